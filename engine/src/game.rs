@@ -1,0 +1,74 @@
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{MatchSetup, PlayerId, SetupError, Turn, Workers};
+
+/// The state of a game, and the rules that advance it.
+///
+/// Everything that `Serialize` visits is hashed, saved and diffed. Given the same setup and turns, `start` and `step`
+/// must give the same state on every machine: no floats, clocks, global state or hash map iteration.
+pub trait Game: Clone + Serialize + DeserializeOwned {
+    /// What is fixed for a match, such as the map and the rules.
+    type Setup: Serialize + DeserializeOwned;
+    /// Caches and scratch space. A cold context must give the same results as a warm one.
+    type Context;
+    /// What a player can ask for. Any value can arrive from any player, so `step` checks it.
+    type Command: Clone + Serialize + DeserializeOwned;
+    /// What happened, for sound and pictures. The simulation never reads it.
+    type Event;
+
+    /// The game's name, and the revisions that this build can play.
+    const ID: GameId;
+
+    /// Builds the state before turn 0. `workers` may speed the game up, but must never change a result.
+    fn start(setup: &MatchSetup<Self::Setup>, workers: &Workers) -> Result<(Self, Self::Context), SetupError>;
+
+    /// Runs one turn.
+    fn step(&mut self, context: &mut Self::Context, turn: &Turn<Self::Command>, events: &mut Vec<Self::Event>);
+
+    /// How the match ended, once it has.
+    fn outcome(&self) -> Option<Outcome> {
+        None
+    }
+
+    /// Says what is wrong with a state that was read from bytes, if `step` could not run on it.
+    fn check(&self, _context: &Self::Context) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+/// Names a game. A change in behaviour raises the revision, so that old replays keep their meaning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GameId {
+    /// The name that replays carry.
+    pub name: &'static str,
+    /// The revisions that this build can play. New matches use the last.
+    pub revisions: RangeInclusive<u32>,
+}
+
+impl GameId {
+    /// A game's name and playable revisions.
+    pub const fn new(name: &'static str, revisions: RangeInclusive<u32>) -> Self {
+        Self { name, revisions }
+    }
+}
+
+/// How a match was decided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Outcome {
+    /// This player won.
+    Winner(PlayerId),
+    /// Nobody won.
+    Draw,
+}
+
+impl Outcome {
+    /// The player who won, if one did.
+    pub fn winner(self) -> Option<PlayerId> {
+        match self {
+            Self::Winner(player) => Some(player),
+            Self::Draw => None,
+        }
+    }
+}

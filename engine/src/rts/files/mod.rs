@@ -1,0 +1,45 @@
+//! Reads the text of maps, rules and scenarios. The caller opens the files and knows their names.
+
+mod map;
+mod numbers;
+mod rules;
+mod scenario;
+
+pub use scenario::Scenario;
+use serde::de::DeserializeOwned;
+
+/// What is wrong with a file, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+#[non_exhaustive]
+pub struct FileError {
+    /// The line, counted from 1.
+    pub line: usize,
+    /// What is wrong there.
+    pub cause: String,
+}
+
+impl FileError {
+    /// An error on a line, counted from 1.
+    pub fn new(line: usize, cause: impl Into<String>) -> Self {
+        Self { line, cause: cause.into() }
+    }
+
+    /// An error on the line that holds byte `offset` of `text`.
+    pub fn at_offset(text: &[u8], offset: usize, cause: impl Into<String>) -> Self {
+        Self::new(1 + text.iter().take(offset).filter(|byte| **byte == b'\n').count(), cause)
+    }
+}
+
+fn read_toml<T: DeserializeOwned>(text: &str) -> Result<T, FileError> {
+    toml::from_str(text).map_err(|error| {
+        let cause = match error.message() {
+            // TOML ends lines with LF or CRLF alone.
+            _ if text.contains('\r') && !text.contains('\n') => {
+                "lines end with CR alone: save the file with LF or CRLF"
+            }
+            message => message,
+        };
+        FileError::at_offset(text.as_bytes(), error.span().map_or(0, |span| span.start), cause)
+    })
+}

@@ -1,0 +1,93 @@
+//! What players send.
+
+mod bits;
+mod selection;
+
+use std::fmt;
+
+pub use selection::{Selection, SelectionError};
+use serde::{Deserialize, Serialize};
+
+use crate::math::{Fx, Vec2};
+
+/// Names one unit. The low 21 bits are its slot in the columns; the rest count the slot's earlier units.
+///
+/// The id of a starting unit is therefore its number in the setup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct UnitId(pub u32);
+
+impl UnitId {
+    pub(super) const SLOT_BITS: u32 = 21;
+    /// Its slot is above [`MAX_UNITS`](super::MAX_UNITS), so it never names a unit.
+    pub(super) const NONE: Self = Self(u32::MAX);
+
+    #[inline]
+    pub(super) fn new(slot: usize, generation: u16) -> Self {
+        Self(u32::from(generation) << Self::SLOT_BITS | slot as u32)
+    }
+
+    /// The unit's index in the state's columns, as in `units.hp[7]`.
+    #[inline]
+    pub fn slot(self) -> usize {
+        (self.0 % (1 << Self::SLOT_BITS)) as usize
+    }
+}
+
+impl fmt::Display for UnitId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A point in an order, to a 16th of a cell, which keeps commands short. One off the map means the nearest edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Point {
+    x: i32,
+    y: i32,
+}
+
+impl Point {
+    /// The point nearest to `position`.
+    pub fn near(position: Vec2) -> Self {
+        let sixteenths = |part: Fx| part.to_bits().saturating_add(1 << 11) >> 12;
+        Self { x: sixteenths(position.x), y: sixteenths(position.y) }
+    }
+
+    /// The point in cells.
+    pub fn position(self) -> Vec2 {
+        Vec2::new(Fx::ratio(self.x, 16), Fx::ratio(self.y, 16))
+    }
+}
+
+/// What units are told to do. It replaces what they were doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Order {
+    /// Go there, or as near as the ground allows, and ignore enemies on the way.
+    Move(Point),
+    /// Go there, and fight every enemy in sight on the way.
+    AttackMove(Point),
+    /// Follow this enemy and strike it until it dies.
+    Attack(UnitId),
+    /// Stand, but chase enemies in sight and make way for friends.
+    Stop,
+    /// Stand fast, and strike only what comes into range.
+    Hold,
+}
+
+/// An order to some units. Those that are dead or belong to another player are passed over.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Command {
+    /// Who is told.
+    pub units: Selection,
+    /// What they are told.
+    pub order: Order,
+}
+
+impl Command {
+    /// An order to these units.
+    pub fn new(units: Selection, order: Order) -> Self {
+        Self { units, order }
+    }
+}

@@ -1,0 +1,141 @@
+//! Choosing, chasing and striking a target.
+
+use fearless_simd::Simd;
+
+use super::{
+    groups::Group,
+    kernels::nearest_enemy,
+    stats::coarse,
+    sweep::{Actor, Intent},
+    units::{flag, living_owner},
+};
+use crate::{
+    math::{Fx, Vec2},
+    rts::{Cell, UnitId},
+};
+
+/// A living enemy, as the actor sees it.
+#[derive(Clone, Copy)]
+struct Sighting {
+    position: Vec2,
+    /// Both coarse.
+    distance_squared: i64,
+    radius: i32,
+}
+
+impl Sighting {
+    /// The same test as the search's, so the two never disagree at the edge.
+    #[inline]
+    fn is_within(self, range: i32) -> bool {
+        self.distance_squared <= i64::from(range + self.radius).pow(2)
+    }
+}
+
+impl Actor<'_> {
+    #[inline]
+    fn sight_of(&self, target: UnitId) -> Option<Sighting> {
+        let (scene, slot) = (self.scene, target.slot());
+        living_owner(scene.owner, scene.generation, target).filter(|owner| *owner != self.owner)?;
+        let position = Vec2::new(scene.x[slot], scene.y[slot]);
+        let square = |a: Fx, b: Fx| i64::from(coarse(a) - coarse(b)).pow(2);
+        Some(Sighting {
+            position,
+            distance_squared: square(position.x, self.position.x) + square(position.y, self.position.y),
+            radius: scene.stats[usize::from(scene.kind[slot])].radius,
+        })
+    }
+
+    /// Fights on the unit's own initiative. `None` if there is nobody to fight.
+    #[inline(always)]
+    pub(super) fn engage<S: Simd>(&mut self, simd: S) -> Option<Intent> {
+        let mut enemy = self.sight_of(self.target);
+        if !enemy.is_some_and(|enemy| enemy.is_within(self.stats.range)) {
+            // A unit whose fight has just ended looks for the next at once.
+            let interrupted = self.has(flag::FIGHTING) || (enemy.is_none() && self.target != UnitId::NONE);
+            if (interrupted || self.looks(1) || self.scene.turn == 0) && self.stats.damage > 0 {
+                enemy = self.choose_target(simd);
+            }
+        }
+        let Some(enemy) = enemy else {
+            self.target = UnitId::NONE;
+            return None;
+        };
+        self.set(flag::DIRECT, false);
+        Some(if enemy.is_within(self.stats.range) { self.strike() } else { self.close_in(enemy) })
+    }
+
+    /// Strikes pass over walls, but a unit chases only what it can walk straight at.
+    #[inline(always)]
+    fn choose_target<S: Simd>(&mut self, simd: S) -> Option<Sighting> {
+        let range = if self.has(flag::HOLDING) || !self.stats.can_move() { self.stats.range } else { self.stats.sight };
+        let slot = nearest_enemy(simd, self.scene.grid, self.probe(), range)?;
+        self.target = UnitId::new(slot, self.scene.generation[slot]);
+        self.sight_of(self.target).filter(|enemy| enemy.is_within(self.stats.range) || self.can_charge(*enemy))
+    }
+
+    /// Whether the line is clear up to the point from which the unit could strike.
+    fn can_charge(&self, enemy: Sighting) -> bool {
+        let (direction, gap) = self.approach(enemy);
+        self.scene.terrain.line_is_clear(self.position, self.position + direction * gap, self.stats.body.class)
+    }
+
+    /// The direction of an enemy, and the walk that brings it just inside the unit's range.
+    #[inline]
+    fn approach(&self, enemy: Sighting) -> (Vec2, Fx) {
+        let (direction, distance) = (enemy.position - self.position).direction_and_length();
+        (direction, (distance - Fx::from_bits((self.stats.range + enemy.radius - 16) << 8)).max(Fx::ZERO))
+    }
+
+    #[inline]
+    fn close_in(&self, enemy: Sighting) -> Intent {
+        let (direction, gap) = self.approach(enemy);
+        Intent::Walk(direction, gap)
+    }
+
+    #[inline]
+    fn strike(&mut self) -> Intent {
+        if self.cooldown == 0 && self.stats.damage > 0 {
+            self.effects.hits.push((self.target.slot() as u32, self.stats.damage));
+            self.cooldown = self.stats.reload_turns;
+        }
+        self.stalled = 0;
+        Intent::Fight
+    }
+
+    /// Carries out an attack order.
+    #[inline]
+    pub(super) fn pursue(&mut self, group: &Group, target: UnitId) -> Intent {
+        self.target = target;
+        let Some(enemy) = self.sight_of(target) else {
+            self.finish_order();
+            return Intent::Stand;
+        };
+        if enemy.is_within(self.stats.range) {
+            return self.strike();
+        }
+        if !self.stats.can_move() {
+            return Intent::Stand;
+        }
+        if self.looks(1) || self.has(flag::FIGHTING) {
+            self.set(flag::DIRECT, self.can_charge(enemy));
+        }
+        if self.has(flag::DIRECT) {
+            return self.close_in(enemy);
+        }
+        let Some(flow) = self.field().at(Cell::of(self.position)) else {
+            self.ask_for_route(group);
+            return Intent::Stand;
+        };
+        // The whole group checks on one turn, so a fleeing target costs it at most a route a second.
+        let checks = self.scene.turn.wrapping_add(self.group).is_multiple_of(self.scene.turns_per_second.into());
+        if checks && !(enemy.position - group.aimed_at).is_within((flow.distance / 4).max(Fx::HALF)) {
+            self.ask_for_route(group);
+        }
+        match flow.direction {
+            Some(direction) if self.stalled < self.scene.turns_per_second || flow.distance > Fx::from_int(2) => {
+                Intent::Flow(direction)
+            }
+            _ => Intent::Stand,
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Finds a unit's neighbours: copies of the hot columns, sorted by place with a counting sort.
+//!
+//! A bucket is one cell wide and two high. The table of buckets is sized by the number of units and wraps around the
+//! map, so a turn costs nothing for empty ground. Far-off units that share a bucket fail the distance tests.
+
+use std::ops::Range;
+
+use super::{
+    stats::{Stats, coarse},
+    units::{NOBODY, Units, flag},
+};
+use crate::{Workers, math::Fx};
+
+pub(super) const LANES: usize = 8;
+/// With this many buckets, no two within pushing distance of a point are the same.
+const LEAST_BUCKETS: usize = 1024;
+/// Every band reads all the positions, so more bands than this would cost more than they save.
+const MAX_BANDS: usize = 8;
+const UNITS_PER_BAND: usize = 8192;
+const NO_BUCKET: u32 = u32::MAX;
+
+/// The layout of [`Grid::traits`].
+pub(super) mod traits {
+    pub const RADIUS: i32 = 0x3ff;
+    pub const OWNER_SHIFT: u32 = 10;
+    pub const OWNER: i32 = 0xf << OWNER_SHIFT;
+    /// It does not give way, even to friends.
+    pub const FIRM: i32 = 1 << 14;
+    pub const HEADING_X_SHIFT: u32 = 16;
+    pub const HEADING_Y_SHIFT: u32 = 24;
+}
+
+#[derive(Clone, Copy, Default)]
+struct Shape {
+    mask: u32,
+    row_length: u32,
+}
+
+impl Shape {
+    fn for_slots(slots: usize) -> Self {
+        let buckets = (slots * 3 / 2).next_power_of_two().max(LEAST_BUCKETS) as u32;
+        // Square on the ground, and odd, so that armies a round number of cells apart do not share buckets.
+        Self { mask: buckets - 1, row_length: (2 * buckets).isqrt() | 1 }
+    }
+
+    /// The bucket in a column of cells and a row of buckets.
+    #[inline]
+    fn bucket(self, column: i32, row: i32) -> u32 {
+        (row as u32).wrapping_mul(self.row_length).wrapping_add(column as u32) & self.mask
+    }
+}
+
+/// A stretch of the table that one thread sorts. Within a bucket units stay in slot order, however it is divided.
+#[derive(Default)]
+struct Band {
+    buckets: Range<usize>,
+    /// The slot and the bucket, counted from the band's first, of each of its units; then leftovers.
+    members: Vec<(u32, u32)>,
+    count: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Grid {
+    shape: Shape,
+    bands: Vec<Band>,
+    /// `ends[b + 1]` is where bucket `b` ends, and `ends[0]` is 0.
+    ends: Vec<u32>,
+    /// These have [`LANES`] entries of padding, so a whole vector can be read at any unit. `x` and `y` are coarse.
+    pub x: Vec<i32>,
+    pub y: Vec<i32>,
+    pub traits: Vec<i32>,
+    pub slot: Vec<i32>,
+}
+
+impl Grid {
+    pub fn rebuild(&mut self, units: &Units, stats: &[Stats; 256], workers: &Workers) {
+        self.divide(units.slots(), workers.threads());
+        let shape = self.shape;
+        let mut table = &mut self.ends[1..];
+        let jobs = self.bands.iter_mut().map(|band| (take(&mut table, band.buckets.len()), band));
+        workers.for_each(jobs, |(counts, band)| band.count_members(shape, units, counts));
+
+        let (mut table, mut first) = (&mut self.ends[1..], 0);
+        let mut columns = [&mut self.x, &mut self.y, &mut self.traits, &mut self.slot].map(|column| &mut column[..]);
+        let jobs = self.bands.iter().map(|band| {
+            first += band.count;
+            let columns = columns.each_mut().map(|column| take(column, band.count));
+            (band, first - band.count, take(&mut table, band.buckets.len()), columns)
+        });
+        workers.for_each(jobs, |(band, first, counts, columns)| band.scatter(units, stats, first, counts, columns));
+    }
+
+    /// Gives each band about as many units as the others, going by the last turn.
+    fn divide(&mut self, slots: usize, threads: usize) {
+        self.shape = Shape::for_slots(slots);
+        let buckets = self.shape.mask as usize + 1;
+        if self.x.len() != slots + LANES {
+            self.ends = (0..=buckets as u32).collect();
+            [self.x, self.y, self.traits, self.slot] = std::array::from_fn(|_| vec![0; slots + LANES]);
+        }
+        let count = threads.min(slots / UNITS_PER_BAND).clamp(1, MAX_BANDS);
+        let total = self.ends[buckets] as usize;
+        let edge = |band: usize| match band {
+            _ if band == count => buckets,
+            _ => self.ends[..buckets].partition_point(|end| (*end as usize) < total * band / count),
+        };
+        self.bands.resize_with(count, Band::default);
+        for (index, band) in self.bands.iter_mut().enumerate() {
+            band.buckets = edge(index)..edge(index + 1);
+            band.members.resize(slots + 1, (0, 0));
+        }
+    }
+
+    /// The rows of buckets within a coarse distance of a coarse `y`.
+    #[inline]
+    pub fn rows(y: i32, reach: i32) -> Range<i32> {
+        (y - reach) >> 9..((y + reach) >> 9) + 1
+    }
+
+    /// The entries of one row within a coarse distance of a coarse `x`. The second range is rarely there: it holds
+    /// the rest of a row that wraps round the end of the table.
+    #[inline]
+    pub fn entries(&self, row: i32, x: i32, reach: i32) -> (Range<usize>, Option<Range<usize>>) {
+        let (left, right) = ((x - reach) >> 8, (x + reach) >> 8);
+        let first = self.shape.bucket(left, row) as usize;
+        let end = first + (right - left) as usize + 1;
+        let at = |bucket: usize| self.ends[bucket] as usize;
+        let buckets = self.ends.len() - 1;
+        if end <= buckets { (at(first)..at(end), None) } else { (at(first)..at(buckets), Some(0..at(end - buckets))) }
+    }
+}
+
+/// Splits the first `count` items off a slice.
+pub(super) fn take<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    let (head, tail) = std::mem::take(slice).split_at_mut(count);
+    *slice = tail;
+    head
+}
+
+impl Band {
+    fn count_members(&mut self, shape: Shape, units: &Units, counts: &mut [u32]) {
+        let mut count = 0;
+        for (slot, ((x, y), owner)) in (0..).zip(units.x.iter().zip(units.y.iter()).zip(units.owner.iter())) {
+            let bucket = shape.bucket(x.floor(), y.floor() >> 1).wrapping_sub(self.buckets.start as u32);
+            let bucket = if *owner == NOBODY { NO_BUCKET } else { bucket };
+            // Written in any case and kept only if it belongs here, which spares a branch that cannot be predicted.
+            self.members[count] = (slot, bucket);
+            count += usize::from((bucket as usize) < counts.len());
+        }
+        self.count = count;
+        counts.fill(0);
+        self.members[..count].iter().for_each(|(_, bucket)| counts[*bucket as usize] += 1);
+    }
+
+    fn scatter(&self, units: &Units, stats: &[Stats; 256], first: usize, table: &mut [u32], out: [&mut [i32]; 4]) {
+        let mut start = first as u32;
+        for entry in table.iter_mut() {
+            start += std::mem::replace(entry, start);
+        }
+        let [x, y, all_traits, slots] = out;
+        for &(slot, bucket) in &self.members[..self.count] {
+            let (slot, next) = (slot as usize, &mut table[bucket as usize]);
+            let entry = *next as usize - first;
+            *next += 1;
+            let stats = &stats[usize::from(units.kind[slot])];
+            let firm = units.flags[slot] & (flag::HOLDING | flag::FIGHTING) != 0 || stats.stride == Fx::ZERO;
+            x[entry] = coarse(units.x[slot]);
+            y[entry] = coarse(units.y[slot]);
+            slots[entry] = slot as i32;
+            all_traits[entry] = stats.radius
+                | i32::from(units.owner[slot]) << traits::OWNER_SHIFT
+                | if firm { traits::FIRM } else { 0 }
+                | i32::from(units.heading_x[slot] as u8) << traits::HEADING_X_SHIFT
+                | i32::from(units.heading_y[slot]) << traits::HEADING_Y_SHIFT;
+        }
+    }
+}

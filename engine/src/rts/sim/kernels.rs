@@ -1,0 +1,223 @@
+//! The loops over a unit's neighbours, eight at a time.
+//!
+//! One generic source serves AVX2, NEON and scalar code. It uses only integer operations, and combines lanes by sums,
+//! minima and maxima, so the instruction set cannot change a result.
+
+use std::ops::Range;
+
+use fearless_simd::{i32x8, mask32x8, prelude::*};
+
+use super::{
+    grid::{Grid, LANES, traits},
+    stats::Stats,
+};
+use crate::math::Vec2;
+
+/// A unit feels at most this many entries of a row, which bounds the cost of a heap and keeps the sums in 32 bits.
+const MAX_CROWD: usize = 128;
+/// Offsets are cut to this before squaring. It is beyond any range or sight.
+const FAR: i32 = 1 << 14;
+/// The coarse distance, squared, below which two units are on one point and have no direction to part in.
+const COINCIDENT: i32 = 8 * 8;
+/// [`Contact::brake`] of a unit that cannot advance.
+pub(super) const FULL_BRAKE: i32 = 256;
+/// Idle friends slow a unit by no more than this, so they can never shut a corridor.
+const IDLE_BRAKE: i32 = 144;
+
+/// The unit whose neighbours are wanted. `x` and `y` are coarse.
+#[derive(Clone, Copy)]
+pub(super) struct Probe {
+    pub slot: i32,
+    pub x: i32,
+    pub y: i32,
+    pub owner: u8,
+    /// The coarse radius of the largest unit in the match.
+    pub largest_radius: i32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Contact {
+    pub push: Vec2,
+    /// How much those in front slow the unit: 0 to [`FULL_BRAKE`].
+    pub brake: i32,
+    /// Whether what slows it most will not give way, so it should go round.
+    pub blocked: bool,
+    pub coincident: bool,
+}
+
+/// Up to eight entries of the grid, as the probe sees them.
+struct Lanes<S: Simd> {
+    /// From the neighbour to the probe.
+    dx: i32x8<S>,
+    dy: i32x8<S>,
+    /// Out of all reach in lanes that hold nobody, or the probe itself.
+    distance_squared: i32x8<S>,
+    traits: i32x8<S>,
+    slot: i32x8<S>,
+    enemy: mask32x8<S>,
+}
+
+#[inline(always)]
+fn scan<S: Simd>(simd: S, grid: &Grid, probe: Probe, entries: Range<usize>, visit: &mut impl FnMut(Lanes<S>)) {
+    let splat = |value: i32| i32x8::splat(simd, value);
+    let mut first = entries.start;
+    while first < entries.end {
+        let load = |column: &[i32]| i32x8::from_slice(simd, &column[first..first + LANES]);
+        let (dx, dy) = (splat(probe.x) - load(&grid.x), splat(probe.y) - load(&grid.y));
+        let (traits, slot) = (load(&grid.traits), load(&grid.slot));
+        let lane = i32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
+        let present = lane.simd_lt((entries.end - first) as i32) & !slot.simd_eq(probe.slot);
+        let (across, down) = (present.select(dx.abs().min(FAR), splat(FAR)), dy.abs().min(FAR));
+        let enemy = !(traits & traits::OWNER).simd_eq(i32::from(probe.owner) << traits::OWNER_SHIFT);
+        visit(Lanes { dx, dy, distance_squared: across * across + down * down, traits, slot, enemy });
+        first += LANES;
+    }
+}
+
+#[inline(always)]
+fn scan_row<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    probe: Probe,
+    row: i32,
+    reach: i32,
+    limit: usize,
+    mut visit: impl FnMut(Lanes<S>),
+) {
+    let (mut entries, mut wrapped) = grid.entries(row, probe.x, reach);
+    loop {
+        scan(simd, grid, probe, entries.start..entries.end.min(entries.start + limit), &mut visit);
+        let Some(rest) = wrapped.take() else { break };
+        entries = rest;
+    }
+}
+
+/// Calls `respond` with each vector of neighbours and their overlap, from 0 for none to 256 for the whole body.
+/// It returns how much each pushes, in halves: 0, 1, 2 or 4.
+#[inline(always)]
+fn feel<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    probe: Probe,
+    stats: &Stats,
+    mut respond: impl FnMut(&Lanes<S>, i32x8<S>) -> i32x8<S>,
+) -> Contact {
+    let zero = i32x8::splat(simd, 0);
+    let (mut push_x, mut push_y, mut nearest) = (zero, zero, i32x8::splat(simd, i32::MAX));
+    let reach = stats.radius + probe.largest_radius;
+    for row in Grid::rows(probe.y, reach) {
+        scan_row(
+            simd,
+            grid,
+            probe,
+            row,
+            reach,
+            MAX_CROWD,
+            #[inline(always)]
+            |lanes: Lanes<S>| {
+                let touching = (lanes.traits & traits::RADIUS) + stats.radius;
+                let overlap = (touching * touching - lanes.distance_squared).max(0);
+                let overlap = ((overlap * stats.softness) >> 16).min(256);
+                // The square hardens the core, or heaps would never come apart.
+                let force = ((overlap + ((overlap * overlap) >> 8)) * respond(&lanes, overlap)) >> 1;
+                push_x += lanes.dx * force;
+                push_y += lanes.dy * force;
+                nearest = nearest.min(lanes.distance_squared);
+            },
+        );
+    }
+    // An eighth closes half of an overlap each turn. More would make packed crowds shiver.
+    let push = Vec2::from_bits(push_x.reduce_sum() / 8, push_y.reduce_sum() / 8);
+    Contact { push, coincident: nearest.simd_lt(COINCIDENT).any_true(), ..Contact::default() }
+}
+
+/// What a standing unit feels. It makes way for walking friends if it `yields`, and never for walking enemies.
+#[inline(always)]
+pub(super) fn feel_standing<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats, yields: bool) -> Contact {
+    let splat = |value: i32| i32x8::splat(simd, value);
+    feel(
+        simd,
+        grid,
+        probe,
+        stats,
+        #[inline(always)]
+        |lanes, _| {
+            let standing = (lanes.traits >> traits::HEADING_X_SHIFT).simd_eq(0);
+            standing.select(splat(2), lanes.enemy.select(splat(0), splat(if yields { 4 } else { 1 })))
+        },
+    )
+}
+
+/// What a walking unit feels. It queues behind friends going its way instead of pressing on them, so crowds keep
+/// their spacing at a choke. It slips past friends going the other way, so columns never lock.
+#[inline(always)]
+pub(super) fn feel_walking<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats, heading: [i8; 2]) -> Contact {
+    let splat = |value: i32| i32x8::splat(simd, value);
+    let [our_x, our_y] = heading.map(i32::from);
+    let mut brakes = splat(0);
+    let contact = feel(
+        simd,
+        grid,
+        probe,
+        stats,
+        #[inline(always)]
+        |lanes, overlap| {
+            let their_x = (lanes.traits << (24 - traits::HEADING_X_SHIFT)) >> 24;
+            let their_y = lanes.traits >> traits::HEADING_Y_SHIFT;
+            let our_lead = lanes.dx * our_x + lanes.dy * our_y;
+            // Judged along both headings, exactly one of a pair is behind.
+            let behind = (our_lead + lanes.dx * their_x + lanes.dy * their_y).simd_lt(0);
+            let queueing = behind & (their_x * our_x + their_y * our_y).simd_gt(0);
+            let blocking = lanes.enemy | (lanes.traits & traits::FIRM).simd_gt(0);
+            let idle = (lanes.traits >> traits::HEADING_X_SHIFT).simd_eq(0);
+            // Twice the brake, with the lowest bit set for one who blocks.
+            let by_friend = idle.select((overlap << 2).min(2 * IDLE_BRAKE), queueing.select(overlap * 6, splat(0)));
+            let brake = blocking.select(overlap << 2 | overlap.min(1), by_friend);
+            brakes = brakes.max(our_lead.simd_lt(0).select(brake, splat(0)));
+            (idle & !blocking).select(splat(1), splat(2))
+        },
+    );
+    let brake = brakes.reduce_max();
+    Contact { brake: (brake / 2).min(FULL_BRAKE), blocked: brake % 2 == 1, ..contact }
+}
+
+/// The slot of the enemy with the nearest centre, of those whose edge is within a coarse `range`. Ties go to the
+/// lowest slot.
+#[inline(always)]
+pub(super) fn nearest_enemy<S: Simd>(simd: S, grid: &Grid, probe: Probe, range: i32) -> Option<usize> {
+    let nobody = i32x8::splat(simd, i32::MAX);
+    let (mut best, mut best_slot) = (nobody, nobody);
+    let mut reach = range + probe.largest_radius;
+    // Rows are taken outwards from the probe's own, so a near enemy cuts the search short.
+    let mut offset = 0;
+    while (offset.max(-offset) - 1) << 9 <= reach {
+        let row = (probe.y >> 9) + offset;
+        offset = i32::from(offset <= 0) - offset;
+        if !Grid::rows(probe.y, reach).contains(&row) {
+            continue;
+        }
+        let before = best;
+        scan_row(
+            simd,
+            grid,
+            probe,
+            row,
+            reach,
+            u32::MAX as usize >> 1,
+            #[inline(always)]
+            |lanes: Lanes<S>| {
+                let limit = (lanes.traits & traits::RADIUS) + range;
+                let distance = lanes.distance_squared;
+                let nearer = distance.simd_lt(best) | (distance.simd_eq(best) & lanes.slot.simd_lt(best_slot));
+                let better = nearer & lanes.enemy & distance.simd_le(limit * limit);
+                best = better.select(distance, best);
+                best_slot = better.select(lanes.slot, best_slot);
+            },
+        );
+        if best.simd_lt(before).any_true() {
+            reach = best.reduce_min().isqrt();
+        }
+    }
+    let slot = best.simd_eq(best.reduce_min()).select(best_slot, nobody).reduce_min();
+    (slot != i32::MAX).then_some(slot as usize)
+}

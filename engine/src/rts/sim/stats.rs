@@ -1,0 +1,64 @@
+//! The rules in the units that a turn uses.
+
+use crate::{
+    Rate,
+    math::Fx,
+    rts::{UnitType, ground::Body},
+};
+
+/// Distances between units are measured in 256ths of a cell, so that their squares fit 32-bit vector lanes.
+#[inline]
+pub(super) fn coarse(length: Fx) -> i32 {
+    length.to_bits() >> 8
+}
+
+/// Bodies never quite touch, because they push apart. A strike therefore always crosses at least this gap.
+const LEAST_RANGE: i32 = 32;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stats {
+    pub body: Body,
+    /// Coarse.
+    pub radius: i32,
+    /// Coarse, from the unit's centre to the target's edge.
+    pub range: i32,
+    pub sight: i32,
+    /// Turns an overlap's square into 256ths of this unit's own squared width, with 16 fraction bits.
+    pub softness: i32,
+    /// A turn's walk is this many strides, each of at most half a cell, so that none can cross a wall.
+    pub strides: i32,
+    pub stride: Fx,
+    /// The farthest that neighbours push it in a turn: with a stride, still under a cell.
+    pub push_limit: Fx,
+    pub damage: i32,
+    pub reload_turns: u16,
+    /// The ground that it gets in a formation, in square cells.
+    pub room: Fx,
+}
+
+impl Stats {
+    pub fn new(unit: &UnitType, rate: Rate) -> Self {
+        let rate = rate.per_second() as i32;
+        let (radius, step) = (coarse(unit.radius), unit.speed / rate);
+        let strides = (step * 2).ceil();
+        let spacing = unit.radius * Fx::ratio(23, 10);
+        Self {
+            body: Body::of(unit.radius),
+            radius,
+            range: radius + coarse(unit.range).max(LEAST_RANGE),
+            sight: radius + coarse(unit.sight).max(LEAST_RANGE),
+            softness: (1 << 22) / (radius * radius),
+            strides,
+            stride: step / strides.max(1),
+            push_limit: (step * Fx::ratio(5, 8)).min(Fx::ratio(2, 5)),
+            damage: unit.damage as i32,
+            reload_turns: (unit.reload * rate + Fx::HALF).floor().max(1) as u16,
+            room: spacing * spacing,
+        }
+    }
+
+    #[inline]
+    pub fn can_move(&self) -> bool {
+        self.strides > 0
+    }
+}

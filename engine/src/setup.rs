@@ -1,0 +1,144 @@
+use std::{fmt, ops::RangeInclusive};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{Game, PlayerId, TurnNumber, state};
+
+/// The most seats in a match.
+pub const MAX_PLAYERS: u8 = 16;
+/// The most turns in a match: over nine days at the highest rate.
+pub const MAX_TURNS: TurnNumber = 100_000_000;
+
+/// Turns a second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub struct Rate(u32);
+
+impl Rate {
+    /// The rates that a match can have.
+    pub const ALLOWED: RangeInclusive<u32> = 5..=120;
+
+    /// The rate as a number.
+    pub fn per_second(self) -> u32 {
+        self.0
+    }
+}
+
+impl Default for Rate {
+    fn default() -> Self {
+        Self(20)
+    }
+}
+
+impl TryFrom<u32> for Rate {
+    type Error = SetupError;
+
+    fn try_from(per_second: u32) -> Result<Self, SetupError> {
+        within("the rate", per_second, Self::ALLOWED).map(|()| Self(per_second))
+    }
+}
+
+impl From<Rate> for u32 {
+    fn from(rate: Rate) -> Self {
+        rate.0
+    }
+}
+
+/// The part of a setup that every game has, and all that a relay needs to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Terms {
+    /// Seats, from 1 to [`MAX_PLAYERS`].
+    pub players: u8,
+    /// Turns a second.
+    pub rate: Rate,
+    /// The match ends after this many turns at the latest, from 1 to [`MAX_TURNS`].
+    pub turn_limit: TurnNumber,
+}
+
+impl Terms {
+    /// A match at the default rate that runs until it is decided.
+    pub fn new(players: u8) -> Self {
+        Self { players, rate: Rate::default(), turn_limit: MAX_TURNS }
+    }
+
+    /// Refuses values outside their limits.
+    pub fn check(&self) -> Result<(), SetupError> {
+        within("the number of players", self.players.into(), 1..=MAX_PLAYERS.into())?;
+        within("the number of turns", self.turn_limit, 1..=MAX_TURNS)
+    }
+
+    /// Every seat, in order.
+    pub fn seats(&self) -> impl Iterator<Item = PlayerId> + use<> {
+        (0..self.players).map(PlayerId)
+    }
+}
+
+/// Everything that is fixed for a match. With the turns, it decides every state.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MatchSetup<S> {
+    /// The revision of the game's behaviour.
+    pub revision: u32,
+    /// Seats, rate and length.
+    pub terms: Terms,
+    /// The seed for the game's [`Rng`](crate::Rng).
+    pub seed: u64,
+    /// The game's own part.
+    pub game: S,
+}
+
+impl<S: Serialize> MatchSetup<S> {
+    /// A match of the newest revision of `G`, with [`Terms::new`] and seed 0.
+    pub fn new<G: Game<Setup = S>>(players: u8, game: S) -> Self {
+        Self { revision: *G::ID.revisions.end(), terms: Terms::new(players), seed: 0, game }
+    }
+
+    /// The hash of the whole setup.
+    pub fn id(&self) -> Result<MatchId, state::StateError> {
+        Ok(MatchId(xxh3_64(&state::encode(self)?)))
+    }
+}
+
+/// The hash of a [`MatchSetup`]. It prints as 16 hexadecimal digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MatchId(#[serde(with = "postcard::fixint::le")] pub u64);
+
+impl fmt::Display for MatchId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+/// Why a match cannot start.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}")]
+pub struct SetupError {
+    cause: String,
+    entry: Option<usize>,
+}
+
+impl SetupError {
+    /// An error with this message.
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), entry: None }
+    }
+
+    /// Blames one entry of a list in the setup, so that whoever read that list from a file can name the line.
+    pub fn in_entry(self, index: usize) -> Self {
+        Self { entry: Some(index), ..self }
+    }
+
+    /// The entry given to [`in_entry`](Self::in_entry).
+    pub fn entry(&self) -> Option<usize> {
+        self.entry
+    }
+}
+
+fn within(what: &str, value: u32, allowed: RangeInclusive<u32>) -> Result<(), SetupError> {
+    if allowed.contains(&value) {
+        return Ok(());
+    }
+    Err(SetupError::new(format!("{what} must be from {} to {}, not {value}", allowed.start(), allowed.end())))
+}

@@ -1,0 +1,172 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Game, MatchId, MatchSetup, SetupError, Terms, Turn, TurnNumber, Workers,
+    state::{self, Hasher, StateError, StateHash},
+    wire::{self, DecodeError},
+};
+
+const SNAPSHOT_FORMAT: u8 = 1;
+
+/// One peer's copy of a match. Live play and playback both feed their turns to this.
+pub struct Simulation<G: Game> {
+    state: G,
+    context: G::Context,
+    events: Vec<G::Event>,
+    hasher: Hasher,
+    terms: Terms,
+    id: MatchId,
+    next_turn: TurnNumber,
+}
+
+/// Why a simulation could not start, step or be restored.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SimulationError {
+    /// The setup was refused.
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    /// The state holds something that cannot be hashed.
+    #[error(transparent)]
+    State(#[from] StateError),
+    /// Turns must come in order.
+    #[error("turn {expected} is next, not turn {given}")]
+    OutOfOrder {
+        /// The next turn.
+        expected: TurnNumber,
+        /// The turn that was passed.
+        given: TurnNumber,
+    },
+    /// The match is decided or has reached its turn limit.
+    #[error("the match is over after {0} turns")]
+    Over(TurnNumber),
+    /// The snapshot was refused, and the simulation is as it was.
+    #[error("the snapshot cannot be used: {0}")]
+    Snapshot(String),
+    /// The game cannot run on the changed state, and the simulation is as it was.
+    #[error("the game cannot run on that state: {0}")]
+    Unplayable(String),
+}
+
+#[derive(Serialize, Deserialize)]
+struct SnapshotHeader {
+    format: u8,
+    id: MatchId,
+    next_turn: TurnNumber,
+    hash: StateHash,
+}
+
+impl<G: Game> Simulation<G> {
+    /// The match before turn 0.
+    pub fn start(setup: &MatchSetup<G::Setup>, workers: &Workers) -> Result<Self, SimulationError> {
+        setup.terms.check()?;
+        if !G::ID.revisions.contains(&setup.revision) {
+            let (name, first, last) = (G::ID.name, *G::ID.revisions.start(), *G::ID.revisions.end());
+            let cause = format!("this build plays revisions {first} to {last} of {name}, not {}", setup.revision);
+            return Err(SetupError::new(cause).into());
+        }
+        let (state, context) = G::start(setup, workers)?;
+        let mut hasher = Hasher::default();
+        hasher.hash(&state)?;
+        Ok(Self { state, context, events: Vec::new(), hasher, terms: setup.terms, id: setup.id()?, next_turn: 0 })
+    }
+
+    /// Runs the next turn and hashes the state.
+    pub fn step(&mut self, turn: &Turn<G::Command>) -> Result<StateHash, SimulationError> {
+        if turn.number != self.next_turn {
+            return Err(SimulationError::OutOfOrder { expected: self.next_turn, given: turn.number });
+        }
+        if self.is_over() {
+            return Err(SimulationError::Over(self.next_turn));
+        }
+        self.events.clear();
+        self.state.step(&mut self.context, turn, &mut self.events);
+        self.next_turn += 1;
+        Ok(self.hasher.hash(&self.state)?)
+    }
+
+    /// The present state.
+    pub fn state(&self) -> &G {
+        &self.state
+    }
+
+    /// The game's context, which its queries may need.
+    pub fn context(&self) -> &G::Context {
+        &self.context
+    }
+
+    /// What happened in the last turn.
+    pub fn events(&self) -> &[G::Event] {
+        &self.events
+    }
+
+    /// The hash of the present state.
+    pub fn hash(&self) -> StateHash {
+        self.hasher.total()
+    }
+
+    /// The name and hash of each section of the present state.
+    pub fn sections(&self) -> impl Iterator<Item = (&str, StateHash)> {
+        self.hasher.sections()
+    }
+
+    /// The number of the next turn, which is also how many have run.
+    pub fn next_turn(&self) -> TurnNumber {
+        self.next_turn
+    }
+
+    /// Seats, rate and length.
+    pub fn terms(&self) -> Terms {
+        self.terms
+    }
+
+    /// The hash of the setup.
+    pub fn match_id(&self) -> MatchId {
+        self.id
+    }
+
+    /// Whether the match is decided or has reached its turn limit.
+    pub fn is_over(&self) -> bool {
+        self.next_turn >= self.terms.turn_limit || self.state.outcome().is_some()
+    }
+
+    /// The present state as bytes that any platform can [`restore`](Self::restore).
+    pub fn snapshot(&self) -> Result<Vec<u8>, SimulationError> {
+        let header =
+            SnapshotHeader { format: SNAPSHOT_FORMAT, id: self.id, next_turn: self.next_turn, hash: self.hash() };
+        Ok(state::encode(&(header, &self.state))?)
+    }
+
+    /// Goes back or forward to a snapshot of the same match.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), SimulationError> {
+        let refuse = |cause: String| Err(SimulationError::Snapshot(cause));
+        let malformed = |error: DecodeError| SimulationError::Snapshot(error.to_string());
+        if let Some(format) = snapshot.first().filter(|format| **format != SNAPSHOT_FORMAT) {
+            return refuse(format!("it has format {format}, and this build reads format {SNAPSHOT_FORMAT}"));
+        }
+        let (header, body) =
+            postcard::take_from_bytes::<SnapshotHeader>(snapshot).map_err(|error| malformed(error.into()))?;
+        if header.id != self.id {
+            return refuse(format!("it is of match {}, and this is match {}", header.id, self.id));
+        }
+        let state: G = wire::decode(body).map_err(malformed)?;
+        if state::hash(&state)? != header.hash || header.next_turn > self.terms.turn_limit {
+            return refuse("it is damaged".into());
+        }
+        self.replace_state(state)?;
+        self.next_turn = header.next_turn;
+        self.events.clear();
+        Ok(())
+    }
+
+    /// Adds one raw unit to the number at `path`, such as `units.hp[7]`, to cause a desync on purpose.
+    pub fn inject_fault(&mut self, path: &str) -> Result<StateHash, SimulationError> {
+        self.replace_state(state::nudge(&self.state, path)?)
+    }
+
+    fn replace_state(&mut self, state: G) -> Result<StateHash, SimulationError> {
+        state.check(&self.context).map_err(SimulationError::Unplayable)?;
+        self.state = state;
+        Ok(self.hasher.hash(&self.state)?)
+    }
+}

@@ -1,0 +1,73 @@
+//! A state as postcard bytes.
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{
+    StateError,
+    leaf::{Format, Leaf, Path},
+    walk::{Sink, walk},
+};
+use crate::wire;
+
+impl Sink for Vec<u8> {
+    fn leaf(&mut self, _: Path<'_>, leaf: Leaf<'_>) {
+        leaf.encode(self);
+    }
+}
+
+/// The bytes that the hash is taken over. [`wire::decode`] reads them back.
+pub fn encode(state: &impl Serialize) -> Result<Vec<u8>, StateError> {
+    let mut bytes = Vec::new();
+    walk(state, &mut Vec::new(), &mut bytes)?;
+    Ok(bytes)
+}
+
+/// A copy of `state` with one raw unit added to the number at `path`, which is written as a diff prints it.
+pub fn nudge<T: Serialize + DeserializeOwned>(state: &T, path: &str) -> Result<T, StateError> {
+    let mut sink = Nudger { wanted: path, bytes: Vec::new(), found: false };
+    walk(state, &mut Vec::new(), &mut sink)?;
+    let refuse = |cause: &str| StateError { path: path.into(), cause: cause.into() };
+    if !sink.found {
+        return Err(refuse("is not a number in the state"));
+    }
+    wire::decode(&sink.bytes).map_err(|_| refuse("cannot be raised"))
+}
+
+struct Nudger<'a> {
+    wanted: &'a str,
+    bytes: Vec<u8>,
+    found: bool,
+}
+
+impl Sink for Nudger<'_> {
+    fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
+        let mut column = Vec::new();
+        let raised = self.wanted.strip_prefix(&path.to_string()).and_then(|rest| match (leaf, rest) {
+            (Leaf::U8(value), "") => Some(Leaf::U8(value.wrapping_add(1))),
+            (Leaf::I8(value), "") => Some(Leaf::I8(value.wrapping_add(1))),
+            (Leaf::Unsigned(value), "") => Some(Leaf::Unsigned(value.wrapping_add(1))),
+            (Leaf::Signed(value, format), "") => Some(Leaf::Signed(value.wrapping_add(1), format)),
+            (Leaf::U128(value), "") => Some(Leaf::U128(value.wrapping_add(1))),
+            (Leaf::I128(value), "") => Some(Leaf::I128(value.wrapping_add(1))),
+            (Leaf::Bytes(bytes, format), _) => {
+                let index = rest.strip_prefix('[')?.strip_suffix(']')?.parse().ok()?;
+                column.extend(bytes);
+                let width = format.and_then(Format::parse).unwrap_or(Format::BYTE).bytes;
+                increment(column.chunks_exact_mut(width).nth(index)?);
+                Some(Leaf::Bytes(&column, format))
+            }
+            _ => None,
+        });
+        self.found |= raised.is_some();
+        raised.unwrap_or(leaf).encode(&mut self.bytes);
+    }
+}
+
+fn increment(little_endian: &mut [u8]) {
+    for byte in little_endian {
+        *byte = byte.wrapping_add(1);
+        if *byte != 0 {
+            break;
+        }
+    }
+}

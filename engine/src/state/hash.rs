@@ -1,0 +1,109 @@
+//! XXH3 of each section's bytes, and of those hashes together.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+use super::{
+    StateError,
+    leaf::{Leaf, Path, Step},
+    walk::{Sink, walk},
+};
+
+/// Byte strings this long are hashed where they lie. Shorter ones are cheaper to gather and hash at once.
+const IN_PLACE_BYTES: usize = 1024;
+
+/// The 64-bit hash of a state or of one section. It prints as 16 hexadecimal digits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct StateHash(#[serde(with = "postcard::fixint::le")] pub u64);
+
+impl fmt::Display for StateHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+/// The hash of a whole state.
+pub fn hash(state: &impl Serialize) -> Result<StateHash, StateError> {
+    Hasher::default().hash(state)
+}
+
+/// Hashes state after state without allocating, and keeps the last one's sections.
+#[derive(Default)]
+pub(crate) struct Hasher {
+    path: Vec<Step>,
+    sink: Sections,
+    total: StateHash,
+}
+
+#[derive(Default)]
+struct Sections {
+    /// Named once: a type has the same sections in every state.
+    names: Vec<String>,
+    hashes: Vec<[u8; 8]>,
+    /// Whether the present section has had a leaf.
+    open: bool,
+    gathered: Vec<u8>,
+    stream: Option<Xxh3Default>,
+}
+
+impl Hasher {
+    pub fn hash(&mut self, state: &impl Serialize) -> Result<StateHash, StateError> {
+        self.sink.close();
+        self.sink.hashes.clear();
+        walk(state, &mut self.path, &mut self.sink)?;
+        self.sink.close();
+        self.total = StateHash(xxh3_64(self.sink.hashes.as_flattened()));
+        Ok(self.total)
+    }
+
+    pub fn total(&self) -> StateHash {
+        self.total
+    }
+
+    pub fn sections(&self) -> impl Iterator<Item = (&str, StateHash)> {
+        let hashes = self.sink.hashes.iter().map(|bytes| StateHash(u64::from_le_bytes(*bytes)));
+        self.sink.names.iter().map(String::as_str).zip(hashes)
+    }
+}
+
+impl Sections {
+    fn close(&mut self) {
+        if std::mem::take(&mut self.open) {
+            let hash = match &mut self.stream {
+                Some(stream) => {
+                    stream.update(&self.gathered);
+                    stream.digest()
+                }
+                None => xxh3_64(&self.gathered),
+            };
+            self.hashes.push(hash.to_le_bytes());
+            self.gathered.clear();
+            self.stream = None;
+        }
+    }
+}
+
+impl Sink for Sections {
+    fn begin_section(&mut self) {
+        self.close();
+    }
+
+    #[inline]
+    fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
+        if !std::mem::replace(&mut self.open, true) && self.names.len() == self.hashes.len() {
+            self.names.push(path.section().to_string());
+        }
+        match leaf {
+            Leaf::Bytes(bytes, _) if bytes.len() >= IN_PLACE_BYTES => {
+                Leaf::Length(bytes.len()).encode(&mut self.gathered);
+                let stream = self.stream.get_or_insert_with(Xxh3Default::new);
+                stream.update(&self.gathered);
+                stream.update(bytes);
+                self.gathered.clear();
+            }
+            _ => leaf.encode(&mut self.gathered),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What the traversal yields: paths, and the plain values at their ends.
+
+use std::fmt::{self, Write};
+
+use serde::{Serialize, Serializer};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Step {
+    Field(&'static str),
+    Variant(&'static str),
+    Index(usize),
+    /// The key and the value of a map's nth entry.
+    Key(usize),
+    Value(usize),
+    /// The inside of an `Option`. It prints as nothing.
+    Inside,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Path<'a>(pub &'a [Step]);
+
+impl Path<'_> {
+    /// The leading run of struct fields, which names the section.
+    pub fn section(self) -> Self {
+        Self(&self.0[..self.0.iter().take_while(|step| matches!(step, Step::Field(_))).count()])
+    }
+}
+
+impl fmt::Display for Path<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !matches!(self.0.first(), Some(Step::Field(_))) {
+            f.write_str("state")?;
+        }
+        for (depth, step) in self.0.iter().enumerate() {
+            match step {
+                Step::Field(name) if depth == 0 => f.write_str(name)?,
+                Step::Field(name) | Step::Variant(name) => f.write_char('.').and(f.write_str(name))?,
+                Step::Index(index) => write!(f, "[{index}]")?,
+                Step::Key(index) => write!(f, "[{index}].key")?,
+                Step::Value(index) => write!(f, "[{index}].value")?,
+                Step::Inside => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How to read a column's elements or a fixed-point value, from a name such as `i32.16`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Format {
+    pub signed: bool,
+    pub bytes: usize,
+    pub fraction_bits: u32,
+}
+
+impl Format {
+    pub const BYTE: Self = Self { signed: false, bytes: 1, fraction_bits: 0 };
+
+    pub fn parse(name: &str) -> Option<Self> {
+        let (integer, fraction) = name.split_once('.')?;
+        let (sign, bits) = integer.split_at_checked(1)?;
+        let bits = bits.parse::<usize>().ok().filter(|bits| [8, 16, 32, 64].contains(bits))?;
+        let fraction_bits = fraction.parse().ok().filter(|bits| *bits < 64)?;
+        Some(Self { signed: sign == "i", bytes: bits / 8, fraction_bits })
+    }
+
+    /// One little-endian element as a decimal.
+    pub fn print_element(self, element: &[u8]) -> String {
+        let negative = self.signed && element.last().is_some_and(|high| *high >= 0x80);
+        self.print(element.iter().rev().fold(-i128::from(negative), |value, byte| value << 8 | i128::from(*byte)))
+    }
+
+    /// An exact decimal, so that two values one step apart never print alike.
+    pub fn print(self, bits: i128) -> String {
+        fixed::types::I64F64::checked_from_num(bits)
+            .filter(|_| self.fraction_bits > 0)
+            .map_or_else(|| bits.to_string(), |value| (value >> self.fraction_bits).to_string())
+    }
+}
+
+/// The name of the newtype around a column or a fixed-point value, after its `column:` or `fixed:`.
+pub(super) type FormatName = Option<&'static str>;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Leaf<'a> {
+    Bool(bool),
+    U8(u8),
+    I8(i8),
+    Unsigned(u64),
+    Signed(i64, FormatName),
+    U128(u128),
+    I128(i128),
+    Text(&'a str),
+    Bytes(&'a [u8], FormatName),
+    Length(usize),
+    Variant(u32, &'static str),
+    Present(bool),
+}
+
+/// Postcard gives integers of 16 to 64 bits the same bytes, so a leaf encodes as its source would.
+impl Serialize for Leaf<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Bool(value) | Self::Present(value) => serializer.serialize_bool(value),
+            Self::U8(value) => serializer.serialize_u8(value),
+            Self::I8(value) => serializer.serialize_i8(value),
+            Self::Unsigned(value) => serializer.serialize_u64(value),
+            Self::Signed(value, _) => serializer.serialize_i64(value),
+            Self::U128(value) => serializer.serialize_u128(value),
+            Self::I128(value) => serializer.serialize_i128(value),
+            Self::Text(text) => serializer.serialize_str(text),
+            Self::Bytes(bytes, _) => serializer.serialize_bytes(bytes),
+            Self::Length(length) => serializer.serialize_u64(length as u64),
+            Self::Variant(index, _) => serializer.serialize_u32(index),
+        }
+    }
+}
+
+impl Leaf<'_> {
+    #[inline]
+    pub fn encode(self, out: &mut Vec<u8>) {
+        postcard::to_io(&self, out).expect("a plain value always encodes, and a Vec always takes it");
+    }
+}

@@ -1,0 +1,290 @@
+//! The one traversal: a serde `Serializer` that hands each leaf and its path to a sink.
+
+use std::fmt::Display;
+
+use serde::{
+    Serialize,
+    ser::{self, Error as _},
+};
+
+use super::{
+    StateError,
+    leaf::{FormatName, Leaf, Path, Step},
+};
+
+pub(super) trait Sink {
+    /// The next leaf, if there is one, is the first of a section.
+    fn begin_section(&mut self) {}
+    fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>);
+}
+
+/// Visits every leaf of `state`. `path` is scratch space, so that a caller can avoid allocating.
+pub(super) fn walk(state: &impl Serialize, path: &mut Vec<Step>, sink: &mut impl Sink) -> Result<(), StateError> {
+    path.clear();
+    sink.begin_section();
+    // An error leaves the path as it stood, which is where the trouble is.
+    let result = state.serialize(&mut Walker { path, sink, field_depth: 0, format: None });
+    result.map_err(|Refusal(cause)| StateError { path: Path(path).to_string(), cause })
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Refusal(String);
+
+impl ser::Error for Refusal {
+    fn custom<T: Display>(cause: T) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+type Walked = Result<(), Refusal>;
+
+struct Walker<'a, S> {
+    path: &'a mut Vec<Step>,
+    sink: &'a mut S,
+    /// How many steps at the start of the path are struct fields.
+    field_depth: usize,
+    format: FormatName,
+}
+
+impl<'a, S: Sink> Walker<'a, S> {
+    #[inline]
+    fn leaf(&mut self, leaf: Leaf<'_>) -> Walked {
+        self.sink.leaf(Path(self.path), leaf);
+        Ok(())
+    }
+
+    #[inline]
+    fn descend<T: Serialize + ?Sized>(&mut self, step: Step, value: &T) -> Walked {
+        let is_section = matches!(step, Step::Field(_)) && self.field_depth == self.path.len();
+        if is_section {
+            self.sink.begin_section();
+        }
+        self.field_depth += usize::from(is_section);
+        self.path.push(step);
+        value.serialize(&mut *self)?;
+        self.path.pop();
+        self.field_depth -= usize::from(is_section);
+        Ok(())
+    }
+
+    fn compound(&mut self) -> Result<Compound<'_, 'a, S>, Refusal> {
+        Ok(Compound { depth: self.path.len(), walker: self, index: 0 })
+    }
+
+    fn counted(&mut self, length: Option<usize>) -> Result<Compound<'_, 'a, S>, Refusal> {
+        self.leaf(Leaf::Length(length.ok_or_else(|| Refusal::custom("does not say how long it is"))?))?;
+        self.compound()
+    }
+
+    fn variant(&mut self, index: u32, name: &'static str) -> Result<Compound<'_, 'a, S>, Refusal> {
+        self.leaf(Leaf::Variant(index, name))?;
+        let compound = self.compound()?;
+        compound.walker.path.push(Step::Variant(name));
+        Ok(compound)
+    }
+}
+
+macro_rules! leaves {
+    ($($method:ident($type:ty) $leaf:expr;)*) => {$(
+        #[inline]
+        fn $method(self, value: $type) -> Walked {
+            self.leaf($leaf(value.into()))
+        }
+    )*};
+}
+
+impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
+    type Ok = ();
+    type Error = Refusal;
+    type SerializeSeq = Compound<'w, 'a, S>;
+    type SerializeTuple = Compound<'w, 'a, S>;
+    type SerializeTupleStruct = Compound<'w, 'a, S>;
+    type SerializeTupleVariant = Compound<'w, 'a, S>;
+    type SerializeMap = Compound<'w, 'a, S>;
+    type SerializeStruct = Compound<'w, 'a, S>;
+    type SerializeStructVariant = Compound<'w, 'a, S>;
+
+    leaves! {
+        serialize_bool(bool) Leaf::Bool;
+        serialize_u8(u8) Leaf::U8;
+        serialize_u16(u16) Leaf::Unsigned;
+        serialize_u32(u32) Leaf::Unsigned;
+        serialize_u64(u64) Leaf::Unsigned;
+        serialize_u128(u128) Leaf::U128;
+        serialize_i8(i8) Leaf::I8;
+        serialize_i128(i128) Leaf::I128;
+        serialize_str(&str) Leaf::Text;
+    }
+
+    fn serialize_i16(self, value: i16) -> Walked {
+        self.serialize_i64(value.into())
+    }
+
+    fn serialize_i32(self, value: i32) -> Walked {
+        self.serialize_i64(value.into())
+    }
+
+    fn serialize_i64(self, value: i64) -> Walked {
+        self.leaf(Leaf::Signed(value, self.format))
+    }
+
+    fn serialize_f32(self, value: f32) -> Walked {
+        self.serialize_f64(value.into())
+    }
+
+    fn serialize_f64(self, _: f64) -> Walked {
+        Err(Refusal::custom("is a float, and floats differ between machines: use `Fx` or an integer"))
+    }
+
+    fn serialize_char(self, value: char) -> Walked {
+        self.leaf(Leaf::Text(value.encode_utf8(&mut [0; 4])))
+    }
+
+    fn serialize_bytes(self, bytes: &[u8]) -> Walked {
+        self.leaf(Leaf::Bytes(bytes, self.format))
+    }
+
+    fn serialize_none(self) -> Walked {
+        self.leaf(Leaf::Present(false))
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Walked {
+        self.leaf(Leaf::Present(true))?;
+        self.descend(Step::Inside, value)
+    }
+
+    fn serialize_unit(self) -> Walked {
+        Ok(())
+    }
+
+    fn serialize_unit_struct(self, _: &'static str) -> Walked {
+        Ok(())
+    }
+
+    fn serialize_unit_variant(self, _: &'static str, index: u32, name: &'static str) -> Walked {
+        self.leaf(Leaf::Variant(index, name))
+    }
+
+    #[inline]
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Walked {
+        self.format = name.strip_prefix("column:").or_else(|| name.strip_prefix("fixed:"));
+        value.serialize(&mut *self)?;
+        self.format = None;
+        Ok(())
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        index: u32,
+        name: &'static str,
+        value: &T,
+    ) -> Walked {
+        self.leaf(Leaf::Variant(index, name))?;
+        self.descend(Step::Variant(name), value)
+    }
+
+    fn serialize_seq(self, length: Option<usize>) -> Result<Self::SerializeSeq, Refusal> {
+        self.counted(length)
+    }
+
+    fn serialize_tuple(self, _: usize) -> Result<Self::SerializeTuple, Refusal> {
+        self.compound()
+    }
+
+    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Result<Self::SerializeTupleStruct, Refusal> {
+        self.compound()
+    }
+
+    fn serialize_tuple_variant(
+        self,
+        _: &'static str,
+        index: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<Self::SerializeTupleVariant, Refusal> {
+        self.variant(index, name)
+    }
+
+    fn serialize_map(self, length: Option<usize>) -> Result<Self::SerializeMap, Refusal> {
+        self.counted(length)
+    }
+
+    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Self::SerializeStruct, Refusal> {
+        self.compound()
+    }
+
+    fn serialize_struct_variant(
+        self,
+        _: &'static str,
+        index: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<Self::SerializeStructVariant, Refusal> {
+        self.variant(index, name)
+    }
+
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+}
+
+struct Compound<'w, 'a, S> {
+    walker: &'w mut Walker<'a, S>,
+    /// The length of the path outside this value.
+    depth: usize,
+    index: usize,
+}
+
+macro_rules! compounds {
+    ($($trait:ident { $($methods:tt)* })*) => {$(
+        impl<S: Sink> ser::$trait for Compound<'_, '_, S> {
+            type Ok = ();
+            type Error = Refusal;
+
+            compounds!(@ $($methods)*);
+
+            fn end(self) -> Walked {
+                self.walker.path.truncate(self.depth);
+                Ok(())
+            }
+        }
+    )*};
+    (@ indexed $method:ident) => {
+        fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Walked {
+            self.index += 1;
+            self.walker.descend(Step::Index(self.index - 1), value)
+        }
+    };
+    (@ named) => {
+        fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Walked {
+            self.walker.descend(Step::Field(name), value)
+        }
+
+        fn skip_field(&mut self, name: &'static str) -> Walked {
+            self.walker.path.push(Step::Field(name));
+            Err(Refusal::custom("is left out by `skip_serializing_if`, so a snapshot could not be read back"))
+        }
+    };
+    (@ keyed) => {
+        fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Walked {
+            self.walker.descend(Step::Key(self.index), key)
+        }
+
+        fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Walked {
+            self.index += 1;
+            self.walker.descend(Step::Value(self.index - 1), value)
+        }
+    };
+}
+
+compounds! {
+    SerializeSeq { indexed serialize_element }
+    SerializeTuple { indexed serialize_element }
+    SerializeTupleStruct { indexed serialize_field }
+    SerializeTupleVariant { indexed serialize_field }
+    SerializeStruct { named }
+    SerializeStructVariant { named }
+    SerializeMap { keyed }
+}

@@ -1,0 +1,45 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Turns count from 0. The state and the hash "of turn N" are taken after turn N has run.
+pub type TurnNumber = u32;
+
+/// A seat in a match, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PlayerId(pub u8);
+
+impl PlayerId {
+    /// The seat as an index into a list of players.
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+}
+
+impl fmt::Display for PlayerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Everything from outside that affects one step of the simulation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Turn<C> {
+    /// Which turn this is.
+    pub number: TurnNumber,
+    /// The commands by seat, and within a seat in the order issued.
+    pub commands: Vec<(PlayerId, C)>,
+}
+
+impl<C> Turn<C> {
+    /// A turn that runs these commands in this order.
+    pub fn new(number: TurnNumber, commands: Vec<(PlayerId, C)>) -> Self {
+        Self { number, commands }
+    }
+
+    /// A turn in which nobody gives a command.
+    pub fn empty(number: TurnNumber) -> Self {
+        Self::new(number, Vec::new())
+    }
+}

@@ -1,0 +1,63 @@
+//! Postcard helpers that the network and the file formats share.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// Why bytes are not the value that was expected.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DecodeError {
+    /// The bytes do not have the type's layout, or hold a value that it refuses.
+    #[error("the data is cut short or holds an invalid value")]
+    Malformed(#[from] postcard::Error),
+    /// The value ended before the bytes did.
+    #[error("{0} bytes are left over after the data")]
+    Trailing(usize),
+}
+
+/// Reads a value that must fill `bytes` exactly. Postcard's own `from_bytes` ignores what is left over.
+pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, DecodeError> {
+    match postcard::take_from_bytes(bytes)? {
+        (value, []) => Ok(value),
+        (_, rest) => Err(DecodeError::Trailing(rest.len())),
+    }
+}
+
+/// Bytes that serde handles in one piece, where it would visit a `&[u8]` byte by byte.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Bytes<'a>(pub &'a [u8]);
+
+impl Serialize for Bytes<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(self.0)
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Bytes<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&[u8]>::deserialize(deserializer).map(Self)
+    }
+}
+
+/// Deserializes a byte string through `read`, without a copy.
+pub(crate) fn read_bytes<'de, D: Deserializer<'de>, T>(
+    deserializer: D,
+    read: impl FnOnce(&[u8]) -> Option<T>,
+) -> Result<T, D::Error> {
+    struct Visitor<F>(F);
+
+    impl<T, F: FnOnce(&[u8]) -> Option<T>> de::Visitor<'_> for Visitor<F> {
+        type Value = T;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("packed bytes")
+        }
+
+        fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<T, E> {
+            self.0(bytes).ok_or_else(|| E::custom("the packed bytes are malformed"))
+        }
+    }
+
+    deserializer.deserialize_bytes(Visitor(read))
+}

@@ -1,0 +1,85 @@
+use std::sync::{Arc, Mutex};
+
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+/// The most threads that one simulation uses.
+pub const MAX_THREADS: usize = 256;
+
+/// Whether a game may use vector instructions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Vectors {
+    /// The best that the CPU has, chosen at run time.
+    #[default]
+    Auto,
+    /// Portable scalar code.
+    Off,
+}
+
+/// The threads and vector instructions that a game may use. They change its speed and nothing else.
+///
+/// Clones share their threads.
+#[derive(Clone, Debug)]
+pub struct Workers {
+    /// One thread fewer than was asked for, because the caller works too.
+    helpers: Option<Arc<ThreadPool>>,
+    vectors: Vectors,
+}
+
+/// Why [`Workers`] could not be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WorkersError {
+    /// The count is outside its limits.
+    #[error("the number of threads must be from 1 to {MAX_THREADS}, not {0}")]
+    Count(usize),
+    /// The operating system refused a thread.
+    #[error("cannot start the threads: {0}")]
+    Spawn(ThreadPoolBuildError),
+}
+
+impl Workers {
+    /// `threads` threads in all, counting the one that steps the simulation.
+    pub fn new(threads: usize, vectors: Vectors) -> Result<Self, WorkersError> {
+        let helpers = match threads {
+            1 => None,
+            2..=MAX_THREADS => {
+                let pool = ThreadPoolBuilder::new().num_threads(threads - 1).thread_name(|n| format!("phalanx-{n}"));
+                Some(Arc::new(pool.build().map_err(WorkersError::Spawn)?))
+            }
+            _ => return Err(WorkersError::Count(threads)),
+        };
+        Ok(Self { helpers, vectors })
+    }
+
+    /// The calling thread alone, with vectors.
+    pub fn single() -> Self {
+        Self { helpers: None, vectors: Vectors::Auto }
+    }
+
+    /// The number of threads, counting the caller.
+    pub fn threads(&self) -> usize {
+        1 + self.helpers.as_ref().map_or(0, |pool| pool.current_num_threads())
+    }
+
+    /// Whether vector instructions are allowed.
+    pub fn vectors(&self) -> Vectors {
+        self.vectors
+    }
+
+    /// Runs `work` on every job, in any order and on any thread. Each job must write only to its own data.
+    pub fn for_each<J>(&self, jobs: impl ExactSizeIterator<Item = J> + Send, work: impl Fn(J) + Sync) {
+        let wanted = self.threads().min(jobs.len());
+        let Some(pool) = self.helpers.as_ref().filter(|_| wanted > 1) else {
+            return jobs.for_each(work);
+        };
+        let jobs = Mutex::new(jobs);
+        let next = || jobs.lock().ok()?.next();
+        let drain = || std::iter::from_fn(next).for_each(&work);
+        pool.in_place_scope(|scope| {
+            for _ in 1..wanted {
+                scope.spawn(|_| drain());
+            }
+            drain();
+        });
+    }
+}

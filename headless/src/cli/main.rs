@@ -1,0 +1,52 @@
+//! The `phalanx` command.
+
+mod bench;
+mod failure;
+mod input;
+mod map;
+mod output;
+mod tuning;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use crate::output::{Output, note};
+
+#[derive(Parser)]
+#[command(
+    version,
+    about = "A deterministic lockstep engine for real-time strategy games",
+    after_help = "Exit status: 0 fine, 1 desync or mismatch, 2 bad usage or input, 3 network or disk failure."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as one JSON value
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Work with maps
+    #[command(subcommand)]
+    Map(map::MapCommand),
+    /// Time one simulation, hash included
+    Bench(bench::Bench),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    tracing_subscriber::fmt().with_env_filter(EnvFilter::from_default_env()).with_writer(std::io::stderr).init();
+    let output = Output { json: cli.json };
+    let result = match cli.command {
+        Command::Map(map) => map.run(output),
+        Command::Bench(bench) => bench.run(output),
+    };
+    if let Err(error) = &result {
+        note(format_args!("error: {error:#}"));
+    }
+    failure::exit_code(&result)
+}

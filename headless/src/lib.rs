@@ -1,0 +1,3 @@
+//! x
+pub use phalanx_engine as engine;
+pub mod scenes;
