@@ -75,6 +75,7 @@ impl Terrain {
         self.slide_near_walls(from, wanted, body)
     }
 
+    #[inline(never)]
     fn slide_near_walls(&self, from: Vec2, wanted: Vec2, body: Body) -> Vec2 {
         let fits = |point: Vec2| self.fits(Cell::of(point), body.class);
         let (along_x, along_y) = (Vec2::new(wanted.x, from.y), Vec2::new(from.x, wanted.y));

@@ -32,16 +32,16 @@ impl Sighting {
 }
 
 impl Actor<'_> {
-    #[inline]
+    #[inline(always)]
     fn sight_of(&self, target: UnitId) -> Option<Sighting> {
         let (scene, slot) = (self.scene, target.slot());
         living_owner(scene.owner, scene.generation, target).filter(|owner| *owner != self.owner)?;
-        let position = Vec2::new(scene.x[slot], scene.y[slot]);
+        let position = scene.position(slot);
         let square = |a: Fx, b: Fx| i64::from(coarse(a) - coarse(b)).pow(2);
         Some(Sighting {
             position,
             distance_squared: square(position.x, self.position.x) + square(position.y, self.position.y),
-            radius: scene.stats[usize::from(scene.kind[slot])].radius,
+            radius: scene.stats_of(slot).radius,
         })
     }
 
@@ -68,7 +68,7 @@ impl Actor<'_> {
     #[inline(always)]
     fn choose_target<S: Simd>(&mut self, simd: S) -> Option<Sighting> {
         let range = if self.has(flag::HOLDING) || !self.stats.can_move() { self.stats.range } else { self.stats.sight };
-        let slot = nearest_enemy(simd, self.scene.grid, self.probe(), range)?;
+        let slot = nearest_enemy(simd, self.scene.grid, self.scene.probe(self.slot), range)?;
         self.target = UnitId::new(slot, self.scene.generation[slot]);
         self.sight_of(self.target).filter(|enemy| enemy.is_within(self.stats.range) || self.can_charge(*enemy))
     }

@@ -117,16 +117,16 @@ impl Grid {
         (y - reach) >> 9..((y + reach) >> 9) + 1
     }
 
-    /// The entries of one row within a coarse distance of a coarse `x`. The second range is rarely there: it holds
-    /// the rest of a row that wraps round the end of the table.
+    /// The entries of one row within a coarse distance of a coarse `x`. If the row wraps round the end of the table,
+    /// the number says how many entries at the start belong to it too.
     #[inline]
-    pub fn entries(&self, row: i32, x: i32, reach: i32) -> (Range<usize>, Option<Range<usize>>) {
+    pub fn entries(&self, row: i32, x: i32, reach: i32) -> (Range<usize>, usize) {
         let (left, right) = ((x - reach) >> 8, (x + reach) >> 8);
         let first = self.shape.bucket(left, row) as usize;
         let end = first + (right - left) as usize + 1;
         let at = |bucket: usize| self.ends[bucket] as usize;
         let buckets = self.ends.len() - 1;
-        if end <= buckets { (at(first)..at(end), None) } else { (at(first)..at(buckets), Some(0..at(end - buckets))) }
+        if end <= buckets { (at(first)..at(end), 0) } else { (at(first)..at(buckets), at(end - buckets)) }
     }
 }
 

@@ -84,11 +84,10 @@ fn scan_row<S: Simd>(
     limit: usize,
     mut visit: impl FnMut(Lanes<S>),
 ) {
-    let (mut entries, mut wrapped) = grid.entries(row, probe.x, reach);
-    loop {
-        scan(simd, grid, probe, entries.start..entries.end.min(entries.start + limit), &mut visit);
-        let Some(rest) = wrapped.take() else { break };
-        entries = rest;
+    let (entries, wrapped) = grid.entries(row, probe.x, reach);
+    scan(simd, grid, probe, entries.start..entries.end.min(entries.start + limit), &mut visit);
+    if wrapped > 0 {
+        scan(simd, grid, probe, 0..wrapped.min(limit), &mut visit);
     }
 }
 

@@ -4,8 +4,8 @@ use fearless_simd::Simd;
 
 use super::{
     kernels::{Contact, FULL_BRAKE, feel_standing, feel_walking},
-    sweep::{Actor, Intent},
-    units::flag,
+    stats::Stats,
+    sweep::{Intent, Scene},
 };
 use crate::{
     Rng,
@@ -13,27 +13,43 @@ use crate::{
     rts::Cell,
 };
 
-impl Actor<'_> {
-    #[inline(always)]
-    pub(super) fn steer<S: Simd>(&mut self, simd: S, intent: Intent) {
-        if self.has(flag::HOLDING) || !self.stats.can_move() {
-            return;
-        }
-        let (grid, probe) = (self.scene.grid, self.probe());
-        let (direction, limit) = match intent {
-            Intent::Walk(direction, limit) => (direction, limit),
-            Intent::Flow(direction) => (direction, Fx::MAX),
-            Intent::Stand | Intent::Fight => {
-                let contact = feel_standing(simd, grid, probe, self.stats, matches!(intent, Intent::Stand));
-                return self.stand(contact);
-            }
-        };
-        self.heading = [direction.x, direction.y].map(|part| (part.to_bits() * 127 / 65_536) as i8);
-        let contact = feel_walking(simd, grid, probe, self.stats, self.heading);
-        self.walk(direction, limit, contact, matches!(intent, Intent::Flow(_)));
+#[inline(always)]
+pub(super) fn feel<S: Simd>(simd: S, scene: &Scene<'_>, slot: usize, intent: Intent, heading: [i8; 2]) -> Contact {
+    let (grid, probe, stats) = (scene.grid, scene.probe(slot), scene.stats_of(slot));
+    match intent {
+        Intent::Stay => Contact::default(),
+        Intent::Stand | Intent::Fight => feel_standing(simd, grid, probe, stats, matches!(intent, Intent::Stand)),
+        Intent::Walk(..) | Intent::Flow(_) => feel_walking(simd, grid, probe, stats, heading),
+    }
+}
+
+/// One unit while it moves.
+pub(super) struct Legs<'a> {
+    scene: &'a Scene<'a>,
+    stats: &'a Stats,
+    slot: usize,
+    pub position: Vec2,
+}
+
+impl<'a> Legs<'a> {
+    #[inline]
+    pub fn new(scene: &'a Scene<'a>, slot: usize) -> Self {
+        Self { scene, stats: scene.stats_of(slot), slot, position: scene.position(slot) }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn carry_out(&mut self, intent: Intent, contact: Contact, group: u32, stalled: &mut u16) {
+        let (direction, limit, field) = match intent {
+            Intent::Stay => return,
+            Intent::Stand | Intent::Fight => return self.stand(contact),
+            Intent::Walk(direction, limit) => (direction, limit, None),
+            Intent::Flow(direction) => (direction, Fx::MAX, Some(group)),
+        };
+        let stuck = self.walk(direction, limit, contact, field);
+        *stalled = if stuck { (*stalled).min(16 * self.scene.turns_per_second) + 1 } else { stalled.saturating_sub(1) };
+    }
+
+    #[inline(always)]
     fn stand(&mut self, contact: Contact) {
         // Like friction, this lets a crowd come to a complete rest.
         let grip = Fx::from_bits(self.stats.radius << 3).min(self.stats.push_limit);
@@ -42,16 +58,18 @@ impl Actor<'_> {
         }
     }
 
-    #[inline]
-    fn walk(&mut self, direction: Vec2, limit: Fx, contact: Contact, follows_field: bool) {
+    /// Returns whether it made under a quarter of the headway that it tried for.
+    #[inline(always)]
+    fn walk(&mut self, direction: Vec2, limit: Fx, contact: Contact, field: Option<u32>) -> bool {
         let start = self.position;
         let throttle = Fx::from_bits((FULL_BRAKE - contact.brake) << 8);
         let mut course = if contact.blocked { sidestep(direction, contact.push) } else { direction };
         let mut length = self.stats.stride.min(limit);
         self.slide(course * (length * throttle) + self.push_of(contact));
         for _ in 1..self.stats.strides {
-            if follows_field && !contact.blocked {
-                let Some(next) = self.field().at(Cell::of(self.position)).and_then(|flow| flow.direction) else {
+            if let Some(group) = field.filter(|_| !contact.blocked) {
+                let field = &self.scene.fields[group as usize].field;
+                let Some(next) = field.at(Cell::of(self.position)).and_then(|flow| flow.direction) else {
                     break;
                 };
                 course = next;
@@ -60,9 +78,7 @@ impl Actor<'_> {
             length += stride;
             self.slide(course * (stride * throttle));
         }
-        let stuck = (self.position - start).dot(direction) * 4 < length;
-        let longest = 16 * self.scene.turns_per_second;
-        self.stalled = if stuck { self.stalled.min(longest) + 1 } else { self.stalled.saturating_sub(1) };
+        (self.position - start).dot(direction) * 4 < length
     }
 
     #[inline]

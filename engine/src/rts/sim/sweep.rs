@@ -6,9 +6,10 @@ use super::{
     Context, World,
     grid::{Grid, take},
     groups::{Aim, Group, Groups, NO_GROUP},
-    kernels::Probe,
+    kernels::{Contact, Probe},
     routing::CachedField,
     stats::{Stats, coarse},
+    steer::{Legs, feel},
     units::{NOBODY, Units, flag},
 };
 use crate::{
@@ -22,6 +23,7 @@ use crate::{
 
 /// Small enough to share out evenly, and large enough that a small match never wakes a second thread.
 const BATCH: usize = 2048;
+const BLOCK: usize = 128;
 
 /// The world as it was when the sweep began.
 pub(super) struct Scene<'a> {
@@ -44,6 +46,24 @@ pub(super) struct Scene<'a> {
     pub generation: &'a [u16],
     pub spot_x: &'a [i16],
     pub spot_y: &'a [i16],
+}
+
+impl<'a> Scene<'a> {
+    #[inline]
+    pub fn position(&self, slot: usize) -> Vec2 {
+        Vec2::new(self.x[slot], self.y[slot])
+    }
+
+    #[inline]
+    pub fn stats_of(&self, slot: usize) -> &'a Stats {
+        &self.stats[usize::from(self.kind[slot])]
+    }
+
+    #[inline]
+    pub fn probe(&self, slot: usize) -> Probe {
+        let (x, y) = (coarse(self.x[slot]), coarse(self.y[slot]));
+        Probe { slot: slot as i32, x, y, owner: self.owner[slot], largest_radius: self.largest_radius }
+    }
 }
 
 /// What a batch did to the rest of the world. Batches are merged in slot order.
@@ -70,18 +90,29 @@ pub(super) struct Actor<'a> {
     pub target: UnitId,
     pub cooldown: u16,
     pub stalled: u16,
-    pub heading: [i8; 2],
 }
 
 /// What a unit has decided to do with its legs.
 #[derive(Clone, Copy)]
 pub(super) enum Intent {
+    /// Nothing moves it.
+    Stay,
     Stand,
     Fight,
     /// Along a direction, for at most a distance.
     Walk(Vec2, Fx),
     /// Along the group's flow field, which says this direction here.
     Flow(Vec2),
+}
+
+impl Intent {
+    #[inline]
+    fn heading(self) -> [i8; 2] {
+        match self {
+            Self::Walk(way, _) | Self::Flow(way) => [way.x, way.y].map(|part| (part.to_bits() * 127 / 65_536) as i8),
+            _ => [0, 0],
+        }
+    }
 }
 
 /// The columns that units write, cut to one batch.
@@ -112,54 +143,80 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// Works a block at a time, in three short loops. The CPU overlaps the units of a short loop, but not of one long.
     #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, scene: &Scene<'_>, first: usize, effects: &mut Effects) {
-        let count = self.x.len();
-        // Cutting every column to one length lets the compiler drop the checks in the loop.
-        let own = self.split_off(count);
-        let slots = first..first + count;
-        let (x, y) = (&scene.x[slots.clone()], &scene.y[slots.clone()]);
-        let (owner, kind) = (&scene.owner[slots.clone()], &scene.kind[slots]);
-        for index in 0..count {
-            if owner[index] == NOBODY {
-                (own.x[index], own.y[index]) = (x[index], y[index]);
+    fn run<S: Simd>(&mut self, simd: S, scene: &Scene<'_>, mut first: usize, effects: &mut Effects) {
+        let (mut intents, mut contacts) = ([Intent::Stay; BLOCK], [Contact::default(); BLOCK]);
+        while !self.x.is_empty() {
+            let count = self.x.len().min(BLOCK);
+            let mut block = self.split_off(count);
+            let (intents, contacts) = (&mut intents[..count], &mut contacts[..count]);
+            block.decide(simd, scene, first, intents, effects);
+            for (index, (intent, contact)) in intents.iter().zip(contacts.iter_mut()).enumerate() {
+                let heading = [block.heading_x[index], block.heading_y[index]];
+                *contact = feel(simd, scene, first + index, *intent, heading);
+            }
+            for (index, (intent, contact)) in intents.iter().zip(contacts.iter()).enumerate() {
+                let mut legs = Legs::new(scene, first + index);
+                legs.carry_out(*intent, *contact, block.group[index], &mut block.stalled[index]);
+                Vec2 { x: block.x[index], y: block.y[index] } = legs.position;
+            }
+            first += count;
+        }
+    }
+
+    #[inline(always)]
+    fn decide<S: Simd>(
+        &mut self,
+        simd: S,
+        scene: &Scene<'_>,
+        first: usize,
+        intents: &mut [Intent],
+        effects: &mut Effects,
+    ) {
+        for (index, intent) in intents.iter_mut().enumerate() {
+            let slot = first + index;
+            if scene.owner[slot] == NOBODY {
+                *intent = Intent::Stay;
                 continue;
             }
             let mut actor = Actor {
                 scene,
                 effects,
-                stats: &scene.stats[usize::from(kind[index])],
-                slot: first + index,
-                owner: owner[index],
-                position: Vec2::new(x[index], y[index]),
-                flags: own.flags[index],
-                group: own.group[index],
-                target: UnitId(own.target[index]),
-                cooldown: own.cooldown[index].saturating_sub(1),
-                stalled: own.stalled[index],
-                heading: [0, 0],
+                stats: scene.stats_of(slot),
+                slot,
+                owner: scene.owner[slot],
+                position: scene.position(slot),
+                flags: self.flags[index],
+                group: self.group[index],
+                target: UnitId(self.target[index]),
+                cooldown: self.cooldown[index].saturating_sub(1),
+                stalled: self.stalled[index],
             };
-            actor.act(simd);
-            (own.x[index], own.y[index]) = (actor.position.x, actor.position.y);
-            (own.flags[index], own.group[index], own.target[index]) = (actor.flags, actor.group, actor.target.0);
-            (own.cooldown[index], own.stalled[index]) = (actor.cooldown, actor.stalled);
-            [own.heading_x[index], own.heading_y[index]] = actor.heading;
+            *intent = actor.decide(simd);
+            (self.flags[index], self.group[index], self.target[index]) = (actor.flags, actor.group, actor.target.0);
+            (self.cooldown[index], self.stalled[index]) = (actor.cooldown, actor.stalled);
+            [self.heading_x[index], self.heading_y[index]] = intent.heading();
         }
     }
 }
 
 impl<'a> Actor<'a> {
     #[inline(always)]
-    fn act<S: Simd>(&mut self, simd: S) {
+    fn decide<S: Simd>(&mut self, simd: S) -> Intent {
         let group = self.scene.groups.get(self.group);
         let fighting = match group.map(|group| (group, group.aim)) {
             Some((_, Aim::Move)) => None,
             Some((group, Aim::Attack(target))) => Some(self.pursue(group, target)),
             Some((_, Aim::AttackMove)) | None => self.engage(simd),
         };
-        let intent = fighting.or_else(|| Some(self.travel(group?))).unwrap_or(Intent::Stand);
+        let intent = match (fighting, group) {
+            (Some(intent), _) => intent,
+            (None, Some(group)) => self.travel(group),
+            (None, None) => Intent::Stand,
+        };
         self.set(flag::FIGHTING, matches!(intent, Intent::Fight));
-        self.steer(simd, intent);
+        if self.has(flag::HOLDING) || !self.stats.can_move() { Intent::Stay } else { intent }
     }
 
     #[inline]
@@ -177,12 +234,6 @@ impl<'a> Actor<'a> {
     pub fn looks(&self, nth: u32) -> bool {
         let cycle = (self.scene.look_mask + 1) * nth;
         (self.scene.turn + u32::from(self.flags & flag::PHASE)) & (cycle - 1) == 0
-    }
-
-    #[inline]
-    pub fn probe(&self) -> Probe {
-        let (x, y) = (coarse(self.position.x), coarse(self.position.y));
-        Probe { slot: self.slot as i32, x, y, owner: self.owner, largest_radius: self.scene.largest_radius }
     }
 
     #[inline]

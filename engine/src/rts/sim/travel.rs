@@ -20,7 +20,7 @@ pub(super) fn sees_spot(terrain: &Terrain, group: &Group, position: Vec2, offset
 }
 
 impl Actor<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn travel(&mut self, group: &Group) -> Intent {
         let offset = spot_offset(self.scene.spot_x[self.slot], self.scene.spot_y[self.slot]);
         let reach = self.field().reach().max(group.radius);
