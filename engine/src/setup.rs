@@ -70,7 +70,7 @@ impl Terms {
     }
 
     /// Every seat, in order.
-    pub fn seats(&self) -> impl Iterator<Item = PlayerId> + use<> {
+    pub fn seats(&self) -> impl Iterator<Item = PlayerId> + Clone + use<> {
         (0..self.players).map(PlayerId)
     }
 }

@@ -1,0 +1,55 @@
+//! When to send: at once when there is news, and otherwise at a steady beat that repeats it.
+
+use phalanx_engine::Rate;
+
+use crate::time::{MILLISECOND, Micros, span_of};
+
+/// The beat before turn 0, when datagrams serve only to measure the link.
+const WARM_UP_GAP: Micros = 33 * MILLISECOND;
+
+#[derive(Default)]
+pub(crate) struct Pacer {
+    /// The length of a turn and the sends in each, once the match is scheduled.
+    beat: Option<(Micros, u8)>,
+    last_sent: Option<Micros>,
+    has_news: bool,
+    repeats: u8,
+    /// When the sends so far are paid off, at 1.4 sends a beat.
+    paid_at: Micros,
+}
+
+impl Pacer {
+    pub fn set_beat(&mut self, rate: Rate, copies: u8) {
+        self.beat = Some((span_of(1, rate), copies));
+    }
+
+    pub fn announce_news(&mut self) {
+        self.has_news = true;
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.has_news
+    }
+
+    fn cost(&self) -> Micros {
+        self.beat.map_or(0, |(turn, copies)| turn * 5 / (7 * Micros::from(copies)))
+    }
+
+    pub fn next_send(&self) -> Micros {
+        let Some(last_sent) = self.last_sent else { return 0 };
+        let Some((turn, copies)) = self.beat else { return last_sent + WARM_UP_GAP };
+        if self.has_news {
+            return last_sent.max(self.paid_at - 4 * self.cost());
+        }
+        // After the last copy the next turn's news is due. Waiting a little for it saves a datagram.
+        let patience = if self.repeats == copies - 1 { turn / 8 } else { 0 };
+        // Repeats leave some credit unspent, so that news is never kept waiting by them.
+        (last_sent + turn / Micros::from(copies) + patience).max(self.paid_at - self.cost())
+    }
+
+    pub(super) fn sent(&mut self, now: Micros) {
+        self.repeats = if std::mem::take(&mut self.has_news) { 0 } else { self.repeats.saturating_add(1) };
+        self.paid_at = self.paid_at.max(now) + self.cost();
+        self.last_sent = Some(now);
+    }
+}

@@ -1,0 +1,47 @@
+use std::time::Duration;
+
+use phalanx_engine::{Rate, TurnNumber};
+
+/// A moment or a span in microseconds.
+pub(crate) type Micros = i64;
+
+pub(crate) const MILLISECOND: Micros = 1000;
+pub(crate) const SECOND: Micros = 1_000_000;
+/// Times from a peer are cut to about 35 years, so that no sum of a few can overflow.
+pub(crate) const LONGEST: Micros = 1 << 50;
+
+/// How far a turn may fall behind the schedule and still be made up for. Past this, the schedule waits.
+pub(crate) const GRACE: Micros = 100 * MILLISECOND;
+
+pub(crate) fn micros(span: Duration) -> Micros {
+    span.as_micros().min(LONGEST as u128) as Micros
+}
+
+pub(crate) fn duration(span: Micros) -> Duration {
+    Duration::from_micros(span.max(0) as u64)
+}
+
+/// The length of this many turns.
+pub(crate) fn span_of(turns: TurnNumber, rate: Rate) -> Micros {
+    Micros::from(turns) * SECOND / Micros::from(rate.per_second())
+}
+
+/// The fewest turns that last at least this long.
+pub(crate) fn turns_covering(span: Micros, rate: Rate) -> TurnNumber {
+    let turns = (span.clamp(0, LONGEST) as u64 * u64::from(rate.per_second())).div_ceil(SECOND as u64);
+    turns.try_into().unwrap_or(TurnNumber::MAX)
+}
+
+/// Turns the caller's times into microseconds since a state machine was made.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin(pub Duration);
+
+impl Origin {
+    pub fn since(self, now: Duration) -> Micros {
+        micros(now.saturating_sub(self.0))
+    }
+
+    pub fn at(self, moment: Micros) -> Duration {
+        self.0.saturating_add(duration(moment))
+    }
+}
