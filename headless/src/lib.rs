@@ -1,3 +1,28 @@
-//! x
+//! Phalanx is a deterministic lockstep engine for real-time strategy games.
+//!
+//! | Part | What it does |
+//! |---|---|
+//! | [`engine`] | The [`Game`](engine::Game) trait, fixed-point math, hashes, snapshots and diffs |
+//! | [`net`] | A client and a relay without I/O, and a network simulator |
+//! | [`replays`] | Replays and hash logs |
+//! | [`Session`] | One player's client, simulation, replay and hash log, kept in step |
+//!
+//! The feature `rts` adds the RTS simulation, its bots and its benchmark scenes. The default feature `cli` adds those
+//! and the `phalanx` command. A game that wants neither sets `default-features = false`.
+
 pub use phalanx_engine as engine;
+pub use phalanx_net as net;
+pub use phalanx_replays as replays;
+
+#[cfg(feature = "rts")]
+pub mod bots;
+mod recording;
+#[cfg(feature = "rts")]
 pub mod scenes;
+mod session;
+
+pub use recording::RecordingError;
+pub use session::Session;
+
+/// The name and version of this build, as replays and hash logs give them.
+pub const BUILD: &str = concat!("phalanx ", env!("CARGO_PKG_VERSION"));

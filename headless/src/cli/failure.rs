@@ -2,6 +2,8 @@
 
 use std::{fmt, process::ExitCode};
 
+use phalanx::replays::ReplayError;
+
 /// How a command that ran to its end turned out.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verdict {
@@ -25,6 +27,7 @@ pub fn exit_code(result: &anyhow::Result<Verdict>) -> ExitCode {
     ExitCode::from(match result {
         Ok(Verdict::Fine) => 0,
         Ok(Verdict::Mismatch) => 1,
+        Err(error) if matches!(error.downcast_ref(), Some(ReplayError::Diverged { .. })) => 1,
         Err(error) if error.is::<Outside>() => 3,
         Err(_) => 2,
     })

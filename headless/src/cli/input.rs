@@ -10,7 +10,7 @@ const MIB: u64 = 1 << 20;
 const MAX_MAP_BYTES: u64 = 32 * MIB;
 const MAX_RULES_BYTES: u64 = MIB;
 pub const MAX_SCENARIO_BYTES: u64 = 16 * MIB;
-pub const MAX_LIST_BYTES: u64 = 256 * MIB;
+pub const MAX_SCRIPT_BYTES: u64 = 256 * MIB;
 
 /// Reads a UTF-8 file of at most `limit` bytes and parses it.
 pub fn parse_file<T>(path: &Path, limit: u64, parse: impl FnOnce(&str) -> Result<T, FileError>) -> Result<T> {

@@ -1,10 +1,18 @@
 //! The `phalanx` command.
 
 mod bench;
+mod client_options;
 mod failure;
 mod input;
 mod map;
+mod match_options;
+mod out_dir;
 mod output;
+mod play;
+mod replay;
+mod report;
+mod script;
+mod seat;
 mod tuning;
 
 use std::process::ExitCode;
@@ -30,6 +38,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play a whole match in one process, over a simulated network
+    Play(Box<play::Play>),
+    /// Look into a replay
+    #[command(subcommand)]
+    Replay(replay::ReplayCommand),
     /// Work with maps
     #[command(subcommand)]
     Map(map::MapCommand),
@@ -42,6 +55,8 @@ fn main() -> ExitCode {
     tracing_subscriber::fmt().with_env_filter(EnvFilter::from_default_env()).with_writer(std::io::stderr).init();
     let output = Output { json: cli.json };
     let result = match cli.command {
+        Command::Play(play) => play.run(output),
+        Command::Replay(replay) => replay.run(output),
         Command::Map(map) => map.run(output),
         Command::Bench(bench) => bench.run(output),
     };

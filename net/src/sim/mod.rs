@@ -12,7 +12,7 @@
 //!     type Command = u8;
 //!     type Error = Infallible;
 //!
-//!     fn client(&mut self) -> &mut Client<u8> { &mut self.client }
+//!     fn client_mut(&mut self) -> &mut Client<u8> { &mut self.client }
 //!
 //!     fn update(&mut self, now: Duration) -> Result<(), Infallible> {
 //!         if self.client.turn_beginning(now) == Some(10) {
@@ -60,7 +60,7 @@ pub trait Peer {
     type Error;
 
     /// The player's client, made at time zero.
-    fn client(&mut self) -> &mut Client<Self::Command>;
+    fn client_mut(&mut self) -> &mut Client<Self::Command>;
 
     /// Submits commands and runs every turn that the client has ready.
     fn update(&mut self, now: Duration) -> Result<(), Self::Error>;
@@ -153,7 +153,7 @@ impl Network {
     /// Returns false once every client's match has ended.
     pub fn step<P: Peer>(&mut self, peers: &mut [P]) -> Result<bool, P::Error> {
         let seats = peers.iter_mut().zip(&self.lines);
-        let wakes = seats.filter_map(|(peer, line)| Some(line.true_time(peer.client().next_wake()?)));
+        let wakes = seats.filter_map(|(peer, line)| Some(line.true_time(peer.client_mut().next_wake()?)));
         let arrival = self.in_flight.keys().next().map(|(arrival, _)| *arrival);
         let Some(next) = wakes.chain(arrival).chain(self.relay.next_wake()).min() else { return Ok(false) };
         self.now = self.now.max(next);
@@ -165,21 +165,21 @@ impl Network {
                     peers
                         .get_mut(player.index())
                         .into_iter()
-                        .for_each(|peer| peer.client().handle_datagram(local, &datagram));
+                        .for_each(|peer| peer.client_mut().handle_datagram(local, &datagram));
                 }
             }
         }
         for (seat, peer) in peers.iter_mut().enumerate().take(self.lines.len()) {
             let local = self.lines[seat].local_time(self.now);
             peer.update(local)?;
-            while let Some(datagram) = peer.client().poll_transmit(local) {
+            while let Some(datagram) = peer.client_mut().poll_transmit(local) {
                 self.send(PlayerId(seat as u8), Direction::Up, datagram);
             }
         }
         while let Some((player, datagram)) = self.relay.poll_transmit(self.now) {
             self.send(player, Direction::Down, datagram);
         }
-        Ok(peers.iter_mut().any(|peer| peer.client().ending().is_none()))
+        Ok(peers.iter_mut().any(|peer| peer.client_mut().ending().is_none()))
     }
 
     fn send(&mut self, player: PlayerId, direction: Direction, datagram: Vec<u8>) {

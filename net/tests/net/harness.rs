@@ -56,7 +56,7 @@ impl Peer for Player {
     type Command = Note;
     type Error = Infallible;
 
-    fn client(&mut self) -> &mut Client<Note> {
+    fn client_mut(&mut self) -> &mut Client<Note> {
         &mut self.client
     }
 

@@ -1,0 +1,37 @@
+//! The options that each player sets for themselves.
+
+use clap::Args;
+use phalanx::net::{ClientConfig, Delay};
+
+use crate::tuning::Tuning;
+
+#[derive(Args)]
+#[command(next_help_heading = "Each player")]
+pub struct ClientOptions {
+    /// The input delay: `auto` sizes it from the link, or 0 to 600 turns
+    #[arg(long, value_name = "auto|TURNS", default_value = "auto", value_parser = parse_delay)]
+    delay: Delay,
+    /// Datagrams a turn, 1 to 8. More cost bandwidth, and lower the delay on a lossy link
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    copies: u8,
+    /// A `random` bot's orders a minute, up to 60000
+    #[arg(long, value_name = "N", default_value_t = 300)]
+    pub apm: u32,
+    #[command(flatten)]
+    pub tuning: Tuning,
+}
+
+impl ClientOptions {
+    pub fn config(&self) -> ClientConfig {
+        let mut config = ClientConfig::default();
+        (config.delay, config.copies) = (self.delay, self.copies);
+        config
+    }
+}
+
+fn parse_delay(text: &str) -> Result<Delay, &'static str> {
+    match text.trim() {
+        auto if auto.eq_ignore_ascii_case("auto") => Ok(Delay::Auto),
+        turns => turns.parse().map(Delay::Turns).map_err(|_| "expected `auto` or a number of turns"),
+    }
+}

@@ -1,0 +1,136 @@
+//! The options that decide what match is played.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::{Args, ValueEnum};
+use phalanx::engine::{
+    MatchSetup, SimulationError,
+    rts::{FileError, Map, Rules, Scenario, Setup, World},
+};
+
+use crate::{
+    input::{MAX_SCENARIO_BYTES, located, parse_file, read_map, read_rules},
+    output::note,
+};
+
+const BATTLE: &str = "battle";
+const BATTLE_UNITS: u32 = 2000;
+
+#[derive(Args)]
+#[command(next_help_heading = "Match")]
+pub struct MatchOptions {
+    /// `battle` (equal armies on a ring) or a TOML file
+    #[arg(long, value_name = "NAME|FILE", default_value = BATTLE)]
+    scenario: PathBuf,
+    /// A Moving AI .map [default: the scenario's, or a generated one]
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// Unit types in TOML [default: the scenario's, or the built-in ones]
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
+    /// Players, 1 to 16 [default: 2, or as many as the scenario names]
+    #[arg(long, value_name = "N")]
+    players: Option<u8>,
+    /// Units in all, for `battle` [default: 2000]
+    #[arg(long, value_name = "N")]
+    units: Option<u32>,
+    /// The most turns to play
+    #[arg(long, value_name = "N", default_value_t = 1200)]
+    turns: u32,
+    /// Turns a second, 5 to 120
+    #[arg(long, value_name = "HZ", default_value_t = 20)]
+    rate: u32,
+    /// The seed of the match, its bots and the simulated network
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// What becomes of a command that arrives late
+    #[arg(long, value_enum, ignore_case = true, default_value = "wait")]
+    late: Late,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Late {
+    /// Its turn waits for it
+    Wait,
+}
+
+/// A match, and where its parts came from.
+pub struct Plan {
+    pub setup: MatchSetup<Setup>,
+    pub map_name: String,
+    /// The scenario file and the line of each army in it.
+    source: Option<(PathBuf, Vec<usize>)>,
+}
+
+impl MatchOptions {
+    pub fn plan(&self) -> Result<Plan> {
+        let scenario = self.read_scenario()?;
+        let rules = self.part(&self.rules, scenario.as_ref().and_then(|file| file.rules.as_ref()), read_rules)?;
+        let rules = rules.map_or_else(Rules::built_in, |(rules, _)| rules);
+        let units = match &scenario {
+            Some(file) => file.armies.iter().fold(0, |sum: u32, army| sum.saturating_add(army.count)),
+            None => self.units.unwrap_or(BATTLE_UNITS),
+        };
+        let (map, map_name) =
+            match self.part(&self.map, scenario.as_ref().and_then(|file| file.map.as_ref()), read_map)? {
+                Some(found) => found,
+                None => (Map::generate(Setup::battle_map_side(units), 0)?, "generated".into()),
+            };
+        let map_name = format!("{map_name} ({} x {})", map.width(), map.height());
+        let players = self.players.or(scenario.as_ref().map(Scenario::players)).unwrap_or(2);
+        let (game, source) = match scenario {
+            Some(file) => (Setup::new(map, rules, file.armies), Some((self.scenario.clone(), file.army_lines))),
+            None => (Setup::battle(map, rules, players, units)?, None),
+        };
+        let mut setup = MatchSetup::new::<World>(players, game);
+        (setup.terms.rate, setup.terms.turn_limit, setup.seed) = (self.rate.try_into()?, self.turns, self.seed);
+        setup.terms.check()?;
+        Ok(Plan { setup, map_name, source })
+    }
+
+    fn read_scenario(&self) -> Result<Option<Scenario>> {
+        if self.scenario.as_os_str().eq_ignore_ascii_case(BATTLE) {
+            return Ok(None);
+        }
+        if self.scenario.extension().is_none() && !self.scenario.exists() {
+            bail!("the scenario {} is neither `{BATTLE}` nor a file", self.scenario.display());
+        }
+        if self.units.is_some() {
+            note("warning: --units has no effect, because the scenario file lists the armies");
+        }
+        parse_file(&self.scenario, MAX_SCENARIO_BYTES, Scenario::from_toml).map(Some)
+    }
+
+    /// Reads the file that a flag names, or else the one that the scenario names. Returns its name too.
+    fn part<T>(
+        &self,
+        flag: &Option<PathBuf>,
+        named: Option<&(String, usize)>,
+        read: fn(&Path) -> Result<T>,
+    ) -> Result<Option<(T, String)>> {
+        let load = |path: &Path| Ok(Some((read(path)?, path.file_name().unwrap_or_default().display().to_string())));
+        match (flag, named) {
+            (Some(path), _) => load(path),
+            (None, Some((path, line))) => load(&self.scenario.with_file_name("").join(path))
+                .with_context(|| format!("{}: line {line}", self.scenario.display())),
+            (None, None) => Ok(None),
+        }
+    }
+}
+
+impl Plan {
+    /// Adds the file and the line, if the error is about an army from a scenario file.
+    pub fn locate(&self, error: SimulationError) -> anyhow::Error {
+        if let (SimulationError::Setup(cause), Some((path, lines))) = (&error, &self.source)
+            && let Some(line) = cause.entry().or(lines.is_empty().then_some(0))
+        {
+            return located(path, FileError::new(lines.get(line).copied().unwrap_or(1), cause.to_string()));
+        }
+        error.into()
+    }
+
+    pub fn units(&self) -> u64 {
+        self.setup.game.armies.iter().map(|army| u64::from(army.count)).sum()
+    }
+}

@@ -1,0 +1,279 @@
+//! `phalanx replay`
+
+use std::{
+    fs::File,
+    io::{self, BufReader, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::Subcommand;
+use phalanx::{
+    BUILD,
+    engine::{
+        PlayerId, TurnNumber, Workers,
+        rts::{Command, Unit, UnitId, World},
+    },
+    replays::{Conclusion, HashLine, HashLog, Playback, Reader, ReplayError, Summary},
+};
+use serde::Serialize;
+
+use crate::{
+    failure::{Outside, Verdict},
+    out_dir::create_hash_log,
+    output::{Output, Progress, note, plain, to_stdout},
+    script::Line,
+    tuning::Tuning,
+};
+
+type FileReader = Reader<BufReader<File>>;
+
+#[derive(Subcommand)]
+pub enum ReplayCommand {
+    /// Show the players, map, date, length and result, without simulating
+    Info { file: PathBuf },
+    /// Play it again and check its hashes
+    Verify {
+        file: PathBuf,
+        /// Write every turn's hashes to this file
+        #[arg(long, value_name = "OUT")]
+        hashlog: Option<PathBuf>,
+        #[command(flatten)]
+        tuning: Tuning,
+    },
+    /// Print its commands, as a script for `play --script`
+    Dump { file: PathBuf },
+    /// List the living units after a turn
+    Units {
+        file: PathBuf,
+        /// The turn, counted from 0
+        #[arg(long, value_name = "N")]
+        turn: TurnNumber,
+        #[command(flatten)]
+        tuning: Tuning,
+    },
+}
+
+impl ReplayCommand {
+    pub fn run(self, output: Output) -> Result<Verdict> {
+        match self {
+            Self::Info { file } => info(&file, output).map(|()| Verdict::Fine),
+            Self::Verify { file, hashlog, tuning } => verify(&file, hashlog.as_deref(), &tuning.workers()?, output),
+            Self::Dump { file } => dump(&file, output).map(|()| Verdict::Fine),
+            Self::Units { file, turn, tuning } => {
+                units(&file, turn, &tuning.workers()?, output).map(|()| Verdict::Fine)
+            }
+        }
+    }
+}
+
+fn open(path: &Path) -> Result<FileReader> {
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    in_file(path, Reader::open(BufReader::new(file)))
+}
+
+fn in_file<T>(path: &Path, result: Result<T, ReplayError>) -> Result<T> {
+    result.with_context(|| path.display().to_string())
+}
+
+/// The turns that a progress bar should expect. A pipe can be read only once, so there it is the turn limit.
+fn expected_turns(path: &Path, reader: &FileReader) -> u64 {
+    let skimmed = path.is_file().then(|| open(path).ok()?.skim().ok()).flatten();
+    skimmed.map_or(reader.header().terms.turn_limit, |summary| summary.turns).into()
+}
+
+fn warn_if_cut(path: &Path, summary: Summary) {
+    if summary.conclusion.is_none() {
+        note(format_args!("warning: {} is cut short after {} turns", path.display(), summary.turns));
+    }
+}
+
+#[derive(Serialize)]
+struct Info<'a> {
+    game: &'a str,
+    revision: u32,
+    match_id: String,
+    build: &'a str,
+    date: Option<String>,
+    map: &'a str,
+    players: Vec<&'a str>,
+    seed: u64,
+    rate: u32,
+    turns: TurnNumber,
+    commands: u64,
+    complete: bool,
+    result: String,
+    winner: Option<PlayerId>,
+    final_hash: Option<String>,
+    setup_bytes: u64,
+    command_bytes: u64,
+}
+
+fn info(path: &Path, output: Output) -> Result<()> {
+    let mut reader = open(path)?;
+    let summary = in_file(path, reader.skim())?;
+    warn_if_cut(path, summary);
+    let (header, metadata) = (reader.header(), &reader.header().metadata);
+    let info = Info {
+        game: &header.game,
+        revision: header.revision,
+        match_id: header.id.to_string(),
+        build: &metadata.build,
+        date: metadata.date.and_then(|date| jiff::Timestamp::from_second(date).ok()).map(|date| date.to_string()),
+        map: &metadata.map,
+        players: header.terms.seats().map(|seat| metadata.players.get(seat.index()).map_or("", |name| name)).collect(),
+        seed: header.seed,
+        rate: header.terms.rate.per_second(),
+        turns: summary.turns,
+        commands: summary.commands,
+        complete: summary.conclusion.is_some(),
+        result: summary.conclusion.map_or("unknown: the file is cut short".into(), |end| end.to_string()),
+        winner: if let Some(Conclusion::Decided(outcome)) = summary.conclusion { outcome.winner() } else { None },
+        final_hash: summary.final_hash.map(|hash| hash.to_string()),
+        setup_bytes: summary.setup_bytes,
+        command_bytes: summary.command_bytes,
+    };
+    output.print(&info, |out| {
+        let (seconds, players) = (info.turns / info.rate, (0..).zip(&info.players));
+        let rows = [
+            ("game", format!("{}, revision {}", info.game, info.revision)),
+            ("match", format!("{}, seed {}", info.match_id, info.seed)),
+            ("recorded", format!("{} by {}", info.date.as_deref().unwrap_or("on an unknown date"), info.build)),
+            ("map", info.map.into()),
+            ("players", players.map(|(seat, name)| format!("{seat}: {name}")).collect::<Vec<_>>().join(", ")),
+            ("length", format!("{}:{:02}, {} turns at {} Hz", seconds / 60, seconds % 60, info.turns, info.rate)),
+            ("result", info.result.clone()),
+            (
+                "size",
+                format!("{} bytes of setup, {} for {} commands", info.setup_bytes, info.command_bytes, info.commands),
+            ),
+        ];
+        rows.iter().try_for_each(|(label, value)| writeln!(out, "{label:9} {}", plain(value)))
+    })
+}
+
+#[derive(Serialize)]
+struct Verified {
+    turns: TurnNumber,
+    final_hash: String,
+    complete: bool,
+    /// The first and last of the turns among which this build first differs.
+    diverged: Option<[TurnNumber; 2]>,
+}
+
+fn verify(path: &Path, log_path: Option<&Path>, workers: &Workers, output: Output) -> Result<Verdict> {
+    let mut playback = in_file(path, Playback::<World, _>::start(open(path)?, workers))?;
+    let cannot_log = || Outside(format!("cannot write {}", log_path.unwrap_or(path).display()));
+    let start_log = |file: File| HashLog::new(file, playback.simulation(), BUILD, workers).with_context(cannot_log);
+    let mut log = log_path.map(|path| create_hash_log(path).and_then(start_log)).transpose()?;
+    let mut progress = Progress::new("turn", expected_turns(path, playback.reader()));
+    let played = loop {
+        let before = playback.simulation().next_turn();
+        let step = playback.step();
+        if let Some(log) = log.as_mut().filter(|_| playback.simulation().next_turn() > before) {
+            log.add(&HashLine::of(playback.simulation())).with_context(cannot_log)?;
+        }
+        match step {
+            Ok(Some(turn)) => progress.set(u64::from(turn.number) + 1),
+            end => break end,
+        }
+    };
+    drop(progress);
+    log.map(HashLog::finish).transpose().with_context(cannot_log)?;
+    let (simulation, summary) = (playback.simulation(), playback.reader().summary());
+    let mut verified = Verified {
+        turns: simulation.next_turn(),
+        final_hash: simulation.hash().to_string(),
+        complete: summary.conclusion.is_some(),
+        diverged: None,
+    };
+    if let Err(ReplayError::Diverged { turns, .. }) = &played {
+        verified.diverged = Some([*turns.start(), *turns.end()]);
+        output.print(&verified, |_| Ok(()))?;
+    }
+    in_file(path, played)?;
+    warn_if_cut(path, summary);
+    output.print(&verified, |out| {
+        writeln!(out, "{} turns play as recorded, final hash {}", verified.turns, verified.final_hash)
+    })?;
+    Ok(Verdict::Fine)
+}
+
+fn dump(path: &Path, output: Output) -> Result<()> {
+    let mut reader = open(path)?;
+    in_file(path, reader.setup::<World>())?;
+    let [opening, separator, closing] = if output.json { ["[", ",", "]\n"] } else { [""; 3] };
+    let mut end = None;
+    to_stdout(|out| {
+        let mut before = "";
+        write!(out, "{opening}")?;
+        end = Some(loop {
+            let stretch = match reader.next_stretch::<Command>() {
+                Ok(Some(stretch)) => stretch,
+                end => break end,
+            };
+            for turn in stretch.turns {
+                for (player, command) in &turn.commands {
+                    write!(out, "{}", std::mem::replace(&mut before, separator))?;
+                    serde_json::to_writer(&mut *out, &Line::of(turn.number, *player, command))?;
+                    writeln!(out)?;
+                }
+            }
+        });
+        write!(out, "{closing}")
+    })?;
+    if let Some(end) = end {
+        in_file(path, end)?;
+        warn_if_cut(path, reader.summary());
+    }
+    Ok(())
+}
+
+#[derive(Serialize)]
+struct UnitRow<'a> {
+    id: UnitId,
+    player: PlayerId,
+    r#type: &'a str,
+    x: f64,
+    y: f64,
+    hp: i32,
+}
+
+fn units(path: &Path, turn: TurnNumber, workers: &Workers, output: Output) -> Result<()> {
+    let mut playback = in_file(path, Playback::<World, _>::start(open(path)?, workers))?;
+    let check_length = |turns: u64| {
+        ensure!(u64::from(turn) < turns, "{} has {turns} turns, counted from 0, so no turn {turn}", path.display());
+        Ok(())
+    };
+    check_length(expected_turns(path, playback.reader()))?;
+    let (mut units, mut progress) = (Vec::new(), Progress::new("turn", u64::from(turn) + 1));
+    // Playing on to the next recorded hash proves that these are the units that the players had.
+    while playback.verified_turns() <= turn
+        && let Some(played) = in_file(path, playback.step())?
+    {
+        progress.set(u64::from(played.number.min(turn)) + 1);
+        if played.number == turn {
+            units = playback.simulation().state().units().collect();
+        }
+    }
+    drop(progress);
+    check_length(playback.verified_turns().into())?;
+    let types = &playback.setup().game.rules.types;
+    let row = |Unit { id, player, unit_type, position, hp, .. }: Unit| UnitRow {
+        id,
+        player,
+        r#type: &types[unit_type].name,
+        x: position.x.into(),
+        y: position.y.into(),
+        hp,
+    };
+    let rows: Vec<UnitRow<'_>> = units.into_iter().map(row).collect();
+    output.print(&rows, |out| describe_units(&rows, out))
+}
+
+fn describe_units(rows: &[UnitRow<'_>], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "     id  player  type               x         y      hp")?;
+    rows.iter().try_for_each(|UnitRow { id, player, r#type, x, y, hp }| {
+        writeln!(out, "{id:>7} {player:>7}  {:10} {x:>9.3} {y:>9.3} {hp:>7}", plain(r#type))
+    })
+}

@@ -1,0 +1,22 @@
+use super::{Desk, number};
+
+#[test]
+fn a_bench_keeps_all_its_units_and_one_hash_under_any_tuning() {
+    for scene in ["melee", "march"] {
+        let bench = |tuning: &str| Desk::new().json(&format!("bench {scene} --units 600 --turns 50 {tuning}"));
+        let (plain, tuned) = (bench("--threads 1 --simd off"), bench("--threads 2"));
+        assert_eq!((&plain["final_hash"], number(&plain["mean_units"])), (&tuned["final_hash"], 600.0));
+        assert!(number(&plain["p99_ms"]) <= number(&plain["max_ms"]));
+    }
+}
+
+#[test]
+fn routes_go_round_walls_and_say_when_there_is_none() {
+    let desk = Desk::new();
+    desk.write("a.map", "type octile\nheight 3\nwidth 7\nmap\n.....@.\n..@..@.\n..@..@.\n");
+    desk.write("a.scen", "version 1\n0\ta.map\t7\t3\t0\t2\t4\t2\t6.83\n0\ta.map\t7\t3\t0\t0\t6\t0\t0\n");
+    let routes = desk.json("map routes a.map a.scen");
+    assert!((5.0..7.0).contains(&number(&routes[0]["length"])) && routes[1]["length"].is_null(), "{routes}");
+    desk.write("b.scen", "version 1\n0\ta.map\t7\t3\t0\t2\t9\t2\t6\n");
+    desk.refuses("map routes a.map b.scen", "b.scen: line 2: (9, 2) is off the map");
+}

@@ -1,0 +1,61 @@
+use std::{io, ops::RangeInclusive};
+
+use phalanx_engine::{SimulationError, TurnNumber, state::StateHash};
+
+use crate::REPLAY_FORMAT;
+
+/// Why a replay cannot be read or played.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReplayError {
+    /// Reading failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// The file does not begin like a replay.
+    #[error("this is not a Phalanx replay")]
+    NotAReplay,
+    /// The file has this format version.
+    #[error("the replay has format {0}, and this build reads format {REPLAY_FORMAT}")]
+    UnknownFormat(u8),
+    /// The replay is of another game.
+    #[error("the replay is of the game {found:?}, not {expected:?}")]
+    OtherGame {
+        /// The name in the file.
+        found: String,
+        /// The game that was asked for.
+        expected: &'static str,
+    },
+    /// The replay is of a revision that this build cannot play.
+    #[error("the replay is of revision {found}, and this build plays revisions {} to {}", known.start(), known.end())]
+    UnknownRevision {
+        /// The revision in the file.
+        found: u32,
+        /// Those of this build.
+        known: RangeInclusive<u32>,
+    },
+    /// The file ends before its setup does. One that is cut later plays as far as it goes.
+    #[error("the replay ends before its setup does")]
+    CutInSetup,
+    /// A checksum or a value is wrong.
+    #[error("the replay is damaged {}", last_good_turn.map_or("before its first turn".into(), |turn| format!("after turn {turn}")))]
+    Damaged {
+        /// Everything up to this turn is sound.
+        last_good_turn: Option<TurnNumber>,
+    },
+    /// The game refused the setup or a state.
+    #[error(transparent)]
+    Simulation(#[from] SimulationError),
+    /// This build does not play the match as it was recorded.
+    #[error(
+        "the replay diverges in turns {} to {}: it recorded the hash {recorded}, and this build gets {computed}",
+        turns.start(), turns.end()
+    )]
+    Diverged {
+        /// The first differing turn is one of these.
+        turns: RangeInclusive<TurnNumber>,
+        /// The file's hash of the last of them.
+        recorded: StateHash,
+        /// This build's hash, there or where its match ended.
+        computed: StateHash,
+    },
+}

@@ -1,0 +1,93 @@
+//! What the chunks of a replay hold. `docs/formats.md` gives the bytes.
+
+use std::fmt;
+
+use phalanx_engine::{MAX_PLAYERS, MatchId, Outcome, Terms, TurnNumber, state::StateHash};
+use serde::{Deserialize, Serialize};
+
+/// The version of the replay format that this build writes.
+pub const REPLAY_FORMAT: u8 = 1;
+/// Like PNG's, it does not survive a transfer as text.
+pub(crate) const MAGIC: &[u8; 8] = b"\x89PHXRP\r\n";
+
+/// The longest header, metadata included.
+pub(crate) const MAX_HEADER_BYTES: usize = 64 << 10;
+
+pub(crate) mod kind {
+    pub const HEADER: u8 = b'H';
+    pub const SETUP: u8 = b'S';
+    pub const TURNS: u8 = b'T';
+    pub const END: u8 = b'E';
+}
+
+/// What a replay says about itself. Reading it needs none of the game's code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Header {
+    /// The game's name.
+    pub game: String,
+    /// The revision of the game's behaviour.
+    pub revision: u32,
+    /// Seats, rate and length.
+    pub terms: Terms,
+    /// The match's seed.
+    pub seed: u64,
+    /// The hash of the setup.
+    pub id: MatchId,
+    /// What people want to know.
+    pub metadata: Metadata,
+}
+
+/// Facts about a match that do not affect it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Metadata {
+    /// When it was played, in seconds since 1970 UTC.
+    pub date: Option<i64>,
+    /// The program that recorded it.
+    pub build: String,
+    /// The map's name.
+    pub map: String,
+    /// A name for each seat.
+    pub players: Vec<String>,
+}
+
+/// Why a recording ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Conclusion {
+    /// The game decided the match.
+    Decided(Outcome),
+    /// The match reached its turn limit.
+    TurnLimit,
+    /// The players' states differed from this turn on.
+    Desync(TurnNumber),
+    /// The match was broken off.
+    Abandoned,
+}
+
+impl fmt::Display for Conclusion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Decided(Outcome::Winner(player)) => write!(f, "player {player} won"),
+            Self::Decided(Outcome::Draw) => f.write_str("a draw"),
+            Self::TurnLimit => f.write_str("undecided at the turn limit"),
+            Self::Desync(turn) => write!(f, "desync at turn {turn}"),
+            Self::Abandoned => f.write_str("broken off"),
+        }
+    }
+}
+
+/// The start of a chunk of turns. If there are commands, their number follows, and then each after its [`Stamp`].
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct TurnsHead {
+    /// At most a second's worth.
+    pub turns: u8,
+    /// Of the last of them.
+    pub hash: StateHash,
+}
+
+/// A command's seat, plus 16 times the turns since the command before it or the chunk's first turn.
+pub(crate) type Stamp = u32;
+pub(crate) const STAMP_SEATS: Stamp = 16;
+const _: () = assert!(MAX_PLAYERS as Stamp <= STAMP_SEATS);

@@ -1,0 +1,76 @@
+use std::{
+    env::consts::{ARCH, OS},
+    fmt::Write as _,
+    io::{self, Write},
+};
+
+use phalanx_engine::{Game, Simulation, Vectors, Workers};
+
+/// How every hash log begins. The version of its format follows.
+pub const HASH_LOG_SIGNATURE: &str = "# phalanx hash log";
+
+/// Writes a text file with one line of hashes for each turn. The logs of two peers agree up to a desync.
+pub struct HashLog<W> {
+    out: W,
+    turns_per_flush: u32,
+    unflushed: String,
+    unflushed_turns: u32,
+}
+
+/// One turn's line of a [`HashLog`]: `TURN HASH SECTION=HASH ...`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HashLine(String);
+
+impl HashLine {
+    /// The line for the turn that has just run.
+    pub fn of<G: Game>(simulation: &Simulation<G>) -> Self {
+        let mut line = format!("{} {}", simulation.next_turn().saturating_sub(1), simulation.hash());
+        for (name, hash) in simulation.sections() {
+            line.push(' ');
+            line.extend(word(if name.is_empty() { "state" } else { name }));
+            // Half of a section's hash is enough to say where a difference lies; the whole hash says that there is one.
+            write!(line, "={:08x}", hash.0 >> 32).expect("a string takes any text");
+        }
+        Self(line)
+    }
+}
+
+/// A name that cannot break the line's syntax.
+fn word(name: &str) -> impl Iterator<Item = char> {
+    name.chars().map(|symbol| if symbol.is_whitespace() || symbol.is_control() || symbol == '=' { '_' } else { symbol })
+}
+
+impl<W: Write> HashLog<W> {
+    /// Writes the header. `build` names the program, and `workers` are those that run the simulation.
+    pub fn new<G: Game>(mut out: W, simulation: &Simulation<G>, build: &str, workers: &Workers) -> io::Result<Self> {
+        let (game, build): (String, String) = (word(G::ID.name).collect(), build.replace(char::is_control, " "));
+        let (id, threads) = (simulation.match_id(), workers.threads());
+        let simd = if workers.vectors() == Vectors::Off { "off" } else { "auto" };
+        let header = format!(
+            "{} 1\n# match {id}\n# game {game}\n# build {build}\n# platform {ARCH}-{OS}\n# threads {threads}\n# simd {simd}\n",
+            HASH_LOG_SIGNATURE
+        );
+        out.write_all(header.as_bytes()).and_then(|()| out.flush())?;
+        let turns_per_flush = simulation.terms().rate.per_second();
+        Ok(Self { out, turns_per_flush, unflushed: String::new(), unflushed_turns: 0 })
+    }
+
+    /// Adds a turn. Lines are written and flushed together, once for each second of game time.
+    pub fn add(&mut self, line: &HashLine) -> io::Result<()> {
+        self.unflushed.extend([&line.0, "\n"]);
+        self.unflushed_turns += 1;
+        if self.unflushed_turns == self.turns_per_flush { self.flush() } else { Ok(()) }
+    }
+
+    /// Writes the last lines.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.flush().map(|()| self.out)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let result = self.out.write_all(self.unflushed.as_bytes()).and_then(|()| self.out.flush());
+        self.unflushed.clear();
+        self.unflushed_turns = 0;
+        result
+    }
+}

@@ -1,0 +1,51 @@
+//! Replays and hash logs of any [`Game`](phalanx_engine::Game).
+//!
+//! A replay holds the setup, the commands, and a state hash for each second. It holds no state: a [`Playback`] runs the
+//! match again and checks the hashes. A [`Recorder`] writes one, and a [`Reader`] reads one without simulating.
+//!
+//! ```
+//! # use phalanx_engine::{Game, GameId, SetupError};
+//! # #[derive(Clone, serde::Serialize, serde::Deserialize)]
+//! # struct Tally { total: i64 }
+//! # impl Game for Tally {
+//! #     type Setup = ();
+//! #     type Context = ();
+//! #     type Command = i8;
+//! #     type Event = ();
+//! #     const ID: GameId = GameId::new("tally", 1..=1);
+//! #     fn start(_: &MatchSetup<()>, _: &Workers) -> Result<(Self, ()), SetupError> { Ok((Tally { total: 0 }, ())) }
+//! #     fn step(&mut self, _: &mut (), turn: &Turn<i8>, _: &mut Vec<()>) {
+//! #         self.total += turn.commands.iter().map(|(_, amount)| i64::from(*amount)).sum::<i64>();
+//! #     }
+//! # }
+//! use phalanx_engine::{MatchSetup, PlayerId, Simulation, Turn, Workers};
+//! use phalanx_replays::{Conclusion, Metadata, Playback, Reader, Recorder};
+//!
+//! let setup = MatchSetup::new::<Tally>(2, ());
+//! let mut live = Simulation::<Tally>::start(&setup, &Workers::single())?;
+//! let mut recorder = Recorder::<Tally, _>::new(Vec::new(), &setup, Metadata::default())?;
+//! let turn = Turn::new(0, vec![(PlayerId(1), 5)]);
+//! recorder.record(&turn, live.step(&turn)?)?;
+//! let file = recorder.finish(Conclusion::Abandoned)?;
+//!
+//! let mut playback = Playback::<Tally, _>::start(Reader::open(&file[..])?, &Workers::single())?;
+//! while playback.step()?.is_some() {}
+//! assert_eq!(playback.simulation().hash(), live.hash());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod chunks;
+mod error;
+mod format;
+mod hash_log;
+mod playback;
+mod reader;
+mod recorder;
+
+pub use chunks::MAX_CHUNK_BYTES;
+pub use error::ReplayError;
+pub use format::{Conclusion, Header, Metadata, REPLAY_FORMAT};
+pub use hash_log::{HASH_LOG_SIGNATURE, HashLine, HashLog};
+pub use playback::Playback;
+pub use reader::{Reader, Stretch, Summary};
+pub use recorder::Recorder;

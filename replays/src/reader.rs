@@ -1,0 +1,165 @@
+use std::io::Read;
+
+use phalanx_engine::{Game, MatchSetup, PlayerId, Turn, TurnNumber, state::StateHash, wire};
+use serde::de::DeserializeOwned;
+
+use crate::{
+    Conclusion, Header, REPLAY_FORMAT, ReplayError,
+    chunks::{ChunkError, ChunkReader},
+    format::{MAGIC, MAX_HEADER_BYTES, STAMP_SEATS, Stamp, TurnsHead, kind},
+};
+
+const DAMAGED_AT_START: ReplayError = ReplayError::Damaged { last_good_turn: None };
+
+/// Reads a replay from front to back, without simulating. It reads in small pieces, so give it a buffered source.
+pub struct Reader<R> {
+    chunks: ChunkReader<R>,
+    header: Header,
+    setup: Vec<u8>,
+    /// The bytes of the header's and the setup's chunks.
+    front_bytes: u64,
+    summary: Summary,
+    is_exhausted: bool,
+}
+
+/// Up to a second of turns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stretch<C> {
+    /// One or more turns, in order.
+    pub turns: Vec<Turn<C>>,
+    /// The hash that was recorded for the last of them.
+    pub hash: StateHash,
+}
+
+/// The totals of a replay, as far as it has been read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Turns.
+    pub turns: TurnNumber,
+    /// Commands.
+    pub commands: u64,
+    /// The recorded hash of the last turn.
+    pub final_hash: Option<StateHash>,
+    /// How the recording ended. A file that was cut short has none.
+    pub conclusion: Option<Conclusion>,
+    /// The file's bytes up to the end of the setup.
+    pub setup_bytes: u64,
+    /// The rest: commands, hashes and checksums.
+    pub command_bytes: u64,
+}
+
+impl<R: Read> Reader<R> {
+    /// Reads up to the first turn.
+    pub fn open(mut input: R) -> Result<Self, ReplayError> {
+        let mut signature = Vec::new();
+        input.by_ref().take(MAGIC.len() as u64 + 1).read_to_end(&mut signature)?;
+        match signature.strip_prefix(MAGIC) {
+            Some([REPLAY_FORMAT]) => {}
+            Some([format]) => return Err(ReplayError::UnknownFormat(*format)),
+            _ if MAGIC.starts_with(&signature) => return Err(ReplayError::CutInSetup),
+            _ => return Err(ReplayError::NotAReplay),
+        }
+        let mut chunks = ChunkReader::new(input);
+        let mut expect = |wanted: u8| match chunks.read() {
+            Ok((kind, payload)) if kind == wanted => Ok(payload),
+            Ok(_) | Err(ChunkError::Damaged) => Err(DAMAGED_AT_START),
+            Err(ChunkError::Cut) => Err(ReplayError::CutInSetup),
+            Err(ChunkError::Io(error)) => Err(error.into()),
+        };
+        let header = Some(expect(kind::HEADER)?).filter(|bytes| bytes.len() <= MAX_HEADER_BYTES);
+        let header = header.and_then(|bytes| wire::decode::<Header>(&bytes).ok());
+        let header = header.filter(|header| header.terms.check().is_ok()).ok_or(DAMAGED_AT_START)?;
+        let setup = expect(kind::SETUP)?;
+        let summary = Summary { setup_bytes: signature.len() as u64 + chunks.bytes_read, ..Summary::default() };
+        Ok(Self { front_bytes: chunks.bytes_read, chunks, header, setup, summary, is_exhausted: false })
+    }
+
+    /// What the replay says about itself.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The totals so far. They are final once the turns are used up.
+    pub fn summary(&self) -> Summary {
+        self.summary
+    }
+
+    /// The setup, if the replay is of a revision of `G` that this build plays.
+    pub fn setup<G: Game>(&self) -> Result<MatchSetup<G::Setup>, ReplayError> {
+        let Header { ref game, revision, terms, seed, id, .. } = self.header;
+        if game != G::ID.name {
+            return Err(ReplayError::OtherGame { found: game.chars().take(80).collect(), expected: G::ID.name });
+        }
+        if !G::ID.revisions.contains(&revision) {
+            return Err(ReplayError::UnknownRevision { found: revision, known: G::ID.revisions });
+        }
+        let setup: MatchSetup<G::Setup> = wire::decode(&self.setup).map_err(|_| DAMAGED_AT_START)?;
+        let agrees = (setup.revision, setup.terms, setup.seed, setup.id()) == (revision, terms, seed, Ok(id));
+        agrees.then_some(setup).ok_or(DAMAGED_AT_START)
+    }
+
+    /// The next turns, or `None` at the end of the replay or where it was cut. `C` is the game's command.
+    pub fn next_stretch<C: DeserializeOwned>(&mut self) -> Result<Option<Stretch<C>>, ReplayError> {
+        let (first, seats) = (self.summary.turns, Stamp::from(self.header.terms.players));
+        self.read_turns(|head, count, mut bytes| {
+            let mut turns: Vec<Turn<C>> = (first..first + TurnNumber::from(head.turns)).map(Turn::empty).collect();
+            let mut index = 0;
+            for _ in 0..count {
+                let ((stamp, command), rest) = postcard::take_from_bytes::<(Stamp, C)>(bytes).ok()?;
+                let seat = Some(stamp % STAMP_SEATS).filter(|seat| *seat < seats)?;
+                (index, bytes) = (index + (stamp / STAMP_SEATS) as usize, rest);
+                turns.get_mut(index)?.commands.push((PlayerId(seat as u8), command));
+            }
+            bytes.is_empty().then_some(Stretch { turns, hash: head.hash })
+        })
+    }
+
+    /// Checks the rest of the file's checksums and returns its totals. It needs none of the game's code.
+    pub fn skim(&mut self) -> Result<Summary, ReplayError> {
+        while self.read_turns(|_, _, _| Some(()))?.is_some() {}
+        Ok(self.summary)
+    }
+
+    /// `decode` gets the next chunk of turns: its head, its number of commands and their bytes.
+    fn read_turns<T>(
+        &mut self,
+        decode: impl FnOnce(&TurnsHead, u32, &[u8]) -> Option<T>,
+    ) -> Result<Option<T>, ReplayError> {
+        // Only a sound chunk of turns lets reading go on.
+        if std::mem::replace(&mut self.is_exhausted, true) {
+            return Ok(None);
+        }
+        let last_good_turn = self.summary.turns.checked_sub(1);
+        let damaged = || ReplayError::Damaged { last_good_turn };
+        let decoded = match self.chunks.read() {
+            Ok((kind::TURNS, payload)) => {
+                let (head, count, commands) = self.split(&payload).ok_or_else(damaged)?;
+                let decoded = decode(&head, count, commands).ok_or_else(damaged)?;
+                self.summary.turns += TurnNumber::from(head.turns);
+                self.summary.commands += u64::from(count);
+                self.summary.final_hash = Some(head.hash);
+                self.is_exhausted = false;
+                Some(decoded)
+            }
+            Ok((kind::END, payload)) if self.chunks.is_at_end()? => {
+                self.summary.conclusion = Some(wire::decode(&payload).map_err(|_| damaged())?);
+                None
+            }
+            Ok(_) | Err(ChunkError::Damaged) => return Err(damaged()),
+            Err(ChunkError::Cut) => None,
+            Err(ChunkError::Io(error)) => return Err(error.into()),
+        };
+        self.summary.command_bytes = self.chunks.bytes_read - self.front_bytes;
+        Ok(decoded)
+    }
+
+    fn split<'a>(&self, payload: &'a [u8]) -> Option<(TurnsHead, u32, &'a [u8])> {
+        let (head, rest) = postcard::take_from_bytes::<TurnsHead>(payload).ok()?;
+        let (count, commands) = if rest.is_empty() { (0, rest) } else { postcard::take_from_bytes(rest).ok()? };
+        let most = self.header.terms.rate.per_second().min(self.header.terms.turn_limit - self.summary.turns);
+        ((1..=most).contains(&u32::from(head.turns)) && count as usize <= commands.len())
+            .then_some((head, count, commands))
+    }
+}

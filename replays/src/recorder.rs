@@ -1,0 +1,104 @@
+use std::{
+    io::{self, ErrorKind, Write},
+    marker::PhantomData,
+};
+
+use phalanx_engine::{Game, MatchSetup, Terms, Turn, TurnNumber, state::StateHash};
+use serde::Serialize;
+
+use crate::{
+    Conclusion, Header, Metadata, REPLAY_FORMAT,
+    chunks::ChunkWriter,
+    format::{MAGIC, MAX_HEADER_BYTES, STAMP_SEATS, Stamp, TurnsHead, kind},
+};
+
+/// A chunk is written before its second is up if its commands take this much.
+const FULL_CHUNK_BYTES: usize = 1 << 20;
+
+/// Writes a replay as the match goes: one flushed chunk for each second of game time.
+///
+/// After an error the file still plays up to its last whole chunk, but nothing more should be recorded.
+pub struct Recorder<G, W> {
+    chunks: ChunkWriter<W>,
+    terms: Terms,
+    next_turn: TurnNumber,
+    head: TurnsHead,
+    commands: u32,
+    stamped_commands: Vec<u8>,
+    last_stamped: TurnNumber,
+    game: PhantomData<fn(G)>,
+}
+
+impl<G: Game, W: Write> Recorder<G, W> {
+    /// Writes the header and the setup.
+    pub fn new(mut out: W, setup: &MatchSetup<G::Setup>, metadata: Metadata) -> io::Result<Self> {
+        let MatchSetup { revision, terms, seed, .. } = *setup;
+        let id = setup.id().map_err(io::Error::other)?;
+        let header = encode(&Header { game: G::ID.name.into(), revision, terms, seed, id, metadata })?;
+        if header.len() > MAX_HEADER_BYTES {
+            return Err(refusal(format!("a replay's metadata can take at most {} KiB", MAX_HEADER_BYTES >> 10)));
+        }
+        out.write_all(&[&MAGIC[..], &[REPLAY_FORMAT]].concat())?;
+        let mut chunks = ChunkWriter::new(out);
+        chunks.write(kind::HEADER, &header)?;
+        chunks.write(kind::SETUP, &encode(setup)?)?;
+        let (head, stamped_commands) = Default::default();
+        Ok(Self {
+            chunks,
+            terms,
+            next_turn: 0,
+            head,
+            commands: 0,
+            stamped_commands,
+            last_stamped: 0,
+            game: PhantomData,
+        })
+    }
+
+    /// Adds the next turn, and the hash of the state after it.
+    pub fn record(&mut self, turn: &Turn<G::Command>, hash: StateHash) -> io::Result<()> {
+        if turn.number != self.next_turn || turn.number >= self.terms.turn_limit {
+            return Err(refusal(format!("turn {} is not the next turn of this match", turn.number)));
+        }
+        if let Some((player, _)) = turn.commands.iter().find(|(player, _)| player.0 >= self.terms.players) {
+            return Err(refusal(format!("player {player} is not in this match")));
+        }
+        for (player, command) in &turn.commands {
+            let stamp: Stamp = (turn.number - self.last_stamped) * STAMP_SEATS + Stamp::from(player.0);
+            postcard::to_io(&(stamp, command), &mut self.stamped_commands).map_err(io::Error::other)?;
+            self.last_stamped = turn.number;
+            self.commands += 1;
+        }
+        self.head = TurnsHead { turns: self.head.turns + 1, hash };
+        self.next_turn += 1;
+        let is_second_up = u32::from(self.head.turns) == self.terms.rate.per_second();
+        if is_second_up || self.stamped_commands.len() >= FULL_CHUNK_BYTES { self.write_turns() } else { Ok(()) }
+    }
+
+    /// Writes the last turns and the conclusion, which makes the replay complete.
+    pub fn finish(mut self, conclusion: Conclusion) -> io::Result<W> {
+        if self.head.turns > 0 {
+            self.write_turns()?;
+        }
+        self.chunks.write(kind::END, &encode(&conclusion)?)?;
+        Ok(self.chunks.out)
+    }
+
+    fn write_turns(&mut self) -> io::Result<()> {
+        let mut payload = encode(&std::mem::take(&mut self.head))?;
+        if self.commands > 0 {
+            payload.extend(encode(&std::mem::take(&mut self.commands))?);
+            payload.append(&mut self.stamped_commands);
+        }
+        self.last_stamped = self.next_turn;
+        self.chunks.write(kind::TURNS, &payload)
+    }
+}
+
+fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    postcard::to_allocvec(value).map_err(io::Error::other)
+}
+
+fn refusal(cause: String) -> io::Error {
+    io::Error::new(ErrorKind::InvalidInput, cause)
+}
