@@ -171,9 +171,18 @@ impl FromStr for Fx {
     }
 }
 
+/// The shortest decimal that parses back to the same value, unless a precision is given.
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        I16F16::from(*self).fmt(f)
+        // `fixed` sometimes stops a digit early and so prints the value next to this one. A float holds it exactly.
+        let exact = f64::from(*self);
+        if f.precision().is_some() {
+            return exact.fmt(f);
+        }
+        let size = u64::from(self.0.unsigned_abs());
+        let reads_back = |scale: u64| ((((size * scale + (1 << 15)) >> 16) << 16) + scale / 2) / scale == size;
+        let digits = (0..5).find(|digits| reads_back(10u64.pow(*digits))).unwrap_or(5) as usize;
+        f.pad_integral(self.0 >= 0, "", &format!("{:.digits$}", exact.abs()))
     }
 }
 

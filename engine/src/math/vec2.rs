@@ -83,10 +83,10 @@ impl Vec2 {
         (Self::from_bits(part(short_x, x), part(short_y, y)), Fx::saturate(i64::from(length) << 17 >> shift))
     }
 
-    /// This vector, shortened to about `limit` if it is longer.
+    /// This vector, shortened to about `limit` if it is longer. A negative limit counts as 0.
     #[inline]
     pub fn limited_to(self, limit: Fx) -> Self {
-        if self.is_within(limit) { self } else { self.direction_and_length().0 * limit }
+        if self.is_within(limit) { self } else { self.direction_and_length().0 * limit.max(Fx::ZERO) }
     }
 
     /// This vector turned a quarter, from +x towards +y.
