@@ -53,7 +53,12 @@ struct SnapshotHeader {
     format: u8,
     id: MatchId,
     next_turn: TurnNumber,
-    hash: StateHash,
+    seal: StateHash,
+}
+
+/// Covers the turn as well as the state, since the state's hash alone would pass a damaged turn number.
+fn seal(hash: StateHash, next_turn: TurnNumber) -> StateHash {
+    StateHash(hash.0 ^ u64::from(next_turn))
 }
 
 impl<G: Game> Simulation<G> {
@@ -132,8 +137,8 @@ impl<G: Game> Simulation<G> {
 
     /// The present state as bytes that any platform can [`restore`](Self::restore).
     pub fn snapshot(&self) -> Result<Vec<u8>, SimulationError> {
-        let header =
-            SnapshotHeader { format: SNAPSHOT_FORMAT, id: self.id, next_turn: self.next_turn, hash: self.hash() };
+        let seal = seal(self.hash(), self.next_turn);
+        let header = SnapshotHeader { format: SNAPSHOT_FORMAT, id: self.id, next_turn: self.next_turn, seal };
         Ok(state::encode(&(header, &self.state))?)
     }
 
@@ -150,7 +155,7 @@ impl<G: Game> Simulation<G> {
             return refuse(format!("it is of match {}, and this is match {}", header.id, self.id));
         }
         let state: G = wire::decode(body).map_err(malformed)?;
-        if state::hash(&state)? != header.hash || header.next_turn > self.terms.turn_limit {
+        if seal(state::hash(&state)?, header.next_turn) != header.seal || header.next_turn > self.terms.turn_limit {
             return refuse("it is damaged".into());
         }
         self.replace_state(state)?;
