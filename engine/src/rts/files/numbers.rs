@@ -33,6 +33,10 @@ impl de::Visitor<'_> for Number {
         Ok(value as f64)
     }
 
+    fn visit_i128<E>(self, value: i128) -> Result<f64, E> {
+        Ok(value as f64)
+    }
+
     fn visit_f64<E>(self, value: f64) -> Result<f64, E> {
         Ok(value)
     }

@@ -1,4 +1,6 @@
-use serde::Deserialize;
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
 use super::{
@@ -27,7 +29,7 @@ pub struct Scenario {
 struct ScenarioFile {
     map: Option<Spanned<String>>,
     rules: Option<Spanned<String>>,
-    army: Vec<Spanned<ArmyTable>>,
+    army: List<Spanned<ArmyTable>>,
 }
 
 #[derive(Deserialize)]
@@ -36,7 +38,44 @@ struct ArmyTable {
     player: Spanned<Whole>,
     r#type: String,
     count: Whole,
-    at: Spanned<Vec<Decimal>>,
+    at: Spanned<List<Decimal>>,
+}
+
+/// What a list is made of, and how to write one.
+trait Item {
+    const LIST: &str;
+}
+
+impl Item for Spanned<ArmyTable> {
+    const LIST: &str = "[[army]] tables, with double brackets";
+}
+
+impl Item for Decimal {
+    const LIST: &str = "two numbers, such as [20.5, 30.5]";
+}
+
+/// A `Vec` whose error says what to write, where serde's asks for "a sequence".
+struct List<T>(Vec<T>);
+
+impl<'de, T: Item + Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self(Vec::new()))
+    }
+}
+
+impl<'de, T: Item + Deserialize<'de>> de::Visitor<'de> for List<T> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(T::LIST)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element()? {
+            self.0.push(item);
+        }
+        Ok(self)
+    }
 }
 
 impl Scenario {
@@ -51,15 +90,15 @@ impl Scenario {
                 let cause = format!("`player` must be from 0 to {}, not {seat}", MAX_PLAYERS - 1);
                 return Err(FileError::new(line(table.player.span()), cause));
             }
-            let [x, y] = table.at.get_ref()[..] else {
-                return Err(FileError::new(line(table.at.span()), "`at` must be two numbers, such as [20.5, 30.5]"));
+            let [x, y] = table.at.get_ref().0[..] else {
+                return Err(FileError::new(line(table.at.span()), format!("`at` must be {}", Decimal::LIST)));
             };
             Ok(Army::new(PlayerId(seat as u8), &table.r#type, table.count.0, Vec2::new(x.0, y.0)))
         };
         let path = |path: Spanned<String>| (path.get_ref().clone(), line(path.span()));
         Ok(Self {
-            armies: file.army.iter().map(|table| army(table.get_ref())).collect::<Result<_, _>>()?,
-            army_lines: file.army.iter().map(|table| line(table.span())).collect(),
+            armies: file.army.0.iter().map(|table| army(table.get_ref())).collect::<Result<_, _>>()?,
+            army_lines: file.army.0.iter().map(|table| line(table.span())).collect(),
             map: file.map.map(path),
             rules: file.rules.map(path),
         })
