@@ -45,6 +45,14 @@ pub(super) struct Contact {
     pub coincident: bool,
 }
 
+impl Contact {
+    /// Whether it waits behind a friend who is going its way.
+    #[inline]
+    pub fn is_queueing(self) -> bool {
+        self.brake > IDLE_BRAKE && !self.blocked
+    }
+}
+
 /// Up to eight entries of the grid, as the probe sees them.
 struct Lanes<S: Simd> {
     /// From the neighbour to the probe.
@@ -117,8 +125,9 @@ fn feel<S: Simd>(
                 let touching = (lanes.traits & traits::RADIUS) + stats.radius;
                 let overlap = (touching * touching - lanes.distance_squared).max(0);
                 let overlap = ((overlap * stats.softness) >> 16).min(256);
-                // The square hardens the core, or heaps would never come apart.
-                let force = ((overlap + ((overlap * overlap) >> 8)) * respond(&lanes, overlap)) >> 1;
+                // The push is this times the offset, so this must soar as the offset shrinks, or pairs would fuse.
+                let stiffness = overlap.max((overlap << 2) - 256).max((overlap << 4) - 2560);
+                let force = (stiffness * respond(&lanes, overlap)) >> 1;
                 push_x += lanes.dx * force;
                 push_y += lanes.dy * force;
                 nearest = nearest.min(lanes.distance_squared);

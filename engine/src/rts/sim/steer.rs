@@ -13,6 +13,11 @@ use crate::{
     rts::Cell,
 };
 
+/// How long a blocked unit tries one way round before it tries the other.
+const SECONDS_PER_HAND: u32 = 10;
+/// How many times longer a unit waits in a queue than anywhere else before it gives up.
+const QUEUE_PATIENCE: u32 = 4;
+
 #[inline(always)]
 pub(super) fn feel<S: Simd>(simd: S, scene: &Scene<'_>, slot: usize, intent: Intent, heading: [i8; 2]) -> Contact {
     let (grid, probe, stats) = (scene.grid, scene.probe(slot), scene.stats_of(slot));
@@ -45,25 +50,36 @@ impl<'a> Legs<'a> {
             Intent::Walk(direction, limit) => (direction, limit, None),
             Intent::Flow(direction) => (direction, Fx::MAX, Some(group)),
         };
-        let stuck = self.walk(direction, limit, contact, field);
-        *stalled = if stuck { (*stalled).min(16 * self.scene.turns_per_second) + 1 } else { stalled.saturating_sub(1) };
+        let course = if contact.blocked { self.sidestep(direction, contact.push, *stalled) } else { direction };
+        *stalled = if self.walk(direction, course, limit, contact, field) {
+            // Most queues move on in the end, and a unit that gave up in one would plug it.
+            let counts = *stalled == 0 || !contact.is_queueing() || self.scene.turn.is_multiple_of(QUEUE_PATIENCE);
+            (*stalled).min(16 * self.scene.turns_per_second) + u16::from(counts)
+        } else {
+            stalled.saturating_sub(1)
+        };
     }
 
     #[inline(always)]
     fn stand(&mut self, contact: Contact) {
         // Like friction, this lets a crowd come to a complete rest.
-        let grip = Fx::from_bits(self.stats.radius << 3).min(self.stats.push_limit);
+        let grip = Fx::from_bits(self.stats.radius << 2).min(self.stats.push_limit / 2);
         if contact.coincident || !contact.push.is_within(grip) {
-            self.slide(self.push_of(contact));
+            let start = self.position;
+            // At full strength, a packed crowd would overshoot and shiver for ever.
+            self.slide(self.push_of(Contact { push: contact.push / 2, ..contact }));
+            // What a wall leaves of the push must overcome the grip too.
+            if (self.position - start).is_within(grip / 2) {
+                self.position = start;
+            }
         }
     }
 
     /// Returns whether it made under a quarter of the headway that it tried for.
     #[inline(always)]
-    fn walk(&mut self, direction: Vec2, limit: Fx, contact: Contact, field: Option<u32>) -> bool {
+    fn walk(&mut self, direction: Vec2, mut course: Vec2, limit: Fx, contact: Contact, field: Option<u32>) -> bool {
         let start = self.position;
         let throttle = Fx::from_bits((FULL_BRAKE - contact.brake) << 8);
-        let mut course = if contact.blocked { sidestep(direction, contact.push) } else { direction };
         let mut length = self.stats.stride.min(limit);
         self.slide(course * (length * throttle) + self.push_of(contact));
         for _ in 1..self.stats.strides {
@@ -96,14 +112,19 @@ impl<'a> Legs<'a> {
     fn slide(&mut self, by: Vec2) {
         self.position = self.scene.terrain.slide(self.position, by, self.stats.body);
     }
-}
 
-/// Along the side of whatever blocks the way. Dead ahead, everyone turns the same way, so two who meet pass.
-fn sidestep(direction: Vec2, push: Vec2) -> Vec2 {
-    let away = push.direction_and_length().0;
-    if away.dot(direction) >= Fx::ZERO {
-        return direction;
+    /// Along the side of whatever blocks the way. Dead ahead, everyone turns the same way, so two who meet pass.
+    fn sidestep(&self, direction: Vec2, push: Vec2, stalled: u16) -> Vec2 {
+        let away = push.direction_and_length().0;
+        if stalled > self.scene.turns_per_second / 2 {
+            // The shorter way round each body leads into the notch between two, so keep to one hand for a while.
+            let spell = self.scene.turn / (SECONDS_PER_HAND * u32::from(self.scene.turns_per_second));
+            return if spell.is_multiple_of(2) { away.perpendicular() } else { -away.perpendicular() };
+        }
+        if away.dot(direction) >= Fx::ZERO {
+            return direction;
+        }
+        let along = away.perpendicular().dot(direction);
+        away.perpendicular() * if along < Fx::ZERO { along.min(-Fx::HALF) } else { along.max(Fx::HALF) }
     }
-    let along = away.perpendicular().dot(direction);
-    away.perpendicular() * if along < Fx::ZERO { along.min(-Fx::HALF) } else { along.max(Fx::HALF) }
 }

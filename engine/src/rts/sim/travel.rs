@@ -26,6 +26,10 @@ impl Actor<'_> {
         let reach = self.field().reach().max(group.radius);
         let to_goal = group.goal - self.position;
         let near = to_goal.is_within(reach + NEAR);
+        if !near {
+            // Time spent queueing on the way is no reason to give up on arrival.
+            self.stalled = self.stalled.min(self.scene.turns_per_second);
+        }
         let rechecks = if self.has(flag::DIRECT) {
             self.stalled > 0 && self.looks(1)
         } else {
@@ -45,9 +49,11 @@ impl Actor<'_> {
             return self.head_for(group.goal, offset != Vec2::ZERO || self.gives_up(Fx::ZERO, reach));
         };
         if near && self.looks(1) {
-            // Its spot is out of sight, so any place as far from the goal will do. Walls stretch the formation.
+            // Walls stretch the formation. If one cuts the spot off from the goal, any place as far out will do.
             let distance = flow.distance.max(to_goal.length());
-            if distance <= offset.length() / group.radius.max(Fx::HALF) * reach || self.gives_up(distance, reach) {
+            let makes_do = distance <= offset.length() / group.radius.max(Fx::HALF) * reach
+                && !self.scene.terrain.line_is_clear(group.goal, group.goal + offset, group.class);
+            if makes_do || self.gives_up(distance, reach) {
                 self.finish_order();
                 return Intent::Stand;
             }
