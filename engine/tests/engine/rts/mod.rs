@@ -1,0 +1,10 @@
+mod combat;
+mod commands;
+mod crowds;
+mod determinism;
+mod files;
+mod helpers;
+mod movement;
+mod routes;
+mod selection;
+mod setups;

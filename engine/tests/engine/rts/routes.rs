@@ -1,0 +1,99 @@
+//! The quality of routes, and that `RouteFinder` shows what units really do.
+
+use std::{env, fs, path::Path};
+
+use phalanx_engine::{
+    Rng,
+    rts::{Cell, Map, RouteFinder},
+};
+
+use super::helpers::*;
+
+fn length(finder: &mut RouteFinder, from: Cell, to: Cell) -> Option<f64> {
+    Some(finder.walk(from, to)?.windows(2).map(|pair| distance(place(pair[0]), place(pair[1]))).sum())
+}
+
+/// How far a lone soldier walks, as a share of what the finder says.
+fn real_share(map: &Map, finder: &mut RouteFinder, from: Cell, to: Cell) -> f64 {
+    let mut game = Match::new(map.clone(), vec![army(0, "soldier", 1, place(from.centre()))]);
+    game.order(0, [0], go(place(to.centre())));
+    let (mut at, mut walked) = (game.at(0), 0.0);
+    game.run_until(10_000, |game| {
+        walked += distance(std::mem::replace(&mut at, game.at(0)), at);
+        game.busy() == 0
+    });
+    assert!(distance(at, place(to.centre())) < 0.01, "from {from:?} it stops at {at:?}, not {to:?}");
+    walked / length(finder, from, to).unwrap()
+}
+
+#[test]
+fn the_finder_agrees_with_a_real_unit() {
+    let (map, mut rng) = (Map::generate(256, 5).unwrap(), Rng::new(1));
+    let mut finder = RouteFinder::new(&map);
+    for _ in 0..40 {
+        let ends = [0, 150].map(|left| Cell::new(left + rng.between(0, 100), rng.between(0, 255)));
+        let [from, to] = ends.map(|cell| finder.mainland_near(cell).unwrap());
+        let share = real_share(&map, &mut finder, from, to);
+        assert!((share - 1.0).abs() < 0.02, "from {from:?} to {to:?} a unit walks {share} of the finder's length");
+    }
+}
+
+#[test]
+fn the_finder_has_no_walk_to_a_wall_an_island_or_off_the_map() {
+    let (mut finder, home) = (RouteFinder::new(&divided(40, 20, 30..32, &[])), Cell::new(3, 3));
+    for there in [(30, 3), (35, 3), (-1, 3), (3, 20), (i32::MAX, i32::MIN)].map(|(x, y)| Cell::new(x, y)) {
+        assert_eq!((finder.walk(home, there), finder.walk(there, home)), (None, None), "{there:?}");
+    }
+    assert_eq!(length(&mut finder, home, home), Some(0.0));
+    assert_eq!(finder.mainland_near(Cell::new(i32::MAX, 3)), Some(Cell::new(29, 3)));
+    assert_eq!(RouteFinder::new(&divided(4, 4, 0..4, &[])).mainland_near(home), None);
+}
+
+#[test]
+fn nobody_squeezes_between_walls_that_meet_at_a_corner() {
+    let mut map = open(20, 20);
+    (0..20).for_each(|along| map.set_walkable(Cell::new(along, 19 - along), false));
+    assert_eq!(RouteFinder::new(&map).walk(Cell::new(2, 2), Cell::new(17, 17)), None);
+
+    let rules = rules_with("dart", "radius = 0.25\nspeed = 32\nhp = 1\ndamage = 0\nrange = 0\nreload = 0");
+    let mut game = Match::start(&setup(map, rules, vec![army(0, "dart", 100, (2.5, 2.5))], 5));
+    (0..100).for_each(|id| game.order(0, [id], go((17.0, 17.0))));
+    game.run(100);
+    assert!(game.places().iter().all(|at| at.0 + at.1 < 20.0));
+}
+
+/// The start, the goal and the optimal length on each line of a Moving AI scenario file.
+fn problems(path: &Path) -> Vec<(Cell, Cell, f64)> {
+    let problem = |line: &str| {
+        let numbers: Vec<f64> = line.split_whitespace().skip(4).map(|word| word.parse().unwrap()).collect();
+        let [from_x, from_y, to_x, to_y, optimal] = numbers[..] else { return None };
+        Some((Cell::new(from_x as i32, from_y as i32), Cell::new(to_x as i32, to_y as i32), optimal))
+    };
+    fs::read_to_string(path).unwrap().lines().filter_map(problem).collect()
+}
+
+/// Runs when `PHALANX_MAPS` names a folder of Moving AI `.map` and `.map.scen` files.
+#[test]
+fn routes_on_real_maps_are_found_and_short() {
+    let Some(folder) = env::var_os("PHALANX_MAPS") else { return };
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let scenarios: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == "scen")).collect();
+    assert!(!scenarios.is_empty(), "PHALANX_MAPS holds no .scen file");
+    for path in scenarios {
+        let map = Map::from_moving_ai(&fs::read_to_string(path.with_extension("")).unwrap()).unwrap();
+        let (mut finder, mut problems) = (RouteFinder::new(&map), problems(&path));
+        problems.retain(|(from, to, optimal)| map.is_walkable(*from) && map.is_walkable(*to) && *optimal > 0.0);
+        let ratios = problems.iter().map(|(from, to, optimal)| match length(&mut finder, *from, *to) {
+            Some(length) => length / optimal,
+            None => panic!("{path:?}: no route from {from:?} to {to:?}"),
+        });
+        let mean = ratios.sum::<f64>() / problems.len() as f64;
+        assert!(mean <= 1.03, "{path:?}: routes are {mean} of optimal");
+
+        let walked: Vec<_> = problems.iter().filter(|problem| problem.2 > 100.0).step_by(150).collect();
+        let shares = walked.iter().map(|(from, to, _)| real_share(&map, &mut finder, *from, *to));
+        let share = shares.sum::<f64>() / walked.len() as f64;
+        println!("{path:?}: routes are {mean:.4} of optimal, and units walk {share:.4} of them");
+        assert!(walked.is_empty() || (share - 1.0).abs() < 0.02);
+    }
+}
