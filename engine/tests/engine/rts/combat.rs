@@ -170,7 +170,7 @@ fn the_larger_army_wins_from_either_seat_and_side() {
         let mut game = Match::new(open(80, 40), armies);
         while !game.sim.is_over() {
             assert!(game.sim.next_turn() < 2000, "the battle never ends");
-            if game.sim.next_turn() % 100 == 0 {
+            if game.sim.next_turn().is_multiple_of(100) {
                 let units: Vec<_> = game.world().units().collect();
                 for unit in [units[0], units[units.len() - 1]] {
                     game.order(1 - unit.player.0, 0..180, charge(place(unit.position)));
