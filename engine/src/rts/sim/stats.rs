@@ -30,6 +30,8 @@ pub(super) struct Stats {
     pub stride: Fx,
     /// The farthest that neighbours push it in a turn: with a stride, still under a cell.
     pub push_limit: Fx,
+    /// The push that it withstands while it stands. Like friction, this lets a crowd come to a complete rest.
+    pub grip: Fx,
     pub damage: i32,
     pub reload_turns: u16,
     /// The ground that it gets in a formation, in square cells.
@@ -42,6 +44,7 @@ impl Stats {
         let (radius, step) = (coarse(unit.radius), unit.speed / rate);
         let strides = (step * 2).ceil();
         let spacing = unit.radius * Fx::ratio(23, 10);
+        let push_limit = (step * Fx::ratio(5, 8)).min(Fx::ratio(2, 5));
         Self {
             body: Body::of(unit.radius),
             radius,
@@ -50,7 +53,8 @@ impl Stats {
             softness: (1 << 22) / (radius * radius),
             strides,
             stride: step / strides.max(1),
-            push_limit: (step * Fx::ratio(5, 8)).min(Fx::ratio(2, 5)),
+            push_limit,
+            grip: Fx::from_bits(radius << 2).min(push_limit / 2),
             damage: unit.damage as i32,
             reload_turns: (unit.reload * rate + Fx::HALF).floor().max(1) as u16,
             room: spacing * spacing,

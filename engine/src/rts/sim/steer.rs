@@ -50,7 +50,7 @@ impl<'a> Legs<'a> {
             Intent::Walk(direction, limit) => (direction, limit, None),
             Intent::Flow(direction) => (direction, Fx::MAX, Some(group)),
         };
-        let course = if contact.blocked { self.sidestep(direction, contact.push, *stalled) } else { direction };
+        let course = if contact.blocked { sidestep(self.scene, direction, contact.push, *stalled) } else { direction };
         *stalled = if self.walk(direction, course, limit, contact, field) {
             // Most queues move on in the end, and a unit that gave up in one would plug it.
             let counts = *stalled == 0 || !contact.is_queueing() || self.scene.turn.is_multiple_of(QUEUE_PATIENCE);
@@ -62,8 +62,7 @@ impl<'a> Legs<'a> {
 
     #[inline(always)]
     fn stand(&mut self, contact: Contact) {
-        // Like friction, this lets a crowd come to a complete rest.
-        let grip = Fx::from_bits(self.stats.radius << 2).min(self.stats.push_limit / 2);
+        let grip = self.stats.grip;
         if contact.coincident || !contact.push.is_within(grip) {
             let start = self.position;
             // At full strength, a packed crowd would overshoot and shiver for ever.
@@ -112,19 +111,20 @@ impl<'a> Legs<'a> {
     fn slide(&mut self, by: Vec2) {
         self.position = self.scene.terrain.slide(self.position, by, self.stats.body);
     }
+}
 
-    /// Along the side of whatever blocks the way. Dead ahead, everyone turns the same way, so two who meet pass.
-    fn sidestep(&self, direction: Vec2, push: Vec2, stalled: u16) -> Vec2 {
-        let away = push.direction_and_length().0;
-        if stalled > self.scene.turns_per_second / 2 {
-            // The shorter way round each body leads into the notch between two, so keep to one hand for a while.
-            let spell = self.scene.turn / (SECONDS_PER_HAND * u32::from(self.scene.turns_per_second));
-            return if spell.is_multiple_of(2) { away.perpendicular() } else { -away.perpendicular() };
-        }
-        if away.dot(direction) >= Fx::ZERO {
-            return direction;
-        }
-        let along = away.perpendicular().dot(direction);
-        away.perpendicular() * if along < Fx::ZERO { along.min(-Fx::HALF) } else { along.max(Fx::HALF) }
+/// Along the side of whatever blocks the way. Dead ahead, everyone turns the same way, so two who meet pass.
+#[inline(never)]
+fn sidestep(scene: &Scene<'_>, direction: Vec2, push: Vec2, stalled: u16) -> Vec2 {
+    let away = push.direction_and_length().0;
+    if stalled > scene.turns_per_second / 2 {
+        // The shorter way round each body leads into the notch between two, so keep to one hand for a while.
+        let spell = scene.turn / (SECONDS_PER_HAND * u32::from(scene.turns_per_second));
+        return if spell.is_multiple_of(2) { away.perpendicular() } else { -away.perpendicular() };
     }
+    if away.dot(direction) >= Fx::ZERO {
+        return direction;
+    }
+    let along = away.perpendicular().dot(direction);
+    away.perpendicular() * if along < Fx::ZERO { along.min(-Fx::HALF) } else { along.max(Fx::HALF) }
 }
