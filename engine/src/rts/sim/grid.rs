@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::{
+    presence::Presence,
     stats::{Stats, coarse},
     units::{NOBODY, Units, flag},
 };
@@ -57,6 +58,7 @@ struct Band {
     /// The slot and the bucket, counted from the band's first, of each of its units; then leftovers.
     members: Vec<(u32, u32)>,
     count: usize,
+    presence: Presence,
 }
 
 #[derive(Default)]
@@ -70,6 +72,7 @@ pub(super) struct Grid {
     pub y: Vec<i32>,
     pub traits: Vec<i32>,
     pub slot: Vec<i32>,
+    pub presence: Presence,
 }
 
 impl Grid {
@@ -82,12 +85,14 @@ impl Grid {
 
         let (mut table, mut first) = (&mut self.ends[1..], 0);
         let mut columns = [&mut self.x, &mut self.y, &mut self.traits, &mut self.slot].map(|column| &mut column[..]);
-        let jobs = self.bands.iter().map(|band| {
+        let jobs = self.bands.iter_mut().map(|band| {
             first += band.count;
             let columns = columns.each_mut().map(|column| take(column, band.count));
-            (band, first - band.count, take(&mut table, band.buckets.len()), columns)
+            (first - band.count, take(&mut table, band.buckets.len()), columns, band)
         });
-        workers.for_each(jobs, |(band, first, counts, columns)| band.scatter(units, stats, first, counts, columns));
+        workers.for_each(jobs, |(first, counts, columns, band)| band.scatter(units, stats, first, counts, columns));
+        self.presence.clear(units.slots());
+        self.bands.iter().for_each(|band| self.presence.merge(&band.presence));
     }
 
     /// Gives each band about as many units as the others, going by the last turn.
@@ -152,11 +157,12 @@ impl Band {
         self.members[..count].iter().for_each(|(_, bucket)| counts[*bucket as usize] += 1);
     }
 
-    fn scatter(&self, units: &Units, stats: &[Stats; 256], first: usize, table: &mut [u32], out: [&mut [i32]; 4]) {
+    fn scatter(&mut self, units: &Units, stats: &[Stats; 256], first: usize, table: &mut [u32], out: [&mut [i32]; 4]) {
         let mut start = first as u32;
         for entry in table.iter_mut() {
             start += std::mem::replace(entry, start);
         }
+        self.presence.clear(units.slots());
         let [x, y, all_traits, slots] = out;
         for &(slot, bucket) in &self.members[..self.count] {
             let (slot, next) = (slot as usize, &mut table[bucket as usize]);
@@ -167,6 +173,7 @@ impl Band {
             x[entry] = coarse(units.x[slot]);
             y[entry] = coarse(units.y[slot]);
             slots[entry] = slot as i32;
+            self.presence.mark(x[entry], y[entry], units.owner[slot]);
             all_traits[entry] = stats.radius
                 | i32::from(units.owner[slot]) << traits::OWNER_SHIFT
                 | if firm { traits::FIRM } else { 0 }

@@ -193,9 +193,12 @@ pub(super) fn feel_walking<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &
 /// lowest slot.
 #[inline(always)]
 pub(super) fn nearest_enemy<S: Simd>(simd: S, grid: &Grid, probe: Probe, range: i32) -> Option<usize> {
+    let mut reach = range + probe.largest_radius;
+    if !grid.presence.may_have_enemy(probe.x, probe.y, reach, probe.owner) {
+        return None;
+    }
     let nobody = i32x8::splat(simd, i32::MAX);
     let (mut best, mut best_slot) = (nobody, nobody);
-    let mut reach = range + probe.largest_radius;
     // Rows are taken outwards from the probe's own, so a near enemy cuts the search short.
     let mut offset = 0;
     while (offset.max(-offset) - 1) << 9 <= reach {

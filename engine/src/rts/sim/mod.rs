@@ -12,6 +12,7 @@ mod grid;
 mod groups;
 mod kernels;
 mod placement;
+mod presence;
 mod routing;
 mod stats;
 mod steer;
