@@ -75,6 +75,16 @@ impl Terms {
     }
 }
 
+/// What a player chose before the match. The game gives it its meaning, and must accept any value.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SeatSetup {
+    /// The player's team, if they joined one.
+    pub team: Option<u8>,
+    /// Anything else, such as a faction, in the game's own encoding.
+    pub choice: Vec<u8>,
+}
+
 /// Everything that is fixed for a match. With the turns, it decides every state.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -85,6 +95,8 @@ pub struct MatchSetup<S> {
     pub terms: Terms,
     /// The seed for the game's [`Rng`](crate::Rng).
     pub seed: u64,
+    /// Each player's choices, by seat. Seats past the end of the list made none.
+    pub seats: Vec<SeatSetup>,
     /// The game's own part.
     pub game: S,
 }
@@ -92,7 +104,7 @@ pub struct MatchSetup<S> {
 impl<S: Serialize> MatchSetup<S> {
     /// A match of the newest revision of `G`, with [`Terms::new`] and seed 0.
     pub fn new<G: Game<Setup = S>>(players: u8, game: S) -> Self {
-        Self { revision: *G::ID.revisions.end(), terms: Terms::new(players), seed: 0, game }
+        Self { revision: *G::ID.revisions.end(), terms: Terms::new(players), seed: 0, seats: Vec::new(), game }
     }
 
     /// The hash of the whole setup.

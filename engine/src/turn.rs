@@ -22,6 +22,20 @@ impl fmt::Display for PlayerId {
     }
 }
 
+/// A change in a seat, which every peer sees on the same turn. A game may act on it or ignore it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A dropped player is back.
+    Returned,
+    /// The player paused the match after this turn.
+    Paused,
+    /// The player gave up, for good. Their commands in this turn are their last.
+    Resigned,
+    /// The player is gone, and may return.
+    Dropped,
+}
+
 /// Everything from outside that affects one step of the simulation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -30,12 +44,14 @@ pub struct Turn<C> {
     pub number: TurnNumber,
     /// The commands by seat, and within a seat in the order issued.
     pub commands: Vec<(PlayerId, C)>,
+    /// The changes in seats, in ascending order.
+    pub notices: Vec<(PlayerId, Notice)>,
 }
 
 impl<C> Turn<C> {
     /// A turn that runs these commands in this order.
     pub fn new(number: TurnNumber, commands: Vec<(PlayerId, C)>) -> Self {
-        Self { number, commands }
+        Self { number, commands, notices: Vec::new() }
     }
 
     /// A turn in which nobody gives a command.

@@ -2,7 +2,7 @@ use std::{io, ops::RangeInclusive};
 
 use phalanx_engine::{SimulationError, TurnNumber, state::StateHash};
 
-use crate::REPLAY_FORMAT;
+use crate::{Conclusion, REPLAY_FORMAT};
 
 /// Why a replay cannot be read or played.
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +45,9 @@ pub enum ReplayError {
     /// The game refused the setup or a state.
     #[error(transparent)]
     Simulation(#[from] SimulationError),
+    /// The turns play as recorded, but the match does not end as the file says.
+    #[error("the replay gives its result as \"{0}\", and its turns do not lead to that")]
+    FalseConclusion(Conclusion),
     /// This build does not play the match as it was recorded.
     #[error(
         "the replay diverges in turns {} to {}: it recorded the hash {recorded}, and this build gets {computed}",

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use phalanx_engine::{MAX_PLAYERS, MatchId, Outcome, Terms, TurnNumber, state::StateHash};
+use phalanx_engine::{MAX_PLAYERS, MatchId, Notice, Outcome, PlayerId, Terms, TurnNumber, state::StateHash};
 use serde::{Deserialize, Serialize};
 
 /// The version of the replay format that this build writes.
@@ -16,6 +16,8 @@ pub(crate) const MAX_HEADER_BYTES: usize = 64 << 10;
 pub(crate) mod kind {
     pub const HEADER: u8 = b'H';
     pub const SETUP: u8 = b'S';
+    /// The notices of the next chunk of turns, if it has any.
+    pub const NOTICES: u8 = b'N';
     pub const TURNS: u8 = b'T';
     pub const END: u8 = b'E';
 }
@@ -86,6 +88,9 @@ pub(crate) struct TurnsHead {
     /// Of the last of them.
     pub hash: StateHash,
 }
+
+/// A notice, after its turn's place in the chunk.
+pub(crate) type PlacedNotice = (u8, PlayerId, Notice);
 
 /// A command's seat, plus 16 times the turns since the command before it or the chunk's first turn.
 pub(crate) type Stamp = u32;

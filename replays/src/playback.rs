@@ -2,7 +2,7 @@ use std::{collections::VecDeque, io::Read};
 
 use phalanx_engine::{Game, MatchSetup, Simulation, Turn, TurnNumber, Workers, state::StateHash};
 
-use crate::{Reader, ReplayError};
+use crate::{Conclusion, Reader, ReplayError};
 
 /// Plays a replay again, and checks each hash in it.
 pub struct Playback<G: Game, R> {
@@ -32,7 +32,7 @@ impl<G: Game, R: Read> Playback<G, R> {
         {
             (self.turns, self.recorded) = (stretch.turns.into(), stretch.hash);
         }
-        let Some(turn) = self.turns.pop_front() else { return Ok(None) };
+        let Some(turn) = self.turns.pop_front() else { return self.check_conclusion().map(|()| None) };
         if self.simulation.is_over() {
             return Err(self.divergence());
         }
@@ -44,6 +44,17 @@ impl<G: Game, R: Read> Playback<G, R> {
             self.verified_turns = turn.number + 1;
         }
         Ok(Some(turn))
+    }
+
+    fn check_conclusion(&self) -> Result<(), ReplayError> {
+        let Some(conclusion) = self.reader.summary().conclusion else { return Ok(()) };
+        let outcome = self.simulation.state().outcome();
+        let is_true = match conclusion {
+            Conclusion::Decided(recorded) => outcome == Some(recorded),
+            Conclusion::TurnLimit => self.simulation.is_over() && outcome.is_none(),
+            Conclusion::Desync(_) | Conclusion::Abandoned => true,
+        };
+        is_true.then_some(()).ok_or(ReplayError::FalseConclusion(conclusion))
     }
 
     fn divergence(&self) -> ReplayError {

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use crate::{
     Conclusion, Header, REPLAY_FORMAT, ReplayError,
     chunks::{ChunkError, ChunkReader},
-    format::{MAGIC, MAX_HEADER_BYTES, STAMP_SEATS, Stamp, TurnsHead, kind},
+    format::{MAGIC, MAX_HEADER_BYTES, PlacedNotice, STAMP_SEATS, Stamp, TurnsHead, kind},
 };
 
 const DAMAGED_AT_START: ReplayError = ReplayError::Damaged { last_good_turn: None };
@@ -103,8 +103,12 @@ impl<R: Read> Reader<R> {
     /// The next turns, or `None` at the end of the replay or where it was cut. `C` is the game's command.
     pub fn next_stretch<C: DeserializeOwned>(&mut self) -> Result<Option<Stretch<C>>, ReplayError> {
         let (first, seats) = (self.summary.turns, Stamp::from(self.header.terms.players));
-        self.read_turns(|head, count, mut bytes| {
+        self.read_turns(|head, notices, count, mut bytes| {
             let mut turns: Vec<Turn<C>> = (first..first + TurnNumber::from(head.turns)).map(Turn::empty).collect();
+            for (index, player, notice) in notices {
+                let turn = turns.get_mut(usize::from(index)).filter(|_| Stamp::from(player.0) < seats)?;
+                turn.notices.push((player, notice));
+            }
             let mut index = 0;
             for _ in 0..count {
                 let ((stamp, command), rest) = postcard::take_from_bytes::<(Stamp, C)>(bytes).ok()?;
@@ -118,14 +122,14 @@ impl<R: Read> Reader<R> {
 
     /// Checks the rest of the file's checksums and returns its totals. It needs none of the game's code.
     pub fn skim(&mut self) -> Result<Summary, ReplayError> {
-        while self.read_turns(|_, _, _| Some(()))?.is_some() {}
+        while self.read_turns(|_, _, _, _| Some(()))?.is_some() {}
         Ok(self.summary)
     }
 
-    /// `decode` gets the next chunk of turns: its head, its number of commands and their bytes.
+    /// `decode` gets the next chunk of turns: its head, its notices, its number of commands and their bytes.
     fn read_turns<T>(
         &mut self,
-        decode: impl FnOnce(&TurnsHead, u32, &[u8]) -> Option<T>,
+        decode: impl FnOnce(&TurnsHead, Vec<PlacedNotice>, u32, &[u8]) -> Option<T>,
     ) -> Result<Option<T>, ReplayError> {
         // Only a sound chunk of turns lets reading go on.
         if std::mem::replace(&mut self.is_exhausted, true) {
@@ -133,17 +137,22 @@ impl<R: Read> Reader<R> {
         }
         let last_good_turn = self.summary.turns.checked_sub(1);
         let damaged = || ReplayError::Damaged { last_good_turn };
-        let decoded = match self.chunks.read() {
+        let (mut chunk, mut notices) = (self.chunks.read(), Vec::new());
+        if let Ok((kind::NOTICES, payload)) = &chunk {
+            notices = wire::decode(payload).map_err(|_| damaged())?;
+            chunk = self.chunks.read();
+        }
+        let decoded = match chunk {
             Ok((kind::TURNS, payload)) => {
                 let (head, count, commands) = self.split(&payload).ok_or_else(damaged)?;
-                let decoded = decode(&head, count, commands).ok_or_else(damaged)?;
+                let decoded = decode(&head, notices, count, commands).ok_or_else(damaged)?;
                 self.summary.turns += TurnNumber::from(head.turns);
                 self.summary.commands += u64::from(count);
                 self.summary.final_hash = Some(head.hash);
                 self.is_exhausted = false;
                 Some(decoded)
             }
-            Ok((kind::END, payload)) if self.chunks.is_at_end()? => {
+            Ok((kind::END, payload)) if notices.is_empty() && self.chunks.is_at_end()? => {
                 self.summary.conclusion = Some(wire::decode(&payload).map_err(|_| damaged())?);
                 None
             }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{
     Conclusion, Header, Metadata, REPLAY_FORMAT,
     chunks::ChunkWriter,
-    format::{MAGIC, MAX_HEADER_BYTES, STAMP_SEATS, Stamp, TurnsHead, kind},
+    format::{MAGIC, MAX_HEADER_BYTES, PlacedNotice, STAMP_SEATS, Stamp, TurnsHead, kind},
 };
 
 /// A chunk is written before its second is up if its commands take this much.
@@ -26,6 +26,7 @@ pub struct Recorder<G, W> {
     commands: u32,
     stamped_commands: Vec<u8>,
     last_stamped: TurnNumber,
+    notices: Vec<PlacedNotice>,
     game: PhantomData<fn(G)>,
 }
 
@@ -42,7 +43,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
         let mut chunks = ChunkWriter::new(out);
         chunks.write(kind::HEADER, &header)?;
         chunks.write(kind::SETUP, &encode(setup)?)?;
-        let (head, stamped_commands) = Default::default();
+        let (head, stamped_commands, notices) = Default::default();
         Ok(Self {
             chunks,
             terms,
@@ -51,6 +52,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
             commands: 0,
             stamped_commands,
             last_stamped: 0,
+            notices,
             game: PhantomData,
         })
     }
@@ -60,7 +62,9 @@ impl<G: Game, W: Write> Recorder<G, W> {
         if turn.number != self.next_turn || turn.number >= self.terms.turn_limit {
             return Err(refusal(format!("turn {} is not the next turn of this match", turn.number)));
         }
-        if let Some((player, _)) = turn.commands.iter().find(|(player, _)| player.0 >= self.terms.players) {
+        let mut players =
+            turn.commands.iter().map(|(player, _)| player).chain(turn.notices.iter().map(|(player, _)| player));
+        if let Some(player) = players.find(|player| player.0 >= self.terms.players) {
             return Err(refusal(format!("player {player} is not in this match")));
         }
         for (player, command) in &turn.commands {
@@ -69,6 +73,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
             self.last_stamped = turn.number;
             self.commands += 1;
         }
+        self.notices.extend(turn.notices.iter().map(|(player, notice)| (self.head.turns, *player, *notice)));
         self.head = TurnsHead { turns: self.head.turns + 1, hash };
         self.next_turn += 1;
         let is_second_up = u32::from(self.head.turns) == self.terms.rate.per_second();
@@ -85,6 +90,9 @@ impl<G: Game, W: Write> Recorder<G, W> {
     }
 
     fn write_turns(&mut self) -> io::Result<()> {
+        if !self.notices.is_empty() {
+            self.chunks.write(kind::NOTICES, &encode(&std::mem::take(&mut self.notices))?)?;
+        }
         let mut payload = encode(&std::mem::take(&mut self.head))?;
         if self.commands > 0 {
             payload.extend(encode(&std::mem::take(&mut self.commands))?);

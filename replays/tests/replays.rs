@@ -1,6 +1,6 @@
 //! Replays and hash logs of a game without units.
 
-use phalanx_engine::{Game, GameId, MatchSetup, PlayerId, Rng, SetupError, Simulation, Turn, Workers};
+use phalanx_engine::{Game, GameId, MatchSetup, Notice, PlayerId, Rng, SetupError, Simulation, Turn, Workers};
 use phalanx_replays::{Conclusion, HashLine, HashLog, Metadata, Playback, Reader, Recorder, ReplayError};
 use serde::{Deserialize, Serialize};
 
@@ -38,14 +38,16 @@ fn setup() -> MatchSetup<u64> {
 fn busy_turns(count: u32) -> Vec<Turn<u16>> {
     let mut rng = Rng::new(1);
     let mut commands = || (0..rng.below(3)).map(|_| (PlayerId(rng.below(16) as u8), rng.below(999) as u16)).collect();
-    (0..count).map(|number| Turn::new(number, commands())).collect()
+    let mut turns: Vec<_> = (0..count).map(|number| Turn::new(number, commands())).collect();
+    turns.iter_mut().skip(19).step_by(41).for_each(|turn| turn.notices.push((PlayerId(15), Notice::Dropped)));
+    turns
 }
 
 fn record(setup: &MatchSetup<u64>, turns: &[Turn<u16>]) -> Vec<u8> {
     let mut live = Simulation::<Purse>::start(&self::setup(), &Workers::single()).unwrap();
     let mut recorder = Recorder::<Purse, _>::new(Vec::new(), setup, Metadata::default()).unwrap();
     turns.iter().for_each(|turn| recorder.record(turn, live.step(turn).unwrap()).unwrap());
-    recorder.finish(Conclusion::TurnLimit).unwrap()
+    recorder.finish(Conclusion::Abandoned).unwrap()
 }
 
 /// The turns, and whether the file is complete.

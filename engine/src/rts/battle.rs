@@ -52,7 +52,12 @@ fn check_count(players: u8, units: u32) -> Result<(), SetupError> {
 /// The types to use, largest first, so that they get the middle of each army.
 fn fitting_mix<'a>(mut mix: Vec<&'a UnitType>, terrain: &Terrain, units: u32) -> Result<Vec<&'a UnitType>, SetupError> {
     mix.sort_by_key(|unit| Reverse(unit.radius));
-    let smallest = mix.last().ok_or_else(|| SetupError::new("every unit type has a `share` of 0"))?.radius;
+    let smallest = mix
+        .last()
+        .ok_or_else(|| {
+            SetupError::new("every unit type in the rules has a `share` of 0, so `battle` has none to field")
+        })?
+        .radius;
     let shares: u64 = mix.iter().map(|unit| u64::from(unit.share)).sum();
     mix.retain(|unit| {
         let class = SizeClass::of(unit.radius);

@@ -97,7 +97,8 @@ impl UnitType {
         let cells = Fx::from_int;
         within("radius", self.radius, Fx::ratio(1, 4)..=cells(3))?;
         if self.speed != Fx::ZERO {
-            within("speed", self.speed, Fx::ratio(1, 8)..=cells(32))?;
+            within("speed", self.speed, Fx::ratio(1, 8)..=cells(32))
+                .map_err(|(key, cause)| (key, cause.replacen("from", "0, or from", 1)))?;
         }
         within("hp", self.hp, 1..=1_000_000_000)?;
         within("damage", self.damage, 0..=1_000_000_000)?;

@@ -11,7 +11,7 @@ use super::{
     units::{NOBODY, Units},
 };
 use crate::{
-    Game, GameId, MatchSetup, Outcome, PlayerId, Rate, Rng, SetupError, Turn, TurnNumber, Workers,
+    Game, GameId, MatchSetup, Notice, Outcome, PlayerId, Rate, Rng, SetupError, Turn, TurnNumber, Workers,
     math::Fx,
     rts::{
         Command, Setup, UnitId,
@@ -110,6 +110,11 @@ impl Game for World {
         for effects in &mut context.effects {
             self.merge(effects, turn.number, events);
         }
+        for (player, _) in turn.notices.iter().filter(|(_, notice)| *notice == Notice::Resigned) {
+            let owned: Vec<usize> =
+                (0..self.units.slots()).filter(|slot| self.units.owner[*slot] == player.0).collect();
+            owned.into_iter().for_each(|slot| self.kill(slot, events));
+        }
         self.groups.trim();
         if context.contested {
             let mut survivors = (0..).zip(&self.living).filter(|(_, count)| **count > 0);
@@ -167,15 +172,18 @@ impl World {
         for (slot, damage) in effects.hits.drain(..) {
             let slot = slot as usize;
             self.units.hp[slot] = self.units.hp[slot].saturating_sub(damage).max(0);
-            if self.units.hp[slot] == 0
-                && let Some(unit) = self.units.view(slot)
-            {
-                events.push(Event::Died(unit));
-                self.dismiss(slot);
-                self.living[unit.player.index()] -= 1;
-                self.units.owner[slot] = NOBODY;
-                self.units.generation[slot] = self.units.generation[slot].wrapping_add(1);
+            if self.units.hp[slot] == 0 {
+                self.kill(slot, events);
             }
         }
+    }
+
+    fn kill(&mut self, slot: usize, events: &mut Vec<Event>) {
+        let Some(unit) = self.units.view(slot) else { return };
+        events.push(Event::Died(unit));
+        self.dismiss(slot);
+        self.living[unit.player.index()] -= 1;
+        self.units.owner[slot] = NOBODY;
+        self.units.generation[slot] = self.units.generation[slot].wrapping_add(1);
     }
 }
