@@ -49,9 +49,19 @@ impl RandomBot {
         })
     }
 
+    /// The same bot, without the orders that it would have given before this turn. It is for a player who returns.
+    pub fn starting_at(mut self, turn: TurnNumber) -> Self {
+        while self.take_tick_before(self.ticks_before(turn.into())).is_some() {}
+        self
+    }
+
+    fn ticks_before(&self, turn: u64) -> u64 {
+        turn * self.apm * HASTE / self.turns_per_minute
+    }
+
     /// The orders that have fallen due by this turn and were not given yet.
     pub fn orders(&mut self, turn: TurnNumber, world: &World) -> Vec<Command> {
-        let now = (u64::from(turn) + 1) * self.apm * HASTE / self.turns_per_minute;
+        let now = self.ticks_before(u64::from(turn) + 1);
         let due = std::iter::from_fn(|| self.take_tick_before(now)).count();
         if due == 0 {
             return Vec::new();

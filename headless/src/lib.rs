@@ -3,12 +3,12 @@
 //! | Part | What it does |
 //! |---|---|
 //! | [`engine`] | The [`Game`](engine::Game) trait, fixed-point math, hashes, snapshots and diffs |
-//! | [`net`] | A client and a relay without I/O, and a network simulator |
+//! | [`net`] | A client and a relay without I/O, a QUIC driver for them, and a network simulator |
 //! | [`replays`] | Replays and hash logs |
 //! | [`Session`] | One player's client, simulation, replay and hash log, kept in step |
 //!
-//! The feature `rts` adds the RTS simulation, its bots and its benchmark scenes. The default feature `cli` adds those
-//! and the `phalanx` command. A game that wants neither sets `default-features = false`.
+//! The feature `rts` adds the RTS simulation, its bots and its benchmark scenes. The feature `quic` adds
+//! matches over UDP. The default feature `cli` adds both, and the `phalanx` command. A game that wants less sets `default-features = false`.
 
 pub use phalanx_engine as engine;
 pub use phalanx_net as net;
@@ -16,13 +16,15 @@ pub use phalanx_replays as replays;
 
 #[cfg(feature = "rts")]
 pub mod bots;
+mod line;
 mod recording;
 #[cfg(feature = "rts")]
 pub mod scenes;
 mod session;
 
+pub use line::Line;
 pub use recording::RecordingError;
-pub use session::Session;
+pub use session::{Session, conclusion_of};
 
 /// The name and version of this build, as replays and hash logs give them.
 pub const BUILD: &str = concat!("phalanx ", env!("CARGO_PKG_VERSION"));

@@ -5,12 +5,16 @@ use std::{
     io::{self, Write},
 };
 
-use phalanx_engine::{Game, Simulation, Turn, TurnNumber, state::StateHash};
-use phalanx_replays::{Conclusion, HashLine, HashLog, Recorder};
+use phalanx_engine::{Game, MatchSetup, Simulation, Turn, TurnNumber, Workers, state::StateHash};
+use phalanx_net::{Client, LobbySeat};
+use phalanx_replays::{Conclusion, HashLine, HashLog, Metadata, Recorder};
 
-pub(crate) type Sink = Box<dyn Write + Send>;
+use crate::BUILD;
 
-/// A file of a [`Session`](crate::Session) could not be written. It holds the turns up to then, and the match went on.
+type Sink = Box<dyn Write + Send>;
+type HashedTurn<G> = (Turn<<G as Game>::Command>, StateHash);
+
+/// A file of a [`Session`](crate::Session) is not whole. It holds the turns up to some point, and the match went on.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RecordingError {
@@ -20,41 +24,126 @@ pub enum RecordingError {
     /// The hash log failed.
     #[error("cannot write the hash log")]
     HashLog(#[source] io::Error),
+    /// The session joined late, and the relay no longer had the earlier turns, or was gone before it had sent them.
+    #[error("the replay is cut short, because the relay did not supply the turns from before this client joined")]
+    HistoryLost,
 }
 
 pub(crate) struct Recording<G: Game> {
-    pub recorder: Option<Recorder<G, Sink>>,
-    pub hash_log: Option<HashLog<Sink>>,
+    /// The files that wait for the match to start.
+    planned_replay: Option<(Sink, Metadata)>,
+    planned_hash_log: Option<Sink>,
+    recorder: Option<Recorder<G, Sink>>,
+    hash_log: Option<HashLog<Sink>>,
     /// Turns that have run but are not yet final.
-    unconfirmed: VecDeque<(Turn<G::Command>, StateHash, Option<HashLine>)>,
-    pub failure: Option<RecordingError>,
+    unconfirmed: VecDeque<(HashedTurn<G>, Option<HashLine>)>,
+    /// How many earlier turns the replay lacks, and the final turns that wait for them.
+    missing: TurnNumber,
+    waiting: Vec<HashedTurn<G>>,
+    failure: Option<RecordingError>,
 }
 
 impl<G: Game> Recording<G> {
     pub fn new() -> Self {
-        Self { recorder: None, hash_log: None, unconfirmed: VecDeque::new(), failure: None }
+        Self {
+            planned_replay: None,
+            planned_hash_log: None,
+            recorder: None,
+            hash_log: None,
+            unconfirmed: VecDeque::new(),
+            missing: 0,
+            waiting: Vec::new(),
+            failure: None,
+        }
+    }
+
+    pub fn plan_replay(&mut self, out: Sink, metadata: Metadata) {
+        self.planned_replay = Some((out, metadata));
+    }
+
+    pub fn plan_hash_log(&mut self, out: Sink) {
+        self.planned_hash_log = Some(out);
+    }
+
+    pub fn name_from_lobby(&mut self, client: &Client<G>) {
+        let Some((_, metadata)) = &mut self.planned_replay else { return };
+        if metadata.map.is_empty() {
+            metadata.map = client.title().into();
+        }
+        if metadata.players.is_empty() {
+            metadata.players =
+                client.lobby().iter().flatten().map(|LobbySeat { profile, .. }| profile.name.clone()).collect();
+        }
+    }
+
+    /// Writes the headers of the files that are planned.
+    pub fn begin(&mut self, setup: &MatchSetup<G::Setup>, simulation: &Simulation<G>, workers: &Workers) {
+        if let Some((out, metadata)) = self.planned_replay.take() {
+            self.recorder = self.check(Recorder::new(out, setup, metadata), RecordingError::Replay);
+        }
+        if let Some(out) = self.planned_hash_log.take() {
+            self.hash_log = self.check(HashLog::new(out, simulation, BUILD, workers), RecordingError::HashLog);
+        }
+    }
+
+    fn check<T>(&mut self, result: io::Result<T>, blame: fn(io::Error) -> RecordingError) -> Option<T> {
+        result.map_err(|error| self.failure.get_or_insert(blame(error))).ok()
+    }
+
+    pub fn join_at(&mut self, next_turn: TurnNumber) {
+        self.missing = next_turn;
+    }
+
+    pub fn backfill(&mut self, turns: Vec<HashedTurn<G>>) {
+        self.missing = self.missing.saturating_sub(turns.len() as TurnNumber);
+        let later = if self.missing == 0 { std::mem::take(&mut self.waiting) } else { Vec::new() };
+        turns.iter().chain(&later).for_each(|turn| self.record(turn));
+    }
+
+    pub fn give_up_backfill(&mut self) {
+        self.waiting = Vec::new();
+        if self.recorder.take().is_some() {
+            self.failure.get_or_insert(RecordingError::HistoryLost);
+        }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.recorder.is_some() && self.missing == 0
+    }
+
+    pub fn failure(&self) -> Option<&RecordingError> {
+        self.failure.as_ref()
     }
 
     /// Keeps the turn that `simulation` has just run.
     pub fn hold(&mut self, turn: Turn<G::Command>, simulation: &Simulation<G>) {
         let line = self.hash_log.is_some().then(|| HashLine::of(simulation));
-        self.unconfirmed.push_back((turn, simulation.hash(), line));
+        self.unconfirmed.push_back(((turn, simulation.hash()), line));
     }
 
     pub fn write_before(&mut self, end: TurnNumber) {
-        while let Some((turn, hash, line)) = self.unconfirmed.pop_front_if(|(turn, ..)| turn.number < end) {
-            if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.record(&turn, hash)) {
-                self.recorder = None;
-                self.failure.get_or_insert(RecordingError::Replay(error));
+        while let Some((turn, line)) = self.unconfirmed.pop_front_if(|((turn, _), _)| turn.number < end) {
+            if self.missing == 0 {
+                self.record(&turn);
+            } else if self.recorder.is_some() {
+                self.waiting.push(turn);
             }
-            if let Some(Err(error)) = self.hash_log.as_mut().zip(line).map(|(log, line)| log.add(&line)) {
-                self.hash_log = None;
-                self.failure.get_or_insert(RecordingError::HashLog(error));
+            if let Some((line, mut log)) = line.and_then(|line| Some((line, self.hash_log.take()?))) {
+                self.hash_log = self.check(log.add(&line).map(|()| log), RecordingError::HashLog);
             }
         }
     }
 
-    pub fn finish(self, conclusion: Conclusion) -> Result<(), RecordingError> {
+    fn record(&mut self, (turn, hash): &HashedTurn<G>) {
+        if let Some(mut recorder) = self.recorder.take() {
+            self.recorder = self.check(recorder.record(turn, *hash).map(|()| recorder), RecordingError::Replay);
+        }
+    }
+
+    pub fn finish(mut self, conclusion: Conclusion) -> Result<(), RecordingError> {
+        if self.missing > 0 {
+            self.give_up_backfill();
+        }
         let replay = self.recorder.and_then(|recorder| recorder.finish(conclusion).err()).map(RecordingError::Replay);
         let log = self.hash_log.and_then(|log| log.finish().err()).map(RecordingError::HashLog);
         self.failure.or(replay).or(log).map_or(Ok(()), Err)

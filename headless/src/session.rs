@@ -1,157 +1,247 @@
-use std::{io::Write, time::Duration};
+use std::{io::Write, ops::DerefMut, time::Duration};
 
-use phalanx_engine::{Game, MatchSetup, PlayerId, SetupError, Simulation, SimulationError, TurnNumber, Workers, state};
-use phalanx_net::{Client, ClientConfig, Ending, sim::Peer};
-use phalanx_replays::{Conclusion, HashLog, Metadata, Recorder};
+use phalanx_engine::{Game, MatchSetup, Notice, PlayerId, Simulation, SimulationError, TurnNumber, Workers};
+use phalanx_net::{Client, Ending, Task, sim::Peer};
+use phalanx_replays::{Conclusion, Metadata};
 
-use crate::{
-    BUILD, RecordingError,
-    recording::{Recording, Sink},
-};
+use crate::{Line, RecordingError, recording::Recording};
 
-/// One player's side of a match. It runs the turns that its [`Client`] delivers, reports their hashes, and records
-/// those that are final.
+/// One player's or spectator's side of a match. It loads the setup that the relay sends, runs the turns, reports their
+/// hashes and records those that are final. It also supplies and checks the snapshots of those who join late.
 ///
-/// The caller carries the client's datagrams, submits commands to it, and calls [`step`](Self::step) until it is false.
-/// A session is a [`Peer`], so the simulated network can do all that:
+/// In each frame, submit commands to its [`client`](Self::client) and call [`step`](Self::step) until it is false. This
+/// hosts a match over UDP, and plays both seats:
 ///
 /// ```
 /// use std::time::Duration;
-/// use phalanx::{Session, net::{ClientConfig, Ending, sim::Network}};
+/// use phalanx::Session;
 /// use phalanx::engine::{MatchSetup, Workers, rts::{Map, Rules, Setup, World}};
+/// use phalanx::net::{ClientConfig, Ending, Identity, RelayConfig, Role, SeatToken};
+/// use phalanx::net::quic::{Connection, Driver, Server};
 ///
 /// let mut setup = MatchSetup::new::<World>(2, Setup::battle(Map::generate(128, 0)?, Rules::built_in(), 2, 100)?);
-/// setup.terms.turn_limit = 50;
-/// let start = |seat| Session::<World>::start(&setup, seat, ClientConfig::default(), &Workers::single(), Duration::ZERO);
-/// let mut sessions = setup.terms.seats().map(start).collect::<Result<Vec<_>, _>>()?;
+/// setup.terms.turn_limit = 10;
+/// let driver = Driver::start()?;
+/// let mut server = Server::bind(&driver, "127.0.0.1:0".parse()?)?;
+/// let hosted = server.host::<World>(&setup, RelayConfig::default())?;
+/// let ticket = hosted.ticket().to_string();
 ///
-/// let mut network = Network::new(setup.terms, vec![None, Some("poor".parse()?)], 0)?;
-/// while network.step(&mut sessions)? {}
-/// assert_eq!(sessions[1].client().ending(), Some(&Ending::Completed(50)));
+/// // A player needs nothing but the ticket.
+/// let mut sessions = Vec::new();
+/// for name in ["red", "blue"] {
+///     let identity = Identity::new(Role::Player(SeatToken::random()), name);
+///     let connection = Connection::<World>::open(&driver, ticket.parse()?, identity, ClientConfig::default())?;
+///     sessions.push(Session::new(connection, &Workers::single()));
+/// }
+/// while sessions.iter_mut().any(|session| session.client().ending().is_none()) {
+///     for session in &mut sessions {
+///         let now = session.line().now();
+///         while session.step(now)? {}
+///     }
+///     std::thread::sleep(Duration::from_millis(16)); // draw `session.simulation()`
+/// }
+/// assert_eq!(sessions[1].client().ending(), Some(&Ending::Completed(10, None)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Session<G: Game> {
-    client: Client<G::Command>,
-    simulation: Simulation<G>,
+///
+/// With a bare [`Client`] as its line, a session is a [`Peer`] of the simulated network:
+///
+/// ```
+/// # use std::time::Duration;
+/// # use phalanx::Session;
+/// # use phalanx::engine::{MatchSetup, Workers, rts::{Map, Rules, Setup, World}};
+/// use phalanx::net::{Access, Client, ClientConfig, Identity, Relay, RelayConfig, Role, SeatToken, sim::Network};
+///
+/// # let mut setup = MatchSetup::new::<World>(2, Setup::battle(Map::generate(128, 0)?, Rules::built_in(), 2, 100)?);
+/// # setup.terms.turn_limit = 10;
+/// let mut network = Network::new(Relay::new::<World>(&setup, RelayConfig::default(), Duration::ZERO)?, 0);
+/// let mut sessions = Vec::new();
+/// for seat in 0..2 {
+///     let identity = Identity::new(Role::Player(SeatToken([seat; 16])), "bot");
+///     let client = Client::<World>::new(identity, ClientConfig::default(), Duration::ZERO)?;
+///     sessions.push(Session::new(client, &Workers::single()));
+///     network.add_line("poor".parse()?, Access::Play);
+/// }
+/// while network.step(&mut sessions)? {}
+/// assert_eq!(network.relay().agreed_turns(), 10);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Session<G: Game, L = Client<G>> {
+    line: L,
     workers: Workers,
+    loaded: Option<(MatchSetup<G::Setup>, Simulation<G>)>,
+    notices: Vec<(PlayerId, Notice)>,
     recording: Recording<G>,
     fault: Option<(TurnNumber, String)>,
 }
 
-impl<G: Game> Session<G> {
-    /// Takes a seat in a match that has not begun. `now` is the time on the clock that later calls use.
-    pub fn start(
-        setup: &MatchSetup<G::Setup>,
-        player: PlayerId,
-        config: ClientConfig,
-        workers: &Workers,
-        now: Duration,
-    ) -> Result<Self, SimulationError> {
-        let client = Client::new(setup.terms, player, config, now)?;
-        let simulation = Simulation::start(setup, workers)?;
-        Ok(Self { client, simulation, workers: workers.clone(), recording: Recording::new(), fault: None })
-    }
-
-    /// Writes a replay to `out`. Call it before turn 0, with the setup that started the session.
-    pub fn record_replay(
-        &mut self,
-        out: impl Write + Send + 'static,
-        setup: &MatchSetup<G::Setup>,
-        metadata: Metadata,
-    ) -> Result<(), RecordingError> {
-        let recorder = Recorder::new(Box::new(out) as Sink, setup, metadata);
-        self.recording.recorder = Some(recorder.map_err(RecordingError::Replay)?);
-        Ok(())
-    }
-
-    /// Writes a hash log of the turns from now on to `out`.
-    pub fn log_hashes(&mut self, out: impl Write + Send + 'static) -> Result<(), RecordingError> {
-        let log = HashLog::new(Box::new(out) as Sink, &self.simulation, BUILD, &self.workers);
-        self.recording.hash_log = Some(log.map_err(RecordingError::HashLog)?);
-        Ok(())
-    }
-
-    /// Causes a desync on purpose: as `turn` ends, one raw unit is added to the number at `path`.
-    pub fn plan_fault(&mut self, turn: TurnNumber, path: &str) -> Result<(), SimulationError> {
-        let limit = self.simulation.terms().turn_limit;
-        if turn >= limit {
-            return Err(SetupError::new(format!("turn {turn} is past the match's last turn, {}", limit - 1)).into());
+impl<G: Game, L: Line<G>> Session<G, L> {
+    /// A session for a client that has not run any turn.
+    pub fn new(line: L, workers: &Workers) -> Self {
+        Self {
+            line,
+            workers: workers.clone(),
+            loaded: None,
+            notices: Vec::new(),
+            recording: Recording::new(),
+            fault: None,
         }
-        // Lists grow during a match, so an index can only be checked when its turn comes.
-        let fixed_part = path.split('[').next().unwrap_or(path);
-        let is_in = |section: &str| {
-            fixed_part.strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        if !self.simulation.sections().any(|(section, _)| section.is_empty() || is_in(section)) {
-            state::nudge(self.simulation.state(), path)?;
-        }
+    }
+
+    /// Writes a replay to `out`, once the match starts. Call it before the first turn. The lobby supplies the names and
+    /// the map where `metadata` has none.
+    ///
+    /// The replay of one who joins late begins at turn 0 all the same: the relay sends the earlier turns afterwards.
+    pub fn record_replay(&mut self, out: impl Write + Send + 'static, metadata: Metadata) {
+        self.recording.plan_replay(Box::new(out), metadata);
+    }
+
+    /// Writes a hash log of the turns that this session runs from now on to `out`.
+    pub fn log_hashes(&mut self, out: impl Write + Send + 'static) {
+        self.recording.plan_hash_log(Box::new(out));
+    }
+
+    /// Causes a desync on purpose: as `turn` ends, one raw unit is added to the number at `path`. If there is no such
+    /// number then, that step fails.
+    pub fn plan_fault(&mut self, turn: TurnNumber, path: &str) {
         self.fault = Some((turn, path.into()));
-        Ok(())
     }
 
-    /// Runs the next turn if it is due and every player's commands for it are in. Returns whether it did.
+    /// Does what the relay has asked for, and runs the next turn if it is due and complete. Returns whether it ran one.
+    ///
+    /// The step that loads the setup does nothing else, so the caller always sees the simulation before its first turn.
     pub fn step(&mut self, now: Duration) -> Result<bool, SimulationError> {
-        let turn = self.client.poll_turn(now);
+        while let Some(task) = self.next_task() {
+            let is_load = matches!(task, Task::Load(_));
+            self.do_task(task)?;
+            if is_load {
+                return Ok(false);
+            }
+        }
+        let Some((setup, simulation)) = &mut self.loaded else { return Ok(false) };
+        let mut client = self.line.client();
+        if !client.has_started() {
+            return Ok(false);
+        }
+        let turn = if simulation.is_over() { None } else { client.poll_turn(now) };
+        self.recording.name_from_lobby(&client);
+        drop(client);
+
+        self.recording.begin(setup, simulation, &self.workers);
         let has_turn = turn.is_some();
         if let Some(turn) = turn {
-            self.simulation.step(&turn)?;
+            simulation.step(&turn)?;
             if let Some((_, path)) = self.fault.take_if(|(at, _)| *at == turn.number) {
-                self.simulation.inject_fault(&path)?;
+                simulation.inject_fault(&path)?;
             }
-            self.client.report_hash(self.simulation.hash());
-            self.recording.hold(turn, &self.simulation);
-            if self.simulation.is_over() {
-                self.client.finish();
-            }
+            self.line.client().report_hash(simulation.hash());
+            self.notices.clone_from(&turn.notices);
+            self.recording.hold(turn, simulation);
         }
-        self.recording.write_before(self.client.confirmed_turns());
+        if simulation.is_over() {
+            self.line.client().finish(simulation.state().outcome());
+        }
+        let confirmed = self.line.client().confirmed_turns();
+        self.recording.write_before(confirmed);
         Ok(has_turn)
     }
 
-    /// The network's side of the match.
-    pub fn client(&self) -> &Client<G::Command> {
-        &self.client
+    /// The client is locked for no longer than this takes.
+    fn next_task(&mut self) -> Option<Task<G>> {
+        self.line.client().poll_task()
     }
 
-    /// For datagrams and commands. Leave polling turns and reporting hashes to [`step`](Self::step).
-    pub fn client_mut(&mut self) -> &mut Client<G::Command> {
-        &mut self.client
-    }
-
-    /// The game's side of the match.
-    pub fn simulation(&self) -> &Simulation<G> {
-        &self.simulation
-    }
-
-    /// The first file that could not be written, if there is one.
-    pub fn recording_failure(&self) -> Option<&RecordingError> {
-        self.recording.failure.as_ref()
-    }
-
-    /// How the match ended, or would if it were left now.
-    pub fn conclusion(&self) -> Conclusion {
-        match (self.client.ending(), self.simulation.state().outcome()) {
-            (Some(Ending::Completed(_)), Some(outcome)) => Conclusion::Decided(outcome),
-            (Some(Ending::Completed(_)), None) => Conclusion::TurnLimit,
-            (Some(Ending::Desync(desync)), _) => Conclusion::Desync(desync.turn),
-            _ => Conclusion::Abandoned,
+    fn do_task(&mut self, task: Task<G>) -> Result<(), SimulationError> {
+        match (task, &mut self.loaded) {
+            (Task::Load(setup), _) => {
+                self.loaded = None;
+                let simulation = Simulation::start(&setup, &self.workers)?;
+                self.loaded = Some((setup, simulation));
+                self.line.client().loaded();
+            }
+            (Task::Restore { snapshot, next_turn, hash }, Some((_, simulation))) => {
+                let is_true = simulation.restore(&snapshot).is_ok()
+                    && (simulation.next_turn(), simulation.hash()) == (next_turn, hash);
+                if is_true {
+                    self.recording.join_at(next_turn);
+                }
+                self.line.client().restored(is_true);
+            }
+            (Task::ShareSnapshot, Some((_, simulation))) => {
+                let snapshot = simulation.snapshot()?;
+                self.line.client().share_snapshot(snapshot);
+            }
+            (Task::Backfill(turns), _) => self.recording.backfill(turns),
+            (Task::GiveUpBackfill, _) => self.recording.give_up_backfill(),
+            // No correct relay asks for anything else before the setup is loaded.
+            _ => {}
         }
+        Ok(())
     }
 
-    /// Completes the replay and the hash log. Without this they lack their last second.
+    /// For commands, the lobby, chat and statistics. Leave tasks, turns and hashes to [`step`](Self::step).
+    pub fn client(&mut self) -> impl DerefMut<Target = Client<G>> {
+        self.line.client()
+    }
+
+    /// What the session was made with.
+    pub fn line(&mut self) -> &mut L {
+        &mut self.line
+    }
+
+    /// The match's setup, once it is loaded.
+    pub fn setup(&self) -> Option<&MatchSetup<G::Setup>> {
+        self.loaded.as_ref().map(|(setup, _)| setup)
+    }
+
+    /// The game's side of the match, once it is loaded.
+    pub fn simulation(&self) -> Option<&Simulation<G>> {
+        self.loaded.as_ref().map(|(_, simulation)| simulation)
+    }
+
+    /// Who left, returned, paused or resigned on the last turn that ran.
+    pub fn notices(&self) -> &[(PlayerId, Notice)] {
+        &self.notices
+    }
+
+    /// Whether a replay is being written, and lacks none of the turns from before this session joined.
+    pub fn is_replay_whole(&self) -> bool {
+        self.recording.is_whole()
+    }
+
+    /// The first thing that went wrong with a file, if anything did.
+    pub fn recording_failure(&self) -> Option<&RecordingError> {
+        self.recording.failure()
+    }
+
+    /// Leaves the match if it is not over, and completes the replay and the hash log. Without this they lack their last
+    /// second.
     pub fn finish(mut self) -> Result<(), RecordingError> {
-        let conclusion = self.conclusion();
-        self.recording.write_before(self.client.confirmed_turns());
+        let mut client = self.line.client();
+        client.leave();
+        let (conclusion, confirmed) = (conclusion_of(client.ending()), client.confirmed_turns());
+        drop(client);
+        self.recording.write_before(confirmed);
         self.recording.finish(conclusion)
     }
 }
 
+/// What a replay says of a match with this ending, or with none yet.
+pub fn conclusion_of(ending: Option<&Ending>) -> Conclusion {
+    match ending {
+        Some(Ending::Completed(_, Some(outcome))) => Conclusion::Decided(*outcome),
+        Some(Ending::Completed(_, None)) => Conclusion::TurnLimit,
+        Some(Ending::Desync(desync)) => Conclusion::Desync(desync.turn),
+        _ => Conclusion::Abandoned,
+    }
+}
+
 impl<G: Game> Peer for Session<G> {
-    type Command = G::Command;
+    type Game = G;
     type Error = SimulationError;
 
-    fn client_mut(&mut self) -> &mut Client<G::Command> {
-        &mut self.client
+    fn client_mut(&mut self) -> &mut Client<G> {
+        &mut self.line
     }
 
     fn update(&mut self, now: Duration) -> Result<(), SimulationError> {

@@ -73,6 +73,11 @@ impl Path {
         (f64::from(self.loss) / LOSS_SCALE).min(1.0)
     }
 
+    /// Unlike [`latency`](Self::latency) it can be negative, so the two directions add up to the true round trip.
+    pub(crate) fn skewed_latency(self) -> Micros {
+        self.latency.into()
+    }
+
     pub(crate) fn copies(self) -> u8 {
         self.copies.clamp(1, MAX_COPIES)
     }
@@ -143,6 +148,28 @@ impl DelayBuffer {
             *self = Self { turns: needed, may_fall_at: now + Self::CALM_BEFORE_FALLING };
         } else if now >= self.may_fall_at {
             *self = Self { turns: (self.turns + needed) / 2, may_fall_at: now + SECOND };
+        }
+    }
+}
+
+/// How long after the relay closes a turn a client runs it. Like [`DelayBuffer`] it rises at once and falls slowly, but
+/// it is not cut into turns, so the fall is a match that runs 2% fast.
+#[derive(Default)]
+pub(crate) struct PlayoutBuffer {
+    span: Micros,
+    may_fall_from: Micros,
+}
+
+impl PlayoutBuffer {
+    pub fn span(&self) -> Micros {
+        self.span
+    }
+
+    pub fn adapt(&mut self, now: Micros, needed: Micros) {
+        if needed >= self.span {
+            *self = Self { span: needed, may_fall_from: now + SECOND };
+        } else if now > self.may_fall_from {
+            *self = Self { span: needed.max(self.span - (now - self.may_fall_from) / 50), may_fall_from: now };
         }
     }
 }

@@ -1,26 +1,39 @@
 //! Lockstep networking: each player's [`Client`] exchanges commands with the others through one [`Relay`].
 //!
-//! Both are state machines without I/O. They take datagrams and the time, and return datagrams, turns and their next
-//! wake-up, so the same code runs on any transport and in the [simulator](sim). The time is a `Duration` since any
-//! moment, on any steady clock; peers need not share one.
+//! Both are state machines without I/O. They take bytes and the time, and return bytes, turns and their next wake-up.
+//! So the same code runs on QUIC (the module `quic`, behind the feature of that name), in the [simulator](sim), and on a
+//! game's own transport. The time is a `Duration` since any moment, on any steady clock; peers need not share one.
 //!
-//! The transport may lose, repeat and reorder datagrams. It must not damage them, and it must say truly who sent each.
+//! A transport gives each client a connection to the relay with two lanes:
+//!
+//! - **Datagrams**, of up to [`MAX_DATAGRAM_BYTES`], carry the turns. They may be lost, repeated and reordered.
+//! - **Messages**, of up to [`MAX_MESSAGE_BYTES`], carry the lobby, the setup and snapshots. They arrive once, in order.
+//!
+//! It must not damage either, and it must say truly who sent each.
 
+mod bucket;
 mod channel;
 mod client;
 mod delay;
+mod ending;
 mod limits;
+mod lobby;
+mod pieces;
 mod protocol;
+#[cfg(feature = "quic")]
+pub mod quic;
 mod relay;
 pub mod sim;
 mod time;
+mod traffic;
 
-pub use client::{Client, ClientConfig, ClientStats, Delay, SubmitError};
-pub use delay::Path;
-pub(crate) use limits::COMMAND_OVERHEAD;
-pub use limits::{
-    MAX_BACKLOG_BYTES, MAX_COPIES, MAX_DATAGRAM_BYTES, MAX_DELAY_TURNS, MAX_LEAD_TURNS, MAX_TURN_BYTES,
-    MAX_TURN_COMMANDS, SILENCE_TIMEOUT,
+pub use client::{
+    Cause, Client, ClientConfig, ClientStats, Delay, News, Phase, RequestError, SubmitError, Task, Waiting,
 };
-pub use protocol::{Breach, Desync, Ending};
-pub use relay::Relay;
+pub use delay::Path;
+pub use ending::{Breach, Desync, DropReason, Ending, Refusal};
+pub use limits::*;
+pub use lobby::{Identity, LobbySeat, Profile, Role, SeatToken};
+pub use protocol::{Late, PROTOCOL_VERSION};
+pub use relay::{Access, ConnectionId, Relay, RelayConfig, RelayEvent};
+pub use traffic::Traffic;

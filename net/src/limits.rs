@@ -1,21 +1,39 @@
-use std::time::Duration;
-
 /// The longest datagram. With the headers of IP, UDP and QUIC it stays under 1,200 bytes.
 pub const MAX_DATAGRAM_BYTES: usize = 1100;
+/// The longest message. Anything larger travels in pieces.
+pub const MAX_MESSAGE_BYTES: usize = 24 << 10;
 /// The most bytes of commands that one player can have in one turn, and so the longest command.
 pub const MAX_TURN_BYTES: usize = 1 << 20;
 /// The most commands that one player can have in one turn.
 pub const MAX_TURN_COMMANDS: usize = 16_384;
 /// The most bytes of one player's commands that can be waiting to run.
 pub const MAX_BACKLOG_BYTES: usize = 4 << 20;
+/// The most bytes of commands that a player can give each second, after a first [`MAX_BACKLOG_BYTES`].
+pub const MAX_COMMAND_BYTES_PER_SECOND: usize = 64 << 10;
 /// The longest input delay, in turns.
 pub const MAX_DELAY_TURNS: u32 = 600;
 /// The most turns by which a player's commands can be ahead of their simulation.
 pub const MAX_LEAD_TURNS: u32 = MAX_DELAY_TURNS + 32;
 /// The most times that a client sends its commands within one turn.
 pub const MAX_COPIES: u8 = 8;
-/// A match ends when a client or the relay has heard nothing from the other for this long.
-pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(30);
+/// A client that is behind runs at most this many times as fast as the match.
+pub const MAX_CATCH_UP_SPEED: u32 = 4;
+/// The longest name of a player.
+pub const MAX_NAME_BYTES: usize = 64;
+/// The longest choice that a player makes in the lobby.
+pub const MAX_CHOICE_BYTES: usize = 1024;
+/// The longest line of chat, and the longest title of a match.
+pub const MAX_TEXT_BYTES: usize = 512;
+/// The most chat lines, lobby changes and pause requests that a client can send each second, after a first 50.
+pub const MAX_REQUESTS_PER_SECOND: usize = 5;
+/// The largest setup or snapshot, before compression.
+pub const MAX_STATE_BYTES: usize = 256 << 20;
+/// The most that a relay keeps of a match's past turns, to fill in the replays of those who join late.
+pub const MAX_HISTORY_BYTES: usize = 32 << 20;
 
 /// What a command counts for in these limits beyond its own bytes, so that empty ones are not free.
-pub(crate) const COMMAND_OVERHEAD: usize = 4;
+pub const COMMAND_OVERHEAD: usize = 4;
+
+pub(crate) const REQUEST_BURST: usize = 50;
+/// The most turns that a client is sent beyond those that it has reported.
+pub(crate) const RELEASE_WINDOW_TURNS: u32 = 4 * MAX_LEAD_TURNS;

@@ -1,17 +1,121 @@
 //! What clients and the relay say to each other. All of it is postcard.
 
-use std::fmt;
+use std::time::Duration;
 
-use phalanx_engine::{PlayerId, TurnNumber, state::StateHash, wire::Bytes};
-use serde::{Deserialize, Serialize};
+use phalanx_engine::{
+    Notice, Outcome, PlayerId, Terms, Turn, TurnNumber,
+    state::StateHash,
+    wire::{self, Bytes},
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tracing::warn;
 
-use crate::{Path, SILENCE_TIMEOUT, channel::Reading};
+use crate::{DropReason, Ending, Identity, LobbySeat, Path, Profile, channel::Reading};
+
+/// A relay refuses a client with any other.
+pub const PROTOCOL_VERSION: u32 = 1;
+
+/// What becomes of a command that reaches the relay late.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Late {
+    /// It keeps its turn, and the turn waits for it. Delay is one way, but a bad link hurts everybody.
+    #[default]
+    Wait,
+    /// The relay closes turns on time, and it runs in the next open one. Delay is a round trip, and a bad link hurts
+    /// only its owner.
+    Defer,
+}
+
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).expect("the protocol's values always encode")
+}
+
+/// A client's first message. The version stays its first field in every protocol.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Hello<'a> {
+    pub protocol: u32,
+    pub game: &'a str,
+    pub revisions: (u32, u32),
+    pub identity: Identity,
+}
+
+/// A client's later messages.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Request<'a> {
+    Profile(Profile),
+    /// The simulation for this round of [`Message::Load`] is built.
+    Loaded(u32),
+    Chat(&'a str),
+    Pause,
+    Resume,
+    /// The last piece has the snapshot's next turn.
+    SnapshotPiece {
+        order: u32,
+        packed: Bytes<'a>,
+        next_turn: Option<TurnNumber>,
+    },
+    /// Whether the snapshot had the agreed hash.
+    Restored(bool),
+}
+
+/// The relay's messages.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Message<'a> {
+    /// It stays the first variant in every protocol.
+    OtherProtocol(u32),
+    Welcome(Welcome),
+    Lobby(Vec<Option<LobbySeat>>),
+    /// The seats are settled. If a player leaves before the start, a later round follows.
+    Load {
+        round: u32,
+        profiles: Vec<Profile>,
+    },
+    Piece(#[serde(borrow)] Bytes<'a>),
+    /// What the pieces since the last of these make up.
+    Whole(Cargo),
+    SnapshotWanted {
+        order: u32,
+    },
+    HistoryLost,
+    Chat {
+        from: Option<PlayerId>,
+        name: &'a str,
+        text: &'a str,
+    },
+    Dropped(PlayerId, DropReason),
+    End(Ending),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Welcome {
+    pub seat: Option<PlayerId>,
+    pub terms: Terms,
+    pub late: Late,
+    pub drop_after: Duration,
+    pub title: String,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Cargo {
+    Setup,
+    Snapshot {
+        next_turn: TurnNumber,
+        agreed: StateHash,
+    },
+    /// A [`HistoryPage`].
+    History,
+}
+
+/// The next turns from before a snapshot, with their hashes.
+pub(crate) type HistoryPage<'a> = Vec<(Record<'a>, StateHash)>;
 
 /// In every datagram to the relay.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct ClientStatus {
     /// From the relay to this client, once it is measured.
     pub down: Option<Path>,
+    /// It has turns that it has not got round to running.
+    pub is_busy: bool,
 }
 
 /// In every datagram to a client.
@@ -26,15 +130,61 @@ pub(crate) struct RelayStatus {
 pub(crate) struct Schedule {
     /// When turn 0 is due on the relay's clock. It moves later by however long the match has been held up.
     pub epoch: u64,
-    /// From the relay to the other client that is hardest to reach.
-    pub farthest: Path,
+    /// Under [`Late::Wait`], from the relay to the other player who is hardest to reach.
+    pub farthest: Option<Path>,
+    /// The turn from which this client has its seat.
+    pub plays_from: Option<TurnNumber>,
+    /// Who paused, and the last turn before the pause.
+    pub pause: Option<(PlayerId, TurnNumber)>,
+    pub overdue: Option<Overdue>,
 }
 
-/// The turn stream to the relay has one of these for each turn: the player's commands.
-pub(crate) type Part<'a> = Vec<Bytes<'a>>;
+/// A bit for each seat that the match is waiting for, and for those of them that are busy.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Overdue {
+    pub seats: u16,
+    pub busy: u16,
+}
 
-/// The turn stream to a client has one of these for each turn: the other players' commands, by seat.
-pub(crate) type Release<'a> = Vec<(PlayerId, Bytes<'a>)>;
+/// The turn stream to the relay. It never names a seat: the connection does.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Input<'a> {
+    /// Under [`Late::Wait`], the player's commands for their next turn.
+    Part(#[serde(borrow)] Vec<Bytes<'a>>),
+    /// The same, for the turn on which they resign.
+    LastPart(Vec<Bytes<'a>>),
+    /// Under [`Late::Defer`], a command for the first open turn from this one on. `None` resigns.
+    Loose(TurnNumber, Option<Bytes<'a>>),
+}
+
+/// The turn stream to a client has one for each turn. Under [`Late::Wait`] it leaves out the client's own input.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Record<'a> {
+    pub notices: Vec<(PlayerId, Notice)>,
+    #[serde(borrow)]
+    pub commands: Vec<(PlayerId, Bytes<'a>)>,
+}
+
+impl Record<'_> {
+    pub fn names_only(&self, terms: Terms) -> bool {
+        let mut players =
+            self.notices.iter().map(|(player, _)| player).chain(self.commands.iter().map(|(player, _)| player));
+        players.all(|player| player.0 < terms.players)
+    }
+
+    /// Every peer puts a turn in the same order and drops a command that does not decode, so one cannot split the match.
+    pub fn into_turn<C: DeserializeOwned>(mut self, number: TurnNumber) -> Turn<C> {
+        self.commands.sort_by_key(|(player, _)| *player);
+        self.notices.sort_unstable();
+        let decode = |(player, Bytes(bytes)): (PlayerId, Bytes<'_>)| {
+            let command = wire::decode(bytes).inspect_err(|error| warn!(player = player.0, %error, "command dropped"));
+            Some((player, command.ok()?))
+        };
+        let mut turn = Turn::new(number, self.commands.into_iter().filter_map(decode).collect());
+        turn.notices = self.notices;
+        turn
+    }
+}
 
 /// The note stream to the relay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,71 +192,5 @@ pub(crate) enum Report {
     /// The hash of the next turn.
     Hash(StateHash),
     /// The match is over, so there is no next turn.
-    Over,
-}
-
-/// Why a match is over. The relay sends it on the note stream.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Ending {
-    /// Every player ran this many turns, with equal hashes.
-    Completed(TurnNumber),
-    /// The players' states differ.
-    Desync(Desync),
-    /// The relay heard nothing from this player for [`SILENCE_TIMEOUT`].
-    PlayerSilent(PlayerId),
-    /// This client heard nothing from the relay for [`SILENCE_TIMEOUT`].
-    RelaySilent,
-    /// This player broke the protocol.
-    PlayerBreach(PlayerId, Breach),
-    /// The relay broke the protocol.
-    RelayBreach(Breach),
-}
-
-/// The first turn whose hashes differ.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Desync {
-    /// The turn.
-    pub turn: TurnNumber,
-    /// Those outside the largest group that agrees. If no group is the largest, as in a duel, it is everybody.
-    pub players: Vec<PlayerId>,
-}
-
-/// What a peer did that no correct one does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[non_exhaustive]
-pub enum Breach {
-    /// Its stream does not decode.
-    #[error("sent malformed data")]
-    Malformed,
-    /// It sent more in a turn, or ahead of time, than the limits allow.
-    #[error("sent more commands than the limits allow")]
-    TooMuch,
-    /// It sent commands or hashes for turns that it cannot have reached.
-    #[error("ran too far ahead of the match")]
-    TooEarly,
-    /// It lets what is sent to it pile up.
-    #[error("stopped acknowledging turns")]
-    NotReading,
-}
-
-impl fmt::Display for Ending {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let seconds = SILENCE_TIMEOUT.as_secs();
-        match self {
-            Self::Completed(turns) => write!(f, "every player agreed on all {turns} turns"),
-            Self::Desync(Desync { turn, players }) => {
-                let players: Vec<String> = players.iter().map(PlayerId::to_string).collect();
-                match &players[..] {
-                    [player] => write!(f, "desync at turn {turn}: player {player} differs from the rest"),
-                    _ => write!(f, "desync at turn {turn}: players {} differ", players.join(", ")),
-                }
-            }
-            Self::PlayerSilent(player) => write!(f, "the relay heard nothing from player {player} for {seconds} s"),
-            Self::RelaySilent => write!(f, "nothing came from the relay for {seconds} s"),
-            Self::PlayerBreach(player, breach) => write!(f, "player {player} {breach}"),
-            Self::RelayBreach(breach) => write!(f, "the relay {breach}"),
-        }
-    }
+    Over(Option<Outcome>),
 }

@@ -32,16 +32,33 @@ pub(crate) fn turns_covering(span: Micros, rate: Rate) -> TurnNumber {
     turns.try_into().unwrap_or(TurnNumber::MAX)
 }
 
-/// Turns the caller's times into microseconds since a state machine was made.
-#[derive(Clone, Copy)]
-pub(crate) struct Origin(pub Duration);
+/// How many turns have begun this long after turn 0 did.
+pub(crate) fn turns_begun(span: Micros, rate: Rate) -> TurnNumber {
+    turns_covering(span + 1, rate)
+}
 
-impl Origin {
-    pub fn since(self, now: Duration) -> Micros {
-        micros(now.saturating_sub(self.0))
+/// Turns the caller's times into microseconds since a state machine was made.
+pub(crate) struct Clock {
+    origin: Duration,
+    /// It never goes back, though two threads may pass their times out of order.
+    pub now: Micros,
+}
+
+impl Clock {
+    pub fn new(origin: Duration) -> Self {
+        Self { origin, now: 0 }
     }
 
-    pub fn at(self, moment: Micros) -> Duration {
-        self.0.saturating_add(duration(moment))
+    pub fn read(&self, now: Duration) -> Micros {
+        self.now.max(micros(now.saturating_sub(self.origin)))
+    }
+
+    pub fn set(&mut self, now: Duration) -> Micros {
+        self.now = self.read(now);
+        self.now
+    }
+
+    pub fn at(&self, moment: Micros) -> Duration {
+        self.origin.saturating_add(duration(moment))
     }
 }

@@ -1,7 +1,11 @@
 //! The options that each player sets for themselves.
 
+use anyhow::{Result, ensure};
 use clap::Args;
-use phalanx::net::{ClientConfig, Delay};
+use phalanx::{
+    bots::APM_RANGE,
+    net::{ClientConfig, Delay},
+};
 
 use crate::tuning::Tuning;
 
@@ -22,6 +26,12 @@ pub struct ClientOptions {
 }
 
 impl ClientOptions {
+    pub fn check(&self) -> Result<()> {
+        ensure!(APM_RANGE.contains(&self.apm), "--apm is at most {}, not {}", APM_RANGE.end(), self.apm);
+        self.tuning.workers()?;
+        Ok(self.config().check()?)
+    }
+
     pub fn config(&self) -> ClientConfig {
         let mut config = ClientConfig::default();
         (config.delay, config.copies) = (self.delay, self.copies);

@@ -27,7 +27,11 @@ pub fn exit_code(result: &anyhow::Result<Verdict>) -> ExitCode {
     ExitCode::from(match result {
         Ok(Verdict::Fine) => 0,
         Ok(Verdict::Mismatch) => 1,
-        Err(error) if matches!(error.downcast_ref(), Some(ReplayError::Diverged { .. })) => 1,
+        Err(error)
+            if matches!(error.downcast_ref(), Some(ReplayError::Diverged { .. } | ReplayError::FalseConclusion(_))) =>
+        {
+            1
+        }
         Err(error) if error.is::<Outside>() => 3,
         Err(_) => 2,
     })

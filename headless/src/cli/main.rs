@@ -2,8 +2,13 @@
 
 mod bench;
 mod client_options;
+mod commentary;
+mod console;
 mod failure;
 mod input;
+mod interrupt;
+mod join;
+mod live;
 mod map;
 mod match_options;
 mod out_dir;
@@ -13,6 +18,9 @@ mod replay;
 mod report;
 mod script;
 mod seat;
+mod seat_dir;
+mod serve;
+mod served;
 mod tuning;
 
 use std::process::ExitCode;
@@ -40,6 +48,10 @@ struct Cli {
 enum Command {
     /// Play a whole match in one process, over a simulated network
     Play(Box<play::Play>),
+    /// Run the relay of real matches over UDP, and write their tickets
+    Serve(Box<serve::Serve>),
+    /// Play or watch a match that `serve` runs
+    Join(join::Join),
     /// Look into a replay
     #[command(subcommand)]
     Replay(replay::ReplayCommand),
@@ -56,6 +68,8 @@ fn main() -> ExitCode {
     let output = Output { json: cli.json };
     let result = match cli.command {
         Command::Play(play) => play.run(output),
+        Command::Serve(serve) => serve.run(output),
+        Command::Join(join) => join.run(output),
         Command::Replay(replay) => replay.run(output),
         Command::Map(map) => map.run(output),
         Command::Bench(bench) => bench.run(output),

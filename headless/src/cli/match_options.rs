@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use phalanx::engine::{
-    MatchSetup, SimulationError,
-    rts::{FileError, Map, Rules, Scenario, Setup, World},
+use phalanx::{
+    engine::{
+        MatchSetup, Simulation, SimulationError, Workers,
+        rts::{FileError, Map, Rules, Scenario, Setup, World},
+    },
+    net::{Late, MAX_TEXT_BYTES, RelayConfig},
 };
 
 use crate::{
@@ -44,15 +47,17 @@ pub struct MatchOptions {
     /// The seed of the match, its bots and the simulated network
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// What becomes of a command that arrives late
-    #[arg(long, value_enum, ignore_case = true, default_value = "wait")]
-    late: Late,
+    /// What becomes of a command that arrives late [default: wait, or defer for `serve` without --bot]
+    #[arg(long, value_enum, ignore_case = true)]
+    late: Option<LateName>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Late {
+enum LateName {
     /// Its turn waits for it
     Wait,
+    /// It runs in the next open turn
+    Defer,
 }
 
 /// A match, and where its parts came from.
@@ -89,6 +94,16 @@ impl MatchOptions {
         Ok(Plan { setup, map_name, source })
     }
 
+    pub fn relay_config(&self, plan: &Plan, late_by_default: Late) -> RelayConfig {
+        let mut config = RelayConfig::default();
+        config.title = plan.map_name[..plan.map_name.floor_char_boundary(MAX_TEXT_BYTES)].into();
+        config.late = self.late.map_or(late_by_default, |late| match late {
+            LateName::Wait => Late::Wait,
+            LateName::Defer => Late::Defer,
+        });
+        config
+    }
+
     fn read_scenario(&self) -> Result<Option<Scenario>> {
         if self.scenario.as_os_str().eq_ignore_ascii_case(BATTLE) {
             return Ok(None);
@@ -120,8 +135,17 @@ impl MatchOptions {
 }
 
 impl Plan {
+    /// Starts the match once, so that a fault in it is found before any player has to.
+    pub fn try_out(&self, workers: &Workers) -> Result<Simulation<World>> {
+        Simulation::start(&self.setup, workers).map_err(|error| self.locate(error))
+    }
+
+    pub fn describe(&self) -> String {
+        format!("{} units, players: {}, map: {}", self.units(), self.setup.terms.players, self.map_name)
+    }
+
     /// Adds the file and the line, if the error is about an army from a scenario file.
-    pub fn locate(&self, error: SimulationError) -> anyhow::Error {
+    fn locate(&self, error: SimulationError) -> anyhow::Error {
         if let (SimulationError::Setup(cause), Some((path, lines))) = (&error, &self.source)
             && let Some(line) = cause.entry().or(lines.is_empty().then_some(0))
         {

@@ -2,14 +2,22 @@
 
 use std::{
     fs::{self, File},
-    io::Read,
+    io::{ErrorKind, Read, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
-use phalanx::{engine::PlayerId, replays::HASH_LOG_SIGNATURE};
+use phalanx::{
+    BUILD,
+    engine::{MAX_PLAYERS, PlayerId},
+    replays::{HASH_LOG_SIGNATURE, Metadata},
+};
+use tempfile::NamedTempFile;
 
 use crate::failure::Outside;
+
+/// Ends the `build` line of a hash log that was made from a replay.
+pub const PLAYBACK_MARK: &str = " (playback)";
 
 pub struct OutDir {
     path: PathBuf,
@@ -17,42 +25,74 @@ pub struct OutDir {
 }
 
 impl OutDir {
-    /// Refuses a folder that holds one of the files for these seats, unless forced.
-    pub fn claim(path: &Path, force: bool, seats: impl Iterator<Item = PlayerId>) -> Result<Self> {
+    /// Refuses a folder that holds a match's files, unless forced.
+    pub fn claim(path: &Path, force: bool) -> Result<Self> {
+        ensure!(path.is_dir() || !path.exists(), "--out {} is not a folder", path.display());
         let dir = Self { path: path.into(), force };
-        for file in [dir.replay()].into_iter().chain(seats.map(|seat| dir.hash_log(seat))) {
+        for file in dir.match_files() {
             let advice = "choose another --out, or pass --force to overwrite it";
             ensure!(force || !file.exists(), "{} already exists: {advice}", file.display());
         }
         Ok(dir)
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
+    fn match_files(&self) -> impl Iterator<Item = PathBuf> {
+        let owners = (0..MAX_PLAYERS).map(|seat| Some(PlayerId(seat))).chain([None]);
+        [self.replay()].into_iter().chain(owners.map(|owner| self.hash_log(owner)))
     }
 
     pub fn replay(&self) -> PathBuf {
         self.path.join("match.replay")
     }
 
-    pub fn hash_log(&self, player: PlayerId) -> PathBuf {
-        self.path.join(format!("player-{player}.hashlog"))
+    pub fn hash_log(&self, player: Option<PlayerId>) -> PathBuf {
+        self.path.join(player.map_or("spectator.hashlog".into(), |player| format!("player-{player}.hashlog")))
+    }
+
+    /// Makes the folder, so that one that cannot be written fails before anybody has played.
+    pub fn prepare(&self) -> Result<()> {
+        let made = fs::create_dir_all(&self.path).and_then(|()| tempfile::tempfile_in(&self.path));
+        made.map(drop).with_context(|| cannot_create(&self.path))
+    }
+
+    /// If forced, removes the files of an earlier match, so that none is taken for this one's.
+    pub fn clear(&self) -> Result<()> {
+        self.match_files().filter(|_| self.force).try_for_each(|file| match fs::remove_file(&file) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error).with_context(|| cannot_create(&file)),
+            _ => Ok(()),
+        })
     }
 
     pub fn create(&self, file: &Path) -> Result<File> {
-        fs::create_dir_all(&self.path).with_context(|| cannot_create(&self.path))?;
-        if self.force { File::create(file) } else { File::create_new(file) }.with_context(|| cannot_create(file))
+        File::create_new(file).with_context(|| cannot_create(file))
+    }
+
+    pub fn blame(&self) -> Outside {
+        Outside(self.path.display().to_string())
     }
 }
 
-/// A hash log can be made again, so it may replace another. Any other file is likelier a slip of the hand.
-pub fn create_hash_log(path: &Path) -> Result<File> {
+/// What a replay that is begun now says of itself.
+pub fn metadata() -> Metadata {
+    let mut metadata = Metadata::default();
+    (metadata.date, metadata.build) = (Some(jiff::Timestamp::now().as_second()), BUILD.into());
+    metadata
+}
+
+fn start_of(path: &Path) -> Result<String> {
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(512).read_to_end(&mut start)).with_context(|| cannot_create(path))?;
+    Ok(String::from_utf8_lossy(&start).into())
+}
+
+/// A log that was made from a replay can be made again, so it may be replaced. A player's own log is evidence.
+pub fn create_playback_log(path: &Path) -> Result<File> {
     if path.is_file() {
-        let mut start = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(HASH_LOG_SIGNATURE.len() as u64).read_to_end(&mut start));
-        read.with_context(|| cannot_create(path))?;
-        let is_log = HASH_LOG_SIGNATURE.as_bytes().starts_with(&start);
-        ensure!(is_log, "{} already exists and is not a hash log, so it is not overwritten", path.display());
+        let start = start_of(path)?;
+        let kind =
+            if start.starts_with(HASH_LOG_SIGNATURE) { "is the log of a live match" } else { "is not a hash log" };
+        let is_spare = start.is_empty() || start.starts_with(HASH_LOG_SIGNATURE) && start.contains(PLAYBACK_MARK);
+        ensure!(is_spare, "{} already exists and {kind}, so it is not overwritten", path.display());
     }
     path.parent()
         .map_or(Ok(()), fs::create_dir_all)
@@ -60,6 +100,30 @@ pub fn create_hash_log(path: &Path) -> Result<File> {
         .with_context(|| cannot_create(path))
 }
 
-fn cannot_create(path: &Path) -> Outside {
+/// Refuses a file that holds anything but old tickets.
+pub fn check_ticket_file(path: &Path) -> Result<()> {
+    let start = if path.is_file() { start_of(path)? } else { String::new() };
+    let is_spare = start.trim().is_empty() || start.starts_with("phx");
+    ensure!(is_spare, "{} already exists and holds no tickets, so it is not overwritten", path.display());
+    Ok(())
+}
+
+/// Writes a file that only its owner can read. It appears whole, so a script can wait for it.
+pub fn write_secret(path: &Path, text: &str) -> Result<()> {
+    let write = || {
+        // A pipe or a device is written to, and not replaced.
+        if path.exists() && !path.symlink_metadata()?.is_file() {
+            return fs::write(path, text);
+        }
+        let folder = std::path::absolute(path)?.with_file_name("");
+        fs::create_dir_all(&folder)?;
+        let mut file = NamedTempFile::new_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        Ok(file.persist(path).map(drop)?)
+    };
+    write().with_context(|| cannot_create(path))
+}
+
+pub fn cannot_create(path: &Path) -> Outside {
     Outside(format!("cannot create {}", path.display()))
 }

@@ -62,6 +62,19 @@ impl Progress {
         Self { bar, what, quarters_logged: (!io::stderr().is_terminal()).then_some(0) }
     }
 
+    /// For a total that is not known from the start.
+    pub fn set_of(&mut self, done: u64, total: u64) {
+        if self.bar.length() != Some(total) {
+            self.bar.set_length(total);
+        }
+        self.set(done);
+    }
+
+    /// Writes a line above the bar.
+    pub fn note(&self, message: &str) {
+        if self.bar.position() == 0 { note(message) } else { self.bar.suspend(|| note(message)) }
+    }
+
     pub fn set(&mut self, done: u64) {
         self.bar.set_position(done);
         let total = self.bar.length().unwrap_or(0).max(1);

@@ -1,30 +1,30 @@
 //! `phalanx play`
 
-use std::{path::PathBuf, time::Duration};
+use std::{ops::Add, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use phalanx::{
-    BUILD, Session,
-    engine::{PlayerId, Terms, TurnNumber},
+    engine::{PlayerId, Simulation, SimulationError, Terms, TurnNumber, rts::World, state},
     net::{
-        Ending,
-        sim::{Link, Network},
+        Access, Client, Ending, Identity, Late, Relay, Role, SeatToken, Traffic,
+        sim::{Direction, Link, Network},
     },
-    replays::Metadata,
 };
 
 use crate::{
     client_options::ClientOptions,
     failure::{Outside, Verdict},
     match_options::{MatchOptions, Plan},
-    out_dir::OutDir,
+    out_dir::{OutDir, metadata},
     output::{Output, Progress, note},
     report::{MatchReport, PlayerReport},
     script::Script,
     seat::{BotName, Seat},
 };
 
+/// Longer than a round trip on the slowest link that can be asked for.
+const DROP_AFTER: Duration = Duration::from_secs(30);
 /// Each player has a simulation of every unit. This many take about 2 GB.
 const MAX_SIMULATED_UNITS: u64 = 16_000_000;
 
@@ -96,41 +96,81 @@ fn check_seat(flag: &str, player: PlayerId, terms: Terms) -> Result<()> {
     Ok(())
 }
 
+impl Fault {
+    fn check(&self, start: &Simulation<World>) -> Result<()> {
+        let (terms, path) = (start.terms(), &self.path);
+        check_seat("it", self.player, terms)?;
+        ensure!(
+            self.turn < terms.turn_limit,
+            "turn {} is past the match's last turn, {}",
+            self.turn,
+            terms.turn_limit - 1
+        );
+        // A list that is empty at the start may have the entry by then.
+        let list = path.split('[').next().unwrap_or(path);
+        let is_known = start.sections().any(|(section, _)| section == list);
+        if !(is_known && list != path && list.starts_with("groups")) {
+            state::nudge(start.state(), path)?;
+        }
+        Ok(())
+    }
+}
+
 impl Play {
     pub fn run(self, output: Output) -> Result<Verdict> {
         let plan = self.options.plan()?;
         let terms = plan.setup.terms;
-        let mut network = Network::new(terms, self.links(terms)?, plan.setup.seed)?;
-        let out_dir = self.out.as_deref().map(|path| OutDir::claim(path, self.force, terms.seats())).transpose()?;
-        let bots = self.bots(terms)?;
-        let mut seats = self.seats(&plan, &bots)?;
+        let mut network = self.network(&plan)?;
+        let out_dir = self.out.as_deref().map(|path| OutDir::claim(path, self.force)).transpose()?;
+        let mut seats = self.seats(&plan)?;
         if let Some(dir) = &out_dir {
-            start_recording(dir, &plan, &bots, &mut seats)?;
+            start_recording(dir, &mut seats)?;
         }
-        note(format_args!("{} units, players: {}, map: {}", plan.units(), terms.players, plan.map_name));
+        note(plan.describe());
 
         let played = play_out(&mut network, &mut seats, terms);
-        let report_of = |seat: &Seat| {
-            PlayerReport::new(&seat.session, network.traffic(seat.session.client().player()), network.elapsed())
+        let report_of = |(index, seat): (usize, &mut Seat)| {
+            PlayerReport::new(&mut seat.session, self.traffic(&network, index, terms), network.elapsed())
         };
-        let report = MatchReport::new(&seats[0].session, seats.iter().map(report_of).collect());
+        let players = seats.iter_mut().enumerate().map(report_of).collect();
+        let report = MatchReport::of(&mut seats[0].session, players);
         if let Some(fault) = self.inject_desync.as_ref().filter(|_| played.is_ok() && report.desync.is_none()) {
             note(format_args!("warning: the change at turn {} caused no desync between players", fault.turn));
         }
         let finished: Vec<_> = seats.into_iter().map(|seat| seat.session.finish()).collect();
-        played?;
+        played.map_err(|error| match error.is::<SimulationError>() && self.inject_desync.is_some() {
+            true => error.context("--inject-desync"),
+            false => error,
+        })?;
         output.print(&report, |out| report.describe(out))?;
         if let Some(dir) = &out_dir {
-            finished
-                .into_iter()
-                .collect::<Result<(), _>>()
-                .with_context(|| Outside(dir.path().display().to_string()))?;
+            finished.into_iter().collect::<Result<(), _>>().with_context(|| dir.blame())?;
             note(format_args!("wrote {} and a hash log for each player", dir.replay().display()));
         }
-        Ok(if report.desync.is_some() { Verdict::Mismatch } else { Verdict::Fine })
+        report.verdict()
     }
 
-    fn links(&self, terms: Terms) -> Result<Vec<Option<Link>>> {
+    fn network(&self, plan: &Plan) -> Result<Network> {
+        let mut config = self.options.relay_config(plan, Late::Wait);
+        // A slow match is still a match to measure.
+        (config.drop_after, config.max_hold) = (DROP_AFTER, Duration::MAX);
+        let mut network = Network::new(Relay::new::<World>(&plan.setup, config, Duration::ZERO)?, plan.setup.seed);
+        self.links(plan.setup.terms)?.into_iter().for_each(|link| network.add_line(link, Access::Play));
+        Ok(network)
+    }
+
+    /// Up and down. What a host's link carries is the relay's traffic with everybody else.
+    fn traffic(&self, network: &Network, seat: usize, terms: Terms) -> (Traffic, Traffic) {
+        let of_others = |direction: Direction| {
+            (1..terms.players.into()).map(|other| network.traffic(other, direction)).fold(Traffic::default(), Add::add)
+        };
+        match (seat, self.relay) {
+            (0, RelayPlace::Host) => (of_others(Direction::Down), of_others(Direction::Up)),
+            _ => (network.traffic(seat, Direction::Up), network.traffic(seat, Direction::Down)),
+        }
+    }
+
+    fn links(&self, terms: Terms) -> Result<Vec<Link>> {
         let is_host = |seat: PlayerId| self.relay == RelayPlace::Host && seat.0 == 0;
         for player in self.link.iter().filter_map(|(player, _)| *player) {
             check_seat("--link", player, terms)?;
@@ -138,7 +178,8 @@ impl Play {
         }
         let given = |to: Option<PlayerId>| self.link.iter().rfind(|(player, _)| *player == to).map(|(_, link)| link);
         let common: Link = given(None).cloned().map_or_else(|| "good".parse(), Ok)?;
-        Ok(terms.seats().map(|seat| (!is_host(seat)).then(|| given(Some(seat)).unwrap_or(&common).clone())).collect())
+        let link_of = |seat: PlayerId| given(Some(seat)).unwrap_or(&common).clone();
+        Ok(terms.seats().map(|seat| if is_host(seat) { Link::local() } else { link_of(seat) }).collect())
     }
 
     fn bots(&self, terms: Terms) -> Result<Vec<BotName>> {
@@ -151,57 +192,55 @@ impl Play {
         }
     }
 
-    fn seats(&self, plan: &Plan, bots: &[BotName]) -> Result<Vec<Seat>> {
-        let (setup, workers) = (&plan.setup, self.client.tuning.workers()?);
-        let scripts = self.script.as_deref().map(|path| Script::read(path, setup.terms)).transpose()?;
+    fn seats(&self, plan: &Plan) -> Result<Vec<Seat>> {
+        self.client.check()?;
+        let (terms, workers) = (plan.setup.terms, self.client.tuning.workers()?);
+        let bots = self.bots(terms)?;
+        let scripts = self.script.as_deref().map(|path| Script::read(path, terms)).transpose()?;
+        let start = plan.try_out(&workers)?;
+        ensure!(
+            plan.units() * u64::from(terms.players) <= MAX_SIMULATED_UNITS,
+            "`play` simulates every unit once for each player, so players times units is at most {MAX_SIMULATED_UNITS}"
+        );
+        self.inject_desync.iter().try_for_each(|fault| fault.check(&start)).context("--inject-desync")?;
+
         let mut scripts = scripts.into_iter().flatten();
-        let mut seats = Vec::new();
-        for (player, bot) in setup.terms.seats().zip(bots) {
-            let bot = bot.make(setup, player, self.client.apm)?;
-            let session = Session::start(setup, player, self.client.config(), &workers, Duration::ZERO);
-            let mut seat = Seat {
-                session: session.map_err(|error| plan.locate(error))?,
-                bot,
-                script: scripts.next().unwrap_or_default(),
-            };
-            // After the first session, whose errors say more about a scenario that is too large in itself.
-            ensure!(
-                plan.units() * u64::from(setup.terms.players) <= MAX_SIMULATED_UNITS,
-                "`play` simulates every unit once for each player, so players times units is at most {MAX_SIMULATED_UNITS}"
-            );
-            seat.script.book(seat.session.client_mut(), 0)?;
-            seats.push(seat);
-        }
-        if let Some(Fault { player, turn, path }) = &self.inject_desync {
-            check_seat("--inject-desync", *player, setup.terms)?;
-            seats[player.index()].session.plan_fault(*turn, path).context("--inject-desync")?;
-        }
-        Ok(seats)
+        let seat_of = |(player, bot): (PlayerId, BotName)| {
+            let mut identity = Identity::new(Role::Player(SeatToken([player.0; 16])), &bot.name());
+            identity.preferred_seat = Some(player);
+            let client = Client::new(identity, self.client.config(), Duration::ZERO)?;
+            let mut seat = Seat::new(client, &workers, bot, self.client.apm);
+            seat.script = scripts.next().unwrap_or_default();
+            if let Some(fault) = self.inject_desync.as_ref().filter(|fault| fault.player == player) {
+                seat.session.plan_fault(fault.turn, &fault.path);
+            }
+            Ok(seat)
+        };
+        terms.seats().zip(bots).map(seat_of).collect()
     }
 }
 
-fn start_recording(dir: &OutDir, plan: &Plan, bots: &[BotName], seats: &mut [Seat]) -> Result<()> {
-    let in_dir = || Outside(dir.path().display().to_string());
-    let mut metadata = Metadata::default();
-    metadata.date = Some(jiff::Timestamp::now().as_second());
-    (metadata.build, metadata.map) = (BUILD.into(), plan.map_name.clone());
-    metadata.players = bots.iter().map(|bot| bot.name()).collect();
-    seats[0].session.record_replay(dir.create(&dir.replay())?, &plan.setup, metadata).with_context(in_dir)?;
-    for Seat { session, .. } in seats {
-        session.log_hashes(dir.create(&dir.hash_log(session.client().player()))?).with_context(in_dir)?;
+fn start_recording(dir: &OutDir, seats: &mut [Seat]) -> Result<()> {
+    dir.prepare()?;
+    dir.clear()?;
+    seats[0].session.record_replay(dir.create(&dir.replay())?, metadata());
+    for (player, seat) in (0..).map(PlayerId).zip(seats) {
+        seat.session.log_hashes(dir.create(&dir.hash_log(Some(player)))?);
     }
     Ok(())
 }
 
 fn play_out(network: &mut Network, seats: &mut [Seat], terms: Terms) -> Result<()> {
-    let mut progress = Progress::new("turn", terms.turn_limit.into());
-    while network.step(seats)? {
-        progress.set(seats[0].session.simulation().next_turn().into());
+    let (mut progress, mut goes_on) = (Progress::new("turn", terms.turn_limit.into()), true);
+    while goes_on {
+        goes_on = network.step(seats)?;
+        progress.set(seats[0].session.simulation().map_or(0, Simulation::next_turn).into());
+        for (player, seat) in seats.iter_mut().enumerate() {
+            match seat.session.line().ending() {
+                None | Some(Ending::Completed(..) | Ending::Desync(_)) => {}
+                Some(failure) => bail!(Outside(format!("the match broke off for player {player}: {failure}"))),
+            }
+        }
     }
-    let endings =
-        network.relay().ending().into_iter().chain(seats.iter().flat_map(|seat| seat.session.client().ending()));
-    match endings.into_iter().find(|ending| !matches!(ending, Ending::Completed(_) | Ending::Desync(_))) {
-        Some(failure) => Err(Outside(format!("the match broke off: {failure}")).into()),
-        None => Ok(()),
-    }
+    Ok(())
 }

@@ -11,7 +11,7 @@ use clap::Subcommand;
 use phalanx::{
     BUILD,
     engine::{
-        PlayerId, TurnNumber, Workers,
+        Notice, PlayerId, TurnNumber, Workers,
         rts::{Command, Unit, UnitId, World},
     },
     replays::{Conclusion, HashLine, HashLog, Playback, Reader, ReplayError, Summary},
@@ -20,7 +20,7 @@ use serde::Serialize;
 
 use crate::{
     failure::{Outside, Verdict},
-    out_dir::create_hash_log,
+    out_dir::{PLAYBACK_MARK, create_playback_log},
     output::{Output, Progress, note, plain, to_stdout},
     script::Line,
     tuning::Tuning,
@@ -164,8 +164,9 @@ struct Verified {
 fn verify(path: &Path, log_path: Option<&Path>, workers: &Workers, output: Output) -> Result<Verdict> {
     let mut playback = in_file(path, Playback::<World, _>::start(open(path)?, workers))?;
     let cannot_log = || Outside(format!("cannot write {}", log_path.unwrap_or(path).display()));
-    let start_log = |file: File| HashLog::new(file, playback.simulation(), BUILD, workers).with_context(cannot_log);
-    let mut log = log_path.map(|path| create_hash_log(path).and_then(start_log)).transpose()?;
+    let build = [BUILD, PLAYBACK_MARK].concat();
+    let start_log = |file: File| HashLog::new(file, playback.simulation(), &build, workers).with_context(cannot_log);
+    let mut log = log_path.map(|path| create_playback_log(path).and_then(start_log)).transpose()?;
     let mut progress = Progress::new("turn", expected_turns(path, playback.reader()));
     let played = loop {
         let before = playback.simulation().next_turn();
@@ -213,9 +214,11 @@ fn dump(path: &Path, output: Output) -> Result<()> {
                 end => break end,
             };
             for turn in stretch.turns {
-                for (player, command) in &turn.commands {
+                let commands = turn.commands.iter().map(|(player, command)| Line::of(turn.number, *player, command));
+                let resigners = turn.notices.iter().filter(|(_, notice)| *notice == Notice::Resigned);
+                for line in commands.chain(resigners.map(|(player, _)| Line::resignation(turn.number, *player))) {
                     write!(out, "{}", std::mem::replace(&mut before, separator))?;
-                    serde_json::to_writer(&mut *out, &Line::of(turn.number, *player, command))?;
+                    serde_json::to_writer(&mut *out, &line)?;
                     writeln!(out)?;
                 }
             }

@@ -5,32 +5,38 @@ use std::{
     time::Duration,
 };
 
+use anyhow::Result;
 use phalanx::{
-    Session,
-    engine::{Game, Outcome, PlayerId, TurnNumber, rts::World},
-    net::{Desync, Ending, sim::Traffic},
+    Line, Session, conclusion_of,
+    engine::{PlayerId, TurnNumber, rts::World, state::StateHash},
+    net::{Desync, DropReason, Ending, Path, Traffic},
     replays::Conclusion,
 };
 use serde::Serialize;
 
+use crate::failure::{Outside, Verdict};
+
 #[derive(Serialize)]
 pub struct MatchReport {
     turns: TurnNumber,
-    final_hash: String,
-    units_alive: u32,
+    final_hash: Option<String>,
+    /// A relay simulates nothing, so it does not know.
+    units_alive: Option<u32>,
     winner: Option<PlayerId>,
     speed: f64,
     pub desync: Option<Desync>,
+    result: String,
     players: Vec<PlayerReport>,
     #[serde(skip)]
-    conclusion: Conclusion,
+    ending: Ending,
 }
 
 #[derive(Serialize)]
 pub struct PlayerReport {
-    player: PlayerId,
-    final_hash: String,
-    units_alive: u32,
+    /// A spectator has none.
+    player: Option<PlayerId>,
+    final_hash: Option<String>,
+    units_alive: Option<u32>,
     commands_sent: u64,
     commands_run: u64,
     mean_delay_ms: f64,
@@ -39,66 +45,106 @@ pub struct PlayerReport {
     bytes_down_per_s: f64,
     packets_up_per_s: f64,
     rollbacks: u64,
+    round_trip_ms: Option<f64>,
+    jitter_ms: Option<f64>,
+    loss: Option<f64>,
     #[serde(skip)]
     speed: f64,
 }
 
+fn milliseconds(span: Duration) -> f64 {
+    span.as_micros() as f64 / 1e3
+}
+
 impl PlayerReport {
-    pub fn new(session: &Session<World>, (up, down): (Traffic, Traffic), elapsed: Duration) -> Self {
-        let (player, stats) = (session.client().player(), session.client().stats());
+    pub fn new(
+        session: &mut Session<World, impl Line<World>>,
+        (up, down): (Traffic, Traffic),
+        elapsed: Duration,
+    ) -> Self {
+        let client = session.client();
+        let (player, stats) = (client.player(), client.stats());
+        drop(client);
         let per_second = |count: u64| if elapsed.is_zero() { 0.0 } else { count as f64 / elapsed.as_secs_f64() };
+        let worse_way = |of: fn(Path) -> f64| stats.up.into_iter().chain(stats.down).map(of).reduce(f64::max);
         Self {
             player,
-            final_hash: session.simulation().hash().to_string(),
-            units_alive: session.simulation().state().units_of(player),
+            final_hash: session.simulation().map(|simulation| simulation.hash().to_string()),
+            units_alive: session.simulation().zip(player).map(|(simulation, seat)| simulation.state().units_of(seat)),
             commands_sent: stats.commands_sent,
             commands_run: stats.commands_run,
-            mean_delay_ms: stats.mean_delay.as_micros() as f64 / 1e3,
+            mean_delay_ms: milliseconds(stats.mean_delay),
             stall_share: stats.stall_share(),
             bytes_up_per_s: per_second(up.bytes),
             bytes_down_per_s: per_second(down.bytes),
             packets_up_per_s: per_second(up.packets),
             rollbacks: 0,
+            round_trip_ms: stats.round_trip.map(milliseconds),
+            jitter_ms: worse_way(|path| milliseconds(path.jitter())),
+            loss: worse_way(Path::loss),
             speed: stats.speed,
         }
     }
 }
 
 impl MatchReport {
-    /// The match as `session` saw it.
-    pub fn new(session: &Session<World>, players: Vec<PlayerReport>) -> Self {
-        let simulation = session.simulation();
-        let desync = match session.client().ending() {
-            Some(Ending::Desync(desync)) => Some(desync.clone()),
-            _ => None,
-        };
+    /// The match as a relay saw it.
+    pub fn new(ending: Ending, turns: TurnNumber, final_hash: Option<StateHash>, speed: f64) -> Self {
+        let conclusion = conclusion_of(Some(&ending));
         Self {
-            turns: simulation.next_turn(),
-            final_hash: simulation.hash().to_string(),
-            units_alive: simulation.state().units_alive(),
-            winner: simulation.state().outcome().and_then(Outcome::winner).filter(|_| desync.is_none()),
-            speed: players.iter().map(|player| player.speed).reduce(f64::min).unwrap_or(1.0),
-            desync,
-            players,
-            conclusion: session.conclusion(),
+            turns,
+            final_hash: final_hash.map(|hash| hash.to_string()),
+            units_alive: None,
+            winner: if let Conclusion::Decided(outcome) = conclusion { outcome.winner() } else { None },
+            speed,
+            desync: if let Ending::Desync(desync) = &ending { Some(desync.clone()) } else { None },
+            result: conclusion.to_string(),
+            players: Vec::new(),
+            ending,
+        }
+    }
+
+    /// The match as `session` saw it.
+    pub fn of(session: &mut Session<World, impl Line<World>>, players: Vec<PlayerReport>) -> Self {
+        let ending = session.client().ending().cloned().unwrap_or(Ending::Left);
+        let speed = players.iter().map(|player| player.speed).reduce(f64::min).unwrap_or(1.0);
+        let simulation = session.simulation();
+        let report =
+            Self::new(ending, simulation.map_or(0, |it| it.next_turn()), simulation.map(|it| it.hash()), speed);
+        Self { units_alive: simulation.map(|it| it.state().units_alive()), players, ..report }
+    }
+
+    pub fn verdict(&self) -> Result<Verdict> {
+        match &self.ending {
+            Ending::Completed(..) => Ok(Verdict::Fine),
+            Ending::Desync(_) | Ending::Dropped(DropReason::Diverged(_)) => Ok(Verdict::Mismatch),
+            ending => Err(Outside(ending.to_string()).into()),
         }
     }
 
     pub fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { turns, units_alive, final_hash, conclusion, .. } = self;
-        writeln!(out, "{turns} turns at {:.1}% speed, {units_alive} units alive: {conclusion}", self.speed * 100.0)?;
-        writeln!(out, "player   units  commands  delay ms  stalls  kB/s up  kB/s down")?;
+        let Self { turns, result, .. } = self;
+        let alive = self.units_alive.map(|units| format!(", {units} units alive")).unwrap_or_default();
+        writeln!(out, "{turns} turns at {:.1}% speed{alive}: {result}", self.speed * 100.0)?;
+        if !self.players.is_empty() {
+            writeln!(out, "player   units  commands  delay ms  stalls  kB/s up  kB/s down")?;
+        }
         for report in &self.players {
-            let PlayerReport { player, units_alive, commands_run, mean_delay_ms, stall_share, .. } = report;
+            let PlayerReport { commands_run, mean_delay_ms, stall_share, .. } = report;
+            let [player, units] = [report.player.map(|player| player.0.into()), report.units_alive]
+                .map(|number| number.map_or("-".into(), |number| number.to_string()));
             let (stalls, up, down) = (stall_share * 100.0, report.bytes_up_per_s / 1e3, report.bytes_down_per_s / 1e3);
             writeln!(
                 out,
-                "{player:>6} {units_alive:>7} {commands_run:>9} {mean_delay_ms:>9.0} {stalls:>6.1}% {up:>8.1} {down:>10.1}"
+                "{player:>6} {units:>7} {commands_run:>9} {mean_delay_ms:>9.0} {stalls:>6.1}% {up:>8.1} {down:>10.1}"
             )?;
         }
-        match &self.desync {
-            Some(desync) => writeln!(out, "{}", Ending::Desync(desync.clone())),
-            None => writeln!(out, "final hash {final_hash}, and every player agreed on every turn"),
+        match (&self.ending, &self.final_hash) {
+            (Ending::Completed(..), Some(hash)) => {
+                writeln!(out, "final hash {hash}, and every player agreed on every turn")
+            }
+            _ if matches!(self.verdict(), Ok(Verdict::Mismatch)) => writeln!(out, "{}", self.ending),
+            _ => Ok(()),
         }
     }
 }

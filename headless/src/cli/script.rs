@@ -10,9 +10,10 @@ use phalanx::{
     engine::{
         PlayerId, Terms, TurnNumber,
         math::{Fx, Vec2},
-        rts::{Command, FileError, Order, Point, Selection, UnitId},
+        rts::{Command, FileError, Order, Point, Selection, UnitId, World},
+        state,
     },
-    net::{Client, MAX_LEAD_TURNS, SubmitError},
+    net::{COMMAND_OVERHEAD, Client, MAX_LEAD_TURNS, MAX_TURN_BYTES, MAX_TURN_COMMANDS, SubmitError},
 };
 use serde::{Deserialize, Deserializer, Serialize, de};
 
@@ -27,7 +28,8 @@ pub struct Line {
     turn: Whole,
     player: Whole,
     order: String,
-    units: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    units: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     to: Option<Vec<f64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,7 +60,12 @@ impl Line {
             other => unreachable!("{other:?} has no form in a script"),
         };
         let (turn, player) = (Whole(turn), Whole(player.0.into()));
-        Self { turn, player, order: order.into(), units: command.units.to_string(), to, target }
+        Self { turn, player, order: order.into(), units: Some(command.units.to_string()), to, target }
+    }
+
+    pub fn resignation(turn: TurnNumber, player: PlayerId) -> Self {
+        let (turn, player) = (Whole(turn), Whole(player.0.into()));
+        Self { turn, player, order: "resign".into(), units: None, to: None, target: None }
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -74,7 +81,8 @@ impl Line {
         })
     }
 
-    fn command(&self) -> Result<Command, String> {
+    /// `None` resigns.
+    fn command(&self) -> Result<Option<Command>, String> {
         // Far past any map a coordinate is cut to what fits, which is as far off the map.
         let coordinate = |value: f64| Fx::from_bits((value * f64::from(Fx::ONE.to_bits())).round() as i32);
         let point = |x: f64, y: f64| Point::near(Vec2::new(coordinate(x), coordinate(y)));
@@ -85,19 +93,27 @@ impl Line {
             ("attack", None, Some(target)) => Order::Attack(UnitId(target.0)),
             ("stop", None, None) => Order::Stop,
             ("hold", None, None) => Order::Hold,
+            ("resign", None, None) if self.units.is_none() => return Ok(None),
+            ("resign", ..) => return Err("`resign` takes no `units`, `to` or `target`".into()),
             ("move" | "attack-move", ..) => return Err(format!("`{name}` takes `to`, as [x, y], and no `target`")),
             ("attack", ..) => return Err("`attack` takes `target`, a unit's id, and no `to`".into()),
             ("stop" | "hold", ..) => return Err(format!("`{name}` takes neither `to` nor `target`")),
-            _ => return Err(format!("unknown order `{name:.40}`, expected move, attack-move, attack, stop or hold")),
+            _ => {
+                return Err(format!(
+                    "unknown order `{name:.40}`, expected move, attack-move, attack, stop, hold or resign"
+                ));
+            }
         };
-        Ok(Command::new(self.units.parse::<Selection>().map_err(|error| format!("`units`: {error}"))?, order))
+        let units = self.units.as_ref().ok_or("missing field `units`")?;
+        Ok(Some(Command::new(units.parse::<Selection>().map_err(|error| format!("`units`: {error}"))?, order)))
     }
 }
 
 struct Entry {
     line: usize,
     turn: TurnNumber,
-    command: Command,
+    /// `None` resigns.
+    command: Option<Command>,
 }
 
 /// One player's commands that are not yet booked, by turn and then in file order.
@@ -120,15 +136,21 @@ impl Script {
         }
         for entries in &mut seats {
             entries.retain(|entry| entry.turn < terms.turn_limit);
-            entries.sort_by_key(|entry| entry.turn);
+            entries.sort_by_key(|entry| (entry.turn, entry.command.is_none()));
+            let mut turns = entries.chunk_by(|a, b| a.turn == b.turn);
+            turns.try_for_each(check_size).map_err(|error| located(path, error))?;
         }
         Ok(seats.into_iter().map(|entries| Self { path: path.into(), entries: entries.into() }).collect())
     }
 
     /// Books each command before its turn can close.
-    pub fn book(&mut self, client: &mut Client<Command>, next_turn: TurnNumber) -> Result<()> {
+    pub fn book(&mut self, client: &mut Client<World>, next_turn: TurnNumber) -> Result<()> {
         while let Some(entry) = self.entries.front().filter(|entry| entry.turn <= next_turn + MAX_LEAD_TURNS) {
-            let cause = match client.submit_for(entry.turn, &entry.command) {
+            let booked = match &entry.command {
+                Some(command) => client.submit_for(entry.turn, command),
+                None => client.resign(Some(entry.turn)),
+            };
+            let cause = match booked {
                 Ok(()) | Err(SubmitError::MatchClosed) => {
                     self.entries.pop_front();
                     continue;
@@ -142,6 +164,19 @@ impl Script {
         }
         Ok(())
     }
+}
+
+fn check_size(turn: &[Entry]) -> Result<(), FileError> {
+    let mut bytes = 0;
+    for (count, (line, command)) in
+        (1..).zip(turn.iter().filter_map(|entry| Some((entry.line, entry.command.as_ref()?))))
+    {
+        bytes += state::encode(command).map_or(0, |encoded| encoded.len()) + COMMAND_OVERHEAD;
+        if count > MAX_TURN_COMMANDS || bytes > MAX_TURN_BYTES {
+            return Err(FileError::new(line, SubmitError::TurnFull.to_string()));
+        }
+    }
+    Ok(())
 }
 
 fn parse(text: &str, terms: Terms) -> Result<Vec<Vec<Entry>>, FileError> {

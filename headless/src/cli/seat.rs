@@ -5,13 +5,10 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::ValueEnum;
 use phalanx::{
-    Session,
+    Line, Session,
     bots::RandomBot,
-    engine::{
-        MatchSetup, PlayerId,
-        rts::{Command, Setup, World},
-    },
-    net::{Client, SubmitError, sim::Peer},
+    engine::{Workers, rts::World},
+    net::{Client, Phase, SubmitError, sim::Peer},
 };
 
 use crate::script::Script;
@@ -25,45 +22,67 @@ pub enum BotName {
 }
 
 impl BotName {
-    pub fn make(self, setup: &MatchSetup<Setup>, player: PlayerId, apm: u32) -> Result<Option<RandomBot>> {
-        let bot = RandomBot::new(setup, player, apm)?;
-        Ok((self == Self::Random).then_some(bot))
-    }
-
     pub fn name(self) -> String {
         self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
     }
 }
 
-pub struct Seat {
-    pub session: Session<World>,
-    pub bot: Option<RandomBot>,
+pub struct Seat<L = Client<World>> {
+    pub session: Session<World, L>,
     pub script: Script,
+    /// The orders a minute of its bot, which is made when the seat first has a say.
+    apm: Option<u32>,
+    bot: Option<RandomBot>,
+}
+
+impl<L: Line<World>> Seat<L> {
+    pub fn new(line: L, workers: &Workers, bot: BotName, apm: u32) -> Self {
+        let apm = (bot == BotName::Random).then_some(apm);
+        Self { session: Session::new(line, workers), script: Script::default(), apm, bot: None }
+    }
+
+    /// Gives the orders that are due, and runs the next turn if it is ready. Returns whether it was.
+    pub fn step(&mut self, now: Duration) -> Result<bool> {
+        if let Some(next_turn) = self.session.simulation().map(|simulation| simulation.next_turn()) {
+            self.script.book(&mut self.session.client(), next_turn)?;
+            self.let_bot_act(now)?;
+        }
+        Ok(self.session.step(now)?)
+    }
+
+    fn let_bot_act(&mut self, now: Duration) -> Result<()> {
+        let client = self.session.client();
+        let beginning = client.player().zip(client.turn_beginning(now)).filter(|_| client.phase() == Phase::Playing);
+        drop(client);
+        let loaded = self.session.setup().zip(self.session.simulation());
+        let (Some((player, turn)), Some(apm), Some((setup, simulation))) = (beginning, self.apm, loaded) else {
+            return Ok(());
+        };
+        let bot = match &mut self.bot {
+            Some(bot) => bot,
+            None => self.bot.insert(RandomBot::new(setup, player, apm)?.starting_at(turn)),
+        };
+        for command in bot.orders(turn, simulation.state()) {
+            match self.session.client().submit(now, &command) {
+                // Like a person's click, an order that finds no room is simply not given.
+                Ok(()) | Err(SubmitError::MatchClosed | SubmitError::BacklogFull) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Peer for Seat {
-    type Command = Command;
+    type Game = World;
     type Error = anyhow::Error;
 
-    fn client_mut(&mut self) -> &mut Client<Command> {
-        self.session.client_mut()
+    fn client_mut(&mut self) -> &mut Client<World> {
+        self.session.line()
     }
 
     fn update(&mut self, now: Duration) -> Result<()> {
-        loop {
-            let next_turn = self.session.simulation().next_turn();
-            self.script.book(self.session.client_mut(), next_turn)?;
-            if let Some((bot, turn)) = self.bot.as_mut().zip(self.session.client().turn_beginning(now)) {
-                for command in bot.orders(turn, self.session.simulation().state()) {
-                    match self.session.client_mut().submit(now, &command) {
-                        Ok(()) | Err(SubmitError::MatchClosed) => {}
-                        Err(error) => return Err(error.into()),
-                    }
-                }
-            }
-            if !self.session.step(now)? {
-                return Ok(());
-            }
-        }
+        while self.step(now)? {}
+        Ok(())
     }
 }

@@ -7,12 +7,16 @@ use std::{
 };
 
 use phalanx::{
-    RecordingError, Session,
+    RecordingError, Session, conclusion_of,
     engine::{Game, GameId, MatchSetup, Outcome, PlayerId, Rng, SetupError, Turn, Workers},
-    net::{ClientConfig, Ending, sim::Network},
-    replays::{Conclusion, Metadata, Playback, Reader},
+    net::{
+        Access, Client, ClientConfig, Ending, Identity, Relay, RelayConfig, Role, SeatToken,
+        sim::{Link, Network},
+    },
+    replays::{Conclusion, Metadata, Playback, Reader, Recorder, ReplayError},
 };
 use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
 
 /// Two players pull a rope, each pull by a throw of a die with as many sides as they ask for.
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,44 +48,82 @@ impl Game for TugOfWar {
     }
 }
 
-fn seated() -> (MatchSetup<i32>, Vec<Session<TugOfWar>>) {
-    let setup = MatchSetup::new::<TugOfWar>(2, 300);
-    let seat = |player: PlayerId| {
-        let config = ClientConfig::default();
-        let mut session = Session::start(&setup, player, config, &Workers::single(), Duration::ZERO).unwrap();
-        (0..500).for_each(|turn| session.client_mut().submit_for(turn, &(4 + 4 * player.0)).unwrap());
-        session
-    };
-    (setup.clone(), setup.terms.seats().map(seat).collect())
+type Player = Session<TugOfWar>;
+
+fn player(seat: u8, now: Duration) -> Player {
+    let mut identity = Identity::new(Role::Player(SeatToken([seat; 16])), ["left", "right"][usize::from(seat)]);
+    identity.preferred_seat = Some(PlayerId(seat));
+    Session::new(Client::new(identity, ClientConfig::default(), now).unwrap(), &Workers::single())
 }
 
-fn play(setup: &MatchSetup<i32>, sessions: &mut [Session<TugOfWar>]) {
-    let mut network = Network::new(setup.terms, vec![None, Some("awful".parse().unwrap())], 1).unwrap();
+/// A match in which both have booked their pulls, and no turn has run.
+fn seated() -> (Network, Vec<Player>) {
+    let relay = Relay::new::<TugOfWar>(&MatchSetup::new::<TugOfWar>(2, 600), RelayConfig::default(), Duration::ZERO);
+    let (mut network, mut sessions) =
+        (Network::new(relay.unwrap(), 1), Vec::from([0, 1].map(|seat| player(seat, Duration::ZERO))));
+    [Link::local(), "awful".parse().unwrap()].into_iter().for_each(|link| network.add_line(link, Access::Play));
+    while sessions.iter().any(|session| session.simulation().is_none()) && network.step(&mut sessions).unwrap() {}
+    for (seat, session) in (0..).zip(&mut sessions) {
+        (0..600).for_each(|turn| session.client().submit_for(turn, &(4 + 4 * seat)).unwrap());
+    }
+    (network, sessions)
+}
+
+fn play(network: &mut Network, sessions: &mut [Player]) {
     while network.step(sessions).unwrap() {}
+}
+
+fn played_back(file: &NamedTempFile) -> Playback<TugOfWar, File> {
+    let mut playback = Playback::start(Reader::open(file.reopen().unwrap()).unwrap(), &Workers::single()).unwrap();
+    while playback.step().unwrap().is_some() {}
+    playback
 }
 
 #[test]
 fn it_is_played_recorded_and_replayed() {
-    let (setup, mut sessions) = seated();
-    let file = tempfile::NamedTempFile::new().unwrap();
-    sessions[1].record_replay(file.reopen().unwrap(), &setup, Metadata::default()).unwrap();
-    play(&setup, &mut sessions);
+    let ((mut network, mut sessions), file) = (seated(), NamedTempFile::new().unwrap());
+    sessions[1].record_replay(file.reopen().unwrap(), Metadata::default());
+    play(&mut network, &mut sessions);
     sessions.pop().unwrap().finish().unwrap();
 
-    let reader = Reader::open(File::open(file.path()).unwrap()).unwrap();
-    let mut playback = Playback::<TugOfWar, _>::start(reader, &Workers::single()).unwrap();
-    while playback.step().unwrap().is_some() {}
-    assert_eq!(playback.simulation().hash(), sessions[0].simulation().hash());
+    let playback = played_back(&file);
+    assert_eq!(playback.simulation().hash(), sessions[0].simulation().unwrap().hash());
     assert_eq!(playback.reader().summary().conclusion, Some(Conclusion::Decided(Outcome::Winner(PlayerId(1)))));
+    assert_eq!(playback.reader().header().metadata.players, ["left", "right"]);
+}
+
+#[test]
+fn a_player_who_returns_by_snapshot_has_a_whole_replay() {
+    let ((mut network, mut sessions), file) = (seated(), NamedTempFile::new().unwrap());
+    while network.relay().agreed_turns() < 150 && network.step(&mut sessions).unwrap() {}
+    network.plug_in(1);
+    sessions[1] = player(1, network.now());
+    sessions[1].record_replay(file.reopen().unwrap(), Metadata::default());
+    play(&mut network, &mut sessions);
+    assert!(
+        sessions[1].is_replay_whole() && sessions[1].client().stats().turns + 150 <= network.relay().agreed_turns()
+    );
+    sessions.pop().unwrap().finish().unwrap();
+    assert_eq!(played_back(&file).simulation().hash(), sessions[0].simulation().unwrap().hash());
 }
 
 #[test]
 fn its_desync_is_caught_on_the_turn() {
-    let (setup, mut sessions) = seated();
-    assert!(sessions[0].plan_fault(30, "knot").is_err());
-    sessions[0].plan_fault(30, "rope").unwrap();
-    play(&setup, &mut sessions);
-    assert_eq!([sessions[0].conclusion(), sessions[1].conclusion()], [Conclusion::Desync(30); 2]);
+    let (mut network, mut sessions) = seated();
+    sessions[0].plan_fault(30, "rope");
+    play(&mut network, &mut sessions);
+    assert!(sessions.iter_mut().all(|session| conclusion_of(session.client().ending()) == Conclusion::Desync(30)));
+}
+
+#[test]
+fn a_replay_with_a_false_result_is_a_mismatch() {
+    let setup = MatchSetup::new::<TugOfWar>(2, 600);
+    for lie in [Conclusion::TurnLimit, Conclusion::Decided(Outcome::Winner(PlayerId(99)))] {
+        let file = Recorder::<TugOfWar, _>::new(Vec::new(), &setup, Metadata::default()).unwrap().finish(lie).unwrap();
+        let mut playback =
+            Playback::<TugOfWar, _>::start(Reader::open(&file[..]).unwrap(), &Workers::single()).unwrap();
+        assert!(matches!(playback.step(), Err(ReplayError::FalseConclusion(found)) if found == lie));
+    }
 }
 
 struct SmallDisk(usize);
@@ -99,9 +141,9 @@ impl Write for SmallDisk {
 
 #[test]
 fn a_full_disk_is_reported_and_the_match_goes_on() {
-    let (setup, mut sessions) = seated();
-    sessions[0].record_replay(SmallDisk(300), &setup, Metadata::default()).unwrap();
-    play(&setup, &mut sessions);
-    assert!(matches!(sessions[0].client().ending(), Some(Ending::Completed(100..))));
+    let (mut network, mut sessions) = seated();
+    sessions[0].record_replay(SmallDisk(300), Metadata::default());
+    play(&mut network, &mut sessions);
+    assert!(matches!(sessions[0].client().ending(), Some(Ending::Completed(100.., _))));
     assert!(matches!(sessions.remove(0).finish(), Err(RecordingError::Replay(_))));
 }

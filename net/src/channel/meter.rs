@@ -12,12 +12,12 @@ use crate::{
 /// A slower link shows at once, and a faster one after this long.
 const WINDOW: Micros = 5 * SECOND;
 /// A reading needs this many datagrams, and keeps them however old they are.
-const LEAST_SAMPLES: usize = 32;
+const LEAST_SAMPLES: usize = 24;
 const MOST_SAMPLES: usize = 1024;
 /// The slowest datagram in this many is left out. The next copy covers for it, as for a lost one.
 const SAMPLES_PER_OUTLIER: usize = 64;
 /// Loss is counted over this many datagrams.
-const LOSS_WINDOW: usize = 2048;
+const LOSS_WINDOW: u64 = 2048;
 /// A longer run of losses is an outage, which says nothing about the link once it is over.
 const LONGEST_BURST: u64 = 8;
 
@@ -35,6 +35,10 @@ impl Reading {
         self.fastest.clamp(-LONGEST, LONGEST)
     }
 
+    pub fn loss(self) -> f64 {
+        self.path(0).loss()
+    }
+
     /// The path, given what to add to a transit time to make it true.
     pub fn path(self, correction: Micros) -> Path {
         let jitter = Micros::from(self.spread.div_ceil(2));
@@ -42,13 +46,40 @@ impl Reading {
     }
 }
 
+/// Which of the latest datagrams arrived.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Receipt {
+    pub newest: u64,
+    /// A bit for each of the 64 before it.
+    pub earlier: u64,
+}
+
+impl Receipt {
+    pub fn has(self, number: u64) -> bool {
+        number == self.newest || self.earlier & bit_of(self.newest, number) != 0
+    }
+}
+
+fn bit_of(newest: u64, number: u64) -> u64 {
+    newest.checked_sub(number).filter(|age| (1..=64).contains(age)).map_or(0, |age| 1 << (age - 1))
+}
+
+struct Hole {
+    number: u64,
+    /// Its place among the datagrams that count.
+    place: u64,
+    missed_at: Micros,
+}
+
 #[derive(Default)]
 pub(super) struct Meter {
     /// When each datagram arrived, and its transit time.
     samples: VecDeque<(Micros, Micros)>,
-    /// For the numbers up to `newest`: whether each arrived, or else when it was missed.
-    missed_at: VecDeque<Option<Micros>>,
+    holes: VecDeque<Hole>,
+    counted: u64,
     newest: u64,
+    /// Bit `n` says whether datagram `newest - 1 - n` arrived.
+    arrived: u64,
     scratch: Vec<Micros>,
     reading: Option<Reading>,
 }
@@ -58,18 +89,15 @@ impl Meter {
         self.reading
     }
 
+    pub fn receipt(&self) -> Receipt {
+        Receipt { newest: self.newest, earlier: self.arrived }
+    }
+
     /// Returns whether the datagram is the newest so far.
     pub fn record(&mut self, now: Micros, number: u64, sent_at: Micros) -> bool {
         let is_newest = number > self.newest;
         if is_newest {
-            // Whatever was sent before the first arrival may have found nobody listening.
-            let skipped = number - self.newest - 1;
-            if self.newest > 0 && skipped <= LONGEST_BURST {
-                self.missed_at.extend((0..skipped).map(|_| Some(now)));
-            }
-            self.missed_at.push_back(None);
-            self.missed_at.drain(..self.missed_at.len().saturating_sub(LOSS_WINDOW));
-            self.newest = number;
+            self.move_on_to(number, now);
         } else if !self.fill_hole(number) {
             return false;
         }
@@ -83,10 +111,25 @@ impl Meter {
         is_newest
     }
 
+    fn move_on_to(&mut self, number: u64, now: Micros) {
+        let skipped = number - self.newest - 1;
+        // Whatever was sent before the first arrival may have found nobody listening.
+        if self.newest > 0 && skipped <= LONGEST_BURST {
+            for number in self.newest + 1..number {
+                self.counted += 1;
+                self.holes.push_back(Hole { number, place: self.counted, missed_at: now });
+            }
+        }
+        self.counted += 1;
+        while self.holes.pop_front_if(|hole| hole.place + LOSS_WINDOW <= self.counted).is_some() {}
+        self.arrived = if skipped < 64 { (self.arrived << 1 | 1) << skipped } else { 0 };
+        self.newest = number;
+    }
+
     /// False for a duplicate.
     fn fill_hole(&mut self, number: u64) -> bool {
-        let age = usize::try_from(self.newest - number).unwrap_or(usize::MAX);
-        self.missed_at.iter_mut().nth_back(age).and_then(Option::take).is_some()
+        self.arrived |= bit_of(self.newest, number);
+        self.holes.binary_search_by_key(&number, |hole| hole.number).map(|index| self.holes.remove(index)).is_ok()
     }
 
     fn read(&mut self, now: Micros) -> Reading {
@@ -97,11 +140,11 @@ impl Meter {
         let fastest = faster.iter().copied().fold(*slowest, Micros::min);
         let spread = *slowest - fastest;
         // One that was overtaken may still come.
-        let lost = self.missed_at.iter().flatten().filter(|missed| now - **missed >= spread).count();
+        let lost = self.holes.partition_point(|hole| now - hole.missed_at >= spread) as u64;
         Reading {
             fastest,
             spread: spread.try_into().unwrap_or(u32::MAX),
-            loss: (lost * 10_000 / self.missed_at.len()) as u16,
+            loss: (lost * 10_000 / self.counted.min(LOSS_WINDOW)) as u16,
         }
     }
 }

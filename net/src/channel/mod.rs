@@ -1,30 +1,33 @@
-//! One end of the conversation between a client and the relay.
+//! One end of the datagram lane between a client and the relay.
 //!
-//! A datagram carries a status, of which only the newest counts, and pieces of two reliable streams. Every datagram
-//! repeats the unacknowledged part of the *turn* stream, so a loss costs no round trip. Nothing waits on the *note*
-//! stream, so its bytes are sent once, and again only after a timeout.
+//! A datagram carries a status, of which only the newest counts, and pieces of two reliable streams. The *turn* stream
+//! is [repeated](repeats) unasked, so a loss costs no round trip. Nothing waits on the *note* stream, so its bytes are
+//! sent once, and again only after a timeout.
 
 mod meter;
 mod pacer;
+mod repeats;
 mod stream;
 
-use meter::Meter;
 pub(crate) use meter::Reading;
+use meter::{Meter, Receipt};
 use pacer::Pacer;
 use phalanx_engine::wire;
+use repeats::{Opening, Repeats};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub(crate) use stream::next_record;
 use stream::{Incoming, Outgoing, Segment};
 
 use crate::{
-    MAX_DATAGRAM_BYTES, SILENCE_TIMEOUT,
-    time::{LONGEST, MILLISECOND, Micros, SECOND, micros},
+    MAX_DATAGRAM_BYTES,
+    protocol::encode,
+    time::{LONGEST, MILLISECOND, Micros, SECOND},
 };
 
 /// More than a datagram's other fields can take.
-const HEADER_BYTES: usize = 124;
+const HEADER_BYTES: usize = 160;
 const NOTE_BYTES: usize = 400;
-const NOTE_TIMEOUT: Micros = 300 * MILLISECOND;
+const NOTE_TIMEOUT: Micros = 400 * MILLISECOND;
 /// The most datagrams in one send, when the turn stream's backlog does not fit in one.
 const BURST: u8 = 8;
 
@@ -33,6 +36,7 @@ struct Datagram<'a, S> {
     number: u64,
     sent_at: u64,
     status: S,
+    receipt: Receipt,
     turns_received: u64,
     notes_received: u64,
     #[serde(borrow)]
@@ -47,13 +51,18 @@ pub(crate) struct Channel {
     pub notes_out: Outgoing,
     pub notes_in: Incoming,
     pub pacer: Pacer,
+    /// When anything last came from the peer, on either lane.
+    pub last_heard: Micros,
+    /// When the peer last showed that it had a new datagram from this end. That takes both directions.
+    pub last_answered: Micros,
+    newest_answered: u64,
+    /// The share of this end's datagrams that the peer misses, and their round trip.
+    pub outward: (f64, Micros),
     meter: Meter,
+    repeats: Repeats,
     sent: u64,
-    last_heard: Micros,
-    /// The datagrams and the bytes of the turn stream that the present send has left.
-    burst: (u8, u64),
-    /// Where repeating a long backlog goes on.
-    repeat_cursor: u64,
+    /// The datagrams that the present send has left.
+    burst: u8,
     note_cursor: u64,
     /// By this time, the notes up to this offset should be acknowledged.
     note_deadline: (Micros, u64),
@@ -65,18 +74,19 @@ impl Channel {
         let datagram: Datagram<'_, S> =
             wire::decode(Some(bytes).filter(|bytes| bytes.len() <= MAX_DATAGRAM_BYTES)?).ok()?;
         self.last_heard = now;
+        if (self.newest_answered + 1..=self.sent).contains(&datagram.receipt.newest) {
+            (self.last_answered, self.newest_answered) = (now, datagram.receipt.newest);
+        }
         self.turns_out.acknowledge(datagram.turns_received);
+        self.repeats.acknowledge(self.turns_out.acknowledged());
         self.notes_out.acknowledge(datagram.notes_received);
         datagram.turns.into_iter().for_each(|segment| self.turns_in.accept(segment));
         datagram.notes.into_iter().for_each(|segment| self.notes_in.accept(segment));
         let sent_at = datagram.sent_at.min(LONGEST as u64) as Micros;
-        self.meter.record(now, datagram.number, sent_at).then_some(datagram.status)
-    }
-
-    /// Keeps streams that nobody reads any more from growing.
-    pub fn discard_input(&mut self) {
-        self.turns_in.discard();
-        self.notes_in.discard();
+        self.meter.record(now, datagram.number, sent_at).then(|| {
+            self.repeats.learn(datagram.receipt);
+            datagram.status
+        })
     }
 
     /// How the peer's datagrams arrive.
@@ -84,13 +94,8 @@ impl Channel {
         self.meter.reading()
     }
 
-    /// When the peer will have been silent for too long.
-    pub fn times_out_at(&self) -> Micros {
-        self.last_heard + micros(SILENCE_TIMEOUT)
-    }
-
     pub fn next_send(&self) -> Micros {
-        if self.burst.0 > 0 { 0 } else { self.pacer.next_send() }
+        if self.burst > 0 { 0 } else { self.pacer.next_send() }
     }
 
     /// The next datagram, if one is due.
@@ -98,51 +103,42 @@ impl Channel {
         if now < self.next_send() {
             return None;
         }
-        let is_first = self.burst.0 == 0;
+        let (is_first, sends) = (self.burst == 0, self.sends_of_each_byte());
         if is_first {
             self.begin_send(now);
         }
-        let notes = self.notes_out.segment(&mut self.note_cursor, NOTE_BYTES);
-        let room = MAX_DATAGRAM_BYTES - HEADER_BYTES - notes.map_or(0, |notes| notes.bytes.0.len());
-        let (acknowledged, unsent) = (self.turns_out.acknowledged(), self.turns_out.unsent);
-        // The oldest bytes go first, since all the rest wait on them. Then come new bytes, then the others in rotation.
-        let is_repeat = !is_first && unsent == self.turns_out.sendable_end();
-        let start = match is_first {
-            true => acknowledged,
-            false if !is_repeat => unsent,
-            false if self.repeat_cursor >= unsent => acknowledged + room as u64,
-            false => self.repeat_cursor.max(acknowledged + room as u64),
-        };
-        let mut cursor = start.min(self.turns_out.sendable_end());
-        let turns = self.turns_out.segment(&mut cursor, room);
-        if is_repeat {
-            self.repeat_cursor = cursor;
-        }
-        let bytes_left = self.burst.1.saturating_sub(turns.map_or(u64::MAX, |turns| turns.bytes.0.len() as u64));
-        self.burst = (if bytes_left == 0 { 0 } else { self.burst.0 - 1 }, bytes_left);
         self.sent += 1;
-        let datagram = Datagram {
-            number: self.sent,
-            sent_at: now as u64,
-            status,
-            turns_received: self.turns_in.received(),
-            notes_received: self.notes_in.received(),
-            turns,
-            notes,
-        };
-        Some(postcard::to_allocvec(&datagram).expect("a datagram always encodes"))
+        let notes = self.notes_out.segment(&mut self.note_cursor, NOTE_BYTES);
+        let room = (MAX_DATAGRAM_BYTES - HEADER_BYTES - notes.map_or(0, |notes| notes.bytes.0.len())) as u64;
+        let sendable = self.turns_out.acknowledged()..self.turns_out.sendable_end();
+        let mut chosen = self.repeats.choose(sendable.clone(), Opening { datagram: self.sent, is_first, room, sends });
+        let has_more = self.turns_out.unsent.max(chosen.end) < sendable.end || self.repeats.has_losses();
+        self.burst = if has_more { self.burst - 1 } else { 0 };
+        let length = (chosen.end - chosen.start) as usize;
+        let turns = self.turns_out.segment(&mut chosen.start, length);
+        let mut receipt = self.meter.receipt();
+        // Without holes the acknowledgement says it all, and a zero is shorter.
+        receipt.earlier = if self.turns_in.has_holes() { receipt.earlier } else { 0 };
+        let (turns_received, notes_received) = (self.turns_in.received(), self.notes_in.received());
+        let (number, sent_at) = (self.sent, now as u64);
+        Some(encode(&Datagram { number, sent_at, status, receipt, turns_received, notes_received, turns, notes }))
+    }
+
+    /// Enough that about one byte in 10,000 misses them all.
+    fn sends_of_each_byte(&self) -> u8 {
+        let turns = [0.04, 0.1, 0.16].into_iter().filter(|loss| self.outward.0 > *loss).count() as u8 + 3;
+        turns * self.pacer.copies()
     }
 
     fn begin_send(&mut self, now: Micros) {
         self.pacer.sent(now);
         // Bursts into a dead link would only flood it when it returns.
-        let datagrams = if now - self.last_heard < SECOND { BURST } else { 1 };
-        self.burst = (datagrams, self.turns_out.sendable_end() - self.turns_out.acknowledged());
+        self.burst = if now - self.last_heard < SECOND { BURST } else { 1 };
         if now >= self.note_deadline.0 {
             if self.notes_out.acknowledged() < self.note_deadline.1 {
                 self.note_cursor = 0;
             }
-            self.note_deadline = (now + NOTE_TIMEOUT, self.notes_out.unsent);
+            self.note_deadline = (now + NOTE_TIMEOUT.max(self.outward.1 * 3 / 2), self.notes_out.unsent);
         }
     }
 }

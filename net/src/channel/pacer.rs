@@ -4,8 +4,10 @@ use phalanx_engine::Rate;
 
 use crate::time::{MILLISECOND, Micros, span_of};
 
-/// The beat before turn 0, when datagrams serve only to measure the link.
-const WARM_UP_GAP: Micros = 33 * MILLISECOND;
+/// Before turn 0 datagrams serve only to measure the link. The first ones come quickly, and still fit a modem's line.
+const WARM_UP_GAP: Micros = 50 * MILLISECOND;
+const WARM_UP_SENDS: u32 = 60;
+const LOBBY_GAP: Micros = 150 * MILLISECOND;
 
 #[derive(Default)]
 pub(crate) struct Pacer {
@@ -14,6 +16,7 @@ pub(crate) struct Pacer {
     last_sent: Option<Micros>,
     has_news: bool,
     repeats: u8,
+    sends: u32,
     /// When the sends so far are paid off, at 1.4 sends a beat.
     paid_at: Micros,
 }
@@ -27,8 +30,8 @@ impl Pacer {
         self.has_news = true;
     }
 
-    pub fn has_news(&self) -> bool {
-        self.has_news
+    pub fn copies(&self) -> u8 {
+        self.beat.map_or(1, |(_, copies)| copies)
     }
 
     fn cost(&self) -> Micros {
@@ -37,7 +40,9 @@ impl Pacer {
 
     pub fn next_send(&self) -> Micros {
         let Some(last_sent) = self.last_sent else { return 0 };
-        let Some((turn, copies)) = self.beat else { return last_sent + WARM_UP_GAP };
+        let Some((turn, copies)) = self.beat else {
+            return last_sent + if self.sends < WARM_UP_SENDS { WARM_UP_GAP } else { LOBBY_GAP };
+        };
         if self.has_news {
             return last_sent.max(self.paid_at - 4 * self.cost());
         }
@@ -51,5 +56,6 @@ impl Pacer {
         self.repeats = if std::mem::take(&mut self.has_news) { 0 } else { self.repeats.saturating_add(1) };
         self.paid_at = self.paid_at.max(now) + self.cost();
         self.last_sent = Some(now);
+        self.sends = self.sends.saturating_add(1);
     }
 }

@@ -80,7 +80,7 @@ pub(crate) struct Incoming {
 }
 
 impl Incoming {
-    pub(super) fn received(&self) -> u64 {
+    pub fn received(&self) -> u64 {
         self.received
     }
 
@@ -100,8 +100,8 @@ impl Incoming {
         }
     }
 
-    pub(super) fn discard(&mut self) {
-        self.ready.clear();
+    pub(super) fn has_holes(&self) -> bool {
+        !self.early.is_empty()
     }
 
     /// Hands the unread bytes to `read`, which takes whole records from the front with [`next_record`]. An unfinished

@@ -1,139 +1,178 @@
 mod clock;
+mod config;
+mod messages;
 mod outbox;
 mod stats;
+mod timing;
+mod turns;
 
 use std::{collections::VecDeque, time::Duration};
 
 use clock::RelayClock;
+pub use config::{ClientConfig, Delay};
+use messages::Upload;
+pub use messages::{News, RequestError, Task};
+use outbox::Outbox;
 pub use outbox::SubmitError;
-use outbox::{Entry, Outbox};
-use phalanx_engine::{MAX_PLAYERS, PlayerId, SetupError, Terms, Turn, TurnNumber, state::StateHash, wire};
-use serde::{Serialize, de::DeserializeOwned};
-pub use stats::ClientStats;
+use phalanx_engine::{Game, PlayerId, Rate, SeatSetup, SetupError, Terms, TurnNumber};
 use stats::Tally;
-use tracing::{debug, warn};
+pub use stats::{Cause, ClientStats, Waiting};
+use tracing::debug;
 
 use crate::{
-    Breach, Ending, MAX_COPIES, MAX_DELAY_TURNS, MAX_LEAD_TURNS, MAX_TURN_BYTES, Path,
-    channel::{Channel, Reading, next_record},
-    delay::{DelayBuffer, StallFeedback},
-    protocol::{ClientStatus, RelayStatus, Release, Report, Schedule},
-    time::{GRACE, LONGEST, MILLISECOND, Micros, Origin, span_of, turns_covering},
+    Ending, Identity, Late, LobbySeat, MAX_REQUESTS_PER_SECOND, PROTOCOL_VERSION, REQUEST_BURST,
+    bucket::Bucket,
+    channel::{Channel, Reading},
+    delay::{DelayBuffer, PlayoutBuffer, StallFeedback},
+    pieces::Assembler,
+    protocol::{ClientStatus, Hello, RelayStatus, Report, Schedule, Welcome, encode},
+    time::{Clock, MILLISECOND, Micros, SECOND, micros, span_of},
 };
 
-const STALL_TOLERANCE: Micros = 2 * MILLISECOND;
+/// How long a client waits to be let in.
+const WELCOME_TIMEOUT: Micros = 30 * SECOND;
+/// A client outlasts the relay's patience by this much, so that after an outage it can still hear that it was dropped.
+const EXTRA_PATIENCE: Micros = 2 * SECOND;
+/// A turn begins when the game asks for it, so that commands given just then leave with it. If the game is busy or
+/// between frames, it begins this much later anyway.
+const TICK_SLACK: Micros = 2 * MILLISECOND;
 
-/// How many turns pass between issuing a command and running it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Delay {
-    /// As few as the measured [`Path`] to the farthest player allows.
-    #[default]
-    Auto,
-    /// Always this many, up to [`MAX_DELAY_TURNS`].
-    Turns(u32),
-}
-
-/// A player's own settings. Players need not agree on them.
+/// How far a client has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct ClientConfig {
-    /// The input delay.
-    pub delay: Delay,
-    /// Sends in a turn, in each direction: 1 to [`MAX_COPIES`]. More cost bandwidth, and buy less delay on a lossy link.
-    pub copies: u8,
+pub enum Phase {
+    /// The relay has not let it in yet.
+    Connecting,
+    /// Seats are empty or not ready.
+    Lobby,
+    /// It or the others are loading the setup or a snapshot.
+    Loading,
+    /// It has joined late, and runs fast until it reaches the others.
+    CatchingUp,
+    /// It has its seat.
+    Playing,
+    /// It runs the turns without a say: as a spectator, after resigning, or just before it has its seat back.
+    Watching,
+    /// There is an [`Ending`].
+    Ended,
 }
 
-impl Default for ClientConfig {
-    fn default() -> Self {
-        Self { delay: Delay::Auto, copies: 1 }
-    }
-}
-
-impl ClientConfig {
-    fn check(&self) -> Result<(), SetupError> {
-        let cause = match self.delay {
-            Delay::Turns(turns) if turns > MAX_DELAY_TURNS => {
-                format!("the delay must be from 0 to {MAX_DELAY_TURNS} turns, not {turns}")
-            }
-            _ if (1..=MAX_COPIES).contains(&self.copies) => return Ok(()),
-            _ => format!("the copies must be from 1 to {MAX_COPIES}, not {}", self.copies),
-        };
-        Err(SetupError::new(cause))
-    }
-}
-
-/// One player's end of a match, for commands of type `C`.
+/// One player's or spectator's end of a match.
 ///
-/// Whenever a datagram arrives or [`next_wake`](Self::next_wake) passes:
+/// Whenever something arrives or [`next_wake`](Self::next_wake) passes:
 ///
-/// 1. Pass each datagram to [`handle_datagram`](Self::handle_datagram).
-/// 2. [`submit`](Self::submit) the player's commands.
-/// 3. Run each turn from [`poll_turn`](Self::poll_turn), and give its hash to [`report_hash`](Self::report_hash).
+/// 1. Pass it to [`handle_datagram`](Self::handle_datagram) or [`handle_message`](Self::handle_message).
+/// 2. Do each [`Task`] from [`poll_task`](Self::poll_task).
+/// 3. [`submit`](Self::submit) the player's commands.
+/// 4. Run each turn from [`poll_turn`](Self::poll_turn), and give its hash to [`report_hash`](Self::report_hash).
 ///    Once the game is over, call [`finish`](Self::finish).
-/// 4. Send each datagram from [`poll_transmit`](Self::poll_transmit).
+/// 5. Send everything from [`poll_transmit`](Self::poll_transmit), and what there is room for from
+///    [`poll_message`](Self::poll_message).
 ///
-/// Go on until there is an [`ending`](Self::ending). The [simulator](crate::sim) has a whole example.
-pub struct Client<C> {
-    terms: Terms,
-    player: PlayerId,
+/// Go on until there is an [`ending`](Self::ending), then close the connection. The QUIC driver and the
+/// [simulator](crate::sim) do steps 1 and 5, and the `Session` of the `phalanx` crate does 2 and 4.
+pub struct Client<G: Game> {
     config: ClientConfig,
-    origin: Origin,
+    clock: Clock,
+    phase: Phase,
+    ending: Option<Ending>,
+
+    welcome: Option<Welcome>,
+    lobby: Vec<Option<LobbySeat>>,
+    requests: VecDeque<Vec<u8>>,
+    request_allowance: Bucket,
+    tasks: VecDeque<Task<G>>,
+    news: VecDeque<News>,
+    assembler: Assembler,
+    setup: Option<Vec<u8>>,
+    /// A round of loading that waits for the setup, and the last round that was handed to the game.
+    load_order: Option<(u32, Vec<SeatSetup>)>,
+    round: u32,
+    /// The relay's order for a snapshot, and whether the game has been asked.
+    snapshot_order: Option<(u32, bool)>,
+    upload: Option<Upload>,
+    /// The next turn of a snapshot that the game is checking.
+    restoring: Option<TurnNumber>,
+    /// The first turn that this client runs, and how many of those before it have come as history.
+    joined_at: TurnNumber,
+    backfilled: TurnNumber,
+    backfill_bytes: usize,
+
     channel: Channel,
     up: Option<Reading>,
-    clock: Option<RelayClock>,
+    relay_clock: Option<RelayClock>,
     schedule: Option<Schedule>,
     delay: DelayBuffer,
+    playout: PlayoutBuffer,
     feedback: StallFeedback,
+
     outbox: Outbox,
-    /// The other players' commands for each turn from `next_turn` on, and when they came.
-    released: VecDeque<(Micros, Vec<(PlayerId, C)>)>,
+    first_own_turn: Option<TurnNumber>,
+    has_resigned: bool,
+    /// The record of each turn from `next_turn` on, and when it came.
+    released: VecDeque<(Micros, Box<[u8]>)>,
+    released_bytes: usize,
     /// When each turn from `next_turn` on was due, for those that have been.
     due: VecDeque<Micros>,
     last_tick_at: Micros,
+    rested_at: Micros,
     next_turn: TurnNumber,
     /// Reports wait until the relay has this player's part of their turn.
     reports: VecDeque<Report>,
     reported: TurnNumber,
-    finished: bool,
-    ending: Option<Ending>,
+    is_finished: bool,
     tally: Tally,
 }
 
-impl<C: Serialize + DeserializeOwned> Client<C> {
-    /// A client for one seat. It measures the link for about a second, and then the relay schedules turn 0.
-    pub fn new(terms: Terms, player: PlayerId, config: ClientConfig, now: Duration) -> Result<Self, SetupError> {
-        terms.check()?;
+impl<G: Game> Client<G> {
+    /// A client for a new connection. The relay tells it everything about the match.
+    pub fn new(identity: Identity, config: ClientConfig, now: Duration) -> Result<Self, SetupError> {
         config.check()?;
-        if player.0 >= terms.players {
-            return Err(SetupError::new(format!("there is no player {player} in a match of {}", terms.players)));
-        }
+        identity.profile.check()?;
+        let revisions = G::ID.revisions.into_inner();
+        let hello = Hello { protocol: PROTOCOL_VERSION, game: G::ID.name, revisions, identity };
         Ok(Self {
-            terms,
-            player,
             config,
-            origin: Origin(now),
+            clock: Clock::new(now),
+            phase: Phase::Connecting,
+            ending: None,
+            welcome: None,
+            lobby: Vec::new(),
+            requests: [encode(&hello)].into(),
+            request_allowance: Bucket::new(REQUEST_BURST, MAX_REQUESTS_PER_SECOND),
+            tasks: VecDeque::new(),
+            news: VecDeque::new(),
+            assembler: Assembler::default(),
+            setup: None,
+            load_order: None,
+            round: 0,
+            snapshot_order: None,
+            upload: None,
+            restoring: None,
+            joined_at: 0,
+            backfilled: 0,
+            backfill_bytes: 0,
             channel: Channel::default(),
             up: None,
-            clock: None,
+            relay_clock: None,
             schedule: None,
             delay: DelayBuffer::default(),
+            playout: PlayoutBuffer::default(),
             feedback: StallFeedback::default(),
-            outbox: Outbox::default(),
+            outbox: Outbox::new(),
+            first_own_turn: None,
+            has_resigned: false,
             released: VecDeque::new(),
+            released_bytes: 0,
             due: VecDeque::new(),
             last_tick_at: 0,
+            rested_at: 0,
             next_turn: 0,
             reports: VecDeque::new(),
             reported: 0,
-            finished: false,
-            ending: None,
+            is_finished: false,
             tally: Tally::default(),
         })
-    }
-
-    /// This client's seat.
-    pub fn player(&self) -> PlayerId {
-        self.player
     }
 
     /// Changes the settings, at any time. No command is lost, repeated or reordered.
@@ -141,229 +180,39 @@ impl<C: Serialize + DeserializeOwned> Client<C> {
         config.check().map(|()| self.config = config)
     }
 
-    /// Takes a datagram from the relay.
-    pub fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
-        let now = self.origin.since(now);
-        if self.ending.is_some() {
-            // The relay repeats the ending until it hears that it has arrived.
-            return self.channel.pacer.announce_news();
-        }
-        if let Some(status) = self.channel.receive::<RelayStatus>(now, datagram) {
-            self.follow(now, status);
-        }
-        self.outbox.acknowledge(self.channel.turns_out.acknowledged());
-        self.send_reports();
-        if let Err(breach) = self.read_streams(now) {
-            self.end(Ending::RelayBreach(breach));
+    /// How far this client has come.
+    pub fn phase(&self) -> Phase {
+        match self.first_own_turn {
+            _ if self.ending.is_some() => Phase::Ended,
+            Some(first) if first <= self.next_turn && !self.has_resigned => Phase::Playing,
+            Some(_) => Phase::Watching,
+            None => self.phase,
         }
     }
 
-    fn follow(&mut self, now: Micros, status: RelayStatus) {
-        let Some((up, down)) = status.up.zip(self.channel.reading()) else { return };
-        self.up = Some(up);
-        match &mut self.clock {
-            Some(clock) if self.schedule.is_some() => clock.steer(now, up, down),
-            _ => self.clock = Some(RelayClock::new(now, up, down)),
-        }
-        let is_start = self.schedule.is_none() && status.schedule.is_some();
-        self.schedule = status.schedule.or(self.schedule);
-        if is_start {
-            // The first turns have no earlier turn in which to close them.
-            let delay = self.adapt_delay(now);
-            self.close_turns(delay);
-        }
+    /// This client's seat, once it has one.
+    pub fn player(&self) -> Option<PlayerId> {
+        self.welcome.as_ref()?.seat
     }
 
-    fn read_streams(&mut self, now: Micros) -> Result<(), Breach> {
-        let Self { channel, released, terms, player, .. } = self;
-        channel.turns_in.read(usize::from(MAX_PLAYERS) * MAX_TURN_BYTES, |bytes| {
-            while let Some(release) = next_record::<Release<'_>>(bytes)? {
-                if release.iter().any(|(sender, _)| sender == player || sender.0 >= terms.players) {
-                    return Err(Breach::Malformed);
-                }
-                if released.len() > 4 * MAX_LEAD_TURNS as usize {
-                    return Err(Breach::TooEarly);
-                }
-                released
-                    .push_back((now, release.iter().filter_map(|(sender, bytes)| decode(*sender, bytes.0)).collect()));
-            }
-            Ok(())
-        })?;
-        let mut ending = None;
-        channel.notes_in.read(64, |bytes| next_record(bytes).map(|record| ending = record))?;
-        ending.into_iter().for_each(|ending| self.end(ending));
-        Ok(())
+    /// The match's seats, rate and length, once the relay has let this client in.
+    pub fn terms(&self) -> Option<Terms> {
+        self.welcome.as_ref().map(|welcome| welcome.terms)
     }
 
-    fn end(&mut self, ending: Ending) {
-        debug!(player = self.player.0, %ending, "match over");
-        self.ending.get_or_insert(ending);
-        self.channel.pacer.announce_news();
+    /// What the relay calls the match.
+    pub fn title(&self) -> &str {
+        self.welcome.as_ref().map_or("", |welcome| &welcome.title)
     }
 
-    /// The turn that is about to begin, if one is. A command submitted now leaves with it, without waiting a turn.
-    pub fn turn_beginning(&self, now: Duration) -> Option<TurnNumber> {
-        self.next_tick().filter(|(_, due)| *due <= self.origin.since(now)).map(|(turn, _)| turn)
+    /// Each seat's player, if it has one. Once the match has started, these are fixed.
+    pub fn lobby(&self) -> &[Option<LobbySeat>] {
+        &self.lobby
     }
 
-    /// Queues a command for the first turn that is still open.
-    pub fn submit(&mut self, now: Duration, command: &C) -> Result<(), SubmitError> {
-        let issued_at = if self.turn_beginning(now).is_some() { self.origin.since(now) } else { self.last_tick_at };
-        let has_begun = self.next_turn > 0 || !self.due.is_empty() || self.turn_beginning(now).is_some();
-        self.accept(None, command, has_begun.then_some(issued_at))
-    }
-
-    /// Books a command for exactly this turn. Any turn [`MAX_LEAD_TURNS`] or more past the next is still open.
-    pub fn submit_for(&mut self, turn: TurnNumber, command: &C) -> Result<(), SubmitError> {
-        self.accept(Some(turn), command, None)
-    }
-
-    fn accept(&mut self, turn: Option<TurnNumber>, command: &C, issued_at: Option<Micros>) -> Result<(), SubmitError> {
-        if !self.is_playing() || turn.unwrap_or(self.outbox.next_open()) >= self.terms.turn_limit {
-            return Err(SubmitError::MatchClosed);
-        }
-        let bytes = postcard::to_allocvec(command).map_err(SubmitError::Encoding)?;
-        self.outbox.add(turn, Entry { bytes, issued_at }).map(|()| self.tally.commands_sent += 1)
-    }
-
-    fn is_playing(&self) -> bool {
-        !self.finished && self.ending.is_none()
-    }
-
-    /// The next turn to fall due, and when. Turns go on falling due through a short stall, so that this player's
-    /// commands still leave on time and the stall does not echo round the match.
-    fn next_tick(&self) -> Option<(TurnNumber, Micros)> {
-        let (turn, waiting) = (self.next_turn + self.due.len() as TurnNumber, self.due.len() as TurnNumber);
-        let epoch = self.schedule?.epoch.min(LONGEST as u64) as Micros - self.clock.as_ref()?.offset;
-        let may_tick =
-            self.is_playing() && turn < self.terms.turn_limit && waiting <= turns_covering(GRACE, self.terms.rate);
-        may_tick.then(|| (turn, epoch + span_of(turn, self.terms.rate)))
-    }
-
-    fn advance(&mut self, now: Micros) {
-        while let Some((turn, due)) = self.next_tick().filter(|(_, due)| *due <= now) {
-            self.due.push_back(due);
-            self.last_tick_at = now;
-            let delay = self.adapt_delay(now);
-            self.close_turns(turn + delay + 1);
-        }
-        if self.ending.is_none() && now >= self.channel.times_out_at() {
-            self.end(Ending::RelaySilent);
-        }
-    }
-
-    fn close_turns(&mut self, end: TurnNumber) {
-        let delay = self.delay_turns();
-        self.outbox.close_until(end.min(self.terms.turn_limit), delay, &mut self.channel);
-        self.channel.pacer.set_beat(self.terms.rate, self.config.copies);
-        self.channel.pacer.announce_news();
-    }
-
-    fn adapt_delay(&mut self, now: Micros) -> u32 {
-        if let Some((up, schedule)) = self.up_path().zip(self.schedule) {
-            let before = self.delay.turns();
-            self.delay.adapt(now, up.then(schedule.farthest).delay_turns(self.terms.rate, self.terms.players));
-            if self.delay.turns() != before {
-                debug!(player = self.player.0, turn = self.next_turn, delay = self.delay.turns(), ?up, "delay changed");
-            }
-        }
-        self.delay_turns()
-    }
-
-    fn delay_turns(&self) -> u32 {
-        match self.config.delay {
-            Delay::Auto => self.delay.turns(),
-            Delay::Turns(turns) => turns,
-        }
-    }
-
-    /// Both paths are timed on the clock that runs the turns, so they say how early or late input really arrives.
-    fn up_path(&self) -> Option<Path> {
-        Some(self.up?.path(-self.clock.as_ref()?.offset).with_copies(self.config.copies))
-    }
-
-    fn down_path(&self, extra: Micros) -> Option<Path> {
-        Some(self.channel.reading()?.path(self.clock.as_ref()?.offset + extra).with_copies(self.config.copies))
-    }
-
-    /// The next turn, once it is due and every player's commands for it are in.
-    pub fn poll_turn(&mut self, now: Duration) -> Option<Turn<C>> {
-        let now = self.origin.since(now);
-        self.advance(now);
-        if !self.is_playing() || self.due.is_empty() || self.released.is_empty() {
-            return None;
-        }
-        let (due, (complete_at, mut commands)) = self.due.pop_front().zip(self.released.pop_front())?;
-        let own = self.outbox.take_closed()?;
-        let stalled = complete_at - due >= STALL_TOLERANCE;
-        self.feedback.turn_began(stalled);
-        let (tally, planned_delay) = (&mut self.tally, span_of(own.delay, self.terms.rate));
-        tally.stalls += u32::from(stalled);
-        tally.span = Some((tally.span.map_or(due, |span| span.0), now));
-        tally.turn_delay += planned_delay;
-        for entry in own.entries {
-            tally.commands_run += 1;
-            tally.command_delay += entry.issued_at.map_or(planned_delay, |issued_at| now - issued_at);
-            // Decoded from its bytes like the others' commands, so that it is the same value for everyone.
-            commands.extend(decode(self.player, &entry.bytes));
-        }
-        commands.sort_by_key(|(player, _)| *player);
-        self.next_turn += 1;
-        Some(Turn::new(self.next_turn - 1, commands))
-    }
-
-    /// Gives the hash of the oldest turn that has none yet, for the relay to compare.
-    pub fn report_hash(&mut self, hash: StateHash) {
-        if !self.finished && self.reported + (self.reports.len() as TurnNumber) < self.next_turn {
-            self.reports.push_back(Report::Hash(hash));
-            self.send_reports();
-        }
-    }
-
-    /// Says that the game is over after the turns reported. The match ends once every player has said so.
-    pub fn finish(&mut self) {
-        if !std::mem::replace(&mut self.finished, true) {
-            self.reports.push_back(Report::Over);
-            self.send_reports();
-        }
-    }
-
-    fn send_reports(&mut self) {
-        let confirmed = self.outbox.confirmed();
-        while let Some(report) =
-            self.reports.pop_front_if(|report| *report == Report::Over || self.reported < confirmed)
-        {
-            self.reported += u32::from(report != Report::Over);
-            self.channel.notes_out.write(&report);
-        }
-    }
-
-    /// How many of the turns that have run are final, because the relay has this player's part. Record only those.
-    pub fn confirmed_turns(&self) -> TurnNumber {
-        self.outbox.confirmed().min(self.next_turn)
-    }
-
-    /// The next datagram for the relay, if one is due.
-    pub fn poll_transmit(&mut self, now: Duration) -> Option<Vec<u8>> {
-        let now = self.origin.since(now);
-        self.advance(now);
-        let status = ClientStatus { down: self.down_path(self.feedback.extra_latency()) };
-        self.may_send().then(|| self.channel.transmit(now, &status))?
-    }
-
-    fn may_send(&self) -> bool {
-        self.ending.is_none() || self.channel.pacer.has_news()
-    }
-
-    /// When to call again if no datagram comes first. `None` once there is nothing more to do.
-    pub fn next_wake(&self) -> Option<Duration> {
-        let can_run = self.is_playing() && !self.due.is_empty() && !self.released.is_empty();
-        let wakes = [
-            can_run.then_some(0),
-            self.next_tick().map(|(_, due)| due),
-            self.may_send().then(|| self.channel.next_send()),
-        ];
-        wakes.into_iter().flatten().min().map(|moment| self.origin.at(moment))
+    /// Whether the match has started, or is about to.
+    pub fn has_started(&self) -> bool {
+        self.schedule.is_some() || self.joined_at > 0
     }
 
     /// Why the match is over, once it is.
@@ -371,24 +220,90 @@ impl<C: Serialize + DeserializeOwned> Client<C> {
         self.ending.as_ref()
     }
 
-    /// The figures so far.
-    pub fn stats(&self) -> ClientStats {
-        ClientStats {
-            turns: self.next_turn,
-            stalls: self.tally.stalls,
-            speed: self.tally.speed(self.next_turn, self.terms.rate),
-            commands_sent: self.tally.commands_sent,
-            commands_run: self.tally.commands_run,
-            mean_delay: self.tally.mean_delay(self.next_turn),
-            delay_turns: self.delay_turns(),
-            up: self.up_path(),
-            down: self.down_path(0),
+    fn late(&self) -> Late {
+        self.welcome.as_ref().map(|welcome| welcome.late).unwrap_or_default()
+    }
+
+    fn rate(&self) -> Rate {
+        self.terms().map(|terms| terms.rate).unwrap_or_default()
+    }
+
+    fn turn_limit(&self) -> TurnNumber {
+        self.terms().map_or(0, |terms| terms.turn_limit)
+    }
+
+    fn is_running(&self) -> bool {
+        !self.is_finished && self.ending.is_none()
+    }
+
+    /// Leaves the match. A player can return later with their token.
+    pub fn leave(&mut self) {
+        self.end(Ending::Left);
+    }
+
+    /// Says that the connection is closed, after passing on every message that came before.
+    pub fn disconnect(&mut self) {
+        self.end(Ending::Disconnected);
+    }
+
+    fn end(&mut self, ending: Ending) {
+        if self.ending.is_none() {
+            debug!(%ending, "match over");
+            self.ending = Some(ending);
         }
     }
-}
 
-/// Every client drops a command that does not decode, so one cannot split the match.
-fn decode<C: DeserializeOwned>(sender: PlayerId, bytes: &[u8]) -> Option<(PlayerId, C)> {
-    let command = wire::decode(bytes).inspect_err(|error| warn!(player = sender.0, %error, "command dropped"));
-    command.ok().map(|command| (sender, command))
+    /// Takes a datagram from the relay.
+    pub fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
+        let now = self.clock.set(now);
+        if self.ending.is_some() || self.welcome.is_none() {
+            return;
+        }
+        if let Some(status) = self.channel.receive::<RelayStatus>(now, datagram) {
+            self.follow(now, status);
+        }
+        self.outbox.acknowledge(self.channel.turns_out.acknowledged());
+        self.send_reports();
+        if let Err(breach) = self.read_turns(now) {
+            self.end(Ending::RelayBreach(breach));
+        }
+    }
+
+    fn patience(&self) -> Micros {
+        self.welcome.as_ref().map_or(WELCOME_TIMEOUT, |welcome| micros(welcome.drop_after) + EXTRA_PATIENCE)
+    }
+
+    /// The next datagram for the relay, if one is due.
+    pub fn poll_transmit(&mut self, now: Duration) -> Option<Vec<u8>> {
+        let now = self.clock.set(now);
+        if now - self.channel.last_heard >= self.patience() {
+            self.end(Ending::RelaySilent((self.patience() / SECOND) as u32));
+        }
+        self.tick_until(now - TICK_SLACK);
+        self.welcome.as_ref().filter(|_| self.ending.is_none())?;
+        let is_busy = self.runnable_since().is_some_and(|since| now - since > span_of(1, self.rate()));
+        let status = ClientStatus { down: self.down_path(self.feedback.extra_latency()), is_busy };
+        self.channel.transmit(now, &status)
+    }
+
+    /// When to call again if nothing comes first. `None` once there is an ending.
+    pub fn next_wake(&self) -> Option<Duration> {
+        self.next_turn_wake().into_iter().chain(self.next_transmit()).min()
+    }
+
+    /// When [`poll_turn`](Self::poll_turn) next has work.
+    pub(crate) fn next_turn_wake(&self) -> Option<Duration> {
+        let wakes = [self.runnable_since().map(|_| self.rested_at), self.next_tick().map(|(_, due)| due)];
+        wakes.into_iter().flatten().min().map(|moment| self.clock.at(moment))
+    }
+
+    /// When [`poll_transmit`](Self::poll_transmit) next has work, for a transport that runs apart from the game.
+    pub fn next_transmit(&self) -> Option<Duration> {
+        let wakes = [
+            self.next_tick().map(|(_, due)| due + TICK_SLACK),
+            self.welcome.as_ref().map(|_| self.channel.next_send()),
+            Some(self.channel.last_heard + self.patience()),
+        ];
+        wakes.into_iter().flatten().min().filter(|_| self.ending.is_none()).map(|moment| self.clock.at(moment))
+    }
 }

@@ -5,15 +5,18 @@ use std::collections::{BTreeMap, VecDeque};
 use phalanx_engine::{TurnNumber, wire::Bytes};
 
 use crate::{
-    COMMAND_OVERHEAD, MAX_BACKLOG_BYTES, MAX_TURN_BYTES, MAX_TURN_COMMANDS, channel::Channel, protocol::Part,
-    time::Micros,
+    COMMAND_OVERHEAD, MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES_PER_SECOND, MAX_TURN_BYTES, MAX_TURN_COMMANDS,
+    bucket::Bucket, channel::Channel, protocol::Input, time::Micros,
 };
 
 /// Why a command was not accepted. It will not run, and nothing else is affected.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SubmitError {
-    /// The match has ended, or its last turn is already closed.
+    /// The client is a spectator, or has not been let in yet.
+    #[error("this client has no seat")]
+    NoSeat,
+    /// The match has ended, its last turn is closed, or the player has resigned.
     #[error("the match takes no more commands")]
     MatchClosed,
     /// The turn that was asked for has been sent.
@@ -22,8 +25,11 @@ pub enum SubmitError {
     /// The command alone, or with the others for its turn, is over the limits.
     #[error("a player's turn holds at most {MAX_TURN_COMMANDS} commands and {MAX_TURN_BYTES} bytes")]
     TurnFull,
-    /// Too much is waiting to run. Try again after some turns.
-    #[error("at most {MAX_BACKLOG_BYTES} bytes of a player's commands can wait to run")]
+    /// Too much is waiting to run, or was given lately. Try again after some turns.
+    #[error(
+        "at most {MAX_BACKLOG_BYTES} bytes of a player's commands can wait to run, \
+         and after that many, {MAX_COMMAND_BYTES_PER_SECOND} can follow each second"
+    )]
     BacklogFull,
     /// Serde could not encode the command.
     #[error("the command cannot be encoded: {0}")]
@@ -47,8 +53,7 @@ impl Entry {
 pub(super) struct Batch {
     pub entries: Vec<Entry>,
     size: usize,
-    /// The input delay when it was closed.
-    pub delay: u32,
+    pub resigns: bool,
 }
 
 impl Batch {
@@ -62,37 +67,79 @@ impl Batch {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Outbox {
     /// For the next turns that close.
     queued: VecDeque<Entry>,
     booked: BTreeMap<TurnNumber, Batch>,
-    /// Closed and not yet run.
+    /// The player resigns on the first turn from this one on that follows all that is queued.
+    resigns_from: Option<TurnNumber>,
+    has_resigned: bool,
+    /// Under `wait`: closed and not yet run.
     closed: VecDeque<Batch>,
-    /// Where each closed turn ends in the stream, until the relay has it.
+    /// Under `wait`: where each closed turn ends in the stream, until the relay has it.
     unconfirmed: VecDeque<u64>,
+    /// Under `defer`: sent and not yet run.
+    loose: VecDeque<Entry>,
+    /// Under `defer`: the turn that the last queued command asked for. Asking for no earlier one keeps their order.
+    last_asked: TurnNumber,
     next_open: TurnNumber,
     backlog: usize,
+    allowance: Bucket,
 }
 
 impl Outbox {
+    pub fn new() -> Self {
+        Self {
+            queued: VecDeque::new(),
+            booked: BTreeMap::new(),
+            resigns_from: None,
+            has_resigned: false,
+            closed: VecDeque::new(),
+            unconfirmed: VecDeque::new(),
+            loose: VecDeque::new(),
+            last_asked: 0,
+            next_open: 0,
+            backlog: 0,
+            allowance: Bucket::new(MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES_PER_SECOND),
+        }
+    }
+
+    /// Makes this the first turn. What was booked for earlier ones runs as soon as it can.
+    pub fn begin_at(&mut self, turn: TurnNumber) {
+        let later = self.booked.split_off(&turn);
+        self.queued.extend(std::mem::replace(&mut self.booked, later).into_values().flat_map(|batch| batch.entries));
+        self.next_open = turn;
+    }
+
     pub fn next_open(&self) -> TurnNumber {
         self.next_open
     }
 
-    /// How many turns the relay is known to have.
-    pub fn confirmed(&self) -> TurnNumber {
-        self.next_open - self.unconfirmed.len() as TurnNumber
+    pub fn has_resigned(&self) -> bool {
+        self.has_resigned
     }
 
-    pub fn add(&mut self, turn: Option<TurnNumber>, entry: Entry) -> Result<(), SubmitError> {
-        if let Some(turn) = turn.filter(|turn| *turn < self.next_open) {
-            return Err(SubmitError::TurnClosed(turn));
+    /// The first turn whose part the relay may lack, if there is one.
+    pub fn first_unconfirmed(&self) -> Option<TurnNumber> {
+        (!self.unconfirmed.is_empty()).then(|| self.next_open - self.unconfirmed.len() as TurnNumber)
+    }
+
+    fn check_open(&self, turn: Option<TurnNumber>) -> Result<(), SubmitError> {
+        match (turn, self.resigns_from) {
+            (Some(turn), _) if turn < self.next_open && !self.has_resigned => Err(SubmitError::TurnClosed(turn)),
+            (_, Some(last)) if self.has_resigned || turn.map_or(last <= self.next_open, |turn| last < turn) => {
+                Err(SubmitError::MatchClosed)
+            }
+            _ => Ok(()),
         }
+    }
+
+    pub fn add(&mut self, now: Micros, turn: Option<TurnNumber>, entry: Entry) -> Result<(), SubmitError> {
+        self.check_open(turn)?;
         if !turn.and_then(|turn| self.booked.get(&turn)).unwrap_or(&Batch::default()).has_room_for(&entry) {
             return Err(SubmitError::TurnFull);
         }
-        if self.backlog + entry.size() > MAX_BACKLOG_BYTES {
+        if self.backlog + entry.size() > MAX_BACKLOG_BYTES || !self.allowance.take(now, entry.size()) {
             return Err(SubmitError::BacklogFull);
         }
         self.backlog += entry.size();
@@ -103,29 +150,67 @@ impl Outbox {
         Ok(())
     }
 
-    /// Closes and sends every open turn below `end`.
+    pub fn resign(&mut self, turn: Option<TurnNumber>) -> Result<(), SubmitError> {
+        self.check_open(turn).map(|()| self.resigns_from = Some(turn.unwrap_or(0)))
+    }
+
+    /// Under `wait`, closes and sends every open turn below `end`.
     ///
     /// When the delay rises this closes several turns, and when it falls none, while commands stay queued. Each command
     /// is in exactly one turn either way, in the order given.
-    pub fn close_until(&mut self, end: TurnNumber, delay: u32, channel: &mut Channel) {
-        while self.next_open < end {
-            let mut batch = Batch { delay, ..self.booked.remove(&self.next_open).unwrap_or_default() };
+    pub fn close_until(&mut self, end: TurnNumber, channel: &mut Channel) {
+        while self.next_open < end && !self.has_resigned {
+            let mut batch = self.booked.remove(&self.next_open).unwrap_or_default();
             while let Some(entry) = self.queued.pop_front_if(|entry| batch.has_room_for(entry)) {
                 batch.push(entry);
             }
-            let part: Part<'_> = batch.entries.iter().map(|entry| Bytes(&entry.bytes)).collect();
+            batch.resigns = self.queued.is_empty() && self.resigns_from.is_some_and(|turn| turn <= self.next_open);
+            let commands = batch.entries.iter().map(|entry| Bytes(&entry.bytes)).collect();
+            let part = if batch.resigns { Input::LastPart(commands) } else { Input::Part(commands) };
             self.unconfirmed.push_back(channel.turns_out.write(&part));
+            self.has_resigned = batch.resigns;
             self.closed.push_back(batch);
             self.next_open += 1;
         }
+    }
+
+    /// Under `defer`, sends what is queued for turn `earliest` or later, and what is booked for turns below `end`.
+    /// Returns whether there was anything.
+    pub fn send_loose(&mut self, earliest: TurnNumber, end: TurnNumber, channel: &mut Channel) -> bool {
+        if self.has_resigned {
+            return false;
+        }
+        let before = channel.turns_out.backlog();
+        self.next_open = self.next_open.max(end);
+        if !self.queued.is_empty() {
+            self.last_asked = self.last_asked.max(earliest);
+        }
+        let later = self.booked.split_off(&self.next_open);
+        let due = std::mem::replace(&mut self.booked, later).into_iter();
+        let booked = due.flat_map(|(turn, batch)| batch.entries.into_iter().map(move |entry| (turn, entry)));
+        for (turn, entry) in self.queued.drain(..).map(|entry| (self.last_asked, entry)).chain(booked) {
+            channel.turns_out.write(&Input::Loose(turn, Some(Bytes(&entry.bytes))));
+            self.loose.push_back(entry);
+        }
+        if let Some(turn) = self.resigns_from.filter(|turn| *turn < self.next_open) {
+            channel.turns_out.write(&Input::Loose(turn.max(self.last_asked), None));
+            self.has_resigned = true;
+        }
+        channel.turns_out.backlog() > before
     }
 
     pub fn acknowledge(&mut self, offset: u64) {
         while self.unconfirmed.pop_front_if(|end| *end <= offset).is_some() {}
     }
 
-    /// The oldest closed turn, to run it.
+    /// Under `wait`, the oldest closed turn, to run it.
     pub fn take_closed(&mut self) -> Option<Batch> {
         self.closed.pop_front().inspect(|batch| self.backlog -= batch.size)
+    }
+
+    /// Under `defer`, the command that has come back in a turn.
+    pub fn take_echoed(&mut self, bytes: &[u8]) -> Option<Entry> {
+        let index = self.loose.iter().position(|entry| entry.bytes == bytes)?;
+        self.loose.remove(index).inspect(|entry| self.backlog -= entry.size())
     }
 }

@@ -1,21 +1,27 @@
+//! What a game shows about the network.
+
 use std::time::Duration;
 
-use phalanx_engine::{Rate, TurnNumber};
+use phalanx_engine::{Game, PlayerId};
 
+use super::Client;
 use crate::{
     Path,
-    time::{Micros, duration, span_of},
+    time::{MILLISECOND, Micros, duration, span_of},
 };
 
-/// How a match has gone for one client.
+/// A link that has been quiet for this long is what a client is waiting for, whatever the relay said last.
+const QUIET_LINK: Micros = 400 * MILLISECOND;
+
+/// How a match has gone for one client. A late joiner's figures begin once it has caught up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClientStats {
     /// Turns run.
-    pub turns: TurnNumber,
+    pub turns: u32,
     /// Turns that began 2 ms or more late for want of input.
     pub stalls: u32,
-    /// Game time over elapsed time.
+    /// Game time over elapsed time, pauses included.
     pub speed: f64,
     /// Own commands accepted.
     pub commands_sent: u64,
@@ -26,7 +32,9 @@ pub struct ClientStats {
     pub mean_delay: Duration,
     /// The input delay now, in turns.
     pub delay_turns: u32,
-    /// The way to the relay, once it is measured.
+    /// To the relay and back, once it is measured.
+    pub round_trip: Option<Duration>,
+    /// The way to the relay, with its jitter and loss, once it is measured.
     pub up: Option<Path>,
     /// The way back.
     pub down: Option<Path>,
@@ -39,24 +47,86 @@ impl ClientStats {
     }
 }
 
+/// Why a client's next turn is overdue.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Waiting {
+    /// This player paused the match.
+    Paused(PlayerId),
+    /// These players' commands are late.
+    Players(Vec<(PlayerId, Cause)>),
+    /// The turn has not come from the relay: this client's own link is the trouble, or the relay is down.
+    Relay,
+}
+
+/// Why a player's commands are late.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// Their link is slow or down, or they have crashed.
+    Link,
+    /// Their link works, but their game is not keeping up.
+    Cpu,
+}
+
 #[derive(Default)]
 pub(super) struct Tally {
-    pub stalls: u32,
+    turns: u32,
+    stalls: u32,
+    turn_delay: Micros,
     pub commands_sent: u64,
     pub commands_run: u64,
     pub command_delay: Micros,
-    pub turn_delay: Micros,
-    /// When turn 0 was due, and when the last turn began.
+    /// When the first turn was due, and when the last turn began.
     pub span: Option<(Micros, Micros)>,
 }
 
 impl Tally {
-    pub fn speed(&self, turns: TurnNumber, rate: Rate) -> f64 {
-        self.span.map_or(1.0, |(first, last)| span_of(turns, rate) as f64 / (last - first + span_of(1, rate)) as f64)
+    pub fn count_turn(&mut self, due: Micros, now: Micros, stalled: bool, delay: Micros) {
+        self.turns += 1;
+        self.stalls += u32::from(stalled);
+        self.turn_delay += delay;
+        self.span = Some((self.span.map_or(due, |span| span.0), now));
+    }
+}
+
+impl<G: Game> Client<G> {
+    /// The figures so far.
+    pub fn stats(&self) -> ClientStats {
+        let Tally { turns, stalls, turn_delay, commands_sent, commands_run, command_delay, span } = self.tally;
+        let speed =
+            |(first, last)| span_of(turns, self.rate()) as f64 / (last - first + span_of(1, self.rate())) as f64;
+        let mean_delay = command_delay.checked_div(commands_run as Micros);
+        ClientStats {
+            turns,
+            stalls,
+            speed: span.map_or(1.0, speed),
+            commands_sent,
+            commands_run,
+            mean_delay: duration(mean_delay.unwrap_or(turn_delay / Micros::from(turns.max(1)))),
+            delay_turns: self.delay_turns(),
+            round_trip: self.round_trip().map(duration),
+            up: self.up_path(),
+            down: self.down_path(0),
+        }
     }
 
-    pub fn mean_delay(&self, turns: TurnNumber) -> Duration {
-        let of_commands = self.command_delay.checked_div(self.commands_run as Micros);
-        duration(of_commands.unwrap_or(self.turn_delay / Micros::from(turns.max(1))))
+    /// What the match is waiting for, if this client's next turn is overdue or a pause holds it back.
+    pub fn waiting(&self, now: Duration) -> Option<Waiting> {
+        let (now, schedule, terms) =
+            (self.clock.read(now), self.schedule?, self.terms().filter(|_| self.is_running())?);
+        let pause = schedule.pause.filter(|(_, after)| self.next_turn > *after);
+        if pause.is_none() && (!self.released.is_empty() || self.due.is_empty()) {
+            return None;
+        }
+        Some(match (pause, schedule.overdue) {
+            _ if now - self.channel.last_heard > QUIET_LINK => Waiting::Relay,
+            (Some((by, _)), _) => Waiting::Paused(by),
+            (None, Some(overdue)) => {
+                let cause = |player: PlayerId| if overdue.busy >> player.0 & 1 == 1 { Cause::Cpu } else { Cause::Link };
+                let late = terms.seats().filter(|player| overdue.seats >> player.0 & 1 == 1);
+                Waiting::Players(late.map(|player| (player, cause(player))).collect())
+            }
+            (None, None) => Waiting::Relay,
+        })
     }
 }

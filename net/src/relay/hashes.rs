@@ -1,47 +1,67 @@
-//! Compares the players' hashes, turn by turn.
-
-use std::collections::VecDeque;
+//! Compares hashes, turn by turn. The players settle each turn's hash; everyone else is checked against it.
 
 use phalanx_engine::{PlayerId, TurnNumber};
 
-use crate::{Desync, Ending, protocol::Report};
+use super::{ConnectionId, Relay, member::Member, seats::FORGIVENESS, timetable::Timetable};
+use crate::{Desync, DropReason, Ending, MAX_DATAGRAM_BYTES, protocol::Report, time::micros};
 
-pub(super) struct Comparison {
-    /// Each player's reports from turn `agreed` on.
-    waiting: Vec<VecDeque<Report>>,
-    agreed: TurnNumber,
+impl Relay {
+    /// One who resigns still has a say in whether that ended the game.
+    fn voters(&self) -> impl Iterator<Item = (ConnectionId, PlayerId, &Member)> + Clone {
+        self.taken_seats().filter_map(|(player, seat)| {
+            let id = seat.holder.filter(|_| seat.resigned_on.is_none_or(|last| self.log.agreed() <= last + 1))?;
+            self.members.get(&id).filter(|member| member.plays_from.is_some()).map(|member| (id, player, member))
+        })
+    }
+
+    pub(super) fn compare_hashes(&mut self, timetable: Timetable) {
+        loop {
+            self.check_against_agreed();
+            let turn = self.log.agreed();
+            if self.ending.is_some() {
+                return;
+            }
+            let missing = self.voters().find(|(.., member)| member.reported() <= turn);
+            if let Some((id, backlog)) = missing.map(|(id, _, member)| (id, member.channel.turns_out.backlog())) {
+                // The report after a pause's last turn is not owed until the pause ends.
+                let is_owed = timetable.pause.is_none() || turn < timetable.end();
+                let excuse = if backlog > MAX_DATAGRAM_BYTES { FORGIVENESS } else { 0 };
+                if is_owed && self.clock.now - timetable.due(turn) > 3 * micros(self.config.max_hold) + excuse {
+                    self.drop_laggard(id);
+                }
+                return;
+            }
+            let reports: Vec<_> = self.voters().map(|(_, player, member)| (player, member.reports[0])).collect();
+            match reports[..] {
+                [] => self.end(Ending::Abandoned),
+                [(_, first), ..] if reports.iter().any(|(_, other)| *other != first) => {
+                    self.end(desync(turn, &reports))
+                }
+                [(_, Report::Over(outcome)), ..] => self.end(Ending::Completed(turn, outcome)),
+                [(_, Report::Hash(hash)), ..] => self.log.agree(hash),
+            }
+        }
+    }
+
+    fn check_against_agreed(&mut self) {
+        let mut diverged = Vec::new();
+        for (id, member) in self.members.iter_mut().filter(|(_, member)| member.is_present()) {
+            while let Some(report) = member.reports.pop_front_if(|_| member.checked < self.log.agreed()) {
+                if self.log.hash(member.checked).is_some_and(|agreed| report != Report::Hash(agreed)) {
+                    diverged.push((*id, member.checked));
+                    break;
+                }
+                member.checked += 1;
+            }
+        }
+        diverged.into_iter().for_each(|(id, turn)| self.drop_member(id, DropReason::Diverged(turn)));
+    }
 }
 
-impl Comparison {
-    pub fn new(players: u8) -> Self {
-        Self { waiting: vec![VecDeque::new(); players.into()], agreed: 0 }
-    }
-
-    pub fn agreed(&self) -> TurnNumber {
-        self.agreed
-    }
-
-    /// The turn that the player's next report is about.
-    pub fn next_of(&self, player: PlayerId) -> TurnNumber {
-        self.agreed + self.waiting[player.index()].len() as TurnNumber
-    }
-
-    /// Returns the ending, if this report settles it.
-    pub fn add(&mut self, player: PlayerId, report: Report) -> Option<Ending> {
-        self.waiting[player.index()].push_back(report);
-        if self.waiting.iter().any(VecDeque::is_empty) {
-            return None;
-        }
-        let reports: Vec<Report> = self.waiting.iter_mut().filter_map(VecDeque::pop_front).collect();
-        let support = |report: &Report| reports.iter().filter(|other| *other == report).count();
-        if support(&report) < reports.len() {
-            let most = reports.iter().map(support).max()?;
-            let is_tie = reports.iter().filter(|report| support(report) == most).count() > most;
-            let differing = (0..).zip(&reports).filter(|(_, report)| is_tie || support(report) < most);
-            let players = differing.map(|(seat, _)| PlayerId(seat)).collect();
-            return Some(Ending::Desync(Desync { turn: self.agreed, players }));
-        }
-        self.agreed += u32::from(report != Report::Over);
-        (report == Report::Over).then_some(Ending::Completed(self.agreed))
-    }
+fn desync(turn: TurnNumber, reports: &[(PlayerId, Report)]) -> Ending {
+    let support = |report: &Report| reports.iter().filter(|(_, other)| other == report).count();
+    let most = reports.iter().map(|(_, report)| support(report)).max().unwrap_or(0);
+    let is_tie = reports.iter().filter(|(_, report)| support(report) == most).count() > most;
+    let differing = reports.iter().filter(|(_, report)| is_tie || support(report) < most);
+    Ending::Desync(Desync { turn, players: differing.map(|(player, _)| *player).collect() })
 }

@@ -1,222 +1,272 @@
+mod config;
 mod hashes;
-mod parts;
+mod input;
+mod lobby;
+mod log;
+mod member;
+mod messages;
+mod seats;
+mod snapshots;
+mod timetable;
+mod turns;
 
-use std::time::Duration;
-
-use hashes::Comparison;
-use parts::Parts;
-use phalanx_engine::{MAX_PLAYERS, PlayerId, SetupError, Terms, TurnNumber};
-use tracing::debug;
-
-use crate::{
-    Breach, Ending, MAX_BACKLOG_BYTES, MAX_LEAD_TURNS, MAX_TURN_BYTES, Path,
-    channel::{Channel, next_record},
-    protocol::{ClientStatus, Part, RelayStatus, Release, Report, Schedule},
-    time::{GRACE, MILLISECOND, Micros, Origin, span_of, turns_covering},
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+    time::Duration,
 };
 
-/// Hashes are sent lazily, and may trail the turns by this long before their sender counts as withholding them.
-const MAX_HASH_LAG: Micros = 120_000 * MILLISECOND;
+pub use config::RelayConfig;
+use log::Log;
+use member::{Member, Stage};
+use phalanx_engine::{Game, MatchSetup, PlayerId, SetupError, Terms, Turn, TurnNumber, state::StateHash};
+use seats::Seat;
+use snapshots::Snapshots;
+use timetable::Timetable;
+use tracing::info;
 
-/// The middle of a match. It merges the players' commands, keeps the schedule and compares hashes, and needs none of
-/// the game's code. It can run in one player's process or on its own.
-///
-/// Whenever a datagram arrives or [`next_wake`](Self::next_wake) passes, pass each datagram to
-/// [`handle_datagram`](Self::handle_datagram) and then send all from [`poll_transmit`](Self::poll_transmit).
-pub struct Relay {
-    terms: Terms,
-    origin: Origin,
-    seats: Vec<Seat>,
-    /// Apart from the seats, so that one seat's turns can be written from the others' parts.
-    parts: Vec<Parts>,
-    comparison: Comparison,
-    /// When turn 0 was first due.
-    start: Option<Micros>,
-    /// How long the schedule has waited for input in all.
-    held: Micros,
-    ending: Option<Ending>,
+use crate::{
+    DropReason, Ending, Late, MAX_STATE_BYTES,
+    pieces::pack_all,
+    protocol::RelayStatus,
+    time::{Clock, Micros, micros},
+};
+
+/// The most connections of each [`Access`] that have yet to say who they are, or to hear that they must go.
+const MAX_STRANGERS: usize = 64;
+const MAX_UNREAD_EVENTS: usize = 256;
+
+/// Names one connection to a [`Relay`]. A number is never used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConnectionId(u64);
+
+/// What the transport lets a connection do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Take a seat, or watch.
+    Play,
+    /// Only watch.
+    Watch,
 }
 
-#[derive(Default)]
-struct Seat {
-    channel: Channel,
-    /// The way to this client, and the time to allow for it.
-    down: Option<(Path, Micros)>,
-    released: TurnNumber,
+/// Something that a relay's operator may want to know. A seat of `None` is a spectator.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RelayEvent {
+    /// Someone with this name joined or came back.
+    Joined(Option<PlayerId>, String),
+    /// Someone left or was dropped.
+    Dropped(Option<PlayerId>, DropReason),
+    /// Turn 0 is scheduled.
+    Started,
+    /// This player paused.
+    Paused(PlayerId),
+    /// The pause is over.
+    Resumed,
+}
+
+/// The middle of a match. It runs the lobby, merges the players' commands, keeps the schedule and compares hashes.
+/// It never runs the game. It can live in one player's process or on its own.
+///
+/// For each new connection, call [`connect`](Self::connect). Whenever something arrives or
+/// [`next_wake`](Self::next_wake) passes:
+///
+/// 1. Pass it to [`handle_datagram`](Self::handle_datagram), [`handle_message`](Self::handle_message) or
+///    [`disconnect`](Self::disconnect).
+/// 2. Send every datagram from [`poll_transmit`](Self::poll_transmit).
+/// 3. Send each connection what it has room for from [`poll_message`](Self::poll_message).
+/// 4. Close a connection that is no longer [connected](Self::is_connected), once its last message is delivered.
+pub struct Relay {
+    config: RelayConfig,
+    game: &'static str,
+    revision: u32,
+    terms: Terms,
+    setup: Arc<[Box<[u8]>]>,
+    clock: Clock,
+    advanced_at: Micros,
+    members: BTreeMap<ConnectionId, Member>,
+    connections_made: u64,
+    seats: Vec<Option<Seat>>,
+    /// Whether every seat is taken and ready, and how often that has come about.
+    is_settled: bool,
+    round: u32,
+    lobby_shown_at: Micros,
+    timetable: Option<Timetable>,
+    log: Log,
+    /// No notice can go into an earlier turn, because it is closed or some client has it.
+    sealed: TurnNumber,
+    snapshots: Snapshots,
+    events: VecDeque<RelayEvent>,
+    ending: Option<(Ending, Micros)>,
 }
 
 impl Relay {
-    /// A relay that schedules turn 0 once every seat's link is measured.
-    pub fn new(terms: Terms, now: Duration) -> Result<Self, SetupError> {
-        terms.check()?;
+    /// An empty lobby for this match. The players' choices replace the setup's `seats`.
+    pub fn new<G: Game>(setup: &MatchSetup<G::Setup>, config: RelayConfig, now: Duration) -> Result<Self, SetupError> {
+        setup.terms.check()?;
+        config.check()?;
+        let bytes = postcard::to_allocvec(setup)
+            .map_err(|error| SetupError::new(format!("the setup cannot be encoded: {error}")))?;
+        if bytes.len() > MAX_STATE_BYTES {
+            return Err(SetupError::new(format!("a setup can have at most {MAX_STATE_BYTES} bytes")));
+        }
         Ok(Self {
-            terms,
-            origin: Origin(now),
-            seats: terms.seats().map(|_| Seat::default()).collect(),
-            parts: terms.seats().map(|_| Parts::default()).collect(),
-            comparison: Comparison::new(terms.players),
-            start: None,
-            held: 0,
+            config,
+            game: G::ID.name,
+            revision: setup.revision,
+            terms: setup.terms,
+            setup: pack_all(&bytes).into(),
+            clock: Clock::new(now),
+            advanced_at: 0,
+            members: BTreeMap::new(),
+            connections_made: 0,
+            seats: setup.terms.seats().map(|_| None).collect(),
+            is_settled: false,
+            round: 0,
+            lobby_shown_at: 0,
+            timetable: None,
+            log: Log::default(),
+            sealed: 0,
+            snapshots: Snapshots::default(),
+            events: VecDeque::new(),
             ending: None,
         })
     }
 
-    /// Takes a datagram from a player. One from a seat that is not in the match is ignored.
-    pub fn handle_datagram(&mut self, now: Duration, from: PlayerId, datagram: &[u8]) {
-        let now = self.origin.since(now);
-        self.advance(now);
-        let Terms { rate, players, .. } = self.terms;
-        let Some(seat) = self.seats.get_mut(from.index()) else { return };
-        if let Some(ClientStatus { down: Some(down) }) = seat.channel.receive(now, datagram) {
-            seat.down = Some((down, down.lead_time(rate, players)));
-            if self.start.is_some() {
-                seat.channel.pacer.set_beat(rate, down.copies());
-            }
-        }
-        if self.ending.is_some() {
-            seat.channel.discard_input();
-        } else if let Err(breach) = self.read_parts(from).and_then(|()| self.read_reports(from)) {
-            self.end(Ending::PlayerBreach(from, breach));
-        } else if self.start.is_none() {
-            self.try_to_start(now);
-        } else {
-            self.release_turns();
-        }
-    }
-
-    fn read_parts(&mut self, from: PlayerId) -> Result<(), Breach> {
-        let (seat, parts) = (&mut self.seats[from.index()], &mut self.parts[from.index()]);
-        let by_hashes = self.comparison.next_of(from) + turns_covering(MAX_HASH_LAG, self.terms.rate);
-        let limit = (seat.released.min(by_hashes) + MAX_LEAD_TURNS).min(self.terms.turn_limit);
-        seat.channel.turns_in.read(MAX_TURN_BYTES + 8, |bytes| {
-            while let Some(part) = next_record::<Part<'_>>(bytes)? {
-                if parts.count() >= limit {
-                    return Err(Breach::TooEarly);
-                }
-                parts.push(&part)?;
-            }
-            Ok(())
+    /// Opens a connection, unless too many have yet to say who they are.
+    pub fn connect(&mut self, now: Duration, access: Access) -> Option<ConnectionId> {
+        let now = self.clock.set(now);
+        let strangers = self.members.values().filter(|member| member.access == access && !member.is_present());
+        (strangers.count() < MAX_STRANGERS).then(|| {
+            self.connections_made += 1;
+            self.members.insert(ConnectionId(self.connections_made), Member::new(access, self.terms.rate, now));
+            ConnectionId(self.connections_made)
         })
     }
 
-    fn read_reports(&mut self, from: PlayerId) -> Result<(), Breach> {
-        let (seat, comparison, mut ending) = (&mut self.seats[from.index()], &mut self.comparison, None);
-        let could_have_run = seat.released.min(self.parts[from.index()].count());
-        let result = seat.channel.notes_in.read(16, |bytes| {
-            while let Some(report) = next_record::<Report>(bytes)? {
-                if comparison.next_of(from) + u32::from(report != Report::Over) > could_have_run {
-                    return Err(Breach::TooEarly);
-                }
-                if ending.is_none() {
-                    ending = comparison.add(from, report);
-                } else {
-                    *bytes = &[];
-                }
-            }
-            Ok(())
-        });
-        ending.into_iter().for_each(|ending| self.end(ending));
-        result
+    /// Whether the relay still has use for this connection.
+    pub fn is_connected(&self, connection: ConnectionId) -> bool {
+        self.members.contains_key(&connection)
     }
 
-    fn try_to_start(&mut self, now: Micros) {
-        let slowest = self.seats.iter().try_fold(0, |slowest, seat| Some(seat.down?.1.max(slowest)));
-        if let Some(slowest) = slowest {
-            // The schedule must reach each client, and its first turns come back and go out again.
-            self.start = Some(now + GRACE + 4 * slowest);
-            debug!(in_ms = (GRACE + 4 * slowest) / MILLISECOND, "turn 0 is scheduled");
-            self.release_turns();
+    /// Takes a datagram.
+    pub fn handle_datagram(&mut self, now: Duration, from: ConnectionId, datagram: &[u8]) {
+        self.clock.set(now);
+        // A wait is booked before the input that ends it.
+        self.book_time();
+        if self.members.get(&from).is_some_and(Member::is_present)
+            && let Err(breach) = self.read_datagram(from, datagram)
+        {
+            self.drop_member(from, DropReason::Breach(breach));
         }
     }
 
-    /// A client needs no echo of its own commands, so it gets a turn once every *other* seat's part is in.
-    fn release_turns(&mut self) {
-        for player in self.terms.seats() {
-            let others = self.terms.seats().zip(&self.parts).filter(|(other, _)| *other != player);
-            let alone = (self.parts[player.index()].count() + MAX_LEAD_TURNS).min(self.terms.turn_limit);
-            let ready = others.clone().map(|(_, parts)| parts.count()).min().unwrap_or(alone);
-            let seat = &mut self.seats[player.index()];
-            for turn in seat.released..ready {
-                let commands =
-                    others.clone().flat_map(|(other, parts)| parts.of_turn(turn).map(move |bytes| (other, bytes)));
-                seat.channel.turns_out.write(&commands.collect::<Release<'_>>());
-                seat.channel.pacer.announce_news();
-            }
-            seat.released = ready;
-            if seat.channel.turns_out.backlog() > 2 * usize::from(MAX_PLAYERS) * MAX_BACKLOG_BYTES {
-                return self.end(Ending::PlayerBreach(player, Breach::NotReading));
-            }
+    /// Takes a message.
+    pub fn handle_message(&mut self, now: Duration, from: ConnectionId, message: &[u8]) {
+        self.clock.set(now);
+        if self.members.get(&from).is_some_and(|member| member.stage != Stage::Leaving)
+            && let Err(breach) = self.read_message(from, message)
+        {
+            self.drop_member(from, DropReason::Breach(breach));
         }
-        let complete = self.complete_turns();
-        self.parts.iter_mut().for_each(|parts| parts.drop_before(complete));
     }
 
-    fn complete_turns(&self) -> TurnNumber {
-        self.parts.iter().map(Parts::count).min().unwrap_or(0)
+    /// Says that a connection is closed. Its player is dropped at once, and may return.
+    pub fn disconnect(&mut self, now: Duration, connection: ConnectionId) {
+        self.clock.set(now);
+        self.drop_member(connection, DropReason::Left);
+        self.members.remove(&connection);
     }
 
-    /// Holds the schedule while a turn is overdue, so that nobody races to make up for a long wait.
-    fn advance(&mut self, now: Micros) {
-        if self.ending.is_some() {
-            return;
+    fn member(&mut self, id: ConnectionId) -> &mut Member {
+        self.members.get_mut(&id).expect("the connection was looked up")
+    }
+
+    fn announce(&mut self, event: RelayEvent) {
+        self.events.drain(..(self.events.len() + 1).saturating_sub(MAX_UNREAD_EVENTS));
+        self.events.push_back(event);
+    }
+
+    fn book_time(&mut self) {
+        let elapsed = self.clock.now - std::mem::replace(&mut self.advanced_at, self.clock.now);
+        if self.ending.is_none() {
+            self.keep_schedule(elapsed);
         }
-        if let Some(start) = self.start.filter(|_| self.complete_turns() < self.terms.turn_limit) {
-            self.held = self.held.max(now - GRACE - start - span_of(self.complete_turns(), self.terms.rate));
+    }
+
+    fn advance(&mut self) {
+        self.expire();
+        self.book_time();
+        self.run_lobby();
+        let Some(timetable) = self.timetable else { return };
+        if self.ending.is_none() {
+            self.close_turns(timetable);
+            self.seat_returners(timetable);
         }
-        if let Some(seat) = self.seats.iter().position(|seat| now >= seat.channel.times_out_at()) {
-            self.end(Ending::PlayerSilent(PlayerId(seat as u8)));
-        }
+        self.compare_hashes(timetable);
+        self.admit_latecomers(timetable);
+        self.release_turns(timetable);
     }
 
     fn end(&mut self, ending: Ending) {
-        if self.ending.is_none() {
-            debug!(%ending, "match over");
-            for seat in &mut self.seats {
-                seat.channel.notes_out.write(&ending);
-                seat.channel.pacer.announce_news();
-            }
-            self.ending = Some(ending);
+        info!(%ending, "match over");
+        self.ending = Some((ending, self.clock.now));
+    }
+
+    /// The next datagram that is due, and whom it is for. It also does whatever else has fallen due.
+    pub fn poll_transmit(&mut self, now: Duration) -> Option<(ConnectionId, Vec<u8>)> {
+        let now = self.clock.set(now);
+        self.advance();
+        let (&id, member) =
+            self.members.iter().find(|(_, member)| member.is_present() && member.channel.next_send() <= now)?;
+        let status = RelayStatus { up: member.channel.reading(), schedule: self.schedule_for(member) };
+        let (rate, member) = (self.terms.rate, self.member(id));
+        let datagram = member.channel.transmit(now, &status)?;
+        if status.schedule.is_some() {
+            member.channel.pacer.set_beat(rate, member.down.map_or(1, |(path, _)| path.copies()));
         }
+        Some((id, datagram))
     }
 
-    /// After the ending, a seat is served until it has acknowledged that or has timed out.
-    fn is_serving(&self, seat: &Seat) -> bool {
-        let channel = &seat.channel;
-        self.ending.is_none() || channel.notes_out.backlog() > 0 && channel.next_send() < channel.times_out_at()
-    }
-
-    /// The next datagram that is due, and whom it is for.
-    pub fn poll_transmit(&mut self, now: Duration) -> Option<(PlayerId, Vec<u8>)> {
-        let now = self.origin.since(now);
-        self.advance(now);
-        let index = self.seats.iter().position(|seat| self.is_serving(seat) && seat.channel.next_send() <= now)?;
-        let others = self.seats.iter().enumerate().filter(|(other, _)| *other != index);
-        let farthest = others.filter_map(|(_, seat)| seat.down).max_by_key(|(_, lead_time)| *lead_time);
-        let farthest = farthest.map(|(path, _)| path).unwrap_or_default();
-        let schedule = self.start.map(|start| Schedule { epoch: (start + self.held) as u64, farthest });
-        let channel = &mut self.seats[index].channel;
-        let status = RelayStatus { up: channel.reading(), schedule };
-        Some((PlayerId(index as u8), channel.transmit(now, &status)?))
-    }
-
-    /// When to call again if no datagram comes first. `None` once there is nothing more to do.
+    /// When to call again if nothing comes first. `None` while there is nobody to serve.
     pub fn next_wake(&self) -> Option<Duration> {
-        let served = self.seats.iter().filter(|seat| self.is_serving(seat));
-        served.map(|seat| seat.channel.next_send()).min().map(|moment| self.origin.at(moment))
+        let wake_for = |member: &Member| match member.is_present() {
+            true => member.channel.next_send(),
+            false => member.stage_began + micros(self.config.drop_after),
+        };
+        let is_closing = self.config.late == Late::Defer && self.ending.is_none();
+        let closing = self.timetable.filter(|timetable| is_closing && self.log.closed() < timetable.end());
+        let closing = closing.map(|timetable| timetable.due(self.log.closed()));
+        self.members.values().map(wake_for).chain(closing).min().map(|moment| self.clock.at(moment))
+    }
+
+    /// The oldest event that has not been read. The newest 256 are kept.
+    pub fn poll_event(&mut self) -> Option<RelayEvent> {
+        self.events.pop_front()
     }
 
     /// When turn 0 was due, once that is scheduled.
     pub fn start_time(&self) -> Option<Duration> {
-        self.start.map(|start| self.origin.at(start))
+        self.timetable.map(|timetable| self.clock.at(timetable.start))
     }
 
-    /// How many turns every player has run with equal hashes.
+    /// How many turns the players have run with equal hashes.
     pub fn agreed_turns(&self) -> TurnNumber {
-        self.comparison.agreed()
+        self.log.agreed()
+    }
+
+    /// An agreed turn and its hash, for a replay, unless it is older than the history that the relay keeps.
+    pub fn agreed_turn<G: Game>(&self, number: TurnNumber) -> Option<(Turn<G::Command>, StateHash)> {
+        self.log.hash(number).map(|hash| (self.log.record(number).into_turn(number), hash))
     }
 
     /// Why the match is over, once it is.
     pub fn ending(&self) -> Option<&Ending> {
-        self.ending.as_ref()
+        self.ending.as_ref().map(|(ending, _)| ending)
+    }
+
+    /// Whether the match is over and everyone has been told.
+    pub fn is_finished(&self) -> bool {
+        self.ending.is_some() && !self.members.values().any(Member::is_present)
     }
 }

@@ -1,7 +1,5 @@
 use std::{str::FromStr, time::Duration};
 
-use phalanx_engine::Rng;
-
 /// The longest delay or jitter of a simulated link.
 pub const MAX_LINK_DELAY: Duration = Duration::from_secs(5);
 
@@ -20,8 +18,11 @@ pub const MAX_LINK_DELAY: Duration = Duration::from_secs(5);
 pub struct Link {
     /// One for each minute, in rotation.
     delays: Vec<Duration>,
-    jitter: Duration,
-    loss: f64,
+    pub(super) jitter: Duration,
+    pub(super) loss: f64,
+    pub(super) burst: u32,
+    pub(super) duplicates: f64,
+    pub(super) bits_per_second: Option<u32>,
 }
 
 /// Why text is not a [`Link`].
@@ -37,12 +38,29 @@ pub enum LinkError {
 }
 
 impl Link {
-    /// How long a datagram sent at `now` takes, or `None` if it is lost. Jitter is uniform, and reorders.
-    pub(super) fn flight_time(&self, now: Duration, rng: &mut Rng) -> Option<Duration> {
-        let mut uniform = || (rng.next_u64() >> 11) as f64 / (1u64 << 53) as f64;
-        let delay = self.delays[(now.as_secs() / 60) as usize % self.delays.len()];
-        let flight = (delay + self.jitter.mul_f64(2.0 * uniform())).saturating_sub(self.jitter);
-        (uniform() >= self.loss).then(|| Duration::from_micros(flight.as_micros() as u64))
+    /// The way to a relay in the same process.
+    pub fn local() -> Self {
+        let zero = Duration::ZERO;
+        Self { delays: vec![zero], jitter: zero, loss: 0.0, burst: 1, duplicates: 0.0, bits_per_second: None }
+    }
+
+    /// The same share of datagrams is lost, but in runs of this many.
+    pub fn with_bursts(self, length: u32) -> Self {
+        Self { burst: length.max(1), ..self }
+    }
+
+    /// This share of datagrams arrives twice.
+    pub fn with_duplicates(self, share: f64) -> Self {
+        Self { duplicates: share, ..self }
+    }
+
+    /// The line carries this much, behind a queue of one second.
+    pub fn with_line_rate(self, bits_per_second: u32) -> Self {
+        Self { bits_per_second: Some(bits_per_second.max(1)), ..self }
+    }
+
+    pub(super) fn delay_at(&self, now: Duration) -> Duration {
+        self.delays[(now.as_secs() / 60) as usize % self.delays.len()]
     }
 }
 
@@ -57,7 +75,7 @@ impl FromStr for Link {
             "poor" => "100ms~30ms,5%",
             "awful" => "150ms~50ms,10%",
             "shifting" => {
-                return Ok(Self { delays: [30, 150, 30].map(Duration::from_millis).into(), ..Self::from_str("0ms")? });
+                return Ok(Self { delays: [30, 150, 30].map(Duration::from_millis).into(), ..Self::local() });
             }
             other => other,
         };
@@ -71,6 +89,11 @@ impl FromStr for Link {
         };
         let (times, loss) = text.split_once(',').unwrap_or((text, "0%"));
         let (delay, jitter) = times.split_once('~').unwrap_or((times, "0ms"));
-        Ok(Self { delays: vec![time(delay)?], jitter: time(jitter)?, loss: number(loss, "%", 100.0)? / 100.0 })
+        Ok(Self {
+            delays: vec![time(delay)?],
+            jitter: time(jitter)?,
+            loss: number(loss, "%", 100.0)? / 100.0,
+            ..Self::local()
+        })
     }
 }

@@ -1,105 +1,60 @@
 //! A seeded network on a virtual clock, which plays a whole match in one process as fast as the CPU allows.
 //!
-//! ```
-//! use std::{convert::Infallible, time::Duration};
-//! use phalanx_engine::{Terms, state::StateHash};
-//! use phalanx_net::{Client, ClientConfig, Ending, sim::{Network, Peer}};
-//!
-//! /// A game whose whole state is the sum of its commands.
-//! struct Adder { client: Client<u8>, sum: u64 }
-//!
-//! impl Peer for Adder {
-//!     type Command = u8;
-//!     type Error = Infallible;
-//!
-//!     fn client_mut(&mut self) -> &mut Client<u8> { &mut self.client }
-//!
-//!     fn update(&mut self, now: Duration) -> Result<(), Infallible> {
-//!         if self.client.turn_beginning(now) == Some(10) {
-//!             self.client.submit(now, &21).expect("the match is open");
-//!         }
-//!         while let Some(turn) = self.client.poll_turn(now) {
-//!             self.sum += turn.commands.iter().map(|(_, amount)| u64::from(*amount)).sum::<u64>();
-//!             self.client.report_hash(StateHash(self.sum));
-//!             if turn.number == 99 { self.client.finish() }
-//!         }
-//!         Ok(())
-//!     }
-//! }
-//!
-//! let terms = Terms::new(2);
-//! let mut peers = Vec::new();
-//! for seat in terms.seats() {
-//!     peers.push(Adder { client: Client::new(terms, seat, ClientConfig::default(), Duration::ZERO)?, sum: 0 });
-//! }
-//! let mut network = Network::new(terms, vec![None, Some("poor".parse()?)], 7)?;
-//! while network.step(&mut peers)? {}
-//! assert_eq!(network.relay().ending(), Some(&Ending::Completed(100)));
-//! assert_eq!((peers[0].sum, peers[1].sum), (42, 42));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! Each [`Peer`] has a line to the relay, with the faults of a [`Link`] in each direction. Lines can be cut, unplugged
+//! and plugged in again. The `Session` of the `phalanx` crate is a peer, and has an example.
 
+mod lane;
 mod link;
 
 use std::{collections::BTreeMap, time::Duration};
 
+use lane::Lane;
 pub use link::{Link, LinkError, MAX_LINK_DELAY};
-use phalanx_engine::{PlayerId, Rng, SetupError, Terms};
-use serde::{Serialize, de::DeserializeOwned};
+use phalanx_engine::{Game, Rng};
 
-use crate::{Client, Relay};
+use crate::{Access, Client, ConnectionId, Relay, Traffic};
 
-/// What IP and UDP (28 bytes) and QUIC (27) add to a datagram.
-const PACKET_OVERHEAD: usize = 28 + 27;
-
-/// A player in a simulated match.
+/// A player or spectator in a simulated match.
 pub trait Peer {
-    /// The game's commands.
-    type Command: Serialize + DeserializeOwned;
+    /// What is played.
+    type Game: Game;
     /// What can go wrong in `update`.
     type Error;
 
-    /// The player's client, made at time zero.
-    fn client_mut(&mut self) -> &mut Client<Self::Command>;
+    /// The peer's client.
+    fn client_mut(&mut self) -> &mut Client<Self::Game>;
 
-    /// Submits commands and runs every turn that the client has ready.
+    /// Does the client's tasks, submits commands and runs every turn that is ready.
     fn update(&mut self, now: Duration) -> Result<(), Self::Error>;
-}
 
-/// Packets in one direction, from turn 0 on. Lost ones count, and bytes include the headers of IP, UDP and QUIC.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Traffic {
-    /// How many.
-    pub packets: u64,
-    /// Their bytes.
-    pub bytes: u64,
-    /// The bytes of the largest.
-    pub largest: usize,
-}
-
-impl Traffic {
-    fn plus(self, other: Self) -> Self {
-        Self {
-            packets: self.packets + other.packets,
-            bytes: self.bytes + other.bytes,
-            largest: self.largest.max(other.largest),
-        }
+    /// A slow peer gets no update before this time on its clock. Its client still sends and receives.
+    fn busy_until(&self) -> Duration {
+        Duration::ZERO
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Direction {
+/// Which way along a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// To the relay.
     Up,
+    /// To the peer.
     Down,
 }
 
+enum Packet {
+    Datagram(Vec<u8>),
+    Message(Vec<u8>),
+    Close,
+}
+
 struct Line {
-    link: Option<Link>,
-    /// Each of these is by [`Direction`].
-    rngs: [Rng; 2],
-    traffic: [Traffic; 2],
-    /// The player's clock runs this many millionths fast.
+    /// By [`Direction`].
+    lanes: [Lane; 2],
+    access: Access,
+    /// The peer's present connection, unless it is unplugged or has closed it.
+    connection: Option<ConnectionId>,
+    /// The peer's clock runs this many millionths fast.
     drift: i32,
 }
 
@@ -113,89 +68,151 @@ impl Line {
     }
 
     fn true_time(&self, local: Duration) -> Duration {
-        Duration::from_micros((local.as_micros() * 1_000_000).div_ceil(self.clock_rate()) as u64)
+        Duration::from_micros((local.as_nanos().div_ceil(1000) * 1_000_000).div_ceil(self.clock_rate()) as u64)
     }
 }
 
-/// A [`Relay`], and a line from it to each player.
+/// A [`Relay`], and a line from it to each peer. Lines are numbered from 0, and a method panics on any other number.
 pub struct Network {
     relay: Relay,
+    seed: u64,
     lines: Vec<Line>,
     now: Duration,
     /// By arrival, then by the order of sending.
-    in_flight: BTreeMap<(Duration, u64), (PlayerId, Direction, Vec<u8>)>,
+    in_flight: BTreeMap<(Duration, u64), (ConnectionId, Direction, Packet)>,
     sent: u64,
 }
 
 impl Network {
-    /// `links` has each player's link to the relay, or `None` for one in the relay's own process.
-    pub fn new(terms: Terms, links: Vec<Option<Link>>, seed: u64) -> Result<Self, SetupError> {
-        if links.len() != usize::from(terms.players) {
-            return Err(SetupError::new(format!("{} players need as many links, not {}", terms.players, links.len())));
-        }
-        let line = |(seat, link): (u64, Option<Link>)| {
-            let rngs = [0, 1].map(|direction| Rng::stream(seed, 2 * seat + direction));
-            Line { link, rngs, traffic: Default::default(), drift: 0 }
-        };
-        let (relay, lines) = (Relay::new(terms, Duration::ZERO)?, (0..).zip(links).map(line).collect());
-        Ok(Self { relay, lines, now: Duration::ZERO, in_flight: BTreeMap::new(), sent: 0 })
+    /// A network without lines, around a relay that was made at time zero.
+    pub fn new(relay: Relay, seed: u64) -> Self {
+        Self { relay, seed, lines: Vec::new(), now: Duration::ZERO, in_flight: BTreeMap::new(), sent: 0 }
     }
 
-    /// Makes a player's clock run fast, or slow if negative, by up to a tenth.
-    pub fn with_clock_drift(mut self, player: PlayerId, parts_per_million: i32) -> Self {
-        if let Some(line) = self.lines.get_mut(player.index()) {
-            line.drift = parts_per_million.clamp(-100_000, 100_000);
-        }
-        self
+    /// Adds a line for the next peer, and connects it.
+    pub fn add_line(&mut self, link: Link, access: Access) {
+        let index = self.lines.len();
+        let lanes =
+            [0, 1].map(|direction| Lane::new(link.clone(), Rng::stream(self.seed, 2 * index as u64 + direction)));
+        self.lines.push(Line { lanes, access, connection: None, drift: 0 });
+        self.plug_in(index);
     }
 
-    /// Jumps to the next moment at which something happens, and lets it. `peers` are in seat order.
-    /// Returns false once every client's match has ended.
+    /// Changes one direction of a line.
+    pub fn set_link(&mut self, line: usize, direction: Direction, link: Link) {
+        self.lines[line].lanes[direction as usize].link = link;
+    }
+
+    /// Nothing that is sent this way gets through for this long.
+    pub fn cut(&mut self, line: usize, direction: Direction, span: Duration) {
+        self.lines[line].lanes[direction as usize].cut_until = self.now + span;
+    }
+
+    /// Makes a peer's clock run fast, or slow if negative, by up to a tenth. Call it before the first step.
+    pub fn set_clock_drift(&mut self, line: usize, parts_per_million: i32) {
+        self.lines[line].drift = parts_per_million.clamp(-100_000, 100_000);
+    }
+
+    /// Crashes a peer: it gets no more updates, and the relay is not told.
+    pub fn unplug(&mut self, line: usize) {
+        self.lines[line].connection = None;
+    }
+
+    /// Gives a line a new connection. Its peer needs a new client, made at its [`local_time`](Self::local_time).
+    pub fn plug_in(&mut self, line: usize) {
+        let line = &mut self.lines[line];
+        line.connection = self.relay.connect(self.now, line.access);
+        line.lanes.iter_mut().for_each(|lane| lane.messages_until = Duration::ZERO);
+    }
+
+    /// Jumps to the next moment at which something happens, and lets it. `peers` are in the order of their lines.
+    /// Returns false once no peer is connected.
     pub fn step<P: Peer>(&mut self, peers: &mut [P]) -> Result<bool, P::Error> {
-        let seats = peers.iter_mut().zip(&self.lines);
-        let wakes = seats.filter_map(|(peer, line)| Some(line.true_time(peer.client_mut().next_wake()?)));
+        self.exchange(peers)?;
+        let connected = peers.iter_mut().zip(&self.lines).filter(|(_, line)| line.connection.is_some());
+        let wakes = connected.flat_map(|(peer, line)| {
+            let busy_until = peer.busy_until();
+            let is_busy = busy_until > line.local_time(self.now);
+            let wakes = [is_busy.then_some(busy_until), peer.client_mut().next_transmit()];
+            let wakes = wakes.into_iter().chain([peer.client_mut().next_turn_wake().filter(|_| !is_busy)]);
+            wakes.flatten().map(|wake| line.true_time(wake))
+        });
         let arrival = self.in_flight.keys().next().map(|(arrival, _)| *arrival);
-        let Some(next) = wakes.chain(arrival).chain(self.relay.next_wake()).min() else { return Ok(false) };
-        self.now = self.now.max(next);
+        self.now = self.now.max(wakes.chain(arrival).chain(self.relay.next_wake()).min().unwrap_or_default());
+        Ok(self.lines.iter().any(|line| line.connection.is_some()))
+    }
+
+    fn exchange<P: Peer>(&mut self, peers: &mut [P]) -> Result<(), P::Error> {
         while let Some(entry) = self.in_flight.first_entry().filter(|entry| entry.key().0 <= self.now) {
             match entry.remove() {
-                (player, Direction::Up, datagram) => self.relay.handle_datagram(self.now, player, &datagram),
-                (player, Direction::Down, datagram) => {
-                    let local = self.lines[player.index()].local_time(self.now);
-                    peers
-                        .get_mut(player.index())
-                        .into_iter()
-                        .for_each(|peer| peer.client_mut().handle_datagram(local, &datagram));
-                }
+                (from, Direction::Up, Packet::Datagram(bytes)) => self.relay.handle_datagram(self.now, from, &bytes),
+                (from, Direction::Up, Packet::Message(bytes)) => self.relay.handle_message(self.now, from, &bytes),
+                (from, Direction::Up, Packet::Close) => self.relay.disconnect(self.now, from),
+                (to, Direction::Down, packet) => self.deliver(to, packet, peers),
             }
         }
-        for (seat, peer) in peers.iter_mut().enumerate().take(self.lines.len()) {
-            let local = self.lines[seat].local_time(self.now);
-            peer.update(local)?;
-            while let Some(datagram) = peer.client_mut().poll_transmit(local) {
-                self.send(PlayerId(seat as u8), Direction::Up, datagram);
+        for (index, peer) in peers.iter_mut().enumerate().take(self.lines.len()) {
+            let (Some(id), local) = (self.lines[index].connection, self.local_time(index)) else { continue };
+            let is_free = peer.busy_until() <= local;
+            if is_free {
+                peer.update(local)?;
+            }
+            let client = peer.client_mut();
+            let has_ended = client.ending().is_some();
+            while let Some(datagram) = client.poll_transmit(local) {
+                self.send(id, Direction::Up, Packet::Datagram(datagram));
+            }
+            while let Some(message) = client.poll_message() {
+                self.send(id, Direction::Up, Packet::Message(message));
+            }
+            if has_ended && is_free {
+                self.send(id, Direction::Up, Packet::Close);
+                self.unplug(index);
             }
         }
-        while let Some((player, datagram)) = self.relay.poll_transmit(self.now) {
-            self.send(player, Direction::Down, datagram);
+        while let Some((to, datagram)) = self.relay.poll_transmit(self.now) {
+            self.send(to, Direction::Down, Packet::Datagram(datagram));
         }
-        Ok(peers.iter_mut().any(|peer| peer.client_mut().ending().is_none()))
+        for id in self.lines.iter().filter_map(|line| line.connection).collect::<Vec<_>>() {
+            while let Some(message) = self.relay.poll_message(id) {
+                self.send(id, Direction::Down, Packet::Message(message));
+            }
+        }
+        Ok(())
     }
 
-    fn send(&mut self, player: PlayerId, direction: Direction, datagram: Vec<u8>) {
-        let is_counted = self.relay.start_time().is_some_and(|start| start <= self.now);
-        let line = &mut self.lines[player.index()];
-        let mut flight = Some(Duration::ZERO);
-        if let Some(link) = &line.link {
-            flight = link.flight_time(self.now, &mut line.rngs[direction as usize]);
-            let (traffic, size) = (&mut line.traffic[direction as usize], datagram.len() + PACKET_OVERHEAD);
-            if is_counted {
-                *traffic = traffic.plus(Traffic { packets: 1, bytes: size as u64, largest: size });
-            }
+    fn line_of(&self, connection: ConnectionId) -> Option<usize> {
+        self.lines.iter().position(|line| line.connection == Some(connection))
+    }
+
+    fn deliver<P: Peer>(&self, to: ConnectionId, packet: Packet, peers: &mut [P]) {
+        let Some((index, peer)) = self.line_of(to).and_then(|index| Some((index, peers.get_mut(index)?))) else {
+            return;
+        };
+        match packet {
+            Packet::Datagram(bytes) => peer.client_mut().handle_datagram(self.local_time(index), &bytes),
+            Packet::Message(bytes) => peer.client_mut().handle_message(self.local_time(index), &bytes),
+            Packet::Close => peer.client_mut().disconnect(),
         }
-        if let Some(flight) = flight {
+    }
+
+    fn send(&mut self, connection: ConnectionId, direction: Direction, packet: Packet) {
+        let Some(index) = self.line_of(connection) else { return };
+        let is_counted = self.relay.start_time().is_some_and(|start| start <= self.now);
+        let lane = &mut self.lines[index].lanes[direction as usize];
+        let arrivals: Vec<(Duration, Packet)> = match packet {
+            Packet::Datagram(bytes) => {
+                let arrivals = lane.send_datagram(self.now, bytes.len(), is_counted);
+                arrivals.into_iter().map(|arrival| (arrival, Packet::Datagram(bytes.clone()))).collect()
+            }
+            Packet::Message(ref bytes) => {
+                lane.send_message(self.now, bytes.len()).map(|at| (at, packet)).into_iter().collect()
+            }
+            Packet::Close => lane.send_message(self.now, 0).map(|at| (at, packet)).into_iter().collect(),
+        };
+        for (arrival, packet) in arrivals {
             self.sent += 1;
-            self.in_flight.insert((self.now + flight, self.sent), (player, direction, datagram));
+            self.in_flight.insert((arrival, self.sent), (connection, direction, packet));
         }
     }
 
@@ -204,20 +221,28 @@ impl Network {
         &self.relay
     }
 
+    /// The simulated time.
+    pub fn now(&self) -> Duration {
+        self.now
+    }
+
+    /// The time on a peer's clock.
+    pub fn local_time(&self, line: usize) -> Duration {
+        self.lines[line].local_time(self.now)
+    }
+
     /// The simulated time since turn 0 was due.
     pub fn elapsed(&self) -> Duration {
         self.relay.start_time().map_or(Duration::ZERO, |start| self.now.saturating_sub(start))
     }
 
-    /// What a player's process has sent and received. For one who hosts, that is all of the relay's traffic.
-    pub fn traffic(&self, player: PlayerId) -> (Traffic, Traffic) {
-        let total = |direction: Direction| {
-            self.lines.iter().map(|line| line.traffic[direction as usize]).fold(Traffic::default(), Traffic::plus)
-        };
-        match self.lines.get(player.index()) {
-            Some(Line { link: Some(_), traffic, .. }) => (traffic[0], traffic[1]),
-            Some(_) => (total(Direction::Down), total(Direction::Up)),
-            None => Default::default(),
-        }
+    /// The datagrams that have gone one way along a line since turn 0.
+    pub fn traffic(&self, line: usize, direction: Direction) -> Traffic {
+        self.lines[line].lanes[direction as usize].traffic
+    }
+
+    /// The bytes of the largest packet that has carried a datagram, headers included.
+    pub fn largest_packet(&self) -> u64 {
+        self.lines.iter().flat_map(|line| &line.lanes).map(|lane| lane.largest_packet).max().unwrap_or(0)
     }
 }

@@ -1,66 +1,271 @@
-//! Datagrams that no correct peer sends.
+//! What no correct peer sends.
 
 use std::time::Duration;
 
-use phalanx_engine::{PlayerId, Rng};
-use phalanx_net::{Client, ClientConfig, Delay, Ending, Relay, sim::Peer};
-use proptest::prelude::*;
+use phalanx_engine::{Notice, PlayerId, Rng};
+use phalanx_net::{
+    Access, Breach, Client, ClientConfig, ConnectionId, Delay, DropReason, Ending, Late, MAX_MESSAGE_BYTES, News,
+    Relay, sim::Peer,
+};
+use proptest::{collection::vec, prelude::*};
+use serde::Serialize;
 
-use crate::harness::{Note, Player, terms};
+use crate::{
+    harness::{BOTH_MODELS, setup, under},
+    player::{Notes, Player, seated, spectator},
+};
 
-/// Plays a duel on a perfect link for five seconds, with each datagram replaced by what `tamper` returns.
-fn duel(mut tamper: impl FnMut(Vec<u8>) -> Vec<Vec<u8>>) -> (Relay, Vec<Player>) {
-    let terms = terms(2, 20, 40);
-    let mut relay = Relay::new(terms, Duration::ZERO).unwrap();
-    let mut players: Vec<Player> = terms.seats().map(|seat| Player::new(terms, seat)).collect();
-    players[0].client.submit_for(20, &vec![7; 3000]).unwrap();
-    for now in (0..500).map(|tick| Duration::from_millis(10 * tick)) {
-        for player in &mut players {
-            player.update(now).unwrap();
-            while let Some(datagram) = player.client.poll_transmit(now) {
-                tamper(datagram).iter().for_each(|bytes| relay.handle_datagram(now, player.client.player(), bytes));
+const TURNS: u32 = 800;
+
+type Segment = Option<(u64, Vec<u8>)>;
+/// A client's datagram: number, time, status, receipt, two acknowledgements, and pieces of the two streams.
+type Datagram = (u64, u64, (Option<(i32, u32, u16, u8)>, bool), (u64, u64), u64, u64, Segment, Segment);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Lane {
+    Datagrams,
+    Messages,
+}
+
+/// Three players on perfect wires, which a test can tamper with. Player 2 is the rogue.
+struct Table {
+    relay: Relay,
+    players: Vec<(ConnectionId, Player)>,
+    now: Duration,
+    /// Where the rogue's turn stream and note stream end.
+    stream_ends: [u64; 2],
+    rogue_reads: bool,
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).unwrap()
+}
+
+impl Table {
+    fn new(late: Late, turns: u32) -> Self {
+        let now = Duration::ZERO;
+        let mut relay = Relay::new::<Notes>(&setup(3, 20, turns), under(late), now).unwrap();
+        let players = (0..3).map(|seat| (relay.connect(now, Access::Play).unwrap(), Player::new(seated(seat), now)));
+        Self { players: players.collect(), relay, now, stream_ends: [0; 2], rogue_reads: true }
+    }
+
+    fn started(late: Late, turns: u32) -> Self {
+        let mut table = Self::new(late, turns);
+        table.run(3);
+        table
+    }
+
+    fn run(&mut self, seconds: u32) {
+        self.run_with(seconds, |_, bytes| vec![bytes]);
+    }
+
+    fn run_with(&mut self, seconds: u32, mut tamper: impl FnMut(Lane, Vec<u8>) -> Vec<Vec<u8>>) {
+        for _ in 0..50 * seconds {
+            self.now += Duration::from_millis(20);
+            let Self { relay, now, .. } = self;
+            for (index, (id, player)) in self.players.iter_mut().enumerate() {
+                player.update(*now).unwrap();
+                while let Some(datagram) = player.client.poll_transmit(*now) {
+                    let (.., turns, notes) = postcard::from_bytes::<Datagram>(&datagram).unwrap();
+                    for (end, segment) in self.stream_ends.iter_mut().zip([turns, notes]).filter(|_| index == 2) {
+                        *end = segment.map_or(0, |(offset, bytes)| offset + bytes.len() as u64).max(*end);
+                    }
+                    tamper(Lane::Datagrams, datagram).iter().for_each(|bytes| relay.handle_datagram(*now, *id, bytes));
+                }
+                while let Some(message) = player.client.poll_message() {
+                    tamper(Lane::Messages, message).iter().for_each(|bytes| relay.handle_message(*now, *id, bytes));
+                }
+                while let Some(message) = (index != 2 || self.rogue_reads).then(|| relay.poll_message(*id)).flatten() {
+                    tamper(Lane::Messages, message).iter().for_each(|bytes| player.client.handle_message(*now, bytes));
+                }
+            }
+            while let Some((to, datagram)) = relay.poll_transmit(*now) {
+                let (_, player) = self.players.iter_mut().find(|(id, _)| *id == to).unwrap();
+                tamper(Lane::Datagrams, datagram).iter().for_each(|bytes| player.client.handle_datagram(*now, bytes));
             }
         }
-        while let Some((to, datagram)) = relay.poll_transmit(now) {
-            tamper(datagram).iter().for_each(|bytes| players[to.index()].client.handle_datagram(now, bytes));
+    }
+
+    /// Appends to the rogue's turn stream (0) or note stream (1).
+    fn forge(&mut self, stream: usize, bytes: &[u8]) {
+        for piece in bytes.chunks(1000) {
+            let mut segments = [None, None];
+            segments[stream] = Some((self.stream_ends[stream], piece.to_vec()));
+            self.stream_ends[stream] += piece.len() as u64;
+            let [turns, notes] = segments;
+            let datagram: Datagram = (0, 0, (None, false), (0, 0), 0, 0, turns, notes);
+            self.relay.handle_datagram(self.now, self.players[2].0, &encode(&datagram));
         }
     }
-    (relay, players)
+
+    fn say(&mut self, message: &[u8]) {
+        self.relay.handle_message(self.now, self.players[2].0, message);
+    }
+
+    /// Plays on, and checks that the others finish and were told why the rogue went.
+    #[track_caller]
+    fn convicts(mut self, breach: Breach) {
+        let turns = self.players[0].1.client.terms().unwrap().turn_limit;
+        self.run(turns / 20 + 100);
+        for (_, Player { client, mind }) in &self.players[..2] {
+            assert_eq!(client.ending(), Some(&Ending::Completed(turns, None)));
+            let drops = mind.news.iter().filter(|news| matches!(news, News::Dropped(..)));
+            assert_eq!(drops.collect::<Vec<_>>(), [&News::Dropped(PlayerId(2), DropReason::Breach(breach))]);
+            assert_eq!(mind.notices(), [(2, Notice::Dropped)]);
+        }
+    }
+}
+
+fn after(late: Late, misdeed: impl FnOnce(&mut Table)) -> Table {
+    let mut table = Table::started(late, TURNS);
+    misdeed(&mut table);
+    table
+}
+
+const EMPTY_PART: [u8; 2] = [0, 0];
+
+fn loose(turn: u32, command: Vec<u8>) -> Vec<u8> {
+    encode(&(2u8, turn, Some(encode(&command))))
+}
+
+#[test]
+fn a_command_is_always_its_senders_own() {
+    let mut table = after(Late::Defer, |table| table.forge(0, &loose(0, vec![0, 1])));
+    table.run(10);
+    let senders: Vec<_> = table.players[0].1.mind.ran().into_iter().map(|(_, sender, _)| sender).collect();
+    assert_eq!(senders, [PlayerId(2)]);
+}
+
+#[test]
+fn claims_on_far_future_turns_are_a_breach() {
+    after(Late::Wait, |table| table.forge(0, &EMPTY_PART.repeat(1000))).convicts(Breach::TooEarly);
+    after(Late::Defer, |table| table.forge(0, &loose(u32::MAX, vec![]))).convicts(Breach::TooEarly);
+    for late in BOTH_MODELS {
+        after(late, |table| table.forge(1, &[0; 9 * 100])).convicts(Breach::TooEarly);
+    }
+}
+
+#[test]
+fn nonsense_is_a_breach() {
+    after(Late::Wait, |table| table.forge(0, &loose(0, vec![]))).convicts(Breach::Malformed);
+    after(Late::Defer, |table| table.forge(0, &EMPTY_PART)).convicts(Breach::Malformed);
+    after(Late::Wait, |table| table.forge(0, &[9])).convicts(Breach::Malformed);
+    after(Late::Wait, |table| table.say(&[99])).convicts(Breach::Malformed);
+    after(Late::Wait, |table| table.say(&vec![0; MAX_MESSAGE_BYTES + 1])).convicts(Breach::TooMuch);
+}
+
+#[test]
+fn a_flood_of_any_kind_is_a_breach() {
+    let chat = encode(&(2u8, "spam"));
+    let unasked_snapshot = encode(&(5u8, 1u32, vec![0u8; 100], None::<u32>));
+    for late in BOTH_MODELS {
+        let junk = |table: &mut Table| table.relay.handle_datagram(table.now, table.players[2].0, b"junk");
+        after(late, |table| (0..5000).for_each(|_| junk(table))).convicts(Breach::Flooding);
+        after(late, |table| (0..200).for_each(|_| table.say(&chat))).convicts(Breach::Flooding);
+        after(late, |table| table.say(&unasked_snapshot)).convicts(Breach::Flooding);
+    }
+}
+
+#[test]
+fn a_client_cannot_make_the_relay_hold_more_than_the_limits() {
+    let endless = [&encode(&(0u8, 1u8, u32::MAX))[..], &vec![0; 2 << 20]].concat();
+    after(Late::Wait, |table| table.forge(0, &endless)).convicts(Breach::TooMuch);
+    let part = encode(&(0u8, vec![vec![0u8; 1_000_000]]));
+    after(Late::Wait, |table| table.forge(0, &part.repeat(9))).convicts(Breach::Flooding);
+    after(Late::Defer, |table| table.forge(0, &loose(600, vec![0; 1_000_000]).repeat(9))).convicts(Breach::TooMuch);
+}
+
+#[test]
+fn a_client_that_stops_reading_is_dropped_before_much_piles_up() {
+    let mut table = Table::started(Late::Defer, 2600);
+    table.rogue_reads = false;
+    for _ in 0..110 {
+        table.run(1);
+        let now = table.now;
+        table.players[..2]
+            .iter_mut()
+            .for_each(|(_, player)| (0..5).for_each(|_| player.client.chat(now, "hi").unwrap()));
+    }
+    table.players.iter_mut().for_each(|(_, player)| player.mind.news.retain(|news| matches!(news, News::Dropped(..))));
+    table.convicts(Breach::NotReading);
+}
+
+#[test]
+fn connections_that_say_nothing_are_limited_and_expire() {
+    let mut table = Table::started(Late::Wait, 400);
+    let open = |table: &mut Table, access| (0..100).filter_map(|_| table.relay.connect(table.now, access)).count();
+    assert_eq!([open(&mut table, Access::Watch), open(&mut table, Access::Watch)], [64, 0]);
+    assert_eq!(open(&mut table, Access::Play), 64);
+    table.run(11);
+    assert_eq!(open(&mut table, Access::Watch), 64);
 }
 
 #[test]
 fn duplicates_and_cut_datagrams_change_nothing() {
-    let (relay, players) = duel(|bytes| vec![bytes[..bytes.len() / 2].to_vec(), bytes.clone(), bytes]);
-    assert_eq!(relay.ending(), Some(&Ending::Completed(40)));
-    assert_eq!(players[1].notes_from(0), [vec![7; 3000]]);
+    for late in BOTH_MODELS {
+        let mut table = Table::started(late, TURNS);
+        table.players[0].1.client.submit_for(100, &vec![7; 3000]).unwrap();
+        table.run_with(TURNS / 20, |lane, bytes| match lane {
+            Lane::Datagrams => vec![bytes[..bytes.len() / 2].to_vec(), bytes.clone(), bytes],
+            Lane::Messages => vec![bytes],
+        });
+        assert_eq!(table.relay.ending(), Some(&Ending::Completed(TURNS, None)));
+        assert_eq!(table.players[1].1.mind.notes_from(0), [vec![7; 3000]]);
+    }
 }
 
 proptest! {
     #[test]
-    fn damaged_datagrams_never_panic_or_run_turns_past_the_limit(seed: u64, one_in in 1..40u32) {
-        let mut rng = Rng::new(seed);
-        let (relay, players) = duel(|mut bytes| {
-            if rng.below(one_in) == 0 {
-                let at = rng.below(bytes.len().min(60) as u32) as usize;
+    fn damage_on_either_lane_never_panics_or_runs_turns_past_the_limit(
+        seed: u64, one_in in 1..60u32, is_deferred: bool, on_messages: bool, calm_seconds in 0..7u32,
+    ) {
+        let (mut rng, mut table) = (Rng::new(seed), Table::new(BOTH_MODELS[usize::from(is_deferred)], 140));
+        table.run(calm_seconds);
+        table.players[0].1.client.submit(table.now, &vec![7; 3000]).ok();
+        table.players[1].1.client.pause(table.now).ok();
+        table.players[1].1.client.resume(table.now).ok();
+        for identity in [spectator(), seated(2)] {
+            table.players.push((table.relay.connect(table.now, Access::Play).unwrap(), Player::new(identity, table.now)));
+        }
+        table.run_with(4, |lane, mut bytes| {
+            if (lane == Lane::Messages) == on_messages && rng.below(if on_messages { one_in / 4 + 1 } else { one_in }) == 0 {
+                let at = rng.below(bytes.len().min(80) as u32) as usize;
                 // A run of 0xff makes the varint at that place huge.
                 let huge = std::iter::repeat_n(0xff, rng.below(2) as usize * rng.below(10) as usize);
                 bytes.splice(at..=at, huge.chain([rng.next_u64() as u8 >> rng.below(8)]));
             }
             vec![bytes]
         });
-        prop_assert!(relay.agreed_turns() <= 40 && players.iter().all(|player| player.client.stats().turns <= 40));
+        prop_assert!(table.relay.agreed_turns() <= 140);
+        prop_assert!(table.players.iter().all(|(_, player)| player.mind.turns.iter().all(|(turn, _)| turn.number < 140)));
+    }
+
+    #[test]
+    fn no_bytes_from_one_player_harm_the_others(junk in vec((0..4u8, vec(prop_oneof![0..8u8, any::<u8>()], 0..40)), 1..8)) {
+        let mut table = Table::started(BOTH_MODELS[junk.len() % 2], 60);
+        for (way, bytes) in &junk {
+            match way {
+                0 => table.relay.handle_datagram(table.now, table.players[2].0, bytes),
+                1 => table.say(bytes),
+                2 => table.players[2].1.client.handle_datagram(table.now, bytes),
+                _ => table.players[2].1.client.handle_message(table.now, bytes),
+            }
+        }
+        table.players[0].1.client.resume(table.now).unwrap();
+        table.run(14);
+        prop_assert_eq!(table.players[0].1.client.ending(), Some(&Ending::Completed(60, None)));
     }
 }
 
 #[test]
 fn settings_outside_their_limits_are_refused_by_name() {
-    let refusal = |seat, delay, copies| {
-        let mut config = ClientConfig::default();
-        (config.delay, config.copies) = (Delay::Turns(delay), copies);
-        Client::<Note>::new(terms(2, 20, 10), PlayerId(seat), config, Duration::ZERO).err().map(|e| e.to_string())
+    let refusal = |name: &str, delay, copies| {
+        let (mut config, mut identity) = (ClientConfig::default(), seated(0));
+        (config.delay, config.copies, identity.profile.name) = (Delay::Turns(delay), copies, name.into());
+        Client::<Notes>::new(identity, config, Duration::ZERO).err().map(|error| error.to_string())
     };
-    assert_eq!(refusal(1, 600, 8), None);
-    assert_eq!(refusal(2, 0, 1).unwrap(), "there is no player 2 in a match of 2");
-    assert_eq!(refusal(0, 601, 1).unwrap(), "the delay must be from 0 to 600 turns, not 601");
-    assert_eq!(refusal(0, 0, 0).unwrap(), "the copies must be from 1 to 8, not 0");
+    assert_eq!(refusal(&"x".repeat(64), 600, 8), None);
+    assert_eq!(refusal(&"x".repeat(65), 0, 1).unwrap(), "a name can have at most 64 bytes");
+    assert_eq!(refusal("", 601, 1).unwrap(), "the delay must be from 0 to 600 turns, not 601");
+    assert_eq!(refusal("", 0, 0).unwrap(), "the copies must be from 1 to 8, not 0");
 }

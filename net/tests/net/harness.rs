@@ -1,112 +1,99 @@
-use std::{convert::Infallible, time::Duration};
+use std::time::Duration;
 
-use phalanx_engine::{PlayerId, Terms, Turn, TurnNumber, state};
+use phalanx_engine::{MatchSetup, Terms, TurnNumber};
 use phalanx_net::{
-    Client, ClientConfig, ClientStats, Ending,
-    sim::{Network, Peer},
+    Access, Client, ClientConfig, ClientStats, Ending, Identity, Late, Phase, Relay, RelayConfig,
+    sim::{Direction, Link, Network},
 };
 
-pub type Note = Vec<u8>;
-/// What a player does as each turn begins.
-type Habit = Box<dyn FnMut(&mut Client<Note>, Duration, TurnNumber)>;
+use crate::player::{Habit, Mind, Note, Notes, Player, seated};
 
-/// A player of a game whose state is a digest of every command so far.
-pub struct Player {
-    pub client: Client<Note>,
-    pub habit: Habit,
-    pub ran: Vec<(TurnNumber, PlayerId, Note)>,
-    pub began_at: Vec<Duration>,
-    pub corrupt_at: Option<TurnNumber>,
-    pub last_turn: TurnNumber,
-    acted: Option<TurnNumber>,
-    digest: u64,
+pub const BOTH_MODELS: [Late; 2] = [Late::Wait, Late::Defer];
+
+pub fn seconds(count: u64) -> Duration {
+    Duration::from_secs(count)
 }
 
-impl Player {
-    pub fn new(terms: Terms, seat: PlayerId) -> Self {
-        Self {
-            client: Client::new(terms, seat, ClientConfig::default(), Duration::ZERO).unwrap(),
-            habit: Box::new(|_, _, _| ()),
-            ran: Vec::new(),
-            began_at: Vec::new(),
-            corrupt_at: None,
-            last_turn: terms.turn_limit - 1,
-            acted: None,
-            digest: 0,
-        }
-    }
-
-    pub fn notes_from(&self, seat: u8) -> Vec<Note> {
-        self.ran.iter().filter(|(_, sender, _)| sender.0 == seat).map(|(.., note)| note.clone()).collect()
-    }
-
-    fn run(&mut self, now: Duration, Turn { number, commands, .. }: Turn<Note>) {
-        let fault = self.corrupt_at == Some(number);
-        self.digest = state::hash(&(self.digest, &commands, fault)).unwrap().0;
-        self.ran.extend(commands.into_iter().map(|(sender, note)| (number, sender, note)));
-        self.began_at.push(now);
-        self.client.report_hash(state::StateHash(self.digest));
-        if number == self.last_turn {
-            self.client.finish();
-        }
-    }
+pub fn setup(players: u8, rate: u32, turns: TurnNumber) -> MatchSetup<Vec<u8>> {
+    let mut setup = MatchSetup::new::<Notes>(players, b"the map".into());
+    (setup.terms.rate, setup.terms.turn_limit) = (rate.try_into().unwrap(), turns);
+    setup
 }
 
-impl Peer for Player {
-    type Command = Note;
-    type Error = Infallible;
+pub fn under(late: Late) -> RelayConfig {
+    let mut config = RelayConfig::default();
+    config.late = late;
+    config
+}
 
-    fn client_mut(&mut self) -> &mut Client<Note> {
-        &mut self.client
-    }
+/// `host` shares the relay's process.
+pub fn link(text: &str) -> Link {
+    if text == "host" { Link::local() } else { text.parse().unwrap() }
+}
 
-    fn update(&mut self, now: Duration) -> Result<(), Infallible> {
-        if let Some(turn) = self.client.turn_beginning(now).filter(|turn| Some(*turn) > self.acted) {
-            self.acted = Some(turn);
-            (self.habit)(&mut self.client, now, turn);
+/// Sends the turn's number on every third turn before `end`.
+pub fn chatter(end: TurnNumber) -> Option<Habit> {
+    Some(Box::new(move |client, now, turn| {
+        if turn % 3 == 0 && turn < end {
+            client.submit(now, &turn.to_le_bytes().to_vec()).unwrap();
         }
-        while let Some(turn) = self.client.poll_turn(now) {
-            self.run(now, turn);
-        }
-        Ok(())
-    }
+    }))
+}
+
+pub fn numbered(turns: impl Iterator<Item = u32>) -> Vec<Note> {
+    turns.map(|turn| turn.to_le_bytes().to_vec()).collect()
 }
 
 pub struct Match {
     pub terms: Terms,
     pub network: Network,
     pub players: Vec<Player>,
-}
-
-pub fn terms(players: u8, rate: u32, turns: TurnNumber) -> Terms {
-    let mut terms = Terms::new(players);
-    (terms.rate, terms.turn_limit) = (rate.try_into().unwrap(), turns);
-    terms
+    steps_without_time: u32,
 }
 
 impl Match {
-    /// One link for each seat. `host` shares the relay's process.
+    /// One link for each seat, under `wait`.
     pub fn new(links: &[&str], rate: u32, turns: TurnNumber, seed: u64) -> Self {
-        let terms = terms(links.len() as u8, rate, turns);
-        let links = links.iter().map(|link| (*link != "host").then(|| link.parse().unwrap())).collect();
-        let players = terms.seats().map(|seat| Player::new(terms, seat)).collect();
-        Self { terms, network: Network::new(terms, links, seed).unwrap(), players }
+        Self::with(RelayConfig::default(), links, rate, turns, seed)
     }
 
-    pub fn habit(mut self, seat: usize, habit: impl FnMut(&mut Client<Note>, Duration, TurnNumber) + 'static) -> Self {
-        self.players[seat].habit = Box::new(habit);
+    pub fn with(config: RelayConfig, links: &[&str], rate: u32, turns: TurnNumber, seed: u64) -> Self {
+        let mut game = Self::empty(&setup(links.len() as u8, rate, turns), config, seed);
+        for (seat, text) in links.iter().enumerate() {
+            game.add(link(text), Access::Play, seated(seat));
+        }
+        game
+    }
+
+    pub fn empty(setup: &MatchSetup<Vec<u8>>, config: RelayConfig, seed: u64) -> Self {
+        let relay = Relay::new::<Notes>(setup, config, Duration::ZERO).unwrap();
+        Self { terms: setup.terms, network: Network::new(relay, seed), players: Vec::new(), steps_without_time: 0 }
+    }
+
+    pub fn add(&mut self, link: Link, access: Access, identity: Identity) -> usize {
+        self.network.add_line(link, access);
+        self.players.push(Player::new(identity, self.network.now()));
+        self.players.len() - 1
+    }
+
+    /// Starts a seat's player afresh, and returns what it was.
+    pub fn restart(&mut self, seat: usize) -> Player {
+        self.network.plug_in(seat);
+        std::mem::replace(&mut self.players[seat], Player::new(seated(seat), self.network.local_time(seat)))
+    }
+
+    pub fn cut(&mut self, seat: usize, span: Duration) {
+        [Direction::Up, Direction::Down].into_iter().for_each(|direction| self.network.cut(seat, direction, span));
+    }
+
+    pub fn habit(mut self, seat: usize, habit: impl FnMut(&mut Client<Notes>, Duration, TurnNumber) + 'static) -> Self {
+        self.mind(seat).habit = Some(Box::new(habit));
         self
     }
 
-    /// Everyone sends the turn's number on every third turn before `end`.
-    pub fn chatty(self, end: TurnNumber) -> Self {
-        (0..self.players.len()).fold(self, |game, seat| {
-            game.habit(seat, move |client, now, turn| {
-                if turn % 3 == 0 && turn < end {
-                    client.submit(now, &turn.to_le_bytes().to_vec()).unwrap();
-                }
-            })
-        })
+    pub fn chatty(mut self, end: TurnNumber) -> Self {
+        self.players.iter_mut().for_each(|player| player.mind.habit = chatter(end));
+        self
     }
 
     pub fn configure(mut self, change: impl Fn(&mut ClientConfig)) -> Self {
@@ -117,30 +104,88 @@ impl Match {
     }
 
     pub fn step(&mut self) -> bool {
-        self.network.step(&mut self.players).unwrap()
+        let before = self.network.now();
+        let goes_on = self.network.step(&mut self.players).unwrap();
+        self.steps_without_time = if self.network.now() == before { self.steps_without_time + 1 } else { 0 };
+        // In a real process that would be a busy loop.
+        assert!(self.steps_without_time < 10_000, "a wake-up at {before:?} does not go away: {:?}", self.wakes());
+        goes_on
     }
 
-    pub fn run_for(&mut self, seconds: u64) {
-        let end = self.network.elapsed() + Duration::from_secs(seconds);
+    fn wakes(&self) -> Vec<Option<Duration>> {
+        self.players.iter().map(|player| player.client.next_wake()).chain([self.network.relay().next_wake()]).collect()
+    }
+
+    /// Returns how long it took.
+    #[track_caller]
+    pub fn run_until(&mut self, is_done: impl Fn(&Self) -> bool) -> Duration {
+        let start = self.network.now();
+        while !is_done(self) {
+            assert!(self.step() || is_done(self), "it ended first: {:?}", self.endings());
+            assert!(self.network.now() < start + seconds(3600), "it never happened: {:?}", self.endings());
+        }
+        self.network.now() - start
+    }
+
+    #[track_caller]
+    pub fn until_playing(&mut self, seat: usize) -> Duration {
+        self.run_until(|game| game.players[seat].client.phase() == Phase::Playing)
+    }
+
+    pub fn pass(&mut self, span: Duration) {
+        let end = self.network.now() + span;
+        while self.network.now() < end && self.step() {}
+    }
+
+    /// Like `pass`, but the lobby does not count.
+    pub fn run_for(&mut self, count: u64) {
+        let end = self.network.elapsed() + seconds(count);
         while self.network.elapsed() < end && self.step() {}
     }
 
     pub fn end(mut self) -> Self {
-        while self.step() {}
+        while self.step() {
+            assert!(self.network.now() < seconds(7200), "it never ends: {:?}", self.endings());
+        }
         self
     }
 
-    /// Plays to the turn limit, and checks that everyone ran the same commands on the same turns.
+    /// Plays to the turn limit, and checks that everyone has the same turns, from the first.
+    #[track_caller]
     pub fn complete(self) -> Self {
+        let everyone = 0..self.players.len();
+        self.complete_for(everyone)
+    }
+
+    #[track_caller]
+    pub fn complete_for(self, peers: impl IntoIterator<Item = usize>) -> Self {
         let game = self.end();
-        for player in &game.players {
-            assert_eq!(player.client.ending(), Some(&Ending::Completed(game.terms.turn_limit)));
-            assert!(player.ran == game.players[0].ran, "player {} ran other commands", player.client.player());
+        let agreed = (0..game.terms.turn_limit).map_while(|turn| game.network.relay().agreed_turn::<Notes>(turn));
+        let agreed: Vec<_> = agreed.map(|(turn, _)| turn).collect();
+        for peer in peers {
+            assert_eq!(game.ending(peer), Some(&Ending::Completed(game.terms.turn_limit, None)), "peer {peer}");
+            assert!(game.players[peer].mind.history().eq(&agreed), "peer {peer} has other turns");
         }
         game
     }
 
-    pub fn stats(&self, seat: usize) -> ClientStats {
-        self.players[seat].client.stats()
+    pub fn mind(&mut self, peer: usize) -> &mut Mind {
+        &mut self.players[peer].mind
+    }
+
+    pub fn client(&mut self, peer: usize) -> &mut Client<Notes> {
+        &mut self.players[peer].client
+    }
+
+    pub fn ending(&self, peer: usize) -> Option<&Ending> {
+        self.players[peer].client.ending()
+    }
+
+    pub fn endings(&self) -> Vec<Option<&Ending>> {
+        self.players.iter().map(|player| player.client.ending()).collect()
+    }
+
+    pub fn stats(&self, peer: usize) -> ClientStats {
+        self.players[peer].client.stats()
     }
 }

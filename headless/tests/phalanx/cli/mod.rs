@@ -1,4 +1,5 @@
 mod bad_input;
+mod live;
 mod measuring;
 mod play;
 mod replay;

@@ -54,7 +54,7 @@ fn traffic_does_not_grow_with_the_army() {
 
 #[test]
 fn an_injected_fault_is_caught_on_its_turn_wherever_the_relay_is() {
-    for relay in ["host", "dedicated"] {
+    for relay in ["host", "dedicated", "host --late defer", "dedicated --late defer"] {
         let desk = Desk::new();
         let play =
             format!("play --units 90 --players 3 --relay {relay} --inject-desync 1:30:units.hp[7] --out out --json");
@@ -84,15 +84,20 @@ fn an_existing_replay_is_overwritten_only_by_force() {
     desk.refuses("play --units 20 --turns 9 --out out", "match.replay already exists");
     desk.refuses("play --units 20 --turns 9 --out out --force --apm 99999", "at most 60000");
     desk.refuses("replay verify out/match.replay --hashlog out/match.replay", "is not a hash log");
+    desk.refuses("replay verify out/match.replay --hashlog out/player-1.hashlog", "is the log of a live match");
+    desk.refuses("play --units 20 --out out --force --inject-desync 0:5:units.hp[20]", "--inject-desync: ");
+    desk.refuses("play --units 20 --out out/match.replay", "is not a folder");
     assert!(files() == before);
-    desk.exits(0, "play --units 20 --turns 9 --out out --force");
+    (0..2).for_each(|_| drop(desk.exits(0, "replay verify out/match.replay --hashlog again.hashlog")));
+    desk.exits(0, "play --units 20 --players 1 --turns 9 --out out --force");
+    assert!(!desk.path("out/player-1.hashlog").exists());
     assert_eq!(desk.json("replay info out/match.replay")["turns"], 9);
 }
 
 #[test]
 fn failures_of_the_network_and_the_disk_exit_with_3() {
     let desk = Desk::new();
-    assert!(desk.exits(3, "play --units 20 --link 10ms,100%").stderr.contains("heard nothing from player 1"));
+    assert!(desk.exits(3, "play --units 20 --link 10ms,100%").stderr.contains("broke off for player 1: an outage"));
     desk.write("file", "");
     assert!(desk.exits(3, "play --units 20 --out file/out").stderr.contains("cannot create"));
 }

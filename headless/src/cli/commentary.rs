@@ -1,0 +1,110 @@
+//! Tells the person at the terminal what happens in a live match.
+
+use std::time::Duration;
+
+use phalanx::{
+    Session,
+    engine::{Notice, PlayerId, rts::World},
+    net::{Cause, News, Phase, Waiting, quic::Connection},
+};
+
+use crate::output::Progress;
+
+/// A shorter wait is not worth a line.
+const NOTABLE_WAIT: Duration = Duration::from_millis(600);
+
+pub struct Commentary {
+    progress: Progress,
+    phase: Phase,
+    taken_seats: usize,
+    /// A relay in the same process says who comes and goes.
+    is_beside_relay: bool,
+    /// What the match waits for, since when, and whether that has been said.
+    wait: Option<(Waiting, Duration, bool)>,
+}
+
+impl Commentary {
+    pub fn new() -> Self {
+        let progress = Progress::new("turn", 0);
+        Self { progress, phase: Phase::Connecting, taken_seats: 0, is_beside_relay: false, wait: None }
+    }
+
+    pub fn beside_relay() -> Self {
+        Self { is_beside_relay: true, ..Self::new() }
+    }
+
+    /// Call it after every step. It prints only after it has let go of the client, since a terminal can block.
+    pub fn follow(&mut self, session: &mut Session<World, Connection<World>>, has_run_turn: bool) {
+        let mut lines = self.read_client(session);
+        if let Some(simulation) = session.simulation().filter(|_| has_run_turn) {
+            let turn = simulation.next_turn() - 1;
+            lines.extend(session.notices().iter().map(|(player, notice)| describe_notice(*player, *notice, turn)));
+            self.progress.set_of(simulation.next_turn().into(), simulation.terms().turn_limit.into());
+        }
+        lines.iter().for_each(|line| self.progress.note(line));
+    }
+
+    fn read_client(&mut self, session: &mut Session<World, Connection<World>>) -> Vec<String> {
+        let (now, next_turn) = (session.line().now(), session.simulation().map_or(0, |it| it.next_turn()));
+        let (mut client, mut lines) = (session.client(), Vec::new());
+        let before = std::mem::replace(&mut self.phase, client.phase());
+        if before == Phase::Connecting && client.terms().is_some() && !self.is_beside_relay {
+            let role = client.player().map_or("a spectator".into(), |player| format!("player {player}"));
+            lines.push(format!("joined as {role}: {}", client.title()));
+        }
+        let (taken, seats) = (client.lobby().iter().flatten().count(), client.lobby().len());
+        if std::mem::replace(&mut self.taken_seats, taken) != taken && taken < seats {
+            lines.push(format!("waiting for players: {taken} of {seats} seats are taken"));
+        }
+        match self.phase {
+            phase if phase == before => {}
+            Phase::Playing => lines.push(format!("playing from turn {next_turn}")),
+            Phase::Watching if client.player().is_none() => lines.push(format!("watching from turn {next_turn}")),
+            _ => {}
+        }
+        let news = std::iter::from_fn(|| client.poll_news());
+        lines.extend(
+            news.filter(|news| !(self.is_beside_relay && matches!(news, News::Dropped(..)))).filter_map(describe_news),
+        );
+        match (client.waiting(now), &mut self.wait) {
+            (Some(waiting), Some((known, since, is_said))) if waiting == *known => {
+                if now - *since >= NOTABLE_WAIT && !std::mem::replace(is_said, true) {
+                    lines.extend(describe_wait(&waiting));
+                }
+            }
+            (waiting, _) => self.wait = waiting.map(|waiting| (waiting, now, false)),
+        }
+        lines
+    }
+}
+
+fn describe_notice(player: PlayerId, notice: Notice, turn: u32) -> String {
+    let what = match notice {
+        Notice::Returned => "is back",
+        Notice::Paused => "pauses the match",
+        Notice::Resigned => "resigns",
+        _ => "is out of the match, and may return",
+    };
+    format!("turn {turn}: player {player} {what}")
+}
+
+fn describe_news(news: News) -> Option<String> {
+    match news {
+        News::Chat { from: Some(player), name, text } => Some(format!("player {player} ({name}) says: {text}")),
+        News::Chat { from: None, name, text } => Some(format!("a spectator ({name}) says: {text}")),
+        News::Dropped(player, reason) => Some(format!("the relay dropped player {player}: {reason}")),
+        _ => None,
+    }
+}
+
+fn describe_wait(waiting: &Waiting) -> Option<String> {
+    let describe = |(player, cause): &(PlayerId, Cause)| match cause {
+        Cause::Link => format!("player {player}, whose link is slow or down"),
+        Cause::Cpu => format!("player {player}, whose CPU is not keeping up"),
+    };
+    match waiting {
+        Waiting::Players(late) => Some(format!("waiting for {}", Vec::from_iter(late.iter().map(describe)).join("; "))),
+        Waiting::Relay => Some("waiting for the relay: it or this client's link is slow or down".into()),
+        _ => None,
+    }
+}

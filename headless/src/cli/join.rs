@@ -1,0 +1,76 @@
+//! `phalanx join`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use phalanx::net::{
+    Identity, MAX_NAME_BYTES, Role, SeatToken,
+    quic::{Address, Driver, Ticket},
+};
+
+use crate::{
+    client_options::ClientOptions,
+    commentary::Commentary,
+    console::Console,
+    failure::{Outside, Verdict},
+    interrupt::Interrupt,
+    live::Live,
+    output::Output,
+    seat::BotName,
+    seat_dir::SeatDir,
+};
+
+#[derive(Args)]
+pub struct Join {
+    /// A line of the file that `serve` wrote
+    ticket: String,
+    /// Reach the relay here, and not at the ticket's address
+    #[arg(long, value_name = "HOST:PORT")]
+    via: Option<Address>,
+    /// The bot that plays
+    #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value = "random")]
+    bot: BotName,
+    /// Watch, and take no seat
+    #[arg(long, conflicts_with = "bot")]
+    spectate: bool,
+    /// The name that others see, up to 64 bytes [default: the bot's]
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// Read chat and /pause, /resume, /resign and /leave from stdin
+    #[arg(long)]
+    console: bool,
+    /// Write match.replay, player-N.hashlog and the seat's token into this folder. The same folder takes the seat back
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Overwrite the files of another match in --out
+    #[arg(long, requires = "out")]
+    force: bool,
+    #[command(flatten)]
+    client: ClientOptions,
+}
+
+impl Join {
+    pub fn run(self, output: Output) -> Result<Verdict> {
+        // Clap would echo a mangled ticket, and most of its secret with it.
+        let ticket: Ticket = self.ticket.parse()?;
+        let ticket = self.via.into_iter().fold(ticket, Ticket::via);
+        let name = self.name.unwrap_or_else(|| if self.spectate { "spectator".into() } else { self.bot.name() });
+        ensure!(name.len() <= MAX_NAME_BYTES, "--name can have at most {MAX_NAME_BYTES} bytes");
+        self.client.check()?;
+
+        let dir = self.out.map(|path| SeatDir::open(&path, self.force, &ticket)).transpose()?;
+        let token = dir.as_ref().map_or_else(SeatToken::random, |dir| dir.token);
+        let identity = Identity::new(if self.spectate { Role::Spectator } else { Role::Player(token) }, &name);
+        let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
+        let mut live = Live::connect(&driver, ticket, identity, self.bot, &self.client, dir)?;
+        (live.commentary, live.console) = (Some(Commentary::new()), self.console.then(Console::open));
+        let (report, written) = live.play(&interrupt, |own| own)?;
+        output.print(&report, |out| report.describe(out))?;
+        written.and(report.verdict())
+    }
+}
+
+pub fn start_driver() -> Result<Driver> {
+    Driver::start().context(Outside("cannot start the network's thread".into()))
+}

@@ -1,0 +1,118 @@
+//! One client of a real match, from its ticket to its report.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use phalanx::{
+    engine::rts::World,
+    net::{
+        Identity, Traffic,
+        quic::{Connection, Driver, Ticket},
+    },
+};
+
+use crate::{
+    client_options::ClientOptions,
+    commentary::Commentary,
+    console::Console,
+    failure::Outside,
+    interrupt::Interrupt,
+    output::note,
+    report::{MatchReport, PlayerReport},
+    seat::{BotName, Seat},
+    seat_dir::SeatDir,
+};
+
+/// How soon Ctrl-C and the console are noticed.
+const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+
+pub struct Live {
+    seat: Seat<Connection<World>>,
+    dir: Option<SeatDir>,
+    pub commentary: Option<Commentary>,
+    pub console: Option<Console>,
+}
+
+/// A match's report, and whether its files were written. One that was never reached has no report.
+pub type Played = (MatchReport, Result<()>);
+
+impl Live {
+    pub fn connect(
+        driver: &Driver,
+        ticket: Ticket,
+        identity: Identity,
+        bot: BotName,
+        options: &ClientOptions,
+        dir: Option<SeatDir>,
+    ) -> Result<Self> {
+        let workers = options.tuning.workers()?;
+        let connection = Connection::open(driver, ticket, identity, options.config())?;
+        Ok(Self { seat: Seat::new(connection, &workers, bot, options.apm), dir, commentary: None, console: None })
+    }
+
+    /// Returns once the relay has let this client in.
+    pub fn await_welcome(&mut self) -> Result<()> {
+        let connection = self.seat.session.line();
+        while connection.client().terms().is_none() {
+            check_reached(connection)?;
+            connection.wait(LONGEST_SLEEP);
+        }
+        Ok(())
+    }
+
+    /// `traffic` turns the connection's own traffic into what is reported.
+    pub fn play(
+        mut self,
+        interrupt: &Interrupt,
+        mut traffic: impl FnMut((Traffic, Traffic)) -> (Traffic, Traffic),
+    ) -> Result<Played> {
+        let mut first_turn = None;
+        let mut run = || loop {
+            // One more round after the ending does what came with it.
+            let has_ended = self.seat.session.client().ending().is_some();
+            if self.advance(interrupt)? {
+                first_turn.get_or_insert_with(|| (Instant::now(), traffic(self.seat.session.line().traffic())));
+            } else if has_ended {
+                return Ok(());
+            } else {
+                self.seat.session.line().wait(LONGEST_SLEEP);
+            }
+        };
+        let (played, session): (Result<()>, _) = (run(), &mut self.seat.session);
+        self.commentary = None;
+        let total = traffic(session.line().traffic());
+        let (began, before) = first_turn.unwrap_or((Instant::now(), total));
+        let player = PlayerReport::new(session, (total.0 - before.0, total.1 - before.1), began.elapsed());
+        let (report, has_started) = (MatchReport::of(session, vec![player]), session.client().has_started());
+        let reached = if has_started { Ok(()) } else { check_reached(session.line()) };
+        let written = self.dir.map_or(Ok(()), |dir| dir.finish(self.seat.session));
+        played.and(reached).map(|()| (report, written))
+    }
+
+    /// Returns whether a turn ran.
+    fn advance(&mut self, interrupt: &Interrupt) -> Result<bool> {
+        let now = self.seat.session.line().now();
+        let obeyed = self.console.as_ref().map(|console| console.obey(&mut self.seat.session.client(), now));
+        if let Some(Err(error)) = obeyed {
+            note(format_args!("warning: {error}"));
+        }
+        if interrupt.is_raised() {
+            self.seat.session.client().leave();
+        }
+        let has_run_turn = self.seat.step(now)?;
+        if let Some(dir) = &mut self.dir {
+            dir.tend(&mut self.seat.session)?;
+        }
+        if let Some(commentary) = &mut self.commentary {
+            commentary.follow(&mut self.seat.session, has_run_turn);
+        }
+        Ok(has_run_turn)
+    }
+}
+
+/// Fails if the client has ended before its match began.
+fn check_reached(connection: &mut Connection<World>) -> Result<()> {
+    let ending = connection.client().ending().map(ToString::to_string);
+    let cause = connection.failure().map(|failure| failure.to_string()).or(ending);
+    cause.map_or(Ok(()), |cause| Err(Outside(cause).into()))
+}

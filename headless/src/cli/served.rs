@@ -1,0 +1,110 @@
+//! One match of `phalanx serve`: its events, its replay and its report.
+
+use std::{fs::File, time::Instant};
+
+use anyhow::{Context, Result};
+use phalanx::{
+    conclusion_of,
+    engine::{
+        MatchSetup, TurnNumber,
+        rts::{Setup, World},
+        state::StateHash,
+    },
+    net::{Ending, RelayEvent, quic::HostedMatch},
+    replays::Recorder,
+};
+
+use crate::{
+    live::Played,
+    match_options::Plan,
+    out_dir::{OutDir, metadata},
+    output::note,
+    report::MatchReport,
+};
+
+pub struct Served {
+    pub hosted: HostedMatch,
+    /// It begins each line about this match.
+    label: String,
+    seed: u64,
+    dir: Option<OutDir>,
+    recorder: Option<Recorder<World, File>>,
+    written: Result<()>,
+    turns: TurnNumber,
+    final_hash: Option<StateHash>,
+    /// When the first and the last turns were seen to be agreed, and how many there were at first.
+    span: Option<(Instant, Instant, TurnNumber)>,
+}
+
+impl Served {
+    /// With a folder, the relay records the turns on which the players agree.
+    pub fn new(hosted: HostedMatch, label: String, seed: u64, dir: Option<OutDir>) -> Self {
+        Self { hosted, label, seed, dir, recorder: None, written: Ok(()), turns: 0, final_hash: None, span: None }
+    }
+
+    pub fn tend(&mut self, plan: &Plan) {
+        let (events, turns): (Vec<_>, Vec<_>) = self.hosted.with_relay(|relay| {
+            let events = std::iter::from_fn(|| relay.poll_event()).collect();
+            (events, (self.turns..relay.agreed_turns()).map(|turn| relay.agreed_turn::<World>(turn)).collect())
+        });
+        events.iter().filter_map(describe).for_each(|line| note(format_args!("{}{line}", self.label)));
+        if turns.is_empty() {
+            return;
+        }
+        if self.turns == 0 {
+            self.written = self.begin_replay(plan);
+        }
+        self.turns += turns.len() as TurnNumber;
+        let (first, _, turns_at_first) = self.span.unwrap_or((Instant::now(), Instant::now(), self.turns));
+        self.span = Some((first, Instant::now(), turns_at_first));
+        for (turn, hash) in turns.into_iter().flatten() {
+            self.final_hash = Some(hash);
+            if let (Some(Err(error)), Some(dir)) = (self.recorder.as_mut().map(|it| it.record(&turn, hash)), &self.dir)
+            {
+                (self.recorder, self.written) = (None, Err(error).with_context(|| dir.blame()));
+            }
+        }
+    }
+
+    fn begin_replay(&mut self, plan: &Plan) -> Result<()> {
+        let Some(dir) = &self.dir else { return Ok(()) };
+        let (mut setup, mut metadata): (MatchSetup<Setup>, _) = (plan.setup.clone(), metadata());
+        let lobby;
+        (setup.seed, (setup.seats, lobby)) =
+            (self.seed, self.hosted.with_relay(|relay| (relay.choices(), relay.lobby())));
+        metadata.map = plan.map_name.clone();
+        metadata.players = lobby.into_iter().flatten().map(|seat| seat.profile.name).collect();
+        dir.clear()?;
+        self.recorder = Some(Recorder::new(dir.create(&dir.replay())?, &setup, metadata).with_context(|| dir.blame())?);
+        Ok(())
+    }
+
+    /// Closes the match, whether or not it is over.
+    pub fn finish(mut self, plan: &Plan) -> Played {
+        self.tend(plan);
+        let ending = self.hosted.with_relay(|relay| relay.ending().cloned()).unwrap_or(Ending::Disconnected);
+        note(format_args!("{}{ending}", self.label));
+        if let Some((recorder, dir)) = self.recorder.zip(self.dir) {
+            self.written = recorder.finish(conclusion_of(Some(&ending))).map(drop).with_context(|| dir.blame());
+        }
+        let rate = f64::from(plan.setup.terms.rate.per_second());
+        let span = self.span.filter(|(.., turns_at_first)| *turns_at_first < self.turns);
+        let speed = span.map_or(1.0, |(first, last, at_first)| {
+            f64::from(self.turns - at_first) / rate / (last - first).as_secs_f64()
+        });
+        (MatchReport::new(ending, self.turns, self.final_hash, speed), self.written)
+    }
+}
+
+fn describe(event: &RelayEvent) -> Option<String> {
+    Some(match event {
+        RelayEvent::Joined(Some(player), name) => format!("player {player} ({name}) joined"),
+        RelayEvent::Joined(None, name) => format!("a spectator ({name}) joined"),
+        RelayEvent::Dropped(Some(player), reason) => format!("dropped player {player}: {reason}"),
+        RelayEvent::Dropped(None, reason) => format!("dropped a spectator: {reason}"),
+        RelayEvent::Started => "the match starts".into(),
+        RelayEvent::Paused(player) => format!("player {player} paused the match"),
+        RelayEvent::Resumed => "the match goes on".into(),
+        _ => return None,
+    })
+}

@@ -1,0 +1,194 @@
+//! `serve` and `join`, as separate processes on loopback.
+
+use std::{
+    fs::{self, File},
+    io::Write,
+    net::UdpSocket,
+    process::{Child, Command, Stdio},
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use serde_json::{Value, json};
+
+use super::{Desk, Run, number};
+
+/// A command that runs beside the test, and is killed if the test ends first.
+struct Job<'a> {
+    desk: &'a Desk,
+    name: &'a str,
+    child: Child,
+}
+
+#[track_caller]
+fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    loop {
+        if let Some(found) = poll() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "it never happened");
+        sleep(Duration::from_millis(20));
+    }
+}
+
+impl Desk {
+    fn start<'a>(&'a self, name: &'a str, arguments: &str) -> Job<'a> {
+        let log = |kind: &str| File::create(self.path(&format!("{name}.{kind}"))).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_phalanx"));
+        command.args(arguments.split_whitespace()).args(["--json", "--threads", "1"]).current_dir(self.0.path());
+        Job {
+            desk: self,
+            name,
+            child: command.stdin(Stdio::piped()).stdout(log("out")).stderr(log("err")).spawn().unwrap(),
+        }
+    }
+
+    /// Returns the players' tickets too.
+    fn serve(&self, options: &str) -> (Job<'_>, Vec<String>) {
+        let job =
+            self.start("serve", &format!("serve --listen 127.0.0.1:0 --ticket-file tickets --units 60 {options}"));
+        (job, eventually(|| fs::read_to_string(self.path("tickets")).ok()).lines().map(String::from).collect())
+    }
+
+    fn await_turns(&self, log: &str, turns: usize) {
+        eventually(|| (self.path(log).exists() && self.hashes(log).len() >= turns).then_some(()));
+    }
+
+    #[track_caller]
+    fn is_refused(&self, arguments: &str, message: &str) {
+        let run = self.exits(3, arguments);
+        assert!(run.stderr.contains(message) && run.stdout.is_empty(), "{arguments}: {}", run.stderr);
+    }
+}
+
+impl Job<'_> {
+    fn text(&self, kind: &str) -> String {
+        fs::read_to_string(self.desk.path(&format!("{}.{kind}", self.name))).unwrap()
+    }
+
+    #[track_caller]
+    fn says(&self, words: &str) {
+        eventually(|| self.text("err").contains(words).then_some(()));
+    }
+
+    fn types(&mut self, line: &str) {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
+    }
+
+    #[track_caller]
+    fn exits(mut self, status: i32) -> Run {
+        let found = eventually(|| self.child.try_wait().unwrap()).code().unwrap();
+        assert_eq!(found, status, "{}: {}", self.name, self.text("err"));
+        Run { status, stdout: self.text("out"), stderr: self.text("err") }
+    }
+}
+
+impl Drop for Job<'_> {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
+}
+
+#[track_caller]
+fn assert_replay_of(desk: &Desk, folder: &str, report: &Value) {
+    let verified = desk.json(&format!("replay verify {folder}/match.replay"));
+    assert_eq!((&verified["final_hash"], &verified["complete"]), (&report["final_hash"], &json!(true)), "{folder}");
+}
+
+#[test]
+fn a_hosted_match_needs_only_the_ticket_and_strangers_each_get_their_own_answer() {
+    let desk = Desk::new();
+    let (serve, tickets) = desk.serve("--bot random --turns 100000 --spectator-file watchers --out host");
+    let (ticket, watchers) = (&tickets[0], String::from_utf8(desk.read("watchers")).unwrap());
+    desk.is_refused(&format!("join {watchers}"), "this ticket is for spectators");
+    desk.refuses(&format!("join {}", &ticket[..ticket.len() - 1]), "the ticket is mangled");
+    let mut guest = desk.start("guest", &format!("join {ticket} --out guest --console --name \u{1b}[2J"));
+    let watcher = desk.start("watcher", &format!("join {watchers} --spectate --out watcher"));
+    guest.says("playing from turn 0");
+    desk.is_refused(&format!("join {ticket}"), "the match is full");
+
+    guest.types("good luck");
+    watcher.says("player 1 (\\u{1b}[2J) says: good luck");
+    guest.types("/pause");
+    watcher.says("player 1 pauses the match");
+    guest.types(" /Resume\r");
+    desk.await_turns("guest/player-1.hashlog", 60);
+    guest.types("/resign");
+
+    let reports = [serve, guest, watcher].map(|job| job.exits(0).json());
+    for (report, folder) in reports.iter().zip(["host", "guest", "watcher"]) {
+        assert_eq!((&report["winner"], &report["final_hash"]), (&json!(0), &reports[0]["final_hash"]));
+        assert_replay_of(&desk, folder, report);
+    }
+    assert!(desk.hashes("host/player-0.hashlog") == desk.hashes("guest/player-1.hashlog"));
+    assert!(number(&reports[1]["players"][0]["bytes_up_per_s"]) > 0.0 && reports[1]["players"][0]["player"] == 1);
+
+    desk.write("script", desk.exits(0, "replay dump guest/match.replay").stdout);
+    assert_eq!(desk.json("play --units 60 --turns 100000 --script script")["final_hash"], reports[0]["final_hash"]);
+}
+
+#[test]
+fn a_killed_player_takes_its_seat_back_and_ends_with_a_whole_replay() {
+    let desk = Desk::new();
+    let (serve, tickets) = desk.serve("--bot idle --turns 100000 --out host");
+    let join = format!("join {} --out guest --console", tickets[0]);
+    let first = desk.start("first", &join);
+    desk.await_turns("guest/player-1.hashlog", 100);
+    drop(first);
+    let mut second = desk.start("second", &join);
+    second.says("player 1 is back");
+    second.types("/resign");
+    let report = second.exits(0).json();
+    assert_eq!(serve.exits(0).json()["final_hash"], report["final_hash"]);
+    assert_replay_of(&desk, "guest", &report);
+
+    let [all, before, after] =
+        ["host/player-0.hashlog", "guest/player-1.hashlog.1", "guest/player-1.hashlog"].map(|log| desk.hashes(log));
+    assert!(all.starts_with(&before) && all.ends_with(&after) && after.len() + 80 < all.len());
+}
+
+#[test]
+fn when_the_relay_dies_everyone_is_told_and_keeps_their_replay() {
+    let desk = Desk::new();
+    let (serve, tickets) = desk.serve("--turns 100000 --drop-after 4");
+    let players = ["a", "b"].map(|name| desk.start(name, &format!("join {} --out {name}", tickets[0])));
+    players.iter().for_each(|player| player.says("playing"));
+    for name in ["a", "b"] {
+        let info = format!("replay info {name}/match.replay --json");
+        eventually(|| desk.run(&info).stdout.contains("\"final_hash\":\"").then_some(()));
+    }
+    drop(serve);
+    for (player, name) in players.into_iter().zip(["a", "b"]) {
+        let run = player.exits(3);
+        assert!(run.stderr.contains("an outage: nothing came from the relay for 6 s"), "{}", run.stderr);
+        assert_replay_of(&desk, name, &run.json());
+    }
+    desk.refuses("serve --listen 127.0.0.1:0 --out a", "match.replay already exists");
+}
+
+#[test]
+fn one_match_breaks_off_and_the_other_is_played_out_and_recorded() {
+    let desk = Desk::new();
+    let (serve, tickets) = desk.serve("--matches 2 --players 1 --turns 100 --out relay");
+    let [mut quitter, stayer] = [("quitter", 0), ("stayer", 1)]
+        .map(|(name, number)| desk.start(name, &format!("join {} --console", tickets[number])));
+    quitter.says("playing");
+    quitter.types("/leave");
+    let (played, relayed) = (stayer.exits(0).json(), serve.exits(3).json());
+    assert_eq!(
+        (&relayed["matches"][0]["result"], &relayed["matches"][1]["final_hash"]),
+        (&json!("broken off"), &played["final_hash"])
+    );
+    assert_replay_of(&desk, "relay/match-1", &played);
+}
+
+#[test]
+fn serve_refuses_a_busy_port_and_a_file_that_is_not_its_own() {
+    let (desk, taken) = (Desk::new(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let serve = format!("serve --units 20 --listen {}", taken.local_addr().unwrap());
+    desk.is_refused(&format!("{serve} --ticket-file tickets"), "the port is busy");
+    assert!(!desk.path("tickets").exists());
+    desk.write("notes", "my notes");
+    desk.refuses(&format!("{serve} --ticket-file notes"), "holds no tickets");
+}

@@ -1,0 +1,177 @@
+//! Commands in, turns out, and hashes back.
+
+use std::time::Duration;
+
+use phalanx_engine::{
+    Game, MAX_PLAYERS, Notice, Outcome, Turn, TurnNumber,
+    state::StateHash,
+    wire::{self, Bytes},
+};
+
+use super::{Client, Phase, SubmitError, outbox::Entry};
+use crate::{
+    Breach, Ending, Late, MAX_CATCH_UP_SPEED, MAX_STATE_BYTES, MAX_TURN_BYTES, RELEASE_WINDOW_TURNS,
+    channel::next_record,
+    protocol::{Record, Report},
+    time::{GRACE, MILLISECOND, Micros, span_of},
+};
+
+const STALL_TOLERANCE: Micros = 2 * MILLISECOND;
+
+impl<G: Game> Client<G> {
+    pub(super) fn read_turns(&mut self, now: Micros) -> Result<(), Breach> {
+        let (Some(terms), Self { channel, released, released_bytes, .. }) = (self.terms(), self) else { return Ok(()) };
+        channel.turns_in.read((usize::from(MAX_PLAYERS) + 1) * MAX_TURN_BYTES, |bytes| {
+            while let (start, Some(record)) = (*bytes, next_record::<Record<'_>>(bytes)?) {
+                if !record.names_only(terms) {
+                    return Err(Breach::Malformed);
+                }
+                if released.len() > RELEASE_WINDOW_TURNS as usize || *released_bytes > MAX_STATE_BYTES {
+                    return Err(Breach::TooEarly);
+                }
+                *released_bytes += start.len() - bytes.len();
+                released.push_back((now, start[..start.len() - bytes.len()].into()));
+            }
+            Ok(())
+        })?;
+        channel.notes_in.read(0, |_| Ok(()))
+    }
+
+    /// The turn that is about to begin, if one is. A command submitted now leaves with it, without waiting a turn.
+    pub fn turn_beginning(&self, now: Duration) -> Option<TurnNumber> {
+        self.next_tick().filter(|(_, due)| *due <= self.clock.read(now)).map(|(turn, _)| turn)
+    }
+
+    /// Queues a command for the first turn that is still open.
+    pub fn submit(&mut self, now: Duration, command: &G::Command) -> Result<(), SubmitError> {
+        let (beginning, now) = (self.turn_beginning(now), self.clock.set(now));
+        let has_begun = self.first_own_turn.is_some() && (self.ticked() > 0 || beginning.is_some());
+        let issued_at = has_begun.then_some(if beginning.is_some() { now } else { self.last_tick_at });
+        self.accept(None, command, issued_at)?;
+        if self.late() == Late::Defer {
+            self.send_input(now, self.ticked() + u32::from(beginning.is_some()));
+        }
+        Ok(())
+    }
+
+    /// Books a command for exactly this turn. Any turn [`MAX_LEAD_TURNS`](crate::MAX_LEAD_TURNS) or more past the next
+    /// is still open. Under [`Late::Defer`] it leaves two seconds early, and runs later only if that is not enough.
+    pub fn submit_for(&mut self, turn: TurnNumber, command: &G::Command) -> Result<(), SubmitError> {
+        self.accept(Some(turn), command, None)
+    }
+
+    /// Gives up, after the commands submitted so far, or else on exactly this turn. The client then only watches.
+    pub fn resign(&mut self, turn: Option<TurnNumber>) -> Result<(), SubmitError> {
+        self.check_open(turn)?;
+        self.outbox.resign(turn)
+    }
+
+    fn check_open(&self, turn: Option<TurnNumber>) -> Result<(), SubmitError> {
+        let soonest = match self.late() {
+            Late::Wait => self.outbox.next_open(),
+            // Room for a few lost datagrams, so that what is accepted runs.
+            Late::Defer => self.ticked() + 2 * self.delay_turns() + 2,
+        };
+        match self.player() {
+            None => Err(SubmitError::NoSeat),
+            Some(_) if self.is_running() && turn.unwrap_or(soonest) < self.turn_limit() => Ok(()),
+            Some(_) => Err(SubmitError::MatchClosed),
+        }
+    }
+
+    fn accept(
+        &mut self,
+        turn: Option<TurnNumber>,
+        command: &G::Command,
+        issued_at: Option<Micros>,
+    ) -> Result<(), SubmitError> {
+        self.check_open(turn)?;
+        let bytes = postcard::to_allocvec(command).map_err(SubmitError::Encoding)?;
+        self.outbox.add(self.clock.now, turn, Entry { bytes, issued_at }).map(|()| self.tally.commands_sent += 1)
+    }
+
+    /// When the next turn could first have run, if it is due and complete.
+    pub(super) fn runnable_since(&self) -> Option<Micros> {
+        let (due, (complete_at, _)) = self.due.front().zip(self.released.front()).filter(|_| self.is_running())?;
+        Some((*due).max(*complete_at))
+    }
+
+    /// The next turn, once it is due and complete.
+    pub fn poll_turn(&mut self, now: Duration) -> Option<Turn<G::Command>> {
+        let now = self.clock.set(now);
+        self.tick_until(now);
+        self.runnable_since().filter(|_| now >= self.rested_at)?;
+        let (due, (complete_at, bytes)) = self.due.pop_front().zip(self.released.pop_front())?;
+        self.released_bytes -= bytes.len();
+        // A frame's worth of turns may run at once. Beyond that, catching up has a speed limit.
+        let rest = span_of(1, self.rate()) / Micros::from(MAX_CATCH_UP_SPEED);
+        self.rested_at = self.rested_at.max(now - GRACE / 2) + rest;
+        self.count_turn(now, due, complete_at);
+
+        let (number, mut record) = (self.next_turn, wire::decode::<Record<'_>>(&bytes).ok()?);
+        let own = self.player().filter(|_| self.first_own_turn.is_some_and(|first| first <= number));
+        let part = own.and_then(|_| self.outbox.take_closed());
+        let echoes = record.commands.iter().filter(|(sender, _)| Some(*sender) == own);
+        let echoed: Vec<Entry> = echoes.filter_map(|(_, bytes)| self.outbox.take_echoed(bytes.0)).collect();
+        let planned_delay = span_of(self.delay_turns(), self.rate());
+        for entry in part.iter().flat_map(|part| &part.entries).chain(&echoed) {
+            self.tally.commands_run += 1;
+            self.tally.command_delay += entry.issued_at.map_or(planned_delay, |issued_at| now - issued_at);
+        }
+        if let Some((player, part)) = own.zip(part.as_ref()) {
+            // Decoded from its bytes like the others' commands, so that each is the same value for everyone.
+            record.commands.extend(part.entries.iter().map(|entry| (player, Bytes(&entry.bytes))));
+            record.notices.extend(part.resigns.then_some((player, Notice::Resigned)));
+        }
+        self.has_resigned |= own.is_some_and(|player| record.notices.contains(&(player, Notice::Resigned)));
+        self.next_turn += 1;
+        Some(record.into_turn(number))
+    }
+
+    fn count_turn(&mut self, now: Micros, due: Micros, complete_at: Micros) {
+        if self.phase == Phase::CatchingUp && now - due <= GRACE {
+            self.phase = Phase::Watching;
+        }
+        if self.phase == Phase::Watching || self.first_own_turn == Some(0) {
+            let stalled = complete_at - due >= STALL_TOLERANCE;
+            self.feedback.turn_began(stalled);
+            self.tally.count_turn(due, now, stalled, span_of(self.delay_turns(), self.rate()));
+        }
+    }
+
+    /// Gives the hash of the oldest turn that has none yet, for the relay to compare.
+    pub fn report_hash(&mut self, hash: StateHash) {
+        if !self.is_finished && self.reported + (self.reports.len() as TurnNumber) < self.next_turn {
+            self.reports.push_back(Report::Hash(hash));
+            self.send_reports();
+        }
+    }
+
+    /// Says that the game is over after the turns reported. The match ends once every player has said so.
+    pub fn finish(&mut self, outcome: Option<Outcome>) {
+        if !std::mem::replace(&mut self.is_finished, true) {
+            self.reports.push_back(Report::Over(outcome));
+            self.send_reports();
+        }
+    }
+
+    pub(super) fn send_reports(&mut self) {
+        // The relay takes none before it has heard that this client is loaded, and a datagram could overtake that.
+        if self.schedule.is_none() {
+            return;
+        }
+        let confirmed = self.confirmed_turns();
+        while let Some(report) =
+            self.reports.pop_front_if(|it| matches!(it, Report::Over(_)) || self.reported < confirmed)
+        {
+            self.reported += u32::from(matches!(report, Report::Hash(_)));
+            self.channel.notes_out.write(&report);
+        }
+    }
+
+    /// How many of the turns that have run are final, because the relay has this player's part. Record only those.
+    pub fn confirmed_turns(&self) -> TurnNumber {
+        let has_all = matches!(self.ending, Some(Ending::Completed(..)));
+        self.outbox.first_unconfirmed().filter(|_| !has_all).map_or(self.next_turn, |turn| turn.min(self.next_turn))
+    }
+}

@@ -1,0 +1,144 @@
+//! Why a match is over for a client.
+
+use std::fmt;
+
+use phalanx_engine::{Outcome, PlayerId, TurnNumber};
+use serde::{Deserialize, Serialize};
+
+use crate::PROTOCOL_VERSION;
+
+/// Why a match is over. The first three end it for everybody; the rest concern one client.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Ending {
+    /// The players ran this many turns with equal hashes, and the game gave this outcome.
+    Completed(TurnNumber, Option<Outcome>),
+    /// The players' states differ.
+    Desync(Desync),
+    /// No player is left.
+    Abandoned,
+    /// The relay did not let this client in.
+    Refused(Refusal),
+    /// The relay dropped this client, and the match goes on.
+    Dropped(DropReason),
+    /// Nothing came from the relay for this many seconds.
+    RelaySilent(u32),
+    /// The connection was closed, or could not be made.
+    Disconnected,
+    /// The relay broke the protocol.
+    RelayBreach(Breach),
+    /// This client left.
+    Left,
+}
+
+/// The first turn whose hashes differ.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Desync {
+    /// The turn.
+    pub turn: TurnNumber,
+    /// Those outside the largest group that agrees. If no group is the largest, as in a duel, it is everybody.
+    pub players: Vec<PlayerId>,
+}
+
+/// Why a relay did not let a client in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The relay speaks this version.
+    #[error("the relay speaks protocol {0}, and this build speaks protocol {PROTOCOL_VERSION}")]
+    OtherProtocol(u32),
+    /// The match is of the game with this name.
+    #[error("the match is of another game, {0:?}")]
+    OtherGame(String),
+    /// The match has this revision.
+    #[error("the match is of revision {0} of the game, which this build does not play")]
+    OtherRevision(u32),
+    /// Every seat is taken.
+    #[error("the match is full")]
+    Full,
+    /// The connection was made with a spectator's ticket.
+    #[error("this ticket is for spectators, and cannot take a seat")]
+    SpectatorsOnly,
+    /// There is no room for another spectator.
+    #[error("the match has its limit of {0} spectators")]
+    TooManySpectators(u16),
+    /// The match ended first.
+    #[error("the match is over")]
+    MatchOver,
+    /// The seat's player resigned, broke the protocol or has returned too often.
+    #[error("this seat is closed: its player resigned, broke the protocol or returned too often")]
+    SeatClosed,
+    /// The match cannot be joined in mid-course.
+    #[error("no player supplied a snapshot that has the agreed hash")]
+    NoSnapshot,
+}
+
+/// Why a relay dropped a client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[non_exhaustive]
+pub enum DropReason {
+    /// Its link was down for too long, or it crashed.
+    #[error("an outage: it did not answer the relay for too long")]
+    Outage,
+    /// It was there, but held the match up or fell behind it for too long.
+    #[error("it could not keep up with the match")]
+    TooSlow,
+    /// It closed its connection.
+    #[error("it left")]
+    Left,
+    /// Another connection presented its token.
+    #[error("another connection took its seat")]
+    Replaced,
+    /// While it watched or caught up, its hash of this turn was not the players'.
+    #[error("its state differs from the players' at turn {0}")]
+    Diverged(TurnNumber),
+    /// It broke the protocol.
+    #[error("it {0}")]
+    Breach(Breach),
+}
+
+/// What a peer did that no correct one does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[non_exhaustive]
+pub enum Breach {
+    /// What it sent does not decode, or makes no sense at this point.
+    #[error("sent malformed data")]
+    Malformed,
+    /// It sent more at once than the limits allow.
+    #[error("sent more at once than the limits allow")]
+    TooMuch,
+    /// It sent datagrams, messages or commands faster than the limits allow.
+    #[error("flooded the connection")]
+    Flooding,
+    /// It sent commands or hashes for turns that it cannot have reached.
+    #[error("claimed turns far ahead of the match")]
+    TooEarly,
+    /// It lets what is sent to it pile up.
+    #[error("stopped reading")]
+    NotReading,
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Completed(turns, _) => write!(f, "the players agreed on all {turns} turns"),
+            Self::Desync(Desync { turn, players }) => {
+                let players: Vec<String> = players.iter().map(PlayerId::to_string).collect();
+                match &players[..] {
+                    [player] => write!(f, "desync at turn {turn}: player {player} differs from the rest"),
+                    _ => write!(f, "desync at turn {turn}: players {} differ", players.join(", ")),
+                }
+            }
+            Self::Abandoned => f.write_str("no player is left in the match"),
+            Self::Refused(refusal) => write!(f, "refused by the relay: {refusal}"),
+            Self::Dropped(reason) => write!(f, "the relay dropped this client: {reason}"),
+            Self::RelaySilent(seconds) => {
+                write!(f, "an outage: nothing came from the relay for {seconds} s, so it or the link is down")
+            }
+            Self::Disconnected => f.write_str("the relay closed the connection"),
+            Self::RelayBreach(breach) => write!(f, "the relay {breach}"),
+            Self::Left => f.write_str("this client left the match"),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Who the people in a match are.
+
+use std::{fmt, time::Duration};
+
+use phalanx_engine::{PlayerId, SeatSetup, SetupError};
+use serde::{Deserialize, Serialize};
+
+use crate::{MAX_CHOICE_BYTES, MAX_NAME_BYTES};
+
+/// A player's key to their seat: 16 random bytes of their own choosing. Whoever presents it again takes the seat.
+///
+/// Save it *before* joining, so that no crash can come between taking a seat and being able to take it back.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeatToken(pub [u8; 16]);
+
+impl fmt::Debug for SeatToken {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("SeatToken(..)")
+    }
+}
+
+/// What a client joins as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// Takes the seat that has this token, or else a free one.
+    Player(SeatToken),
+    /// Watches.
+    Spectator,
+}
+
+/// What a player shows in the lobby. It is fixed once every player is ready.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Profile {
+    /// Up to [`MAX_NAME_BYTES`]. It stays outside the hash.
+    pub name: String,
+    /// The team and the game's own choice, of up to [`MAX_CHOICE_BYTES`]. They become part of the match's setup.
+    pub setup: SeatSetup,
+    /// The match starts when every seat is taken and ready.
+    pub is_ready: bool,
+}
+
+impl Profile {
+    pub(crate) fn check(&self) -> Result<(), SetupError> {
+        if self.name.len() > MAX_NAME_BYTES {
+            return Err(SetupError::new(format!("a name can have at most {MAX_NAME_BYTES} bytes")));
+        }
+        if self.setup.choice.len() > MAX_CHOICE_BYTES {
+            return Err(SetupError::new(format!("a choice can have at most {MAX_CHOICE_BYTES} bytes")));
+        }
+        Ok(())
+    }
+}
+
+/// How a client introduces itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Identity {
+    /// Player or spectator.
+    pub role: Role,
+    /// The seat to take if it is free. Otherwise it is the first that is.
+    pub preferred_seat: Option<PlayerId>,
+    /// The name and the first choices.
+    pub profile: Profile,
+}
+
+impl Identity {
+    /// Someone with this name who is ready at once.
+    pub fn new(role: Role, name: &str) -> Self {
+        Self {
+            role,
+            preferred_seat: None,
+            profile: Profile { name: name.into(), is_ready: true, ..Profile::default() },
+        }
+    }
+}
+
+/// A taken seat, as the lobby shows it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LobbySeat {
+    /// The player's name, choices and ready flag.
+    pub profile: Profile,
+    /// Between the player and the relay, once it is measured.
+    pub round_trip: Option<Duration>,
+}
+
+/// The `seats` of the setup. Without any choices it stays the setup that the relay was given.
+pub(crate) fn choices_in(lobby: &[Option<LobbySeat>]) -> Vec<SeatSetup> {
+    let choice_of = |seat: &Option<LobbySeat>| seat.as_ref().map(|seat| seat.profile.setup.clone()).unwrap_or_default();
+    let mut choices: Vec<SeatSetup> = lobby.iter().map(choice_of).collect();
+    while choices.pop_if(|choice| *choice == SeatSetup::default()).is_some() {}
+    choices
+}

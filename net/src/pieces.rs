@@ -1,0 +1,40 @@
+//! Setups, snapshots and history travel as pieces, each compressed on its own. Other messages can pass between them,
+//! and no step takes long or trusts a length.
+
+use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec_with_limit};
+
+use crate::MAX_STATE_BYTES;
+
+pub(crate) const PIECE_BYTES: usize = 16 << 10;
+const LEVEL: u8 = 3;
+
+pub(crate) fn pack(piece: &[u8]) -> Box<[u8]> {
+    compress_to_vec(piece, LEVEL).into()
+}
+
+pub(crate) fn pack_all(bytes: &[u8]) -> Vec<Box<[u8]>> {
+    bytes.chunks(PIECE_BYTES).map(pack).collect()
+}
+
+/// Joins pieces. After a bad one it keeps nothing until the whole is taken.
+#[derive(Default)]
+pub(crate) struct Assembler {
+    bytes: Vec<u8>,
+    is_spoilt: bool,
+}
+
+impl Assembler {
+    pub fn add(&mut self, packed: &[u8]) {
+        match decompress_to_vec_with_limit(packed, PIECE_BYTES) {
+            Ok(piece) if !self.is_spoilt && self.bytes.len() + piece.len() <= MAX_STATE_BYTES => {
+                self.bytes.extend(piece)
+            }
+            _ => *self = Self { bytes: Vec::new(), is_spoilt: true },
+        }
+    }
+
+    pub fn take(&mut self) -> Option<Vec<u8>> {
+        let Self { bytes, is_spoilt } = std::mem::take(self);
+        (!is_spoilt).then_some(bytes)
+    }
+}

@@ -1,0 +1,38 @@
+//! Matches over UDP, encrypted by QUIC. The caller writes no async code: a [`Driver`] does the I/O on a thread of its own.
+//!
+//! A [`Server`] hosts matches and gives each a [`Ticket`]. With the ticket, a [`Connection`] joins. It holds a
+//! [`Client`](crate::Client), which the game locks briefly in each frame. The `Session` of the `phalanx` crate does
+//! that, and has an example.
+
+mod connection;
+mod dial;
+mod driver;
+mod hosted;
+mod messages;
+mod server;
+mod settings;
+mod ticket;
+mod tls;
+
+pub use connection::{ClientGuard, Connection};
+pub use dial::{CONNECT_TIMEOUT, ConnectError};
+pub use driver::Driver;
+pub use hosted::HostedMatch;
+pub use server::{MAX_HANDSHAKES, Server};
+pub use ticket::{Address, AddressError, Ticket, TicketError};
+
+use crate::{SeatToken, Traffic};
+
+impl SeatToken {
+    /// A new token from the operating system's generator.
+    pub fn random() -> Self {
+        Self(tls::random_bytes())
+    }
+}
+
+/// What a connection has sent and received.
+fn traffic_of(connection: &quinn::Connection) -> (Traffic, Traffic) {
+    let stats = connection.stats();
+    let [sent, received] = [stats.udp_tx, stats.udp_rx].map(|udp| Traffic::over_udp(udp.datagrams, udp.bytes));
+    (sent, received)
+}

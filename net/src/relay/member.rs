@@ -1,0 +1,159 @@
+//! One connection to the relay.
+
+use std::{collections::VecDeque, ops::Range, sync::Arc};
+
+use phalanx_engine::{PlayerId, Rate, TurnNumber};
+
+use super::{Access, snapshots::Snapshot};
+use crate::{
+    MAX_COPIES, MAX_REQUESTS_PER_SECOND, Path, REQUEST_BURST,
+    bucket::Bucket,
+    channel::Channel,
+    protocol::{Cargo, Message, Report, encode},
+    relay::ConnectionId,
+    time::Micros,
+};
+
+/// A member is dropped when this many messages wait for it.
+const MAX_UNREAD_MESSAGES: usize = 1024;
+const DATAGRAM_BURST: usize = 2000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    Greeting,
+    Lobby,
+    Loading,
+    Loaded,
+    AwaitingSnapshot,
+    Restoring,
+    /// It is sent turns.
+    Following,
+    /// Its last message is queued.
+    Leaving,
+}
+
+/// Pieces that are sent as the transport has room for them.
+pub(super) struct Transfer {
+    pub pieces: Arc<[Box<[u8]>]>,
+    pub sent: usize,
+    pub cargo: Cargo,
+}
+
+pub(super) struct Member {
+    pub access: Access,
+    pub stage: Stage,
+    pub stage_began: Micros,
+    pub seat: Option<PlayerId>,
+    pub name: String,
+
+    pub channel: Channel,
+    /// The way to this client, and the time to allow for it.
+    pub down: Option<(Path, Micros)>,
+    pub is_busy: bool,
+    pub datagram_allowance: Bucket,
+    /// The datagrams that did not count against the allowance.
+    pub free_datagrams: u64,
+    pub request_allowance: Bucket,
+
+    pub messages: VecDeque<Vec<u8>>,
+    pub has_stale_lobby: bool,
+    pub transfer: Option<Transfer>,
+    /// The turns from before its snapshot that it has yet to be sent.
+    pub history: Range<TurnNumber>,
+    pub snapshot: Option<Snapshot>,
+    /// The players whose snapshots failed it.
+    pub distrusted: Vec<ConnectionId>,
+    /// How many more bytes of a snapshot that was given up it may send.
+    pub snapshot_credit: usize,
+
+    /// The next turn to send it.
+    pub released: TurnNumber,
+    /// The turn from which it has its seat.
+    pub plays_from: Option<TurnNumber>,
+    /// Its reports from turn `checked` on.
+    pub reports: VecDeque<Report>,
+    pub checked: TurnNumber,
+    pub is_finished: bool,
+}
+
+impl Member {
+    pub fn new(access: Access, rate: Rate, now: Micros) -> Self {
+        let datagrams_per_second = 2 * usize::from(MAX_COPIES) * rate.per_second() as usize;
+        Self {
+            access,
+            stage: Stage::Greeting,
+            stage_began: now,
+            seat: None,
+            name: String::new(),
+            channel: Channel::default(),
+            down: None,
+            is_busy: false,
+            datagram_allowance: Bucket::new(DATAGRAM_BURST, datagrams_per_second),
+            free_datagrams: 0,
+            // Twice what a client allows itself, since an outage bunches its requests.
+            request_allowance: Bucket::new(2 * REQUEST_BURST, 2 * MAX_REQUESTS_PER_SECOND),
+            messages: VecDeque::new(),
+            has_stale_lobby: false,
+            transfer: None,
+            history: 0..0,
+            snapshot: None,
+            distrusted: Vec::new(),
+            snapshot_credit: 0,
+            released: 0,
+            plays_from: None,
+            reports: VecDeque::new(),
+            checked: 0,
+            is_finished: false,
+        }
+    }
+
+    pub fn enter(&mut self, stage: Stage, now: Micros) {
+        (self.stage, self.stage_began) = (stage, now);
+    }
+
+    /// Whether it has been let in and has not been told to go.
+    pub fn is_present(&self) -> bool {
+        !matches!(self.stage, Stage::Greeting | Stage::Leaving)
+    }
+
+    pub fn is_spectator(&self) -> bool {
+        self.is_present() && self.seat.is_none()
+    }
+
+    pub fn tell(&mut self, message: &Message<'_>) {
+        if !self.is_clogged() {
+            self.messages.push_back(encode(message));
+        }
+    }
+
+    pub fn is_clogged(&self) -> bool {
+        self.messages.len() >= MAX_UNREAD_MESSAGES
+    }
+
+    /// Makes `last` the only message left.
+    pub fn dismiss(&mut self, last: &Message<'_>, now: Micros) {
+        (self.transfer, self.snapshot, self.history, self.has_stale_lobby) = (None, None, 0..0, false);
+        (self.seat, self.plays_from, self.channel) = (None, None, Channel::default());
+        self.messages = [encode(last)].into();
+        self.enter(Stage::Leaving, now);
+    }
+
+    /// The turn that its next report is about.
+    pub fn reported(&self) -> TurnNumber {
+        self.checked + self.reports.len() as TurnNumber
+    }
+
+    pub fn lead_time(&self) -> Micros {
+        self.down.map_or(0, |(_, lead_time)| lead_time.max(0))
+    }
+
+    /// A client sets its clock so that both directions seem equally long.
+    pub fn round_trip(&self) -> Option<Micros> {
+        self.down.map(|(path, _)| 2 * path.skewed_latency().max(0))
+    }
+
+    /// The bytes of the turn streams that have got through, in both directions.
+    pub fn progress(&self) -> u64 {
+        self.channel.turns_in.received() + self.channel.turns_out.acknowledged()
+    }
+}

@@ -1,0 +1,176 @@
+//! Closing turns, sending them out, and waiting for those who are late.
+
+use phalanx_engine::{MAX_PLAYERS, Notice, PlayerId, TurnNumber};
+
+use super::{
+    Relay,
+    input::size_of,
+    log::OpenTurn,
+    member::{Member, Stage},
+    seats::Seat,
+    timetable::Timetable,
+};
+use crate::{
+    Late, MAX_TURN_BYTES, MAX_TURN_COMMANDS, RELEASE_WINDOW_TURNS,
+    protocol::{Overdue, Schedule},
+    time::{GRACE, MILLISECOND, Micros, SECOND, micros},
+};
+
+/// Turns go out at most this much sooner than the slowest link needs, so that a pause takes hold promptly.
+const HEAD_START: Micros = 250 * MILLISECOND;
+/// A client gets no more turns while it has not acknowledged this much. The log keeps them for it.
+const MAX_UNACKNOWLEDGED_BYTES: usize = 64 << 10;
+const DEBT_REPAID_PER_MICRO: Micros = 4;
+/// A stream that moves at least this fast excuses the wait for it.
+const EXCUSING_BYTES_PER_SECOND: Micros = 16 << 10;
+
+impl Relay {
+    /// The turn for which the match needs this player's part next, if it needs one.
+    pub(super) fn awaited(&self, player: PlayerId) -> Option<TurnNumber> {
+        let seat = self.seats[player.index()].as_ref()?;
+        (self.config.late == Late::Wait && seat.is_active).then_some(seat.next_turn)
+    }
+
+    /// The first turn that lacks the part of anyone but `besides`.
+    fn first_incomplete(&self, besides: Option<PlayerId>) -> TurnNumber {
+        let others = self.terms.seats().filter(|player| Some(*player) != besides);
+        others.filter_map(|player| self.awaited(player)).min().unwrap_or(TurnNumber::MAX)
+    }
+
+    pub(super) fn slowest_lead_time(&self) -> Micros {
+        self.members.values().filter(|member| member.plays_from.is_some()).map(Member::lead_time).max().unwrap_or(0)
+    }
+
+    /// The turn that the match is waiting for, if it is past due.
+    fn overdue_turn(&self, timetable: Timetable) -> Option<TurnNumber> {
+        // Once the game is over, players rightly stop sending parts.
+        let is_over = self.members.values().any(|member| member.plays_from.is_some() && member.is_finished);
+        Some(self.first_incomplete(None)).filter(|turn| *turn < timetable.due_by(self.clock.now) && !is_over)
+    }
+
+    /// Holds the schedule while a turn is overdue, so that nobody races to make up for a long wait.
+    pub(super) fn keep_schedule(&mut self, elapsed: Micros) {
+        let now = self.clock.now;
+        if self.timetable.and_then(|timetable| timetable.pause).is_some_and(|pause| now >= pause.ends_at) {
+            self.resume();
+        }
+        let overdue = self.timetable.and_then(|timetable| self.overdue_turn(timetable));
+        let waited =
+            overdue.zip(self.timetable.as_mut()).map_or(0, |(turn, timetable)| timetable.hold(turn, now - GRACE));
+        for player in self.terms.seats() {
+            let is_late = overdue.is_some() && self.awaited(player) == overdue;
+            let Some(seat) = &mut self.seats[player.index()] else { continue };
+            let Some(id) = seat.holder.filter(|_| seat.is_active) else { continue };
+            let progress = self.members[&id].progress();
+            let moved = progress.saturating_sub(std::mem::replace(&mut seat.forgiveness.1, progress)) as Micros;
+            if is_late {
+                let excused =
+                    (moved * SECOND / EXCUSING_BYTES_PER_SECOND).min(seat.forgiveness.0).min(seat.debt + waited);
+                (seat.debt, seat.forgiveness.0) = (seat.debt + waited - excused, seat.forgiveness.0 - excused);
+            }
+            seat.debt = (seat.debt - (elapsed - waited).max(0) * DEBT_REPAID_PER_MICRO).max(0);
+            if seat.debt > micros(self.config.max_hold) {
+                self.drop_laggard(id);
+            }
+        }
+    }
+
+    /// How many turns may be closed or sent by now.
+    fn horizon(&self, timetable: Timetable) -> TurnNumber {
+        let ahead = if self.config.late == Late::Wait { self.slowest_lead_time() + HEAD_START } else { 0 };
+        timetable.due_by(self.clock.now + ahead).max(self.sealed)
+    }
+
+    pub(super) fn close_turns(&mut self, timetable: Timetable) {
+        for number in self.log.closed()..self.horizon(timetable).min(self.first_incomplete(None)) {
+            for (player, seat) in self.terms.seats().zip(self.seats.iter_mut().flatten()) {
+                seat.fill(player, number, self.log.open_turn(number));
+            }
+            self.log.close_next();
+        }
+        self.sealed = self.sealed.max(self.log.closed());
+    }
+
+    pub(super) fn release_turns(&mut self, timetable: Timetable) {
+        let (horizon, closed, late) = (self.horizon(timetable), self.log.closed(), self.config.late);
+        // Under `wait` a player needs no echo, so they get a turn once every *other* part is in.
+        let mut ready_for = [0; MAX_PLAYERS as usize];
+        for player in self.terms.seats() {
+            ready_for[player.index()] = horizon.min(self.first_incomplete(Some(player)));
+        }
+        let for_spectators = match micros(self.config.spectator_delay) {
+            0 => closed,
+            delay => closed.min(timetable.due_by(self.clock.now - delay)),
+        };
+        for member in self.members.values_mut().filter(|member| member.stage == Stage::Following) {
+            let ready = match (member.seat, member.plays_from) {
+                (None, _) => for_spectators,
+                (Some(player), Some(_)) if late == Late::Wait && self.ending.is_none() => ready_for[player.index()],
+                (Some(_), _) => closed,
+            };
+            let ready = ready.min(member.reported() + RELEASE_WINDOW_TURNS);
+            while (self.log.first()..ready).contains(&member.released)
+                && member.channel.turns_out.backlog() < MAX_UNACKNOWLEDGED_BYTES
+            {
+                let mut record = self.log.record(member.released);
+                if late == Late::Wait && member.plays_from.is_some_and(|first| first <= member.released) {
+                    record.commands.retain(|(sender, _)| Some(*sender) != member.seat);
+                    record
+                        .notices
+                        .retain(|(sender, notice)| (Some(*sender), *notice) != (member.seat, Notice::Resigned));
+                }
+                member.channel.turns_out.write(&record);
+                member.channel.pacer.announce_news();
+                member.released += 1;
+            }
+            self.sealed = self.sealed.max(member.released);
+        }
+    }
+
+    pub(super) fn schedule_for(&self, member: &Member) -> Option<Schedule> {
+        let timetable = self.timetable.filter(|_| member.stage == Stage::Following)?;
+        let others = self.members.values().filter(|other| other.seat != member.seat);
+        let players = others.filter(|other| other.seat.is_some_and(|player| self.awaited(player).is_some()));
+        let farthest = players.filter_map(|other| other.down).max_by_key(|(_, lead_time)| *lead_time);
+        let delay = if member.seat.is_none() { micros(self.config.spectator_delay) } else { 0 };
+        Some(Schedule {
+            epoch: (timetable.epoch + delay) as u64,
+            farthest: farthest.map(|(path, _)| path),
+            plays_from: member.plays_from,
+            pause: timetable.pause.map(|pause| (pause.by, pause.after)),
+            overdue: self.overdue_turn(timetable).map(|turn| self.blame(turn)),
+        })
+    }
+
+    fn blame(&self, turn: TurnNumber) -> Overdue {
+        let (mut seats, mut busy) = (0, 0);
+        for member in self.members.values() {
+            if let Some(player) = member.seat.filter(|player| self.awaited(*player) == Some(turn)) {
+                let is_heard = self.clock.now - member.channel.last_heard < SECOND / 2;
+                seats |= 1 << player.0;
+                busy |= u16::from(member.is_busy && is_heard) << player.0;
+            }
+        }
+        Overdue { seats, busy }
+    }
+}
+
+impl Seat {
+    /// Moves as much deferred input into a turn as is due and fits.
+    fn fill(&mut self, player: PlayerId, number: TurnNumber, turn: &mut OpenTurn) {
+        let (mut room, mut count) = (MAX_TURN_BYTES, 0);
+        while let Some(entry) = self.deferred.first_entry().filter(|entry| entry.key().0 <= number) {
+            let size = size_of(entry.get().as_deref().unwrap_or_default());
+            if size > room || count == MAX_TURN_COMMANDS {
+                break;
+            }
+            (room, count, self.deferred_bytes) = (room - size, count + 1, self.deferred_bytes - size);
+            let Some(command) = entry.remove() else {
+                turn.notices.push((player, Notice::Resigned));
+                (self.is_active, self.resigned_on, self.deferred_bytes) = (false, Some(number), 0);
+                return self.deferred.clear();
+            };
+            turn.commands.push((player, command));
+        }
+    }
+}

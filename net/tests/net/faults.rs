@@ -1,0 +1,211 @@
+//! One seed picks the players, the settings and the faults. Then the network heals, and the match must finish.
+//!
+//! `PHALANX_SEEDS=0..10000` chooses the seeds.
+
+use std::{cell::RefCell, ops::Range, panic::catch_unwind, rc::Rc, time::Duration};
+
+use phalanx_engine::{Notice, PlayerId, Rng};
+use phalanx_net::{
+    Access, ClientConfig, Delay, DropReason, Ending, Phase, Refusal,
+    sim::{Direction, Link},
+};
+
+use crate::{
+    harness::{BOTH_MODELS, Match, link, seconds, setup, under},
+    player::{Note, Notes, Player, noise, seated, spectator},
+};
+
+const DIRECTIONS: [Direction; 2] = [Direction::Up, Direction::Down];
+const TROUBLE: Duration = Duration::from_secs(25);
+/// Long enough to outlast the trouble, and then to catch up and play on.
+const MATCH_SECONDS: u32 = 55;
+
+/// One run of a peer's program, from its start to its crash or the end.
+struct Life {
+    peer: usize,
+    accepted: Rc<RefCell<Vec<Note>>>,
+    /// What it was when it was replaced.
+    remains: Option<Player>,
+}
+
+struct Trial {
+    rng: Rng,
+    game: Match,
+    lives: Vec<Life>,
+    is_down: Vec<bool>,
+}
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.below(choices.len() as u32) as usize]
+}
+
+fn milliseconds(rng: &mut Rng, most: u32) -> Duration {
+    Duration::from_millis(rng.below(most + 1).into())
+}
+
+fn bad_link(rng: &mut Rng) -> Link {
+    let (delay, loss) = (rng.below(200), pick(rng, &[0, 1, 5, 10, 20, 30]));
+    let link = link(&format!("{delay}ms~{}ms,{loss}%", rng.below(delay + 1)));
+    link.with_bursts(pick(rng, &[1, 1, 3, 8])).with_duplicates(pick(rng, &[0.0, 0.05, 0.5]))
+}
+
+impl Trial {
+    fn new(seed: u64) -> Self {
+        let mut rng = Rng::new(seed);
+        let (players, rate) = (pick(&mut rng, &[1, 2, 2, 2, 3, 3, 4, 4, 8]), pick(&mut rng, &[5, 10, 20, 20, 30, 60]));
+        let mut config = under(pick(&mut rng, &BOTH_MODELS));
+        (config.drop_after, config.max_pause) = (seconds(pick(&mut rng, &[5, 10])), seconds(3));
+        config.spectator_delay = seconds(pick(&mut rng, &[0, 0, 5]));
+        let game = Match::empty(&setup(players, rate, rate * MATCH_SECONDS), config, seed);
+        let peers = usize::from(players) + rng.below(2) as usize;
+        let mut trial = Self { rng, game, lives: Vec::new(), is_down: vec![false; peers] };
+        for peer in 0..peers {
+            trial.game.add(link("good"), Access::Play, spectator());
+            trial.game.network.set_clock_drift(peer, trial.rng.between(-1000, 1000));
+            // Somebody must stay, or there is no match to return to. That is player 0, whose link is spared the worst.
+            for direction in DIRECTIONS.into_iter().filter(|_| peer > 0) {
+                trial.game.network.set_link(peer, direction, bad_link(&mut trial.rng));
+            }
+            trial.start(peer);
+        }
+        trial
+    }
+
+    fn is_player(&self, peer: usize) -> bool {
+        peer < usize::from(self.game.terms.players)
+    }
+
+    fn start(&mut self, peer: usize) {
+        let identity = if self.is_player(peer) { seated(peer) } else { spectator() };
+        let mut player = Player::new(identity, self.game.network.local_time(peer));
+        let mut config = ClientConfig::default();
+        config.delay = pick(&mut self.rng, &[Delay::Auto, Delay::Auto, Delay::Auto, Delay::Turns(12)]);
+        config.copies = pick(&mut self.rng, &[1, 1, 1, 2]);
+        player.client.configure(config).unwrap();
+        player.mind.ballast = pick(&mut self.rng, &[0, 100, 40_000]);
+        player.mind.load_cost = milliseconds(&mut self.rng, 500);
+
+        let (accepted, life) = (Rc::<RefCell<Vec<Note>>>::default(), self.lives.len() as u8);
+        let (log, mut rng, terms) = (accepted.clone(), Rng::new(self.rng.next_u64()), self.game.terms);
+        player.mind.habit = Some(Box::new(move |client, now, turn| {
+            let size = if rng.below(100) == 0 { rng.below(5000) } else { rng.below(30) };
+            let is_due =
+                rng.below(terms.rate.per_second()) < 4 && turn + 3 * terms.rate.per_second() < terms.turn_limit;
+            let note = [&[life], &turn.to_le_bytes()[..], &noise(size as usize)].concat();
+            if is_due && client.submit(now, &note).is_ok() {
+                log.borrow_mut().push(note);
+            }
+        }));
+        let remains = std::mem::replace(&mut self.game.players[peer], player);
+        if let Some(last) = self.lives.iter_mut().rfind(|life| life.peer == peer) {
+            last.remains = Some(remains);
+            self.game.network.plug_in(peer);
+        }
+        self.lives.push(Life { peer, accepted, remains: None });
+        self.is_down[peer] = false;
+    }
+
+    fn needs_start(&self, peer: usize) -> bool {
+        self.is_down[peer] || self.game.ending(peer).is_some()
+    }
+
+    fn do_harm(&mut self) {
+        let (peer, direction) = (self.rng.below(self.is_down.len() as u32) as usize, pick(&mut self.rng, &DIRECTIONS));
+        let (span, now) =
+            (milliseconds(&mut self.rng, if peer == 0 { 1000 } else { 14_000 }), self.game.network.local_time(peer));
+        let turn = seconds(1) / self.game.terms.rate.per_second();
+        match self.rng.below(10) {
+            _ if self.needs_start(peer) => self.start(peer),
+            0 => self.game.network.cut(peer, direction, span),
+            1 => self.game.cut(peer, span),
+            2 => self.game.mind(peer).busy_until = now + span,
+            3 => self.game.mind(peer).turn_cost = turn * self.rng.below(if peer == 0 { 4 } else { 9 }) / 4,
+            4 => drop(self.game.client(peer).pause(now)),
+            5 => drop(self.game.client(peer).resume(now)),
+            _ if peer == 0 => {}
+            6 => self.game.network.set_link(peer, direction, bad_link(&mut self.rng)),
+            7 => self.game.client(peer).leave(),
+            8 => self.start(peer),
+            _ => {
+                self.game.network.unplug(peer);
+                self.is_down[peer] = true;
+            }
+        }
+    }
+
+    fn run(mut self) {
+        while self.game.network.now() < TROUBLE {
+            self.game.pass(milliseconds(&mut self.rng, 2000));
+            self.do_harm();
+        }
+        for peer in 0..self.is_down.len() {
+            DIRECTIONS.into_iter().for_each(|direction| self.game.network.set_link(peer, direction, link("good")));
+            self.game.cut(peer, Duration::ZERO);
+            (self.game.mind(peer).turn_cost, self.game.mind(peer).busy_until) = Default::default();
+        }
+        while self.game.network.relay().ending().is_none() {
+            assert!(self.game.network.now() < seconds(200), "play did not resume: {:?}", self.game.endings());
+            for peer in 0..self.is_down.len() {
+                if self.needs_start(peer) {
+                    self.start(peer);
+                }
+            }
+            self.game.pass(seconds(1));
+        }
+        self.game = self.game.complete();
+        self.check();
+    }
+
+    fn check(&self) {
+        let (game, witness) = (&self.game, &self.game.players[0].mind);
+        for (number, life) in self.lives.iter().enumerate() {
+            let Player { client, mind } = life.remains.as_ref().unwrap_or(&game.players[life.peer]);
+            for (turn, hash) in
+                mind.backfill.iter().chain(&mind.turns).filter(|it| it.0.number < client.confirmed_turns())
+            {
+                let agreed = game.network.relay().agreed_turn::<Notes>(turn.number);
+                assert_eq!(agreed, Some((turn.clone(), *hash)), "life {number} confirmed another turn");
+            }
+            let is_fair = match client.ending() {
+                Some(Ending::Dropped(reason)) => matches!(reason, DropReason::Outage | DropReason::TooSlow),
+                Some(Ending::Refused(refusal)) => *refusal == Refusal::NoSnapshot,
+                ending => matches!(ending, None | Some(Ending::Completed(..) | Ending::RelaySilent(_) | Ending::Left)),
+            };
+            assert!(is_fair, "life {number} ended with {:?}", client.ending());
+
+            // A crash loses the commands that had not yet left, but never one before another that ran.
+            let ran: Vec<_> =
+                witness.notes_from(life.peer as u8).into_iter().filter(|it| it[0] == number as u8).collect();
+            let accepted = life.accepted.borrow();
+            assert!(accepted.starts_with(&ran), "life {number}: a command was lost, repeated or reordered");
+            assert!(life.remains.is_some() || ran.len() == accepted.len(), "life {number}: a command never ran");
+        }
+        for seat in game.terms.seats() {
+            let changes = witness
+                .notices()
+                .into_iter()
+                .filter(|(player, notice)| PlayerId(*player) == seat && *notice != Notice::Paused);
+            let changes: Vec<Notice> = changes.map(|(_, notice)| notice).collect();
+            let is_back = changes.chunks(2).all(|pair| pair == [Notice::Dropped, Notice::Returned]);
+            assert!(is_back && game.players[seat.index()].client.phase() == Phase::Ended, "player {seat}: {changes:?}");
+            let times = &game.players[seat.index()].mind.began_at;
+            let last_seconds =
+                times[times.len() - 1] - times[times.len() - 1 - 3 * game.terms.rate.per_second() as usize];
+            assert!(last_seconds < seconds(4), "player {seat} took {last_seconds:?} for the last three seconds");
+        }
+    }
+}
+
+fn seeds() -> Range<u64> {
+    let text = std::env::var("PHALANX_SEEDS").unwrap_or("0..300".into());
+    let (first, end) = text.split_once("..").expect("PHALANX_SEEDS is FIRST..END");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+#[test]
+fn matches_survive_seeded_faults() {
+    let fails =
+        |seed: &u64| catch_unwind(|| Trial::new(*seed).run()).inspect_err(|_| eprintln!("seed {seed} failed")).is_err();
+    let failed: Vec<u64> = seeds().filter(fails).take(20).collect();
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}. PHALANX_SEEDS=FIRST..END runs one again");
+}
