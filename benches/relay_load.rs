@@ -18,7 +18,7 @@ use phalanx::{
 };
 
 const ORDERS_PER_SECOND: u32 = 5;
-const FRAME: Duration = Duration::from_millis(16);
+const FRAME: Duration = Duration::from_millis(50);
 
 /// Returns whether the client is still in its match.
 fn play_frame(connection: &mut Connection<World>, order: &Command, rng: &mut Rng) -> bool {

@@ -153,7 +153,7 @@ impl DelayBuffer {
 }
 
 /// How long after the relay closes a turn a client runs it. Like [`DelayBuffer`] it rises at once and falls slowly, but
-/// it is not cut into turns, so the fall is a match that runs 2% fast.
+/// it is not cut into turns, so the fall is a match that runs fast: by 2%, or up to 10% to shed a large excess.
 #[derive(Default)]
 pub(crate) struct PlayoutBuffer {
     span: Micros,
@@ -169,7 +169,9 @@ impl PlayoutBuffer {
         if needed >= self.span {
             *self = Self { span: needed, may_fall_from: now + SECOND };
         } else if now > self.may_fall_from {
-            *self = Self { span: needed.max(self.span - (now - self.may_fall_from) / 50), may_fall_from: now };
+            let per_second = ((self.span - needed) / 2).clamp(SECOND / 50, SECOND / 10);
+            let fall = (now - self.may_fall_from).min(SECOND) * per_second / SECOND;
+            *self = Self { span: needed.max(self.span - fall), may_fall_from: now };
         }
     }
 }

@@ -16,6 +16,7 @@ const LEAST_SAMPLES: usize = 24;
 const MOST_SAMPLES: usize = 1024;
 /// The slowest datagram in this many is left out. The next copy covers for it, as for a lost one.
 const SAMPLES_PER_OUTLIER: usize = 64;
+const DATAGRAMS_PER_READING: u64 = 4;
 /// Loss is counted over this many datagrams.
 const LOSS_WINDOW: u64 = 2048;
 /// A longer run of losses is an outage, which says nothing about the link once it is over.
@@ -107,7 +108,11 @@ impl Meter {
         {
             self.samples.pop_front();
         }
-        self.reading = (self.samples.len() >= LEAST_SAMPLES).then(|| self.read(now));
+        // A slower datagram counts at once. Any other change can wait for a few more.
+        let is_usual = self.reading.is_some_and(|it| (0..=it.spread.into()).contains(&(now - sent_at - it.fastest)));
+        if !is_usual || self.counted.is_multiple_of(DATAGRAMS_PER_READING) {
+            self.reading = (self.samples.len() >= LEAST_SAMPLES).then(|| self.read(now));
+        }
         is_newest
     }
 

@@ -135,7 +135,20 @@ impl Hub {
         }
     }
 
-    pub async fn serve(&self, quic: quinn::Connection, outgoing: SendStream, mut incoming: RecvStream, access: Access) {
+    async fn receive_datagrams(self: Arc<Self>, quic: quinn::Connection, id: ConnectionId) -> Option<()> {
+        loop {
+            let datagram = quic.read_datagram().await.ok()?;
+            self.change(|state, now| state.relay.handle_datagram(now, id, &datagram))?;
+        }
+    }
+
+    pub async fn serve(
+        self: Arc<Self>,
+        quic: quinn::Connection,
+        outgoing: SendStream,
+        mut incoming: RecvStream,
+        access: Access,
+    ) {
         let (for_messages, dismissed) = (Arc::new(Notify::new()), Arc::new(Notify::new()));
         let line = Line { quic: quic.clone(), for_messages: for_messages.clone(), dismissed: dismissed.clone() };
         let opened = self
@@ -148,12 +161,8 @@ impl Hub {
                 self.change(|state, now| state.relay.handle_message(now, id, &message))?;
             }
         };
-        let receive_datagrams = async {
-            loop {
-                let datagram = quic.read_datagram().await.ok()?;
-                self.change(|state, now| state.relay.handle_datagram(now, id, &datagram))?;
-            }
-        };
+        // A task of its own, so that a datagram does not poll all the rest.
+        tokio::spawn(self.clone().receive_datagrams(quic.clone(), id).in_current_span());
         let send_messages = async {
             let mut sender = Sender::new(quic.clone(), outgoing);
             loop {
@@ -169,7 +178,6 @@ impl Hub {
         };
         let _: Option<()> = tokio::select! {
             end = receive_messages => end,
-            end = receive_datagrams => end,
             end = send_messages => end,
             end = linger => end,
         };

@@ -1,13 +1,14 @@
 use std::{
     collections::HashMap,
     io,
-    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
     sync::{Arc, Mutex, PoisonError, Weak, mpsc},
     time::Duration,
 };
 
 use phalanx_engine::{Game, MatchSetup, SetupError};
-use quinn::{Endpoint, Incoming};
+use quinn::{Endpoint, EndpointConfig, Incoming, TokioRuntime};
+use socket2::{Domain, Socket, Type};
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
     time::timeout,
@@ -26,6 +27,8 @@ use crate::{Access, Relay, RelayConfig};
 
 /// The most connections to a [`Server`] that have yet to show a ticket.
 pub const MAX_HANDSHAKES: usize = 1024;
+/// With hundreds of matches, the usual buffer overflows whenever the thread loses its core for 15 ms.
+const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 /// Time for the closing packets to leave.
 const FAREWELL: Duration = Duration::from_millis(200);
 
@@ -48,7 +51,9 @@ impl Server {
         let (mut config, fingerprint) = new_identity()?;
         config.transport_config(transport(1).into()).max_incoming(MAX_HANDSHAKES).incoming_buffer_size(16 << 10);
         let _inside = driver.handle().enter();
-        let (endpoint, doors) = (Endpoint::server(config, address)?, Arc::<Doors>::default());
+        let endpoint =
+            Endpoint::new(EndpointConfig::default(), Some(config), open_socket(address)?, Arc::new(TokioRuntime))?;
+        let doors = Arc::<Doors>::default();
         driver.handle().spawn(accept_all(endpoint.clone(), doors.clone()));
         let address = endpoint.local_addr()?;
         Ok(Self { driver: driver.clone(), endpoint, address, fingerprint, doors, matches_hosted: 0 })
@@ -98,6 +103,14 @@ impl Drop for Server {
         });
         wait.recv_timeout(FAREWELL).ok();
     }
+}
+
+fn open_socket(address: SocketAddr) -> io::Result<UdpSocket> {
+    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
+    // Both are wishes: a system may cap the buffer, or keep IPv4 and IPv6 apart.
+    socket.set_recv_buffer_size(SOCKET_BUFFER_BYTES).ok();
+    socket.set_only_v6(false).ok();
+    socket.bind(&address.into()).map(|()| socket.into())
 }
 
 async fn accept_all(endpoint: Endpoint, doors: Arc<Doors>) {

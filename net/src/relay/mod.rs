@@ -84,6 +84,8 @@ pub struct Relay {
     setup: Arc<[Box<[u8]>]>,
     clock: Clock,
     advanced_at: Micros,
+    /// While the caller drains the datagrams of one moment, there is no need to advance again for each.
+    sending_at: Option<Micros>,
     members: BTreeMap<ConnectionId, Member>,
     connections_made: u64,
     seats: Vec<Option<Seat>>,
@@ -118,6 +120,7 @@ impl Relay {
             setup: pack_all(&bytes).into(),
             clock: Clock::new(now),
             advanced_at: 0,
+            sending_at: None,
             members: BTreeMap::new(),
             connections_made: 0,
             seats: setup.terms.seats().map(|_| None).collect(),
@@ -216,7 +219,9 @@ impl Relay {
     /// The next datagram that is due, and whom it is for. It also does whatever else has fallen due.
     pub fn poll_transmit(&mut self, now: Duration) -> Option<(ConnectionId, Vec<u8>)> {
         let now = self.clock.set(now);
-        self.advance();
+        if self.sending_at.take() != Some(now) {
+            self.advance();
+        }
         let (&id, member) =
             self.members.iter().find(|(_, member)| member.is_present() && member.channel.next_send() <= now)?;
         let status = RelayStatus { up: member.channel.reading(), schedule: self.schedule_for(member) };
@@ -225,6 +230,7 @@ impl Relay {
         if status.schedule.is_some() {
             member.channel.pacer.set_beat(rate, member.down.map_or(1, |(path, _)| path.copies()));
         }
+        self.sending_at = Some(now);
         Some((id, datagram))
     }
 
