@@ -23,7 +23,7 @@ const FRAME: Duration = Duration::from_millis(50);
 /// Returns whether the client is still in its match.
 fn play_frame(connection: &mut Connection<World>, order: &Command, rng: &mut Rng) -> bool {
     let (now, mut client) = (connection.now(), connection.client());
-    while let Some(Task::Load(_)) = client.poll_task() {
+    while let Some(Task::Load { .. }) = client.poll_task() {
         client.loaded();
     }
     while let Some((turn, terms)) = client.poll_turn(now).zip(client.terms()) {

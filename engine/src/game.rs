@@ -2,7 +2,10 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{MatchSetup, PlayerId, SetupError, Turn, Workers};
+use crate::{
+    MatchSetup, PlayerId, SetupError, Turn, Workers,
+    state::{Fields, Table},
+};
 
 /// The state of a game, and the rules that advance it.
 ///
@@ -35,6 +38,16 @@ pub trait Game: Clone + Serialize + DeserializeOwned {
     /// Says what is wrong with a state that was read from bytes, if `step` could not run on it.
     fn check(&self, _context: &Self::Context) -> Result<(), String> {
         Ok(())
+    }
+
+    /// Whom the rows of the state's columns and lists belong to, so that a desync report can name them.
+    fn tables(&self) -> Vec<Table> {
+        Vec::new()
+    }
+
+    /// A command as a desync report shows it. By default it lists the command's fields.
+    fn describe(command: &Self::Command) -> String {
+        Fields::of(command).map_or_else(|error| error.to_string(), |fields| fields.to_string())
     }
 }
 

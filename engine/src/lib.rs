@@ -2,6 +2,7 @@
 //!
 //! A game implements [`Game`]: plain data that derives serde's traits, and a function that runs one [`Turn`].
 //! A [`Simulation`] steps it and hashes it. Hashes, snapshots and diffs all come from [`state`].
+//! [`synctest()`] looks for nondeterminism in it.
 //! Nothing here reads a clock, a file or a socket.
 //!
 //! ```
@@ -47,6 +48,7 @@ pub mod rts;
 mod setup;
 mod simulation;
 pub mod state;
+mod synctest;
 mod turn;
 pub mod wire;
 mod workers;
@@ -56,5 +58,6 @@ pub use game::{Game, GameId, Outcome};
 pub use rng::Rng;
 pub use setup::{MAX_PLAYERS, MAX_TURNS, MatchId, MatchSetup, Rate, SeatSetup, SetupError, Terms};
 pub use simulation::{Simulation, SimulationError};
+pub use synctest::{SyncError, SyncRun, SyncTest, synctest};
 pub use turn::{Notice, PlayerId, Turn, TurnNumber};
 pub use workers::{MAX_THREADS, Vectors, Workers, WorkersError};

@@ -3,7 +3,7 @@ use std::{fmt, ops::RangeInclusive};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Game, PlayerId, TurnNumber, state};
+use crate::{Game, PlayerId, TurnNumber, state, wire};
 
 /// The most seats in a match.
 pub const MAX_PLAYERS: u8 = 16;
@@ -96,6 +96,7 @@ pub struct MatchSetup<S> {
     /// The seed for the game's [`Rng`](crate::Rng).
     pub seed: u64,
     /// Each player's choices, by seat. Seats past the end of the list made none.
+    #[serde(deserialize_with = "wire::bounded::<_, _, { MAX_PLAYERS as usize }>")]
     pub seats: Vec<SeatSetup>,
     /// The game's own part.
     pub game: S,

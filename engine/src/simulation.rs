@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Game, MatchId, MatchSetup, SetupError, Terms, Turn, TurnNumber, Workers,
-    state::{self, Hasher, StateError, StateHash},
+    state::{self, Fields, Hasher, StateError, StateHash},
     wire::{self, DecodeError},
 };
 
@@ -17,6 +17,8 @@ pub struct Simulation<G: Game> {
     terms: Terms,
     id: MatchId,
     next_turn: TurnNumber,
+    /// What is wrong with the state, after a fault was injected.
+    damage: Option<String>,
 }
 
 /// Why a simulation could not start, step or be restored.
@@ -43,7 +45,7 @@ pub enum SimulationError {
     /// The snapshot was refused, and the simulation is as it was.
     #[error("the snapshot cannot be used: {0}")]
     Snapshot(String),
-    /// The game cannot run on the changed state, and the simulation is as it was.
+    /// The game cannot run on a state. If that state was offered to the simulation, it is as it was.
     #[error("the game cannot run on that state: {0}")]
     Unplayable(String),
 }
@@ -73,7 +75,16 @@ impl<G: Game> Simulation<G> {
         let (state, context) = G::start(setup, workers)?;
         let mut hasher = Hasher::default();
         hasher.hash(&state)?;
-        Ok(Self { state, context, events: Vec::new(), hasher, terms: setup.terms, id: setup.id()?, next_turn: 0 })
+        Ok(Self {
+            state,
+            context,
+            events: Vec::new(),
+            hasher,
+            terms: setup.terms,
+            id: setup.id()?,
+            next_turn: 0,
+            damage: None,
+        })
     }
 
     /// Runs the next turn and hashes the state.
@@ -83,6 +94,9 @@ impl<G: Game> Simulation<G> {
         }
         if self.is_over() {
             return Err(SimulationError::Over(self.next_turn));
+        }
+        if let Some(damage) = &self.damage {
+            return Err(SimulationError::Unplayable(damage.clone()));
         }
         self.events.clear();
         self.state.step(&mut self.context, turn, &mut self.events);
@@ -158,20 +172,32 @@ impl<G: Game> Simulation<G> {
         if seal(state::hash(&state)?, header.next_turn) != header.seal || header.next_turn > self.terms.turn_limit {
             return refuse("it is damaged".into());
         }
-        self.replace_state(state)?;
-        self.next_turn = header.next_turn;
-        self.events.clear();
-        Ok(())
+        self.rewind(state, header.next_turn)
     }
 
-    /// Adds one raw unit to the number at `path`, such as `units.hp[7]`, to cause a desync on purpose.
-    pub fn inject_fault(&mut self, path: &str) -> Result<StateHash, SimulationError> {
-        self.replace_state(state::nudge(&self.state, path)?)
-    }
-
-    fn replace_state(&mut self, state: G) -> Result<StateHash, SimulationError> {
+    /// Goes back or forward to a state of the same match, such as a clone of an earlier one.
+    pub fn rewind(&mut self, state: G, next_turn: TurnNumber) -> Result<(), SimulationError> {
         state.check(&self.context).map_err(SimulationError::Unplayable)?;
-        self.state = state;
+        (self.state, self.next_turn, self.damage) = (state, next_turn, None);
+        self.events.clear();
+        Ok(self.hasher.hash(&self.state).map(drop)?)
+    }
+
+    /// Every value of the present state, for a diff.
+    pub fn fields(&self) -> Result<Fields, SimulationError> {
+        Ok(Fields::of(&self.state)?.with_tables(self.state.tables()))
+    }
+
+    /// Adds one raw unit to the number at `path`, such as `units.hp[7]`, to cause a desync on purpose. If the game
+    /// cannot run on the result, it can still be hashed and compared, but the next step fails.
+    pub fn inject_fault(&mut self, path: &str) -> Result<StateHash, SimulationError> {
+        self.state = state::nudge(&self.state, path)?;
+        self.damage = self.state.check(&self.context).err();
         Ok(self.hasher.hash(&self.state)?)
+    }
+
+    /// Whether an injected fault has left a state that the game cannot run on.
+    pub fn is_damaged(&self) -> bool {
+        self.damage.is_some()
     }
 }

@@ -61,3 +61,31 @@ pub(crate) fn read_bytes<'de, D: Deserializer<'de>, T>(
 
     deserializer.deserialize_bytes(Visitor(read))
 }
+
+/// For `deserialize_with`: a list of at most `MOST` items. A few bytes of a file can stand for a much larger item, so the
+/// size of the file alone does not bound the memory.
+pub fn bounded<'de, D: Deserializer<'de>, T: Deserialize<'de>, const MOST: usize>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    struct Visitor<T>(Vec<T>, usize);
+
+    impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Visitor<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            write!(f, "a list of at most {} items", self.1)
+        }
+
+        fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut items: A) -> Result<Vec<T>, A::Error> {
+            while let Some(item) = items.next_element()? {
+                if self.0.len() == self.1 {
+                    return Err(de::Error::invalid_length(self.1 + 1, &self));
+                }
+                self.0.push(item);
+            }
+            Ok(self.0)
+        }
+    }
+
+    deserializer.deserialize_seq(Visitor(Vec::new(), MOST))
+}

@@ -49,6 +49,11 @@ impl RandomBot {
         })
     }
 
+    /// The same bot, with another seed than the match's.
+    pub fn reseeded(self, seed: u64) -> Self {
+        Self { rng: Rng::stream(seed, FIRST_STREAM + u64::from(self.player.0)), ..self }
+    }
+
     /// The same bot, without the orders that it would have given before this turn. It is for a player who returns.
     pub fn starting_at(mut self, turn: TurnNumber) -> Self {
         while self.take_tick_before(self.ticks_before(turn.into())).is_some() {}

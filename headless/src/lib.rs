@@ -2,10 +2,10 @@
 //!
 //! | Part | What it does |
 //! |---|---|
-//! | [`engine`] | The [`Game`](engine::Game) trait, fixed-point math, hashes, snapshots and diffs |
+//! | [`engine`] | The [`Game`](engine::Game) trait, fixed-point math, hashes, snapshots, diffs and the sync test |
 //! | [`net`] | A client and a relay without I/O, a QUIC driver for them, and a network simulator |
-//! | [`replays`] | Replays and hash logs |
-//! | [`Session`] | One player's client, simulation, replay and hash log, kept in step |
+//! | [`replays`] | Replays, hash logs and desync reports |
+//! | [`Session`] | One player's client, simulation, replay, hash log and desync report, kept in step |
 //!
 //! The feature `rts` adds the RTS simulation, its bots and its benchmark scenes. The feature `quic` adds
 //! matches over UDP. The default feature `cli` adds both, and the `phalanx` command. A game that wants less sets `default-features = false`.
@@ -16,12 +16,15 @@ pub use phalanx_replays as replays;
 
 #[cfg(feature = "rts")]
 pub mod bots;
+mod evidence;
 mod line;
 mod recording;
 #[cfg(feature = "rts")]
 pub mod scenes;
 mod session;
+mod spool;
 
+pub use evidence::DEFAULT_STATE_BUDGET;
 pub use line::Line;
 pub use recording::RecordingError;
 pub use session::{Session, conclusion_of};

@@ -9,7 +9,7 @@ use phalanx_engine::{Game, MatchSetup, Simulation, Turn, TurnNumber, Workers, st
 use phalanx_net::{Client, LobbySeat};
 use phalanx_replays::{Conclusion, HashLine, HashLog, Metadata, Recorder};
 
-use crate::BUILD;
+use crate::{BUILD, spool::Spool};
 
 type Sink = Box<dyn Write + Send>;
 type HashedTurn<G> = (Turn<<G as Game>::Command>, StateHash);
@@ -33,13 +33,15 @@ pub(crate) struct Recording<G: Game> {
     /// The files that wait for the match to start.
     planned_replay: Option<(Sink, Metadata)>,
     planned_hash_log: Option<Sink>,
-    recorder: Option<Recorder<G, Sink>>,
-    hash_log: Option<HashLog<Sink>>,
+    recorder: Option<Recorder<G, Spool>>,
+    hash_log: Option<HashLog<Spool>>,
     /// Turns that have run but are not yet final.
     unconfirmed: VecDeque<(HashedTurn<G>, Option<HashLine>)>,
     /// How many earlier turns the replay lacks, and the final turns that wait for them.
     missing: TurnNumber,
     waiting: Vec<HashedTurn<G>>,
+    /// The replay's spool, and how many of its bytes make the replay whole, once that is known.
+    whole_at: Option<(Spool, Option<u64>)>,
     failure: Option<RecordingError>,
 }
 
@@ -53,6 +55,7 @@ impl<G: Game> Recording<G> {
             unconfirmed: VecDeque::new(),
             missing: 0,
             waiting: Vec::new(),
+            whole_at: None,
             failure: None,
         }
     }
@@ -79,10 +82,14 @@ impl<G: Game> Recording<G> {
     /// Writes the headers of the files that are planned.
     pub fn begin(&mut self, setup: &MatchSetup<G::Setup>, simulation: &Simulation<G>, workers: &Workers) {
         if let Some((out, metadata)) = self.planned_replay.take() {
-            self.recorder = self.check(Recorder::new(out, setup, metadata), RecordingError::Replay);
+            let spool = Spool::new(out).inspect(|spool| self.whole_at = Some((spool.clone(), None)));
+            self.recorder =
+                self.check(spool.and_then(|out| Recorder::new(out, setup, metadata)), RecordingError::Replay);
+            self.note_if_whole();
         }
         if let Some(out) = self.planned_hash_log.take() {
-            self.hash_log = self.check(HashLog::new(out, simulation, BUILD, workers), RecordingError::HashLog);
+            let log = Spool::new(out).and_then(|out| HashLog::new(out, simulation, BUILD, workers));
+            self.hash_log = self.check(log, RecordingError::HashLog);
         }
     }
 
@@ -98,6 +105,13 @@ impl<G: Game> Recording<G> {
         self.missing = self.missing.saturating_sub(turns.len() as TurnNumber);
         let later = if self.missing == 0 { std::mem::take(&mut self.waiting) } else { Vec::new() };
         turns.iter().chain(&later).for_each(|turn| self.record(turn));
+        self.note_if_whole();
+    }
+
+    fn note_if_whole(&mut self) {
+        if let Some((spool, bytes)) = self.whole_at.as_mut().filter(|_| self.missing == 0) {
+            bytes.get_or_insert(spool.progress().0);
+        }
     }
 
     pub fn give_up_backfill(&mut self) {
@@ -108,7 +122,8 @@ impl<G: Game> Recording<G> {
     }
 
     pub fn is_whole(&self) -> bool {
-        self.recorder.is_some() && self.missing == 0
+        let is_written = |(spool, bytes): &(Spool, Option<u64>)| bytes.is_some_and(|bytes| spool.progress().1 >= bytes);
+        self.recorder.is_some() && self.whole_at.as_ref().is_some_and(is_written)
     }
 
     pub fn failure(&self) -> Option<&RecordingError> {
@@ -117,7 +132,7 @@ impl<G: Game> Recording<G> {
 
     /// Keeps the turn that `simulation` has just run.
     pub fn hold(&mut self, turn: Turn<G::Command>, simulation: &Simulation<G>) {
-        let line = self.hash_log.is_some().then(|| HashLine::of(simulation));
+        let line = self.hash_log.is_some().then(|| HashLine::of(simulation, &turn));
         self.unconfirmed.push_back(((turn, simulation.hash()), line));
     }
 
@@ -144,8 +159,12 @@ impl<G: Game> Recording<G> {
         if self.missing > 0 {
             self.give_up_backfill();
         }
-        let replay = self.recorder.and_then(|recorder| recorder.finish(conclusion).err()).map(RecordingError::Replay);
-        let log = self.hash_log.and_then(|log| log.finish().err()).map(RecordingError::HashLog);
+        let replay = self
+            .recorder
+            .and_then(|recorder| recorder.finish(conclusion).and_then(|out| out.drain()).err())
+            .map(RecordingError::Replay);
+        let log =
+            self.hash_log.and_then(|log| log.finish().and_then(|out| out.drain()).err()).map(RecordingError::HashLog);
         self.failure.or(replay).or(log).map_or(Ok(()), Err)
     }
 }

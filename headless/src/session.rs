@@ -1,10 +1,10 @@
 use std::{io::Write, ops::DerefMut, time::Duration};
 
 use phalanx_engine::{Game, MatchSetup, Notice, PlayerId, Simulation, SimulationError, TurnNumber, Workers};
-use phalanx_net::{Client, Ending, Task, sim::Peer};
-use phalanx_replays::{Conclusion, Metadata};
+use phalanx_net::{Client, DropReason, Ending, Task, sim::Peer};
+use phalanx_replays::{Conclusion, DesyncReport, Metadata};
 
-use crate::{Line, RecordingError, recording::Recording};
+use crate::{Line, RecordingError, evidence::Evidence, recording::Recording};
 
 /// One player's or spectator's side of a match. It loads the setup that the relay sends, runs the turns, reports their
 /// hashes and records those that are final. It also supplies and checks the snapshots of those who join late.
@@ -72,6 +72,7 @@ pub struct Session<G: Game, L = Client<G>> {
     loaded: Option<(MatchSetup<G::Setup>, Simulation<G>)>,
     notices: Vec<(PlayerId, Notice)>,
     recording: Recording<G>,
+    evidence: Evidence<G>,
     fault: Option<(TurnNumber, String)>,
 }
 
@@ -84,6 +85,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
             loaded: None,
             notices: Vec::new(),
             recording: Recording::new(),
+            evidence: Evidence::new(),
             fault: None,
         }
     }
@@ -92,6 +94,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     /// the map where `metadata` has none.
     ///
     /// The replay of one who joins late begins at turn 0 all the same: the relay sends the earlier turns afterwards.
+    /// Like the hash log, it is written on a thread of its own, once for each second of the match.
     pub fn record_replay(&mut self, out: impl Write + Send + 'static, metadata: Metadata) {
         self.recording.plan_replay(Box::new(out), metadata);
     }
@@ -99,6 +102,29 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     /// Writes a hash log of the turns that this session runs from now on to `out`.
     pub fn log_hashes(&mut self, out: impl Write + Send + 'static) {
         self.recording.plan_hash_log(Box::new(out));
+    }
+
+    /// Sets the memory for recent states, from which a desync report takes the differing one. Each is kept until the relay
+    /// has compared its hash. With too little, the report has a later state, and says so.
+    pub fn set_state_budget(&mut self, bytes: usize) {
+        self.evidence.budget = bytes;
+    }
+
+    /// This peer's evidence, if the match has ended in a desync or the peer was dropped for one.
+    pub fn desync_report(&mut self) -> Result<Option<DesyncReport>, SimulationError> {
+        let client = self.line.client();
+        let turn = match client.ending() {
+            Some(Ending::Desync(desync)) => desync.turn,
+            Some(Ending::Dropped(DropReason::Diverged(turn))) => *turn,
+            _ => return Ok(None),
+        };
+        let player = client.player();
+        drop(client);
+        // A spectator may be far behind. A player whose game ended a turn too early is not.
+        let Some(simulation) = self.simulation().filter(|it| it.next_turn() >= turn.max(1)) else { return Ok(None) };
+        let mut report = self.evidence.report(turn, simulation, &self.workers)?;
+        report.player = player;
+        Ok(Some(report))
     }
 
     /// Causes a desync on purpose: as `turn` ends, one raw unit is added to the number at `path`. If there is no such
@@ -112,22 +138,25 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     /// The step that loads the setup does nothing else, so the caller always sees the simulation before its first turn.
     pub fn step(&mut self, now: Duration) -> Result<bool, SimulationError> {
         while let Some(task) = self.next_task() {
-            let is_load = matches!(task, Task::Load(_));
+            let is_load = matches!(task, Task::Load { .. });
+            if matches!(task, Task::Backfill(_) | Task::GiveUpBackfill) {
+                self.begin_recording();
+            }
             self.do_task(task)?;
             if is_load {
                 return Ok(false);
             }
         }
-        let Some((setup, simulation)) = &mut self.loaded else { return Ok(false) };
-        let mut client = self.line.client();
-        if !client.has_started() {
+        if !self.line.client().has_started() {
             return Ok(false);
         }
-        let turn = if simulation.is_over() { None } else { client.poll_turn(now) };
-        self.recording.name_from_lobby(&client);
+        self.begin_recording();
+        let Some((_, simulation)) = &mut self.loaded else { return Ok(false) };
+        let mut client = self.line.client();
+        // A state that an injected fault has made unplayable stays as it is, until the relay has compared it.
+        let turn = if simulation.is_over() { None } else { client.poll_turn(now).filter(|_| !simulation.is_damaged()) };
+        let agreed = client.agreed_turns();
         drop(client);
-
-        self.recording.begin(setup, simulation, &self.workers);
         let has_turn = turn.is_some();
         if let Some(turn) = turn {
             simulation.step(&turn)?;
@@ -136,6 +165,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
             }
             self.line.client().report_hash(simulation.hash());
             self.notices.clone_from(&turn.notices);
+            self.evidence.add(&turn, simulation, agreed)?;
             self.recording.hold(turn, simulation);
         }
         if simulation.is_over() {
@@ -146,6 +176,13 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         Ok(has_turn)
     }
 
+    fn begin_recording(&mut self) {
+        if let Some((setup, simulation)) = &self.loaded {
+            self.recording.name_from_lobby(&self.line.client());
+            self.recording.begin(setup, simulation, &self.workers);
+        }
+    }
+
     /// The client is locked for no longer than this takes.
     fn next_task(&mut self) -> Option<Task<G>> {
         self.line.client().poll_task()
@@ -153,17 +190,23 @@ impl<G: Game, L: Line<G>> Session<G, L> {
 
     fn do_task(&mut self, task: Task<G>) -> Result<(), SimulationError> {
         match (task, &mut self.loaded) {
-            (Task::Load(setup), _) => {
+            (Task::Load { setup, snapshot }, _) => {
                 self.loaded = None;
-                let simulation = Simulation::start(&setup, &self.workers)?;
+                let mut simulation = Simulation::start(&setup, &self.workers)?;
+                snapshot.iter().try_for_each(|snapshot| simulation.restore(snapshot))?;
+                self.recording.join_at(simulation.next_turn());
                 self.loaded = Some((setup, simulation));
                 self.line.client().loaded();
             }
             (Task::Restore { snapshot, next_turn, hash }, Some((_, simulation))) => {
+                let (start, first_turn) = (simulation.state().clone(), simulation.next_turn());
                 let is_true = simulation.restore(&snapshot).is_ok()
                     && (simulation.next_turn(), simulation.hash()) == (next_turn, hash);
+                // If no true one comes, this client plays the match from its start.
                 if is_true {
-                    self.recording.join_at(next_turn);
+                    self.recording.join_at(next_turn)
+                } else {
+                    simulation.rewind(start, first_turn)?
                 }
                 self.line.client().restored(is_true);
             }
@@ -214,8 +257,8 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         self.recording.failure()
     }
 
-    /// Leaves the match if it is not over, and completes the replay and the hash log. Without this they lack their last
-    /// second.
+    /// Leaves the match if it is not over, and completes the replay and the hash log. It waits for the disk.
+    /// Without it they lack their last second.
     pub fn finish(mut self) -> Result<(), RecordingError> {
         let mut client = self.line.client();
         client.leave();

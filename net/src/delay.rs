@@ -82,6 +82,12 @@ impl Path {
         self.copies.clamp(1, MAX_COPIES)
     }
 
+    /// The same path, with no more latency and no more jitter than this.
+    pub(crate) fn at_most(self, longest: Micros) -> Self {
+        let (latency, jitter) = (Micros::from(self.latency).min(longest), Micros::from(self.jitter).min(longest));
+        Self::measured(latency, jitter, self.loss).with_copies(self.copies)
+    }
+
     /// This path and then another.
     pub(crate) fn then(self, next: Self) -> Self {
         let loss = (1.0 - (1.0 - self.loss()) * (1.0 - next.loss())) * LOSS_SCALE;

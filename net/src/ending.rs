@@ -39,6 +39,8 @@ pub struct Desync {
     pub turn: TurnNumber,
     /// Those outside the largest group that agrees. If no group is the largest, as in a duel, it is everybody.
     pub players: Vec<PlayerId>,
+    /// No group is the largest, so the hashes cannot tell who is right.
+    pub is_tie: bool,
 }
 
 /// Why a relay did not let a client in.
@@ -70,7 +72,7 @@ pub enum Refusal {
     #[error("this seat is closed: its player resigned, broke the protocol or returned too often")]
     SeatClosed,
     /// The match cannot be joined in mid-course.
-    #[error("no player supplied a snapshot that has the agreed hash")]
+    #[error("no player supplied a snapshot that has the agreed hash, and the relay no longer holds the first turns")]
     NoSnapshot,
 }
 
@@ -88,7 +90,7 @@ pub enum DropReason {
     #[error("it left")]
     Left,
     /// Another connection presented its token.
-    #[error("another connection took its seat")]
+    #[error("it has connected again with its token")]
     Replaced,
     /// While it watched or caught up, its hash of this turn was not the players'.
     #[error("its state differs from the players' at turn {0}")]
@@ -114,27 +116,32 @@ pub enum Breach {
     /// It sent commands or hashes for turns that it cannot have reached.
     #[error("claimed turns far ahead of the match")]
     TooEarly,
-    /// It lets what is sent to it pile up.
-    #[error("stopped reading")]
-    NotReading,
 }
 
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Completed(turns, _) => write!(f, "the players agreed on all {turns} turns"),
-            Self::Desync(Desync { turn, players }) => {
+            Self::Desync(Desync { turn, players, is_tie }) => {
                 let players: Vec<String> = players.iter().map(PlayerId::to_string).collect();
                 match &players[..] {
                     [player] => write!(f, "desync at turn {turn}: player {player} differs from the rest"),
-                    _ => write!(f, "desync at turn {turn}: players {} differ", players.join(", ")),
+                    _ if *is_tie => write!(
+                        f,
+                        "desync at turn {turn}: players {} differ, and without a majority the relay cannot tell who is right",
+                        players.join(", ")
+                    ),
+                    _ => write!(f, "desync at turn {turn}: players {} differ from the rest", players.join(", ")),
                 }
             }
             Self::Abandoned => f.write_str("no player is left in the match"),
             Self::Refused(refusal) => write!(f, "refused by the relay: {refusal}"),
             Self::Dropped(reason) => write!(f, "the relay dropped this client: {reason}"),
             Self::RelaySilent(seconds) => {
-                write!(f, "an outage: nothing came from the relay for {seconds} s, so it or the link is down")
+                write!(
+                    f,
+                    "an outage: nothing came from the relay for {seconds} s, so it, the link or this process was down"
+                )
             }
             Self::Disconnected => f.write_str("the relay closed the connection"),
             Self::RelayBreach(breach) => write!(f, "the relay {breach}"),

@@ -10,7 +10,7 @@ use phalanx_engine::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tracing::warn;
 
-use crate::{DropReason, Ending, Identity, LobbySeat, Path, Profile, channel::Reading};
+use crate::{DropReason, Ending, Identity, LobbySeat, Path, Profile, channel::Reading, time::Micros};
 
 /// A relay refuses a client with any other.
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -83,6 +83,7 @@ pub(crate) enum Message<'a> {
         text: &'a str,
     },
     Dropped(PlayerId, DropReason),
+    PauseRefused,
     End(Ending),
 }
 
@@ -97,6 +98,7 @@ pub(crate) struct Welcome {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Cargo {
+    /// A [`Start`].
     Setup,
     Snapshot {
         next_turn: TurnNumber,
@@ -105,6 +107,9 @@ pub(crate) enum Cargo {
     /// A [`HistoryPage`].
     History,
 }
+
+/// The setup, and for a resumed match the first turn and the snapshot from which it goes on.
+pub(crate) type Start<'a, S> = (S, Option<(TurnNumber, Bytes<'a>)>);
 
 /// The next turns from before a snapshot, with their hashes.
 pub(crate) type HistoryPage<'a> = Vec<(Record<'a>, StateHash)>;
@@ -129,7 +134,9 @@ pub(crate) struct RelayStatus {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Schedule {
     /// When turn 0 is due on the relay's clock. It moves later by however long the match has been held up.
-    pub epoch: u64,
+    pub epoch: Micros,
+    /// How many turns of this client are known to have the agreed hash.
+    pub checked: TurnNumber,
     /// Under [`Late::Wait`], from the relay to the other player who is hardest to reach.
     pub farthest: Option<Path>,
     /// The turn from which this client has its seat.

@@ -1,16 +1,16 @@
-//! The framing of a replay: a kind, a length, a check byte, the payload and a checksum.
+//! The framing of replays and desync reports: a kind, a length, a check byte, the payload and a checksum.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// The longest payload of a chunk, and so the largest setup.
-pub const MAX_CHUNK_BYTES: usize = 64 << 20;
+/// The longest payload of a chunk, and so the largest setup. The fullest turn of a match takes 16 MiB.
+pub const MAX_CHUNK_BYTES: usize = 20 << 20;
 /// The kind, and a length of up to 28 bits.
 const LONGEST_HEAD: usize = 5;
 
 /// Each checksum seeds the next, so chunks cannot be dropped, repeated or swapped unnoticed.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Chain(u64);
 
 impl Chain {
@@ -71,7 +71,24 @@ pub(crate) struct ChunkReader<R> {
     pub bytes_read: u64,
 }
 
+/// Where a reader stands between two chunks.
+#[derive(Clone, Copy)]
+pub(crate) struct Place(u64, Chain);
+
+impl<R: Seek> ChunkReader<R> {
+    /// `origin` is where the first chunk begins in the source.
+    pub fn go_to(&mut self, origin: u64, place: Place) -> io::Result<()> {
+        self.input.seek(SeekFrom::Start(origin + place.0))?;
+        Place(self.bytes_read, self.chain) = place;
+        Ok(())
+    }
+}
+
 impl<R: Read> ChunkReader<R> {
+    pub fn place(&self) -> Place {
+        Place(self.bytes_read, self.chain)
+    }
+
     pub fn new(input: R) -> Self {
         Self { input, chain: Chain::default(), bytes_read: 0 }
     }

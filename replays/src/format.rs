@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use phalanx_engine::{MAX_PLAYERS, MatchId, Notice, Outcome, PlayerId, Terms, TurnNumber, state::StateHash};
+use phalanx_engine::{MatchId, Notice, Outcome, PlayerId, Terms, TurnNumber, state::StateHash};
 use serde::{Deserialize, Serialize};
 
 /// The version of the replay format that this build writes.
 pub const REPLAY_FORMAT: u8 = 1;
-/// Like PNG's, it does not survive a transfer as text.
-pub(crate) const MAGIC: &[u8; 8] = b"\x89PHXRP\r\n";
+/// How every replay begins. Like PNG's, it does not survive a transfer as text.
+pub const REPLAY_SIGNATURE: &[u8; 8] = b"\x89PHXRP\r\n";
 
 /// The longest header, metadata included.
 pub(crate) const MAX_HEADER_BYTES: usize = 64 << 10;
@@ -92,7 +92,8 @@ pub(crate) struct TurnsHead {
 /// A notice, after its turn's place in the chunk.
 pub(crate) type PlacedNotice = (u8, PlayerId, Notice);
 
-/// A command's seat, plus 16 times the turns since the command before it or the chunk's first turn.
+/// A command's seat, plus the number of seats times the turns since the command before it or the chunk's first turn.
 pub(crate) type Stamp = u32;
-pub(crate) const STAMP_SEATS: Stamp = 16;
-const _: () = assert!(MAX_PLAYERS as Stamp <= STAMP_SEATS);
+
+/// The most commands in a chunk of turns, which is more than one turn of a match can have.
+pub(crate) const MAX_CHUNK_COMMANDS: u32 = 1 << 19;

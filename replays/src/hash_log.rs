@@ -1,13 +1,21 @@
 use std::{
-    env::consts::{ARCH, OS},
-    fmt::Write as _,
+    fmt::{self, Write as _},
     io::{self, Write},
 };
 
-use phalanx_engine::{Game, Simulation, Vectors, Workers};
+use phalanx_engine::{Game, Simulation, Turn, Vectors, Workers};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::report::platform;
 
 /// How every hash log begins. The version of its format follows.
 pub const HASH_LOG_SIGNATURE: &str = "# phalanx hash log";
+
+/// The version of the hash log format that this build writes.
+pub const HASH_LOG_FORMAT: u8 = 1;
+/// The last section of each line is not state. It is the hash of the turn's commands and notices, which tells a desync
+/// from two matches that have one setup.
+pub const INPUT_SECTION: &str = "_input";
 
 /// Writes a text file with one line of hashes for each turn. The logs of two peers agree up to a desync.
 pub struct HashLog<W> {
@@ -23,15 +31,22 @@ pub struct HashLine(String);
 
 impl HashLine {
     /// The line for the turn that has just run.
-    pub fn of<G: Game>(simulation: &Simulation<G>) -> Self {
+    pub fn of<G: Game>(simulation: &Simulation<G>, turn: &Turn<G::Command>) -> Self {
         let mut line = format!("{} {}", simulation.next_turn().saturating_sub(1), simulation.hash());
-        for (name, hash) in simulation.sections() {
+        let input = xxh3_64(&postcard::to_allocvec(&(&turn.commands, &turn.notices)).unwrap_or_default());
+        for (name, hash) in simulation.sections().map(|(name, hash)| (name, hash.0)).chain([(INPUT_SECTION, input)]) {
             line.push(' ');
             line.extend(word(if name.is_empty() { "state" } else { name }));
             // Half of a section's hash is enough to say where a difference lies; the whole hash says that there is one.
-            write!(line, "={:08x}", hash.0 >> 32).expect("a string takes any text");
+            write!(line, "={:08x}", hash >> 32).expect("a string takes any text");
         }
         Self(line)
+    }
+}
+
+impl fmt::Display for HashLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
     }
 }
 
@@ -47,8 +62,8 @@ impl<W: Write> HashLog<W> {
         let (id, threads) = (simulation.match_id(), workers.threads());
         let simd = if workers.vectors() == Vectors::Off { "off" } else { "auto" };
         let header = format!(
-            "{} 1\n# match {id}\n# game {game}\n# build {build}\n# platform {ARCH}-{OS}\n# threads {threads}\n# simd {simd}\n",
-            HASH_LOG_SIGNATURE
+            "{HASH_LOG_SIGNATURE} {HASH_LOG_FORMAT}\n# match {id}\n# game {game}\n# build {build}\n# platform {}\n# threads {threads}\n# simd {simd}\n",
+            platform()
         );
         out.write_all(header.as_bytes()).and_then(|()| out.flush())?;
         let turns_per_flush = simulation.terms().rate.per_second();

@@ -1,7 +1,8 @@
-//! Replays and hash logs of any [`Game`](phalanx_engine::Game).
+//! Replays, hash logs and desync reports of any [`Game`](phalanx_engine::Game).
 //!
 //! A replay holds the setup, the commands, and a state hash for each second. It holds no state: a [`Playback`] runs the
 //! match again and checks the hashes. A [`Recorder`] writes one, and a [`Reader`] reads one without simulating.
+//! A [`Seeker`] goes to any turn. [`bisect()`] finds where hash logs part, and a [`DesyncReport`] holds the state there.
 //!
 //! ```
 //! # use phalanx_engine::{Game, GameId, SetupError};
@@ -34,18 +35,28 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bisect;
 mod chunks;
 mod error;
 mod format;
 mod hash_log;
+mod log_reader;
 mod playback;
 mod reader;
 mod recorder;
+mod report;
+mod seeker;
 
+pub use bisect::{BisectError, Bisection, Split, bisect};
 pub use chunks::MAX_CHUNK_BYTES;
 pub use error::ReplayError;
-pub use format::{Conclusion, Header, Metadata, REPLAY_FORMAT};
-pub use hash_log::{HASH_LOG_SIGNATURE, HashLine, HashLog};
+pub use format::{Conclusion, Header, Metadata, REPLAY_FORMAT, REPLAY_SIGNATURE};
+pub use hash_log::{HASH_LOG_FORMAT, HASH_LOG_SIGNATURE, HashLine, HashLog, INPUT_SECTION};
+pub use log_reader::{LogError, LogReader, MAX_LINE_BYTES};
 pub use playback::Playback;
 pub use reader::{Reader, Stretch, Summary};
 pub use recorder::Recorder;
+pub use report::{
+    DesyncReport, MAX_REPORT_BYTES, REPORT_FORMAT, REPORT_SIGNATURE, REPORTED_COMMANDS, ReportError, describe_commands,
+};
+pub use seeker::{DEFAULT_SEEK_BUDGET, SEEK_INTERVAL, Seeker};

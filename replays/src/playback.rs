@@ -1,8 +1,11 @@
-use std::{collections::VecDeque, io::Read};
+use std::{
+    collections::VecDeque,
+    io::{Read, Seek},
+};
 
 use phalanx_engine::{Game, MatchSetup, Simulation, Turn, TurnNumber, Workers, state::StateHash};
 
-use crate::{Conclusion, Reader, ReplayError};
+use crate::{Conclusion, Reader, ReplayError, reader::Bookmark};
 
 /// Plays a replay again, and checks each hash in it.
 pub struct Playback<G: Game, R> {
@@ -12,7 +15,26 @@ pub struct Playback<G: Game, R> {
     /// The rest of the present stretch, and the hash that should follow it.
     turns: VecDeque<Turn<G::Command>>,
     recorded: StateHash,
+    /// Where the present stretch begins.
+    stretch_start: Bookmark,
     verified_turns: TurnNumber,
+    /// The turn that ran in a step that then failed.
+    diverging_turn: Option<Turn<G::Command>>,
+}
+
+impl<G: Game, R: Read + Seek> Playback<G, R> {
+    pub(crate) fn go_to(&mut self, origin: u64, bookmark: Bookmark, snapshot: &[u8]) -> Result<(), ReplayError> {
+        self.simulation.restore(snapshot)?;
+        self.reader.go_to(origin, bookmark)?;
+        (self.turns, self.stretch_start) = (VecDeque::new(), bookmark);
+        let next_turn = self.simulation.next_turn();
+        if bookmark.summary.turns < next_turn {
+            self.read_stretch()?;
+            self.turns.retain(|turn| turn.number >= next_turn);
+        }
+        self.verified_turns = if self.turns.is_empty() { next_turn } else { bookmark.summary.turns };
+        Ok(())
+    }
 }
 
 impl<G: Game, R: Read> Playback<G, R> {
@@ -20,17 +42,25 @@ impl<G: Game, R: Read> Playback<G, R> {
     pub fn start(reader: Reader<R>, workers: &Workers) -> Result<Self, ReplayError> {
         let setup = reader.setup::<G>()?;
         let simulation = Simulation::start(&setup, workers)?;
-        Ok(Self { reader, setup, simulation, turns: VecDeque::new(), recorded: StateHash(0), verified_turns: 0 })
+        let stretch_start = reader.bookmark();
+        Ok(Self {
+            reader,
+            setup,
+            simulation,
+            stretch_start,
+            turns: VecDeque::new(),
+            recorded: StateHash(0),
+            verified_turns: 0,
+            diverging_turn: None,
+        })
     }
 
     /// Runs the next turn and returns it, or `None` at the end of the replay or where it was cut.
     ///
     /// After [`ReplayError::Diverged`] the simulation holds the differing state, and stepping can go on.
     pub fn step(&mut self) -> Result<Option<Turn<G::Command>>, ReplayError> {
-        if self.turns.is_empty()
-            && let Some(stretch) = self.reader.next_stretch()?
-        {
-            (self.turns, self.recorded) = (stretch.turns.into(), stretch.hash);
+        if self.turns.is_empty() {
+            self.read_stretch()?;
         }
         let Some(turn) = self.turns.pop_front() else { return self.check_conclusion().map(|()| None) };
         if self.simulation.is_over() {
@@ -39,11 +69,42 @@ impl<G: Game, R: Read> Playback<G, R> {
         let hash = self.simulation.step(&turn)?;
         if self.turns.is_empty() {
             if hash != self.recorded {
-                return Err(self.divergence());
+                let divergence = self.divergence();
+                self.diverging_turn = Some(turn);
+                return Err(divergence);
             }
             self.verified_turns = turn.number + 1;
         }
         Ok(Some(turn))
+    }
+
+    /// Like [`step`](Self::step), for looking into a desync: it plays on past a hash that differs, and keeps the first
+    /// such error in `mismatch`.
+    pub fn step_regardless(
+        &mut self,
+        mismatch: &mut Option<ReplayError>,
+    ) -> Result<Option<Turn<G::Command>>, ReplayError> {
+        self.diverging_turn = None;
+        match self.step() {
+            Err(error @ (ReplayError::Diverged { .. } | ReplayError::FalseConclusion(_))) => {
+                mismatch.get_or_insert(error);
+                Ok(self.diverging_turn.take())
+            }
+            step => step,
+        }
+    }
+
+    fn read_stretch(&mut self) -> Result<(), ReplayError> {
+        let start = self.reader.bookmark();
+        if let Some(stretch) = self.reader.next_stretch()? {
+            (self.turns, self.recorded, self.stretch_start) = (stretch.turns.into(), stretch.hash, start);
+        }
+        Ok(())
+    }
+
+    /// From there, [`go_to`](Self::go_to) finds the next turn.
+    pub(crate) fn bookmark(&self) -> Bookmark {
+        self.stretch_start
     }
 
     fn check_conclusion(&self) -> Result<(), ReplayError> {

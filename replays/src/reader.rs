@@ -1,12 +1,12 @@
-use std::io::Read;
+use std::io::{self, Read, Seek};
 
 use phalanx_engine::{Game, MatchSetup, PlayerId, Turn, TurnNumber, state::StateHash, wire};
 use serde::de::DeserializeOwned;
 
 use crate::{
     Conclusion, Header, REPLAY_FORMAT, ReplayError,
-    chunks::{ChunkError, ChunkReader},
-    format::{MAGIC, MAX_HEADER_BYTES, PlacedNotice, STAMP_SEATS, Stamp, TurnsHead, kind},
+    chunks::{ChunkError, ChunkReader, Place},
+    format::{MAX_CHUNK_COMMANDS, MAX_HEADER_BYTES, PlacedNotice, REPLAY_SIGNATURE, Stamp, TurnsHead, kind},
 };
 
 const DAMAGED_AT_START: ReplayError = ReplayError::Damaged { last_good_turn: None };
@@ -50,15 +50,35 @@ pub struct Summary {
     pub command_bytes: u64,
 }
 
+/// A point between two chunks of turns.
+#[derive(Clone, Copy)]
+pub(crate) struct Bookmark {
+    place: Place,
+    pub summary: Summary,
+}
+
+impl<R: Read + Seek> Reader<R> {
+    /// `origin` is where the replay begins in its source.
+    pub(crate) fn go_to(&mut self, origin: u64, bookmark: Bookmark) -> io::Result<()> {
+        self.chunks.go_to(origin + REPLAY_SIGNATURE.len() as u64 + 1, bookmark.place)?;
+        (self.summary, self.is_exhausted) = (bookmark.summary, false);
+        Ok(())
+    }
+}
+
 impl<R: Read> Reader<R> {
+    pub(crate) fn bookmark(&self) -> Bookmark {
+        Bookmark { place: self.chunks.place(), summary: self.summary }
+    }
+
     /// Reads up to the first turn.
     pub fn open(mut input: R) -> Result<Self, ReplayError> {
         let mut signature = Vec::new();
-        input.by_ref().take(MAGIC.len() as u64 + 1).read_to_end(&mut signature)?;
-        match signature.strip_prefix(MAGIC) {
+        input.by_ref().take(REPLAY_SIGNATURE.len() as u64 + 1).read_to_end(&mut signature)?;
+        match signature.strip_prefix(REPLAY_SIGNATURE) {
             Some([REPLAY_FORMAT]) => {}
             Some([format]) => return Err(ReplayError::UnknownFormat(*format)),
-            _ if MAGIC.starts_with(&signature) => return Err(ReplayError::CutInSetup),
+            _ if REPLAY_SIGNATURE.starts_with(&signature) => return Err(ReplayError::CutInSetup),
             _ => return Err(ReplayError::NotAReplay),
         }
         let mut chunks = ChunkReader::new(input);
@@ -112,9 +132,8 @@ impl<R: Read> Reader<R> {
             let mut index = 0;
             for _ in 0..count {
                 let ((stamp, command), rest) = postcard::take_from_bytes::<(Stamp, C)>(bytes).ok()?;
-                let seat = Some(stamp % STAMP_SEATS).filter(|seat| *seat < seats)?;
-                (index, bytes) = (index + (stamp / STAMP_SEATS) as usize, rest);
-                turns.get_mut(index)?.commands.push((PlayerId(seat as u8), command));
+                (index, bytes) = (usize::checked_add(index, (stamp / seats) as usize)?, rest);
+                turns.get_mut(index)?.commands.push((PlayerId((stamp % seats) as u8), command));
             }
             bytes.is_empty().then_some(Stretch { turns, hash: head.hash })
         })
@@ -168,7 +187,7 @@ impl<R: Read> Reader<R> {
         let (head, rest) = postcard::take_from_bytes::<TurnsHead>(payload).ok()?;
         let (count, commands) = if rest.is_empty() { (0, rest) } else { postcard::take_from_bytes(rest).ok()? };
         let most = self.header.terms.rate.per_second().min(self.header.terms.turn_limit - self.summary.turns);
-        ((1..=most).contains(&u32::from(head.turns)) && count as usize <= commands.len())
+        ((1..=most).contains(&u32::from(head.turns)) && count as usize <= commands.len() && count <= MAX_CHUNK_COMMANDS)
             .then_some((head, count, commands))
     }
 }

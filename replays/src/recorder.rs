@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{
     Conclusion, Header, Metadata, REPLAY_FORMAT,
     chunks::ChunkWriter,
-    format::{MAGIC, MAX_HEADER_BYTES, PlacedNotice, STAMP_SEATS, Stamp, TurnsHead, kind},
+    format::{MAX_CHUNK_COMMANDS, MAX_HEADER_BYTES, PlacedNotice, REPLAY_SIGNATURE, Stamp, TurnsHead, kind},
 };
 
 /// A chunk is written before its second is up if its commands take this much.
@@ -39,7 +39,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
         if header.len() > MAX_HEADER_BYTES {
             return Err(refusal(format!("a replay's metadata can take at most {} KiB", MAX_HEADER_BYTES >> 10)));
         }
-        out.write_all(&[&MAGIC[..], &[REPLAY_FORMAT]].concat())?;
+        out.write_all(&[&REPLAY_SIGNATURE[..], &[REPLAY_FORMAT]].concat())?;
         let mut chunks = ChunkWriter::new(out);
         chunks.write(kind::HEADER, &header)?;
         chunks.write(kind::SETUP, &encode(setup)?)?;
@@ -67,8 +67,12 @@ impl<G: Game, W: Write> Recorder<G, W> {
         if let Some(player) = players.find(|player| player.0 >= self.terms.players) {
             return Err(refusal(format!("player {player} is not in this match")));
         }
+        if turn.commands.len() > MAX_CHUNK_COMMANDS as usize / 2 {
+            return Err(refusal(format!("a turn can have at most {} commands", MAX_CHUNK_COMMANDS / 2)));
+        }
         for (player, command) in &turn.commands {
-            let stamp: Stamp = (turn.number - self.last_stamped) * STAMP_SEATS + Stamp::from(player.0);
+            let stamp: Stamp =
+                (turn.number - self.last_stamped) * Stamp::from(self.terms.players) + Stamp::from(player.0);
             postcard::to_io(&(stamp, command), &mut self.stamped_commands).map_err(io::Error::other)?;
             self.last_stamped = turn.number;
             self.commands += 1;
@@ -77,7 +81,8 @@ impl<G: Game, W: Write> Recorder<G, W> {
         self.head = TurnsHead { turns: self.head.turns + 1, hash };
         self.next_turn += 1;
         let is_second_up = u32::from(self.head.turns) == self.terms.rate.per_second();
-        if is_second_up || self.stamped_commands.len() >= FULL_CHUNK_BYTES { self.write_turns() } else { Ok(()) }
+        let is_full = self.stamped_commands.len() >= FULL_CHUNK_BYTES || self.commands >= MAX_CHUNK_COMMANDS / 2;
+        if is_second_up || is_full { self.write_turns() } else { Ok(()) }
     }
 
     /// Writes the last turns and the conclusion, which makes the replay complete.

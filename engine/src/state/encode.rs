@@ -18,8 +18,13 @@ impl Sink for Vec<u8> {
 /// The bytes that the hash is taken over. [`wire::decode`] reads them back.
 pub fn encode(state: &impl Serialize) -> Result<Vec<u8>, StateError> {
     let mut bytes = Vec::new();
-    walk(state, &mut Vec::new(), &mut bytes)?;
-    Ok(bytes)
+    encode_into(state, &mut bytes).map(|()| bytes)
+}
+
+/// Like [`encode`], but it replaces the contents of a buffer that can be used again.
+pub fn encode_into(state: &impl Serialize, bytes: &mut Vec<u8>) -> Result<(), StateError> {
+    bytes.clear();
+    walk(state, &mut Vec::new(), bytes)
 }
 
 /// A copy of `state` with one raw unit added to the number at `path`, which is written as a diff prints it.

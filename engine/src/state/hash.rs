@@ -29,6 +29,12 @@ pub fn hash(state: &impl Serialize) -> Result<StateHash, StateError> {
     Hasher::default().hash(state)
 }
 
+/// The hash of a whole state, and the name and hash of each of its sections.
+pub fn hash_sections(state: &impl Serialize) -> Result<(StateHash, Vec<(String, StateHash)>), StateError> {
+    let mut hasher = Hasher::default();
+    Ok((hasher.hash(state)?, hasher.sections().map(|(name, hash)| (name.into(), hash)).collect()))
+}
+
 /// Hashes state after state without allocating, and keeps the last one's sections.
 #[derive(Default)]
 pub(crate) struct Hasher {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Step {
@@ -46,7 +46,8 @@ impl fmt::Display for Path<'_> {
 }
 
 /// How to read a column's elements or a fixed-point value, from a name such as `i32.16`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub(super) struct Format {
     pub signed: bool,
     pub bytes: usize,
@@ -75,6 +76,20 @@ impl Format {
         fixed::types::I64F64::checked_from_num(bits)
             .filter(|_| self.fraction_bits > 0)
             .map_or_else(|| bits.to_string(), |value| (value >> self.fraction_bits).to_string())
+    }
+}
+
+impl From<Format> for String {
+    fn from(Format { signed, bytes, fraction_bits }: Format) -> Self {
+        format!("{}{}.{fraction_bits}", if signed { 'i' } else { 'u' }, 8 * bytes)
+    }
+}
+
+impl TryFrom<String> for Format {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        Self::parse(&name).ok_or("not the format of a number")
     }
 }
 

@@ -17,14 +17,16 @@
 
 mod diff;
 mod encode;
+mod fields;
 mod hash;
 mod leaf;
 mod walk;
 
-pub use diff::{Difference, diff};
-pub use encode::{encode, nudge};
+pub use diff::{Difference, diff, shorten};
+pub use encode::{encode, encode_into, nudge};
+pub use fields::{Fields, Table};
 pub(crate) use hash::Hasher;
-pub use hash::{StateHash, hash};
+pub use hash::{StateHash, hash, hash_sections};
 
 /// A value that cannot be part of a state, or a path that is not in it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

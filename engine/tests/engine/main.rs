@@ -5,6 +5,7 @@ mod math;
 mod rts;
 mod simulation;
 mod state;
+mod synctest;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -166,11 +166,12 @@ fn a_snapshot_of_another_match_or_format_says_so() {
 }
 
 #[test]
-fn an_injected_fault_moves_one_section_unless_the_game_cannot_run_on_it() {
+fn an_injected_fault_moves_one_section_and_an_unplayable_one_stops_the_game() {
     let (clean, mut race) = (raced(2, 0), raced(2, 0));
     let hash = race.inject_fault("board.pawns[1]").unwrap();
     let moved: Vec<_> = race.sections().zip(clean.sections()).filter(|(a, b)| a != b).map(|(a, _)| a.0).collect();
     assert_eq!(moved, ["board.pawns"]);
-    assert_says(race.inject_fault("board.pawns[1]").unwrap_err(), "a pawn is off the track");
-    assert_eq!((race.hash(), state::hash(race.state())), (hash, Ok(hash)));
+    assert_eq!((race.is_damaged(), state::hash(race.state())), (false, Ok(hash)));
+    assert_ne!(race.inject_fault("board.pawns[1]").unwrap(), hash);
+    assert_says(race.step(&Turn::empty(race.next_turn())).unwrap_err(), "a pawn is off the track");
 }

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use clap::Args;
 use phalanx::{
+    DEFAULT_STATE_BUDGET,
     bots::APM_RANGE,
     net::{ClientConfig, Delay},
 };
@@ -21,6 +22,9 @@ pub struct ClientOptions {
     /// A `random` bot's orders a minute, up to 60000
     #[arg(long, value_name = "N", default_value_t = 300)]
     pub apm: u32,
+    /// The memory for recent states, from which a desync report takes the differing one
+    #[arg(long, value_name = "MIB", default_value_t = (DEFAULT_STATE_BUDGET >> 20) as u16)]
+    desync_memory: u16,
     #[command(flatten)]
     pub tuning: Tuning,
 }
@@ -30,6 +34,10 @@ impl ClientOptions {
         ensure!(APM_RANGE.contains(&self.apm), "--apm is at most {}, not {}", APM_RANGE.end(), self.apm);
         self.tuning.workers()?;
         Ok(self.config().check()?)
+    }
+
+    pub fn state_budget(&self) -> usize {
+        usize::from(self.desync_memory).saturating_mul(1 << 20)
     }
 
     pub fn config(&self) -> ClientConfig {

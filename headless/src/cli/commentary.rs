@@ -72,7 +72,11 @@ impl Commentary {
                     lines.extend(describe_wait(&waiting));
                 }
             }
-            (waiting, _) => self.wait = waiting.map(|waiting| (waiting, now, false)),
+            (waiting, known) => {
+                let is_over = waiting.is_none() && client.ending().is_none() && matches!(known, Some((.., true)));
+                lines.extend(is_over.then(|| "play goes on".into()));
+                *known = waiting.map(|waiting| (waiting, now, false));
+            }
         }
         lines
     }
@@ -83,7 +87,7 @@ fn describe_notice(player: PlayerId, notice: Notice, turn: u32) -> String {
         Notice::Returned => "is back",
         Notice::Paused => "pauses the match",
         Notice::Resigned => "resigns",
-        _ => "is out of the match, and may return",
+        _ => "is out of the match",
     };
     format!("turn {turn}: player {player} {what}")
 }
@@ -93,6 +97,7 @@ fn describe_news(news: News) -> Option<String> {
         News::Chat { from: Some(player), name, text } => Some(format!("player {player} ({name}) says: {text}")),
         News::Chat { from: None, name, text } => Some(format!("a spectator ({name}) says: {text}")),
         News::Dropped(player, reason) => Some(format!("the relay dropped player {player}: {reason}")),
+        News::PauseRefused => Some("the relay refused the pause: this player has none left".into()),
         _ => None,
     }
 }
@@ -104,6 +109,7 @@ fn describe_wait(waiting: &Waiting) -> Option<String> {
     };
     match waiting {
         Waiting::Players(late) => Some(format!("waiting for {}", Vec::from_iter(late.iter().map(describe)).join("; "))),
+        Waiting::Paused(player) => Some(format!("paused by player {player}")),
         Waiting::Relay => Some("waiting for the relay: it or this client's link is slow or down".into()),
         _ => None,
     }

@@ -16,7 +16,7 @@ use crate::{
     failure::{Outside, Verdict},
     interrupt::Interrupt,
     live::Live,
-    output::Output,
+    output::{Output, note},
     seat::BotName,
     seat_dir::SeatDir,
 };
@@ -63,10 +63,14 @@ impl Join {
         let token = dir.as_ref().map_or_else(SeatToken::random, |dir| dir.token);
         let identity = Identity::new(if self.spectate { Role::Spectator } else { Role::Player(token) }, &name);
         let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
+        let can_return = dir.is_some() && !self.spectate;
         let mut live = Live::connect(&driver, ticket, identity, self.bot, &self.client, dir)?;
         (live.commentary, live.console) = (Some(Commentary::new()), self.console.then(Console::open));
         let (report, written) = live.play(&interrupt, |own| own)?;
         output.print(&report, |out| report.describe(out))?;
+        if can_return && report.allows_return() {
+            note("if the match still runs, the same command takes the seat back");
+        }
         written.and(report.verdict())
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     client_options::ClientOptions,
     commentary::Commentary,
     console::Console,
+    desync::leave_reports,
     failure::Outside,
     interrupt::Interrupt,
     output::note,
@@ -47,7 +48,7 @@ impl Live {
     ) -> Result<Self> {
         let workers = options.tuning.workers()?;
         let connection = Connection::open(driver, ticket, identity, options.config())?;
-        Ok(Self { seat: Seat::new(connection, &workers, bot, options.apm), dir, commentary: None, console: None })
+        Ok(Self { seat: Seat::new(connection, &workers, bot, options), dir, commentary: None, console: None })
     }
 
     /// Returns once the relay has let this client in.
@@ -85,7 +86,9 @@ impl Live {
         let player = PlayerReport::new(session, (total.0 - before.0, total.1 - before.1), began.elapsed());
         let (report, has_started) = (MatchReport::of(session, vec![player]), session.client().has_started());
         let reached = if has_started { Ok(()) } else { check_reached(session.line()) };
-        let written = self.dir.map_or(Ok(()), |dir| dir.finish(self.seat.session));
+        let evidence = session.desync_report().map_err(anyhow::Error::from);
+        let left = evidence.and_then(|report| leave_reports(report.as_slice(), self.dir.as_ref().map(SeatDir::path)));
+        let written = self.dir.map_or(Ok(()), |dir| dir.finish(self.seat.session)).and(left);
         played.and(reached).map(|()| (report, written))
     }
 
@@ -101,7 +104,7 @@ impl Live {
         }
         let has_run_turn = self.seat.step(now)?;
         if let Some(dir) = &mut self.dir {
-            dir.tend(&mut self.seat.session)?;
+            dir.tend(&mut self.seat.session);
         }
         if let Some(commentary) = &mut self.commentary {
             commentary.follow(&mut self.seat.session, has_run_turn);

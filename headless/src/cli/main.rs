@@ -1,9 +1,11 @@
 //! The `phalanx` command.
 
 mod bench;
+mod bisect;
 mod client_options;
 mod commentary;
 mod console;
+mod desync;
 mod failure;
 mod input;
 mod interrupt;
@@ -15,13 +17,18 @@ mod out_dir;
 mod output;
 mod play;
 mod replay;
+mod replay_file;
 mod report;
+mod rerun;
+mod saved;
 mod script;
 mod seat;
 mod seat_dir;
 mod serve;
 mod served;
+mod synctest;
 mod tuning;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -55,6 +62,10 @@ enum Command {
     /// Look into a replay
     #[command(subcommand)]
     Replay(replay::ReplayCommand),
+    /// Find the turn, the sections and the fields in which players' states differ
+    Bisect(bisect::Bisect),
+    /// Look for nondeterminism on this machine, by running each turn in five ways
+    Synctest(synctest::Synctest),
     /// Work with maps
     #[command(subcommand)]
     Map(map::MapCommand),
@@ -71,6 +82,8 @@ fn main() -> ExitCode {
         Command::Serve(serve) => serve.run(output),
         Command::Join(join) => join.run(output),
         Command::Replay(replay) => replay.run(output),
+        Command::Bisect(bisect) => bisect.run(output),
+        Command::Synctest(synctest) => synctest.run(output),
         Command::Map(map) => map.run(output),
         Command::Bench(bench) => bench.run(output),
     };

@@ -1,6 +1,9 @@
 //! The options that decide what match is played.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
@@ -9,16 +12,18 @@ use phalanx::{
         MatchSetup, Simulation, SimulationError, Workers,
         rts::{FileError, Map, Rules, Scenario, Setup, World},
     },
-    net::{Late, MAX_TEXT_BYTES, RelayConfig},
+    net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig},
 };
 
 use crate::{
     input::{MAX_SCENARIO_BYTES, located, parse_file, read_map, read_rules},
     output::note,
+    saved::Saved,
 };
 
 const BATTLE: &str = "battle";
 const BATTLE_UNITS: u32 = 2000;
+pub const DEFAULT_TURNS: u32 = 1200;
 
 #[derive(Args)]
 #[command(next_help_heading = "Match")]
@@ -38,15 +43,21 @@ pub struct MatchOptions {
     /// Units in all, for `battle` [default: 2000]
     #[arg(long, value_name = "N")]
     units: Option<u32>,
-    /// The most turns to play
-    #[arg(long, value_name = "N", default_value_t = 1200)]
-    turns: u32,
-    /// Turns a second, 5 to 120
-    #[arg(long, value_name = "HZ", default_value_t = 20)]
-    rate: u32,
-    /// The seed of the match, its bots and the simulated network
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    /// The most turns in the match [default: 1200]
+    #[arg(long, value_name = "N")]
+    turns: Option<u32>,
+    /// Turns a second, 5 to 120 [default: 20]
+    #[arg(long, value_name = "HZ")]
+    rate: Option<u32>,
+    /// The seed of the match, its bots and the simulated network [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Go on from this replay, with new players
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
+    /// The last turn to keep of that replay [default: its last]
+    #[arg(long, value_name = "TURN", requires = "resume")]
+    at: Option<u32>,
     /// What becomes of a command that arrives late [default: wait, or defer for `serve` without --bot]
     #[arg(long, value_enum, ignore_case = true)]
     late: Option<LateName>,
@@ -64,12 +75,23 @@ enum LateName {
 pub struct Plan {
     pub setup: MatchSetup<Setup>,
     pub map_name: String,
+    pub saved: Option<Saved>,
     /// The scenario file and the line of each army in it.
     source: Option<(PathBuf, Vec<usize>)>,
 }
 
 impl MatchOptions {
-    pub fn plan(&self) -> Result<Plan> {
+    pub fn plan(&self, workers: &Workers) -> Result<Plan> {
+        let Some(path) = &self.resume else { return self.plan_afresh() };
+        let files = self.map.is_some() || self.rules.is_some() || self.scenario != Path::new(BATTLE);
+        if files || self.players.is_some() || self.units.is_some() || self.rate.is_some() {
+            note("warning: with --resume, the replay decides the scenario, map, rules, players, units and rate");
+        }
+        let (saved, setup, map_name) = Saved::load(path, self.at, self.turns, workers)?;
+        Ok(Plan { setup, map_name, saved: Some(saved), source: None })
+    }
+
+    fn plan_afresh(&self) -> Result<Plan> {
         let scenario = self.read_scenario()?;
         let rules = self.part(&self.rules, scenario.as_ref().and_then(|file| file.rules.as_ref()), read_rules)?;
         let rules = rules.map_or_else(Rules::built_in, |(rules, _)| rules);
@@ -89,9 +111,10 @@ impl MatchOptions {
             None => (Setup::battle(map, rules, players, units)?, None),
         };
         let mut setup = MatchSetup::new::<World>(players, game);
-        (setup.terms.rate, setup.terms.turn_limit, setup.seed) = (self.rate.try_into()?, self.turns, self.seed);
+        setup.terms.rate = self.rate.map_or(Ok(setup.terms.rate), TryInto::try_into)?;
+        (setup.terms.turn_limit, setup.seed) = (self.turns.unwrap_or(DEFAULT_TURNS), self.seed.unwrap_or(0));
         setup.terms.check()?;
-        Ok(Plan { setup, map_name, source })
+        Ok(Plan { setup, map_name, saved: None, source })
     }
 
     pub fn relay_config(&self, plan: &Plan, late_by_default: Late) -> RelayConfig {
@@ -140,8 +163,29 @@ impl Plan {
         Simulation::start(&self.setup, workers).map_err(|error| self.locate(error))
     }
 
+    pub fn first_turn(&self) -> u32 {
+        self.saved.as_ref().map_or(0, |saved| saved.simulation.next_turn())
+    }
+
+    /// The setup of one of several matches. Each has a seed of its own, unless they are resumed.
+    pub fn setup_of(&self, number: u32) -> MatchSetup<Setup> {
+        let mut setup = self.setup.clone();
+        setup.seed = setup.seed.wrapping_add(if self.saved.is_some() { 0 } else { number.into() });
+        setup
+    }
+
+    pub fn relay(&self, number: u32, config: RelayConfig) -> Result<Relay> {
+        let setup = self.setup_of(number);
+        Ok(match &self.saved {
+            Some(saved) => Relay::resume(&setup, &saved.simulation, &saved.past, config, Duration::ZERO),
+            None => Relay::new::<World>(&setup, config, Duration::ZERO),
+        }?)
+    }
+
     pub fn describe(&self) -> String {
-        format!("{} units, players: {}, map: {}", self.units(), self.setup.terms.players, self.map_name)
+        let units = self.saved.as_ref().map_or(self.units(), |saved| saved.simulation.state().units_alive().into());
+        let start = self.saved.as_ref().map(|_| format!(", from turn {}", self.first_turn())).unwrap_or_default();
+        format!("{units} units, players: {}, map: {}{start}", self.setup.terms.players, self.map_name)
     }
 
     /// Adds the file and the line, if the error is about an army from a scenario file.

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{ErrorKind, Read, Write},
+    io::{Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -38,7 +38,12 @@ impl OutDir {
 
     fn match_files(&self) -> impl Iterator<Item = PathBuf> {
         let owners = (0..MAX_PLAYERS).map(|seat| Some(PlayerId(seat))).chain([None]);
-        [self.replay()].into_iter().chain(owners.map(|owner| self.hash_log(owner)))
+        let files = owners.flat_map(|owner| ["hashlog", "desync"].map(|kind| self.path.join(file_of(owner, kind))));
+        [self.replay()].into_iter().chain(files)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn replay(&self) -> PathBuf {
@@ -46,7 +51,7 @@ impl OutDir {
     }
 
     pub fn hash_log(&self, player: Option<PlayerId>) -> PathBuf {
-        self.path.join(player.map_or("spectator.hashlog".into(), |player| format!("player-{player}.hashlog")))
+        self.path.join(file_of(player, "hashlog"))
     }
 
     /// Makes the folder, so that one that cannot be written fails before anybody has played.
@@ -57,10 +62,13 @@ impl OutDir {
 
     /// If forced, removes the files of an earlier match, so that none is taken for this one's.
     pub fn clear(&self) -> Result<()> {
-        self.match_files().filter(|_| self.force).try_for_each(|file| match fs::remove_file(&file) {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(error).with_context(|| cannot_create(&file)),
-            _ => Ok(()),
-        })
+        for file in self.match_files().filter(|_| self.force) {
+            let older: Vec<_> = older_copies(&file).take_while(|copy| copy.exists()).collect();
+            for file in older.into_iter().chain(file.exists().then_some(file)) {
+                fs::remove_file(&file).with_context(|| cannot_create(&file))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn create(&self, file: &Path) -> Result<File> {
@@ -70,6 +78,21 @@ impl OutDir {
     pub fn blame(&self) -> Outside {
         Outside(self.path.display().to_string())
     }
+}
+
+/// The name of a player's or a spectator's file.
+pub fn file_of(player: Option<PlayerId>, kind: &str) -> String {
+    player.map_or(format!("spectator.{kind}"), |player| format!("player-{player}.{kind}"))
+}
+
+fn older_copies(file: &Path) -> impl Iterator<Item = PathBuf> {
+    (1..u32::MAX).map(|number| file.with_added_extension(number.to_string()))
+}
+
+/// If the file exists, it gets the first free name of `FILE.1`, `FILE.2` and so on.
+pub fn set_aside(file: &Path) -> Result<()> {
+    let free = older_copies(file).find(|copy| !copy.exists()).filter(|_| file.exists());
+    free.map_or(Ok(()), |copy| fs::rename(file, copy)).with_context(|| cannot_create(file))
 }
 
 /// What a replay that is begun now says of itself.

@@ -7,13 +7,14 @@ use clap::{Args, ValueEnum};
 use phalanx::{
     engine::{PlayerId, Simulation, SimulationError, Terms, TurnNumber, rts::World, state},
     net::{
-        Access, Client, Ending, Identity, Late, Relay, Role, SeatToken, Traffic,
+        Access, Client, Ending, Identity, Late, Role, SeatToken, Traffic,
         sim::{Direction, Link, Network},
     },
 };
 
 use crate::{
     client_options::ClientOptions,
+    desync::leave_reports,
     failure::{Outside, Verdict},
     match_options::{MatchOptions, Plan},
     out_dir::{OutDir, metadata},
@@ -46,7 +47,7 @@ pub struct Play {
     /// Add one raw unit to a value on one player as a turn ends, such as 1:300:units.hp[7]
     #[arg(long, value_name = "PLAYER:TURN:PATH", value_parser = parse_fault)]
     inject_desync: Option<Fault>,
-    /// Write match.replay and player-N.hashlog into this folder
+    /// Write match.replay, player-N.hashlog and after a desync player-N.desync into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Overwrite the files of an earlier match in --out
@@ -106,6 +107,8 @@ impl Fault {
             self.turn,
             terms.turn_limit - 1
         );
+        ensure!(self.turn >= start.next_turn(), "the match goes on from turn {}", start.next_turn());
+        ensure!(terms.players > 1, "a desync needs two players");
         // A list that is empty at the start may have the entry by then.
         let list = path.split('[').next().unwrap_or(path);
         let is_known = start.sections().any(|(section, _)| section == list);
@@ -118,7 +121,7 @@ impl Fault {
 
 impl Play {
     pub fn run(self, output: Output) -> Result<Verdict> {
-        let plan = self.options.plan()?;
+        let plan = self.options.plan(&self.client.tuning.workers()?)?;
         let terms = plan.setup.terms;
         let mut network = self.network(&plan)?;
         let out_dir = self.out.as_deref().map(|path| OutDir::claim(path, self.force)).transpose()?;
@@ -137,12 +140,15 @@ impl Play {
         if let Some(fault) = self.inject_desync.as_ref().filter(|_| played.is_ok() && report.desync.is_none()) {
             note(format_args!("warning: the change at turn {} caused no desync between players", fault.turn));
         }
+        let evidence: Result<Vec<_>, _> =
+            seats.iter_mut().filter_map(|seat| seat.session.desync_report().transpose()).collect();
         let finished: Vec<_> = seats.into_iter().map(|seat| seat.session.finish()).collect();
         played.map_err(|error| match error.is::<SimulationError>() && self.inject_desync.is_some() {
             true => error.context("--inject-desync"),
             false => error,
         })?;
         output.print(&report, |out| report.describe(out))?;
+        leave_reports(&evidence?, self.out.as_deref())?;
         if let Some(dir) = &out_dir {
             finished.into_iter().collect::<Result<(), _>>().with_context(|| dir.blame())?;
             note(format_args!("wrote {} and a hash log for each player", dir.replay().display()));
@@ -154,7 +160,7 @@ impl Play {
         let mut config = self.options.relay_config(plan, Late::Wait);
         // A slow match is still a match to measure.
         (config.drop_after, config.max_hold) = (DROP_AFTER, Duration::MAX);
-        let mut network = Network::new(Relay::new::<World>(&plan.setup, config, Duration::ZERO)?, plan.setup.seed);
+        let mut network = Network::new(plan.relay(0, config)?, self.options.seed.unwrap_or(plan.setup.seed));
         self.links(plan.setup.terms)?.into_iter().for_each(|link| network.add_line(link, Access::Play));
         Ok(network)
     }
@@ -196,20 +202,24 @@ impl Play {
         self.client.check()?;
         let (terms, workers) = (plan.setup.terms, self.client.tuning.workers()?);
         let bots = self.bots(terms)?;
-        let scripts = self.script.as_deref().map(|path| Script::read(path, terms)).transpose()?;
+        let scripts = self.script.as_deref().map(|path| Script::read(path, terms, plan.first_turn())).transpose()?;
         let start = plan.try_out(&workers)?;
         ensure!(
             plan.units() * u64::from(terms.players) <= MAX_SIMULATED_UNITS,
             "`play` simulates every unit once for each player, so players times units is at most {MAX_SIMULATED_UNITS}"
         );
-        self.inject_desync.iter().try_for_each(|fault| fault.check(&start)).context("--inject-desync")?;
+        self.inject_desync
+            .iter()
+            .try_for_each(|fault| fault.check(plan.saved.as_ref().map_or(&start, |saved| &saved.simulation)))
+            .context("--inject-desync")?;
 
         let mut scripts = scripts.into_iter().flatten();
         let seat_of = |(player, bot): (PlayerId, BotName)| {
             let mut identity = Identity::new(Role::Player(SeatToken([player.0; 16])), &bot.name());
             identity.preferred_seat = Some(player);
             let client = Client::new(identity, self.client.config(), Duration::ZERO)?;
-            let mut seat = Seat::new(client, &workers, bot, self.client.apm);
+            let mut seat = Seat::new(client, &workers, bot, &self.client);
+            seat.seed = self.options.seed;
             seat.script = scripts.next().unwrap_or_default();
             if let Some(fault) = self.inject_desync.as_ref().filter(|fault| fault.player == player) {
                 seat.session.plan_fault(fault.turn, &fault.path);

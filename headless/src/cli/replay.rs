@@ -1,46 +1,36 @@
 //! `phalanx replay`
 
 use std::{
-    fs::File,
-    io::{self, BufReader, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Subcommand;
 use phalanx::{
-    BUILD,
     engine::{
         Notice, PlayerId, TurnNumber, Workers,
         rts::{Command, Unit, UnitId, World},
     },
-    replays::{Conclusion, HashLine, HashLog, Playback, Reader, ReplayError, Summary},
+    replays::{Conclusion, Playback},
 };
 use serde::Serialize;
 
 use crate::{
-    failure::{Outside, Verdict},
-    out_dir::{PLAYBACK_MARK, create_playback_log},
-    output::{Output, Progress, note, plain, to_stdout},
+    failure::Verdict,
+    output::{Output, Progress, plain, to_stdout},
+    replay_file::{expected_turns, in_file, open, warn_if_cut},
     script::Line,
     tuning::Tuning,
+    verify::Verify,
 };
-
-type FileReader = Reader<BufReader<File>>;
 
 #[derive(Subcommand)]
 pub enum ReplayCommand {
     /// Show the players, map, date, length and result, without simulating
     Info { file: PathBuf },
     /// Play it again and check its hashes
-    Verify {
-        file: PathBuf,
-        /// Write every turn's hashes to this file
-        #[arg(long, value_name = "OUT")]
-        hashlog: Option<PathBuf>,
-        #[command(flatten)]
-        tuning: Tuning,
-    },
+    Verify(Verify),
     /// Print its commands, as a script for `play --script`
     Dump { file: PathBuf },
     /// List the living units after a turn
@@ -58,33 +48,12 @@ impl ReplayCommand {
     pub fn run(self, output: Output) -> Result<Verdict> {
         match self {
             Self::Info { file } => info(&file, output).map(|()| Verdict::Fine),
-            Self::Verify { file, hashlog, tuning } => verify(&file, hashlog.as_deref(), &tuning.workers()?, output),
+            Self::Verify(verify) => verify.run(output),
             Self::Dump { file } => dump(&file, output).map(|()| Verdict::Fine),
             Self::Units { file, turn, tuning } => {
                 units(&file, turn, &tuning.workers()?, output).map(|()| Verdict::Fine)
             }
         }
-    }
-}
-
-fn open(path: &Path) -> Result<FileReader> {
-    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-    in_file(path, Reader::open(BufReader::new(file)))
-}
-
-fn in_file<T>(path: &Path, result: Result<T, ReplayError>) -> Result<T> {
-    result.with_context(|| path.display().to_string())
-}
-
-/// The turns that a progress bar should expect. A pipe can be read only once, so there it is the turn limit.
-fn expected_turns(path: &Path, reader: &FileReader) -> u64 {
-    let skimmed = path.is_file().then(|| open(path).ok()?.skim().ok()).flatten();
-    skimmed.map_or(reader.header().terms.turn_limit, |summary| summary.turns).into()
-}
-
-fn warn_if_cut(path: &Path, summary: Summary) {
-    if summary.conclusion.is_none() {
-        note(format_args!("warning: {} is cut short after {} turns", path.display(), summary.turns));
     }
 }
 
@@ -150,54 +119,6 @@ fn info(path: &Path, output: Output) -> Result<()> {
         ];
         rows.iter().try_for_each(|(label, value)| writeln!(out, "{label:9} {}", plain(value)))
     })
-}
-
-#[derive(Serialize)]
-struct Verified {
-    turns: TurnNumber,
-    final_hash: String,
-    complete: bool,
-    /// The first and last of the turns among which this build first differs.
-    diverged: Option<[TurnNumber; 2]>,
-}
-
-fn verify(path: &Path, log_path: Option<&Path>, workers: &Workers, output: Output) -> Result<Verdict> {
-    let mut playback = in_file(path, Playback::<World, _>::start(open(path)?, workers))?;
-    let cannot_log = || Outside(format!("cannot write {}", log_path.unwrap_or(path).display()));
-    let build = [BUILD, PLAYBACK_MARK].concat();
-    let start_log = |file: File| HashLog::new(file, playback.simulation(), &build, workers).with_context(cannot_log);
-    let mut log = log_path.map(|path| create_playback_log(path).and_then(start_log)).transpose()?;
-    let mut progress = Progress::new("turn", expected_turns(path, playback.reader()));
-    let played = loop {
-        let before = playback.simulation().next_turn();
-        let step = playback.step();
-        if let Some(log) = log.as_mut().filter(|_| playback.simulation().next_turn() > before) {
-            log.add(&HashLine::of(playback.simulation())).with_context(cannot_log)?;
-        }
-        match step {
-            Ok(Some(turn)) => progress.set(u64::from(turn.number) + 1),
-            end => break end,
-        }
-    };
-    drop(progress);
-    log.map(HashLog::finish).transpose().with_context(cannot_log)?;
-    let (simulation, summary) = (playback.simulation(), playback.reader().summary());
-    let mut verified = Verified {
-        turns: simulation.next_turn(),
-        final_hash: simulation.hash().to_string(),
-        complete: summary.conclusion.is_some(),
-        diverged: None,
-    };
-    if let Err(ReplayError::Diverged { turns, .. }) = &played {
-        verified.diverged = Some([*turns.start(), *turns.end()]);
-        output.print(&verified, |_| Ok(()))?;
-    }
-    in_file(path, played)?;
-    warn_if_cut(path, summary);
-    output.print(&verified, |out| {
-        writeln!(out, "{} turns play as recorded, final hash {}", verified.turns, verified.final_hash)
-    })?;
-    Ok(Verdict::Fine)
 }
 
 fn dump(path: &Path, output: Output) -> Result<()> {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use phalanx::{
     Line, Session, conclusion_of,
     engine::{PlayerId, TurnNumber, rts::World, state::StateHash},
-    net::{Desync, DropReason, Ending, Path, Traffic},
+    net::{DropReason, Ending, Path, Traffic},
     replays::Conclusion,
 };
 use serde::Serialize;
@@ -24,11 +24,17 @@ pub struct MatchReport {
     units_alive: Option<u32>,
     winner: Option<PlayerId>,
     speed: f64,
-    pub desync: Option<Desync>,
+    pub desync: Option<DesyncSummary>,
     result: String,
     players: Vec<PlayerReport>,
     #[serde(skip)]
     ending: Ending,
+}
+
+#[derive(Serialize)]
+pub struct DesyncSummary {
+    turn: TurnNumber,
+    players: Vec<PlayerId>,
 }
 
 #[derive(Serialize)]
@@ -97,8 +103,12 @@ impl MatchReport {
             units_alive: None,
             winner: if let Conclusion::Decided(outcome) = conclusion { outcome.winner() } else { None },
             speed,
-            desync: if let Ending::Desync(desync) = &ending { Some(desync.clone()) } else { None },
-            result: conclusion.to_string(),
+            desync: if let Ending::Desync(desync) = &ending {
+                Some(DesyncSummary { turn: desync.turn, players: desync.players.clone() })
+            } else {
+                None
+            },
+            result: if matches!(ending, Ending::Desync(_)) { ending.to_string() } else { conclusion.to_string() },
             players: Vec::new(),
             ending,
         }
@@ -114,10 +124,18 @@ impl MatchReport {
         Self { units_alive: simulation.map(|it| it.state().units_alive()), players, ..report }
     }
 
+    pub fn allows_return(&self) -> bool {
+        matches!(
+            self.ending,
+            Ending::Left | Ending::RelaySilent(_) | Ending::Dropped(DropReason::Outage | DropReason::TooSlow)
+        )
+    }
+
     pub fn verdict(&self) -> Result<Verdict> {
         match &self.ending {
             Ending::Completed(..) => Ok(Verdict::Fine),
             Ending::Desync(_) | Ending::Dropped(DropReason::Diverged(_)) => Ok(Verdict::Mismatch),
+            Ending::Left => Err(Outside("stopped before the match was over".into()).into()),
             ending => Err(Outside(ending.to_string()).into()),
         }
     }
@@ -143,7 +161,7 @@ impl MatchReport {
             (Ending::Completed(..), Some(hash)) => {
                 writeln!(out, "final hash {hash}, and every player agreed on every turn")
             }
-            _ if matches!(self.verdict(), Ok(Verdict::Mismatch)) => writeln!(out, "{}", self.ending),
+            (Ending::Dropped(DropReason::Diverged(_)), _) => writeln!(out, "{}", self.ending),
             _ => Ok(()),
         }
     }

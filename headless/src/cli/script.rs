@@ -124,8 +124,8 @@ pub struct Script {
 }
 
 impl Script {
-    /// One script for each seat.
-    pub fn read(path: &Path, terms: Terms) -> Result<Vec<Self>> {
+    /// One script for each seat, without the commands from before `first_turn`.
+    pub fn read(path: &Path, terms: Terms, first_turn: TurnNumber) -> Result<Vec<Self>> {
         let mut seats = parse_file(path, MAX_SCRIPT_BYTES, |text| parse(text, terms))?;
         let too_late = seats.iter().flatten().filter(|entry| entry.turn >= terms.turn_limit);
         if let Some(last) = too_late.clone().map(|entry| entry.turn).max() {
@@ -135,7 +135,7 @@ impl Script {
             ));
         }
         for entries in &mut seats {
-            entries.retain(|entry| entry.turn < terms.turn_limit);
+            entries.retain(|entry| (first_turn..terms.turn_limit).contains(&entry.turn));
             entries.sort_by_key(|entry| (entry.turn, entry.command.is_none()));
             let mut turns = entries.chunk_by(|a, b| a.turn == b.turn);
             turns.try_for_each(check_size).map_err(|error| located(path, error))?;

@@ -11,7 +11,7 @@ use phalanx::{
     net::{Client, Phase, SubmitError, sim::Peer},
 };
 
-use crate::script::Script;
+use crate::{client_options::ClientOptions, script::Script};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum BotName {
@@ -30,15 +30,18 @@ impl BotName {
 pub struct Seat<L = Client<World>> {
     pub session: Session<World, L>,
     pub script: Script,
+    /// Its bot's seed, if that is not the match's.
+    pub seed: Option<u64>,
     /// The orders a minute of its bot, which is made when the seat first has a say.
     apm: Option<u32>,
     bot: Option<RandomBot>,
 }
 
 impl<L: Line<World>> Seat<L> {
-    pub fn new(line: L, workers: &Workers, bot: BotName, apm: u32) -> Self {
-        let apm = (bot == BotName::Random).then_some(apm);
-        Self { session: Session::new(line, workers), script: Script::default(), apm, bot: None }
+    pub fn new(line: L, workers: &Workers, bot: BotName, options: &ClientOptions) -> Self {
+        let (mut session, apm) = (Session::new(line, workers), (bot == BotName::Random).then_some(options.apm));
+        session.set_state_budget(options.state_budget());
+        Self { session, script: Script::default(), seed: None, apm, bot: None }
     }
 
     /// Gives the orders that are due, and runs the next turn if it is ready. Returns whether it was.
@@ -60,7 +63,9 @@ impl<L: Line<World>> Seat<L> {
         };
         let bot = match &mut self.bot {
             Some(bot) => bot,
-            None => self.bot.insert(RandomBot::new(setup, player, apm)?.starting_at(turn)),
+            None => self.bot.insert(
+                RandomBot::new(setup, player, apm)?.reseeded(self.seed.unwrap_or(setup.seed)).starting_at(turn),
+            ),
         };
         for command in bot.orders(turn, simulation.state()) {
             match self.session.client().submit(now, &command) {

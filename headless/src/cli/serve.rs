@@ -3,7 +3,7 @@
 use std::{
     io::ErrorKind,
     net::{SocketAddr, ToSocketAddrs},
-    path::{Path, PathBuf},
+    path::{Path, PathBuf, absolute},
     sync::{Mutex, PoisonError},
     thread,
     time::Duration,
@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, value_parser};
 use phalanx::{
-    engine::{PlayerId, rts::World},
+    engine::PlayerId,
     net::{
         Identity, Late, RelayConfig, Role, SeatToken,
         quic::{Address, Driver, HostedMatch, Server, Ticket},
@@ -80,24 +80,23 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self, output: Output) -> Result<Verdict> {
-        let plan = self.options.plan()?;
+        let plan = self.options.plan(&self.client.tuning.workers()?)?;
         self.check(&plan)?;
         let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
         let mut server = self.bind(&driver)?;
-        let (mut matches, mut bots, mut setup) = (Vec::new(), Vec::new(), plan.setup.clone());
+        let (mut matches, mut bots) = (Vec::new(), Vec::new());
         for number in 0..self.matches {
-            setup.seed = plan.setup.seed.wrapping_add(number.into());
-            let hosted = server.host::<World>(&setup, self.relay_config(&plan))?;
+            let hosted = server.host_relay(plan.relay(number, self.relay_config(&plan))?);
             let folder = self.folder(number);
             bots.extend(self.bot.map(|bot| self.seat_bot(bot, &driver, &hosted, folder.as_deref())).transpose()?);
             let dir = folder.filter(|_| self.bot.is_none()).map(|path| OutDir::claim(&path, self.force)).transpose()?;
             dir.iter().try_for_each(OutDir::prepare)?;
             let label = if self.matches > 1 { format!("match {number}: ") } else { String::new() };
-            matches.push(Served::new(hosted, label, setup.seed, dir));
+            matches.push(Served::new(hosted, label, number, dir));
         }
         self.publish(&matches, server.address())?;
         note(format_args!("listening on {}: {}", server.address(), plan.describe()));
-        let played = carry(matches, bots, &plan, &interrupt)?;
+        let played = carry(matches, bots, &plan, &interrupt);
         drop(server);
         conclude(played, output)
     }
@@ -111,9 +110,12 @@ impl Serve {
             "--bot plays at most {MAX_HOSTING_BOTS} matches"
         );
         ensure!(
-            self.ticket_file.is_none() || self.ticket_file != self.spectator_file,
-            "--ticket-file and --spectator-file must differ"
+            self.advertise.iter().all(|address| !address.as_str().ends_with(":0")),
+            "--advertise needs a port other than 0"
         );
+        let files =
+            [&self.ticket_file, &self.spectator_file].map(|file| file.as_ref().and_then(|file| absolute(file).ok()));
+        ensure!(files[0].is_none() || files[0] != files[1], "--ticket-file and --spectator-file must differ");
         self.ticket_file.iter().chain(&self.spectator_file).try_for_each(|path| check_ticket_file(path))?;
         let mut folders = (0..self.matches).filter_map(|number| self.folder(number));
         folders.try_for_each(|path| OutDir::claim(&path, self.force).map(drop))
@@ -175,7 +177,7 @@ impl Serve {
 }
 
 /// Runs until every match is over. A match with a bot is reported as the bot saw it.
-fn carry(matches: Vec<Served>, bots: Vec<Live>, plan: &Plan, interrupt: &Interrupt) -> Result<Vec<Played>> {
+fn carry(matches: Vec<Served>, bots: Vec<Live>, plan: &Plan, interrupt: &Interrupt) -> Vec<Played> {
     let matches: Vec<_> = matches.into_iter().map(|served| Mutex::new(Some(served))).collect();
     let lock = |number: usize| matches[number].lock().unwrap_or_else(PoisonError::into_inner);
     thread::scope(|scope| {
@@ -204,7 +206,12 @@ fn carry(matches: Vec<Served>, bots: Vec<Live>, plan: &Plan, interrupt: &Interru
             }
         }
         let mut bots = bots.into_iter().map(|bot| bot.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        played.into_iter().flatten().map(|as_relayed| bots.next().unwrap_or(Ok(as_relayed))).collect()
+        let choose = |as_relayed: Played| match bots.next() {
+            Some(Ok(as_played)) => as_played,
+            Some(Err(error)) if !interrupt.is_raised() => (as_relayed.0, Err(error)),
+            _ => as_relayed,
+        };
+        played.into_iter().flatten().map(choose).collect()
     })
 }
 

@@ -5,11 +5,7 @@ use std::{fs::File, time::Instant};
 use anyhow::{Context, Result};
 use phalanx::{
     conclusion_of,
-    engine::{
-        MatchSetup, TurnNumber,
-        rts::{Setup, World},
-        state::StateHash,
-    },
+    engine::{TurnNumber, rts::World, state::StateHash},
     net::{Ending, RelayEvent, quic::HostedMatch},
     replays::Recorder,
 };
@@ -26,7 +22,7 @@ pub struct Served {
     pub hosted: HostedMatch,
     /// It begins each line about this match.
     label: String,
-    seed: u64,
+    number: u32,
     dir: Option<OutDir>,
     recorder: Option<Recorder<World, File>>,
     written: Result<()>,
@@ -38,14 +34,16 @@ pub struct Served {
 
 impl Served {
     /// With a folder, the relay records the turns on which the players agree.
-    pub fn new(hosted: HostedMatch, label: String, seed: u64, dir: Option<OutDir>) -> Self {
-        Self { hosted, label, seed, dir, recorder: None, written: Ok(()), turns: 0, final_hash: None, span: None }
+    pub fn new(hosted: HostedMatch, label: String, number: u32, dir: Option<OutDir>) -> Self {
+        Self { hosted, label, number, dir, recorder: None, written: Ok(()), turns: 0, final_hash: None, span: None }
     }
 
     pub fn tend(&mut self, plan: &Plan) {
         let (events, turns): (Vec<_>, Vec<_>) = self.hosted.with_relay(|relay| {
             let events = std::iter::from_fn(|| relay.poll_event()).collect();
-            (events, (self.turns..relay.agreed_turns()).map(|turn| relay.agreed_turn::<World>(turn)).collect())
+            // A resumed match has turns before it has players.
+            let agreed = relay.start_time().map_or(0, |_| relay.agreed_turns());
+            (events, (self.turns..agreed).map(|turn| relay.agreed_turn::<World>(turn)).collect())
         });
         events.iter().filter_map(describe).for_each(|line| note(format_args!("{}{line}", self.label)));
         if turns.is_empty() {
@@ -68,10 +66,9 @@ impl Served {
 
     fn begin_replay(&mut self, plan: &Plan) -> Result<()> {
         let Some(dir) = &self.dir else { return Ok(()) };
-        let (mut setup, mut metadata): (MatchSetup<Setup>, _) = (plan.setup.clone(), metadata());
-        let lobby;
-        (setup.seed, (setup.seats, lobby)) =
-            (self.seed, self.hosted.with_relay(|relay| (relay.choices(), relay.lobby())));
+        let (mut setup, mut metadata, lobby) =
+            (plan.setup_of(self.number), metadata(), self.hosted.with_relay(|relay| relay.lobby()));
+        setup.seats = self.hosted.with_relay(|relay| relay.choices());
         metadata.map = plan.map_name.clone();
         metadata.players = lobby.into_iter().flatten().map(|seat| seat.profile.name).collect();
         dir.clear()?;
@@ -82,8 +79,10 @@ impl Served {
     /// Closes the match, whether or not it is over.
     pub fn finish(mut self, plan: &Plan) -> Played {
         self.tend(plan);
-        let ending = self.hosted.with_relay(|relay| relay.ending().cloned()).unwrap_or(Ending::Disconnected);
-        note(format_args!("{}{ending}", self.label));
+        let ending = self.hosted.with_relay(|relay| relay.ending().cloned()).unwrap_or(Ending::Left);
+        let words =
+            if ending == Ending::Left { "stopped before the match was over".into() } else { ending.to_string() };
+        note(format_args!("{}{words}", self.label));
         if let Some((recorder, dir)) = self.recorder.zip(self.dir) {
             self.written = recorder.finish(conclusion_of(Some(&ending))).map(drop).with_context(|| dir.blame());
         }

@@ -3,12 +3,13 @@
 use std::{
     fs::File,
     io::{self, Write},
+    sync::mpsc::{Receiver, channel},
     time::Duration,
 };
 
 use phalanx::{
     RecordingError, Session, conclusion_of,
-    engine::{Game, GameId, MatchSetup, Outcome, PlayerId, Rng, SetupError, Turn, Workers},
+    engine::{Game, GameId, MatchSetup, Outcome, PlayerId, Rng, SetupError, Turn, Workers, state::Fields},
     net::{
         Access, Client, ClientConfig, Ending, Identity, Relay, RelayConfig, Role, SeatToken,
         sim::{Link, Network},
@@ -113,6 +114,10 @@ fn its_desync_is_caught_on_the_turn() {
     sessions[0].plan_fault(30, "rope");
     play(&mut network, &mut sessions);
     assert!(sessions.iter_mut().all(|session| conclusion_of(session.client().ending()) == Conclusion::Desync(30)));
+    let [faulty, sound] = [0, 1].map(|seat| sessions[seat].desync_report().unwrap().unwrap());
+    let (fields, _) = Fields::compare(&[&faulty.fields, &sound.fields], 9);
+    assert_eq!((faulty.state_turn, fields.len(), &*fields[0].path), (30, 1, "rope"));
+    assert_eq!(sound.commands.last(), Some(&(30, PlayerId(1), "state=8".into())));
 }
 
 #[test]
@@ -146,4 +151,34 @@ fn a_full_disk_is_reported_and_the_match_goes_on() {
     play(&mut network, &mut sessions);
     assert!(matches!(sessions[0].client().ending(), Some(Ending::Completed(100.., _))));
     assert!(matches!(sessions.remove(0).finish(), Err(RecordingError::Replay(_))));
+}
+
+/// It takes no byte until the test lets it.
+struct StuckDisk(Receiver<()>, File);
+
+impl Write for StuckDisk {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.recv().unwrap_err();
+        self.1.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_disk_that_blocks_for_the_whole_match_neither_stalls_nor_changes_it() {
+    let files = [false, true].map(|is_stuck| {
+        let ((mut network, mut sessions), file, (hold, held)) = (seated(), NamedTempFile::new().unwrap(), channel());
+        let hold = is_stuck.then_some(hold);
+        sessions[0].record_replay(StuckDisk(held, file.reopen().unwrap()), Metadata::default());
+        play(&mut network, &mut sessions);
+        assert!(!is_stuck || !sessions[0].is_replay_whole());
+        drop(hold);
+        sessions.remove(0).finish().unwrap();
+        assert!(played_back(&file).simulation().is_over());
+        std::fs::read(file).unwrap()
+    });
+    assert_eq!(files[0], files[1]);
 }

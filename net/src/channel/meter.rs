@@ -16,6 +16,7 @@ const LEAST_SAMPLES: usize = 24;
 const MOST_SAMPLES: usize = 1024;
 /// The slowest datagram in this many is left out. The next copy covers for it, as for a lost one.
 const SAMPLES_PER_OUTLIER: usize = 64;
+const SILENCE: Micros = SECOND / 4;
 const DATAGRAMS_PER_READING: u64 = 4;
 /// Loss is counted over this many datagrams.
 const LOSS_WINDOW: u64 = 2048;
@@ -81,6 +82,8 @@ pub(super) struct Meter {
     newest: u64,
     /// Bit `n` says whether datagram `newest - 1 - n` arrived.
     arrived: u64,
+    arrived_at: Micros,
+    silence_ended_at: Option<Micros>,
     scratch: Vec<Micros>,
     reading: Option<Reading>,
 }
@@ -102,6 +105,9 @@ impl Meter {
         } else if !self.fill_hole(number) {
             return false;
         }
+        if self.was_held_up(now, sent_at) {
+            return is_newest;
+        }
         self.samples.push_back((now, now - sent_at));
         while self.samples.len() > MOST_SAMPLES
             || self.samples.len() > LEAST_SAMPLES && self.samples[0].0 < now - WINDOW
@@ -114,6 +120,17 @@ impl Meter {
             self.reading = (self.samples.len() >= LEAST_SAMPLES).then(|| self.read(now));
         }
         is_newest
+    }
+
+    /// Whether it should have come during a silence. Then it waited out a frozen process or an outage in some buffer,
+    /// and says nothing about the link.
+    fn was_held_up(&mut self, now: Micros, sent_at: Micros) -> bool {
+        let quiet_for = now - std::mem::replace(&mut self.arrived_at, now);
+        let Some(Reading { fastest, spread, .. }) = self.reading else { return false };
+        if quiet_for > SILENCE + Micros::from(spread) {
+            self.silence_ended_at = Some(now);
+        }
+        self.silence_ended_at.is_some_and(|end| sent_at + fastest + Micros::from(spread) < end)
     }
 
     fn move_on_to(&mut self, number: u64, now: Micros) {

@@ -14,7 +14,7 @@ use crate::{
     MAX_TEXT_BYTES, Profile, Refusal,
     lobby::choices_in,
     pieces::{PIECE_BYTES, pack},
-    protocol::{Cargo, HistoryPage, Message, Request, encode},
+    protocol::{Cargo, HistoryPage, Message, Request, Start, encode},
 };
 
 const MAX_UNREAD_NEWS: usize = 1024;
@@ -24,7 +24,12 @@ const MAX_UNREAD_NEWS: usize = 1024;
 pub enum Task<G: Game> {
     /// Build the simulation from this setup, then call [`Client::loaded`]. If a player leaves before the start, it comes
     /// again, with other seats.
-    Load(MatchSetup<G::Setup>),
+    Load {
+        /// With the players' choices.
+        setup: MatchSetup<G::Setup>,
+        /// If the match is resumed, the state to restore. It comes from the relay, which is trusted.
+        snapshot: Option<Vec<u8>>,
+    },
     /// The match is under way. Restore this snapshot, then tell [`Client::restored`] whether it is true.
     Restore {
         /// From another player, who is not to be trusted. It is empty if it did not decompress.
@@ -57,6 +62,8 @@ pub enum News {
     },
     /// Why a player is gone. The turn on which that counts has a [`Notice`](phalanx_engine::Notice).
     Dropped(PlayerId, DropReason),
+    /// This player has no pause left.
+    PauseRefused,
 }
 
 /// Why a request was not sent.
@@ -96,7 +103,7 @@ impl<G: Game> Client<G> {
 
     fn read_message(&mut self, message: Message<'_>) -> Result<(), Breach> {
         let players = self.welcome.as_ref().map(|welcome| usize::from(welcome.terms.players));
-        let is_in_lobby = matches!(self.phase, Phase::Lobby | Phase::Loading);
+        let is_in_lobby = matches!(self.phase, Phase::Lobby | Phase::Loading) && !self.has_started;
         match message {
             Message::OtherProtocol(version) => self.end(Ending::Refused(Refusal::OtherProtocol(version))),
             Message::End(ending) => self.end(ending),
@@ -124,13 +131,14 @@ impl<G: Game> Client<G> {
             Message::Whole(cargo) if players.is_some() => self.unload(cargo)?,
             Message::SnapshotWanted { order } => self.snapshot_order = Some((order, false)),
             Message::HistoryLost if self.backfilled < self.joined_at => {
-                self.backfilled = self.joined_at;
+                (self.backfilled, self.has_started) = (self.joined_at, true);
                 self.tasks.push_back(Task::GiveUpBackfill);
             }
             Message::Chat { from, name, text } => {
                 self.add_news(News::Chat { from, name: name.into(), text: text.into() })
             }
             Message::Dropped(player, reason) => self.add_news(News::Dropped(player, reason)),
+            Message::PauseRefused => self.add_news(News::PauseRefused),
             _ => return Err(Breach::Malformed),
         }
         Ok(())
@@ -162,7 +170,7 @@ impl<G: Game> Client<G> {
                     .zip(page)
                     .map(|(turn, (record, hash))| (record.into_turn(turn), hash))
                     .collect();
-                self.backfilled += turns.len() as TurnNumber;
+                (self.backfilled, self.has_started) = (self.backfilled + turns.len() as TurnNumber, true);
                 self.tasks.push_back(Task::Backfill(turns));
             }
         }
@@ -176,16 +184,22 @@ impl<G: Game> Client<G> {
 
     /// The next thing that the game must do.
     pub fn poll_task(&mut self) -> Option<Task<G>> {
-        if let Some(bytes) = self.setup.as_ref().filter(|_| self.ending.is_none())
+        if let Some(bytes) = self.setup.as_ref().filter(|_| self.ending.is_none() && !self.has_started)
             && let Some((round, seats)) = self.load_order.take()
         {
-            let setup = wire::decode::<MatchSetup<G::Setup>>(bytes).ok();
-            let Some(mut setup) = setup.filter(|setup| Some(setup.terms) == self.terms()) else {
+            let start = wire::decode::<Start<'_, MatchSetup<G::Setup>>>(bytes).ok().filter(|(setup, saved)| {
+                Some(setup.terms) == self.terms() && saved.is_none_or(|(turn, _)| turn < setup.terms.turn_limit)
+            });
+            let Some((mut setup, saved)) = start else {
                 self.end(Ending::RelayBreach(Breach::Malformed));
                 return None;
             };
-            (setup.seats, self.round) = (seats, round);
-            return Some(Task::Load(setup));
+            // A resumed match keeps the choices that it began with.
+            setup.seats = if saved.is_some() { setup.seats } else { seats };
+            let (first_turn, snapshot) = saved.map(|(turn, Bytes(snapshot))| (turn, snapshot.to_vec())).unzip();
+            (self.first_turn, self.round) = (first_turn.unwrap_or(0), round);
+            self.join_at(self.first_turn);
+            return Some(Task::Load { setup, snapshot });
         }
         if let Some((_, is_asked @ false)) = &mut self.snapshot_order {
             *is_asked = true;
@@ -204,14 +218,20 @@ impl<G: Game> Client<G> {
         self.requests.push_back(encode(&Request::Loaded(self.round)));
     }
 
-    /// Answers [`Task::Restore`]. After a false snapshot the relay asks another player.
+    /// Answers [`Task::Restore`]. After a false snapshot the relay asks another player, or else sends every turn
+    /// from the start, so the simulation must then be as it was loaded.
     pub fn restored(&mut self, is_true: bool) {
         if let Some(next_turn) = self.restoring.take() {
             self.requests.push_back(encode(&Request::Restored(is_true)));
             if is_true {
-                (self.joined_at, self.next_turn, self.reported) = (next_turn, next_turn, next_turn);
+                self.join_at(next_turn);
+                self.has_started = true;
             }
         }
+    }
+
+    fn join_at(&mut self, turn: TurnNumber) {
+        (self.joined_at, self.next_turn, self.reported, self.backfilled) = (turn, turn, turn, 0);
     }
 
     /// Answers [`Task::ShareSnapshot`] with the state after the last turn from [`poll_turn`](Self::poll_turn).
@@ -242,7 +262,7 @@ impl<G: Game> Client<G> {
 
     /// Ends a pause, whoever asked for it.
     pub fn resume(&mut self, now: Duration) -> Result<(), RequestError> {
-        self.request(now, self.phase() == Phase::Playing, &Request::Resume)
+        self.request(now, self.player().is_some() && !self.has_resigned, &Request::Resume)
     }
 
     fn request(&mut self, now: Duration, is_allowed: bool, request: &Request<'_>) -> Result<(), RequestError> {

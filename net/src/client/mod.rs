@@ -93,6 +93,9 @@ pub struct Client<G: Game> {
     upload: Option<Upload>,
     /// The next turn of a snapshot that the game is checking.
     restoring: Option<TurnNumber>,
+    has_started: bool,
+    /// The first turn that anybody runs: 0, unless the match is resumed.
+    first_turn: TurnNumber,
     /// The first turn that this client runs, and how many of those before it have come as history.
     joined_at: TurnNumber,
     backfilled: TurnNumber,
@@ -149,6 +152,8 @@ impl<G: Game> Client<G> {
             snapshot_order: None,
             upload: None,
             restoring: None,
+            has_started: false,
+            first_turn: 0,
             joined_at: 0,
             backfilled: 0,
             backfill_bytes: 0,
@@ -212,7 +217,7 @@ impl<G: Game> Client<G> {
 
     /// Whether the match has started, or is about to.
     pub fn has_started(&self) -> bool {
-        self.schedule.is_some() || self.joined_at > 0
+        self.has_started
     }
 
     /// Why the match is over, once it is.

@@ -26,7 +26,7 @@ impl<G: Game> Client<G> {
             self.channel.outward = (up.loss(), self.round_trip().unwrap_or(0));
         }
         let Some(schedule) = status.schedule.filter(|_| self.restoring.is_none()) else { return };
-        (self.schedule, self.setup) = (Some(schedule), None);
+        (self.schedule, self.setup, self.has_started) = (Some(schedule), None, true);
         if let Some((_, after)) = schedule.pause {
             self.due.truncate((after.saturating_add(1).saturating_sub(self.next_turn)) as usize);
         }
@@ -53,7 +53,7 @@ impl<G: Game> Client<G> {
     /// commands still leave on time and the stall does not echo round the match.
     pub(super) fn next_tick(&self) -> Option<(TurnNumber, Micros)> {
         let (turn, schedule) = (self.ticked(), self.schedule?);
-        let epoch = schedule.epoch.min(LONGEST as u64) as Micros - self.relay_clock.as_ref()?.offset;
+        let epoch = schedule.epoch.clamp(-LONGEST, LONGEST) - self.relay_clock.as_ref()?.offset;
         let may_tick = self.is_running()
             && turn < self.turn_limit()
             && schedule.pause.is_none_or(|(_, after)| turn <= after)

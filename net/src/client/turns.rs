@@ -45,7 +45,7 @@ impl<G: Game> Client<G> {
     /// Queues a command for the first turn that is still open.
     pub fn submit(&mut self, now: Duration, command: &G::Command) -> Result<(), SubmitError> {
         let (beginning, now) = (self.turn_beginning(now), self.clock.set(now));
-        let has_begun = self.first_own_turn.is_some() && (self.ticked() > 0 || beginning.is_some());
+        let has_begun = self.first_own_turn.is_some() && (self.ticked() > self.first_turn || beginning.is_some());
         let issued_at = has_begun.then_some(if beginning.is_some() { now } else { self.last_tick_at });
         self.accept(None, command, issued_at)?;
         if self.late() == Late::Defer {
@@ -132,7 +132,7 @@ impl<G: Game> Client<G> {
         if self.phase == Phase::CatchingUp && now - due <= GRACE {
             self.phase = Phase::Watching;
         }
-        if self.phase == Phase::Watching || self.first_own_turn == Some(0) {
+        if self.phase == Phase::Watching || self.first_own_turn == Some(self.first_turn) {
             let stalled = complete_at - due >= STALL_TOLERANCE;
             self.feedback.turn_began(stalled);
             self.tally.count_turn(due, now, stalled, span_of(self.delay_turns(), self.rate()));
@@ -167,6 +167,11 @@ impl<G: Game> Client<G> {
             self.reported += u32::from(matches!(report, Report::Hash(_)));
             self.channel.notes_out.write(&report);
         }
+    }
+
+    /// How many turns are known to have the hash that the players agree on. A desync can only be at a later one.
+    pub fn agreed_turns(&self) -> TurnNumber {
+        self.schedule.map_or(0, |schedule| schedule.checked)
     }
 
     /// How many of the turns that have run are final, because the relay has this player's part. Record only those.

@@ -71,8 +71,12 @@ impl Server {
         setup: &MatchSetup<G::Setup>,
         config: RelayConfig,
     ) -> Result<HostedMatch, SetupError> {
-        let span = info_span!("match", number = self.matches_hosted);
-        let hub = Hub::new(Relay::new::<G>(setup, config, Duration::ZERO)?, span);
+        Ok(self.host_relay(Relay::new::<G>(setup, config, Duration::ZERO)?))
+    }
+
+    /// Like [`host`](Self::host), for a relay that was made at time zero, as by [`Relay::resume`].
+    pub fn host_relay(&mut self, relay: Relay) -> HostedMatch {
+        let hub = Hub::new(relay, info_span!("match", number = self.matches_hosted));
         self.matches_hosted += 1;
         let mut address = self.address;
         match address.ip() {
@@ -89,7 +93,7 @@ impl Server {
             doors.insert(secret, (Arc::downgrade(&hub), access));
             Ticket { address: address.into(), fingerprint: self.fingerprint, secret }
         });
-        Ok(HostedMatch::start(&self.driver, hub, tickets))
+        HostedMatch::start(&self.driver, hub, tickets)
     }
 }
 

@@ -78,6 +78,9 @@ pub enum TicketError {
     /// It has the format with this digit.
     #[error("the ticket has format {0}, and this build reads format {FORMAT}")]
     OtherFormat(char),
+    /// It is a list.
+    #[error("these are several tickets: pass one line of the file")]
+    Several,
     /// Its checksum is wrong.
     #[error("the ticket is mangled: a part of it is missing or mistyped")]
     Mangled,
@@ -123,6 +126,9 @@ impl FromStr for Ticket {
         let rest = text.strip_prefix(PREFIX).ok_or(TicketError::NotATicket)?;
         let other_format = rest.chars().next().filter(char::is_ascii_digit).map(TicketError::OtherFormat);
         let letters = rest.strip_prefix(FORMAT).ok_or(other_format.unwrap_or(TicketError::NotATicket))?;
+        if letters.contains(&format!("{PREFIX}{FORMAT}")) {
+            return Err(TicketError::Several);
+        }
         let read = || {
             let bytes = BASE32_NOPAD.decode(letters.as_bytes()).ok()?;
             let (body, check) = bytes.split_last_chunk::<CHECK_BYTES>()?;

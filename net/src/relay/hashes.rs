@@ -1,13 +1,13 @@
 //! Compares hashes, turn by turn. The players settle each turn's hash; everyone else is checked against it.
 
-use phalanx_engine::{PlayerId, TurnNumber};
+use phalanx_engine::{PlayerId, TurnNumber, state::StateHash};
 
 use super::{ConnectionId, Relay, member::Member, seats::FORGIVENESS, timetable::Timetable};
 use crate::{Desync, DropReason, Ending, MAX_DATAGRAM_BYTES, protocol::Report, time::micros};
 
 impl Relay {
     /// One who resigns still has a say in whether that ended the game.
-    fn voters(&self) -> impl Iterator<Item = (ConnectionId, PlayerId, &Member)> + Clone {
+    pub(super) fn voters(&self) -> impl Iterator<Item = (ConnectionId, PlayerId, &Member)> + Clone {
         self.taken_seats().filter_map(|(player, seat)| {
             let id = seat.holder.filter(|_| seat.resigned_on.is_none_or(|last| self.log.agreed() <= last + 1))?;
             self.members.get(&id).filter(|member| member.plays_from.is_some()).map(|member| (id, player, member))
@@ -22,18 +22,25 @@ impl Relay {
                 return;
             }
             let missing = self.voters().find(|(.., member)| member.reported() <= turn);
-            if let Some((id, backlog)) = missing.map(|(id, _, member)| (id, member.channel.turns_out.backlog())) {
+            if let Some((id, _, member)) = missing {
                 // The report after a pause's last turn is not owed until the pause ends.
                 let is_owed = timetable.pause.is_none() || turn < timetable.end();
-                let excuse = if backlog > MAX_DATAGRAM_BYTES { FORGIVENESS } else { 0 };
-                if is_owed && self.clock.now - timetable.due(turn) > 3 * micros(self.config.max_hold) + excuse {
-                    self.drop_laggard(id);
+                let excuse = if member.channel.turns_out.backlog() > MAX_DATAGRAM_BYTES { FORGIVENESS } else { 0 };
+                if !is_owed || self.clock.now - timetable.due(turn) <= 3 * micros(self.config.max_hold) + excuse {
+                    return;
                 }
-                return;
+                // One who was never sent the turn is not to blame. It waits for a player who says that the game is over.
+                if member.released > turn
+                    || !self.voters().any(|(.., other)| matches!(other.reports.front(), Some(Report::Over(_))))
+                {
+                    return self.drop_laggard(id);
+                }
             }
-            let reports: Vec<_> = self.voters().map(|(_, player, member)| (player, member.reports[0])).collect();
+            let goes_on = Report::Hash(StateHash::default());
+            let report_of = |member: &Member| member.reports.front().copied().unwrap_or(goes_on);
+            let reports: Vec<_> = self.voters().map(|(_, player, member)| (player, report_of(member))).collect();
             match reports[..] {
-                [] => self.end(Ending::Abandoned),
+                [] => return self.await_returners(),
                 [(_, first), ..] if reports.iter().any(|(_, other)| *other != first) => {
                     self.end(desync(turn, &reports))
                 }
@@ -63,5 +70,5 @@ fn desync(turn: TurnNumber, reports: &[(PlayerId, Report)]) -> Ending {
     let most = reports.iter().map(|(_, report)| support(report)).max().unwrap_or(0);
     let is_tie = reports.iter().filter(|(_, report)| support(report) == most).count() > most;
     let differing = reports.iter().filter(|(_, report)| is_tie || support(report) < most);
-    Ending::Desync(Desync { turn, players: differing.map(|(player, _)| *player).collect() })
+    Ending::Desync(Desync { turn, players: differing.map(|(player, _)| *player).collect(), is_tie })
 }

@@ -11,7 +11,7 @@ use crate::{
     MAX_TURN_BYTES, MAX_TURN_COMMANDS,
     channel::next_record,
     protocol::{ClientStatus, Input, Message, Report, Request},
-    time::Micros,
+    time::{Micros, micros},
 };
 
 const BYTES_PER_FREE_DATAGRAM: u64 = 128;
@@ -22,7 +22,7 @@ pub(super) fn size_of(command: &[u8]) -> usize {
 
 impl Relay {
     pub(super) fn read_datagram(&mut self, id: ConnectionId, datagram: &[u8]) -> Result<(), Breach> {
-        let (now, terms) = (self.clock.now, self.terms);
+        let (now, terms, longest) = (self.clock.now, self.terms, micros(self.config.drop_after) / 4);
         let players = if self.config.late == Late::Wait { terms.players } else { 2 };
         let member = self.member(id);
         let status: Option<ClientStatus> = member.channel.receive(now, datagram);
@@ -34,6 +34,8 @@ impl Relay {
             return Err(Breach::Flooding);
         }
         if let Some(ClientStatus { down: Some(down), is_busy }) = status {
+            // Others wait on this figure, so it is believed only as far as a link can be without being dropped.
+            let down = down.at_most(longest);
             (member.down, member.is_busy) = (Some((down, down.lead_time(terms.rate, players))), is_busy);
             member.channel.outward = (down.loss(), member.round_trip().unwrap_or(0));
         }
@@ -118,7 +120,9 @@ impl Relay {
             Request::Chat(text) if text.len() > MAX_TEXT_BYTES => return Err(Breach::TooMuch),
             Request::Chat(text) => self.pass_on_chat(id, text),
             Request::Pause => playing.into_iter().for_each(|player| self.pause(player)),
-            Request::Resume if playing.is_some_and(|player| self.seat_mut(player).is_active) => self.resume(),
+            Request::Resume if seat.is_some_and(|player| self.seat_mut(player).resigned_on.is_none()) => {
+                self.end_pause()
+            }
             Request::Restored(is_true) => self.judge_snapshot(id, is_true)?,
             // These were overtaken by events.
             Request::Loaded(_) | Request::Resume | Request::SnapshotPiece { .. } => {}
@@ -132,7 +136,7 @@ impl Relay {
         let is_secret = from.is_some() && self.timetable.is_some() && !self.config.spectator_delay.is_zero();
         let present = self.members.values_mut().filter(|member| member.is_present());
         let listeners = present.filter(|member| if member.seat.is_some() { from.is_some() } else { !is_secret });
-        listeners.for_each(|member| member.tell(&Message::Chat { from, name: &name, text }));
+        listeners.for_each(|member| member.pass_on(&Message::Chat { from, name: &name, text }));
     }
 }
 

@@ -69,7 +69,7 @@ impl Relay {
                 let mut choices = own.into_iter().chain(preferred_seat).chain(self.terms.seats());
                 let is_free = |player: &PlayerId| self.seats.get(player.index()).is_some_and(Option::is_none);
                 let player = choices.find(is_free).ok_or(Refusal::Full)?;
-                self.seats[player.index()] = Some(Seat::new(token, profile.clone(), id));
+                self.seats[player.index()] = Some(Seat::new(token, profile.clone(), id, self.first_turn));
                 Ok(Some(player))
             }
         }
@@ -124,7 +124,7 @@ impl Relay {
 
     /// The `seats` of the setup that the players load, for a replay.
     pub fn choices(&self) -> Vec<SeatSetup> {
-        choices_in(&self.lobby())
+        self.fixed_choices.clone().unwrap_or_else(|| choices_in(&self.lobby()))
     }
 
     pub(super) fn run_lobby(&mut self) {
@@ -155,13 +155,17 @@ impl Relay {
 
     fn start(&mut self) {
         for member in self.members.values_mut().filter(|member| member.seat.is_some()) {
-            member.plays_from = Some(0);
-            member.enter(Stage::Following, self.clock.now);
+            member.plays_from = Some(self.first_turn);
+            member.follow(self.clock.now);
             member.channel.pacer.announce_news();
         }
         // The schedule must reach each client, and its first turns come back and go out again.
-        self.timetable = Some(Timetable::new(self.terms, self.clock.now + 2 * GRACE + 4 * self.slowest_lead_time()));
-        info!("turn 0 is scheduled");
+        self.timetable = Some(Timetable::new(
+            self.terms,
+            self.first_turn,
+            self.clock.now + 2 * GRACE + 4 * self.slowest_lead_time(),
+        ));
+        info!("the first turn is scheduled");
         self.show_lobby();
         self.announce(RelayEvent::Started);
     }

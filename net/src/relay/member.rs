@@ -16,6 +16,8 @@ use crate::{
 
 /// A member is dropped when this many messages wait for it.
 const MAX_UNREAD_MESSAGES: usize = 1024;
+/// Others decide how much chat there is, so a slow reader loses the oldest and is not blamed.
+const MAX_UNREAD_NEWS: usize = 256;
 const DATAGRAM_BURST: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,8 @@ pub(super) struct Member {
     pub request_allowance: Bucket,
 
     pub messages: VecDeque<Vec<u8>>,
+    /// It goes out when nothing else is waiting.
+    pub news: VecDeque<Vec<u8>>,
     pub has_stale_lobby: bool,
     pub transfer: Option<Transfer>,
     /// The turns from before its snapshot that it has yet to be sent.
@@ -77,7 +81,7 @@ pub(super) struct Member {
 }
 
 impl Member {
-    pub fn new(access: Access, rate: Rate, now: Micros) -> Self {
+    pub fn new(access: Access, rate: Rate, first_turn: TurnNumber, now: Micros) -> Self {
         let datagrams_per_second = 2 * usize::from(MAX_COPIES) * rate.per_second() as usize;
         Self {
             access,
@@ -93,22 +97,29 @@ impl Member {
             // Twice what a client allows itself, since an outage bunches its requests.
             request_allowance: Bucket::new(2 * REQUEST_BURST, 2 * MAX_REQUESTS_PER_SECOND),
             messages: VecDeque::new(),
+            news: VecDeque::new(),
             has_stale_lobby: false,
             transfer: None,
             history: 0..0,
             snapshot: None,
             distrusted: Vec::new(),
             snapshot_credit: 0,
-            released: 0,
+            released: first_turn,
             plays_from: None,
             reports: VecDeque::new(),
-            checked: 0,
+            checked: first_turn,
             is_finished: false,
         }
     }
 
     pub fn enter(&mut self, stage: Stage, now: Micros) {
         (self.stage, self.stage_began) = (stage, now);
+    }
+
+    /// It is sent the turns from `released` on, and afterwards those before.
+    pub fn follow(&mut self, now: Micros) {
+        self.history = 0..self.released;
+        self.enter(Stage::Following, now);
     }
 
     /// Whether it has been let in and has not been told to go.
@@ -126,6 +137,11 @@ impl Member {
         }
     }
 
+    pub fn pass_on(&mut self, news: &Message<'_>) {
+        self.news.drain(..(self.news.len() + 1).saturating_sub(MAX_UNREAD_NEWS));
+        self.news.push_back(encode(news));
+    }
+
     pub fn is_clogged(&self) -> bool {
         self.messages.len() >= MAX_UNREAD_MESSAGES
     }
@@ -134,7 +150,7 @@ impl Member {
     pub fn dismiss(&mut self, last: &Message<'_>, now: Micros) {
         (self.transfer, self.snapshot, self.history, self.has_stale_lobby) = (None, None, 0..0, false);
         (self.seat, self.plays_from, self.channel) = (None, None, Channel::default());
-        self.messages = [encode(last)].into();
+        (self.messages, self.news) = ([encode(last)].into(), VecDeque::new());
         self.enter(Stage::Leaving, now);
     }
 

@@ -18,6 +18,7 @@ impl Relay {
     pub fn has_message(&self, to: ConnectionId) -> bool {
         self.members.get(&to).is_some_and(|member| {
             !member.messages.is_empty()
+                || !member.news.is_empty()
                 || member.has_stale_lobby
                 || member.transfer.is_some()
                 || self.is_owed_history(member)
@@ -45,7 +46,7 @@ impl Relay {
         if std::mem::take(&mut member.has_stale_lobby) {
             return Some(encode(&Message::Lobby(self.lobby())));
         }
-        let transfer = member.transfer.as_mut()?;
+        let Some(transfer) = &mut member.transfer else { return member.news.pop_front() };
         transfer.sent += 1;
         match transfer.pieces.get(transfer.sent - 1) {
             Some(piece) => Some(encode(&Message::Piece(Bytes(piece)))),

@@ -5,6 +5,7 @@ mod lobby;
 mod log;
 mod member;
 mod messages;
+mod resume;
 mod seats;
 mod snapshots;
 mod timetable;
@@ -19,7 +20,7 @@ use std::{
 pub use config::RelayConfig;
 use log::Log;
 use member::{Member, Stage};
-use phalanx_engine::{Game, MatchSetup, PlayerId, SetupError, Terms, Turn, TurnNumber, state::StateHash};
+use phalanx_engine::{Game, MatchSetup, PlayerId, SeatSetup, SetupError, Terms, Turn, TurnNumber, state::StateHash};
 use seats::Seat;
 use snapshots::Snapshots;
 use timetable::Timetable;
@@ -28,8 +29,8 @@ use tracing::info;
 use crate::{
     DropReason, Ending, Late, MAX_STATE_BYTES,
     pieces::pack_all,
-    protocol::RelayStatus,
-    time::{Clock, Micros, micros},
+    protocol::{RelayStatus, Start},
+    time::{Clock, Micros, SECOND, micros},
 };
 
 /// The most connections of each [`Access`] that have yet to say who they are, or to hear that they must go.
@@ -82,6 +83,9 @@ pub struct Relay {
     revision: u32,
     terms: Terms,
     setup: Arc<[Box<[u8]>]>,
+    /// The first turn that is played: 0, unless the match is resumed. Then its choices are fixed too.
+    first_turn: TurnNumber,
+    fixed_choices: Option<Vec<SeatSetup>>,
     clock: Clock,
     advanced_at: Micros,
     /// While the caller drains the datagrams of one moment, there is no need to advance again for each.
@@ -97,6 +101,8 @@ pub struct Relay {
     log: Log,
     /// No notice can go into an earlier turn, because it is closed or some client has it.
     sealed: TurnNumber,
+    /// Since when no player has had a say.
+    deserted_at: Option<Micros>,
     snapshots: Snapshots,
     events: VecDeque<RelayEvent>,
     ending: Option<(Ending, Micros)>,
@@ -105,9 +111,18 @@ pub struct Relay {
 impl Relay {
     /// An empty lobby for this match. The players' choices replace the setup's `seats`.
     pub fn new<G: Game>(setup: &MatchSetup<G::Setup>, config: RelayConfig, now: Duration) -> Result<Self, SetupError> {
+        Self::from_start::<G>((setup, None), config, now)
+    }
+
+    fn from_start<G: Game>(
+        start: Start<'_, &MatchSetup<G::Setup>>,
+        config: RelayConfig,
+        now: Duration,
+    ) -> Result<Self, SetupError> {
+        let (setup, first_turn) = (start.0, start.1.map(|(turn, _)| turn));
         setup.terms.check()?;
         config.check()?;
-        let bytes = postcard::to_allocvec(setup)
+        let bytes = postcard::to_allocvec(&start)
             .map_err(|error| SetupError::new(format!("the setup cannot be encoded: {error}")))?;
         if bytes.len() > MAX_STATE_BYTES {
             return Err(SetupError::new(format!("a setup can have at most {MAX_STATE_BYTES} bytes")));
@@ -118,6 +133,8 @@ impl Relay {
             revision: setup.revision,
             terms: setup.terms,
             setup: pack_all(&bytes).into(),
+            first_turn: first_turn.unwrap_or(0),
+            fixed_choices: first_turn.map(|_| setup.seats.clone()),
             clock: Clock::new(now),
             advanced_at: 0,
             sending_at: None,
@@ -129,7 +146,8 @@ impl Relay {
             lobby_shown_at: 0,
             timetable: None,
             log: Log::default(),
-            sealed: 0,
+            sealed: first_turn.unwrap_or(0),
+            deserted_at: None,
             snapshots: Snapshots::default(),
             events: VecDeque::new(),
             ending: None,
@@ -142,7 +160,10 @@ impl Relay {
         let strangers = self.members.values().filter(|member| member.access == access && !member.is_present());
         (strangers.count() < MAX_STRANGERS).then(|| {
             self.connections_made += 1;
-            self.members.insert(ConnectionId(self.connections_made), Member::new(access, self.terms.rate, now));
+            self.members.insert(
+                ConnectionId(self.connections_made),
+                Member::new(access, self.terms.rate, self.first_turn, now),
+            );
             ConnectionId(self.connections_made)
         })
     }
@@ -203,7 +224,9 @@ impl Relay {
         self.run_lobby();
         let Some(timetable) = self.timetable else { return };
         if self.ending.is_none() {
-            self.close_turns(timetable);
+            if self.deserted_at.is_none() {
+                self.close_turns(timetable);
+            }
             self.seat_returners(timetable);
         }
         self.compare_hashes(timetable);
@@ -240,10 +263,11 @@ impl Relay {
             true => member.channel.next_send(),
             false => member.stage_began + micros(self.config.drop_after),
         };
-        let is_closing = self.config.late == Late::Defer && self.ending.is_none();
+        let is_closing = self.config.late == Late::Defer && self.ending.is_none() && self.deserted_at.is_none();
         let closing = self.timetable.filter(|timetable| is_closing && self.log.closed() < timetable.end());
         let closing = closing.map(|timetable| timetable.due(self.log.closed()));
-        self.members.values().map(wake_for).chain(closing).min().map(|moment| self.clock.at(moment))
+        let giving_up = self.deserted_at.filter(|_| self.ending.is_none()).map(|_| self.clock.now + SECOND / 4);
+        self.members.values().map(wake_for).chain(closing).chain(giving_up).min().map(|moment| self.clock.at(moment))
     }
 
     /// The oldest event that has not been read. The newest 256 are kept.
@@ -251,7 +275,7 @@ impl Relay {
         self.events.pop_front()
     }
 
-    /// When turn 0 was due, once that is scheduled.
+    /// When the first turn was due, once that is scheduled.
     pub fn start_time(&self) -> Option<Duration> {
         self.timetable.map(|timetable| self.clock.at(timetable.start))
     }

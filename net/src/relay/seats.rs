@@ -11,7 +11,7 @@ use super::{
     timetable::{Pause, Timetable},
 };
 use crate::{
-    Breach, DropReason, Ending, Late, MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES_PER_SECOND, Profile, Refusal, SeatToken,
+    DropReason, Ending, Late, MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES_PER_SECOND, Profile, Refusal, SeatToken,
     bucket::Bucket,
     protocol::Message,
     time::{GRACE, Micros, SECOND, micros, span_of, turns_covering},
@@ -20,7 +20,7 @@ use crate::{
 /// How much waiting a player is forgiven while large turns get through.
 pub(super) const FORGIVENESS: Micros = 120 * SECOND;
 const MAX_RETURNS: u32 = 32;
-const MAX_LOADING_TIME: Micros = 120 * SECOND;
+pub(super) const MAX_LOADING_TIME: Micros = 120 * SECOND;
 /// How long spectators and returning players have to run the last turns, beyond the spectators' delay.
 const MAX_LINGERING: Micros = 60 * SECOND;
 
@@ -47,13 +47,13 @@ pub(super) struct Seat {
 }
 
 impl Seat {
-    pub fn new(token: SeatToken, profile: Profile, holder: ConnectionId) -> Self {
+    pub fn new(token: SeatToken, profile: Profile, holder: ConnectionId, first_turn: TurnNumber) -> Self {
         Self {
             token,
             profile,
             holder: Some(holder),
             is_active: true,
-            next_turn: 0,
+            next_turn: first_turn,
             resigned_on: None,
             returns_left: MAX_RETURNS,
             pauses_used: 0,
@@ -91,8 +91,7 @@ impl Relay {
             };
             let reason = match () {
                 () if now - member.channel.last_answered >= drop_after => DropReason::Outage,
-                () if member.is_clogged() => DropReason::Breach(Breach::NotReading),
-                () if is_too_slow || last_call.is_some_and(|at| now > at) => DropReason::TooSlow,
+                () if is_too_slow || member.is_clogged() || last_call.is_some_and(|at| now > at) => DropReason::TooSlow,
                 () => return None,
             };
             Some((*id, reason))
@@ -153,6 +152,22 @@ impl Relay {
         }
     }
 
+    /// With no player left, the match stands still for a while, and for longer while one is catching up.
+    pub(super) fn await_returners(&mut self) {
+        let since = *self.deserted_at.get_or_insert(self.clock.now);
+        let open_seats = || self.taken_seats().map(|(_, seat)| seat).filter(|seat| seat.resigned_on.is_none());
+        let patience = if open_seats().any(|seat| seat.holder.is_some()) {
+            MAX_LOADING_TIME + span_of(self.log.closed(), self.terms.rate)
+        } else if open_seats().any(|seat| seat.returns_left > 0) {
+            micros(self.config.drop_after)
+        } else {
+            0
+        };
+        if self.clock.now - since >= patience {
+            self.end(Ending::Abandoned);
+        }
+    }
+
     /// Gives their seats back to those who have nearly caught up.
     pub(super) fn seat_returners(&mut self, timetable: Timetable) {
         let (rate, closed) = (self.terms.rate, self.log.closed());
@@ -168,7 +183,10 @@ impl Relay {
             };
             let turn = turn.max(self.sealed).max(seat.next_turn);
             let lag = span_of(closed.saturating_sub(member.reported()), rate);
-            if lag <= SECOND + 2 * lead_time && turn < self.terms.turn_limit && seat.resigned_on.is_none() {
+            // Too near the end to play again, it is still needed if nobody else can finish the match.
+            let has_use = turn < self.terms.turn_limit || self.deserted_at.is_some();
+            if lag <= SECOND + 2 * lead_time && has_use && seat.resigned_on.is_none() {
+                self.deserted_at = None;
                 info!(player = player.0, turn, "returns");
                 (seat.is_active, seat.next_turn, seat.debt, member.plays_from) = (true, turn, 0, Some(turn));
                 self.log.open_turn(turn).notices.push((player, Notice::Returned));
@@ -187,10 +205,12 @@ impl Relay {
             timetable.pause = Some(Pause { by, after, ends_at: self.clock.now + micros(self.config.max_pause) });
             self.log.open_turn(after).notices.push((by, Notice::Paused));
             self.announce(RelayEvent::Paused(by));
+        } else if let Some(id) = seat.holder.filter(|_| timetable.pause.is_none()) {
+            self.member(id).pass_on(&Message::PauseRefused);
         }
     }
 
-    pub(super) fn resume(&mut self) {
+    pub(super) fn end_pause(&mut self) {
         let resumes_at = self.clock.now + GRACE + self.slowest_lead_time();
         if let Some(timetable) = &mut self.timetable
             && let Some(pause) = timetable.pause.take()

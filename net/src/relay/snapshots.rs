@@ -10,6 +10,7 @@ use tracing::{debug, warn};
 use super::{
     ConnectionId, Relay,
     member::{Member, Stage, Transfer},
+    seats::MAX_LOADING_TIME,
     timetable::Timetable,
 };
 use crate::{
@@ -22,7 +23,7 @@ use crate::{
 const YOUNG_MATCH: Micros = 4 * SECOND;
 /// Spectators share a snapshot up to this old, so that no number of them can keep a player busy.
 const SHARED_FOR: Micros = 10 * SECOND;
-/// A donor that sends no piece for this long is passed over.
+/// A donor that sends no piece for this long is passed over, and so is one that takes longer than loading may.
 const DONOR_PATIENCE: Micros = 15 * SECOND;
 /// What a piece counts for beyond its bytes, so that empty ones are not free.
 const PIECE_OVERHEAD: usize = 64;
@@ -50,17 +51,19 @@ pub(super) struct Snapshots {
     latest: Option<Snapshot>,
     order: Option<Order>,
     orders_placed: u32,
+    /// No spectator causes another order before this.
+    rests_until: Micros,
 }
 
 impl Relay {
     pub(super) fn admit_latecomers(&mut self, timetable: Timetable) {
         let (now, delay) = (self.clock.now, micros(self.config.spectator_delay));
-        let age = span_of(self.log.agreed(), self.terms.rate);
+        let age = span_of(self.log.agreed() - self.first_turn, self.terms.rate);
         for member in self.members.values_mut() {
             let delay = if member.seat.is_none() { delay } else { 0 };
             if member.stage == Stage::Loaded {
-                let is_young = age <= YOUNG_MATCH + delay && self.log.first() == 0;
-                member.enter(if is_young { Stage::Following } else { Stage::AwaitingSnapshot }, now);
+                let is_young = age <= YOUNG_MATCH + delay && self.log.first() <= self.first_turn;
+                if is_young { member.follow(now) } else { member.enter(Stage::AwaitingSnapshot, now) }
             }
             if member.stage != Stage::AwaitingSnapshot {
                 continue;
@@ -84,7 +87,9 @@ impl Relay {
     fn order_snapshot(&mut self) {
         let now = self.clock.now;
         let has_failed = |order: &mut Order| {
-            now - order.heard_at > DONOR_PATIENCE || !self.members.get(&order.donor).is_some_and(|it| it.is_present())
+            now - order.heard_at > DONOR_PATIENCE
+                || now - order.placed_at > MAX_LOADING_TIME
+                || !self.members.get(&order.donor).is_some_and(|it| it.is_present())
         };
         if let Some(order) = self.snapshots.order.take_if(has_failed) {
             self.distrust(order.donor);
@@ -96,20 +101,22 @@ impl Relay {
             let hopeless: Vec<_> = waiting.filter(|(_, member)| is_hopeless(member)).map(|(id, _)| *id).collect();
             return hopeless.into_iter().for_each(|id| self.refuse(id, Refusal::MatchOver));
         }
-        let Some((&id, joiner)) = waiting.find(|(_, member)| member.snapshot.is_none()) else { return };
-        if self.snapshots.order.is_some() {
-            return;
-        }
+        let may_order = |member: &Member| member.seat.is_some() || now >= self.snapshots.rests_until;
+        let joiner = waiting.find(|(_, member)| member.snapshot.is_none() && may_order(member));
+        let Some((&id, joiner)) = joiner.filter(|_| self.snapshots.order.is_none()) else { return };
         let players = self.members.iter().filter(|(_, member)| member.plays_from.is_some() && member.checked > 0);
         let trusted = players.filter(|(donor, _)| !joiner.distrusted.contains(donor));
         let Some((&donor, member)) = trusted.min_by_key(|(_, member)| member.lead_time()) else {
-            return self.refuse(id, Refusal::NoSnapshot);
+            // Without a snapshot it is a long way, but the turns lead to the same state.
+            let has_every_turn = self.log.first() <= self.first_turn;
+            return if has_every_turn { self.member(id).follow(now) } else { self.refuse(id, Refusal::NoSnapshot) };
         };
         debug!(donor = donor.0, "snapshot ordered");
         let least_turn = member.checked;
         self.snapshots.order =
             Some(Order { donor, placed_at: now, heard_at: now, least_turn, pieces: Vec::new(), bytes: 0 });
-        self.snapshots.orders_placed += 1;
+        (self.snapshots.orders_placed, self.snapshots.rests_until) =
+            (self.snapshots.orders_placed + 1, now + SHARED_FOR / 2);
         let order = self.snapshots.orders_placed;
         self.member(donor).snapshot_credit = MAX_STATE_BYTES;
         self.member(donor).tell(&Message::SnapshotWanted { order });
@@ -164,9 +171,8 @@ impl Relay {
         let is_expected = member.stage == Stage::Restoring && member.transfer.is_none();
         let snapshot = member.snapshot.take().filter(|_| is_expected).ok_or(Breach::Malformed)?;
         if is_true {
-            (member.released, member.checked, member.history) =
-                (snapshot.next_turn, snapshot.next_turn, 0..snapshot.next_turn);
-            member.enter(Stage::Following, now);
+            (member.released, member.checked) = (snapshot.next_turn, snapshot.next_turn);
+            member.follow(now);
         } else {
             warn!(donor = snapshot.donor.0, joiner = id.0, "snapshot refused: not the agreed state");
             member.distrusted.push(snapshot.donor);

@@ -14,16 +14,16 @@ pub(super) struct Pause {
 #[derive(Clone, Copy)]
 pub(super) struct Timetable {
     terms: Terms,
-    /// When turn 0 was first due.
+    /// When the first turn was first due.
     pub start: Micros,
-    /// The start, plus all the time that the match has waited.
+    /// When turn 0 was due, plus all the time that the match has waited.
     pub epoch: Micros,
     pub pause: Option<Pause>,
 }
 
 impl Timetable {
-    pub fn new(terms: Terms, start: Micros) -> Self {
-        Self { terms, start, epoch: start, pause: None }
+    pub fn new(terms: Terms, first_turn: TurnNumber, start: Micros) -> Self {
+        Self { terms, start, epoch: start - span_of(first_turn, terms.rate), pause: None }
     }
 
     pub fn due(&self, turn: TurnNumber) -> Micros {

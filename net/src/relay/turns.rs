@@ -52,7 +52,10 @@ impl Relay {
     pub(super) fn keep_schedule(&mut self, elapsed: Micros) {
         let now = self.clock.now;
         if self.timetable.and_then(|timetable| timetable.pause).is_some_and(|pause| now >= pause.ends_at) {
-            self.resume();
+            self.end_pause();
+        }
+        if let Some(timetable) = self.timetable.as_mut().filter(|_| self.deserted_at.is_some()) {
+            timetable.hold(self.log.closed(), now);
         }
         let overdue = self.timetable.and_then(|timetable| self.overdue_turn(timetable));
         let waited =
@@ -134,7 +137,8 @@ impl Relay {
         let farthest = players.filter_map(|other| other.down).max_by_key(|(_, lead_time)| *lead_time);
         let delay = if member.seat.is_none() { micros(self.config.spectator_delay) } else { 0 };
         Some(Schedule {
-            epoch: (timetable.epoch + delay) as u64,
+            epoch: timetable.epoch + delay,
+            checked: member.checked,
             farthest: farthest.map(|(path, _)| path),
             plays_from: member.plays_from,
             pause: timetable.pause.map(|pause| (pause.by, pause.after)),

@@ -54,6 +54,8 @@ struct Line {
     access: Access,
     /// The peer's present connection, unless it is unplugged or has closed it.
     connection: Option<ConnectionId>,
+    /// The relay has closed that connection, and the peer will hear of it.
+    is_closing: bool,
     /// The peer's clock runs this many millionths fast.
     drift: i32,
 }
@@ -94,7 +96,7 @@ impl Network {
         let index = self.lines.len();
         let lanes =
             [0, 1].map(|direction| Lane::new(link.clone(), Rng::stream(self.seed, 2 * index as u64 + direction)));
-        self.lines.push(Line { lanes, access, connection: None, drift: 0 });
+        self.lines.push(Line { lanes, access, connection: None, is_closing: false, drift: 0 });
         self.plug_in(index);
     }
 
@@ -121,7 +123,7 @@ impl Network {
     /// Gives a line a new connection. Its peer needs a new client, made at its [`local_time`](Self::local_time).
     pub fn plug_in(&mut self, line: usize) {
         let line = &mut self.lines[line];
-        line.connection = self.relay.connect(self.now, line.access);
+        (line.connection, line.is_closing) = (self.relay.connect(self.now, line.access), false);
         line.lanes.iter_mut().for_each(|lane| lane.messages_until = Duration::ZERO);
     }
 
@@ -176,6 +178,11 @@ impl Network {
         for id in self.lines.iter().filter_map(|line| line.connection).collect::<Vec<_>>() {
             while let Some(message) = self.relay.poll_message(id) {
                 self.send(id, Direction::Down, Packet::Message(message));
+            }
+            if let Some(index) = self.line_of(id).filter(|_| !self.relay.is_connected(id))
+                && !std::mem::replace(&mut self.lines[index].is_closing, true)
+            {
+                self.send(id, Direction::Down, Packet::Close);
             }
         }
         Ok(())

@@ -176,18 +176,50 @@ fn a_client_cannot_make_the_relay_hold_more_than_the_limits() {
 }
 
 #[test]
-fn a_client_that_stops_reading_is_dropped_before_much_piles_up() {
+fn little_piles_up_for_a_client_that_stops_reading() {
     let mut table = Table::started(Late::Defer, 2600);
     table.rogue_reads = false;
     for _ in 0..110 {
         table.run(1);
-        let now = table.now;
-        table.players[..2]
-            .iter_mut()
-            .for_each(|(_, player)| (0..5).for_each(|_| player.client.chat(now, "hi").unwrap()));
+        for (_, player) in &mut table.players[..2] {
+            (0..5).for_each(|_| player.client.chat(table.now, "hi").unwrap());
+        }
     }
-    table.players.iter_mut().for_each(|(_, player)| player.mind.news.retain(|news| matches!(news, News::Dropped(..))));
-    table.convicts(Breach::NotReading);
+    table.run(1);
+    table.rogue_reads = true;
+    table.run(25);
+    assert_eq!([0, 2].map(|seat| table.players[seat].1.mind.news.len()), [1100, 256]);
+    assert_eq!(table.players[2].1.client.ending(), Some(&Ending::Completed(2600, None)));
+}
+
+#[test]
+fn a_false_claim_that_the_game_is_over_wins_nothing() {
+    let mut table = Table::started(Late::Wait, TURNS);
+    let mut config = ClientConfig::default();
+    config.delay = Delay::Turns(0);
+    table.players[2].1.client.configure(config).unwrap();
+    table.run(2);
+    // With no delay, it has sent no part for the turn after its last.
+    let rogue = &mut table.players[2].1;
+    rogue.mind.last_turn = Some(rogue.mind.turns.len() as u32 + 5);
+    table.run(40);
+    let Some(Ending::Desync(desync)) = table.relay.ending() else { panic!("{:?}", table.relay.ending()) };
+    assert_eq!(desync.players, [PlayerId(2)]);
+}
+
+#[test]
+fn datagrams_that_waited_out_a_frozen_process_add_no_delay() {
+    let mut table = Table::started(Late::Wait, TURNS);
+    let (before, mut held) = (table.players[0].1.client.stats().delay_turns, Vec::new());
+    let (id, mut frozen) = table.players.pop().unwrap();
+    for _ in 0..150 {
+        table.now += Duration::from_millis(20);
+        held.extend(std::iter::from_fn(|| table.relay.poll_transmit(table.now)).filter(|(to, _)| *to == id));
+    }
+    held.iter().for_each(|(_, datagram)| frozen.client.handle_datagram(table.now, datagram));
+    table.players.push((id, frozen));
+    table.run(2);
+    assert!(held.len() > 40 && table.players[0].1.client.stats().delay_turns <= before + 1);
 }
 
 #[test]

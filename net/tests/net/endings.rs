@@ -25,6 +25,8 @@ fn a_desync_names_its_first_turn_and_the_minority() {
 fn a_duel_cannot_tell_who_is_right() {
     let mut game = Match::new(&["host", "good"], 20, 200, 1);
     game.players[1].mind.corrupt_at = Some(40);
+    let game = game.end();
+    assert!(game.ending(0).unwrap().to_string().contains("cannot tell who is right"));
     assert_eq!(desync(game), (40, vec![0, 1]));
 }
 

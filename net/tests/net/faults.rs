@@ -6,7 +6,7 @@ use std::{cell::RefCell, ops::Range, panic::catch_unwind, rc::Rc, time::Duration
 
 use phalanx_engine::{Notice, PlayerId, Rng};
 use phalanx_net::{
-    Access, ClientConfig, Delay, DropReason, Ending, Phase, Refusal,
+    Access, ClientConfig, Delay, DropReason, Ending, Phase,
     sim::{Direction, Link},
 };
 
@@ -168,8 +168,10 @@ impl Trial {
             }
             let is_fair = match client.ending() {
                 Some(Ending::Dropped(reason)) => matches!(reason, DropReason::Outage | DropReason::TooSlow),
-                Some(Ending::Refused(refusal)) => *refusal == Refusal::NoSnapshot,
-                ending => matches!(ending, None | Some(Ending::Completed(..) | Ending::RelaySilent(_) | Ending::Left)),
+                ending => matches!(
+                    ending,
+                    None | Some(Ending::Completed(..) | Ending::RelaySilent(_) | Ending::Disconnected | Ending::Left)
+                ),
             };
             assert!(is_fair, "life {number} ended with {:?}", client.ending());
 

@@ -94,7 +94,7 @@ impl Mind {
 
     fn do_task(&mut self, client: &mut Client<Notes>, now: Duration, task: Task<Notes>) {
         match task {
-            Task::Load(setup) => {
+            Task::Load { setup, .. } => {
                 (self.setup, self.is_loading, self.busy_until) = (Some(setup), true, now + self.load_cost)
             }
             Task::ShareSnapshot => {
@@ -103,7 +103,8 @@ impl Mind {
             }
             Task::Restore { snapshot, next_turn, hash } => {
                 let is_true = snapshot.starts_with(&hash.0.to_le_bytes());
-                (self.digest, self.false_snapshots) = (hash.0, self.false_snapshots + u32::from(!is_true));
+                self.digest = if is_true { hash.0 } else { self.digest };
+                self.false_snapshots += u32::from(!is_true);
                 client.restored(is_true);
                 if is_true && next_turn > self.last_turn(client) {
                     client.finish(None);

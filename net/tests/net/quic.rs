@@ -148,6 +148,7 @@ fn a_ticket_reads_back_however_it_was_pasted_but_not_with_any_slip() {
             assert_eq!([&text[..at], slip, &text[at + 1..]].concat().parse::<Ticket>(), Err(TicketError::Mangled));
             assert_eq!(text[..at].parse::<Ticket>(), Err(TicketError::Mangled));
         }
+        assert_eq!(format!("{text}\n{text}").parse::<Ticket>(), Err(TicketError::Several));
         assert_eq!(text.replacen("phx1", "phx2", 1).parse::<Ticket>(), Err(TicketError::OtherFormat('2')));
     }
     assert_eq!("127.0.0.1:7100".parse::<Ticket>(), Err(TicketError::NotATicket));

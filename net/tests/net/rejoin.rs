@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use phalanx_engine::Notice;
-use phalanx_net::{Access, DropReason, Ending, Late, MAX_CATCH_UP_SPEED, Phase, Refusal};
+use phalanx_engine::{Notice, PlayerId};
+use phalanx_net::{Access, DropReason, Ending, Late, MAX_CATCH_UP_SPEED, Phase, Waiting};
 
 use crate::{
     harness::{BOTH_MODELS, Match, chatter, link, seconds, under},
@@ -48,7 +48,7 @@ fn a_false_snapshot_is_refused_and_another_player_is_asked() {
 }
 
 #[test]
-fn without_a_true_snapshot_of_a_fair_size_the_joiner_is_told_so() {
+fn without_a_true_snapshot_of_a_fair_size_the_joiner_plays_the_match_from_its_start() {
     for (lies, ballast) in [(true, 0), (false, 100_001)] {
         let mut config = under(Late::Wait);
         config.max_snapshot_bytes = 100_000;
@@ -56,7 +56,8 @@ fn without_a_true_snapshot_of_a_fair_size_the_joiner_is_told_so() {
         (game.mind(0).lies, game.mind(0).ballast) = (lies, ballast);
         game.run_for(6);
         game.restart(1);
-        assert_eq!(game.complete_for([0]).ending(1), Some(&Ending::Refused(Refusal::NoSnapshot)));
+        let mind = &game.complete().players[1].mind;
+        assert_eq!((mind.turns.len(), mind.notices().last()), (400, Some(&(1, Notice::Returned))));
     }
 }
 
@@ -117,5 +118,37 @@ fn spectators_are_held_behind_however_late_they_come() {
                 watcher.mind.turns.iter().map(|(turn, _)| turn.number).zip(&watcher.mind.began_at).map(lag).collect();
             assert!(lags.iter().all(|lag| lag.as_millis() > 14_800) && lags[lags.len() - 1] < seconds(16));
         }
+    }
+}
+
+#[test]
+fn a_match_waits_for_players_who_have_all_crashed() {
+    for (late, age) in BOTH_MODELS.into_iter().flat_map(|late| [(late, 2), (late, 30), (late, 39)]) {
+        let mut game = Match::with(under(late), &["good", "good"], 20, 800, 1).chatty(700);
+        game.run_for(age);
+        game.client(0).leave();
+        game.client(1).leave();
+        game.add(link("100ms,100%"), Access::Watch, spectator());
+        game.pass(seconds(5));
+        (0..2).for_each(|seat| drop(game.restart(seat)));
+        game.complete_for(0..2);
+    }
+}
+
+#[test]
+fn a_player_who_returns_during_a_pause_can_end_it() {
+    for late in BOTH_MODELS {
+        let mut game = Match::with(under(late), &["good", "good"], 20, 400, 1);
+        game.run_for(6);
+        let now = game.network.now();
+        game.client(1).pause(now).unwrap();
+        game.pass(seconds(1));
+        game.restart(1);
+        game.pass(seconds(5));
+        let now = game.network.now();
+        assert_eq!(game.client(1).waiting(now), Some(Waiting::Paused(PlayerId(1))));
+        game.client(1).resume(now).unwrap();
+        assert!(game.until_playing(1) < seconds(3));
+        game.complete();
     }
 }

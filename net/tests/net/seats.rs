@@ -137,6 +137,7 @@ fn nobody_can_pause_for_ever() {
         let game = Match::with(under(late), &["good", "good"], 20, 200, 1);
         let game = game.habit(1, |client, now, _| drop(client.pause(now))).complete();
         assert_eq!(game.players[0].mind.notices(), [(1, Notice::Paused); 3]);
+        assert!(game.players[1].mind.news.contains(&News::PauseRefused));
         assert!((185..195).contains(&game.network.elapsed().as_secs()), "{:?}", game.network.elapsed());
     }
 }

@@ -1,6 +1,7 @@
 //! What players send.
 
 mod bits;
+mod packing;
 mod selection;
 
 use std::fmt;
@@ -42,20 +43,21 @@ impl fmt::Display for UnitId {
 /// A point in an order, to a 16th of a cell, which keeps commands short. One off the map means the nearest edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Point {
-    x: i32,
-    y: i32,
+    x: u32,
+    y: u32,
 }
 
 impl Point {
-    /// The point nearest to `position`.
+    /// The point nearest to `position` that has no negative coordinate.
     pub fn near(position: Vec2) -> Self {
-        let sixteenths = |part: Fx| part.to_bits().saturating_add(1 << 11) >> 12;
+        let sixteenths = |part: Fx| (part.to_bits().max(0).saturating_add(1 << 11) >> 12) as u32;
         Self { x: sixteenths(position.x), y: sixteenths(position.y) }
     }
 
     /// The point in cells.
     pub fn position(self) -> Vec2 {
-        Vec2::new(Fx::ratio(self.x, 16), Fx::ratio(self.y, 16))
+        let cells = |sixteenths: u32| Fx::ratio(sixteenths.try_into().unwrap_or(i32::MAX), 16);
+        Vec2::new(cells(self.x), cells(self.y))
     }
 }
 
@@ -76,7 +78,7 @@ pub enum Order {
 }
 
 /// An order to some units. Those that are dead or belong to another player are passed over.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Command {
     /// Who is told.
@@ -89,5 +91,18 @@ impl Command {
     /// An order to these units.
     pub fn new(units: Selection, order: Order) -> Self {
         Self { units, order }
+    }
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.order {
+            Order::Move(point) => write!(f, "move to [{}, {}]", point.position().x, point.position().y),
+            Order::AttackMove(point) => write!(f, "attack-move to [{}, {}]", point.position().x, point.position().y),
+            Order::Attack(target) => write!(f, "attack {target}"),
+            Order::Stop => f.write_str("stop"),
+            Order::Hold => f.write_str("hold"),
+        }?;
+        write!(f, ", units {}", self.units)
     }
 }

@@ -87,8 +87,8 @@ impl Selection {
 
     /// A bit for the form, the order of the gap code, the first id, then each later gap. In the form with runs, each
     /// start is followed by the run's length.
-    fn pack(&self) -> Vec<u8> {
-        let Some(&(first, first_end)) = self.runs.first() else { return Vec::new() };
+    pub(super) fn pack(&self, out: &mut BitWriter) {
+        let Some(&(first, first_end)) = self.runs.first() else { return };
         let gaps = || self.runs.windows(2).map(|pair| (pair[1].0 - pair[0].1 - 1, pair[1].1 - pair[1].0));
         let length_bits: u64 = self.runs.iter().map(|(first, last)| code_length(last - first, LENGTH_ORDER)).sum();
         let adjacent = (self.len() - self.runs.len()) as u64;
@@ -99,7 +99,6 @@ impl Selection {
         let forms = (0..1 << GAP_ORDER_BITS).flat_map(|order| [(true, order), (false, order)]);
         let (with_runs, order) = forms.min_by_key(cost).unwrap_or_default();
 
-        let mut out = BitWriter::default();
         out.plain(u64::from(with_runs) << GAP_ORDER_BITS | u64::from(order), 1 + GAP_ORDER_BITS);
         let later = gaps().map(|(gap, more)| (gap - u32::from(with_runs), order, more));
         for (start, start_order, more) in [(first, FIRST_ID_ORDER, first_end - first)].into_iter().chain(later) {
@@ -110,13 +109,12 @@ impl Selection {
                 (0..more).for_each(|_| out.coded(0, order));
             }
         }
-        out.bytes
     }
 
-    fn unpack(bytes: &[u8]) -> Option<Self> {
+    /// It takes the rest of the bits.
+    pub(super) fn unpack(mut bits: BitReader<'_>) -> Option<Self> {
         let mut runs: Vec<(u32, u32)> = Vec::new();
-        let mut bits = BitReader::new(bytes);
-        if !bytes.is_empty() {
+        if !bits.is_finished() {
             let (with_runs, order) = (bits.plain(1)? as u32, bits.plain(GAP_ORDER_BITS)? as u32);
             while !bits.is_finished() && runs.len() <= MAX_UNITS as usize {
                 let first = match runs.last() {
@@ -127,19 +125,22 @@ impl Selection {
                 runs.push((first, first.checked_add(more)?));
             }
         }
+        runs.shrink_to_fit();
         Self::from_runs(runs).ok()
     }
 }
 
 impl Serialize for Selection {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&self.pack())
+        let mut out = BitWriter::default();
+        self.pack(&mut out);
+        serializer.serialize_bytes(&out.bytes)
     }
 }
 
 impl<'de> Deserialize<'de> for Selection {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        read_bytes(deserializer, Self::unpack)
+        read_bytes(deserializer, |bytes| Self::unpack(BitReader::new(bytes)))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
     MAX_PLAYERS, SetupError,
     math::Vec2,
     rts::{
-        Army, Cell, Setup,
+        Army, Cell, MAX_MAP_SIDE, Setup,
         ground::{SizeClass, Terrain},
     },
 };
@@ -29,7 +29,10 @@ pub(super) fn place(setup: &Setup, kinds: &[u8], stats: &[Stats; 256], terrain: 
     for (index, (army, &kind)) in setup.armies.iter().zip(kinds).enumerate() {
         let body = stats[usize::from(kind)].body;
         let within_cell = army.at - Cell::of(army.at).centre();
-        for cell in ground.claim(army, body.class).map_err(|cause| SetupError::new(cause).in_entry(index))? {
+        let mut cells = ground.claim(army, body.class).map_err(|cause| SetupError::new(cause).in_entry(index))?;
+        // Neighbours get near ids, which keeps selections short and a unit's neighbours close in memory.
+        cells.sort_by_cached_key(|cell| hilbert_index(*cell));
+        for cell in cells {
             Vec2 { x: units.x[slot], y: units.y[slot] } = terrain.clear_of_walls(cell.centre() + within_cell, body);
             units.hp[slot] = setup.rules.types[usize::from(kind)].hp as i32;
             (units.owner[slot], units.kind[slot]) = (army.player.0, kind);
@@ -39,6 +42,17 @@ pub(super) fn place(setup: &Setup, kinds: &[u8], stats: &[Stats; 256], terrain: 
         }
     }
     Ok(units)
+}
+
+/// The cell's place along a Hilbert curve over the largest map.
+fn hilbert_index(Cell { mut x, mut y }: Cell) -> i32 {
+    (0..MAX_MAP_SIDE.ilog2()).rev().fold(0, |index, bit| {
+        let (right, low) = (x >> bit & 1, y >> bit & 1);
+        if low == 0 {
+            (x, y) = if right == 1 { (!y, !x) } else { (y, x) };
+        }
+        index << 2 | ((3 * right) ^ low)
+    })
 }
 
 struct Ground<'a> {

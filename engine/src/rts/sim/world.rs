@@ -17,6 +17,7 @@ use crate::{
         Command, Setup, UnitId,
         ground::{CorridorSearch, Terrain},
     },
+    state::Table,
 };
 
 /// The state of an RTS match.
@@ -132,6 +133,18 @@ impl Game for World {
 
     fn check(&self, context: &Context) -> Result<(), String> {
         self.check_invariants(context)
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        // An empty slot is named after the unit that died in it.
+        let id = |(slot, (owner, generation)): (usize, (&u8, &u16))| {
+            UnitId::new(slot, generation.saturating_sub((*owner == NOBODY).into())).0.into()
+        };
+        vec![Table::new("units", "unit", self.units.owner.iter().zip(self.units.generation.iter()).enumerate().map(id))]
+    }
+
+    fn describe(command: &Command) -> String {
+        command.to_string()
     }
 }
 

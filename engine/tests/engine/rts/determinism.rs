@@ -52,7 +52,7 @@ fn a_battle_with_every_order_has_its_golden_hash() {
     let mut game = Match::start(&battle(96, 3, 600));
     let hashes = play(&mut game, 800);
     assert!(game.world().units_alive() < 400);
-    assert_eq!(state::hash(&hashes).unwrap().to_string(), "45dbe79be900b09b");
+    assert_eq!(state::hash(&hashes).unwrap().to_string(), "415e26a2c2b057b5");
 
     let mut scalar = Match::with_workers(&game.setup, &Workers::new(1, Vectors::Off).unwrap());
     assert_eq!(play(&mut scalar, 300), hashes[..300]);
@@ -195,10 +195,11 @@ fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
         let named: Vec<String> = state::diff(&world, &nudged, 9).unwrap().into_iter().map(|it| it.path).collect();
         assert_eq!(named, [path.as_str()]);
         changed.insert(path.split('[').next().unwrap().to_owned());
-        if game.sim.inject_fault(&path).is_ok() {
+        game.sim.inject_fault(&path).unwrap();
+        if !game.sim.is_damaged() {
             game.run(20);
-            game.sim.restore(&snapshot).unwrap();
         }
+        game.sim.restore(&snapshot).unwrap();
     }
     let unchanged: Vec<&str> = game.sim.sections().map(|(name, _)| name).filter(|it| !changed.contains(*it)).collect();
     assert_eq!(unchanged, ["outcome"], "only a field without a number can be left");

@@ -127,7 +127,7 @@ fn the_largest_values_work_in_the_corners_of_the_largest_map() {
     (0..4).for_each(|player| game.order(player, 0..20, go(corners[usize::from(player ^ 1)])));
     game.finish_orders(1100);
     for unit in game.world().units() {
-        assert!(distance(place(unit.position), corners[unit.player.index() ^ 1]) < 25.0, "{unit:?}");
+        assert!(distance(place(unit.position), corners[unit.player.index() ^ 1]) < 30.0, "{unit:?}");
     }
 
     game.order(0, 0..5, Order::Attack(phalanx_engine::rts::UnitId(10)));

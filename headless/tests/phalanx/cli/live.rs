@@ -135,7 +135,10 @@ fn a_killed_player_takes_its_seat_back_and_ends_with_a_whole_replay() {
     let join = format!("join {} --out guest --console", tickets[0]);
     let first = desk.start("first", &join);
     desk.await_turns("guest/player-1.hashlog", 100);
+    desk.refuses(&format!("join {} --spectate --out guest", tickets[0]), "another client is using guest");
     drop(first);
+    let kept = desk.json("replay verify guest/match.replay");
+    assert!(kept["complete"] == false && number(&kept["turns"]) >= 80.0, "{kept}");
     let mut second = desk.start("second", &join);
     second.says("player 1 is back");
     second.types("/resign");
@@ -191,4 +194,15 @@ fn serve_refuses_a_busy_port_and_a_file_that_is_not_its_own() {
     assert!(!desk.path("tickets").exists());
     desk.write("notes", "my notes");
     desk.refuses(&format!("{serve} --ticket-file notes"), "holds no tickets");
+}
+
+#[test]
+fn a_saved_match_goes_on_with_a_joiner_who_has_no_file() {
+    let desk = Desk::new();
+    desk.exits(0, "play --units 60 --players 1 --turns 300 --out old");
+    let (serve, tickets) = desk.serve("--resume old/match.replay --at 279 --out relay");
+    let report = desk.start("guest", &format!("join {} --out guest", tickets[0])).exits(0).json();
+    assert_eq!((&report["turns"], &report["final_hash"]), (&json!(300), &serve.exits(0).json()["final_hash"]));
+    ["relay", "guest"].iter().for_each(|folder| assert_replay_of(&desk, folder, &report));
+    assert_eq!(desk.hashes("guest/player-0.hashlog").len(), 20);
 }

@@ -1,8 +1,10 @@
 mod bad_input;
+mod desync;
 mod live;
 mod measuring;
 mod play;
 mod replay;
+mod resume;
 mod script;
 
 use std::{fs, path::PathBuf, process::Command};

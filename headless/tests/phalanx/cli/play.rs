@@ -67,6 +67,14 @@ fn an_injected_fault_is_caught_on_its_turn_wherever_the_relay_is() {
 }
 
 #[test]
+fn a_command_takes_at_most_24_bytes_of_a_replay() {
+    let desk = Desk::new();
+    desk.exits(0, "play --units 1500 --out out");
+    let info = desk.json("replay info out/match.replay");
+    assert!(number(&info["command_bytes"]) / number(&info["commands"]) <= 24.0, "{info}");
+}
+
+#[test]
 fn a_fixed_delay_is_kept() {
     let report = Desk::new().json("play --units 20 --turns 200 --delay 4 --link lan --relay dedicated");
     assert_eq!(

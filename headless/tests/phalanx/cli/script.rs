@@ -25,9 +25,9 @@ fn each_command_runs_on_exactly_its_turn_on_any_link() {
     let first_unit = |turn: u32| desk.json(&format!("replay units out/match.replay --turn {turn}"))[0].clone();
     assert_eq!(
         first_unit(9),
-        json!({"id": 0, "player": 0, "type": "soldier", "x": 3.5, "y": 2.5, "hp": first_unit(0)["hp"]})
+        json!({"id": 0, "player": 0, "type": "soldier", "x": 2.5, "y": 2.5, "hp": first_unit(0)["hp"]})
     );
-    assert!(number(&first_unit(10)["x"]) > 3.5 && number(&first_unit(69)["x"]) > 10.0);
+    assert!(number(&first_unit(10)["x"]) > 2.5 && number(&first_unit(69)["x"]) > 10.0);
 }
 
 #[test]

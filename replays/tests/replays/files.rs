@@ -1,54 +1,7 @@
-//! Replays and hash logs of a game without units.
-
-use phalanx_engine::{Game, GameId, MatchSetup, Notice, PlayerId, Rng, SetupError, Simulation, Turn, Workers};
+use phalanx_engine::{Game, PlayerId, Simulation, Turn, Workers};
 use phalanx_replays::{Conclusion, HashLine, HashLog, Metadata, Playback, Reader, Recorder, ReplayError};
-use serde::{Deserialize, Serialize};
 
-/// Players add to a purse. `BONUS` stands for a build that behaves differently from turn 45 on.
-#[derive(Clone, Serialize, Deserialize)]
-struct Purse<const BONUS: u64 = 0> {
-    coins: u64,
-    #[serde(rename = "last giver")]
-    last_giver: u8,
-}
-
-impl<const BONUS: u64> Game for Purse<BONUS> {
-    type Setup = u64;
-    type Context = ();
-    type Command = u16;
-    type Event = ();
-    const ID: GameId = GameId::new(if BONUS == 9 { "wallet" } else { "purse" }, 1..=1);
-
-    fn start(setup: &MatchSetup<u64>, _: &Workers) -> Result<(Self, ()), SetupError> {
-        Ok((Self { coins: setup.game, last_giver: 0 }, ()))
-    }
-
-    fn step(&mut self, _: &mut (), turn: &Turn<u16>, _: &mut Vec<()>) {
-        for (player, coins) in &turn.commands {
-            *self = Self { coins: self.coins + u64::from(*coins), last_giver: player.0 };
-        }
-        self.coins += BONUS * u64::from(turn.number >= 45);
-    }
-}
-
-fn setup() -> MatchSetup<u64> {
-    MatchSetup::new::<Purse>(16, 100)
-}
-
-fn busy_turns(count: u32) -> Vec<Turn<u16>> {
-    let mut rng = Rng::new(1);
-    let mut commands = || (0..rng.below(3)).map(|_| (PlayerId(rng.below(16) as u8), rng.below(999) as u16)).collect();
-    let mut turns: Vec<_> = (0..count).map(|number| Turn::new(number, commands())).collect();
-    turns.iter_mut().skip(19).step_by(41).for_each(|turn| turn.notices.push((PlayerId(15), Notice::Dropped)));
-    turns
-}
-
-fn record(setup: &MatchSetup<u64>, turns: &[Turn<u16>]) -> Vec<u8> {
-    let mut live = Simulation::<Purse>::start(&self::setup(), &Workers::single()).unwrap();
-    let mut recorder = Recorder::<Purse, _>::new(Vec::new(), setup, Metadata::default()).unwrap();
-    turns.iter().for_each(|turn| recorder.record(turn, live.step(turn).unwrap()).unwrap());
-    recorder.finish(Conclusion::Abandoned).unwrap()
-}
+use crate::purse::{Purse, busy_turns, record, setup};
 
 /// The turns, and whether the file is complete.
 fn play<G: Game<Command = u16>>(file: &[u8]) -> Result<(Vec<Turn<u16>>, bool), ReplayError> {
@@ -146,11 +99,12 @@ fn a_hash_log_has_a_header_and_a_line_for_each_turn() {
     let mut log = HashLog::new(Vec::new(), &live, "purse\n1.0", &Workers::single()).unwrap();
     for turn in busy_turns(25) {
         live.step(&turn).unwrap();
-        log.add(&HashLine::of(&live)).unwrap();
+        log.add(&HashLine::of(&live, &turn)).unwrap();
     }
     let text = String::from_utf8(log.finish().unwrap()).unwrap();
     let (header, lines): (Vec<&str>, Vec<&str>) = text.lines().partition(|line| line.starts_with('#'));
     assert!(header.contains(&&*format!("# match {}", live.match_id())) && header.contains(&"# build purse 1.0"));
     let sections: Vec<String> = live.sections().map(|(_, hash)| hash.to_string()[..8].into()).collect();
-    assert_eq!(lines[24..], [format!("24 {} coins={} last_giver={}", live.hash(), sections[0], sections[1])]);
+    let start = format!("24 {} coins={} last_giver={} _input=", live.hash(), sections[0], sections[1]);
+    assert_eq!((lines.len(), lines[24].strip_prefix(&start).map(str::len)), (25, Some(8)));
 }

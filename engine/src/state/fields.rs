@@ -1,0 +1,134 @@
+//! A state as a list of paths and values, which needs none of the game's types.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    StateError,
+    leaf::{Format, Leaf, Path},
+    walk::{Sink, walk},
+};
+use crate::{Column, wire};
+
+/// The most values in saved [`Fields`], where a column counts as one.
+const MAX_FIELDS: usize = 1 << 22;
+const MAX_TABLES: usize = 1024;
+
+/// Every value of a state, with its path. It can be saved, and [compared](Self::compare) without the game's code.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fields {
+    #[serde(deserialize_with = "wire::bounded::<_, _, MAX_FIELDS>")]
+    pub(super) values: Vec<(String, Value)>,
+    #[serde(deserialize_with = "wire::bounded::<_, _, MAX_TABLES>")]
+    tables: Vec<Table>,
+}
+
+/// Says whom the rows of some columns or lists belong to, so that a diff can name a unit and not only an index.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Table {
+    path: String,
+    noun: String,
+    ids: Column<u64>,
+}
+
+impl Table {
+    /// The first index after `path`, as the 7 in `units.hp[7]` is after `units`, belongs to the `noun` with that entry
+    /// of `ids`.
+    pub fn new(path: &str, noun: &str, ids: impl IntoIterator<Item = u64>) -> Self {
+        Self { path: path.into(), noun: noun.into(), ids: ids.into_iter().collect() }
+    }
+
+    fn owner_of(&self, path: &str) -> Option<(String, u64)> {
+        let rest = path.strip_prefix(&self.path).filter(|rest| rest.starts_with(['.', '[']))?;
+        let row: usize = rest.split(['[', ']']).nth(1)?.parse().ok()?;
+        Some((self.noun.clone(), *self.ids.get(row)?))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Value {
+    Printed(String),
+    Column(Format, Column<u8>),
+}
+
+impl Value {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Printed(_) => 1,
+            Self::Column(format, bytes) => bytes.len() / format.bytes,
+        }
+    }
+
+    pub fn element(&self, index: usize) -> Option<&[u8]> {
+        match self {
+            Self::Printed(text) => (index == 0).then_some(text.as_bytes()),
+            Self::Column(format, bytes) => bytes.chunks_exact(format.bytes).nth(index),
+        }
+    }
+
+    pub fn print(&self, index: usize) -> Option<String> {
+        self.element(index).map(|element| match self {
+            Self::Printed(text) => text.clone(),
+            Self::Column(format, _) => format.print_element(element),
+        })
+    }
+}
+
+impl Fields {
+    /// The values of `state`, in the order of its fields.
+    pub fn of(state: &impl Serialize) -> Result<Self, StateError> {
+        let mut fields = Self::default();
+        walk(state, &mut Vec::new(), &mut fields)?;
+        Ok(fields)
+    }
+
+    /// The same values, with their owners.
+    pub fn with_tables(self, tables: Vec<Table>) -> Self {
+        Self { tables, ..self }
+    }
+
+    pub(super) fn owner_of(&self, path: &str) -> Option<(String, u64)> {
+        self.tables.iter().find_map(|table| table.owner_of(path))
+    }
+}
+
+/// As `PATH=VALUE PATH=VALUE ...`, which suits a small value such as a command.
+impl fmt::Display for Fields {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, (path, value)) in self.values.iter().enumerate() {
+            let elements: Vec<String> = (0..value.len()).filter_map(|index| value.print(index)).collect();
+            write!(f, "{}{path}={}", if index == 0 { "" } else { " " }, elements.join(","))?;
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Fields {
+    fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
+        let printed = |value: &dyn fmt::Display| Value::Printed(value.to_string());
+        let format = |name: Option<&str>| name.and_then(Format::parse).unwrap_or(Format::BYTE);
+        let (suffix, value) = match leaf {
+            Leaf::Bool(value) => ("", printed(&value)),
+            Leaf::U8(value) => ("", printed(&value)),
+            Leaf::I8(value) => ("", printed(&value)),
+            Leaf::Unsigned(value) => ("", printed(&value)),
+            Leaf::Signed(value, name) => ("", printed(&format(name).print(value.into()))),
+            Leaf::U128(value) => ("", printed(&value)),
+            Leaf::I128(value) => ("", printed(&value)),
+            Leaf::Text(text) => ("", printed(&format_args!("{text:?}"))),
+            Leaf::Bytes(bytes, name) => ("", Value::Column(format(name), bytes.to_vec().into())),
+            Leaf::Length(length) => (".len()", printed(&length)),
+            Leaf::Variant(_, name) => ("", printed(&name)),
+            Leaf::Present(present) => (".is_some()", printed(&present)),
+        };
+        let path = format!("{path}{suffix}");
+        // Options inside options share a path, and must not hide each other.
+        match (self.values.last_mut(), value) {
+            (Some((last, Value::Printed(outer))), Value::Printed(inner)) if *last == path => {
+                *outer = format!("{outer}, {inner}");
+            }
+            (_, value) => self.values.push((path, value)),
+        }
+    }
+}

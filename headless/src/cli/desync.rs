@@ -1,0 +1,50 @@
+//! Leaves the evidence of a desync on disk.
+
+use std::{
+    fs::File,
+    io::BufWriter,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use phalanx::{engine::state::Fields, replays::DesyncReport};
+
+use crate::{
+    out_dir::{cannot_create, file_of, set_aside},
+    output::note,
+};
+
+const SHOWN_FIELDS: usize = 3;
+
+pub fn write_report(report: &DesyncReport, path: &Path) -> Result<()> {
+    File::create_new(path).and_then(|file| report.write(BufWriter::new(file))).with_context(|| cannot_create(path))
+}
+
+/// Writes the reports into `folder`, or else into a new one.
+pub fn leave_reports(reports: &[DesyncReport], folder: Option<&Path>) -> Result<()> {
+    let Some(first) = reports.first() else { return Ok(()) };
+    let folder = folder.map_or_else(new_folder, |folder| Ok(folder.into()))?;
+    for report in reports {
+        let path = folder.join(file_of(report.player, "desync"));
+        set_aside(&path).and_then(|()| write_report(report, &path))?;
+    }
+    // With every player in one process, the answer is at hand.
+    if let Some(other) = reports.iter().find(|other| other.state_turn == first.state_turn && other.hash != first.hash) {
+        let [a, b] = [first, other].map(|report| report.player.map_or(0, |player| player.0));
+        for field in Fields::compare(&[&first.fields, &other.fields], SHOWN_FIELDS).0 {
+            note(format_args!("player {a} vs player {b} after turn {}: {field}", first.state_turn));
+        }
+    }
+    let advice = if reports.len() > 1 { "run" } else { "add the other players' reports, and run" };
+    note(format_args!("desync reports are in {0}: {advice} `phalanx bisect {0}`", folder.display()));
+    Ok(())
+}
+
+/// In the current folder, or among the temporary ones if that cannot be written to.
+fn new_folder() -> Result<PathBuf> {
+    let prefix = format!("desync-{}-", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"));
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(&prefix).rand_bytes(4);
+    let made = builder.tempdir_in(".").or_else(|_| builder.tempdir());
+    Ok(made.with_context(|| cannot_create(Path::new(&prefix)))?.keep())
+}

@@ -1,0 +1,31 @@
+//! Opens replays, and puts the file's name on their errors.
+
+use std::{fs::File, io::BufReader, path::Path};
+
+use anyhow::{Context, Result};
+use phalanx::replays::{Reader, ReplayError, Summary};
+
+use crate::output::note;
+
+pub type FileReader = Reader<BufReader<File>>;
+
+pub fn open(path: &Path) -> Result<FileReader> {
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    in_file(path, Reader::open(BufReader::new(file)))
+}
+
+pub fn in_file<T>(path: &Path, result: Result<T, ReplayError>) -> Result<T> {
+    result.with_context(|| path.display().to_string())
+}
+
+/// The turns that a progress bar should expect. A pipe can be read only once, so there it is the turn limit.
+pub fn expected_turns(path: &Path, reader: &FileReader) -> u64 {
+    let skimmed = path.is_file().then(|| open(path).ok()?.skim().ok()).flatten();
+    skimmed.map_or(reader.header().terms.turn_limit, |summary| summary.turns).into()
+}
+
+pub fn warn_if_cut(path: &Path, summary: Summary) {
+    if summary.conclusion.is_none() {
+        note(format_args!("warning: {} is cut short after {} turns", path.display(), summary.turns));
+    }
+}

@@ -1,0 +1,105 @@
+//! `phalanx replay verify`
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use phalanx::{
+    engine::TurnNumber,
+    replays::{DesyncReport, ReplayError},
+};
+use serde::Serialize;
+
+use crate::{
+    desync::write_report,
+    failure::Verdict,
+    out_dir::{cannot_create, create_playback_log},
+    output::{Output, note},
+    replay_file::{in_file, warn_if_cut},
+    rerun::Rerun,
+    tuning::Tuning,
+};
+
+#[derive(Args)]
+pub struct Verify {
+    file: PathBuf,
+    /// Write every turn's hashes to this file
+    #[arg(long, value_name = "OUT")]
+    hashlog: Option<PathBuf>,
+    /// Write this build's state after this turn as a desync report, turn-N.desync
+    #[arg(long, value_name = "TURN")]
+    report_at: Option<TurnNumber>,
+    /// The folder for that report [default: the current one]
+    #[arg(long, value_name = "DIR", requires = "report_at")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    tuning: Tuning,
+}
+
+#[derive(Serialize)]
+struct Verified {
+    turns: TurnNumber,
+    final_hash: String,
+    complete: bool,
+    /// The first and last of the turns among which this build first differs.
+    diverged: Option<[TurnNumber; 2]>,
+    report: Option<String>,
+}
+
+impl Verify {
+    pub fn run(self, output: Output) -> Result<Verdict> {
+        let (path, workers) = (&*self.file, self.tuning.workers()?);
+        let (mut rerun, mut report) = (Rerun::start(path, &workers)?, None);
+        if let Some(log) = &self.hashlog {
+            rerun.log_to(create_playback_log(log)?, log)?;
+        }
+        let mut play = || -> Result<()> {
+            while (rerun.mismatch.is_none() || self.report_at.is_some() && report.is_none())
+                && let Some(turn) = rerun.step()?
+            {
+                if self.report_at == Some(turn) {
+                    report = Some(self.save(&rerun.report()?)?);
+                }
+            }
+            Ok(())
+        };
+        let played = play();
+        let logged = rerun.finish();
+        report.iter().for_each(|file| note(format_args!("wrote {file}")));
+        played.and(logged)?;
+
+        let (simulation, summary) = (rerun.playback.simulation(), rerun.playback.reader().summary());
+        let turns = simulation.next_turn();
+        if let Some(turn) = self.report_at.filter(|_| rerun.mismatch.is_none()) {
+            ensure!(turn < turns, "{} has {turns} turns, counted from 0, so no turn {turn}", path.display());
+        }
+        let diverged = match &rerun.mismatch {
+            Some(ReplayError::Diverged { turns, .. }) => Some([*turns.start(), *turns.end()]),
+            _ => None,
+        };
+        let (final_hash, complete) = (simulation.hash().to_string(), summary.conclusion.is_some());
+        let verified = Verified { turns, final_hash, complete, diverged, report };
+        if let Some(mismatch) = rerun.mismatch {
+            return output.print(&verified, |_| Ok(())).and(in_file(path, Err(mismatch)));
+        }
+        warn_if_cut(path, summary);
+        output.print(&verified, |out| {
+            writeln!(out, "{turns} turns play as recorded, final hash {}", verified.final_hash)
+        })?;
+        Ok(Verdict::Fine)
+    }
+
+    /// The reports of several builds can go into one folder.
+    fn save(&self, report: &DesyncReport) -> Result<String> {
+        let (folder, turn) = (self.out.as_deref().unwrap_or(Path::new("")), report.state_turn);
+        fs::create_dir_all(folder).with_context(|| cannot_create(folder))?;
+        let names = [format!("turn-{turn}.desync")]
+            .into_iter()
+            .chain((2..u32::MAX).map(|copy| format!("turn-{turn}-{copy}.desync")));
+        let file = names.map(|name| folder.join(name)).find(|file| !file.exists()).unwrap_or_default();
+        write_report(report, &file).map(|()| file.display().to_string())
+    }
+}

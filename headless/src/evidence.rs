@@ -1,0 +1,95 @@
+//! The recent states and commands of a session, for its desync report.
+
+use std::collections::VecDeque;
+
+use phalanx_engine::{Game, Simulation, SimulationError, Turn, TurnNumber, Workers, state, wire};
+use phalanx_replays::{DesyncReport, REPORTED_COMMANDS, describe_commands};
+
+use crate::BUILD;
+
+/// The memory for recent states, unless [`Session::set_state_budget`](crate::Session::set_state_budget) changes it.
+pub const DEFAULT_STATE_BUDGET: usize = 64 << 20;
+
+/// It keeps a state only until the relay has found its hash agreed, which is about a round trip.
+pub(crate) struct Evidence<G: Game> {
+    pub budget: usize,
+    /// Each is the state after its turn.
+    states: VecDeque<(TurnNumber, Vec<u8>)>,
+    spare: Option<Vec<u8>>,
+    /// The capacity of the buffers in `states`.
+    bytes: usize,
+    state_bytes: usize,
+    /// Those that have commands.
+    turns: VecDeque<Turn<G::Command>>,
+}
+
+impl<G: Game> Evidence<G> {
+    pub fn new() -> Self {
+        let (states, turns) = (VecDeque::new(), VecDeque::new());
+        Self { budget: DEFAULT_STATE_BUDGET, states, spare: None, bytes: 0, state_bytes: 0, turns }
+    }
+
+    /// Takes the turn that `simulation` has just run. Those before `agreed` can no longer be a desync.
+    pub fn add(
+        &mut self,
+        turn: &Turn<G::Command>,
+        simulation: &Simulation<G>,
+        agreed: TurnNumber,
+    ) -> Result<(), SimulationError> {
+        self.turns.extend((!turn.commands.is_empty()).then(|| turn.clone()));
+        while self.turns.get(REPORTED_COMMANDS).is_some_and(|later| later.number < agreed) {
+            self.turns.pop_front();
+        }
+        while self.states.front().is_some_and(|(number, _)| *number < agreed) {
+            self.forget(0);
+        }
+        if !self.make_room(turn.number, self.state_bytes) {
+            return Ok(());
+        }
+        let mut buffer = self.spare.take().unwrap_or_else(|| Vec::with_capacity(self.state_bytes));
+        state::encode_into(simulation.state(), &mut buffer)?;
+        // Some slack, so that a state that grows a little does not double its buffer.
+        let roomy = buffer.len() + buffer.len() / 16;
+        buffer.shrink_to(roomy);
+        self.state_bytes = if buffer.len() > self.state_bytes { roomy } else { self.state_bytes.min(roomy) };
+        if self.make_room(turn.number, buffer.capacity()) {
+            self.bytes += buffer.capacity();
+            self.states.push_back((turn.number, buffer));
+        }
+        Ok(())
+    }
+
+    /// Over the budget, turns with round numbers stay. So some state is always near, and peers keep the same ones.
+    fn make_room(&mut self, turn: TurnNumber, bytes: usize) -> bool {
+        while self.bytes + bytes > self.budget {
+            let roundness = self.states.iter().map(|(number, _)| number.trailing_zeros());
+            match roundness.enumerate().rev().min_by_key(|(_, zeros)| *zeros) {
+                Some((index, zeros)) if zeros < turn.trailing_zeros() && bytes <= self.budget => self.forget(index),
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    fn forget(&mut self, index: usize) {
+        self.spare =
+            self.states.remove(index).map(|(_, buffer)| buffer).inspect(|buffer| self.bytes -= buffer.capacity());
+    }
+
+    /// With the state of `turn`, or else the first later one that is held, or else the present one.
+    pub fn report(
+        &self,
+        turn: TurnNumber,
+        simulation: &Simulation<G>,
+        workers: &Workers,
+    ) -> Result<DesyncReport, SimulationError> {
+        let held = self.states.iter().find(|(number, _)| *number >= turn);
+        let held = held.and_then(|(number, bytes)| Some((*number, wire::decode::<G>(bytes).ok()?)));
+        let present = (simulation.next_turn().saturating_sub(1), simulation.state());
+        let mut report =
+            DesyncReport::new(simulation, held.as_ref().map_or(present, |it| (it.0, &it.1)), BUILD, workers)?;
+        report.desync_turn = Some(turn);
+        report.commands = describe_commands::<G>(self.turns.iter().filter(|earlier| earlier.number <= turn));
+        Ok(report)
+    }
+}

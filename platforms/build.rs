@@ -1,0 +1,13 @@
+//! Builds the samples into the probe, because bare WebAssembly has no files.
+
+use std::{env, error::Error, fs, path::Path};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../replays/samples");
+    println!("cargo::rerun-if-changed={}", folder.display());
+    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    files.sort();
+    let entry = |path: &Path| format!("({:?}, include_bytes!({path:?})),", path.file_name().unwrap_or_default());
+    let entries: String = files.iter().map(|path| entry(path)).collect();
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("samples.rs"), format!("&[{entries}]"))?)
+}

@@ -1,0 +1,83 @@
+//! Plays every sample with each setting of threads and vectors, and demands the recorded hashes on every turn.
+//!
+//! `probe [SAVE [RESTORE]]` also restores a snapshot of the duel and plays on from it: the sample's, which is from
+//! x86-64, or the file `RESTORE`. It writes its own snapshot to `SAVE`. Bare WebAssembly has only the exit status.
+
+use std::{env, error::Error, fs, process::ExitCode};
+
+use phalanx_engine::{
+    Simulation, Turn, Vectors, Workers,
+    rts::{Command, World},
+};
+use phalanx_replays::{HashLine, Playback, Reader};
+
+type Failure = Box<dyn Error>;
+
+const SAMPLES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/samples.rs"));
+const SNAPSHOT_TURNS: u32 = 150;
+
+fn sample(name: &str) -> Result<&'static [u8], Failure> {
+    Ok(SAMPLES.iter().find(|(file, _)| *file == name).ok_or(format!("there is no sample {name}"))?.1)
+}
+
+fn start(name: &str, workers: &Workers) -> Result<Playback<World, &'static [u8]>, Failure> {
+    Ok(Playback::start(Reader::open(sample(&format!("{name}.replay"))?)?, workers)?)
+}
+
+fn recorded_lines(name: &str) -> Result<Vec<&'static str>, Failure> {
+    Ok(str::from_utf8(sample(&format!("{name}.hashlog"))?)?.lines().filter(|line| !line.starts_with('#')).collect())
+}
+
+fn demand(recorded: &[&str], simulation: &Simulation<World>, turn: &Turn<Command>) -> Result<(), Failure> {
+    let (found, expected) = (HashLine::of(simulation, turn).to_string(), recorded.get(turn.number as usize).copied());
+    if Some(&*found) == expected { Ok(()) } else { Err(format!("got {found}\nnot {}", expected.unwrap_or("")).into()) }
+}
+
+fn play(name: &str, workers: &Workers) -> Result<(), Failure> {
+    let (mut playback, recorded) = (start(name, workers)?, recorded_lines(name)?);
+    while let Some(turn) = playback.step()? {
+        demand(&recorded, playback.simulation(), &turn)?;
+    }
+    if playback.simulation().next_turn() as usize != recorded.len() {
+        return Err(format!("{name} ends before its log does").into());
+    }
+    println!("  {name}: {} turns, threads {}, vectors {:?}", recorded.len(), workers.threads(), workers.vectors());
+    Ok(())
+}
+
+fn swap_snapshots(save: Option<String>, restore: Option<String>) -> Result<(), Failure> {
+    let (mut playback, recorded) = (start("duel", &Workers::single())?, recorded_lines("duel")?);
+    while playback.simulation().next_turn() < SNAPSHOT_TURNS && playback.step()?.is_some() {}
+    let own = playback.simulation().snapshot()?;
+    save.iter().try_for_each(|path| fs::write(path, &own))?;
+    let foreign =
+        restore.map_or_else(|| Ok(sample("duel.snapshot")?.to_vec()), |path| Ok::<_, Failure>(fs::read(path)?))?;
+
+    let mut restored = Simulation::<World>::start(playback.setup(), &Workers::single())?;
+    restored.restore(&foreign)?;
+    while let Some(turn) = playback.step()? {
+        restored.step(&turn)?;
+        demand(&recorded, &restored, &turn)?;
+    }
+    println!("  duel: {} turns from a restored snapshot", restored.next_turn() - SNAPSHOT_TURNS);
+    if own == foreign { Ok(()) } else { Err("this platform's snapshot has other bytes".into()) }
+}
+
+fn probe() -> Result<(), Failure> {
+    let mut arguments = env::args().skip(1);
+    swap_snapshots(arguments.next(), arguments.next())?;
+    let settings = [(1, Vectors::Auto), (1, Vectors::Off), (3, Vectors::Auto)];
+    for (threads, vectors) in settings.into_iter().filter(|(threads, _)| *threads == 1 || !cfg!(target_family = "wasm"))
+    {
+        let workers = Workers::new(threads, vectors)?;
+        SAMPLES
+            .iter()
+            .filter_map(|(file, _)| file.strip_suffix(".replay"))
+            .try_for_each(|name| play(name, &workers))?;
+    }
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    probe().inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,166 @@
+//! Desync reports. `docs/formats.md` gives the bytes.
+
+use std::{
+    env::consts::{ARCH, OS},
+    io::{self, Read, Write},
+};
+
+use phalanx_engine::{
+    Game, MatchId, PlayerId, Simulation, SimulationError, Turn, TurnNumber, Vectors, Workers,
+    state::{self, Fields, StateHash, shorten},
+    wire,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::chunks::{ChunkError, ChunkReader, ChunkWriter};
+
+/// How every desync report begins. The version of its format follows.
+pub const REPORT_SIGNATURE: &[u8; 8] = b"\x89PHXDS\r\n";
+/// The version of the report format that this build writes.
+pub const REPORT_FORMAT: u8 = 1;
+/// The largest report. One of the RTS with two million units takes 80 MiB.
+pub const MAX_REPORT_BYTES: usize = 128 << 20;
+/// The most commands that a report shows.
+pub const REPORTED_COMMANDS: usize = 64;
+const MAX_SECTIONS: usize = 1 << 16;
+const PIECE: u8 = b'R';
+const END: u8 = b'E';
+const PIECE_BYTES: usize = 1 << 20;
+
+/// One peer's evidence of a desync: its state, and how it came about. Reading it needs none of the game's code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DesyncReport {
+    /// The game's name.
+    pub game: String,
+    /// The hash of the setup.
+    pub id: MatchId,
+    /// Whose state it is, unless it is a spectator's or a replay's.
+    pub player: Option<PlayerId>,
+    /// The program that wrote it.
+    pub build: String,
+    /// The CPU's architecture and the operating system.
+    pub platform: String,
+    /// The simulation's threads.
+    pub threads: u32,
+    /// Whether vector instructions were allowed.
+    pub has_vectors: bool,
+    /// The first differing turn, if a relay named one.
+    pub desync_turn: Option<TurnNumber>,
+    /// The state is the one after this turn. It differs from `desync_turn` if that state was no longer held.
+    pub state_turn: TurnNumber,
+    /// The state's hash.
+    pub hash: StateHash,
+    /// The hash of each of its sections.
+    #[serde(deserialize_with = "wire::bounded::<_, _, MAX_SECTIONS>")]
+    pub sections: Vec<(String, StateHash)>,
+    /// The last commands up to the differing turn, in words.
+    #[serde(deserialize_with = "wire::bounded::<_, _, REPORTED_COMMANDS>")]
+    pub commands: Vec<(TurnNumber, PlayerId, String)>,
+    /// The state.
+    pub fields: Fields,
+}
+
+/// Why a desync report cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReportError {
+    /// Reading failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// The file does not begin like a report.
+    #[error("this is not a Phalanx desync report")]
+    NotAReport,
+    /// The file has this format version.
+    #[error("the desync report has format {0}, and this build reads format {REPORT_FORMAT}")]
+    UnknownFormat(u8),
+    /// It is over [`MAX_REPORT_BYTES`].
+    #[error("a desync report can take at most {} MiB", MAX_REPORT_BYTES >> 20)]
+    TooLarge,
+    /// The file ends early.
+    #[error("the desync report is cut short")]
+    Cut,
+    /// A checksum or a value is wrong.
+    #[error("the desync report is damaged")]
+    Damaged,
+}
+
+/// The last [`REPORTED_COMMANDS`] commands of these turns, in words.
+pub fn describe_commands<'a, G: Game<Command: 'a>>(
+    turns: impl DoubleEndedIterator<Item = &'a Turn<G::Command>>,
+) -> Vec<(TurnNumber, PlayerId, String)> {
+    let commands = turns.flat_map(|turn| turn.commands.iter().map(|(player, command)| (turn.number, *player, command)));
+    let last = commands.rev().take(REPORTED_COMMANDS);
+    let mut described: Vec<_> =
+        last.map(|(turn, player, command)| (turn, player, shorten(G::describe(command)))).collect();
+    described.reverse();
+    described
+}
+
+pub(crate) fn platform() -> String {
+    format!("{ARCH}-{OS}")
+}
+
+impl DesyncReport {
+    /// A report of `state`, which `simulation` had after `turn`. It has no player, desync or commands yet.
+    pub fn new<G: Game>(
+        simulation: &Simulation<G>,
+        (turn, state): (TurnNumber, &G),
+        build: &str,
+        workers: &Workers,
+    ) -> Result<Self, SimulationError> {
+        let (hash, sections) = state::hash_sections(state)?;
+        Ok(Self {
+            game: G::ID.name.into(),
+            id: simulation.match_id(),
+            player: None,
+            build: build.into(),
+            platform: platform(),
+            threads: workers.threads() as u32,
+            has_vectors: workers.vectors() != Vectors::Off,
+            desync_turn: None,
+            state_turn: turn,
+            hash,
+            sections,
+            commands: Vec::new(),
+            fields: Fields::of(state)?.with_tables(state.tables()),
+        })
+    }
+
+    /// Writes the file.
+    pub fn write(&self, mut out: impl Write) -> io::Result<()> {
+        let bytes = postcard::to_allocvec(self).map_err(io::Error::other)?;
+        if bytes.len() > MAX_REPORT_BYTES {
+            return Err(io::Error::other(ReportError::TooLarge));
+        }
+        out.write_all(&[&REPORT_SIGNATURE[..], &[REPORT_FORMAT]].concat())?;
+        let mut chunks = ChunkWriter::new(out);
+        bytes.chunks(PIECE_BYTES).try_for_each(|piece| chunks.write(PIECE, piece))?;
+        chunks.write(END, &[])
+    }
+
+    /// Reads a file. It reads in small pieces, so give it a buffered source.
+    pub fn read(mut input: impl Read) -> Result<Self, ReportError> {
+        let mut signature = Vec::new();
+        input.by_ref().take(REPORT_SIGNATURE.len() as u64 + 1).read_to_end(&mut signature)?;
+        match signature.strip_prefix(REPORT_SIGNATURE) {
+            Some([REPORT_FORMAT]) => {}
+            Some([format]) => return Err(ReportError::UnknownFormat(*format)),
+            _ if REPORT_SIGNATURE.starts_with(&signature) => return Err(ReportError::Cut),
+            _ => return Err(ReportError::NotAReport),
+        }
+        let (mut chunks, mut bytes) = (ChunkReader::new(input), Vec::new());
+        loop {
+            match chunks.read() {
+                Ok((PIECE, piece)) if bytes.len() + piece.len() > MAX_REPORT_BYTES => {
+                    return Err(ReportError::TooLarge);
+                }
+                Ok((PIECE, piece)) => bytes.extend(piece),
+                Ok((END, _)) => return wire::decode(&bytes).map_err(|_| ReportError::Damaged),
+                Ok(_) | Err(ChunkError::Damaged) => return Err(ReportError::Damaged),
+                Err(ChunkError::Cut) => return Err(ReportError::Cut),
+                Err(ChunkError::Io(error)) => return Err(error.into()),
+            }
+        }
+    }
+}

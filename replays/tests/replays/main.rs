@@ -1,0 +1,7 @@
+//! Replays, hash logs and desync reports of a game without units.
+
+mod bisect;
+mod files;
+mod purse;
+mod reports;
+mod seeking;
