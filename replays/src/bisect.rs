@@ -90,6 +90,11 @@ impl Bisection {
         let [first, others @ ..] = present else { return Ok(()) };
         self.compared += u64::from(!others.is_empty());
         let agree = others.iter().all(|other| logs[*other].current() == logs[*first].current());
+        // Logs that differ from their first shared line on may never have been one match. Their commands will tell.
+        let has_other_input = |other: &usize| last_word(&logs[*other]) != last_word(&logs[*first]);
+        if self.split.as_ref().is_some_and(|split| !split.is_exact) && others.iter().any(has_other_input) {
+            self.examine(logs, present, turn)?;
+        }
         match &mut self.split {
             Some(split @ Split { agrees_again: None, .. }) if agree => {
                 let has_all = split.sides.iter().all(|(side, _)| side.iter().any(|log| present.contains(log)));
@@ -143,6 +148,10 @@ impl Bisection {
             agrees_again: None,
         }))
     }
+}
+
+fn last_word<R: Read>(log: &LogReader<R>) -> Option<&[u8]> {
+    log.raw_sections().rsplit(u8::is_ascii_whitespace).next()
 }
 
 fn looks_same<R: Read>(a: &LogReader<R>, b: &LogReader<R>) -> bool {

@@ -10,6 +10,7 @@ use crate::{HASH_LOG_FORMAT, HASH_LOG_SIGNATURE};
 /// The longest line of a hash log.
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 const READ_BYTES: usize = 128 << 10;
+const LOOKAHEAD_BYTES: usize = 64;
 const MAX_HEADER_LINES: usize = 64;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -39,6 +40,7 @@ pub struct LogReader<R> {
     cursor: usize,
     is_at_end: bool,
     line_number: u64,
+    last_length: usize,
     header: Vec<(String, String)>,
     entry: Option<Entry>,
 }
@@ -55,8 +57,17 @@ impl<R: Read> LogReader<R> {
     /// Reads up to the first turn. It needs no buffered source.
     pub fn open(input: R) -> Result<Self, LogError> {
         let (buffer, header) = (vec![0; READ_BYTES], Vec::new());
-        let mut log =
-            Self { input, buffer, filled: 0, cursor: 0, is_at_end: false, line_number: 0, header, entry: None };
+        let mut log = Self {
+            input,
+            buffer,
+            filled: 0,
+            cursor: 0,
+            is_at_end: false,
+            line_number: 0,
+            last_length: 0,
+            header,
+            entry: None,
+        };
         log.advance().map(|()| log)
     }
 
@@ -87,15 +98,21 @@ impl<R: Read> LogReader<R> {
     /// Moves on to the next turn.
     pub fn advance(&mut self) -> Result<(), LogError> {
         let before = self.entry.take().map(|entry| entry.turn);
-        while let Some((range, is_whole)) = self.next_line()? {
+        while let Some((range, has_line_end)) = self.next_line()? {
             let line = &self.buffer[range.clone()];
             let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii_start();
             match line.first() {
                 None => {}
-                Some(b'#') if before.is_none() && is_whole => self.note_header(String::from_utf8_lossy(line).into())?,
+                Some(b'#') if before.is_none() && has_line_end => {
+                    self.note_header(String::from_utf8_lossy(line).into())?
+                }
                 Some(b'#') => {}
                 Some(_) => {
-                    self.entry = parse_entry(line, range.end, is_whole);
+                    // An editor adds a line end to a log that was cut, but then its last line is still the shorter.
+                    let (end, line) = (range.end - line.len() + line.trim_ascii_end().len(), line.trim_ascii_end());
+                    let is_shorter = line.len() < std::mem::replace(&mut self.last_length, line.len());
+                    let is_whole = has_line_end && !(is_shorter && self.has_only_blanks_left());
+                    self.entry = parse_entry(line, end, is_whole);
                     return match (&self.entry, before) {
                         (Some(entry), Some(before)) if entry.turn <= before => {
                             Err(self.refuse(&format!("turn {} follows turn {before}, and turns must rise", entry.turn)))
@@ -109,6 +126,10 @@ impl<R: Read> LogReader<R> {
             }
         }
         Ok(())
+    }
+
+    fn has_only_blanks_left(&self) -> bool {
+        self.buffer[self.cursor..self.filled].iter().all(u8::is_ascii_whitespace) && self.is_at_end
     }
 
     fn refuse(&self, cause: &str) -> LogError {
@@ -136,7 +157,9 @@ impl<R: Read> LogReader<R> {
         let mut searched = 0;
         loop {
             let (start, rest) = (self.cursor, &self.buffer[self.cursor..self.filled]);
-            if let Some(length) = memchr(b'\n', &rest[searched..]).map(|more| searched + more) {
+            let length = memchr(b'\n', &rest[searched..]).map(|more| searched + more);
+            // It reads on a little, to know whether this line is the last.
+            if let Some(length) = length.filter(|length| self.is_at_end || rest.len() - length > LOOKAHEAD_BYTES) {
                 self.cursor += length + 1;
                 return Ok(Some((start..start + length, true)));
             }
@@ -147,11 +170,11 @@ impl<R: Read> LogReader<R> {
                 self.cursor = self.filled;
                 return Ok((!rest.is_empty()).then_some((start..self.filled, false)));
             }
-            if rest.len() > MAX_LINE_BYTES {
+            if length.is_none() && rest.len() > MAX_LINE_BYTES {
                 return Err(self
                     .refuse(&format!("a line can have at most {MAX_LINE_BYTES} bytes, and must end with LF or CRLF")));
             }
-            searched = rest.len();
+            searched = length.unwrap_or(rest.len());
             self.refill()?;
         }
     }

@@ -127,6 +127,20 @@ impl DesyncReport {
         })
     }
 
+    /// The first turn on which the two reports show commands from different players, if there is one. Then they are of
+    /// different matches, even if those had one setup.
+    pub fn first_other_command(&self, other: &Self) -> Option<TurnNumber> {
+        // The first turn of a list may have lost some of its commands.
+        let first = self.commands.first()?.0.max(other.commands.first()?.0).saturating_add(1);
+        let last = [self, other].map(|it| it.desync_turn.map_or(it.state_turn, |turn| turn.min(it.state_turn)));
+        let [ours, theirs] = [self, other].map(|report| -> Vec<_> {
+            let senders = report.commands.iter().map(|(turn, player, _)| (*turn, *player));
+            senders.filter(|(turn, _)| (first..=last[0].min(last[1])).contains(turn)).collect()
+        });
+        let index = (0..ours.len().max(theirs.len())).find(|index| ours.get(*index) != theirs.get(*index))?;
+        ours.get(index).into_iter().chain(theirs.get(index)).map(|(turn, _)| *turn).min()
+    }
+
     /// Writes the file.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         let bytes = postcard::to_allocvec(self).map_err(io::Error::other)?;

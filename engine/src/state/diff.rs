@@ -42,8 +42,12 @@ impl Fields {
             states.iter().map(|state| state.values.iter().map(|(path, value)| (&**path, value)).collect()).collect();
         let (mut differences, mut count) = (Vec::new(), 0);
         for (index, state) in states.iter().enumerate() {
-            let is_new = |path: &&String| !by_path[..index].iter().any(|earlier| earlier.contains_key(path.as_str()));
-            for path in state.values.iter().map(|(path, _)| path).filter(is_new) {
+            // A file may repeat a path, and each is compared once.
+            let is_new = |(path, value): &&(String, Value)| {
+                std::ptr::eq(by_path[index][&**path], value)
+                    && !by_path[..index].iter().any(|earlier| earlier.contains_key(&**path))
+            };
+            for (path, _) in state.values.iter().filter(is_new) {
                 let values: Vec<Option<&Value>> = by_path.iter().map(|state| state.get(&**path).copied()).collect();
                 for row in differing_rows(&values) {
                     count += 1;

@@ -12,7 +12,7 @@ use super::{
 use crate::{Column, wire};
 
 /// The most values in saved [`Fields`], where a column counts as one.
-const MAX_FIELDS: usize = 1 << 22;
+pub const MAX_FIELDS: usize = 1 << 22;
 const MAX_TABLES: usize = 1024;
 
 /// Every value of a state, with its path. It can be saved, and [compared](Self::compare) without the game's code.
@@ -81,6 +81,11 @@ impl Fields {
         let mut fields = Self::default();
         walk(state, &mut Vec::new(), &mut fields)?;
         Ok(fields)
+    }
+
+    /// How many values there are, where a column counts as one.
+    pub fn count(&self) -> usize {
+        self.values.len()
     }
 
     /// The same values, with their owners.

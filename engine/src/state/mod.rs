@@ -24,7 +24,7 @@ mod walk;
 
 pub use diff::{Difference, diff, shorten};
 pub use encode::{encode, encode_into, nudge};
-pub use fields::{Fields, Table};
+pub use fields::{Fields, MAX_FIELDS, Table};
 pub(crate) use hash::Hasher;
 pub use hash::{StateHash, hash, hash_sections};
 

@@ -1,7 +1,7 @@
 //! Leaves the evidence of a desync on disk.
 
 use std::{
-    fs::File,
+    fs::{self, File},
     io::BufWriter,
     path::{Path, PathBuf},
 };
@@ -17,17 +17,20 @@ use crate::{
 const SHOWN_FIELDS: usize = 3;
 
 pub fn write_report(report: &DesyncReport, path: &Path) -> Result<()> {
-    File::create_new(path).and_then(|file| report.write(BufWriter::new(file))).with_context(|| cannot_create(path))
+    let file = File::create_new(path).with_context(|| cannot_create(path))?;
+    // A part of a report is of no use, and would stop `bisect` from reading the folder.
+    report.write(BufWriter::new(file)).inspect_err(|_| drop(fs::remove_file(path))).with_context(|| cannot_create(path))
 }
 
 /// Writes the reports into `folder`, or else into a new one.
 pub fn leave_reports(reports: &[DesyncReport], folder: Option<&Path>) -> Result<()> {
     let Some(first) = reports.first() else { return Ok(()) };
     let folder = folder.map_or_else(new_folder, |folder| Ok(folder.into()))?;
-    for report in reports {
+    let write = |report: &DesyncReport| {
         let path = folder.join(file_of(report.player, "desync"));
-        set_aside(&path).and_then(|()| write_report(report, &path))?;
-    }
+        set_aside(&path).and_then(|()| write_report(report, &path))
+    };
+    let written: Vec<Result<()>> = reports.iter().map(write).collect();
     // With every player in one process, the answer is at hand.
     if let Some(other) = reports.iter().find(|other| other.state_turn == first.state_turn && other.hash != first.hash) {
         let [a, b] = [first, other].map(|report| report.player.map_or(0, |player| player.0));
@@ -35,6 +38,7 @@ pub fn leave_reports(reports: &[DesyncReport], folder: Option<&Path>) -> Result<
             note(format_args!("player {a} vs player {b} after turn {}: {field}", first.state_turn));
         }
     }
+    written.into_iter().collect::<Result<()>>()?;
     let advice = if reports.len() > 1 { "run" } else { "add the other players' reports, and run" };
     note(format_args!("desync reports are in {0}: {advice} `phalanx bisect {0}`", folder.display()));
     Ok(())

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use phalanx::{
     engine::{
@@ -89,6 +89,14 @@ impl MatchOptions {
         }
         let (saved, setup, map_name) = Saved::load(path, self.at, self.turns, workers)?;
         Ok(Plan { setup, map_name, saved: Some(saved), source: None })
+    }
+
+    /// Not even `--force` lets a match overwrite the saved game that it comes from.
+    pub fn check_out(&self, out: &Path) -> Result<()> {
+        let saved = self.resume.as_ref().and_then(|path| path.canonicalize().ok());
+        let is_saved = saved.is_some() && saved == out.join("match.replay").canonicalize().ok();
+        ensure!(!is_saved, "--out {} holds the replay that is being resumed: choose another", out.display());
+        Ok(())
     }
 
     fn plan_afresh(&self) -> Result<Plan> {

@@ -123,6 +123,7 @@ impl Play {
     pub fn run(self, output: Output) -> Result<Verdict> {
         let plan = self.options.plan(&self.client.tuning.workers()?)?;
         let terms = plan.setup.terms;
+        self.out.iter().try_for_each(|out| self.options.check_out(out))?;
         let mut network = self.network(&plan)?;
         let out_dir = self.out.as_deref().map(|path| OutDir::claim(path, self.force)).transpose()?;
         let mut seats = self.seats(&plan)?;
@@ -148,11 +149,15 @@ impl Play {
             false => error,
         })?;
         output.print(&report, |out| report.describe(out))?;
-        leave_reports(&evidence?, self.out.as_deref())?;
+        let left = leave_reports(&evidence?, self.out.as_deref());
         if let Some(dir) = &out_dir {
+            if let (Err(error), true) = (&left, finished.iter().any(Result::is_err)) {
+                note(format_args!("error: {error:#}"));
+            }
             finished.into_iter().collect::<Result<(), _>>().with_context(|| dir.blame())?;
             note(format_args!("wrote {} and a hash log for each player", dir.replay().display()));
         }
+        left?;
         report.verdict()
     }
 

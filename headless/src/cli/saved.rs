@@ -16,7 +16,7 @@ use phalanx::{
 use crate::{
     match_options::DEFAULT_TURNS,
     output::Progress,
-    replay_file::{in_file, open},
+    replay_file::{in_file, open, warn_if_cut},
 };
 
 /// What a turn takes in a relay's history, beyond its commands.
@@ -51,6 +51,9 @@ impl Saved {
         drop(progress);
         in_file(path, mismatch.map_or(Ok(()), Err))?;
         let turns = playback.simulation().next_turn();
+        if at.is_none_or(|at| at >= turns) {
+            warn_if_cut(path, playback.reader().summary());
+        }
         ensure!(
             at.is_none_or(|at| at < turns),
             "{name} has {turns} turns, counted from 0, so no turn {}",

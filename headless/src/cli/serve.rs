@@ -118,7 +118,7 @@ impl Serve {
         ensure!(files[0].is_none() || files[0] != files[1], "--ticket-file and --spectator-file must differ");
         self.ticket_file.iter().chain(&self.spectator_file).try_for_each(|path| check_ticket_file(path))?;
         let mut folders = (0..self.matches).filter_map(|number| self.folder(number));
-        folders.try_for_each(|path| OutDir::claim(&path, self.force).map(drop))
+        folders.try_for_each(|path| self.options.check_out(&path).and(OutDir::claim(&path, self.force).map(drop)))
     }
 
     fn folder(&self, number: u32) -> Option<PathBuf> {

@@ -73,8 +73,10 @@ impl Verify {
 
         let (simulation, summary) = (rerun.playback.simulation(), rerun.playback.reader().summary());
         let turns = simulation.next_turn();
-        if let Some(turn) = self.report_at.filter(|_| rerun.mismatch.is_none()) {
-            ensure!(turn < turns, "{} has {turns} turns, counted from 0, so no turn {turn}", path.display());
+        if let Some(turn) = self.report_at.filter(|_| report.is_none()) {
+            let cause = format!("{} has {turns} turns, counted from 0, so no turn {turn}", path.display());
+            ensure!(rerun.mismatch.is_some(), cause);
+            note(format_args!("warning: {cause}"));
         }
         let diverged = match &rerun.mismatch {
             Some(ReplayError::Diverged { turns, .. }) => Some([*turns.start(), *turns.end()]),

@@ -52,6 +52,10 @@ fn a_log_cut_at_any_byte_is_no_difference_and_hides_no_whole_hash() {
     let (whole, faulty) = (sound(0..3), log(0..3, 2..3, 1));
     for cut in 0..=whole.len() {
         assert_eq!(compare(&[&whole, &whole[..cut]]).map(|found| found.split), Ok(None), "cut at {cut}");
+        if cut > HEADER.len() + whole.lines().nth(2).unwrap().len() {
+            let saved_again = format!("{}\r\n", &whole[..cut]);
+            assert_eq!(compare(&[&whole, &saved_again]).map(|found| found.split), Ok(None), "cut at {cut}");
+        }
         let has_hash = cut >= faulty.rfind(" rng").unwrap();
         assert_eq!(compare(&[&whole, &faulty[..cut]]).unwrap().split.is_some(), has_hash, "cut at {cut}");
     }
@@ -80,6 +84,7 @@ fn other_matches_and_other_files_are_refused_with_the_cause() {
     for (other, cause) in [
         (whole.replace("00ab\n", "00ac\n"), "they are of different matches"),
         (whole.replace("3 _input=0000000f", "3 _input=00000001"), "their commands differ on turn 3"),
+        (log(2..5, 0..5, 1).replace("5 _input=0000000f", "5 _input=00000001"), "their commands differ on turn 4"),
         (whole.replace("log 1", "log 2"), "has format 2, and this build reads format 1"),
         (whole.replace("\n3 ", "\n1 "), "line 6: turn 1 follows turn 2"),
         (whole.replace("\n3 0", "\n3 x"), "line 6: expected a turn and a hash"),

@@ -11,7 +11,7 @@ fn play<G: Game<Command = u16>>(file: &[u8]) -> Result<(Vec<Turn<u16>>, bool), R
 }
 
 fn refusal<G: Game<Command = u16>>(file: &[u8]) -> String {
-    play::<G>(file).err().expect("a refusal").to_string()
+    play::<G>(file).expect_err("a refusal").to_string()
 }
 
 #[test]

@@ -1,13 +1,19 @@
 //! Sorts the files that a tester brings into hash logs and desync reports.
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File},
     io::{BufRead, BufReader},
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
-use phalanx::replays::{DesyncReport, LogReader, REPLAY_SIGNATURE, REPORT_SIGNATURE};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use phalanx::{
+    engine::state::MAX_FIELDS,
+    replays::{BisectError, Bisection, DesyncReport, LogReader, REPLAY_SIGNATURE, REPORT_SIGNATURE, bisect},
+};
+
+use crate::output::note;
 
 const MAX_FILES: usize = 128;
 /// The reports are all held in memory.
@@ -15,27 +21,38 @@ const MAX_REPORT_TOTAL: u64 = 1 << 30;
 
 pub type Log = LogReader<BufReader<File>>;
 
+/// A report and its file.
+pub type Named = (String, DesyncReport);
+
 #[derive(Default)]
 pub struct Inputs {
     pub log_paths: Vec<PathBuf>,
     pub logs: Vec<Log>,
-    pub reports: Vec<(String, DesyncReport)>,
+    pub reports: Vec<Named>,
 }
 
 impl Inputs {
     pub fn open(paths: &[PathBuf]) -> Result<Self> {
         let paths = paths.iter().map(|path| files_in(path)).collect::<Result<Vec<_>>>()?.concat();
         ensure!(paths.len() <= MAX_FILES, "`bisect` compares at most {MAX_FILES} files, not {}", paths.len());
+        let mut seen = BTreeSet::new();
+        for path in paths.iter().filter(|path| path.canonicalize().is_ok_and(|real| !seen.insert(real))) {
+            note(format_args!("warning: {} is given twice", path.display()));
+        }
         let (mut inputs, mut report_bytes) = (Self::default(), 0);
         for path in paths {
             let (name, mut file) = (path.display().to_string(), read(&path)?);
             let start = file.fill_buf().with_context(|| format!("cannot read {name}"))?;
-            if start.starts_with(REPLAY_SIGNATURE) {
+            if start.is_empty() {
+                note(format_args!("warning: {name} is empty, and is left out"));
+            } else if start.starts_with(REPLAY_SIGNATURE) {
                 bail!("{name} is a replay: pass it as --replay");
             } else if start.starts_with(&REPORT_SIGNATURE[..4]) {
                 report_bytes += path.metadata().map_or(0, |metadata| metadata.len());
                 ensure!(report_bytes <= MAX_REPORT_TOTAL, "the reports can take at most 1 GiB together");
                 inputs.reports.push((name.clone(), DesyncReport::read(file).context(name)?));
+                let values: usize = inputs.reports.iter().map(|(_, report)| report.fields.count()).sum();
+                ensure!(values <= MAX_FIELDS, "the reports can hold at most {MAX_FIELDS} values together");
             } else {
                 inputs.logs.push(LogReader::open(file).context(name)?);
                 inputs.log_paths.push(path);
@@ -61,6 +78,23 @@ pub fn open_log(path: &Path) -> Result<Log> {
     LogReader::open(read(path)?).with_context(|| path.display().to_string())
 }
 
+pub fn compare_logs(logs: &mut [Log], names: &[String]) -> Result<Bisection> {
+    bisect(logs).map_err(|error| match &error {
+        BisectError::Log(log, _) => anyhow!("{}: {error}", names[*log]),
+        BisectError::OtherMatch([a, b]) | BisectError::OtherCommands([a, b], _) => {
+            anyhow!("{} and {}: {error}", names[*a], names[*b])
+        }
+        _ => error.into(),
+    })
+}
+
+pub fn check_same_commands((name, report): &Named, (other_name, other): &Named) -> Result<()> {
+    match report.first_other_command(other) {
+        Some(turn) => bail!("{name} and {other_name}: {}", BisectError::OtherCommands([0, 1], turn)),
+        None => Ok(()),
+    }
+}
+
 /// A folder stands for its logs and reports.
 fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
@@ -70,7 +104,11 @@ fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
     let mut files: Vec<PathBuf> = entries.with_context(|| format!("cannot read {}", path.display()))?;
     let is_evidence = |name: &str| name.split('.').skip(1).any(|part| part == "hashlog" || part == "desync");
     files.retain(|file| file.file_name().is_some_and(|name| is_evidence(&name.to_string_lossy().to_lowercase())));
-    ensure!(!files.is_empty(), "{} holds no .hashlog and no .desync file", path.display());
+    ensure!(
+        !files.is_empty(),
+        "{0} holds no .hashlog and no .desync file. For its folders, pass {0}/*",
+        path.display()
+    );
     files.sort();
     Ok(files)
 }

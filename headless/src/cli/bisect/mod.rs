@@ -2,28 +2,20 @@
 
 mod findings;
 mod inputs;
+mod referee;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{Args, value_parser};
 use findings::{Findings, Side, Source};
-use inputs::{Inputs, Log, open_log};
+use inputs::{Inputs, Named, check_same_commands, compare_logs};
 use phalanx::{
     engine::{TurnNumber, state::Fields},
-    replays::{BisectError, Bisection, DesyncReport, Split, bisect},
-};
-use tempfile::NamedTempFile;
-
-use crate::{
-    failure::{Outside, Verdict},
-    output::Output,
-    replay_file,
-    rerun::Rerun,
-    tuning::Tuning,
+    replays::{Bisection, DesyncReport, Split},
 };
 
-const THIS_BUILD: &str = "this build";
+use crate::{failure::Verdict, output::Output, replay_file, tuning::Tuning};
 
 #[derive(Args)]
 pub struct Bisect {
@@ -50,16 +42,11 @@ impl Bisect {
         findings.compared_turns = bisection.compared;
         bisection.split.iter().for_each(|split| findings.adopt(split, &names));
 
-        let mut reports: Vec<_> = fellows(&inputs.reports, &mut findings.notes);
-        let own = self.replay.as_ref().map(|path| self.consult(path, &inputs, &reports, &mut findings)).transpose()?;
-        let own = own.flatten().map(|report| (THIS_BUILD.to_string(), report));
-        if let Some(own) = &own {
-            let agreeing = reports.iter().filter(|(_, report)| report.hash == own.1.hash).map(|(name, _)| name.clone());
-            findings.this_build_agrees_with.get_or_insert_default().extend(agreeing);
-            // Reports that differ speak for themselves. Otherwise this build is the other side.
-            reports.extend(reports.iter().all(|(_, report)| report.hash == reports[0].1.hash).then_some(own));
-        }
+        let consult = |replay: &PathBuf| referee::consult(replay, &self.tuning.workers()?, &inputs, &mut findings);
+        let own = self.replay.as_ref().map(consult).transpose()?.flatten();
+        let reports = choose_reports(&inputs.reports, own.as_ref(), &mut findings.notes);
         findings.compare_reports(&reports, self.limit as usize);
+        findings.weigh_relays_word(&inputs.reports, reports.len());
         if findings.compared_turns == 0 && findings.turn.is_none() {
             let advice = "For another turn's report, use `replay verify --report-at`";
             bail!("no turn is in two of these logs, or two of these reports. {advice}");
@@ -75,8 +62,8 @@ impl Bisect {
         );
         let mut matches: Vec<_> = inputs.matches().collect();
         let mut findings = Findings::default();
-        if matches.len() < inputs.logs.len() + inputs.reports.len() {
-            findings.notes.push("a log has no `# match` line, so it may be of another match".into());
+        for (path, _) in inputs.log_paths.iter().zip(&inputs.logs).filter(|(_, log)| log.header("match").is_none()) {
+            findings.notes.push(format!("{} has no `# match` line, so it may be of another match", path.display()));
         }
         if let Some(path) = &self.replay {
             let mut files = inputs.log_paths.iter().chain([path]);
@@ -86,105 +73,35 @@ impl Bisect {
             );
             matches.push((path.display().to_string(), replay_file::open(path)?.header().id.to_string()));
         }
-        match matches.iter().find(|(_, id)| *id != matches[0].1) {
-            Some((other, id)) => {
-                bail!("{} and {other} are of different matches, {} and {id}", matches[0].0, matches[0].1)
-            }
-            None => Ok(findings),
+        if let Some((other, id)) = matches.iter().find(|(_, id)| *id != matches[0].1) {
+            bail!("{} and {other} are of different matches, {} and {id}", matches[0].0, matches[0].1);
         }
-    }
-
-    /// Plays the replay, and compares it with the logs. Returns this build's state at the reports' turn.
-    fn consult(
-        &self,
-        path: &Path,
-        inputs: &Inputs,
-        reports: &[&(String, DesyncReport)],
-        findings: &mut Findings,
-    ) -> Result<Option<DesyncReport>> {
-        let (workers, state_turn) = (self.tuning.workers()?, reports.first().map(|(_, report)| report.state_turn));
-        let cannot = || Outside("cannot write a temporary file".into());
-        let own_log = NamedTempFile::new().with_context(cannot)?;
-        let play_to = |last: TurnNumber, findings: &mut Findings, with_log: bool| -> Result<Option<DesyncReport>> {
-            let (mut rerun, mut state) = (Rerun::start(path, &workers)?, None);
-            if with_log {
-                rerun.log_to(own_log.reopen().with_context(cannot)?, own_log.path())?;
-            }
-            while rerun.playback.simulation().next_turn() <= last
-                && let Some(turn) = rerun.step()?
-            {
-                if findings.turn == Some(turn) {
-                    findings.show_commands_of(&rerun.report()?);
-                }
-                state = if state_turn == Some(turn) { Some(rerun.report()?) } else { state };
-            }
-            rerun.finish().map(|()| state)
-        };
-        let last_logged = findings.files.iter().filter_map(|file| file.turns).map(|(_, last)| last).max();
-        let state = play_to(findings.turn.or(last_logged).max(state_turn).unwrap_or(0), findings, true)?;
-        if state_turn.is_some() && state.is_none() {
-            findings.notes.push("the replay ends before the reports' turn".into());
-        }
-        if inputs.logs.is_empty() {
-            return Ok(state);
-        }
-
-        let paths = inputs.log_paths.iter().map(PathBuf::as_path).chain([own_log.path()]);
-        let mut logs: Vec<Log> = paths.map(open_log).collect::<Result<_>>()?;
-        let mut names: Vec<String> = inputs.log_paths.iter().map(|path| path.display().to_string()).collect();
-        names.push(path.display().to_string());
-        let (bisection, own) = (compare_logs(&mut logs, &names)?, names.len() - 1);
-        names[own] = THIS_BUILD.into();
-        findings.compared_turns = findings.compared_turns.max(bisection.compared);
-        let allies = match &bisection.split {
-            Some(split) => split.sides.iter().map(|(side, _)| side.clone()).find(|side| side.contains(&own)),
-            None => Some((0..own).collect()).filter(|_| bisection.spans[own].is_some()),
-        };
-        findings.this_build_agrees_with =
-            allies.map(|side| side.iter().filter(|log| **log != own).map(|log| names[*log].clone()).collect());
-        match (&bisection.split, findings.turn) {
-            _ if findings.this_build_agrees_with.is_none() => {
-                findings.notes.push("the replay ends before that turn".into())
-            }
-            (Some(split), Some(turn)) if split.turn < turn => {
-                findings.notes.push(format!("this build parts from all the logs earlier, on turn {}", split.turn));
-            }
-            (Some(split), None) => {
-                findings.adopt(split, &names);
-                play_to(split.turn, findings, false)?;
-            }
-            _ => {}
-        }
-        Ok(state)
+        inputs.reports.iter().try_for_each(|report| check_same_commands(&inputs.reports[0], report))?;
+        Ok(findings)
     }
 }
 
-fn compare_logs(logs: &mut [Log], names: &[String]) -> Result<Bisection> {
-    bisect(logs).map_err(|error| match &error {
-        BisectError::Log(log, _) => anyhow!("{}: {error}", names[*log]),
-        BisectError::OtherMatch([a, b]) | BisectError::OtherCommands([a, b], _) => {
-            anyhow!("{} and {}: {error}", names[*a], names[*b])
-        }
-        _ => error.into(),
-    })
-}
-
-/// The reports of the turn that most of them hold.
-fn fellows<'a>(reports: &'a [(String, DesyncReport)], notes: &mut Vec<String>) -> Vec<&'a (String, DesyncReport)> {
+/// The states to compare, which must be of one turn: the first on which reports differ from each other, or else from this
+/// build, or else the first that two of them hold.
+fn choose_reports<'a>(reports: &'a [Named], own: Option<&'a Named>, notes: &mut Vec<String>) -> Vec<&'a Named> {
     let of_turn = |turn: TurnNumber| reports.iter().filter(move |(_, report)| report.state_turn == turn);
-    let turns = reports.iter().map(|(_, report)| report.state_turn);
-    let Some(turn) = turns.min_by_key(|turn| (std::cmp::Reverse(of_turn(*turn).count()), *turn)) else {
-        return Vec::new();
+    let first_turn = |is_fit: &dyn Fn(&DesyncReport) -> bool| {
+        reports.iter().filter(|it| is_fit(&it.1)).map(|it| it.1.state_turn).min()
     };
+    let disputed = first_turn(&|report| of_turn(report.state_turn).any(|(_, other)| other.hash != report.hash));
+    let own = own.filter(|_| disputed.is_none());
+    let turn = disputed
+        .or(own.map(|(_, own)| own.state_turn))
+        .or(first_turn(&|report| of_turn(report.state_turn).count() > 1));
     for (name, DesyncReport { desync_turn, state_turn, .. }) in reports {
         if let Some(wanted) = desync_turn.filter(|wanted| wanted != state_turn) {
             notes.push(format!("{name} no longer held the state of turn {wanted}, and has that of turn {state_turn}"));
         }
-        if *state_turn != turn {
+        if let Some(turn) = turn.filter(|turn| turn != state_turn) {
             notes.push(format!("{name} is left out, because its state is of turn {state_turn} and not {turn}"));
         }
     }
-    of_turn(turn).collect()
+    turn.into_iter().flat_map(of_turn).chain(own).collect()
 }
 
 impl Findings {
@@ -214,18 +131,30 @@ impl Findings {
         self.sides = split.sides.iter().map(side).collect();
     }
 
-    fn compare_reports(&mut self, reports: &[&(String, DesyncReport)], limit: usize) {
+    /// Where the files show no difference, a report that could not be compared still says that there was one.
+    fn weigh_relays_word(&mut self, reports: &[Named], compared: usize) {
+        let agreeing = self.this_build_agrees_with.as_deref().unwrap_or_default();
+        let are_cleared = compared == reports.len() || reports.iter().all(|(name, _)| agreeing.contains(name));
+        self.compared_turns = self.compared_turns.max((are_cleared && !reports.is_empty()).into());
+        if let Some(turn) =
+            reports.iter().filter_map(|(_, report)| report.desync_turn).min().filter(|_| self.turn.is_none())
+        {
+            if are_cleared {
+                self.notes.push(format!("the relay saw a desync on turn {turn}, but these states agree"));
+            } else {
+                (self.turn, self.exact) = (Some(turn), true);
+                self.notes.push(
+                    "the relay named that turn. For its fields, bring another peer's report of the same turn".into(),
+                );
+            }
+        }
+    }
+
+    fn compare_reports(&mut self, reports: &[&Named], limit: usize) {
         let Some((_, first)) = reports.first() else { return };
         let named_turn = reports.iter().filter_map(|(_, report)| report.desync_turn).min();
-        self.compared_turns = self.compared_turns.max((reports.len() > 1).into());
+        self.compared_turns = self.compared_turns.max(1);
         if reports.iter().all(|(_, report)| report.hash == first.hash) {
-            match named_turn {
-                Some(turn) if reports.len() > 1 => {
-                    self.notes.push(format!("the relay saw a desync on turn {turn}, but these states agree"))
-                }
-                Some(turn) if self.turn.is_none() => (self.turn, self.exact) = (Some(turn), true),
-                _ => {}
-            }
             return;
         }
         let (fields, count) = Fields::compare(&Vec::from_iter(reports.iter().map(|(_, report)| &report.fields)), limit);

@@ -81,6 +81,22 @@ fn a_duel_cannot_say_who_is_right_but_the_replay_can() {
 }
 
 #[test]
+fn this_build_vouches_only_for_the_turns_that_it_has_compared() {
+    let desk = desynced("--link awful --inject-desync 1:50:units.hp[7]");
+    desk.write("late", desk.hashes("out/player-0.hashlog")[52..].join("\n"));
+    let found = bisect(&desk, "out/player-1.hashlog late --replay out/match.replay");
+    assert_eq!(
+        (&found["turn"], &found["exact"], &found["this_build_agrees_with"]),
+        (&json!(50), &json!(true), &json!(["late"]))
+    );
+
+    let setup_bytes = number(&desk.json("replay info out/match.replay")["setup_bytes"]) as usize;
+    desk.write("cut.replay", &desk.read("out/match.replay")[..setup_bytes + 20]);
+    let run = desk.exits(1, "bisect out/player-0.hashlog out/player-1.hashlog --replay cut.replay --json");
+    assert!(run.json()["this_build_agrees_with"].is_null() && run.stderr.contains("cut short"), "{}", run.stdout);
+}
+
+#[test]
 fn a_report_from_the_replay_reaches_the_field() {
     let desk = desynced("--inject-desync 1:50:units.hp[7]");
     assert_eq!(desk.json("replay verify out/match.replay --report-at 50")["report"], "turn-50.desync");
@@ -99,6 +115,8 @@ fn a_report_says_when_the_exact_turn_was_no_longer_held() {
     let desk = desynced("--link poor --desync-memory 0 --inject-desync 1:51:units.hp[7]");
     let found = bisect(&desk, "out/player-0.desync out/player-1.desync");
     assert!(found["turn"] == 51 && found["notes"][0].as_str().unwrap().contains("no longer held the state of turn 51"));
+
+    assert_eq!(bisect(&desk, "out/player-0.desync out/player-1.desync --replay out/match.replay")["turn"], 51);
 
     // Room for three states, and a lag of forty turns.
     let desk = Desk::new();
@@ -120,6 +138,9 @@ fn files_of_different_matches_are_refused() {
     desk.exits(0, "play --units 60 --turns 200 --bots idle --out idle");
     desk.refuses("bisect out/player-0.hashlog seed/player-0.hashlog", "are of different matches");
     desk.refuses("bisect out/player-0.hashlog idle/player-0.hashlog", "different matches with the same setup");
+    desk.exits(1, "play --units 60 --turns 200 --link poor --inject-desync 1:50:units.hp[7] --out poor");
+    desk.refuses("bisect out/player-0.desync poor/player-0.desync", "different matches with the same setup");
+    desk.refuses("bisect out/player-0.desync --replay poor/match.replay", "different matches with the same setup");
     desk.refuses("bisect out --replay seed/match.replay", "are of different matches");
     desk.refuses("bisect out/player-0.hashlog out/match.replay", "pass it as --replay");
     desk.refuses("bisect out/player-0.hashlog", "needs two hash logs");

@@ -38,12 +38,13 @@ fn the_same_commands_lead_to_the_same_end() {
 }
 
 #[test]
-fn a_match_can_be_saved_and_resumed_in_one_folder_again_and_again() {
+fn a_match_can_be_saved_and_resumed_again_and_again() {
     let desk = saved();
-    for turns in [260, 300] {
-        desk.exits(0, &format!("play --resume old/match.replay --turns {turns} --out old --force"));
-        assert_eq!(desk.json("replay verify old/match.replay")["turns"], turns);
+    for (from, to, turns) in [("old", "newer", 260), ("newer", "newest", 300)] {
+        desk.exits(0, &format!("play --resume {from}/match.replay --turns {turns} --out {to}"));
+        assert_eq!(desk.json(&format!("replay verify {to}/match.replay"))["turns"], turns);
     }
+    desk.refuses("play --resume old/match.replay --out ./old --force", "holds the replay that is being resumed");
 }
 
 #[test]
