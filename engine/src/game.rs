@@ -3,7 +3,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    MatchSetup, PlayerId, SetupError, Turn, Workers,
+    MAX_PLAYERS, MatchSetup, PlayerId, SetupError, Turn, Workers,
     state::{Fields, Table},
 };
 
@@ -74,14 +74,31 @@ pub enum Outcome {
     Winner(PlayerId),
     /// Nobody won.
     Draw,
+    /// Two or more players won together. Bit N stands for seat N.
+    Team(u16),
 }
 
 impl Outcome {
-    /// The player who won, if one did.
-    pub fn winner(self) -> Option<PlayerId> {
-        match self {
-            Self::Winner(player) => Some(player),
-            Self::Draw => None,
+    /// A win for these players, or a draw if there are none.
+    pub fn won_by(players: impl IntoIterator<Item = PlayerId>) -> Self {
+        match players.into_iter().fold(0, |seats, player| seats | 1u16.checked_shl(player.0.into()).unwrap_or(0)) {
+            0 => Self::Draw,
+            seats if seats.is_power_of_two() => Self::Winner(PlayerId(seats.ilog2() as u8)),
+            seats => Self::Team(seats),
         }
+    }
+
+    /// The player who won, or the first seat of the team that did.
+    pub fn winner(self) -> Option<PlayerId> {
+        if let Self::Winner(player) = self { Some(player) } else { self.winners().next() }
+    }
+
+    /// Everyone who won.
+    pub fn winners(self) -> impl Iterator<Item = PlayerId> {
+        (0..MAX_PLAYERS).map(PlayerId).filter(move |seat| match self {
+            Self::Winner(player) => player == *seat,
+            Self::Team(seats) => seats >> seat.0 & 1 == 1,
+            Self::Draw => false,
+        })
     }
 }

@@ -108,6 +108,11 @@ impl<S: Serialize> MatchSetup<S> {
         Self { revision: *G::ID.revisions.end(), terms: Terms::new(players), seed: 0, seats: Vec::new(), game }
     }
 
+    /// The same seats, terms and seed with another game's part, for a game inside another game.
+    pub fn with_game<T>(&self, game: T) -> MatchSetup<T> {
+        MatchSetup { revision: self.revision, terms: self.terms, seed: self.seed, seats: self.seats.clone(), game }
+    }
+
     /// The hash of the whole setup.
     pub fn id(&self) -> Result<MatchId, state::StateError> {
         Ok(MatchId(xxh3_64(&state::encode(self)?)))

@@ -21,6 +21,20 @@ pub struct Simulation<G: Game> {
     damage: Option<String>,
 }
 
+/// A clone plays on by itself, for search or for training.
+impl<G: Game<Context: Clone, Event: Clone>> Clone for Simulation<G> {
+    fn clone(&self) -> Self {
+        Self {
+            state: self.state.clone(),
+            context: self.context.clone(),
+            events: self.events.clone(),
+            hasher: self.hasher.clone(),
+            damage: self.damage.clone(),
+            ..*self
+        }
+    }
+}
+
 /// Why a simulation could not start, step or be restored.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

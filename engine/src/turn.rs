@@ -58,4 +58,10 @@ impl<C> Turn<C> {
     pub fn empty(number: TurnNumber) -> Self {
         Self::new(number, Vec::new())
     }
+
+    /// The same turn with the commands that `pick` returns, for a game inside another game.
+    pub fn filter_map<D>(&self, mut pick: impl FnMut(&C) -> Option<D>) -> Turn<D> {
+        let commands = self.commands.iter().filter_map(|(player, command)| Some((*player, pick(command)?))).collect();
+        Turn { number: self.number, commands, notices: self.notices.clone() }
+    }
 }

@@ -7,8 +7,9 @@
 //! | [`replays`] | Replays, hash logs and desync reports |
 //! | [`Session`] | One player's client, simulation, replay, hash log and desync report, kept in step |
 //!
-//! The feature `rts` adds the RTS simulation, its bots and its benchmark scenes. The feature `quic` adds
-//! matches over UDP. The default feature `cli` adds both, and the `phalanx` command. A game that wants less sets `default-features = false`.
+//! The feature `rts` adds the RTS simulation with its [`bots`], [`DirectMatch`], [`tournament`]s and benchmark [`scenes`].
+//! The feature `quic` adds matches over UDP. The default feature `cli` adds both, and the `phalanx` command as [`cli`].
+//! A game that wants less sets `default-features = false`.
 
 pub use phalanx_engine as engine;
 pub use phalanx_net as net;
@@ -16,6 +17,10 @@ pub use phalanx_replays as replays;
 
 #[cfg(feature = "rts")]
 pub mod bots;
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "rts")]
+mod direct;
 mod evidence;
 mod line;
 mod recording;
@@ -23,7 +28,11 @@ mod recording;
 pub mod scenes;
 mod session;
 mod spool;
+#[cfg(feature = "rts")]
+pub mod tournament;
 
+#[cfg(feature = "rts")]
+pub use direct::{Checkpoint, DirectMatch};
 pub use evidence::DEFAULT_STATE_BUDGET;
 pub use line::Line;
 pub use recording::RecordingError;

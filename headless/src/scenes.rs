@@ -1,12 +1,17 @@
 //! The benchmark scenes. `phalanx bench` and the criterion benchmarks run the same ones.
 
 use phalanx_engine::{
-    MatchSetup, PlayerId, Rng, SetupError, Turn, TurnNumber,
+    MatchSetup, PlayerId, Rng, SetupError, Simulation, SimulationError, Turn, TurnNumber, Workers,
     math::Vec2,
     rts::{
         Army, Cell, Command, MAX_MAP_SIDE, MAX_UNITS, Map, Order, Point, RouteFinder, Rules, Selection, Setup, UnitId,
         World,
     },
+};
+
+use crate::{
+    DirectMatch,
+    bots::{Briefing, Commander, Pilot},
 };
 
 const GROUP_SIZE: u32 = 200;
@@ -34,7 +39,7 @@ impl Scene {
         let side = rank_length + 34;
         let mut rules = Rules::built_in();
         let soldier = rules.find("soldier")?;
-        rules.types[soldier].hp = 1_000_000_000;
+        rules.types[usize::from(soldier.0)].hp = 1_000_000_000;
         let team_of = |unit: u32| PlayerId((unit / rank_length % 2) as u8);
         let place = |unit: u32| Cell::new((16 + unit / rank_length) as i32, (16 + unit % rank_length) as i32).centre();
         let armies = (0..units).map(|unit| Army::new(team_of(unit), "soldier", 1, place(unit))).collect();
@@ -98,6 +103,46 @@ impl Scene {
             }
         };
         Turn::new(number, commands)
+    }
+}
+
+/// `rush` against `boom` in a skirmish, match after match, with the seeds 0, 1, 2 and so on.
+pub struct Duel {
+    setup: MatchSetup<Setup>,
+    workers: Workers,
+    game: DirectMatch,
+    pilots: [Pilot<Commander>; 2],
+}
+
+impl Duel {
+    /// Without a map, one of 64 x 64 cells is generated.
+    pub fn start(map: Option<Map>, workers: &Workers) -> Result<Self, SimulationError> {
+        let map = map.map_or_else(|| Map::generate(64, 0), Ok)?;
+        let mut setup = MatchSetup::new::<World>(2, Setup::skirmish(map, Rules::built_in(), 2)?);
+        setup.terms.turn_limit = 24_000;
+        Self::of(setup, workers)
+    }
+
+    fn of(setup: MatchSetup<Setup>, workers: &Workers) -> Result<Self, SimulationError> {
+        let pilots = [(0, Commander::rush as fn(&Briefing) -> Commander), (1, Commander::boom)].map(|(seat, make)| {
+            let briefing = Briefing::new(&setup, PlayerId(seat));
+            Pilot::new(make(&briefing), briefing)
+        });
+        Ok(Self { game: DirectMatch::start(&setup, workers)?, setup, workers: workers.clone(), pilots })
+    }
+
+    /// Lets the bots act and runs a turn. If the match is over, it starts the next first.
+    pub fn step(&mut self) -> Result<(), SimulationError> {
+        if self.game.is_over() {
+            self.setup.seed += 1;
+            *self = Self::of(self.setup.clone(), &self.workers)?;
+        }
+        self.game.play_turn(&mut self.pilots).map(drop)
+    }
+
+    /// The present match.
+    pub fn simulation(&self) -> &Simulation<World> {
+        self.game.simulation()
     }
 }
 

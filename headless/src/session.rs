@@ -1,6 +1,6 @@
 use std::{io::Write, ops::DerefMut, time::Duration};
 
-use phalanx_engine::{Game, MatchSetup, Notice, PlayerId, Simulation, SimulationError, TurnNumber, Workers};
+use phalanx_engine::{Game, MatchSetup, Simulation, SimulationError, Turn, TurnNumber, Workers};
 use phalanx_net::{Client, DropReason, Ending, Task, sim::Peer};
 use phalanx_replays::{Conclusion, DesyncReport, Metadata};
 
@@ -70,7 +70,7 @@ pub struct Session<G: Game, L = Client<G>> {
     line: L,
     workers: Workers,
     loaded: Option<(MatchSetup<G::Setup>, Simulation<G>)>,
-    notices: Vec<(PlayerId, Notice)>,
+    last_turn: Option<Turn<G::Command>>,
     recording: Recording<G>,
     evidence: Evidence<G>,
     fault: Option<(TurnNumber, String)>,
@@ -83,7 +83,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
             line,
             workers: workers.clone(),
             loaded: None,
-            notices: Vec::new(),
+            last_turn: None,
             recording: Recording::new(),
             evidence: Evidence::new(),
             fault: None,
@@ -164,7 +164,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
                 simulation.inject_fault(&path)?;
             }
             self.line.client().report_hash(simulation.hash());
-            self.notices.clone_from(&turn.notices);
+            self.last_turn = Some(turn.clone());
             self.evidence.add(&turn, simulation, agreed)?;
             self.recording.hold(turn, simulation);
         }
@@ -242,9 +242,14 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         self.loaded.as_ref().map(|(_, simulation)| simulation)
     }
 
-    /// Who left, returned, paused or resigned on the last turn that ran.
-    pub fn notices(&self) -> &[(PlayerId, Notice)] {
-        &self.notices
+    /// Both at once, for one who submits commands while reading the state.
+    pub fn simulation_and_line(&mut self) -> Option<(&Simulation<G>, &mut L)> {
+        self.loaded.as_ref().map(|(_, simulation)| (simulation, &mut self.line))
+    }
+
+    /// The last turn that ran: its commands, and who left, returned, paused or resigned.
+    pub fn last_turn(&self) -> Option<&Turn<G::Command>> {
+        self.last_turn.as_ref()
     }
 
     /// Whether a replay is being written, and lacks none of the turns from before this session joined.

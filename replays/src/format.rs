@@ -72,6 +72,9 @@ impl fmt::Display for Conclusion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Decided(Outcome::Winner(player)) => write!(f, "player {player} won"),
+            Self::Decided(team @ Outcome::Team(_)) => {
+                write!(f, "players {} won", team.winners().map(|it| it.to_string()).collect::<Vec<_>>().join(", "))
+            }
             Self::Decided(Outcome::Draw) => f.write_str("a draw"),
             Self::TurnLimit => f.write_str("undecided at the turn limit"),
             Self::Desync(turn) => write!(f, "desync at turn {turn}"),

@@ -18,11 +18,11 @@ impl Setup {
     pub fn battle(map: Map, rules: Rules, players: u8, units: u32) -> Result<Self, SetupError> {
         Terms::new(players).check()?;
         check_count(players, units)?;
-        rules.check().map_err(|fault| SetupError::new(fault.cause))?;
+        rules.check().map_err(|fault| SetupError::new(fault.to_string()))?;
         let types = rules.types.iter().filter(|unit| unit.share > 0);
-        let terrain = Terrain::new(&map, types.clone().map(|unit| SizeClass::of(unit.radius)));
+        let terrain = Terrain::new(&map);
         let mix = fitting_mix(types.collect(), &terrain, units)?;
-        let layer = terrain.layer(SizeClass::of(mix[0].radius));
+        let layer = terrain.layer(SizeClass::of(mix[0].radius()));
         let island = layer.largest_island().ok_or_else(|| SetupError::new("the map has no ground for any unit"))?;
         let middle = Vec2::from_ints(map.width() as i32, map.height() as i32) / 2;
         let mut armies = Vec::new();
@@ -51,16 +51,16 @@ fn check_count(players: u8, units: u32) -> Result<(), SetupError> {
 
 /// The types to use, largest first, so that they get the middle of each army.
 fn fitting_mix<'a>(mut mix: Vec<&'a UnitType>, terrain: &Terrain, units: u32) -> Result<Vec<&'a UnitType>, SetupError> {
-    mix.sort_by_key(|unit| Reverse(unit.radius));
+    mix.sort_by_key(|unit| Reverse(unit.radius()));
     let smallest = mix
         .last()
         .ok_or_else(|| {
             SetupError::new("every unit type in the rules has a `share` of 0, so `battle` has none to field")
         })?
-        .radius;
+        .radius();
     let shares: u64 = mix.iter().map(|unit| u64::from(unit.share)).sum();
     mix.retain(|unit| {
-        let class = SizeClass::of(unit.radius);
+        let class = SizeClass::of(unit.radius());
         let layer = terrain.layer(class);
         let room = layer.largest_island().map_or(0, |island| layer.island_cells(island));
         let needed = (u64::from(units) * u64::from(unit.share)).div_ceil(shares) * (class.width() as u64).pow(2);

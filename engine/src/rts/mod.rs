@@ -1,4 +1,7 @@
-//! An RTS simulation: armies that march, push, aim and die on a grid map. [`World`] is its [`Game`](crate::Game).
+//! An RTS simulation on a grid map: economy, buildings, fog of war, and armies that march, push, aim and die.
+//!
+//! [`World`] is its [`Game`](crate::Game), and [`Rules`] are its data. To add commands, data or systems, hold a world in
+//! a game of your own, as `examples/healing.rs` does.
 //!
 //! ```
 //! use phalanx_engine::{MatchSetup, Outcome, PlayerId, Simulation, Turn, Workers};
@@ -19,19 +22,28 @@
 //! ```
 
 mod battle;
+mod events;
 mod files;
+mod fog;
 mod generate;
 mod ground;
 mod map;
 mod orders;
+mod per_unit;
+mod query;
 mod rules;
 mod setup;
 mod sim;
+mod skirmish;
 
+pub use events::{Event, Refusal};
 pub use files::{FileError, Scenario};
-pub use ground::RouteFinder;
+pub use fog::{Fog, Visibility};
+pub use ground::{Footprint, RouteFinder};
 pub use map::{Cell, MAX_MAP_SIDE, Map};
 pub use orders::{Command, Order, Point, Selection, SelectionError, UnitId};
-pub use rules::{Rules, UnitType};
-pub use setup::{Army, MAX_UNITS, Setup};
-pub use sim::{Context, Event, Unit, World};
+pub use per_unit::PerUnit;
+pub use query::{AreaIndex, Query};
+pub use rules::{MAX_RESOURCES, Resource, Rules, Shape, SkirmishStart, UnitType, UnitTypeId};
+pub use setup::{Army, MAX_STRUCTURES, MAX_UNITS, NEUTRAL, Setup};
+pub use sim::{Context, Load, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, Player, Production, Projectile, Unit, World};

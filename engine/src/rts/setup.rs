@@ -1,10 +1,14 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Map, Rules};
-use crate::{PlayerId, SetupError, math::Vec2};
+use super::{Cell, Map, Rules, UnitTypeId};
+use crate::{MAX_PLAYERS, MatchSetup, PlayerId, SetupError, math::Vec2, wire};
 
-/// The most units in a match.
+/// The most units in a match, with buildings and deposits.
 pub const MAX_UNITS: u32 = 2_000_000;
+/// The most buildings and deposits in a match.
+pub const MAX_STRUCTURES: u32 = 32_768;
+/// The owner of deposits.
+pub const NEUTRAL: PlayerId = PlayerId(254);
 
 /// What is fixed for an RTS match. A replay carries all of it, so later changes to files cannot affect one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,15 +18,18 @@ pub struct Setup {
     pub map: Map,
     /// The unit types.
     pub rules: Rules,
-    /// The starting units. They are numbered from 0 in this order.
+    /// The starting units, buildings and deposits. They are numbered from 0 in this order.
     pub armies: Vec<Army>,
+    /// A team number for each seat. If it is empty, the players' choices in the lobby decide.
+    #[serde(deserialize_with = "wire::bounded::<_, _, { MAX_PLAYERS as usize }>")]
+    pub teams: Vec<u8>,
 }
 
 /// Units of one type and player, packed around a point.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Army {
-    /// Who owns them.
+    /// Who owns them: [`NEUTRAL`] for deposits.
     pub player: PlayerId,
     /// The name of their type in the rules.
     pub unit_type: String,
@@ -42,32 +49,62 @@ impl Army {
 impl Setup {
     /// A setup from its parts. Starting a match checks it.
     pub fn new(map: Map, rules: Rules, armies: Vec<Army>) -> Self {
-        Self { map, rules, armies }
+        Self { map, rules, armies, teams: Vec::new() }
     }
 
-    /// Refuses what is outside the limits, and returns each army's index into the unit types.
-    pub(super) fn check(&self, players: u8) -> Result<Vec<u8>, SetupError> {
-        self.rules.check().map_err(|fault| SetupError::new(fault.cause))?;
+    /// Refuses what is outside the limits, and returns each army's type.
+    pub(super) fn check(&self, players: u8) -> Result<Vec<UnitTypeId>, SetupError> {
+        self.rules.check().map_err(|fault| SetupError::new(fault.to_string()))?;
         if self.armies.is_empty() {
             return Err(SetupError::new("there is no army"));
         }
-        let mut total = 0u32;
+        if !self.teams.is_empty() && self.teams.len() != usize::from(players) {
+            let cause = format!("`teams` must have a number for each of {players} players, not {}", self.teams.len());
+            return Err(SetupError::new(cause));
+        }
+        let (mut total, mut structures) = (0u32, 0u32);
         let mut check = |army: &Army| {
+            let id = self.rules.find(&army.unit_type)?;
+            let (unit, width, height) = (&self.rules[id], self.map.width(), self.map.height());
             total = total.saturating_add(army.count);
-            let (width, height) = (self.map.width(), self.map.height());
-            let cause = if army.player.0 >= players {
+            structures = structures.saturating_add(if unit.is_unit() { 0 } else { army.count });
+            let cause = if unit.resource().is_some() && army.player != NEUTRAL {
+                format!("{:?} is a deposit, which no player owns: list it as a [[deposit]]", unit.name)
+            } else if unit.resource().is_none() && army.player == NEUTRAL {
+                format!("{:?} is not a deposit, so it needs a player", unit.name)
+            } else if army.player != NEUTRAL && army.player.0 >= players {
                 format!("player {} is not in this match, whose players are 0 to {}", army.player, players - 1)
             } else if army.count == 0 {
                 "an army needs at least 1 unit".into()
             } else if total > MAX_UNITS {
                 format!("a match can have at most {MAX_UNITS} units")
+            } else if structures > MAX_STRUCTURES {
+                format!("a match can have at most {MAX_STRUCTURES} buildings and deposits")
             } else if !self.map.contains(Cell::of(army.at)) {
                 format!("[{}, {}] is off the map, which is {width} x {height}", army.at.x, army.at.y)
             } else {
-                return self.rules.find(&army.unit_type).map(|index| index as u8);
+                return Ok(id);
             };
             Err(SetupError::new(cause))
         };
         self.armies.iter().enumerate().map(|(index, army)| check(army).map_err(|error| error.in_entry(index))).collect()
+    }
+}
+
+impl MatchSetup<Setup> {
+    /// Each seat's team, numbered from 0 in the order of their first seats. A seat that joined none has its own.
+    pub fn teams(&self) -> Vec<u8> {
+        let label = |seat: PlayerId| match self.game.teams.get(seat.index()) {
+            Some(team) => Ok(*team),
+            None => self.seats.get(seat.index()).and_then(|seat| seat.team).ok_or(seat),
+        };
+        let mut labels = Vec::new();
+        let number = |label: Result<u8, PlayerId>| {
+            labels.iter().position(|known| *known == label).unwrap_or_else(|| {
+                labels.push(label);
+                labels.len() - 1
+            }) as u8
+        };
+        self.terms.seats().map(label).map(number).collect()
     }
 }

@@ -36,14 +36,14 @@ pub fn hash_sections(state: &impl Serialize) -> Result<(StateHash, Vec<(String, 
 }
 
 /// Hashes state after state without allocating, and keeps the last one's sections.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Hasher {
     path: Vec<Step>,
     sink: Sections,
     total: StateHash,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Sections {
     /// Named once: a type has the same sections in every state.
     names: Vec<String>,
@@ -75,6 +75,23 @@ impl Hasher {
 }
 
 impl Sections {
+    #[inline(never)]
+    fn open_section(&mut self, path: Path<'_>) {
+        self.open = true;
+        if self.names.len() == self.hashes.len() {
+            self.names.push(path.section().to_string());
+        }
+    }
+
+    #[inline(never)]
+    fn hash_in_place(&mut self, bytes: &[u8]) {
+        Leaf::Length(bytes.len()).encode(&mut self.gathered);
+        let stream = self.stream.get_or_insert_with(Xxh3Default::new);
+        stream.update(&self.gathered);
+        stream.update(bytes);
+        self.gathered.clear();
+    }
+
     fn close(&mut self) {
         if std::mem::take(&mut self.open) {
             let hash = match &mut self.stream {
@@ -96,19 +113,13 @@ impl Sink for Sections {
         self.close();
     }
 
-    #[inline]
+    #[inline(always)]
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
-        if !std::mem::replace(&mut self.open, true) && self.names.len() == self.hashes.len() {
-            self.names.push(path.section().to_string());
+        if !self.open {
+            self.open_section(path);
         }
         match leaf {
-            Leaf::Bytes(bytes, _) if bytes.len() >= IN_PLACE_BYTES => {
-                Leaf::Length(bytes.len()).encode(&mut self.gathered);
-                let stream = self.stream.get_or_insert_with(Xxh3Default::new);
-                stream.update(&self.gathered);
-                stream.update(bytes);
-                self.gathered.clear();
-            }
+            Leaf::Bytes(bytes, _) if bytes.len() >= IN_PLACE_BYTES => self.hash_in_place(bytes),
             _ => leaf.encode(&mut self.gathered),
         }
     }

@@ -132,8 +132,32 @@ impl Serialize for Leaf<'_> {
 }
 
 impl Leaf<'_> {
-    #[inline]
+    /// Postcard's bytes. The commonest leaves are written here, which hashes a small world in half the time.
+    #[inline(always)]
     pub fn encode(self, out: &mut Vec<u8>) {
-        postcard::to_io(&self, out).expect("a plain value always encodes, and a Vec always takes it");
+        match self {
+            Self::Bool(value) | Self::Present(value) => out.push(value.into()),
+            Self::U8(value) => out.push(value),
+            Self::Unsigned(value) => push_varint(value, out),
+            Self::Signed(value, _) => push_varint((value << 1 ^ value >> 63) as u64, out),
+            Self::Length(length) => push_varint(length as u64, out),
+            Self::Variant(index, _) => push_varint(index.into(), out),
+            Self::Bytes(bytes, _) => {
+                push_varint(bytes.len() as u64, out);
+                out.extend_from_slice(bytes);
+            }
+            _ => {
+                postcard::to_io(&self, out).expect("a plain value always encodes, and a Vec always takes it");
+            }
+        }
     }
+}
+
+#[inline(always)]
+fn push_varint(mut value: u64, out: &mut Vec<u8>) {
+    while value >= 0x80 {
+        out.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out.push(value as u8);
 }

@@ -48,7 +48,7 @@ struct Walker<'a, S> {
 }
 
 impl<'a, S: Sink> Walker<'a, S> {
-    #[inline]
+    #[inline(always)]
     fn leaf(&mut self, leaf: Leaf<'_>) -> Walked {
         self.sink.leaf(Path(self.path), leaf);
         Ok(())

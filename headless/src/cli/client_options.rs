@@ -1,14 +1,13 @@
 //! The options that each player sets for themselves.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
-use phalanx::{
+
+use super::{bot_options::BotOptions, tuning::Tuning};
+use crate::{
     DEFAULT_STATE_BUDGET,
-    bots::APM_RANGE,
     net::{ClientConfig, Delay},
 };
-
-use crate::tuning::Tuning;
 
 #[derive(Args)]
 #[command(next_help_heading = "Each player")]
@@ -19,9 +18,8 @@ pub struct ClientOptions {
     /// Datagrams a turn, 1 to 8. More cost bandwidth, and lower the delay on a lossy link
     #[arg(long, value_name = "N", default_value_t = 1)]
     copies: u8,
-    /// A `random` bot's orders a minute, up to 60000
-    #[arg(long, value_name = "N", default_value_t = 300)]
-    pub apm: u32,
+    #[command(flatten)]
+    pub bot: BotOptions,
     /// The memory for recent states, from which a desync report takes the differing one
     #[arg(long, value_name = "MIB", default_value_t = (DEFAULT_STATE_BUDGET >> 20) as u16)]
     desync_memory: u16,
@@ -31,7 +29,7 @@ pub struct ClientOptions {
 
 impl ClientOptions {
     pub fn check(&self) -> Result<()> {
-        ensure!(APM_RANGE.contains(&self.apm), "--apm is at most {}, not {}", APM_RANGE.end(), self.apm);
+        self.bot.check()?;
         self.tuning.workers()?;
         Ok(self.config().check()?)
     }

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use phalanx::{
+use super::output::Progress;
+use crate::{
     Session,
     engine::{Notice, PlayerId, rts::World},
     net::{Cause, News, Phase, Waiting, quic::Connection},
 };
-
-use crate::output::Progress;
 
 /// A shorter wait is not worth a line.
 const NOTABLE_WAIT: Duration = Duration::from_millis(600);
@@ -38,7 +37,13 @@ impl Commentary {
         let mut lines = self.read_client(session);
         if let Some(simulation) = session.simulation().filter(|_| has_run_turn) {
             let turn = simulation.next_turn() - 1;
-            lines.extend(session.notices().iter().map(|(player, notice)| describe_notice(*player, *notice, turn)));
+            lines.extend(
+                session
+                    .last_turn()
+                    .iter()
+                    .flat_map(|turn| &turn.notices)
+                    .map(|(player, notice)| describe_notice(*player, *notice, turn)),
+            );
             self.progress.set_of(simulation.next_turn().into(), simulation.terms().turn_limit.into());
         }
         lines.iter().for_each(|line| self.progress.note(line));

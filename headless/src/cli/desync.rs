@@ -7,12 +7,12 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use phalanx::{engine::state::Fields, replays::DesyncReport};
 
-use crate::{
+use super::{
     out_dir::{cannot_create, file_of, set_aside},
     output::note,
 };
+use crate::{engine::state::Fields, replays::DesyncReport};
 
 const SHOWN_FIELDS: usize = 3;
 

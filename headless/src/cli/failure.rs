@@ -2,7 +2,7 @@
 
 use std::{fmt, process::ExitCode};
 
-use phalanx::replays::ReplayError;
+use crate::replays::ReplayError;
 
 /// How a command that ran to its end turned out.
 #[derive(Clone, Copy, PartialEq)]

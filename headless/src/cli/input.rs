@@ -3,7 +3,8 @@
 use std::{fs::File, io::Read, path::Path};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use phalanx::engine::rts::{FileError, Map, Rules};
+
+use crate::engine::rts::{FileError, Map, Rules};
 
 const MIB: u64 = 1 << 20;
 /// The largest map is 16 MiB.

@@ -4,12 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use phalanx::net::{
-    Identity, MAX_NAME_BYTES, Role, SeatToken,
-    quic::{Address, Driver, Ticket},
-};
 
-use crate::{
+use super::{
+    bot_options::{find_bot, lobby_name},
     client_options::ClientOptions,
     commentary::Commentary,
     console::Console,
@@ -17,8 +14,12 @@ use crate::{
     interrupt::Interrupt,
     live::Live,
     output::{Output, note},
-    seat::BotName,
     seat_dir::SeatDir,
+};
+use crate::bots::Roster;
+use crate::net::{
+    Identity, MAX_NAME_BYTES, Role, SeatToken,
+    quic::{Address, Driver, Ticket},
 };
 
 #[derive(Args)]
@@ -28,9 +29,12 @@ pub struct Join {
     /// Reach the relay here, and not at the ticket's address
     #[arg(long, value_name = "HOST:PORT")]
     via: Option<Address>,
-    /// The bot that plays
-    #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value = "random")]
-    bot: BotName,
+    /// The bot that plays: random, idle, rush, boom or exec:COMMAND
+    #[arg(long, value_name = "NAME", default_value = "random")]
+    bot: String,
+    /// Play on this team, unless the match has fixed its teams [default: alone]
+    #[arg(long, value_name = "N", conflicts_with = "spectate")]
+    team: Option<u8>,
     /// Watch, and take no seat
     #[arg(long, conflicts_with = "bot")]
     spectate: bool,
@@ -51,20 +55,23 @@ pub struct Join {
 }
 
 impl Join {
-    pub fn run(self, output: Output) -> Result<Verdict> {
+    pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
         // Clap would echo a mangled ticket, and most of its secret with it.
         let ticket: Ticket = self.ticket.parse()?;
         let ticket = self.via.into_iter().fold(ticket, Ticket::via);
-        let name = self.name.unwrap_or_else(|| if self.spectate { "spectator".into() } else { self.bot.name() });
+        let bot = find_bot(roster, &self.bot)?;
+        let name =
+            self.name.unwrap_or_else(|| if self.spectate { "spectator".into() } else { lobby_name(&bot).into() });
         ensure!(name.len() <= MAX_NAME_BYTES, "--name can have at most {MAX_NAME_BYTES} bytes");
         self.client.check()?;
 
         let dir = self.out.map(|path| SeatDir::open(&path, self.force, &ticket)).transpose()?;
         let token = dir.as_ref().map_or_else(SeatToken::random, |dir| dir.token);
-        let identity = Identity::new(if self.spectate { Role::Spectator } else { Role::Player(token) }, &name);
+        let mut identity = Identity::new(if self.spectate { Role::Spectator } else { Role::Player(token) }, &name);
+        identity.profile.setup.team = self.team;
         let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
         let can_return = dir.is_some() && !self.spectate;
-        let mut live = Live::connect(&driver, ticket, identity, self.bot, &self.client, dir)?;
+        let mut live = Live::connect(&driver, ticket, identity, bot, &self.client, dir)?;
         (live.commentary, live.console) = (Some(Commentary::new()), self.console.then(Console::open));
         let (report, written) = live.play(&interrupt, |own| own)?;
         output.print(&report, |out| report.describe(out))?;

@@ -3,15 +3,8 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use phalanx::{
-    engine::rts::World,
-    net::{
-        Identity, Traffic,
-        quic::{Connection, Driver, Ticket},
-    },
-};
 
-use crate::{
+use super::{
     client_options::ClientOptions,
     commentary::Commentary,
     console::Console,
@@ -20,8 +13,16 @@ use crate::{
     interrupt::Interrupt,
     output::note,
     report::{MatchReport, PlayerReport},
-    seat::{BotName, Seat},
+    seat::Seat,
     seat_dir::SeatDir,
+};
+use crate::{
+    bots::Entrant,
+    engine::rts::World,
+    net::{
+        Identity, Traffic,
+        quic::{Connection, Driver, Ticket},
+    },
 };
 
 /// How soon Ctrl-C and the console are noticed.
@@ -42,7 +43,7 @@ impl Live {
         driver: &Driver,
         ticket: Ticket,
         identity: Identity,
-        bot: BotName,
+        bot: Entrant,
         options: &ClientOptions,
         dir: Option<SeatDir>,
     ) -> Result<Self> {
@@ -79,11 +80,12 @@ impl Live {
                 self.seat.session.line().wait(LONGEST_SLEEP);
             }
         };
-        let (played, session): (Result<()>, _) = (run(), &mut self.seat.session);
+        let played: Result<()> = run();
         self.commentary = None;
-        let total = traffic(session.line().traffic());
+        let total = traffic(self.seat.session.line().traffic());
         let (began, before) = first_turn.unwrap_or((Instant::now(), total));
-        let player = PlayerReport::new(session, (total.0 - before.0, total.1 - before.1), began.elapsed());
+        let player = PlayerReport::new(&mut self.seat, (total.0 - before.0, total.1 - before.1), began.elapsed());
+        let session = &mut self.seat.session;
         let (report, has_started) = (MatchReport::of(session, vec![player]), session.client().has_started());
         let reached = if has_started { Ok(()) } else { check_reached(session.line()) };
         let evidence = session.desync_report().map_err(anyhow::Error::from);

@@ -4,16 +4,16 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
 use clap::Subcommand;
-use phalanx::engine::{
-    math::Vec2,
-    rts::{Cell, FileError, Map, RouteFinder},
-};
 use serde::Serialize;
 
-use crate::{
+use super::{
     failure::Verdict,
     input::{MAX_SCENARIO_BYTES, parse_file, read_map},
     output::{Output, Progress},
+};
+use crate::engine::{
+    math::Vec2,
+    rts::{Cell, FileError, Map, RouteFinder},
 };
 
 #[derive(Subcommand)]

@@ -7,43 +7,49 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use phalanx::{
-    engine::{
-        MatchSetup, Simulation, SimulationError, Workers,
-        rts::{FileError, Map, Rules, Scenario, Setup, World},
-    },
-    net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig},
-};
 
-use crate::{
+use super::{
     input::{MAX_SCENARIO_BYTES, located, parse_file, read_map, read_rules},
     output::note,
     saved::Saved,
 };
+use crate::{
+    engine::{
+        MatchSetup, Simulation, SimulationError, Workers,
+        rts::{FileError, Map, NEUTRAL, Rules, Scenario, Setup, World},
+    },
+    net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig},
+};
 
 const BATTLE: &str = "battle";
+const SKIRMISH: &str = "skirmish";
+/// The default length of a match that is meant to be decided.
+const LONG_MATCH_SECONDS: u32 = 20 * 60;
 const BATTLE_UNITS: u32 = 2000;
 pub const DEFAULT_TURNS: u32 = 1200;
 
 #[derive(Args)]
 #[command(next_help_heading = "Match")]
 pub struct MatchOptions {
-    /// `battle` (equal armies on a ring) or a TOML file
+    /// `battle` (equal armies on a ring), `skirmish` (bases and economy) or a TOML file
     #[arg(long, value_name = "NAME|FILE", default_value = BATTLE)]
     scenario: PathBuf,
     /// A Moving AI .map [default: the scenario's, or a generated one]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// Unit types in TOML [default: the scenario's, or the built-in ones]
+    /// Units, buildings and resources in TOML [default: the scenario's, or the built-in ones]
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
-    /// Players, 1 to 16 [default: 2, or as many as the scenario names]
+    /// Players, 1 to 16 [default: 2, or as many as --teams or the scenario names]
     #[arg(long, value_name = "N")]
     players: Option<u8>,
+    /// Each seat's team, such as 0,0,1,1 [default: the scenario's, or what the players choose]
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', value_parser = |text: &str| text.trim().parse::<u8>())]
+    teams: Vec<u8>,
     /// Units in all, for `battle` [default: 2000]
     #[arg(long, value_name = "N")]
     units: Option<u32>,
-    /// The most turns in the match [default: 1200]
+    /// The most turns in the match [default: 1200, or 20 minutes for `skirmish` and in a tournament]
     #[arg(long, value_name = "N")]
     turns: Option<u32>,
     /// Turns a second, 5 to 120 [default: 20]
@@ -82,13 +88,26 @@ pub struct Plan {
 
 impl MatchOptions {
     pub fn plan(&self, workers: &Workers) -> Result<Plan> {
-        let Some(path) = &self.resume else { return self.plan_afresh() };
+        let Some(path) = &self.resume else { return self.plan_afresh(self.is_named(SKIRMISH)) };
         let files = self.map.is_some() || self.rules.is_some() || self.scenario != Path::new(BATTLE);
-        if files || self.players.is_some() || self.units.is_some() || self.rate.is_some() {
-            note("warning: with --resume, the replay decides the scenario, map, rules, players, units and rate");
+        if files || !self.teams.is_empty() || self.players.is_some() || self.units.is_some() || self.rate.is_some() {
+            note("warning: with --resume, the replay decides the scenario, map, rules, players, teams, units and rate");
         }
         let (saved, setup, map_name) = Saved::load(path, self.at, self.turns, workers)?;
         Ok(Plan { setup, map_name, saved: Some(saved), source: None })
+    }
+
+    /// A match from its start and without a network, with time to be decided.
+    pub fn plan_to_the_end(&self, command: &str) -> Result<Plan> {
+        ensure!(self.resume.is_none(), "`{command}` plays from the start, and takes no --resume");
+        if self.late.is_some() {
+            note(format_args!("warning: --late has no effect, because `{command}` has no network"));
+        }
+        self.plan_afresh(true)
+    }
+
+    fn is_named(&self, scenario: &str) -> bool {
+        self.scenario.as_os_str().eq_ignore_ascii_case(scenario)
     }
 
     /// Not even `--force` lets a match overwrite the saved game that it comes from.
@@ -99,7 +118,7 @@ impl MatchOptions {
         Ok(())
     }
 
-    fn plan_afresh(&self) -> Result<Plan> {
+    fn plan_afresh(&self, is_long: bool) -> Result<Plan> {
         let scenario = self.read_scenario()?;
         let rules = self.part(&self.rules, scenario.as_ref().and_then(|file| file.rules.as_ref()), read_rules)?;
         let rules = rules.map_or_else(Rules::built_in, |(rules, _)| rules);
@@ -107,20 +126,28 @@ impl MatchOptions {
             Some(file) => file.armies.iter().fold(0, |sum: u32, army| sum.saturating_add(army.count)),
             None => self.units.unwrap_or(BATTLE_UNITS),
         };
+        let teams = scenario.as_ref().filter(|_| self.teams.is_empty()).map_or(&self.teams, |file| &file.teams).clone();
+        let named =
+            scenario.as_ref().map(Scenario::players).max(u8::try_from(teams.len()).ok().filter(|count| *count > 0));
+        let players = self.players.or(named).unwrap_or(2);
+        let side =
+            if self.is_named(SKIRMISH) { Setup::skirmish_map_side(players) } else { Setup::battle_map_side(units) };
         let (map, map_name) =
             match self.part(&self.map, scenario.as_ref().and_then(|file| file.map.as_ref()), read_map)? {
                 Some(found) => found,
-                None => (Map::generate(Setup::battle_map_side(units), 0)?, "generated".into()),
+                None => (Map::generate(side, 0)?, "generated".into()),
             };
         let map_name = format!("{map_name} ({} x {})", map.width(), map.height());
-        let players = self.players.or(scenario.as_ref().map(Scenario::players)).unwrap_or(2);
         let (game, source) = match scenario {
             Some(file) => (Setup::new(map, rules, file.armies), Some((self.scenario.clone(), file.army_lines))),
+            None if self.is_named(SKIRMISH) => (Setup::skirmish(map, rules, players)?, None),
             None => (Setup::battle(map, rules, players, units)?, None),
         };
         let mut setup = MatchSetup::new::<World>(players, game);
+        setup.game.teams = teams;
         setup.terms.rate = self.rate.map_or(Ok(setup.terms.rate), TryInto::try_into)?;
-        (setup.terms.turn_limit, setup.seed) = (self.turns.unwrap_or(DEFAULT_TURNS), self.seed.unwrap_or(0));
+        let turns = if is_long { LONG_MATCH_SECONDS * setup.terms.rate.per_second() } else { DEFAULT_TURNS };
+        (setup.terms.turn_limit, setup.seed) = (self.turns.unwrap_or(turns), self.seed.unwrap_or(0));
         setup.terms.check()?;
         Ok(Plan { setup, map_name, saved: None, source })
     }
@@ -136,14 +163,15 @@ impl MatchOptions {
     }
 
     fn read_scenario(&self) -> Result<Option<Scenario>> {
-        if self.scenario.as_os_str().eq_ignore_ascii_case(BATTLE) {
+        let is_built_in = self.is_named(BATTLE) || self.is_named(SKIRMISH);
+        if !is_built_in && self.scenario.extension().is_none() && !self.scenario.exists() {
+            bail!("the scenario {} is neither `{BATTLE}`, `{SKIRMISH}` nor a file", self.scenario.display());
+        }
+        if self.units.is_some() && !self.is_named(BATTLE) {
+            note("warning: --units has no effect, because the scenario lists the armies");
+        }
+        if is_built_in {
             return Ok(None);
-        }
-        if self.scenario.extension().is_none() && !self.scenario.exists() {
-            bail!("the scenario {} is neither `{BATTLE}` nor a file", self.scenario.display());
-        }
-        if self.units.is_some() {
-            note("warning: --units has no effect, because the scenario file lists the armies");
         }
         parse_file(&self.scenario, MAX_SCENARIO_BYTES, Scenario::from_toml).map(Some)
     }
@@ -207,6 +235,6 @@ impl Plan {
     }
 
     pub fn units(&self) -> u64 {
-        self.setup.game.armies.iter().map(|army| u64::from(army.count)).sum()
+        self.setup.game.armies.iter().filter(|army| army.player != NEUTRAL).map(|army| u64::from(army.count)).sum()
     }
 }

@@ -7,14 +7,14 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use phalanx::{
+use tempfile::NamedTempFile;
+
+use super::failure::Outside;
+use crate::{
     BUILD,
     engine::{MAX_PLAYERS, PlayerId},
     replays::{HASH_LOG_SIGNATURE, Metadata},
 };
-use tempfile::NamedTempFile;
-
-use crate::failure::Outside;
 
 /// Ends the `build` line of a hash log that was made from a replay.
 pub const PLAYBACK_MARK: &str = " (playback)";

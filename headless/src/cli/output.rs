@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use crate::failure::Outside;
+use super::failure::Outside;
 
 #[derive(Clone, Copy)]
 pub struct Output {

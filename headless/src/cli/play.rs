@@ -4,15 +4,9 @@ use std::{ops::Add, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use phalanx::{
-    engine::{PlayerId, Simulation, SimulationError, Terms, TurnNumber, rts::World, state},
-    net::{
-        Access, Client, Ending, Identity, Late, Role, SeatToken, Traffic,
-        sim::{Direction, Link, Network},
-    },
-};
 
-use crate::{
+use super::{
+    bot_options::{lobby_name, seat_bots},
     client_options::ClientOptions,
     desync::leave_reports,
     failure::{Outside, Verdict},
@@ -21,7 +15,15 @@ use crate::{
     output::{Output, Progress, note},
     report::{MatchReport, PlayerReport},
     script::Script,
-    seat::{BotName, Seat},
+    seat::Seat,
+};
+use crate::{
+    bots::{Entrant, Roster},
+    engine::{PlayerId, Simulation, SimulationError, Terms, TurnNumber, rts::World, state},
+    net::{
+        Access, Client, Ending, Identity, Late, Role, SeatToken, Traffic,
+        sim::{Direction, Link, Network},
+    },
 };
 
 /// Longer than a round trip on the slowest link that can be asked for.
@@ -31,9 +33,10 @@ const MAX_SIMULATED_UNITS: u64 = 16_000_000;
 
 #[derive(Args)]
 pub struct Play {
-    /// A bot for each seat, or one for all [default: random, or idle with --script]
-    #[arg(long, value_name = "A,B,...", value_delimiter = ',', value_parser = parse_bot)]
-    bots: Vec<BotName>,
+    /// A bot for each seat, or one for all: random, idle, rush, boom or exec:COMMAND [default: random, or idle with
+    /// --script]
+    #[arg(long, value_name = "A,B,...")]
+    bots: Vec<String>,
     /// Commands as JSON Lines. Each runs on exactly its turn
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
@@ -74,10 +77,6 @@ struct Fault {
     path: String,
 }
 
-fn parse_bot(text: &str) -> Result<BotName, &'static str> {
-    BotName::from_str(text.trim(), true).map_err(|_| "the bots are random and idle")
-}
-
 fn parse_link(text: &str) -> Result<(Option<PlayerId>, Link)> {
     let Some((player, link)) = text.split_once('=') else { return Ok((None, text.parse()?)) };
     Ok((Some(PlayerId(player.trim().parse().context("expected a player's number before `=`")?)), link.parse()?))
@@ -110,9 +109,8 @@ impl Fault {
         ensure!(self.turn >= start.next_turn(), "the match goes on from turn {}", start.next_turn());
         ensure!(terms.players > 1, "a desync needs two players");
         // A list that is empty at the start may have the entry by then.
-        let list = path.split('[').next().unwrap_or(path);
-        let is_known = start.sections().any(|(section, _)| section == list);
-        if !(is_known && list != path && list.starts_with("groups")) {
+        let list = path.split(['[', '.']).next().unwrap_or(path);
+        if !(list != path && ["groups", "agenda", "projectiles", "workshops"].contains(&list)) {
             state::nudge(start.state(), path)?;
         }
         Ok(())
@@ -120,13 +118,13 @@ impl Fault {
 }
 
 impl Play {
-    pub fn run(self, output: Output) -> Result<Verdict> {
+    pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
         let plan = self.options.plan(&self.client.tuning.workers()?)?;
         let terms = plan.setup.terms;
         self.out.iter().try_for_each(|out| self.options.check_out(out))?;
         let mut network = self.network(&plan)?;
         let out_dir = self.out.as_deref().map(|path| OutDir::claim(path, self.force)).transpose()?;
-        let mut seats = self.seats(&plan)?;
+        let mut seats = self.seats(roster, &plan)?;
         if let Some(dir) = &out_dir {
             start_recording(dir, &mut seats)?;
         }
@@ -134,7 +132,7 @@ impl Play {
 
         let played = play_out(&mut network, &mut seats, terms);
         let report_of = |(index, seat): (usize, &mut Seat)| {
-            PlayerReport::new(&mut seat.session, self.traffic(&network, index, terms), network.elapsed())
+            PlayerReport::new(seat, self.traffic(&network, index, terms), network.elapsed())
         };
         let players = seats.iter_mut().enumerate().map(report_of).collect();
         let report = MatchReport::of(&mut seats[0].session, players);
@@ -193,21 +191,12 @@ impl Play {
         Ok(terms.seats().map(|seat| if is_host(seat) { Link::local() } else { link_of(seat) }).collect())
     }
 
-    fn bots(&self, terms: Terms) -> Result<Vec<BotName>> {
-        let players = usize::from(terms.players);
-        match self.bots[..] {
-            [] => Ok(vec![if self.script.is_some() { BotName::Idle } else { BotName::Random }; players]),
-            [bot] => Ok(vec![bot; players]),
-            _ if self.bots.len() == players => Ok(self.bots.clone()),
-            _ => bail!("--bots names {} bots: give one for all, or one for each of {players}", self.bots.len()),
-        }
-    }
-
-    fn seats(&self, plan: &Plan) -> Result<Vec<Seat>> {
+    fn seats(&self, roster: &Roster, plan: &Plan) -> Result<Vec<Seat>> {
         self.client.check()?;
         let (terms, workers) = (plan.setup.terms, self.client.tuning.workers()?);
-        let bots = self.bots(terms)?;
-        let scripts = self.script.as_deref().map(|path| Script::read(path, terms, plan.first_turn())).transpose()?;
+        let bots = seat_bots(roster, &self.bots, if self.script.is_some() { "idle" } else { "random" }, terms)?;
+        let scripts =
+            self.script.as_deref().map(|path| Script::read(path, &plan.setup, plan.first_turn())).transpose()?;
         let start = plan.try_out(&workers)?;
         ensure!(
             plan.units() * u64::from(terms.players) <= MAX_SIMULATED_UNITS,
@@ -219,8 +208,8 @@ impl Play {
             .context("--inject-desync")?;
 
         let mut scripts = scripts.into_iter().flatten();
-        let seat_of = |(player, bot): (PlayerId, BotName)| {
-            let mut identity = Identity::new(Role::Player(SeatToken([player.0; 16])), &bot.name());
+        let seat_of = |(player, bot): (PlayerId, Entrant)| {
+            let mut identity = Identity::new(Role::Player(SeatToken([player.0; 16])), lobby_name(&bot));
             identity.preferred_seat = Some(player);
             let client = Client::new(identity, self.client.config(), Duration::ZERO)?;
             let mut seat = Seat::new(client, &workers, bot, &self.client);

@@ -7,22 +7,22 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::Subcommand;
-use phalanx::{
-    engine::{
-        Notice, PlayerId, TurnNumber, Workers,
-        rts::{Command, Unit, UnitId, World},
-    },
-    replays::{Conclusion, Playback},
-};
 use serde::Serialize;
 
-use crate::{
+use super::{
     failure::Verdict,
+    order_line::{OrderLine, Whole},
     output::{Output, Progress, plain, to_stdout},
     replay_file::{expected_turns, in_file, open, warn_if_cut},
-    script::Line,
     tuning::Tuning,
     verify::Verify,
+};
+use crate::{
+    engine::{
+        Notice, PlayerId, TurnNumber, Workers,
+        rts::{Command, NEUTRAL, Unit, UnitId, World},
+    },
+    replays::{Conclusion, Playback},
 };
 
 #[derive(Subcommand)]
@@ -33,12 +33,15 @@ pub enum ReplayCommand {
     Verify(Verify),
     /// Print its commands, as a script for `play --script`
     Dump { file: PathBuf },
-    /// List the living units after a turn
+    /// List the living units and buildings after a turn
     Units {
         file: PathBuf,
         /// The turn, counted from 0
         #[arg(long, value_name = "N")]
         turn: TurnNumber,
+        /// List the deposits instead, with what is left in each as its hp
+        #[arg(long)]
+        deposits: bool,
         #[command(flatten)]
         tuning: Tuning,
     },
@@ -50,8 +53,8 @@ impl ReplayCommand {
             Self::Info { file } => info(&file, output).map(|()| Verdict::Fine),
             Self::Verify(verify) => verify.run(output),
             Self::Dump { file } => dump(&file, output).map(|()| Verdict::Fine),
-            Self::Units { file, turn, tuning } => {
-                units(&file, turn, &tuning.workers()?, output).map(|()| Verdict::Fine)
+            Self::Units { file, turn, deposits, tuning } => {
+                units(&file, turn, deposits, &tuning.workers()?, output).map(|()| Verdict::Fine)
             }
         }
     }
@@ -123,7 +126,7 @@ fn info(path: &Path, output: Output) -> Result<()> {
 
 fn dump(path: &Path, output: Output) -> Result<()> {
     let mut reader = open(path)?;
-    in_file(path, reader.setup::<World>())?;
+    let rules = in_file(path, reader.setup::<World>())?.game.rules;
     let [opening, separator, closing] = if output.json { ["[", ",", "]\n"] } else { [""; 3] };
     let mut end = None;
     to_stdout(|out| {
@@ -135,9 +138,12 @@ fn dump(path: &Path, output: Output) -> Result<()> {
                 end => break end,
             };
             for turn in stretch.turns {
-                let commands = turn.commands.iter().map(|(player, command)| Line::of(turn.number, *player, command));
+                let commands = turn.commands.iter().map(|(player, command)| (player, OrderLine::of(command, &rules)));
                 let resigners = turn.notices.iter().filter(|(_, notice)| *notice == Notice::Resigned);
-                for line in commands.chain(resigners.map(|(player, _)| Line::resignation(turn.number, *player))) {
+                for (player, mut line) in
+                    commands.chain(resigners.map(|(player, _)| (player, OrderLine::resignation())))
+                {
+                    (line.turn, line.player) = (Some(Whole(turn.number)), Some(Whole(player.0.into())));
                     write!(out, "{}", std::mem::replace(&mut before, separator))?;
                     serde_json::to_writer(&mut *out, &line)?;
                     writeln!(out)?;
@@ -156,14 +162,14 @@ fn dump(path: &Path, output: Output) -> Result<()> {
 #[derive(Serialize)]
 struct UnitRow<'a> {
     id: UnitId,
-    player: PlayerId,
+    player: Option<PlayerId>,
     r#type: &'a str,
     x: f64,
     y: f64,
     hp: i32,
 }
 
-fn units(path: &Path, turn: TurnNumber, workers: &Workers, output: Output) -> Result<()> {
+fn units(path: &Path, turn: TurnNumber, deposits: bool, workers: &Workers, output: Output) -> Result<()> {
     let mut playback = in_file(path, Playback::<World, _>::start(open(path)?, workers))?;
     let check_length = |turns: u64| {
         ensure!(u64::from(turn) < turns, "{} has {turns} turns, counted from 0, so no turn {turn}", path.display());
@@ -177,15 +183,16 @@ fn units(path: &Path, turn: TurnNumber, workers: &Workers, output: Output) -> Re
     {
         progress.set(u64::from(played.number.min(turn)) + 1);
         if played.number == turn {
-            units = playback.simulation().state().units().collect();
+            let world = playback.simulation().state();
+            units = if deposits { world.deposits().collect() } else { world.units().collect() };
         }
     }
     drop(progress);
     check_length(playback.verified_turns().into())?;
-    let types = &playback.setup().game.rules.types;
+    let types = &playback.setup().game.rules;
     let row = |Unit { id, player, unit_type, position, hp, .. }: Unit| UnitRow {
         id,
-        player,
+        player: (player != NEUTRAL).then_some(player),
         r#type: &types[unit_type].name,
         x: position.x.into(),
         y: position.y.into(),
@@ -198,6 +205,7 @@ fn units(path: &Path, turn: TurnNumber, workers: &Workers, output: Output) -> Re
 fn describe_units(rows: &[UnitRow<'_>], out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "     id  player  type               x         y      hp")?;
     rows.iter().try_for_each(|UnitRow { id, player, r#type, x, y, hp }| {
+        let player = player.map_or("-".into(), |player| player.to_string());
         writeln!(out, "{id:>7} {player:>7}  {:10} {x:>9.3} {y:>9.3} {hp:>7}", plain(r#type))
     })
 }

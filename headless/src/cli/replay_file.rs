@@ -3,9 +3,9 @@
 use std::{fs::File, io::BufReader, path::Path};
 
 use anyhow::{Context, Result};
-use phalanx::replays::{Reader, ReplayError, Summary};
 
-use crate::output::note;
+use super::output::note;
+use crate::replays::{Reader, ReplayError, Summary};
 
 pub type FileReader = Reader<BufReader<File>>;
 

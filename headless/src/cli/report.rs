@@ -6,15 +6,18 @@ use std::{
 };
 
 use anyhow::Result;
-use phalanx::{
+use serde::Serialize;
+
+use super::{
+    failure::{Outside, Verdict},
+    seat::Seat,
+};
+use crate::{
     Line, Session, conclusion_of,
     engine::{PlayerId, TurnNumber, rts::World, state::StateHash},
     net::{DropReason, Ending, Path, Traffic},
     replays::Conclusion,
 };
-use serde::Serialize;
-
-use crate::failure::{Outside, Verdict};
 
 #[derive(Serialize)]
 pub struct MatchReport {
@@ -23,6 +26,7 @@ pub struct MatchReport {
     /// A relay simulates nothing, so it does not know.
     units_alive: Option<u32>,
     winner: Option<PlayerId>,
+    winners: Vec<PlayerId>,
     speed: f64,
     pub desync: Option<DesyncSummary>,
     result: String,
@@ -54,6 +58,7 @@ pub struct PlayerReport {
     round_trip_ms: Option<f64>,
     jitter_ms: Option<f64>,
     loss: Option<f64>,
+    forfeit: Option<String>,
     #[serde(skip)]
     speed: f64,
 }
@@ -63,11 +68,8 @@ fn milliseconds(span: Duration) -> f64 {
 }
 
 impl PlayerReport {
-    pub fn new(
-        session: &mut Session<World, impl Line<World>>,
-        (up, down): (Traffic, Traffic),
-        elapsed: Duration,
-    ) -> Self {
+    pub fn new(seat: &mut Seat<impl Line<World>>, (up, down): (Traffic, Traffic), elapsed: Duration) -> Self {
+        let (forfeit, session) = (seat.dismiss_bot(), &mut seat.session);
         let client = session.client();
         let (player, stats) = (client.player(), client.stats());
         drop(client);
@@ -88,6 +90,7 @@ impl PlayerReport {
             round_trip_ms: stats.round_trip.map(milliseconds),
             jitter_ms: worse_way(|path| milliseconds(path.jitter())),
             loss: worse_way(Path::loss),
+            forfeit,
             speed: stats.speed,
         }
     }
@@ -97,11 +100,14 @@ impl MatchReport {
     /// The match as a relay saw it.
     pub fn new(ending: Ending, turns: TurnNumber, final_hash: Option<StateHash>, speed: f64) -> Self {
         let conclusion = conclusion_of(Some(&ending));
+        let winners: Vec<_> =
+            if let Conclusion::Decided(outcome) = conclusion { outcome.winners().collect() } else { Vec::new() };
         Self {
             turns,
             final_hash: final_hash.map(|hash| hash.to_string()),
             units_alive: None,
-            winner: if let Conclusion::Decided(outcome) = conclusion { outcome.winner() } else { None },
+            winner: winners.first().copied(),
+            winners,
             speed,
             desync: if let Ending::Desync(desync) = &ending {
                 Some(DesyncSummary { turn: desync.turn, players: desync.players.clone() })

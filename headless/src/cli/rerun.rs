@@ -3,20 +3,20 @@
 use std::{collections::VecDeque, fs::File, io::BufReader, path::Path};
 
 use anyhow::{Context, Result};
-use phalanx::{
+
+use super::{
+    failure::Outside,
+    out_dir::PLAYBACK_MARK,
+    output::Progress,
+    replay_file::{expected_turns, in_file, open},
+};
+use crate::{
     BUILD,
     engine::{
         Turn, Workers,
         rts::{Command, World},
     },
     replays::{DesyncReport, HashLine, HashLog, Playback, REPORTED_COMMANDS, ReplayError, describe_commands},
-};
-
-use crate::{
-    failure::Outside,
-    out_dir::PLAYBACK_MARK,
-    output::Progress,
-    replay_file::{expected_turns, in_file, open},
 };
 
 pub struct Rerun<'a> {

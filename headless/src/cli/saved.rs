@@ -3,7 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use phalanx::{
+
+use super::{
+    match_options::DEFAULT_TURNS,
+    output::Progress,
+    replay_file::{in_file, open, warn_if_cut},
+};
+use crate::{
     engine::{
         Game, MAX_TURNS, MatchSetup, Simulation, Turn, TurnNumber, Workers,
         rts::{Command, Setup, World},
@@ -11,12 +17,6 @@ use phalanx::{
     },
     net::MAX_HISTORY_BYTES,
     replays::Playback,
-};
-
-use crate::{
-    match_options::DEFAULT_TURNS,
-    output::Progress,
-    replay_file::{in_file, open, warn_if_cut},
 };
 
 /// What a turn takes in a relay's history, beyond its commands.

@@ -6,108 +6,20 @@ use std::{
 };
 
 use anyhow::Result;
-use phalanx::{
+
+use super::{
+    input::{MAX_SCRIPT_BYTES, located, parse_file},
+    order_line::{OrderLine, explain},
+    output::note,
+};
+use crate::{
     engine::{
-        PlayerId, Terms, TurnNumber,
-        math::{Fx, Vec2},
-        rts::{Command, FileError, Order, Point, Selection, UnitId, World},
+        MatchSetup, TurnNumber,
+        rts::{Command, FileError, Setup, World},
         state,
     },
     net::{COMMAND_OVERHEAD, Client, MAX_LEAD_TURNS, MAX_TURN_BYTES, MAX_TURN_COMMANDS, SubmitError},
 };
-use serde::{Deserialize, Deserializer, Serialize, de};
-
-use crate::{
-    input::{MAX_SCRIPT_BYTES, located, parse_file},
-    output::note,
-};
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Line {
-    turn: Whole,
-    player: Whole,
-    order: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    units: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    to: Option<Vec<f64>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    target: Option<Whole>,
-}
-
-/// `4` or `4.0`.
-#[derive(Clone, Copy, Serialize)]
-struct Whole(u32);
-
-impl<'de> Deserialize<'de> for Whole {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let number = serde_json::Number::deserialize(deserializer)?;
-        let whole = number.as_f64().filter(|value| f64::from(*value as u32) == *value).map(|value| Self(value as u32));
-        whole.ok_or_else(|| de::Error::custom(format_args!("{number} is not a whole number from 0 to {}", u32::MAX)))
-    }
-}
-
-impl Line {
-    pub fn of(turn: TurnNumber, player: PlayerId, command: &Command) -> Self {
-        let coordinates = |point: Point| Some(vec![point.position().x.into(), point.position().y.into()]);
-        let (order, to, target) = match command.order {
-            Order::Move(point) => ("move", coordinates(point), None),
-            Order::AttackMove(point) => ("attack-move", coordinates(point), None),
-            Order::Attack(target) => ("attack", None, Some(Whole(target.0))),
-            Order::Stop => ("stop", None, None),
-            Order::Hold => ("hold", None, None),
-            other => unreachable!("{other:?} has no form in a script"),
-        };
-        let (turn, player) = (Whole(turn), Whole(player.0.into()));
-        Self { turn, player, order: order.into(), units: Some(command.units.to_string()), to, target }
-    }
-
-    pub fn resignation(turn: TurnNumber, player: PlayerId) -> Self {
-        let (turn, player) = (Whole(turn), Whole(player.0.into()));
-        Self { turn, player, order: "resign".into(), units: None, to: None, target: None }
-    }
-
-    fn parse(text: &str) -> Result<Self, String> {
-        if !text.starts_with('{') {
-            return Err(
-                r#"expected an object such as {"turn": 0, "player": 0, "order": "stop", "units": "0-9"}"#.into()
-            );
-        }
-        serde_json::from_str(text).map_err(|error| {
-            let message = error.to_string();
-            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            format!("{cause:.300} (column {})", error.column())
-        })
-    }
-
-    /// `None` resigns.
-    fn command(&self) -> Result<Option<Command>, String> {
-        // Far past any map a coordinate is cut to what fits, which is as far off the map.
-        let coordinate = |value: f64| Fx::from_bits((value * f64::from(Fx::ONE.to_bits())).round() as i32);
-        let point = |x: f64, y: f64| Point::near(Vec2::new(coordinate(x), coordinate(y)));
-        let name = self.order.trim().to_ascii_lowercase();
-        let order = match (&*name, self.to.as_deref(), self.target) {
-            ("move", Some(&[x, y]), None) => Order::Move(point(x, y)),
-            ("attack-move", Some(&[x, y]), None) => Order::AttackMove(point(x, y)),
-            ("attack", None, Some(target)) => Order::Attack(UnitId(target.0)),
-            ("stop", None, None) => Order::Stop,
-            ("hold", None, None) => Order::Hold,
-            ("resign", None, None) if self.units.is_none() => return Ok(None),
-            ("resign", ..) => return Err("`resign` takes no `units`, `to` or `target`".into()),
-            ("move" | "attack-move", ..) => return Err(format!("`{name}` takes `to`, as [x, y], and no `target`")),
-            ("attack", ..) => return Err("`attack` takes `target`, a unit's id, and no `to`".into()),
-            ("stop" | "hold", ..) => return Err(format!("`{name}` takes neither `to` nor `target`")),
-            _ => {
-                return Err(format!(
-                    "unknown order `{name:.40}`, expected move, attack-move, attack, stop, hold or resign"
-                ));
-            }
-        };
-        let units = self.units.as_ref().ok_or("missing field `units`")?;
-        Ok(Some(Command::new(units.parse::<Selection>().map_err(|error| format!("`units`: {error}"))?, order)))
-    }
-}
 
 struct Entry {
     line: usize,
@@ -125,8 +37,8 @@ pub struct Script {
 
 impl Script {
     /// One script for each seat, without the commands from before `first_turn`.
-    pub fn read(path: &Path, terms: Terms, first_turn: TurnNumber) -> Result<Vec<Self>> {
-        let mut seats = parse_file(path, MAX_SCRIPT_BYTES, |text| parse(text, terms))?;
+    pub fn read(path: &Path, setup: &MatchSetup<Setup>, first_turn: TurnNumber) -> Result<Vec<Self>> {
+        let (mut seats, terms) = (parse_file(path, MAX_SCRIPT_BYTES, |text| parse(text, setup))?, setup.terms);
         let too_late = seats.iter().flatten().filter(|entry| entry.turn >= terms.turn_limit);
         if let Some(last) = too_late.clone().map(|entry| entry.turn).max() {
             let (path, count, limit) = (path.display(), too_late.count(), terms.turn_limit);
@@ -179,17 +91,26 @@ fn check_size(turn: &[Entry]) -> Result<(), FileError> {
     Ok(())
 }
 
-fn parse(text: &str, terms: Terms) -> Result<Vec<Vec<Entry>>, FileError> {
+/// Returns the line's turn and player too.
+fn parse_line(text: &str) -> Result<(TurnNumber, u32, OrderLine), String> {
+    if !text.starts_with('{') {
+        return Err(r#"expected an object such as {"turn": 0, "player": 0, "order": "stop", "units": "0-9"}"#.into());
+    }
+    let line: OrderLine = serde_json::from_str(text).map_err(|error| explain(&error))?;
+    Ok((line.turn.ok_or("missing field `turn`")?.0, line.player.ok_or("missing field `player`")?.0, line))
+}
+
+fn parse(text: &str, setup: &MatchSetup<Setup>) -> Result<Vec<Vec<Entry>>, FileError> {
+    let (terms, rules) = (setup.terms, &setup.game.rules);
     let mut seats: Vec<Vec<Entry>> = terms.seats().map(|_| Vec::new()).collect();
     for (number, text) in (1..).zip(text.lines()) {
         // JSON has no use for a CR inside a value, so one can only end a line.
         for text in text.split('\r').map(str::trim).filter(|text| !text.is_empty()) {
             let at_line = |cause: String| FileError::new(number, cause);
-            let line = Line::parse(text).map_err(at_line)?;
-            let (player, last) = (line.player.0, terms.players - 1);
+            let ((turn, player, line), last) = (parse_line(text).map_err(at_line)?, terms.players - 1);
             let stranger = || at_line(format!("player {player} is not in this match, whose players are 0 to {last}"));
             let seat = seats.get_mut(player as usize).ok_or_else(stranger)?;
-            seat.push(Entry { line: number, turn: line.turn.0, command: line.command().map_err(at_line)? });
+            seat.push(Entry { line: number, turn, command: line.command(rules).map_err(at_line)? });
         }
     }
     Ok(seats)

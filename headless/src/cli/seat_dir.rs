@@ -11,18 +11,18 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use data_encoding::HEXLOWER;
-use phalanx::{
+
+use super::{
+    out_dir::{OutDir, cannot_create, metadata, set_aside},
+    output::note,
+};
+use crate::{
     RecordingError, Session,
     engine::rts::World,
     net::{
         SeatToken,
         quic::{Connection, Ticket},
     },
-};
-
-use crate::{
-    out_dir::{OutDir, cannot_create, metadata, set_aside},
-    output::note,
 };
 
 type Live = Session<World, Connection<World>>;

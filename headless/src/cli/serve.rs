@@ -11,16 +11,10 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, value_parser};
-use phalanx::{
-    engine::PlayerId,
-    net::{
-        Identity, Late, RelayConfig, Role, SeatToken,
-        quic::{Address, Driver, HostedMatch, Server, Ticket},
-    },
-};
 use serde_json::json;
 
-use crate::{
+use super::{
+    bot_options::{find_bot, lobby_name},
     client_options::ClientOptions,
     commentary::Commentary,
     failure::{Outside, Verdict},
@@ -30,9 +24,16 @@ use crate::{
     match_options::{MatchOptions, Plan},
     out_dir::{OutDir, check_ticket_file, write_secret},
     output::{Output, note},
-    seat::BotName,
     seat_dir::SeatDir,
     served::Served,
+};
+use crate::{
+    bots::{Entrant, Roster},
+    engine::PlayerId,
+    net::{
+        Identity, Late, RelayConfig, Role, SeatToken,
+        quic::{Address, Driver, HostedMatch, Server, Ticket},
+    },
 };
 
 const MAX_MATCHES: i64 = 10_000;
@@ -54,9 +55,9 @@ pub struct Serve {
     /// Write the spectators' tickets here likewise
     #[arg(long, value_name = "FILE")]
     spectator_file: Option<PathBuf>,
-    /// Take seat 0 with this bot [default: only relay]
-    #[arg(long, value_name = "NAME", value_enum, ignore_case = true)]
-    bot: Option<BotName>,
+    /// Take seat 0 with this bot: random, idle, rush, boom or exec:COMMAND [default: only relay]
+    #[arg(long, value_name = "NAME")]
+    bot: Option<String>,
     /// Matches to carry at once, up to 10000. Match K has the seed --seed + K
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=MAX_MATCHES))]
     matches: u32,
@@ -79,7 +80,8 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub fn run(self, output: Output) -> Result<Verdict> {
+    pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
+        let bot = self.bot.as_ref().map(|name| find_bot(roster, name)).transpose()?;
         let plan = self.options.plan(&self.client.tuning.workers()?)?;
         self.check(&plan)?;
         let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
@@ -88,7 +90,7 @@ impl Serve {
         for number in 0..self.matches {
             let hosted = server.host_relay(plan.relay(number, self.relay_config(&plan))?);
             let folder = self.folder(number);
-            bots.extend(self.bot.map(|bot| self.seat_bot(bot, &driver, &hosted, folder.as_deref())).transpose()?);
+            bots.extend(bot.clone().map(|bot| self.seat_bot(bot, &driver, &hosted, folder.as_deref())).transpose()?);
             let dir = folder.filter(|_| self.bot.is_none()).map(|path| OutDir::claim(&path, self.force)).transpose()?;
             dir.iter().try_for_each(OutDir::prepare)?;
             let label = if self.matches > 1 { format!("match {number}: ") } else { String::new() };
@@ -143,10 +145,10 @@ impl Serve {
     }
 
     /// It has its seat before anybody else can have the ticket.
-    fn seat_bot(&self, bot: BotName, driver: &Driver, hosted: &HostedMatch, folder: Option<&Path>) -> Result<Live> {
+    fn seat_bot(&self, bot: Entrant, driver: &Driver, hosted: &HostedMatch, folder: Option<&Path>) -> Result<Live> {
         let dir = folder.map(|path| SeatDir::open(path, self.force, &hosted.ticket())).transpose()?;
         let token = dir.as_ref().map_or_else(SeatToken::random, |dir| dir.token);
-        let mut identity = Identity::new(Role::Player(token), &bot.name());
+        let mut identity = Identity::new(Role::Player(token), lobby_name(&bot));
         identity.preferred_seat = Some(PlayerId(0));
         let mut live = Live::connect(driver, hosted.ticket(), identity, bot, &self.client, dir)?;
         live.commentary = (self.matches == 1).then(Commentary::beside_relay);

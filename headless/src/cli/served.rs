@@ -3,19 +3,19 @@
 use std::{fs::File, time::Instant};
 
 use anyhow::{Context, Result};
-use phalanx::{
-    conclusion_of,
-    engine::{TurnNumber, rts::World, state::StateHash},
-    net::{Ending, RelayEvent, quic::HostedMatch},
-    replays::Recorder,
-};
 
-use crate::{
+use super::{
     live::Played,
     match_options::Plan,
     out_dir::{OutDir, metadata},
     output::note,
     report::MatchReport,
+};
+use crate::{
+    conclusion_of,
+    engine::{TurnNumber, rts::World, state::StateHash},
+    net::{Ending, RelayEvent, quic::HostedMatch},
+    replays::Recorder,
 };
 
 pub struct Served {

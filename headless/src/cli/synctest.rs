@@ -2,27 +2,30 @@
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use phalanx::{
-    bots::RandomBot,
-    engine::{
-        PlayerId, SyncError, SyncTest, Turn, TurnNumber,
-        rts::{Command, World},
-    },
-};
 use serde::Serialize;
 
-use crate::{
+use super::{
+    bot_options::{BotOptions, seat_bots},
     failure::Verdict,
     match_options::MatchOptions,
     output::{Output, Progress, note},
     tuning::Tuning,
 };
+use crate::{
+    bots::{Pilot, Roster},
+    engine::{
+        Game, MatchSetup, Notice, PlayerId, Rng, Simulation, SyncError, SyncTest, Turn, TurnNumber,
+        rts::{Cell, Command, Order, Point, Selection, Setup, World},
+    },
+};
 
 #[derive(Args)]
 pub struct Synctest {
-    /// Each `random` bot's orders a minute, up to 60000
-    #[arg(long, value_name = "N", default_value_t = 300)]
-    apm: u32,
+    /// A bot for each seat, or one for all [default: random]
+    #[arg(long, value_name = "A,B,...")]
+    bots: Vec<String>,
+    #[command(flatten)]
+    bot_options: BotOptions,
     #[command(flatten)]
     tuning: Tuning,
     #[command(flatten)]
@@ -44,36 +47,66 @@ struct Finding {
     values: Vec<Option<String>>,
 }
 
-fn orders(bots: &mut [RandomBot], turn: TurnNumber, world: &World) -> Vec<(PlayerId, Command)> {
-    let of_seat = |(player, bot): (PlayerId, &mut RandomBot)| {
-        bot.orders(turn, world).into_iter().map(move |order| (player, order))
+fn let_act(pilots: &mut [Pilot], simulation: &Simulation<World>) -> Turn<Command> {
+    let mut turn = Turn::empty(simulation.next_turn());
+    for pilot in pilots {
+        let player = pilot.player();
+        let acted = pilot.act(simulation, 0, |command| {
+            turn.commands.push((player, command.clone()));
+            true
+        });
+        if let Err(reason) = acted {
+            note(format_args!("player {player} forfeits: {reason}"));
+            turn.notices.push((player, Notice::Resigned));
+        }
+    }
+    turn
+}
+
+/// An order from each player, so that no detour is the straight way. Buildings that rise or fall on one try the caches hardest.
+fn decoys(world: &World, setup: &MatchSetup<Setup>, rng: &mut Rng) -> Vec<(PlayerId, Command)> {
+    let (map, rules) = (&setup.game.map, &setup.game.rules);
+    let decoy = |player: PlayerId| {
+        let own = world.units().filter(|unit| unit.player == player);
+        let mut squad =
+            own.skip(rng.below(world.units_of(player)) as usize).take(1 + rng.below(50) as usize).peekable();
+        let (leader, far) = (*squad.peek()?, Cell::new(rng.below(map.width()) as i32, rng.below(map.height()) as i32));
+        let order = match rules[leader.unit_type].builds.iter().min_by_key(|kind| rules[**kind].size()) {
+            _ if !leader.finished => Order::Cancel(None),
+            Some(kind) if rng.below(2) == 0 => Order::Build(*kind, Point::near(leader.position)),
+            _ => Order::AttackMove(Point::near(far.centre())),
+        };
+        Some((player, Command::new(Selection::new(squad.map(|unit| unit.id)).ok()?, order)))
     };
-    (0..).map(PlayerId).zip(bots).flat_map(of_seat).collect()
+    setup.terms.seats().filter_map(decoy).collect()
 }
 
 impl Synctest {
-    pub fn run(self, output: Output) -> Result<Verdict> {
+    pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
+        self.bot_options.check()?;
         let workers = self.tuning.workers()?;
         let plan = self.options.plan(&workers)?;
         ensure!(plan.saved.is_none(), "`synctest` plays from the start, and takes no --resume");
         let (setup, mut last) = (&plan.setup, (0, plan.try_out(&workers)?.hash()));
-        let bots = |apm: u32, seed: u64| -> Result<Vec<RandomBot>> {
-            setup.terms.seats().map(|player| Ok(RandomBot::new(setup, player, apm)?.reseeded(seed))).collect()
-        };
-        // An order from each player on every turn, so that no detour is the straight way.
-        let (mut players, mut decoys) =
-            (bots(self.apm, setup.seed)?, bots(60 * setup.terms.rate.per_second(), !setup.seed)?);
+        let bots = seat_bots(roster, &self.bots, "random", setup.terms)?;
+        let mut pilots: Vec<Pilot> = setup
+            .terms
+            .seats()
+            .zip(bots)
+            .map(|(seat, bot)| bot.pilot(self.bot_options.briefing(setup, seat)))
+            .collect();
         note(plan.describe());
 
-        let (mut progress, mut decoy_turns) = (Progress::new("turn", setup.terms.turn_limit.into()), 0..);
+        let (mut progress, mut rng) = (Progress::new("turn", setup.terms.turn_limit.into()), Rng::new(!setup.seed));
         let tested = SyncTest::<World>::start(setup, &workers).and_then(|mut test| {
             while !test.simulation().is_over() {
-                let number = test.simulation().next_turn();
-                let turn = Turn::new(number, orders(&mut players, number, test.simulation().state()));
-                test.step(&turn, |world, _| orders(&mut decoys, decoy_turns.next().unwrap_or(0), world))?;
-                last = (number + 1, test.simulation().hash());
+                let turn = let_act(&mut pilots, test.simulation());
+                test.step(&turn, |world, _| decoys(world, setup, &mut rng))?;
+                pilots.iter_mut().for_each(|pilot| pilot.observe(&turn, test.simulation()));
+                last = (turn.number + 1, test.simulation().hash());
                 progress.set(last.0.into());
             }
+            pilots.iter_mut().for_each(|pilot| pilot.finish(test.simulation().state().outcome()));
             Ok(())
         });
         drop(progress);

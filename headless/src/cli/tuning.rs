@@ -2,7 +2,8 @@ use std::thread::available_parallelism;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use phalanx::engine::{MAX_THREADS, Vectors, Workers};
+
+use crate::engine::{MAX_THREADS, Vectors, Workers};
 
 /// The settings that change a simulation's speed, and never its result.
 #[derive(Args)]

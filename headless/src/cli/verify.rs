@@ -7,13 +7,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use phalanx::{
-    engine::TurnNumber,
-    replays::{DesyncReport, ReplayError},
-};
 use serde::Serialize;
 
-use crate::{
+use super::{
     desync::write_report,
     failure::Verdict,
     out_dir::{cannot_create, create_playback_log},
@@ -21,6 +17,10 @@ use crate::{
     replay_file::{in_file, warn_if_cut},
     rerun::Rerun,
     tuning::Tuning,
+};
+use crate::{
+    engine::TurnNumber,
+    replays::{DesyncReport, ReplayError},
 };
 
 #[derive(Args)]

@@ -33,13 +33,16 @@ impl FileError {
 
 fn read_toml<T: DeserializeOwned>(text: &str) -> Result<T, FileError> {
     toml::from_str(text).map_err(|error| {
-        let cause = match error.message() {
+        let offset = error.span().map_or(0, |span| span.start);
+        let line_so_far = text.get(..offset).and_then(|before| before.rsplit('\n').next()).unwrap_or_default();
+        let cause = match line_so_far.split_once('=') {
             // TOML ends lines with LF or CRLF alone.
             _ if text.contains('\r') && !text.contains('\n') => {
-                "lines end with CR alone: save the file with LF or CRLF"
+                "lines end with CR alone: save the file with LF or CRLF".into()
             }
-            message => message,
+            Some((key, _)) => format!("`{:.64}`: {}", key.trim(), error.message()),
+            None => error.message().into(),
         };
-        FileError::at_offset(text.as_bytes(), error.span().map_or(0, |span| span.start), cause)
+        FileError::at_offset(text.as_bytes(), offset, cause)
     })
 }

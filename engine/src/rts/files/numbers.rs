@@ -8,11 +8,11 @@ use serde::{Deserialize, Deserializer, de};
 use crate::math::Fx;
 
 /// A length or a time, rounded to the nearest [`Fx`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Decimal(pub Fx);
 
 /// A count.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Whole(pub u32);
 
 /// TOML hands decimals over as floats. Parsing and rounding one is exact on every platform, and no arithmetic is done.

@@ -8,7 +8,11 @@ use super::{
     numbers::{Decimal, Whole},
     read_toml,
 };
-use crate::{MAX_PLAYERS, PlayerId, math::Vec2, rts::Army};
+use crate::{
+    MAX_PLAYERS, PlayerId,
+    math::Vec2,
+    rts::{Army, NEUTRAL},
+};
 
 /// A scenario file: its armies, and the files that it names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,7 +22,9 @@ pub struct Scenario {
     pub map: Option<(String, usize)>,
     /// The rules' path and line, likewise.
     pub rules: Option<(String, usize)>,
-    /// The armies in file order.
+    /// Each seat's team, or nothing if the file names none.
+    pub teams: Vec<u8>,
+    /// The armies in file order, and then the deposits.
     pub armies: Vec<Army>,
     /// The line on which each army begins. [`SetupError::entry`](crate::SetupError::entry) is an index into this.
     pub army_lines: Vec<usize>,
@@ -29,7 +35,17 @@ pub struct Scenario {
 struct ScenarioFile {
     map: Option<Spanned<String>>,
     rules: Option<Spanned<String>>,
+    teams: Option<Spanned<Vec<Whole>>>,
     army: List<Spanned<ArmyTable>>,
+    deposit: Option<List<Spanned<DepositTable>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[deposit]] table")]
+struct DepositTable {
+    r#type: String,
+    count: Option<Whole>,
+    at: Spanned<List<Decimal>>,
 }
 
 #[derive(Deserialize)]
@@ -48,6 +64,10 @@ trait Item {
 
 impl Item for Spanned<ArmyTable> {
     const LIST: &str = "[[army]] tables, with double brackets";
+}
+
+impl Item for Spanned<DepositTable> {
+    const LIST: &str = "[[deposit]] tables, with double brackets";
 }
 
 impl Item for Decimal {
@@ -84,21 +104,30 @@ impl Scenario {
         let file: ScenarioFile = read_toml(text)?;
         let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
         let line = |span: std::ops::Range<usize>| 1 + line_ends.partition_point(|end| *end < span.start);
-        let army = |table: &ArmyTable| {
-            let seat = table.player.get_ref().0;
-            if seat >= u32::from(MAX_PLAYERS) {
-                let cause = format!("`player` must be from 0 to {}, not {seat}", MAX_PLAYERS - 1);
-                return Err(FileError::new(line(table.player.span()), cause));
-            }
-            let [x, y] = table.at.get_ref().0[..] else {
-                return Err(FileError::new(line(table.at.span()), format!("`at` must be {}", Decimal::LIST)));
-            };
-            Ok(Army::new(PlayerId(seat as u8), &table.r#type, table.count.0, Vec2::new(x.0, y.0)))
+        let point = |at: &Spanned<List<Decimal>>| match at.get_ref().0[..] {
+            [x, y] => Ok(Vec2::new(x.0, y.0)),
+            _ => Err(FileError::new(line(at.span()), format!("`at` must be {}", Decimal::LIST))),
         };
+        let seat = |key: &str, Whole(number): Whole, span: std::ops::Range<usize>| {
+            let cause = || format!("`{key}` must be from 0 to {}, not {number}", MAX_PLAYERS - 1);
+            (number < u32::from(MAX_PLAYERS)).then_some(number as u8).ok_or_else(|| FileError::new(line(span), cause()))
+        };
+        let armies = file.army.0.iter().map(Spanned::get_ref).map(|table| {
+            let player = PlayerId(seat("player", *table.player.get_ref(), table.player.span())?);
+            Ok(Army::new(player, &table.r#type, table.count.0, point(&table.at)?))
+        });
+        let deposit_tables = file.deposit.map_or_else(Vec::new, |tables| tables.0);
+        let deposits = deposit_tables.iter().map(Spanned::get_ref).map(|table| {
+            Ok(Army::new(NEUTRAL, &table.r#type, table.count.map_or(1, |count| count.0), point(&table.at)?))
+        });
+        let teams =
+            file.teams.iter().flat_map(|list| list.get_ref().iter().map(|team| seat("teams", *team, list.span())));
+        let spans = file.army.0.iter().map(Spanned::span).chain(deposit_tables.iter().map(Spanned::span));
         let path = |path: Spanned<String>| (path.get_ref().clone(), line(path.span()));
         Ok(Self {
-            armies: file.army.0.iter().map(|table| army(table.get_ref())).collect::<Result<_, _>>()?,
-            army_lines: file.army.0.iter().map(|table| line(table.span())).collect(),
+            teams: teams.collect::<Result<_, _>>()?,
+            armies: armies.chain(deposits).collect::<Result<_, _>>()?,
+            army_lines: spans.map(line).collect(),
             map: file.map.map(path),
             rules: file.rules.map(path),
         })
@@ -106,6 +135,7 @@ impl Scenario {
 
     /// The fewest seats that hold every army's player.
     pub fn players(&self) -> u8 {
-        self.armies.iter().map(|army| army.player.0.saturating_add(1)).max().unwrap_or(1)
+        let players = self.armies.iter().filter(|army| army.player != NEUTRAL);
+        players.map(|army| army.player.0.saturating_add(1)).max().unwrap_or(1)
     }
 }

@@ -30,7 +30,7 @@ struct Node {
 const UNSEEN: Node = Node { cost: u32::MAX, towards_goal: u32::MAX, progress: Progress::Unseen, is_start: false };
 
 /// Scratch space. A search leaves it as it found it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::rts) struct CorridorSearch {
     nodes: Vec<Node>,
     touched: Vec<u32>,
@@ -51,7 +51,7 @@ impl CorridorSearch {
             self.nodes.resize(layer.region_count(), UNSEEN);
         }
         for start in starts.filter_map(|cell| layer.region_of(cell)) {
-            if !std::mem::replace(&mut self.nodes[start as usize].is_start, true) {
+            if !std::mem::replace(&mut self.nodes[layer.rank(start)].is_start, true) {
                 self.touched.push(start);
             }
         }
@@ -65,25 +65,25 @@ impl CorridorSearch {
         sectors.sort_unstable();
         sectors.dedup();
         let steps = self.touched.len() as u32 + STEPS_PER_SECTOR * sectors.len() as u32;
-        self.touched.drain(..).for_each(|region| self.nodes[region as usize] = UNSEEN);
+        self.touched.drain(..).for_each(|region| self.nodes[layer.rank(region)] = UNSEEN);
         self.open.clear();
         (Route { goal, room, sectors: sectors.into() }, steps)
     }
 
     fn search(&mut self, layer: &Layer, goal: Cell, goal_region: u32) {
-        let place = |region: u32| if region == goal_region { goal } else { layer.regions()[region as usize].centre };
+        let place = |region: u32| if region == goal_region { goal } else { layer.centre(region) };
         let starts = self.touched.iter().map(|region| place(*region));
         let low = starts.clone().reduce(|a, b| Cell::new(a.x.min(b.x), a.y.min(b.y))).unwrap_or(goal);
         let high = starts.reduce(|a, b| Cell::new(a.x.max(b.x), a.y.max(b.y))).unwrap_or(goal);
         let estimate = |at: Cell| octile(at.x - at.x.clamp(low.x, high.x), at.y - at.y.clamp(low.y, high.y));
 
         let mut starts_left = self.touched.len();
-        self.reach(goal_region, goal_region, 0, 0);
+        self.reach(layer, goal_region, goal_region, 0, 0);
         while starts_left > 0
             && let Some(Reverse(entry)) = self.open.pop()
         {
             let region = entry as u32;
-            let node = &mut self.nodes[region as usize];
+            let node = &mut self.nodes[layer.rank(region)];
             if std::mem::replace(&mut node.progress, Progress::Closed) == Progress::Closed {
                 continue;
             }
@@ -92,15 +92,15 @@ impl CorridorSearch {
             for &next in layer.neighbours(region) {
                 let there = place(next);
                 let cost = cost + octile(there.x - here.x, there.y - here.y);
-                if cost < self.nodes[next as usize].cost {
-                    self.reach(next, region, cost, estimate(there));
+                if cost < self.nodes[layer.rank(next)].cost {
+                    self.reach(layer, next, region, cost, estimate(there));
                 }
             }
         }
     }
 
-    fn reach(&mut self, region: u32, from: u32, cost: u32, estimate: u32) {
-        let node = &mut self.nodes[region as usize];
+    fn reach(&mut self, layer: &Layer, region: u32, from: u32, cost: u32, estimate: u32) {
+        let node = &mut self.nodes[layer.rank(region)];
         if node.progress == Progress::Unseen && !node.is_start {
             self.touched.push(region);
         }
@@ -112,17 +112,17 @@ impl CorridorSearch {
     fn trace(&mut self, layer: &Layer, start_count: usize, sectors: &mut Vec<u16>) {
         for &start in &self.touched[..start_count] {
             let mut region = start;
-            while self.nodes[region as usize].progress == Progress::Closed {
-                self.nodes[region as usize].progress = Progress::OnPath;
+            while self.nodes[layer.rank(region)].progress == Progress::Closed {
+                self.nodes[layer.rank(region)].progress = Progress::OnPath;
                 sectors.extend(layer.neighbours(region).iter().chain([&region]).map(|near| sector_index(layer, *near)));
-                region = self.nodes[region as usize].towards_goal;
+                region = self.nodes[layer.rank(region)].towards_goal;
             }
         }
     }
 }
 
 fn sector_index(layer: &Layer, region: u32) -> u16 {
-    layer.sector_index(sector_of(layer.regions()[region as usize].centre))
+    layer.sector_index(sector_of(layer.centre(region)))
 }
 
 /// Lists the sectors around the goal that a group of this size spreads over.

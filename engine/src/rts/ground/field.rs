@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Layer,
+    Footprint, Layer,
     layer::{SECTOR_CELLS, sector_of, within_sector},
 };
 use crate::{
@@ -40,6 +40,11 @@ impl Route {
             && self.sectors.is_sorted_by(|a, b| a < b)
             && self.sectors.contains(&layer.sector_index(sector_of(self.goal)))
     }
+
+    /// Whether a change of the ground in this square can change the field.
+    pub fn crosses(&self, layer: &Layer, square: Footprint) -> bool {
+        layer.sectors_under(square).any(|sector| self.sectors.binary_search(&sector).is_ok())
+    }
 }
 
 /// What a field says about one cell.
@@ -50,7 +55,7 @@ pub(in crate::rts) struct Flow {
     pub distance: Fx,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::rts) struct Field {
     /// The first sector and the size of the rectangle of sectors around the corridor.
     origin: Cell,

@@ -1,5 +1,6 @@
 //! The map as one size class sees it: sectors of 16 x 16 cells, the connected regions in each, and islands of regions.
 
+use super::Footprint;
 use crate::rts::Cell;
 
 pub(super) const SECTOR_SIDE: i32 = 16;
@@ -21,88 +22,112 @@ fn cell_in(sector: Cell, index: usize) -> Cell {
     Cell::new(sector.x * SECTOR_SIDE + index as i32 % SECTOR_SIDE, sector.y * SECTOR_SIDE + index as i32 / SECTOR_SIDE)
 }
 
-pub(super) struct Region {
+/// A region's id is its sector's index and then, in this many bits, its number within the sector.
+const LABEL_BITS: u32 = 8;
+/// The rings of cells around a blocked target that are tried one by one, before every region is.
+const NEARBY: i32 = 6;
+
+#[derive(Clone, PartialEq)]
+struct Region {
     /// The region's cell nearest to its middle.
-    pub centre: Cell,
+    centre: Cell,
     cells: u32,
-    island: u32,
+    /// Where its neighbours end in [`Sector::links`].
+    links_end: u32,
 }
 
-/// A list of numbers for each region or island, stored end to end.
-#[derive(Default)]
-struct Lists {
-    ends: Vec<u32>,
-    items: Vec<u32>,
+#[derive(Clone, Default, PartialEq)]
+struct Sector {
+    regions: Vec<Region>,
+    /// A region of this sector, and one of the next that shares a side with it. Ascending.
+    sides: Vec<(u32, u32)>,
+    links: Vec<u32>,
 }
 
-impl Lists {
-    fn get(&self, index: u32) -> &[u32] {
-        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
-        &self.items[start as usize..self.ends[index as usize] as usize]
-    }
-
-    fn end_list(&mut self) {
-        self.ends.push(self.items.len() as u32);
-    }
-
-    fn from_pairs(count: usize, mut pairs: Vec<(u32, u32)>) -> Self {
-        pairs.sort_unstable();
-        pairs.dedup();
-        let mut end = 0;
-        let ends = (0..count as u32).map(|list| {
-            end += pairs[end..].iter().take_while(|pair| pair.0 == list).count();
-            end as u32
-        });
-        Self { ends: ends.collect(), items: pairs.iter().map(|pair| pair.1).collect() }
-    }
-}
-
+#[derive(Clone, PartialEq)]
 pub(in crate::rts) struct Layer {
+    size: Cell,
     sectors_across: i32,
     /// For each sector and cell: 0 where the class does not fit, else the region's number in the sector, from 1.
     labels: Vec<[u8; SECTOR_CELLS]>,
-    first_region: Vec<u32>,
-    regions: Vec<Region>,
-    neighbours: Lists,
-    islands: Lists,
+    sectors: Vec<Sector>,
+    /// How many regions the sectors before each one have.
+    first_rank: Vec<u32>,
+    /// Each region's island, by rank.
+    island_by_rank: Vec<u32>,
+    /// The regions, island by island, and where each island ends.
+    members: Vec<u32>,
+    island_ends: Vec<u32>,
     island_cells: Vec<u32>,
+}
+
+fn sector_of_region(region: u32) -> usize {
+    (region >> LABEL_BITS) as usize
 }
 
 impl Layer {
     pub(super) fn new(width: i32, height: i32, fits: impl Fn(Cell) -> bool) -> Self {
         let sectors = sector_of(Cell::new(width - 1, height - 1)).offset(1, 1);
+        let count = (sectors.x * sectors.y) as usize;
         let mut layer = Self {
+            size: Cell::new(width, height),
             sectors_across: sectors.x,
-            labels: Vec::with_capacity((sectors.x * sectors.y) as usize),
-            first_region: Vec::new(),
-            regions: Vec::new(),
-            neighbours: Lists::default(),
-            islands: Lists::default(),
+            labels: vec![[0; SECTOR_CELLS]; count],
+            sectors: vec![Sector::default(); count],
+            first_rank: Vec::new(),
+            island_by_rank: Vec::new(),
+            members: Vec::new(),
+            island_ends: Vec::new(),
             island_cells: Vec::new(),
         };
-        for sector in (0..sectors.y).flat_map(|y| (0..sectors.x).map(move |x| Cell::new(x, y))) {
-            layer.add_sector(sector, |cell| cell.x < width && cell.y < height && fits(cell));
-        }
-        layer.link_regions();
-        layer.find_islands();
+        let all: Vec<u16> = (0..count).map(|index| index as u16).collect();
+        layer.rebuild(&all, &all, fits);
         layer
     }
 
-    fn add_sector(&mut self, sector: Cell, fits: impl Fn(Cell) -> bool) {
+    /// Follows a change of the ground within these squares. Only the numbering of islands costs more than they cover.
+    pub(super) fn update(&mut self, changed: impl Iterator<Item = Footprint> + Clone, fits: impl Fn(Cell) -> bool) {
+        let [relabelled, relinked] = [0, SECTOR_SIDE as u8].map(|margin| {
+            let mut sectors: Vec<u16> = changed.clone().flat_map(|it| self.sectors_under(it.grown(margin))).collect();
+            sectors.sort_unstable();
+            sectors.dedup();
+            sectors
+        });
+        self.rebuild(&relabelled, &relinked, fits);
+    }
+
+    pub fn sectors_under(&self, square: Footprint) -> impl Iterator<Item = u16> {
+        let (low, high) = (sector_of(square.corner()), sector_of(square.last()));
+        let last = sector_of(self.size.offset(-1, -1));
+        let (columns, rows) = (low.x.max(0)..=high.x.min(last.x), low.y.max(0)..=high.y.min(last.y));
+        rows.flat_map(move |y| columns.clone().map(move |x| self.sector_index(Cell::new(x, y))))
+    }
+
+    fn rebuild(&mut self, relabelled: &[u16], relinked: &[u16], fits: impl Fn(Cell) -> bool) {
+        let size = self.size;
+        relabelled.iter().for_each(|index| self.label(*index, |cell| cell.x < size.x && cell.y < size.y && fits(cell)));
+        relinked.iter().for_each(|index| self.find_sides(*index));
+        relinked.iter().for_each(|index| self.link(*index));
+        self.find_islands();
+    }
+
+    fn label(&mut self, index: u16, fits: impl Fn(Cell) -> bool) {
         const UNSEEN: u8 = u8::MAX;
-        let mut labels: [u8; SECTOR_CELLS] =
-            std::array::from_fn(|index| if fits(cell_in(sector, index)) { UNSEEN } else { 0 });
-        self.first_region.push(self.regions.len() as u32);
-        if labels == [UNSEEN; SECTOR_CELLS] {
-            self.regions.push(Region { centre: cell_in(sector, 0x77), cells: SECTOR_CELLS as u32, island: u32::MAX });
-            return self.labels.push([1; SECTOR_CELLS]);
+        let sector = self.sector_at(index);
+        let (labels, regions) = (&mut self.labels[usize::from(index)], &mut self.sectors[usize::from(index)].regions);
+        *labels = std::array::from_fn(|index| if fits(cell_in(sector, index)) { UNSEEN } else { 0 });
+        regions.clear();
+        regions.reserve_exact(1);
+        if *labels == [UNSEEN; SECTOR_CELLS] {
+            regions.push(Region { centre: cell_in(sector, 0x77), cells: SECTOR_CELLS as u32, links_end: 0 });
+            return labels.fill(1);
         }
-        let (mut label, mut members) = (0, Vec::new());
+        let mut members = Vec::with_capacity(SECTOR_CELLS);
         for seed in 0..SECTOR_CELLS {
             if labels[seed] != UNSEEN {
                 continue;
             }
-            label += 1;
+            let label = regions.len() as u8 + 1;
             labels[seed] = label;
             members.clear();
             members.push(cell_in(sector, seed));
@@ -118,61 +143,85 @@ impl Layer {
             }
             let middle = Cell::new(sum.x / visited as i32, sum.y / visited as i32);
             let centre = members.iter().copied().min_by_key(|cell| cell.distance_squared(middle)).unwrap_or(middle);
-            self.regions.push(Region { centre, cells: visited as u32, island: u32::MAX });
+            regions.push(Region { centre, cells: visited as u32, links_end: 0 });
         }
-        self.labels.push(labels);
+    }
+
+    fn find_sides(&mut self, index: u16) {
+        let (corner, last) = (cell_in(self.sector_at(index), 0), SECTOR_SIDE - 1);
+        let mut sides = Vec::new();
+        for (start, along, outwards) in [((0, 0), (0, 1), (-1, 0)), ((last, 0), (0, 1), (1, 0))]
+            .into_iter()
+            .chain([((0, 0), (1, 0), (0, -1)), ((0, last), (1, 0), (0, 1))])
+        {
+            for step in 0..SECTOR_SIDE {
+                let inside = corner.offset(start.0 + along.0 * step, start.1 + along.1 * step);
+                let pair = self.region_of(inside).zip(self.region_at(inside.offset(outwards.0, outwards.1)));
+                sides.extend(pair.filter(|pair| sides.last() != Some(pair)));
+            }
+        }
+        sides.sort_unstable();
+        sides.dedup();
+        self.sectors[usize::from(index)].sides = sides;
+    }
+
+    fn sides_of(&self, region: u32) -> impl Iterator<Item = u32> {
+        let sides = &self.sectors[sector_of_region(region)].sides;
+        let first = sides.partition_point(|(own, _)| *own < region);
+        sides[first..].iter().take_while(move |(own, _)| *own == region).map(|(_, other)| *other)
     }
 
     /// Links regions that share a side. Those that meet across a sector's corner are linked too, or the search would
     /// measure every diagonal as a staircase.
-    fn link_regions(&mut self) {
-        let mut pairs = Vec::new();
-        for sector in (0..self.labels.len()).map(|index| self.sector_at(index as u16)) {
-            let corner = cell_in(sector, 0);
-            let left = (0..SECTOR_SIDE).map(|y| (corner.offset(0, y), corner.offset(-1, y))).filter(|_| sector.x > 0);
-            let top = (0..SECTOR_SIDE).map(|x| (corner.offset(x, 0), corner.offset(x, -1))).filter(|_| sector.y > 0);
-            for (a, b) in left.chain(top).filter_map(|(a, b)| self.region_of(a).zip(self.region_of(b))) {
-                if pairs.last() != Some(&(b, a)) {
-                    pairs.extend([(a, b), (b, a)]);
-                }
-            }
-        }
-        let sides = Lists::from_pairs(self.regions.len(), pairs);
-        let sector = |region: u32| sector_of(self.regions[region as usize].centre);
-        let mut linked = Vec::new();
-        for region in 0..self.regions.len() as u32 {
-            let beyond = sides.get(region).iter().flat_map(|side| sides.get(*side));
-            let diagonal = beyond.filter(|other| sector(**other).distance_squared(sector(region)) == 2);
-            linked.extend(sides.get(region).iter().chain(diagonal).copied());
+    fn link(&mut self, index: u16) {
+        let (here, mut links, mut linked) = (self.sector_at(index), Vec::new(), Vec::new());
+        for number in 0..self.sectors[usize::from(index)].regions.len() {
+            let region = u32::from(index) << LABEL_BITS | number as u32;
+            let is_diagonal = |other: &u32| self.sector_at(sector_of_region(*other) as u16).distance_squared(here) == 2;
+            let beyond = self.sides_of(region).flat_map(|side| self.sides_of(side));
+            linked.extend(self.sides_of(region).chain(beyond.filter(is_diagonal)));
             linked.sort_unstable();
             linked.dedup();
-            self.neighbours.items.append(&mut linked);
-            self.neighbours.end_list();
+            links.append(&mut linked);
+            self.sectors[usize::from(index)].regions[number].links_end = links.len() as u32;
         }
+        self.sectors[usize::from(index)].links = links;
     }
 
     fn find_islands(&mut self) {
-        for seed in 0..self.regions.len() {
-            if self.regions[seed].island != u32::MAX {
+        let mut count = 0;
+        let first_rank = |sector: &Sector| {
+            count += sector.regions.len() as u32;
+            count - sector.regions.len() as u32
+        };
+        self.first_rank = self.sectors.iter().map(first_rank).collect();
+        let (mut islands, mut members) = (vec![u32::MAX; count as usize], Vec::with_capacity(count as usize));
+        let (mut ends, mut sizes) = (Vec::new(), Vec::new());
+        let ids =
+            |(index, sector): (u32, &Sector)| index << LABEL_BITS..(index << LABEL_BITS) + sector.regions.len() as u32;
+        for seed in (0..).zip(&self.sectors).flat_map(ids) {
+            if islands[self.rank(seed)] != u32::MAX {
                 continue;
             }
-            let (island, mut visited, mut cells) = (self.island_cells.len() as u32, self.islands.items.len(), 0);
-            self.regions[seed].island = island;
-            self.islands.items.push(seed as u32);
-            while let Some(&region) = self.islands.items.get(visited) {
-                (visited, cells) = (visited + 1, cells + self.regions[region as usize].cells);
-                for &next in self.neighbours.get(region) {
-                    if std::mem::replace(&mut self.regions[next as usize].island, island) == u32::MAX {
-                        self.islands.items.push(next);
+            let (island, mut visited, mut cells) = (sizes.len() as u32, members.len(), 0);
+            islands[self.rank(seed)] = island;
+            members.push(seed);
+            while let Some(&region) = members.get(visited) {
+                (visited, cells) = (visited + 1, cells + self.region(region).cells);
+                for &next in self.neighbours(region) {
+                    if std::mem::replace(&mut islands[self.rank(next)], island) == u32::MAX {
+                        members.push(next);
                     }
                 }
             }
-            self.islands.end_list();
-            self.island_cells.push(cells);
+            ends.push(members.len() as u32);
+            sizes.push(cells);
         }
+        (self.island_by_rank, self.members, self.island_ends, self.island_cells) = (islands, members, ends, sizes);
     }
 
     /// The largest map has exactly 65,536 sectors.
+    #[inline]
     pub(super) fn sector_index(&self, sector: Cell) -> u16 {
         (sector.y * self.sectors_across + sector.x) as u16
     }
@@ -185,24 +234,45 @@ impl Layer {
         &self.labels
     }
 
-    pub(super) fn regions(&self) -> &[Region] {
-        &self.regions
+    #[inline]
+    fn region(&self, region: u32) -> &Region {
+        &self.sectors[sector_of_region(region)].regions[usize::from(region as u8)]
     }
 
+    /// A region's place among all regions, for indexing a list.
+    #[inline]
+    pub(super) fn rank(&self, region: u32) -> usize {
+        self.first_rank[sector_of_region(region)] as usize + usize::from(region as u8)
+    }
+
+    #[inline]
+    pub(super) fn centre(&self, region: u32) -> Cell {
+        self.region(region).centre
+    }
+
+    #[inline]
     pub(super) fn neighbours(&self, region: u32) -> &[u32] {
-        self.neighbours.get(region)
+        let (sector, number) = (&self.sectors[sector_of_region(region)], usize::from(region as u8));
+        let start = number.checked_sub(1).map_or(0, |previous| sector.regions[previous].links_end);
+        &sector.links[start as usize..sector.regions[number].links_end as usize]
     }
 
-    /// `cell` must be on the map.
+    /// `cell` must be in a sector of the map.
+    #[inline]
     pub fn region_of(&self, cell: Cell) -> Option<u32> {
-        let sector = usize::from(self.sector_index(sector_of(cell)));
-        let label = self.labels[sector][within_sector(cell)].checked_sub(1)?;
-        Some(self.first_region[sector] + u32::from(label))
+        let sector = self.sector_index(sector_of(cell));
+        let label = self.labels[usize::from(sector)][within_sector(cell)].checked_sub(1)?;
+        Some(u32::from(sector) << LABEL_BITS | u32::from(label))
     }
 
-    /// A unit can walk between two cells exactly if they have the same island. `cell` must be on the map.
+    #[inline]
+    fn region_at(&self, cell: Cell) -> Option<u32> {
+        self.region_of(Some(cell).filter(|it| (0..self.size.x).contains(&it.x) && (0..self.size.y).contains(&it.y))?)
+    }
+
+    /// A unit can walk between two cells exactly if they have the same island.
     pub fn island_of(&self, cell: Cell) -> Option<u32> {
-        self.region_of(cell).map(|region| self.regions[region as usize].island)
+        self.region_at(cell).map(|region| self.island_by_rank[self.rank(region)])
     }
 
     pub fn island_cells(&self, island: u32) -> u32 {
@@ -218,20 +288,27 @@ impl Layer {
         if self.island_of(target) == Some(island) {
             return target;
         }
-        self.nearest_in(self.islands.get(island).iter().copied(), target).unwrap_or(target)
+        let nearby = Footprint::around(target.centre(), 1).grown(NEARBY as u8).cells();
+        let nearby = nearby.filter(|cell| self.island_of(*cell) == Some(island));
+        let nearest = nearby.map(|cell| (cell.distance_squared(target), cell)).min();
+        nearest.filter(|(distance, _)| *distance <= NEARBY.pow(2)).map(|(_, cell)| cell).unwrap_or_else(|| {
+            let start = island.checked_sub(1).map_or(0, |previous| self.island_ends[previous as usize]);
+            let regions = &self.members[start as usize..self.island_ends[island as usize] as usize];
+            self.nearest_in(regions.iter().copied(), target).unwrap_or(target)
+        })
     }
 
     /// The cell nearest to `target` on any island of at least `cells` cells.
     pub fn nearest_with_room(&self, cells: u32, target: Cell) -> Option<Cell> {
-        let roomy = |region: &u32| self.island_cells(self.regions[*region as usize].island) >= cells;
-        self.nearest_in((0..self.regions.len() as u32).filter(roomy), target)
+        let roomy = |region: &u32| self.island_cells(self.island_by_rank[self.rank(*region)]) >= cells;
+        self.nearest_in(self.members.iter().copied().filter(roomy), target)
     }
 
     fn nearest_in(&self, regions: impl Iterator<Item = u32> + Clone, target: Cell) -> Option<Cell> {
         let ranked = |cell: Cell| (cell.distance_squared(target), cell);
-        let mut best = regions.clone().map(|region| ranked(self.regions[region as usize].centre)).min()?;
+        let mut best = regions.clone().map(|region| ranked(self.centre(region))).min()?;
         for region in regions {
-            let sector = sector_of(self.regions[region as usize].centre);
+            let sector = sector_of(self.centre(region));
             let (low, high) = (cell_in(sector, 0), cell_in(sector, SECTOR_CELLS - 1));
             let closest = Cell::new(target.x.clamp(low.x, high.x), target.y.clamp(low.y, high.y));
             if closest.distance_squared(target) <= best.0 {
@@ -243,6 +320,6 @@ impl Layer {
     }
 
     pub fn region_count(&self) -> usize {
-        self.regions.len()
+        self.members.len()
     }
 }

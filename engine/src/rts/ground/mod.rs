@@ -1,4 +1,5 @@
-//! Where units can stand and how they get from place to place. Everything here is computed from the map alone.
+//! Where units can stand and how they get from place to place. Everything here is computed from the map and what
+//! stands on it.
 //!
 //! A route is found in two steps. A search over [regions](layer) picks a [corridor] of sectors, and a [flow
 //! field](field) then gives every cell of that corridor a direction, so a route costs what it covers.
@@ -6,6 +7,7 @@
 mod body;
 mod corridor;
 mod field;
+mod footprint;
 mod layer;
 mod route_finder;
 mod terrain;
@@ -13,6 +15,7 @@ mod terrain;
 pub(super) use body::{Body, SizeClass};
 pub(super) use corridor::CorridorSearch;
 pub(super) use field::{Field, Route};
+pub use footprint::Footprint;
 pub(super) use layer::Layer;
 pub use route_finder::RouteFinder;
 pub(super) use terrain::Terrain;

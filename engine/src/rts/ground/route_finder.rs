@@ -1,4 +1,4 @@
-use super::{Body, CorridorSearch, Field, SizeClass, Terrain};
+use super::{Body, CorridorSearch, Field, Footprint, SizeClass, Terrain};
 use crate::{
     math::{Fx, Vec2},
     rts::{Cell, Map},
@@ -22,7 +22,12 @@ pub struct RouteFinder {
 impl RouteFinder {
     /// Analyses a map.
     pub fn new(map: &Map) -> Self {
-        Self { terrain: Terrain::new(map, []), search: CorridorSearch::default() }
+        Self { terrain: Terrain::new(map), search: CorridorSearch::default() }
+    }
+
+    /// Blocks these squares, as buildings do, and frees those of an earlier call.
+    pub fn set_obstacles(&mut self, squares: impl IntoIterator<Item = Footprint>) {
+        self.terrain.set_obstacles(squares.into_iter().collect());
     }
 
     /// The nearest cell of the map's largest stretch of connected ground, if it has any ground.
@@ -34,10 +39,34 @@ impl RouteFinder {
     /// Each position of a unit one cell wide that follows the flow field between the middles of two cells, a quarter
     /// of a cell at a time, sliding along walls. `None` if it does not get there.
     pub fn walk(&mut self, from: Cell, to: Cell) -> Option<Vec<Vec2>> {
-        let (body, stride) = (Body::of(Fx::HALF), Fx::ratio(1, 4));
+        self.walk_as(Body::of(Fx::HALF), from, to)
+    }
+
+    /// The corners of the way that a unit of this radius takes, from the middle of the cell that holds `from`.
+    ///
+    /// As for an order, it ends as near to `to` as the ground allows. If such a unit cannot stand at `from`, the way
+    /// starts at the nearest place where it can. It is empty if the map has none.
+    pub fn route(&mut self, from: Vec2, to: Vec2, radius: Fx) -> Vec<Vec2> {
+        let body = Body::of(radius.clamp(Fx::ZERO, Fx::from_int(3)));
+        let (layer, [from, to]) =
+            (self.terrain.layer(body.class), [from, to].map(|it| Cell::of(self.terrain.clamp(it))));
+        let start = if self.terrain.fits(from, body.class) { Some(from) } else { layer.nearest_with_room(1, from) };
+        let ends = start.and_then(|start| Some((start, layer.nearest_on(layer.island_of(start)?, to))));
+        let walk = ends.and_then(|(start, end)| self.walk_as(body, start, end)).unwrap_or_default();
+        let mut corners: Vec<Vec2> = walk.first().copied().into_iter().collect();
+        for pair in walk.windows(2) {
+            if !self.terrain.line_is_clear(corners[corners.len() - 1], pair[1], body.class) {
+                corners.push(pair[0]);
+            }
+        }
+        corners.extend(walk.last());
+        corners.dedup();
+        corners
+    }
+
+    fn walk_as(&mut self, body: Body, from: Cell, to: Cell) -> Option<Vec<Vec2>> {
         let layer = self.terrain.layer(body.class);
-        let island = |cell: Cell| layer.island_of(Some(cell).filter(|cell| self.terrain.contains(*cell))?);
-        if island(from)? != island(to)? {
+        if layer.island_of(from)? != layer.island_of(to)? {
             return None;
         }
         let (route, _) = self.search.find(layer, to, 1, [from].into_iter());
@@ -50,7 +79,7 @@ impl RouteFinder {
                 walk.push(to.centre());
                 return Some(walk);
             };
-            position = self.terrain.slide(position, direction * stride, body);
+            position = self.terrain.slide(position, direction * Fx::ratio(1, 4), body);
         }
         None
     }

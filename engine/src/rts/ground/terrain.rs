@@ -1,42 +1,110 @@
 //! Walls: how far each cell is from one, and how a body moves along them.
 
-use super::{Body, Layer, SizeClass};
+use std::sync::OnceLock;
+
+use super::{Body, Footprint, Layer, SizeClass};
 use crate::{
     math::{Fx, Vec2},
     rts::{Cell, Map},
 };
 
 /// A line that needs more probes than this counts as blocked, which bounds the cost of looking along it.
-const MAX_PROBES: usize = 96;
+const MAX_PROBES: usize = 192;
+/// Clearance is counted no farther than this, so a building changes it only nearby.
+const MAX_CLEARANCE: u8 = 16;
 
+/// The map with its buildings and deposits. It is the same however it came by them.
+#[derive(Clone)]
 pub(in crate::rts) struct Terrain {
+    map: Map,
     width: i32,
     height: i32,
-    /// Each cell's distance to the nearest wall in king's moves, up to 255. A border of wall surrounds the map.
+    /// Each cell's distance to the nearest wall in king's moves. A border of wall surrounds the map.
     clearance: Vec<u8>,
-    layers: [Option<Layer>; SizeClass::COUNT],
+    /// Each is made when it is first needed.
+    layers: [OnceLock<Layer>; SizeClass::COUNT],
+    /// Ascending.
+    obstacles: Vec<Footprint>,
 }
 
 impl Terrain {
-    /// Analyses the map for the smallest size class and for those given.
-    pub fn new(map: &Map, classes: impl IntoIterator<Item = SizeClass>) -> Self {
+    pub fn new(map: &Map) -> Self {
         let (width, height) = (map.width() as i32, map.height() as i32);
-        let mut terrain = Self { width, height, clearance: clearance(map), layers: Default::default() };
-        for class in classes.into_iter().chain([SizeClass::SMALLEST]) {
-            if !terrain.has_layer(class) {
-                let layer = Layer::new(width, height, |cell| terrain.fits(cell, class));
-                terrain.layers[usize::from(class.0)] = Some(layer);
-            }
-        }
+        let clearance = vec![0; ((width + 2) * (height + 2)) as usize];
+        let mut terrain =
+            Self { map: map.clone(), width, height, clearance, layers: Default::default(), obstacles: Vec::new() };
+        let all = (0..height).flat_map(|y| (0..width).map(move |x| Cell::new(x, y)));
+        all.for_each(|cell| terrain.set_open(cell, map.is_walkable(cell)));
+        terrain.measure_clearance(Cell::new(0, 0), Cell::new(width, height));
         terrain
     }
 
-    pub fn has_layer(&self, class: SizeClass) -> bool {
-        self.layers.get(usize::from(class.0)).is_some_and(Option::is_some)
+    /// The ground without buildings and deposits.
+    pub fn map(&self) -> &Map {
+        &self.map
     }
 
     pub fn layer(&self, class: SizeClass) -> &Layer {
-        self.layers[usize::from(class.0)].as_ref().expect("every class in the match was analysed at the start")
+        let fits = |cell: Cell| self.fits(cell, class);
+        self.layers[usize::from(class.0)].get_or_init(|| Layer::new(self.width, self.height, fits))
+    }
+
+    /// Blocks these squares and no others. Returns those that came or went.
+    pub fn set_obstacles(&mut self, mut wanted: Vec<Footprint>) -> Vec<Footprint> {
+        wanted.sort_unstable();
+        let missing = |from: &[Footprint], of: &[Footprint]| -> Vec<Footprint> {
+            of.iter().copied().filter(|square| from.binary_search(square).is_err()).collect()
+        };
+        let (gone, new) = (missing(&wanted, &self.obstacles), missing(&self.obstacles, &wanted));
+        let changed = [&gone[..], &new].concat();
+        gone.iter().flat_map(|square| square.cells()).for_each(|cell| self.set_open(cell, self.map.is_walkable(cell)));
+        // A square that has gone may have shared cells with one that stays.
+        let to_block = if gone.is_empty() { &new } else { &wanted };
+        to_block.iter().flat_map(|square| square.cells()).for_each(|cell| self.set_open(cell, false));
+        self.obstacles = wanted;
+
+        if changed.len() * (2 * usize::from(MAX_CLEARANCE)).pow(2) > self.clearance.len() {
+            self.measure_clearance(Cell::new(0, 0), Cell::new(self.width, self.height));
+        } else {
+            let windows = changed.iter().map(|square| square.grown(MAX_CLEARANCE));
+            windows.for_each(|window| self.measure_clearance(window.corner(), window.last()));
+        }
+        let mut layers = std::mem::take(&mut self.layers);
+        for (class, layer) in (0..).map(SizeClass).zip(&mut layers) {
+            if let Some(layer) = layer.get_mut().filter(|_| !changed.is_empty()) {
+                layer.update(changed.iter().map(|square| square.grown(class.0)), |cell| self.fits(cell, class));
+            }
+        }
+        self.layers = layers;
+        changed
+    }
+
+    #[inline]
+    fn set_open(&mut self, cell: Cell, is_open: bool) {
+        if self.contains(cell) {
+            self.clearance[((cell.y + 1) * (self.width + 2) + cell.x + 1) as usize] = is_open.into();
+        }
+    }
+
+    /// Two passes, from opposite corners, give exact distances in king's moves. Cells outside the window must be right.
+    fn measure_clearance(&mut self, first: Cell, last: Cell) {
+        let span =
+            |low: i32, high: i32, side: i32| low.clamp(0, side) as usize + 1..(high + 1).clamp(0, side) as usize + 1;
+        let (columns, rows) = (span(first.x, last.x, self.width), span(first.y, last.y, self.height));
+        let stride = self.width as usize + 2;
+        let nearest = |beside: u8, row: &[u8], x: usize| beside.min(row[x - 1]).min(row[x]).min(row[x + 1]) + 1;
+        for y in rows.clone() {
+            let (above, row) = self.clearance[(y - 1) * stride..].split_at_mut(stride);
+            for x in columns.clone() {
+                row[x] = if row[x] == 0 { 0 } else { nearest(row[x - 1], above, x).min(MAX_CLEARANCE) };
+            }
+        }
+        for y in rows.rev() {
+            let (row, below) = self.clearance[y * stride..].split_at_mut(stride);
+            for x in columns.clone().rev() {
+                row[x] = row[x].min(nearest(row[x + 1], below, x));
+            }
+        }
     }
 
     pub fn size(&self) -> (i32, i32) {
@@ -63,6 +131,12 @@ impl Terrain {
     #[inline]
     pub fn fits(&self, cell: Cell, class: SizeClass) -> bool {
         self.clearance(cell) > class.0
+    }
+
+    /// Like [`fits`](Self::fits), for any cell.
+    #[inline]
+    pub fn admits(&self, cell: Cell, class: SizeClass) -> bool {
+        self.contains(cell) && self.fits(cell, class)
     }
 
     /// Moves a body by less than a cell along each axis, and returns where it ends up.
@@ -136,24 +210,30 @@ impl Terrain {
     }
 }
 
-/// Two passes, from opposite corners, give exact distances in king's moves.
-fn clearance(map: &Map) -> Vec<u8> {
-    let (width, height) = (map.width() as usize, map.height() as usize);
-    let stride = width + 2;
-    let mut distances = vec![0u8; stride * (height + 2)];
-    for y in 1..=height {
-        let (above, row) = distances[(y - 1) * stride..].split_at_mut(stride);
-        for x in 1..=width {
-            if map.is_walkable(Cell::new(x as i32 - 1, y as i32 - 1)) {
-                row[x] = row[x - 1].min(above[x - 1]).min(above[x]).min(above[x + 1]).saturating_add(1);
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Rng;
+
+    #[test]
+    fn the_order_in_which_obstacles_came_and_went_leaves_no_trace() {
+        for (seed, side) in [(1, 37), (2, 150), (3, 200)] {
+            let (map, mut rng) = (Map::generate(side, seed).unwrap(), Rng::new(seed));
+            let (mut changing, mut squares) = (Terrain::new(&map), Vec::new());
+            let classes = [0, 1, 3].map(SizeClass);
+            for _ in 0..60 {
+                squares.retain(|_| rng.below(12) > 0);
+                for _ in 0..rng.below(5) {
+                    let [x, y] = [(); 2].map(|()| rng.between(-4, side as i32 + 4));
+                    squares.push(Footprint::around(Vec2::from_ints(x, y), rng.between(1, 8) as u8));
+                }
+                let mut fresh = Terrain::new(&map);
+                fresh.set_obstacles(squares.clone());
+                fresh.measure_clearance(Cell::new(0, 0), Cell::new(fresh.width, fresh.height));
+                changing.set_obstacles(squares.clone());
+                assert!(changing.clearance == fresh.clearance, "{squares:?}");
+                assert!(classes.iter().all(|class| changing.layer(*class) == fresh.layer(*class)), "{squares:?}");
             }
         }
     }
-    for y in (1..=height).rev() {
-        let (row, below) = distances[y * stride..].split_at_mut(stride);
-        for x in (1..=width).rev() {
-            row[x] = row[x].min(row[x + 1].min(below[x - 1]).min(below[x]).min(below[x + 1]).saturating_add(1));
-        }
-    }
-    distances
 }

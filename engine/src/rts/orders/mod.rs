@@ -9,7 +9,10 @@ use std::fmt;
 pub use selection::{Selection, SelectionError};
 use serde::{Deserialize, Serialize};
 
-use crate::math::{Fx, Vec2};
+use crate::{
+    math::{Fx, Vec2},
+    rts::UnitTypeId,
+};
 
 /// Names one unit. The low 21 bits are its slot in the columns; the rest count the slot's earlier units.
 ///
@@ -61,7 +64,7 @@ impl Point {
     }
 }
 
-/// What units are told to do. It replaces what they were doing.
+/// What units or buildings are told to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Order {
@@ -69,15 +72,27 @@ pub enum Order {
     Move(Point),
     /// Go there, and fight every enemy in sight on the way.
     AttackMove(Point),
-    /// Follow this enemy and strike it until it dies.
+    /// Follow this enemy and strike it until it dies. If it slips into the fog, attack-move to where it vanished.
     Attack(UnitId),
     /// Stand, but chase enemies in sight and make way for friends.
     Stop,
     /// Stand fast, and strike only what comes into range.
     Hold,
+    /// Attack-move there and back, over and over. Queued behind a patrol, it adds a point to the round.
+    Patrol(Point),
+    /// Carry loads from the known deposit nearest to this point to the nearest depot, over and over.
+    Gather(Point),
+    /// Build this type here, or work on such a site. It is paid for when the first builder arrives.
+    Build(UnitTypeId, Point),
+    /// Pay for one unit of this type, and add it to the shortest queue of these buildings.
+    Train(UnitTypeId),
+    /// Take this entry, or else the last, from each building's queue. An unfinished building goes itself. All is refunded.
+    Cancel(Option<u8>),
+    /// Send the units that these buildings train to this point. Workers gather there, if it is on a deposit.
+    Rally(Point),
 }
 
-/// An order to some units. Those that are dead or belong to another player are passed over.
+/// An order to some units. Those that are dead, belong to another player or cannot obey it are passed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Command {
@@ -85,23 +100,44 @@ pub struct Command {
     pub units: Selection,
     /// What they are told.
     pub order: Order,
+    /// Whether it waits for their earlier orders. If not, it replaces them.
+    pub queued: bool,
 }
 
 impl Command {
-    /// An order to these units.
+    /// An order that replaces what these units were doing.
     pub fn new(units: Selection, order: Order) -> Self {
-        Self { units, order }
+        Self { units, order, queued: false }
+    }
+
+    /// An order that each of these units carries out after those that it has.
+    pub fn queued(units: Selection, order: Order) -> Self {
+        Self { units, order, queued: true }
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{}, {}]", self.position().x, self.position().y)
     }
 }
 
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.queued { "then " } else { "" })?;
         match self.order {
-            Order::Move(point) => write!(f, "move to [{}, {}]", point.position().x, point.position().y),
-            Order::AttackMove(point) => write!(f, "attack-move to [{}, {}]", point.position().x, point.position().y),
+            Order::Move(point) => write!(f, "move to {point}"),
+            Order::AttackMove(point) => write!(f, "attack-move to {point}"),
             Order::Attack(target) => write!(f, "attack {target}"),
             Order::Stop => f.write_str("stop"),
             Order::Hold => f.write_str("hold"),
+            Order::Patrol(point) => write!(f, "patrol to {point}"),
+            Order::Gather(point) => write!(f, "gather at {point}"),
+            Order::Build(unit_type, point) => write!(f, "build type {} at {point}", unit_type.0),
+            Order::Train(unit_type) => write!(f, "train type {}", unit_type.0),
+            Order::Cancel(Some(entry)) => write!(f, "cancel entry {entry}"),
+            Order::Cancel(None) => f.write_str("cancel"),
+            Order::Rally(point) => write!(f, "rally to {point}"),
         }?;
         write!(f, ", units {}", self.units)
     }

@@ -6,24 +6,38 @@ use super::{
     Command, Order, Point, Selection, UnitId,
     bits::{BitReader, BitWriter},
 };
-use crate::wire::read_bytes;
+use crate::{rts::UnitTypeId, wire::read_bytes};
 
 const KIND_ORDER: u32 = 1;
 const COORDINATE_ORDER: u32 = 11;
 const TARGET_ORDER: u32 = 11;
+const BYTE_ORDER: u32 = 3;
+/// Not a kind of order: it comes before the kind of one that is queued, so that others pay no bit for it.
+const QUEUED: u32 = 5;
 
 impl Command {
     fn pack(&self) -> Vec<u8> {
-        let coordinates = |point: Point| [point.x, point.y].map(|part| (part, COORDINATE_ORDER)).into();
-        let (kind, numbers): (u32, Vec<(u32, u32)>) = match self.order {
-            Order::Move(point) => (0, coordinates(point)),
-            Order::AttackMove(point) => (1, coordinates(point)),
-            Order::Attack(target) => (2, vec![(target.0, TARGET_ORDER)]),
-            Order::Stop => (3, Vec::new()),
-            Order::Hold => (4, Vec::new()),
+        let (kind, byte, point) = match self.order {
+            Order::Move(point) => (0, None, Some(point)),
+            Order::AttackMove(point) => (1, None, Some(point)),
+            Order::Attack(_) => (2, None, None),
+            Order::Stop => (3, None, None),
+            Order::Hold => (4, None, None),
+            Order::Patrol(point) => (6, None, Some(point)),
+            Order::Gather(point) => (7, None, Some(point)),
+            Order::Build(unit_type, point) => (8, Some(unit_type.0), Some(point)),
+            Order::Train(unit_type) => (9, Some(unit_type.0), None),
+            Order::Cancel(None) => (10, None, None),
+            Order::Cancel(entry) => (11, entry, None),
+            Order::Rally(point) => (12, None, Some(point)),
         };
         let mut out = BitWriter::default();
-        [(kind, KIND_ORDER)].into_iter().chain(numbers).for_each(|(value, order)| out.coded(value, order));
+        self.queued.then_some(QUEUED).into_iter().chain([kind]).for_each(|kind| out.coded(kind, KIND_ORDER));
+        byte.into_iter().for_each(|byte| out.coded(byte.into(), BYTE_ORDER));
+        point.into_iter().flat_map(|point| [point.x, point.y]).for_each(|part| out.coded(part, COORDINATE_ORDER));
+        if let Order::Attack(target) = self.order {
+            out.coded(target.0, TARGET_ORDER);
+        }
         self.units.pack(&mut out);
         out.bytes
     }
@@ -33,15 +47,25 @@ impl Command {
         let point = |bits: &mut BitReader<'_>| {
             Some(Point { x: bits.coded(COORDINATE_ORDER)?, y: bits.coded(COORDINATE_ORDER)? })
         };
-        let order = match bits.coded(KIND_ORDER)? {
+        let byte = |bits: &mut BitReader<'_>| u8::try_from(bits.coded(BYTE_ORDER)?).ok();
+        let first = bits.coded(KIND_ORDER)?;
+        let queued = first == QUEUED;
+        let order = match if queued { bits.coded(KIND_ORDER)? } else { first } {
             0 => Order::Move(point(&mut bits)?),
             1 => Order::AttackMove(point(&mut bits)?),
             2 => Order::Attack(UnitId(bits.coded(TARGET_ORDER)?)),
             3 => Order::Stop,
             4 => Order::Hold,
+            6 => Order::Patrol(point(&mut bits)?),
+            7 => Order::Gather(point(&mut bits)?),
+            8 => Order::Build(UnitTypeId(byte(&mut bits)?), point(&mut bits)?),
+            9 => Order::Train(UnitTypeId(byte(&mut bits)?)),
+            10 => Order::Cancel(None),
+            11 => Order::Cancel(Some(byte(&mut bits)?)),
+            12 => Order::Rally(point(&mut bits)?),
             _ => return None,
         };
-        Some(Self { order, units: Selection::unpack(bits)? })
+        Some(Self { order, queued, units: Selection::unpack(bits)? })
     }
 }
 

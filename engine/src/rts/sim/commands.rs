@@ -1,115 +1,127 @@
-//! Turns commands into groups. A command is checked here, when it runs, so every peer treats a bad one alike.
+//! Carries commands out, or refuses them. A command is checked here, when it runs, so every peer treats a bad one alike.
 
-use super::{
-    Context, World,
-    formation::assign_spots,
-    groups::{Aim, Group, NO_GROUP},
-    units::flag,
-};
+use super::{Context, World, agenda::MAX_QUEUED_ORDERS, assign::Errand, groups::Aim, units::flag};
 use crate::{
     PlayerId, Turn, TurnNumber,
-    math::{Fx, Vec2},
-    rts::{
-        Cell, Command, Order, UnitId,
-        ground::{SizeClass, Terrain},
-    },
+    math::Vec2,
+    rts::{Command, Event, NEUTRAL, Order, Refusal, UnitId, UnitType},
 };
 
-/// A unit that takes an order, sorted so that each formation and each group in it is a run.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Recruit {
-    /// Its island as the smallest units see it.
-    land: u32,
-    class: SizeClass,
-    island: u32,
-    slot: u32,
-}
-
 impl World {
-    pub(super) fn apply_commands(&mut self, context: &Context, turn: &Turn<Command>) {
-        let mut search_from = 0;
+    pub(super) fn apply_commands(&mut self, context: &mut Context, turn: &Turn<Command>, events: &mut Vec<Event>) {
+        let (mut hole, structures) = (0, self.structures.len());
         for (player, command) in &turn.commands {
-            self.apply(context, turn.number, *player, command, &mut search_from);
+            if let Err(reason) = self.apply(context, turn.number, *player, command, &mut hole, events) {
+                events.push(Event::Refused { player: *player, order: command.order, reason });
+            }
+        }
+        if self.structures.len() != structures {
+            context.follow(self);
         }
     }
 
-    fn apply(&mut self, context: &Context, now: TurnNumber, player: PlayerId, command: &Command, hole: &mut usize) {
+    fn apply(
+        &mut self,
+        context: &Context,
+        now: TurnNumber,
+        player: PlayerId,
+        command: &Command,
+        hole: &mut usize,
+        events: &mut Vec<Event>,
+    ) -> Result<(), Refusal> {
+        let mut slots = self.those_who_obey(context, player, command)?;
         let errand = match command.order {
-            Order::Move(point) => Some((Aim::Move, point.position())),
-            Order::AttackMove(point) => Some((Aim::AttackMove, point.position())),
-            Order::Attack(target) if self.units.owner_of(target).is_some_and(|owner| owner != player.0) => {
-                Some((Aim::Attack(target), self.units.position(target.slot())))
+            Order::Train(kind) => return self.train(context, &slots, kind),
+            Order::Cancel(entry) => return self.cancel(context, &slots, entry, events),
+            Order::Rally(point) => {
+                self.set_rally(&slots, point);
+                return Ok(());
             }
-            Order::Attack(_) => return,
-            Order::Stop | Order::Hold => None,
+            Order::Stop | Order::Hold if !command.queued => {
+                self.halt(&slots, command.order == Order::Hold);
+                return Ok(());
+            }
+            Order::Stop | Order::Hold => Errand::to(Aim::Halt { hold: command.order == Order::Hold }, Vec2::ZERO),
+            Order::Move(point) => Errand::to(Aim::Move, point.position()),
+            Order::AttackMove(point) => Errand::to(Aim::AttackMove, point.position()),
+            Order::Patrol(point) => Errand::to(Aim::Patrol, point.position()),
+            Order::Attack(target) => self.attack_errand(context, player, target)?,
+            Order::Gather(point) => self.gather_errand(context, &mut slots, point.position())?,
+            Order::Build(kind, point) => self.build_errand(context, player, kind, point.position(), command.queued)?,
         };
-        let mut recruits = Vec::new();
-        for id in command.units.below_slot(self.units.slots()) {
-            if self.units.owner_of(id) != Some(player.0) {
-                continue;
-            }
-            let slot = id.slot();
+        let way_back = (errand.aim == Aim::Patrol).then(|| self.start_of_patrol(&slots, command.queued)).flatten();
+        let to_queue = usize::from(command.queued) + usize::from(way_back.is_some());
+        if command.queued {
+            slots.retain(|slot| self.queued_groups(*slot as usize).count() + to_queue <= MAX_QUEUED_ORDERS);
+        }
+        if slots.is_empty() || slots.len() * to_queue > self.spare_entries() {
+            return Err(Refusal::QueueFull);
+        }
+        if !command.queued {
+            self.halt(&slots, false);
+        }
+        for errand in [errand].into_iter().chain(way_back.map(|point| Errand::to(Aim::Patrol, point))) {
+            self.assign(context, now, &slots, errand, hole);
+        }
+        Ok(())
+    }
+
+    /// There is at least one.
+    fn those_who_obey(&self, context: &Context, player: PlayerId, command: &Command) -> Result<Vec<u32>, Refusal> {
+        let own = command.units.below_slot(self.units.slots()).filter(|id| self.units.owner_of(*id) == Some(player.0));
+        let mut slots: Vec<u32> = own.map(|id| id.slot() as u32).collect();
+        if slots.is_empty() || player == NEUTRAL {
+            return Err(Refusal::NoUnits);
+        }
+        slots.retain(|slot| {
+            let is_finished = !self.units.has(*slot as usize, flag::UNFINISHED);
+            can_obey(&context.rules[self.units.type_of(*slot as usize)], is_finished, command.order)
+        });
+        if slots.is_empty() { Err(Refusal::Unable) } else { Ok(slots) }
+    }
+
+    fn halt(&mut self, slots: &[u32], hold: bool) {
+        for slot in slots.iter().map(|slot| *slot as usize) {
             self.dismiss(slot);
-            self.units.flags[slot] |= if command.order == Order::Hold { flag::HOLDING } else { 0 };
-            let stats = context.stats(self.units.kind[slot]);
-            if errand.is_some_and(|(aim, _)| stats.can_move() || matches!(aim, Aim::Attack(_))) {
-                let (cell, class) = (Cell::of(self.units.position(slot)), stats.body.class);
-                let island = |class: SizeClass| context.terrain.layer(class).island_of(cell).unwrap_or_default();
-                recruits.push(Recruit {
-                    land: island(SizeClass::SMALLEST),
-                    class,
-                    island: island(class),
-                    slot: slot as u32,
+            self.units.flags[slot] |= if hold { flag::HOLDING } else { 0 };
+        }
+    }
+
+    fn attack_errand(&self, context: &Context, player: PlayerId, target: UnitId) -> Result<Errand, Refusal> {
+        let unit = self.unit(target).filter(|_| self.can_see(context, player, target)).ok_or(Refusal::Unseen)?;
+        if unit.player == NEUTRAL || context.team_of(unit.player.0) == context.team_of(player.0) {
+            return Err(Refusal::NotAnEnemy);
+        }
+        Ok(Errand::to(Aim::Attack(target), unit.position))
+    }
+
+    /// Where a patrol comes back to: where its units will be when it starts. One that joins a round needs no way back.
+    fn start_of_patrol(&self, slots: &[u32], queued: bool) -> Option<Vec2> {
+        let first = slots[0] as usize;
+        let last = self.groups.get(self.queued_groups(first).last().unwrap_or(self.units.group[first]));
+        match last.filter(|group| queued && !matches!(group.aim, Aim::Halt { .. })) {
+            Some(group) => (group.aim != Aim::Patrol).then_some(group.aimed_at),
+            None => {
+                let [x, y] = [&self.units.x, &self.units.y].map(|column| {
+                    slots.iter().map(|slot| i64::from(column[*slot as usize].to_bits())).sum::<i64>()
+                        / slots.len() as i64
                 });
+                Some(Vec2::from_bits(x as i32, y as i32))
             }
         }
-        let Some((aim, point)) = errand else { return };
-        recruits.sort_unstable();
-        for formation in recruits.chunk_by(|a, b| a.land == b.land) {
-            let (room, radius) = self.form_up(context, aim, formation);
-            for members in formation.chunk_by(|a, b| (a.class, a.island) == (b.class, b.island)) {
-                let Recruit { class, island, .. } = members[0];
-                let group = Group {
-                    owner: player.0,
-                    class,
-                    aim,
-                    aimed_at: point,
-                    goal: reachable_goal(&context.terrain, class, island, point),
-                    members: members.len() as u32,
-                    room,
-                    radius,
-                    waiting_since: Some(now),
-                    route: None,
-                };
-                let index = self.groups.add(group, hole);
-                members.iter().for_each(|member| self.units.group[member.slot as usize] = index);
-            }
-        }
-    }
-
-    /// Returns the cells that the formation covers, and its radius. Attackers close in and need no spots.
-    fn form_up(&mut self, context: &Context, aim: Aim, formation: &[Recruit]) -> (u32, Fx) {
-        if matches!(aim, Aim::Attack(_)) {
-            return (1, Fx::ZERO);
-        }
-        let slots = formation.iter().map(|recruit| recruit.slot as usize);
-        let room: u64 = slots.clone().map(|slot| context.stats(self.units.kind[slot]).room.to_bits() as u64).sum();
-        ((room >> 16) as u32, assign_spots(&mut self.units, slots, room))
-    }
-
-    /// Ends whatever the unit was doing.
-    pub(super) fn dismiss(&mut self, slot: usize) {
-        let units = &mut self.units;
-        self.groups.leave(std::mem::replace(&mut units.group[slot], NO_GROUP));
-        units.flags[slot] &= flag::PHASE;
-        units.target[slot] = UnitId::NONE.0;
-        (units.stalled[slot], units.spot_x[slot], units.spot_y[slot]) = (0, 0, 0);
     }
 }
 
-/// The point, or the middle of the island's nearest cell. No search can then fail, however often it is asked for.
-pub(super) fn reachable_goal(terrain: &Terrain, class: SizeClass, island: u32, point: Vec2) -> Vec2 {
-    let point = terrain.clamp(point);
-    let cell = terrain.layer(class).nearest_on(island, Cell::of(point));
-    if cell == Cell::of(point) { point } else { cell.centre() }
+fn can_obey(unit: &UnitType, is_finished: bool, order: Order) -> bool {
+    let moves = unit.speed.to_bits() > 0;
+    match order {
+        Order::Move(_) | Order::AttackMove(_) | Order::Patrol(_) => moves,
+        Order::Attack(_) => is_finished && (moves || unit.damage > 0),
+        Order::Stop | Order::Hold => is_finished,
+        Order::Gather(_) => unit.is_worker(),
+        Order::Build(kind, _) => unit.builds.contains(&kind),
+        Order::Train(kind) => is_finished && unit.trains.contains(&kind),
+        Order::Cancel(_) => unit.is_building(),
+        Order::Rally(_) => !unit.trains.is_empty(),
+    }
 }

@@ -3,6 +3,7 @@
 use fearless_simd::Simd;
 
 use super::{
+    grid::Grid,
     groups::Group,
     kernels::nearest_enemy,
     stats::coarse,
@@ -21,6 +22,7 @@ struct Sighting {
     /// Both coarse.
     distance_squared: i64,
     radius: i32,
+    is_building: bool,
 }
 
 impl Sighting {
@@ -35,13 +37,14 @@ impl Actor<'_> {
     #[inline(always)]
     fn sight_of(&self, target: UnitId) -> Option<Sighting> {
         let (scene, slot) = (self.scene, target.slot());
-        living_owner(scene.owner, scene.generation, target).filter(|owner| *owner != self.owner)?;
+        living_owner(scene.owner, scene.generation, target)?;
         let position = scene.position(slot);
         let square = |a: Fx, b: Fx| i64::from(coarse(a) - coarse(b)).pow(2);
         Some(Sighting {
             position,
             distance_squared: square(position.x, self.position.x) + square(position.y, self.position.y),
             radius: scene.stats_of(slot).radius,
+            is_building: scene.stats_of(slot).size > 0,
         })
     }
 
@@ -49,10 +52,13 @@ impl Actor<'_> {
     #[inline(always)]
     pub(super) fn engage<S: Simd>(&mut self, simd: S) -> Option<Intent> {
         let mut enemy = self.sight_of(self.target);
-        if !enemy.is_some_and(|enemy| enemy.is_within(self.stats.range)) {
+        let in_range = enemy.filter(|enemy| enemy.is_within(self.stats.range));
+        // One that strikes a building keeps an eye out for units.
+        if in_range.is_none_or(|enemy| enemy.is_building) {
             // A unit whose fight has just ended looks for the next at once.
-            let interrupted = self.has(flag::FIGHTING) || (enemy.is_none() && self.target != UnitId::NONE);
-            if (interrupted || self.looks(1) || self.scene.turn == 0) && self.stats.damage > 0 {
+            let interrupted =
+                in_range.is_none() && self.has(flag::FIGHTING) || (enemy.is_none() && self.target != UnitId::NONE);
+            if (interrupted || self.looks(1) || self.scene.turn == 0) && self.stats.is_armed {
                 enemy = self.choose_target(simd);
             }
         }
@@ -64,11 +70,22 @@ impl Actor<'_> {
         Some(if enemy.is_within(self.stats.range) { self.strike() } else { self.close_in(enemy) })
     }
 
-    /// Strikes pass over walls, but a unit chases only what it can walk straight at.
+    /// Units come before buildings.
     #[inline(always)]
     fn choose_target<S: Simd>(&mut self, simd: S) -> Option<Sighting> {
+        for grid in [self.scene.grid, self.scene.buildings] {
+            if let Some(enemy) = self.choose_from(simd, grid) {
+                return Some(enemy);
+            }
+        }
+        None
+    }
+
+    /// Strikes pass over walls, but a unit chases only what it can walk straight at.
+    #[inline(always)]
+    fn choose_from<S: Simd>(&mut self, simd: S, grid: &Grid) -> Option<Sighting> {
         let range = if self.has(flag::HOLDING) || !self.stats.can_move() { self.stats.range } else { self.stats.sight };
-        let slot = nearest_enemy(simd, self.scene.grid, self.scene.probe(self.slot), range)?;
+        let slot = nearest_enemy(simd, grid, self.scene.probe(self.slot), range)?;
         self.target = UnitId::new(slot, self.scene.generation[slot]);
         self.sight_of(self.target).filter(|enemy| enemy.is_within(self.stats.range) || self.can_charge(*enemy))
     }
@@ -94,8 +111,8 @@ impl Actor<'_> {
 
     #[inline]
     fn strike(&mut self) -> Intent {
-        if self.cooldown == 0 && self.stats.damage > 0 {
-            self.effects.hits.push((self.target.slot() as u32, self.stats.damage));
+        if self.cooldown == 0 && self.stats.is_armed {
+            self.effects.strikes.push((UnitId::new(self.slot, self.scene.generation[self.slot]), self.target));
             self.cooldown = self.stats.reload_turns;
         }
         self.stalled = 0;
@@ -116,7 +133,7 @@ impl Actor<'_> {
         if !self.stats.can_move() {
             return Intent::Stand;
         }
-        if self.looks(1) || self.has(flag::FIGHTING) {
+        if self.looks(1) || self.has(flag::FIGHTING | flag::FRESH) {
             self.set(flag::DIRECT, self.can_charge(enemy));
         }
         if self.has(flag::DIRECT) {

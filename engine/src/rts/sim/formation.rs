@@ -1,17 +1,19 @@
 //! Gives each unit of an order its own spot, so that a crowd arrives spread out instead of fighting over one point.
 
-use super::{stats::coarse, units::Units};
-use crate::math::Fx;
+use super::stats::coarse;
+use crate::math::{Fx, Vec2};
 
 /// Fills a disc of `room` square cells (with 16 fraction bits) column by column. Units keep their order from left to
 /// right and from top to bottom, so their paths seldom cross. Returns the disc's radius.
-pub(super) fn assign_spots(units: &mut Units, slots: impl Iterator<Item = usize>, room: u64) -> Fx {
-    const SLOT_BITS: u32 = 21;
-    let key = |first: Fx, second: Fx, slot: usize| {
-        ((coarse(first) as u64) << 20 | coarse(second) as u64) << SLOT_BITS | slot as u64
+///
+/// Each spot is in 16ths of a cell from the disc's middle.
+pub(super) fn assign_spots(positions: &[Vec2], room: u64, spots: &mut [[i16; 2]]) -> Fx {
+    const INDEX_BITS: u32 = 21;
+    let key = |first: Fx, second: Fx, index: usize| {
+        ((coarse(first) as u64) << 20 | coarse(second) as u64) << INDEX_BITS | index as u64
     };
-    let slot_of = |key: u64| (key % (1 << SLOT_BITS)) as usize;
-    let mut ranked: Vec<u64> = slots.map(|slot| key(units.x[slot], units.y[slot], slot)).collect();
+    let index_of = |key: u64| (key % (1 << INDEX_BITS)) as usize;
+    let mut ranked: Vec<u64> = positions.iter().enumerate().map(|(index, at)| key(at.x, at.y, index)).collect();
     ranked.sort_unstable();
 
     let count = ranked.len() as u64;
@@ -28,13 +30,12 @@ pub(super) fn assign_spots(units: &mut Units, slots: impl Iterator<Item = usize>
         let end = ((count * height_so_far + total_height / 2) / total_height) as usize;
         let file = &mut ranked[start..end];
         for entry in file.iter_mut() {
-            let slot = slot_of(*entry);
-            *entry = key(units.y[slot], units.x[slot], slot);
+            let index = index_of(*entry);
+            *entry = key(positions[index].y, positions[index].x, index);
         }
         file.sort_unstable();
         for (row, entry) in (0..).zip(&*file) {
-            units.spot_x[slot_of(*entry)] = sixteenths(column, columns);
-            units.spot_y[slot_of(*entry)] = sixteenths(row, file.len() as i64);
+            spots[index_of(*entry)] = [sixteenths(column, columns), sixteenths(row, file.len() as i64)];
         }
         start = end;
     }

@@ -8,13 +8,13 @@ use std::ops::Range;
 use super::{
     presence::Presence,
     stats::{Stats, coarse},
-    units::{NOBODY, Units, flag},
+    units::{Units, flag},
 };
 use crate::{Workers, math::Fx};
 
 pub(super) const LANES: usize = 8;
 /// With this many buckets, no two within pushing distance of a point are the same.
-const LEAST_BUCKETS: usize = 1024;
+const LEAST_BUCKETS: usize = 256;
 /// Every band reads all the positions, so more bands than this would cost more than they save.
 const MAX_BANDS: usize = 8;
 const UNITS_PER_BAND: usize = 8192;
@@ -22,11 +22,11 @@ const NO_BUCKET: u32 = u32::MAX;
 
 /// The layout of [`Grid::traits`].
 pub(super) mod traits {
-    pub const RADIUS: i32 = 0x3ff;
-    pub const OWNER_SHIFT: u32 = 10;
-    pub const OWNER: i32 = 0xf << OWNER_SHIFT;
+    pub const RADIUS: i32 = 0x7ff;
+    pub const TEAM_SHIFT: u32 = 11;
+    pub const TEAM: i32 = 0xf << TEAM_SHIFT;
     /// It does not give way, even to friends.
-    pub const FIRM: i32 = 1 << 14;
+    pub const FIRM: i32 = 1 << 15;
     pub const HEADING_X_SHIFT: u32 = 16;
     pub const HEADING_Y_SHIFT: u32 = 24;
 }
@@ -52,16 +52,17 @@ impl Shape {
 }
 
 /// A stretch of the table that one thread sorts. Within a bucket units stay in slot order, however it is divided.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Band {
     buckets: Range<usize>,
     /// The slot and the bucket, counted from the band's first, of each of its units; then leftovers.
     members: Vec<(u32, u32)>,
     count: usize,
+    largest_radius: i32,
     presence: Presence,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Grid {
     shape: Shape,
     bands: Vec<Band>,
@@ -73,15 +74,18 @@ pub(super) struct Grid {
     pub traits: Vec<i32>,
     pub slot: Vec<i32>,
     pub presence: Presence,
+    /// Coarse, and 0 if the grid is empty.
+    pub largest_radius: i32,
 }
 
 impl Grid {
-    pub fn rebuild(&mut self, units: &Units, stats: &[Stats; 256], workers: &Workers) {
+    /// Holds the units with the flag `wanted`.
+    pub fn rebuild(&mut self, units: &Units, wanted: u16, stats: &[Stats; 256], teams: &[u8; 256], workers: &Workers) {
         self.divide(units.slots(), workers.threads());
         let shape = self.shape;
         let mut table = &mut self.ends[1..];
         let jobs = self.bands.iter_mut().map(|band| (take(&mut table, band.buckets.len()), band));
-        workers.for_each(jobs, |(counts, band)| band.count_members(shape, units, counts));
+        workers.for_each(jobs, |(counts, band)| band.count_members(shape, units, wanted, counts));
 
         let (mut table, mut first) = (&mut self.ends[1..], 0);
         let mut columns = [&mut self.x, &mut self.y, &mut self.traits, &mut self.slot].map(|column| &mut column[..]);
@@ -90,18 +94,22 @@ impl Grid {
             let columns = columns.each_mut().map(|column| take(column, band.count));
             (first - band.count, take(&mut table, band.buckets.len()), columns, band)
         });
-        workers.for_each(jobs, |(first, counts, columns, band)| band.scatter(units, stats, first, counts, columns));
+        workers
+            .for_each(jobs, |(first, counts, columns, band)| band.scatter(units, stats, teams, first, counts, columns));
         self.presence.clear(units.slots());
         self.bands.iter().for_each(|band| self.presence.merge(&band.presence));
+        self.largest_radius = self.bands.iter().map(|band| band.largest_radius).max().unwrap_or(0);
     }
 
     /// Gives each band about as many units as the others, going by the last turn.
     fn divide(&mut self, slots: usize, threads: usize) {
         self.shape = Shape::for_slots(slots);
         let buckets = self.shape.mask as usize + 1;
-        if self.x.len() != slots + LANES {
+        if self.ends.len() != buckets + 1 {
             self.ends = (0..=buckets as u32).collect();
-            [self.x, self.y, self.traits, self.slot] = std::array::from_fn(|_| vec![0; slots + LANES]);
+        }
+        for column in [&mut self.x, &mut self.y, &mut self.traits, &mut self.slot] {
+            column.resize(slots + LANES, 0);
         }
         let count = threads.min(slots / UNITS_PER_BAND).clamp(1, MAX_BANDS);
         let total = self.ends[buckets] as usize;
@@ -133,6 +141,19 @@ impl Grid {
         let buckets = self.ends.len() - 1;
         if end <= buckets { (at(first)..at(end), 0) } else { (at(first)..at(buckets), at(end - buckets)) }
     }
+
+    /// The squared distance and the slot of each unit of another team whose edge is within a coarse `range` of a coarse
+    /// point. One may come twice.
+    pub fn enemies_within(&self, x: i32, y: i32, range: i32, team: u8) -> impl Iterator<Item = (i64, u32)> {
+        let reach = range + self.largest_radius;
+        let rows = Self::rows(y, reach).filter(|_| self.largest_radius > 0).map(move |row| self.entries(row, x, reach));
+        rows.flat_map(|(entries, wrapped)| entries.chain(0..wrapped)).filter_map(move |entry| {
+            let distance = i64::from(self.x[entry] - x).pow(2) + i64::from(self.y[entry] - y).pow(2);
+            let is_enemy = (self.traits[entry] & traits::TEAM) >> traits::TEAM_SHIFT != i32::from(team);
+            let is_near = distance <= i64::from(range + (self.traits[entry] & traits::RADIUS)).pow(2);
+            (is_enemy && is_near).then_some((distance, self.slot[entry] as u32))
+        })
+    }
 }
 
 /// Splits the first `count` items off a slice.
@@ -143,11 +164,11 @@ pub(super) fn take<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] 
 }
 
 impl Band {
-    fn count_members(&mut self, shape: Shape, units: &Units, counts: &mut [u32]) {
+    fn count_members(&mut self, shape: Shape, units: &Units, wanted: u16, counts: &mut [u32]) {
         let mut count = 0;
-        for (slot, ((x, y), owner)) in (0..).zip(units.x.iter().zip(units.y.iter()).zip(units.owner.iter())) {
+        for (slot, ((x, y), flags)) in (0..).zip(units.x.iter().zip(units.y.iter()).zip(units.flags.iter())) {
             let bucket = shape.bucket(x.floor(), y.floor() >> 1).wrapping_sub(self.buckets.start as u32);
-            let bucket = if *owner == NOBODY { NO_BUCKET } else { bucket };
+            let bucket = if flags & wanted == 0 { NO_BUCKET } else { bucket };
             // Written in any case and kept only if it belongs here, which spares a branch that cannot be predicted.
             self.members[count] = (slot, bucket);
             count += usize::from((bucket as usize) < counts.len());
@@ -157,12 +178,21 @@ impl Band {
         self.members[..count].iter().for_each(|(_, bucket)| counts[*bucket as usize] += 1);
     }
 
-    fn scatter(&mut self, units: &Units, stats: &[Stats; 256], first: usize, table: &mut [u32], out: [&mut [i32]; 4]) {
+    fn scatter(
+        &mut self,
+        units: &Units,
+        stats: &[Stats; 256],
+        teams: &[u8; 256],
+        first: usize,
+        table: &mut [u32],
+        out: [&mut [i32]; 4],
+    ) {
         let mut start = first as u32;
         for entry in table.iter_mut() {
             start += std::mem::replace(entry, start);
         }
         self.presence.clear(units.slots());
+        self.largest_radius = 0;
         let [x, y, all_traits, slots] = out;
         for &(slot, bucket) in &self.members[..self.count] {
             let (slot, next) = (slot as usize, &mut table[bucket as usize]);
@@ -173,9 +203,11 @@ impl Band {
             x[entry] = coarse(units.x[slot]);
             y[entry] = coarse(units.y[slot]);
             slots[entry] = slot as i32;
-            self.presence.mark(x[entry], y[entry], units.owner[slot]);
+            let team = teams[usize::from(units.owner[slot])];
+            self.presence.mark(x[entry], y[entry], team);
+            self.largest_radius = self.largest_radius.max(stats.radius);
             all_traits[entry] = stats.radius
-                | i32::from(units.owner[slot]) << traits::OWNER_SHIFT
+                | i32::from(team) << traits::TEAM_SHIFT
                 | if firm { traits::FIRM } else { 0 }
                 | i32::from(units.heading_x[slot] as u8) << traits::HEADING_X_SHIFT
                 | i32::from(units.heading_y[slot]) << traits::HEADING_Y_SHIFT;

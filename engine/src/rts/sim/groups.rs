@@ -6,18 +6,51 @@ use crate::{
     TurnNumber,
     math::{Fx, Vec2},
     rts::{
-        UnitId,
-        ground::{Route, SizeClass},
+        Cell, Footprint, Order, Point, UnitId, UnitTypeId,
+        ground::{Route, SizeClass, Terrain},
     },
 };
 
 pub(super) const NO_GROUP: u32 = u32::MAX;
+/// The place in the line of a group that would like a new route, but whose members are not stuck for want of one.
+pub(super) const WHEN_THERE_IS_TIME: TurnNumber = TurnNumber::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Aim {
     Move,
     AttackMove,
+    /// One leg of a patrol.
+    Patrol,
     Attack(UnitId),
+    /// A queued `stop` or `hold`, which is done as soon as it starts.
+    Halt {
+        hold: bool,
+    },
+    Work(Job),
+}
+
+/// Workers walk to a job's place without asking whether it is still there, so the fog gives nothing away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Job {
+    Harvest {
+        deposit: UnitId,
+        resource: u8,
+    },
+    /// The workers then go back to a deposit of this resource near `source`.
+    Deliver {
+        depot: UnitId,
+        source: Vec2,
+        resource: u8,
+    },
+    Build(UnitTypeId),
+    Construct(UnitId, UnitTypeId),
+}
+
+impl Aim {
+    /// Whether its units go to spots in a formation.
+    pub fn is_march(self) -> bool {
+        matches!(self, Self::Move | Self::AttackMove | Self::Patrol)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,15 +60,39 @@ pub(super) struct Group {
     pub aim: Aim,
     /// The point in the order, or where the target stood when the route was found.
     pub aimed_at: Vec2,
-    /// The nearest point to that which the members can reach.
+    /// The nearest point to that which the members can reach, as of the last route.
     pub goal: Vec2,
+    /// Those for whom the order is still queued count too.
     pub members: u32,
-    /// The cells that the formation covers, and its radius.
+    /// The cells that the formation covers.
     pub room: u32,
+    /// The formation's, or that of what is worked on.
     pub radius: Fx,
     /// The turn on which it asked for a route, while it waits for one.
     pub waiting_since: Option<TurnNumber>,
     pub route: Option<Route>,
+}
+
+impl Group {
+    #[inline]
+    pub fn order(&self) -> Order {
+        let point = Point::near(self.aimed_at);
+        match self.aim {
+            Aim::Move => Order::Move(point),
+            Aim::AttackMove => Order::AttackMove(point),
+            Aim::Patrol => Order::Patrol(point),
+            Aim::Attack(target) => Order::Attack(target),
+            Aim::Halt { hold: true } => Order::Hold,
+            Aim::Halt { hold: false } => Order::Stop,
+            Aim::Work(Job::Harvest { .. }) => Order::Gather(point),
+            Aim::Work(Job::Deliver { source, .. }) => Order::Gather(Point::near(source)),
+            Aim::Work(Job::Build(kind) | Job::Construct(_, kind)) => Order::Build(kind, point),
+        }
+    }
+
+    pub fn ask_for_route(&mut self, turn: TurnNumber) {
+        self.waiting_since = Some(self.waiting_since.map_or(turn, |since| since.min(turn)));
+    }
 }
 
 /// Units refer to a group by its index, so a finished one leaves a hole for the next.
@@ -65,6 +122,36 @@ impl Groups {
         self.0[index] = Some(group);
         *search_from = index + 1;
         index as u32
+    }
+
+    /// A group with the same owner, class and errand, or else `wanted` itself.
+    pub fn find_or_add(&mut self, wanted: Group) -> u32 {
+        let errand = |group: &Group| (group.aimed_at, group.owner, group.class, group.aim);
+        let found = self.iter().find(|(_, group)| errand(group) == errand(&wanted)).map(|(index, _)| index);
+        found.unwrap_or_else(|| self.add(wanted, &mut 0))
+    }
+
+    pub fn join(&mut self, index: u32) {
+        self.get_mut(index).into_iter().for_each(|group| group.members += 1);
+    }
+
+    /// A structure has risen, so routes that pass it may have to go round.
+    pub fn note_obstacle(&mut self, terrain: &Terrain, square: Footprint) {
+        for group in self.0.iter_mut().flatten() {
+            let covered = square.grown(group.class.0);
+            let is_crossed =
+                group.route.as_ref().is_some_and(|route| route.crosses(terrain.layer(group.class), covered));
+            if is_crossed || group.aim.is_march() && covered.contains(Cell::of(group.goal)) {
+                group.ask_for_route(WHEN_THERE_IS_TIME);
+            }
+        }
+    }
+
+    /// A structure has fallen, so any route may have a shorter way, and any goal may have come within reach.
+    pub fn note_opening(&mut self) {
+        let hindered =
+            self.0.iter_mut().flatten().filter(|group| group.route.is_some() || group.goal != group.aimed_at);
+        hindered.for_each(|group| group.ask_for_route(WHEN_THERE_IS_TIME));
     }
 
     pub fn leave(&mut self, index: u32) {

@@ -30,9 +30,7 @@ pub(super) struct Probe {
     pub slot: i32,
     pub x: i32,
     pub y: i32,
-    pub owner: u8,
-    /// The coarse radius of the largest unit in the match.
-    pub largest_radius: i32,
+    pub team: u8,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -76,7 +74,7 @@ fn scan<S: Simd>(simd: S, grid: &Grid, probe: Probe, entries: Range<usize>, visi
         let lane = i32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
         let present = lane.simd_lt((entries.end - first) as i32) & !slot.simd_eq(probe.slot);
         let (across, down) = (present.select(dx.abs().min(FAR), splat(FAR)), dy.abs().min(FAR));
-        let enemy = !(traits & traits::OWNER).simd_eq(i32::from(probe.owner) << traits::OWNER_SHIFT);
+        let enemy = !(traits & traits::TEAM).simd_eq(i32::from(probe.team) << traits::TEAM_SHIFT);
         visit(Lanes { dx, dy, distance_squared: across * across + down * down, traits, slot, enemy });
         first += LANES;
     }
@@ -111,7 +109,7 @@ fn feel<S: Simd>(
 ) -> Contact {
     let zero = i32x8::splat(simd, 0);
     let (mut push_x, mut push_y, mut nearest) = (zero, zero, i32x8::splat(simd, i32::MAX));
-    let reach = stats.radius + probe.largest_radius;
+    let reach = stats.radius + grid.largest_radius;
     for row in Grid::rows(probe.y, reach) {
         scan_row(
             simd,
@@ -193,8 +191,8 @@ pub(super) fn feel_walking<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &
 /// lowest slot.
 #[inline(always)]
 pub(super) fn nearest_enemy<S: Simd>(simd: S, grid: &Grid, probe: Probe, range: i32) -> Option<usize> {
-    let mut reach = range + probe.largest_radius;
-    if !grid.presence.may_have_enemy(probe.x, probe.y, reach, probe.owner) {
+    let mut reach = range + grid.largest_radius;
+    if grid.largest_radius == 0 || !grid.presence.may_have_enemy(probe.x, probe.y, reach, probe.team) {
         return None;
     }
     let nobody = i32x8::splat(simd, i32::MAX);

@@ -1,25 +1,43 @@
 //! One turn of the RTS.
 //!
-//! The phases are: [commands], [routing], the [grid], the [sweep] in which each unit acts, and the merging of what
-//! the sweep did. The sweep reads the state from before it began and writes only each unit's own values, so neither
-//! threads nor vector lanes can change a result.
+//! The phases are: [commands], [routing], the [grid], the [sweep] in which each unit acts, [strikes], [work],
+//! [production], the [players]' fate and their [vision]. The sweep reads the state from before it began and writes only
+//! each unit's own values, so neither threads nor vector lanes can change a result. The rest runs in slot order.
 
+mod agenda;
+mod assign;
 mod check;
 mod commands;
+mod construction;
+mod context;
+mod extension;
 mod fight;
 mod formation;
 mod grid;
 mod groups;
 mod kernels;
+mod life;
 mod placement;
+mod players;
 mod presence;
+mod production;
+mod reading;
 mod routing;
 mod stats;
 mod steer;
+mod strikes;
 mod sweep;
+mod table;
 mod travel;
 mod units;
+mod vision;
+mod work;
 mod world;
 
-pub use units::Unit;
-pub use world::{Context, Event, World};
+pub use agenda::MAX_QUEUED_ORDERS;
+pub use context::Context;
+pub use players::Player;
+pub use production::{MAX_PRODUCTION_QUEUE, Production};
+pub use reading::{Load, Unit};
+pub use strikes::Projectile;
+pub use world::World;

@@ -2,15 +2,11 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use super::{
-    stats::Stats,
-    units::{Units, flag},
-};
+use super::{Context, World};
 use crate::{
-    MAX_PLAYERS, SetupError,
-    math::Vec2,
+    Rng, SetupError,
     rts::{
-        Army, Cell, MAX_MAP_SIDE, Setup,
+        Army, Cell, Footprint, MAX_MAP_SIDE, UnitTypeId,
         ground::{SizeClass, Terrain},
     },
 };
@@ -19,29 +15,48 @@ use crate::{
 /// be searched in all.
 const MAX_SEARCHED_CELLS: usize = 40_000_000;
 
-pub(super) fn place(setup: &Setup, kinds: &[u8], stats: &[Stats; 256], terrain: &Terrain) -> Result<Units, SetupError> {
-    let mut units = Units::empty_slots(setup.armies.iter().map(|army| army.count as usize).sum());
-    let (width, height) = terrain.size();
-    let cells = (width * height) as usize;
-    let mut ground =
-        Ground { terrain, width, taken: vec![false; cells], seen: vec![false; cells], budget: MAX_SEARCHED_CELLS };
-    let (mut slot, mut ranks) = (0, [0u8; MAX_PLAYERS as usize]);
-    for (index, (army, &kind)) in setup.armies.iter().zip(kinds).enumerate() {
-        let body = stats[usize::from(kind)].body;
-        let within_cell = army.at - Cell::of(army.at).centre();
-        let mut cells = ground.claim(army, body.class).map_err(|cause| SetupError::new(cause).in_entry(index))?;
-        // Neighbours get near ids, which keeps selections short and a unit's neighbours close in memory.
-        cells.sort_by_cached_key(|cell| hilbert_index(*cell));
-        for cell in cells {
-            Vec2 { x: units.x[slot], y: units.y[slot] } = terrain.clear_of_walls(cell.centre() + within_cell, body);
-            units.hp[slot] = setup.rules.types[usize::from(kind)].hp as i32;
-            (units.owner[slot], units.kind[slot]) = (army.player.0, kind);
-            let rank = &mut ranks[army.player.index()];
-            (units.flags[slot], *rank) = (*rank & flag::PHASE, rank.wrapping_add(1));
-            slot += 1;
+impl World {
+    /// Buildings and deposits get their ground first, though all are numbered in the order of the setup.
+    pub(super) fn place_armies(
+        &mut self,
+        context: &mut Context,
+        armies: &[Army],
+        kinds: &[UnitTypeId],
+    ) -> Result<(), SetupError> {
+        let total: u32 = armies.iter().map(|army| army.count).sum();
+        self.units.grow_to(total as usize);
+        self.first_free = total;
+        let (width, height) = context.terrain.size();
+        let cells = (width * height) as usize;
+        let mut ground =
+            Ground { width, taken: vec![false; cells], seen: vec![false; cells], budget: MAX_SEARCHED_CELLS };
+        for structures in [true, false] {
+            let mut end = 0;
+            for (index, (army, &kind)) in armies.iter().zip(kinds).enumerate() {
+                let (stats, first) = (*context.stats(kind.0), end);
+                end += army.count as usize;
+                if (stats.size > 0) != structures {
+                    continue;
+                }
+                let within_cell = army.at - Cell::of(army.at).centre();
+                let side = if structures { stats.size } else { stats.body.class.width() as u8 };
+                let square = |cell: Cell| Footprint::around(cell.centre() + within_cell, side);
+                let claimed = ground.claim(&context.terrain, army, stats.body.class, square, self.rng.next_u64());
+                let mut cells = claimed.map_err(|cause| SetupError::new(cause).in_entry(index))?;
+                // Neighbours get near ids, which keeps selections short and a unit's neighbours close in memory.
+                cells.sort_by_cached_key(|cell| hilbert_index(*cell));
+                for (slot, cell) in (first..).zip(cells) {
+                    let at = match structures {
+                        true => square(cell).centre(),
+                        false => context.terrain.clear_of_walls(cell.centre() + within_cell, stats.body),
+                    };
+                    self.fill_slot(context, slot, army.player.0, kind, at);
+                }
+            }
+            context.follow(self);
         }
+        Ok(())
     }
-    Ok(units)
 }
 
 /// The cell's place along a Hilbert curve over the largest map.
@@ -55,8 +70,7 @@ fn hilbert_index(Cell { mut x, mut y }: Cell) -> i32 {
     })
 }
 
-struct Ground<'a> {
-    terrain: &'a Terrain,
+struct Ground {
     width: i32,
     taken: Vec<bool>,
     /// All false between armies.
@@ -64,27 +78,36 @@ struct Ground<'a> {
     budget: usize,
 }
 
-impl Ground<'_> {
+impl Ground {
     fn index(&self, cell: Cell) -> usize {
         (cell.y * self.width + cell.x) as usize
     }
 
-    /// The nearest free cells to the army's point, nearest first.
-    fn claim(&mut self, army: &Army, class: SizeClass) -> Result<Vec<Cell>, String> {
+    /// The nearest cells to the army's point whose `square` is free. Chance decides between those that are equally near,
+    /// so that no side of a mirrored battle starts in a better shape.
+    fn claim(
+        &mut self,
+        terrain: &Terrain,
+        army: &Army,
+        class: SizeClass,
+        square: impl Fn(Cell) -> Footprint,
+        salt: u64,
+    ) -> Result<Vec<Cell>, String> {
         let wanted = Cell::of(army.at);
-        let start = if self.terrain.fits(wanted, class) {
+        let start = if terrain.fits(wanted, class) {
             Some(wanted)
         } else {
-            let layer = self.terrain.layer(class);
+            let layer = terrain.layer(class);
             self.spend(layer.region_count() / 16)?;
             layer.nearest_with_room(army.count, wanted)
         };
-        let mut frontier: BinaryHeap<Reverse<(i32, Cell)>> = start.map(|cell| Reverse((0, cell))).into_iter().collect();
+        let mut frontier: BinaryHeap<Reverse<(i32, u32, Cell)>> =
+            start.map(|cell| Reverse((0, 0, cell))).into_iter().collect();
         let mut seen: Vec<usize> = start.map(|cell| self.index(cell)).into_iter().collect();
         seen.iter().for_each(|index| self.seen[*index] = true);
         let mut claimed = Vec::new();
         while claimed.len() < army.count as usize {
-            let (Some(Reverse((_, cell))), Some(start)) = (frontier.pop(), start) else {
+            let (Some(Reverse((.., cell))), Some(start)) = (frontier.pop(), start) else {
                 let (count, name, at, room) = (army.count, &army.unit_type, army.at, claimed.len());
                 return Err(format!(
                     "{count} of {name:?} do not fit around [{}, {}]: there is room for {room}",
@@ -92,14 +115,15 @@ impl Ground<'_> {
                 ));
             };
             self.spend(1)?;
-            if self.occupy(cell, class) {
+            if self.occupy(terrain, square(cell)) {
                 claimed.push(cell);
             }
-            for next in cell.sides().into_iter().filter(|next| self.terrain.fits(*next, class)) {
+            for next in cell.sides().into_iter().filter(|next| terrain.fits(*next, class)) {
                 let index = self.index(next);
                 if !std::mem::replace(&mut self.seen[index], true) {
                     seen.push(index);
-                    frontier.push(Reverse((next.distance_squared(start), next)));
+                    let lot = Rng::stream(salt, index as u64).next_u64() as u32;
+                    frontier.push(Reverse((next.distance_squared(start), lot, next)));
                 }
             }
         }
@@ -107,14 +131,13 @@ impl Ground<'_> {
         Ok(claimed)
     }
 
-    /// Takes the square of cells that a unit of this class covers, if all of it is free.
-    fn occupy(&mut self, cell: Cell, class: SizeClass) -> bool {
-        let (rings, side) = (i32::from(class.0), class.width() as usize);
-        let (corner, width) = (self.index(cell.offset(-rings, -rings)), self.width as usize);
-        let rows = (0..side).map(|row| corner + row * width..corner + row * width + side);
-        let free = !self.taken[self.index(cell)] && rows.clone().all(|row| !self.taken[row].contains(&true));
-        if free {
-            rows.for_each(|row| self.taken[row].fill(true));
+    /// Takes a square, if all of it is free ground.
+    fn occupy(&mut self, terrain: &Terrain, square: Footprint) -> bool {
+        let free =
+            square.cells().all(|cell| terrain.admits(cell, SizeClass::SMALLEST) && !self.taken[self.index(cell)]);
+        for cell in square.cells().filter(|_| free) {
+            let index = self.index(cell);
+            self.taken[index] = true;
         }
         free
     }

@@ -1,12 +1,12 @@
-//! Which players have units in each tile of 16 x 16 cells. Most units are far from any enemy, and this spares them a
+//! Which teams have units in each tile of 16 x 16 cells. Most units are far from any enemy, and this spares them a
 //! search through hundreds of friends. Like the grid, the table wraps round the map.
 
 /// A coarse coordinate has 8 bits below the cell.
 const TILE_SHIFT: u32 = 8 + 4;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Presence {
-    /// A bit for each player. The length is a power of two.
+    /// A bit for each team. The length is a power of two.
     tiles: Vec<u16>,
     row_length: usize,
 }
@@ -25,19 +25,19 @@ impl Presence {
     }
 
     #[inline]
-    pub fn mark(&mut self, x: i32, y: i32, owner: u8) {
+    pub fn mark(&mut self, x: i32, y: i32, team: u8) {
         let index = self.index(x >> TILE_SHIFT, y >> TILE_SHIFT);
-        self.tiles[index] |= 1 << owner;
+        self.tiles[index] |= 1 << team;
     }
 
     pub fn merge(&mut self, other: &Self) {
         self.tiles.iter_mut().zip(&other.tiles).for_each(|(tile, other)| *tile |= other);
     }
 
-    /// False only if no other player has a unit within a coarse `reach` of a coarse point.
+    /// False only if no other team has a unit within a coarse `reach` of a coarse point.
     #[inline]
-    pub fn may_have_enemy(&self, x: i32, y: i32, reach: i32, owner: u8) -> bool {
+    pub fn may_have_enemy(&self, x: i32, y: i32, reach: i32, team: u8) -> bool {
         let tiles = |centre: i32| (centre - reach) >> TILE_SHIFT..((centre + reach) >> TILE_SHIFT) + 1;
-        tiles(y).any(|row| tiles(x).any(|column| self.tiles[self.index(column, row)] & !(1 << owner) != 0))
+        tiles(y).any(|row| tiles(x).any(|column| self.tiles[self.index(column, row)] & !(1 << team) != 0))
     }
 }

@@ -4,15 +4,15 @@ use hashbrown::HashMap;
 
 use super::{
     Context, World,
-    commands::reachable_goal,
     groups::{Aim, Group, Groups},
     travel::sees_spot,
     units::{flag, spot_offset},
 };
 use crate::{
     MAX_PLAYERS, Workers,
+    math::Vec2,
     rts::{
-        Cell,
+        Cell, Footprint,
         ground::{Field, Route, SizeClass, Terrain},
     },
 };
@@ -44,30 +44,33 @@ impl World {
         }
         let mut sectors_held = [0; MAX_PLAYERS as usize];
         self.groups.iter().for_each(|(_, group)| sectors_held[usize::from(group.owner)] += sectors_of(group));
-        let mut steps_left: Vec<i64> = self.living.iter().map(|units| STEPS_PER_TURN + 4 * i64::from(*units)).collect();
+        let mut steps_left: Vec<i64> =
+            self.players.iter().map(|player| STEPS_PER_TURN + 4 * i64::from(player.units)).collect();
         for (_, index) in waiting {
-            let Some(mut group) = self.groups.0[index as usize].take() else { continue };
-            let (owner, before) = (usize::from(group.owner), sectors_of(&group));
-            if steps_left[owner] > 0 && sectors_held[owner] - before < MAX_SECTORS / self.living.len() {
-                steps_left[owner] -= self.plan_route(context, &mut group, &members[&index]);
-                sectors_held[owner] = sectors_held[owner] - before + sectors_of(&group);
+            let Some(group) = self.groups.get(index) else { continue };
+            let (owner, before) = (usize::from(group.owner), sectors_of(group));
+            if steps_left[owner] > 0 && sectors_held[owner] - before < MAX_SECTORS / self.players.len() {
+                steps_left[owner] -= self.plan_route(context, index, members.remove(&index).unwrap_or_default());
+                sectors_held[owner] = sectors_held[owner] - before + self.groups.get(index).map_or(0, sectors_of);
             }
-            self.groups.0[index as usize] = Some(group);
         }
     }
 
-    /// Returns the steps that it took.
-    fn plan_route(&mut self, context: &mut Context, group: &mut Group, members: &[u32]) -> i64 {
-        let (terrain, units) = (&context.terrain, &mut self.units);
-        let layer = terrain.layer(group.class);
-        let slots = members.iter().map(|slot| *slot as usize);
+    /// Returns the steps that it took. `members` are those for whom the order is no longer queued.
+    fn plan_route(&mut self, context: &mut Context, index: u32, mut members: Vec<u32>) -> i64 {
+        let terrain = &context.terrain;
+        let island = self.split_by_island(terrain, index, &mut members);
+        let (Some(group), units) = (self.groups.get_mut(index), &mut self.units) else { return 0 };
         group.waiting_since = None;
-        if let Aim::Attack(target) = group.aim {
-            if let Some(island) = units.owner_of(target).and(layer.island_of(Cell::of(group.goal))) {
-                group.aimed_at = units.position(target.slot());
-                group.goal = reachable_goal(terrain, group.class, island, group.aimed_at);
-            }
-        } else if members.len() <= SMALL_GROUP && group.route.is_none() {
+        let Some(island) = island else { return 0 };
+        if let Aim::Attack(target) = group.aim
+            && units.owner_of(target).is_some()
+        {
+            group.aimed_at = units.position(target.slot());
+        }
+        group.goal = reachable_goal(terrain, group.class, island, group.aimed_at);
+        let slots = members.iter().map(|slot| *slot as usize);
+        if group.aim.is_march() && members.len() <= SMALL_GROUP && group.route.is_none() {
             let spot = |slot: usize| spot_offset(units.spot_x[slot], units.spot_y[slot]);
             if slots.clone().all(|slot| sees_spot(terrain, group, units.position(slot), spot(slot))) {
                 slots.for_each(|slot| units.flags[slot] |= flag::DIRECT);
@@ -75,10 +78,32 @@ impl World {
             }
         }
         let starts = slots.map(|slot| Cell::of(units.position(slot)));
-        let (route, steps) = context.search.find(layer, Cell::of(group.goal), group.room, starts);
+        let (route, steps) = context.search.find(terrain.layer(group.class), Cell::of(group.goal), group.room, starts);
         group.route = Some(route);
         steps.into()
     }
+
+    /// Returns the first member's island. Those whom a building has cut off from it leave for a group of their own.
+    fn split_by_island(&mut self, terrain: &Terrain, index: u32, members: &mut Vec<u32>) -> Option<u32> {
+        let group = self.groups.get_mut(index).filter(|group| !matches!(group.aim, Aim::Halt { .. }))?;
+        let island_of =
+            |slot: &u32| terrain.layer(group.class).island_of(Cell::of(self.units.position(*slot as usize)));
+        let island = island_of(members.first()?)?;
+        let strays: Vec<u32> = members.extract_if(.., |slot| island_of(slot) != Some(island)).collect();
+        if !strays.is_empty() {
+            group.members -= strays.len() as u32;
+            let offshoot = Group { members: strays.len() as u32, route: None, ..group.clone() };
+            let offshoot = self.groups.add(offshoot, &mut 0);
+            strays.iter().for_each(|slot| self.units.group[*slot as usize] = offshoot);
+        }
+        Some(island)
+    }
+}
+
+/// The point, or the middle of the island's nearest cell. No search can then fail, however often it is asked for.
+fn reachable_goal(terrain: &Terrain, class: SizeClass, island: u32, point: Vec2) -> Vec2 {
+    let cell = terrain.layer(class).nearest_on(island, Cell::of(point));
+    if cell == Cell::of(point) { point } else { cell.centre() }
 }
 
 fn sectors_of(group: &Group) -> usize {
@@ -86,10 +111,22 @@ fn sectors_of(group: &Group) -> usize {
 }
 
 /// A flow field, with all that it was computed from. After a restore it is rebuilt unless that is still the same.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct CachedField {
     source: Option<(SizeClass, Route)>,
     pub field: Field,
+}
+
+impl CachedField {
+    /// A field is also computed from the ground that it covers.
+    pub fn forget_if_crossing(&mut self, terrain: &Terrain, changed: &[Footprint]) {
+        let crosses = |(class, route): &(SizeClass, Route)| {
+            changed.iter().any(|square| route.crosses(terrain.layer(*class), square.grown(class.0)))
+        };
+        if self.source.as_ref().is_some_and(crosses) {
+            *self = Self::default();
+        }
+    }
 }
 
 /// Makes `fields[n]` the field of group `n`, or an empty one if that has no route.

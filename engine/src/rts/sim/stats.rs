@@ -12,6 +12,12 @@ pub(super) fn coarse(length: Fx) -> i32 {
     length.to_bits() >> 8
 }
 
+/// The nearest whole number of turns, and at least one.
+#[inline]
+pub(super) fn turns(seconds: Fx, rate: Rate) -> u32 {
+    ((i64::from(seconds.to_bits()) * i64::from(rate.per_second()) + (1 << 15)) >> 16).max(1) as u32
+}
+
 /// Bodies never quite touch, because they push apart. A strike therefore always crosses at least this gap.
 const LEAST_RANGE: i32 = 32;
 
@@ -32,21 +38,24 @@ pub(super) struct Stats {
     pub push_limit: Fx,
     /// The push that it withstands while it stands. Like friction, this lets a crowd come to a complete rest.
     pub grip: Fx,
-    pub damage: i32,
+    pub is_armed: bool,
     pub reload_turns: u16,
     /// The ground that it gets in a formation, in square cells.
     pub room: Fx,
+    /// From a worker's centre to the edge of its work.
+    pub reach: Fx,
+    /// The side of a structure's square.
+    pub size: u8,
 }
 
 impl Stats {
     pub fn new(unit: &UnitType, rate: Rate) -> Self {
-        let rate = rate.per_second() as i32;
-        let (radius, step) = (coarse(unit.radius), unit.speed / rate);
+        let (radius, step) = (coarse(unit.radius()), unit.speed / rate.per_second() as i32);
         let strides = (step * 2).ceil();
-        let spacing = unit.radius * Fx::ratio(23, 10);
+        let spacing = unit.radius() * Fx::ratio(23, 10);
         let push_limit = (step * Fx::ratio(5, 8)).min(Fx::ratio(2, 5));
         Self {
-            body: Body::of(unit.radius),
+            body: if unit.is_unit() { Body::of(unit.radius()) } else { Body::default() },
             radius,
             range: radius + coarse(unit.range).max(LEAST_RANGE),
             sight: radius + coarse(unit.sight).max(LEAST_RANGE),
@@ -55,9 +64,11 @@ impl Stats {
             stride: step / strides.max(1),
             push_limit,
             grip: Fx::from_bits(radius << 2).min(push_limit / 2),
-            damage: unit.damage as i32,
-            reload_turns: (unit.reload * rate + Fx::HALF).floor().max(1) as u16,
+            is_armed: unit.damage > 0,
+            reload_turns: turns(unit.reload, rate) as u16,
             room: spacing * spacing,
+            reach: unit.radius() + Fx::ratio(3, 8),
+            size: unit.size().unwrap_or(0),
         }
     }
 

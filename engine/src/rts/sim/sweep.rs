@@ -5,12 +5,12 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::{
     Context, World,
     grid::{Grid, take},
-    groups::{Aim, Group, Groups, NO_GROUP},
+    groups::{Aim, Group, Groups, NO_GROUP, WHEN_THERE_IS_TIME},
     kernels::{Contact, Probe},
     routing::CachedField,
     stats::{Stats, coarse},
     steer::{Legs, feel},
-    units::{NOBODY, Units, flag},
+    units::{Units, flag},
 };
 use crate::{
     TurnNumber, Vectors,
@@ -33,9 +33,10 @@ pub(super) struct Scene<'a> {
     pub look_mask: u32,
     /// This turn's draw from the match's generator.
     pub salt: u64,
-    pub largest_radius: i32,
     pub terrain: &'a Terrain,
     pub grid: &'a Grid,
+    pub buildings: &'a Grid,
+    pub teams: &'a [u8; 256],
     pub stats: &'a [Stats; 256],
     pub groups: &'a Groups,
     pub fields: &'a [CachedField],
@@ -62,17 +63,19 @@ impl<'a> Scene<'a> {
     #[inline]
     pub fn probe(&self, slot: usize) -> Probe {
         let (x, y) = (coarse(self.x[slot]), coarse(self.y[slot]));
-        Probe { slot: slot as i32, x, y, owner: self.owner[slot], largest_radius: self.largest_radius }
+        Probe { slot: slot as i32, x, y, team: self.teams[usize::from(self.owner[slot])] }
     }
 }
 
 /// What a batch did to the rest of the world. Batches are merged in slot order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Effects {
-    /// The slot that was struck, and the damage.
-    pub hits: Vec<(u32, i32)>,
-    /// A group for each unit that left one.
-    pub departures: Vec<u32>,
+    /// Who struck at whom.
+    pub strikes: Vec<(UnitId, UnitId)>,
+    /// The slot and the group of each unit that is done with its order.
+    pub departures: Vec<(u32, u32)>,
+    /// The slot of each worker that has come as near to its work as it can, and whether that is near enough.
+    pub workers: Vec<(u32, bool)>,
     /// Groups with a member that their route does not serve.
     pub reroutes: Vec<u32>,
 }
@@ -83,9 +86,8 @@ pub(super) struct Actor<'a> {
     pub effects: &'a mut Effects,
     pub stats: &'a Stats,
     pub slot: usize,
-    pub owner: u8,
     pub position: Vec2,
-    pub flags: u8,
+    pub flags: u16,
     pub group: u32,
     pub target: UnitId,
     pub cooldown: u16,
@@ -119,7 +121,7 @@ impl Intent {
 struct Batch<'a> {
     x: &'a mut [Fx],
     y: &'a mut [Fx],
-    flags: &'a mut [u8],
+    flags: &'a mut [u16],
     group: &'a mut [u32],
     target: &'a mut [u32],
     cooldown: &'a mut [u16],
@@ -176,7 +178,11 @@ impl<'a> Batch<'a> {
     ) {
         for (index, intent) in intents.iter_mut().enumerate() {
             let slot = first + index;
-            if scene.owner[slot] == NOBODY {
+            let flags = self.flags[index];
+            if flags & flag::BODY == 0
+                && (flags & (flag::BUILDING | flag::UNFINISHED) != flag::BUILDING
+                    || !scene.stats_of(slot).is_armed && self.group[index] == NO_GROUP)
+            {
                 *intent = Intent::Stay;
                 continue;
             }
@@ -185,9 +191,8 @@ impl<'a> Batch<'a> {
                 effects,
                 stats: scene.stats_of(slot),
                 slot,
-                owner: scene.owner[slot],
                 position: scene.position(slot),
-                flags: self.flags[index],
+                flags,
                 group: self.group[index],
                 target: UnitId(self.target[index]),
                 cooldown: self.cooldown[index].saturating_sub(1),
@@ -207,25 +212,36 @@ impl<'a> Actor<'a> {
         let group = self.scene.groups.get(self.group);
         let fighting = match group.map(|group| (group, group.aim)) {
             Some((_, Aim::Move)) => None,
+            Some((_, Aim::AttackMove | Aim::Patrol)) | None => self.engage(simd),
             Some((group, Aim::Attack(target))) => Some(self.pursue(group, target)),
-            Some((_, Aim::AttackMove)) | None => self.engage(simd),
+            Some((group, Aim::Work(_))) => Some(self.go_to_work(group)),
+            Some((_, Aim::Halt { hold })) => {
+                self.finish_order();
+                self.set(flag::HOLDING, hold);
+                Some(Intent::Stand)
+            }
         };
         let intent = match (fighting, group) {
             (Some(intent), _) => intent,
-            (None, Some(group)) => self.travel(group),
+            (None, Some(group)) if self.stats.can_move() => self.travel(group),
+            (None, Some(_)) => {
+                self.finish_order();
+                Intent::Stand
+            }
             (None, None) => Intent::Stand,
         };
+        self.set(flag::FRESH, false);
         self.set(flag::FIGHTING, matches!(intent, Intent::Fight));
         if self.has(flag::HOLDING) || !self.stats.can_move() { Intent::Stay } else { intent }
     }
 
     #[inline]
-    pub fn has(&self, flag: u8) -> bool {
+    pub fn has(&self, flag: u16) -> bool {
         self.flags & flag != 0
     }
 
     #[inline]
-    pub fn set(&mut self, flag: u8, on: bool) {
+    pub fn set(&mut self, flag: u16, on: bool) {
         self.flags = self.flags & !flag | if on { flag } else { 0 };
     }
 
@@ -243,26 +259,28 @@ impl<'a> Actor<'a> {
 
     #[inline]
     pub fn finish_order(&mut self) {
-        self.effects.departures.push(std::mem::replace(&mut self.group, NO_GROUP));
+        self.effects.departures.push((self.slot as u32, std::mem::replace(&mut self.group, NO_GROUP)));
         self.set(flag::DIRECT, false);
         self.stalled = 0;
     }
 
     #[inline]
     pub fn ask_for_route(&mut self, group: &Group) {
-        if group.waiting_since.is_none() && self.effects.reroutes.last() != Some(&self.group) {
+        if group.waiting_since.is_none_or(|since| since == WHEN_THERE_IS_TIME)
+            && self.effects.reroutes.last() != Some(&self.group)
+        {
             self.effects.reroutes.push(self.group);
         }
     }
 }
 
 impl World {
+    /// Leaves the new positions in the context.
     pub(super) fn sweep(&mut self, context: &mut Context, turn: TurnNumber) {
         let slots = self.units.slots();
         let Units {
             x,
             y,
-            hp: _,
             owner,
             kind,
             generation,
@@ -275,6 +293,7 @@ impl World {
             stalled,
             heading_x,
             heading_y,
+            ..
         } = &mut self.units;
         let [next_x, next_y] = &mut context.next_positions;
         next_x.resize(slots, Fx::ZERO);
@@ -286,9 +305,10 @@ impl World {
             turns_per_second: turns_per_second as u16,
             look_mask: (1 << (turns_per_second * 2 / 5).ilog2()) - 1,
             salt: self.rng.next_u64(),
-            largest_radius: context.largest_radius,
             terrain: &context.terrain,
             grid: &context.grid,
+            buildings: &context.buildings,
+            teams: &context.teams,
             stats: &context.stats,
             groups: &self.groups,
             fields: &context.fields,
@@ -307,7 +327,10 @@ impl World {
         context.workers.for_each(jobs, |(mut batch, first, effects)| {
             dispatch!(level, simd => batch.run(simd, &scene, first, effects));
         });
-        std::mem::swap(&mut **x, next_x);
-        std::mem::swap(&mut **y, next_y);
+    }
+
+    pub(super) fn take_next_positions(&mut self, context: &mut Context) {
+        std::mem::swap(&mut *self.units.x, &mut context.next_positions[0]);
+        std::mem::swap(&mut *self.units.y, &mut context.next_positions[1]);
     }
 }

@@ -1,4 +1,4 @@
-//! Following a move order, and deciding when it is done.
+//! Walking to a place in a formation or to work, and deciding when that is done.
 
 use super::{
     groups::Group,
@@ -35,7 +35,7 @@ impl Actor<'_> {
         } else {
             self.looks(if near { 1 } else { 4 })
         };
-        if rechecks {
+        if rechecks || self.has(flag::FRESH) {
             self.set(flag::DIRECT, sees_spot(self.scene.terrain, group, self.position, offset));
         }
         if self.has(flag::DIRECT) {
@@ -59,6 +59,35 @@ impl Actor<'_> {
             }
         }
         Intent::Flow(direction)
+    }
+
+    /// Walks until the work is in reach, and reports every turn that it is.
+    #[inline]
+    pub(super) fn go_to_work(&mut self, group: &Group) -> Intent {
+        let (way, reach) = (group.aimed_at - self.position, group.radius + self.stats.reach);
+        if way.is_within(reach) {
+            self.effects.workers.push((self.slot as u32, true));
+            self.stalled = 0;
+            return Intent::Stand;
+        }
+        let (direction, distance) = way.direction_and_length();
+        let gap = distance - reach + Fx::ratio(1, 8);
+        if self.has(flag::FRESH) || self.looks(1) && (self.stalled > 0 || !self.has(flag::DIRECT)) {
+            let end = self.position + direction * gap;
+            self.set(flag::DIRECT, self.scene.terrain.line_is_clear(self.position, end, self.stats.body.class));
+        }
+        if self.has(flag::DIRECT) {
+            return Intent::Walk(direction, gap);
+        }
+        let Some(flow) = self.field().at(Cell::of(self.position)) else {
+            self.ask_for_route(group);
+            return Intent::Stand;
+        };
+        let is_at_the_end = flow.direction.is_none() || self.gives_up(flow.distance, Fx::ZERO);
+        if is_at_the_end && group.waiting_since.is_none() && !(group.aimed_at - group.goal).is_within(reach) {
+            self.effects.workers.push((self.slot as u32, false));
+        }
+        flow.direction.map_or(Intent::Walk(direction, gap), Intent::Flow)
     }
 
     #[inline]

@@ -2,46 +2,36 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::groups::NO_GROUP;
+use super::{Load, agenda::NO_ENTRY, groups::NO_GROUP};
 use crate::{
-    Column, PlayerId,
+    Column,
     math::{Fx, Vec2},
-    rts::UnitId,
+    rts::{UnitId, UnitTypeId},
 };
 
 /// The owner of an empty slot.
 pub(super) const NOBODY: u8 = u8::MAX;
+/// The team of empty slots and deposits.
+pub(super) const NO_TEAM: u8 = u8::MAX;
 
-/// The bits of the `flags` column.
+/// The bits of the `flags` column. An empty slot has none.
 pub(super) mod flag {
-    /// The turn of the cycle on which the unit looks around. It follows the unit's rank in its own player's forces
-    /// and not its id, so mirrored armies look at the same moments.
-    pub const PHASE: u8 = 0x1f;
-    pub const HOLDING: u8 = 0x20;
+    /// The turn of the cycle on which the unit looks around.
+    pub const PHASE: u16 = 0x1f;
+    pub const HOLDING: u16 = 1 << 5;
     /// It has a clear line to where it is going, and needs no flow field.
-    pub const DIRECT: u8 = 0x40;
+    pub const DIRECT: u16 = 1 << 6;
     /// It stood and fought last turn, so friends walk round it.
-    pub const FIGHTING: u8 = 0x80;
-}
-
-/// A living unit, as a game or a bot sees it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Unit {
-    /// Its id.
-    pub id: UnitId,
-    /// Its owner.
-    pub player: PlayerId,
-    /// Its index in [`Rules::types`](crate::rts::Rules::types).
-    pub unit_type: usize,
-    /// Its centre, in cells.
-    pub position: Vec2,
-    /// Its hit points.
-    pub hp: i32,
-    /// The enemy that it strikes or chases.
-    pub target: Option<UnitId>,
-    /// Whether it is still carrying out a move, attack-move or attack.
-    pub has_order: bool,
+    pub const FIGHTING: u16 = 1 << 7;
+    /// Its order is new, so it looks for a clear line without waiting for its turn.
+    pub const FRESH: u16 = 1 << 8;
+    pub const OF_ORDER: u16 = HOLDING | DIRECT | FIGHTING | FRESH;
+    /// Its shape, so that choosing units by it needs no other column. A deposit has neither.
+    pub const BODY: u16 = 1 << 9;
+    pub const BUILDING: u16 = 1 << 10;
+    pub const UNFINISHED: u16 = 1 << 11;
+    /// The bits from here up are the resource of its load.
+    pub const RESOURCE_SHIFT: u32 = 13;
 }
 
 macro_rules! columns {
@@ -52,8 +42,16 @@ macro_rules! columns {
         }
 
         impl Units {
-            pub fn empty_slots(count: usize) -> Self {
-                Self { $($name: vec![$initial; count].into(),)* }
+            pub fn grow_to(&mut self, slots: usize) {
+                let slots = slots.max(self.slots());
+                $(self.$name.resize(slots, $initial);)*
+            }
+
+            /// Leaves nothing of the slot's earlier units but their count.
+            pub fn clear_slot(&mut self, slot: usize) {
+                let generation = self.generation[slot];
+                $(self.$name[slot] = $initial;)*
+                self.generation[slot] = generation;
             }
 
             pub fn columns_match(&self) -> bool {
@@ -71,8 +69,10 @@ columns! {
     kind: u8 = 0,
     /// How many units have died in the slot.
     generation: u16 = 0,
-    flags: u8 = 0,
+    flags: u16 = 0,
     group: u32 = NO_GROUP,
+    /// The first of its queued orders.
+    agenda: u32 = NO_ENTRY,
     target: u32 = UnitId::NONE.0,
     /// Turns until it can strike.
     cooldown: u16 = 0,
@@ -84,6 +84,10 @@ columns! {
     /// Its place in the formation, in 16ths of a cell from the group's goal.
     spot_x: i16 = 0,
     spot_y: i16 = 0,
+    /// The turns spent on a worker's load, on an unfinished building, or on the first unit in a building's queue.
+    work: u32 = 0,
+    /// The amount that a worker carries.
+    load: u16 = 0,
 }
 
 impl Units {
@@ -108,17 +112,25 @@ impl Units {
         living_owner(&self.owner, &self.generation, id)
     }
 
-    pub fn view(&self, slot: usize) -> Option<Unit> {
-        let target = UnitId(self.target[slot]);
-        (self.owner[slot] != NOBODY).then(|| Unit {
-            id: self.id(slot),
-            player: PlayerId(self.owner[slot]),
-            unit_type: self.kind[slot].into(),
-            position: self.position(slot),
-            hp: self.hp[slot],
-            target: self.owner_of(target).map(|_| target),
-            has_order: self.group[slot] != NO_GROUP,
-        })
+    #[inline]
+    pub fn type_of(&self, slot: usize) -> UnitTypeId {
+        UnitTypeId(self.kind[slot])
+    }
+
+    #[inline]
+    pub fn has(&self, slot: usize, flag: u16) -> bool {
+        self.flags[slot] & flag != 0
+    }
+
+    #[inline]
+    pub fn load_of(&self, slot: usize) -> Option<Load> {
+        let load = Load { resource: (self.flags[slot] >> flag::RESOURCE_SHIFT) as u8, amount: self.load[slot] };
+        (load.amount > 0).then_some(load)
+    }
+
+    pub fn set_load(&mut self, slot: usize, load: Load) {
+        let others = self.flags[slot] % (1 << flag::RESOURCE_SHIFT);
+        (self.flags[slot], self.load[slot]) = (others | u16::from(load.resource) << flag::RESOURCE_SHIFT, load.amount);
     }
 }
 

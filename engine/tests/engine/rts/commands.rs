@@ -74,7 +74,8 @@ fn any_type() -> impl Strategy<Value = UnitType> {
     let lengths = (length(1 << 14, 3 << 16), length(0, 32 << 16), length(0, 32 << 16), length(0, 60 << 16));
     (lengths, speed, hp, damage).prop_map(|((radius, range, sight, reload), speed, hp, damage)| {
         let mut unit = Rules::built_in().types.swap_remove(0);
-        (unit.radius, unit.speed, unit.hp, unit.damage) = (radius, speed, hp, damage);
+        unit.shape = wire::decode(&postcard::to_stdvec(&(0u8, radius)).unwrap()).unwrap();
+        (unit.speed, unit.hp, unit.damage) = (speed, hp, damage);
         (unit.range, unit.sight, unit.reload) = (range.min(sight), sight, reload);
         unit
     })
@@ -100,7 +101,7 @@ proptest! {
         for ((player, slot), unit) in (0..).zip(&mut rules.types).zip(types) {
             *slot = unit.clone();
             slot.name = player.to_string();
-            let count = if unit.radius > Fx::from_int(1) { 3 } else { 15 };
+            let count = if unit.radius() > Fx::from_int(1) { 3 } else { 15 };
             armies.push(army(player, &slot.name, count, (8.3 + 15.0 * f64::from(player), 12.9)));
         }
         let setup = setup(cluttered(seed), rules, armies, rate);

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use phalanx_engine::{
     math::Fx,
-    rts::{Cell, FileError, Map, Rules, Scenario},
+    rts::{Cell, FileError, Map, Rules, Scenario, UnitTypeId},
 };
 use proptest::{prelude::*, sample::Index};
 
@@ -52,9 +52,12 @@ fn clean_files_say_what_they_mean() {
     assert!(map.is_walkable(Cell::new(3, 1)) && !map.is_walkable(Cell::new(4, 0)));
 
     let ant = &Rules::from_toml(RULES).unwrap().types[0];
-    assert_eq!([ant.radius, ant.speed, ant.range, ant.reload, ant.sight], [1, 4, 5, 2, 32].map(Fx::from_int));
+    assert_eq!([ant.radius(), ant.speed, ant.range, ant.reload, ant.sight], [1, 4, 5, 2, 32].map(Fx::from_int));
     assert_eq!((ant.name.as_str(), ant.hp, ant.damage, ant.share), ("ant", 40, 6, 3));
-    assert_eq!(["soldier", "KNIGHT", " Tank "].map(|name| Rules::built_in().find(name)), [0, 1, 2].map(Ok));
+    assert_eq!(
+        ["soldier", "KNIGHT", " Tank "].map(|name| Rules::built_in().find(name)),
+        [0, 1, 2].map(UnitTypeId).map(Ok)
+    );
 
     let scenario = Scenario::from_toml(SCENARIO).unwrap();
     assert_eq!((scenario.players(), scenario.map, scenario.rules), (3, Some(("a.map".into(), 1)), None));
@@ -107,7 +110,7 @@ fn bad_rules_give_their_line_and_cause() {
         ("ant", "\"\"", 1, "a name must be 1 to 64 bytes"),
         ("speed", "sped", 3, "unknown field `sped`"),
         ("sight", "sihgt", 8, "unknown field `sihgt`"),
-        ("hp = 40\n", "", 1, "missing field `hp`"),
+        ("hp = 40\n", "", 1, "`hp` is missing"),
         ("damage", "hp", 5, "duplicate key"),
         ("= 4\n", "= \"fast\"\n", 3, "expected a number"),
         ("= 4\n", "= nan\n", 3, "out of range"),

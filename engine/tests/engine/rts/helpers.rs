@@ -5,7 +5,7 @@ use std::ops::Range;
 use phalanx_engine::{
     Game, MatchSetup, PlayerId, Rng, Simulation, Turn, Workers,
     math::{Fx, Vec2},
-    rts::{Army, Cell, Command, Map, Order, Point, Rules, Selection, Setup, Unit, UnitId, World},
+    rts::{Army, Cell, Command, Map, NEUTRAL, Order, Point, Rules, Selection, Setup, Unit, UnitId, World},
     state::StateHash,
 };
 
@@ -90,7 +90,7 @@ pub fn rules_with(name: &str, keys: &str) -> Rules {
 }
 
 pub fn setup(map: Map, rules: Rules, armies: Vec<Army>, rate: u32) -> MatchSetup<Setup> {
-    let players = armies.iter().map(|army| army.player.0 + 1).max().unwrap();
+    let players = armies.iter().filter(|army| army.player != NEUTRAL).map(|army| army.player.0 + 1).max().unwrap();
     let mut setup = MatchSetup::new::<World>(players, Setup::new(map, rules, armies));
     setup.terms.rate = rate.try_into().unwrap();
     setup
@@ -137,7 +137,7 @@ impl Match {
     }
 
     pub fn busy(&self) -> usize {
-        self.world().units().filter(|unit| unit.has_order).count()
+        self.world().units().filter(|unit| unit.is_busy()).count()
     }
 
     /// Gives an order in the next turn.
@@ -166,7 +166,7 @@ impl Match {
                 return turns;
             }
         }
-        let busy: Vec<Unit> = self.world().units().filter(|unit| unit.has_order).take(4).collect();
+        let busy: Vec<Unit> = self.world().units().filter(|unit| unit.is_busy()).take(4).collect();
         panic!("not done after {limit} turns; {} units have orders, such as {busy:?}", self.busy());
     }
 
@@ -190,13 +190,13 @@ impl Match {
     }
 
     fn radius(&self, unit: Unit) -> Fx {
-        self.setup.game.rules.types[unit.unit_type].radius
+        self.setup.game.rules[unit.unit_type].radius()
     }
 
     /// The game's own check holds, and no body overlaps a wall by more than a hundredth of a cell.
     pub fn assert_sound(&self) {
         assert_eq!(self.world().check(self.sim.context()), Ok(()));
-        for unit in self.world().units() {
+        for unit in self.world().units().filter(|unit| self.setup.game.rules[unit.unit_type].is_unit()) {
             let (centre, radius) = (unit.position, self.radius(unit) - Fx::ratio(1, 100));
             let span = |middle: Fx| (middle - radius).floor()..(middle + radius).floor() + 1;
             for wall in cells(span(centre.x), span(centre.y)).filter(|it| !self.setup.game.map.is_walkable(*it)) {

@@ -112,6 +112,6 @@ fn a_setup_from_bytes_is_checked() {
     let mut setup = setup(maze(3, 1), rules(), vec![army(0, "soldier", 1, (1.5, 1.5))], 20);
     assert_eq!(wire::decode(&postcard::to_stdvec(&setup).unwrap()), Ok(setup.clone()));
     assert_eq!([[8, 1, 1, 255], [9, 1, 1, 255]].map(|bytes| wire::decode::<Map>(&bytes).is_ok()), [true, false]);
-    setup.game.rules.types[0].radius = Default::default();
-    assert_says(World::start(&setup, &Workers::single()).err().unwrap(), "`radius` must be from 0.25 to 3");
+    setup.game.rules.types[0].hp = 0;
+    assert_says(World::start(&setup, &Workers::single()).err().unwrap(), "`hp` must be from 1 to");
 }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use phalanx::{
+use serde::Serialize;
+
+use crate::cli::output::plain;
+use crate::{
     engine::{PlayerId, TurnNumber, state::Difference},
     replays::DesyncReport,
 };
-use serde::Serialize;
-
-use crate::output::plain;
 
 const SHOWN_COMMANDS: usize = 10;
 const SHOWN_SECTIONS: usize = 40;

@@ -8,12 +8,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use phalanx::{
+
+use crate::cli::output::note;
+use crate::{
     engine::state::MAX_FIELDS,
     replays::{BisectError, Bisection, DesyncReport, LogReader, REPLAY_SIGNATURE, REPORT_SIGNATURE, bisect},
 };
-
-use crate::output::note;
 
 const MAX_FILES: usize = 128;
 /// The reports are all held in memory.

@@ -10,12 +10,12 @@ use anyhow::{Result, bail, ensure};
 use clap::{Args, value_parser};
 use findings::{Findings, Side, Source};
 use inputs::{Inputs, Named, check_same_commands, compare_logs};
-use phalanx::{
+
+use crate::cli::{failure::Verdict, output::Output, replay_file, tuning::Tuning};
+use crate::{
     engine::{TurnNumber, state::Fields},
     replays::{Bisection, DesyncReport, Split},
 };
-
-use crate::{failure::Verdict, output::Output, replay_file, tuning::Tuning};
 
 #[derive(Args)]
 pub struct Bisect {

@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use phalanx::{
-    engine::{TurnNumber, Workers},
-    replays::Split,
-};
 use tempfile::NamedTempFile;
 
 use super::{
     findings::Findings,
     inputs::{Inputs, Named, check_same_commands, compare_logs, open_log},
 };
-use crate::{failure::Outside, replay_file::warn_if_cut, rerun::Rerun};
+use crate::cli::{failure::Outside, replay_file::warn_if_cut, rerun::Rerun};
+use crate::{
+    engine::{TurnNumber, Workers},
+    replays::Split,
+};
 
 const THIS_BUILD: &str = "this build";
 

@@ -1,11 +1,13 @@
-//! The `phalanx` command.
+//! The `phalanx` command, for a binary that adds bots of its own to it.
 
 mod bench;
 mod bisect;
+mod bot_options;
 mod client_options;
 mod commentary;
 mod console;
 mod desync;
+mod exec;
 mod failure;
 mod input;
 mod interrupt;
@@ -13,6 +15,7 @@ mod join;
 mod live;
 mod map;
 mod match_options;
+mod order_line;
 mod out_dir;
 mod output;
 mod play;
@@ -27,6 +30,7 @@ mod seat_dir;
 mod serve;
 mod served;
 mod synctest;
+mod tournament;
 mod tuning;
 mod verify;
 
@@ -35,7 +39,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
-use crate::output::{Output, note};
+use self::output::{Output, note};
+use crate::bots::Roster;
 
 #[derive(Parser)]
 #[command(
@@ -59,6 +64,8 @@ enum Command {
     Serve(Box<serve::Serve>),
     /// Play or watch a match that `serve` runs
     Join(join::Join),
+    /// Play every pair of bots against each other, on all cores
+    Tournament(Box<tournament::Contest>),
     /// Look into a replay
     #[command(subcommand)]
     Replay(replay::ReplayCommand),
@@ -73,17 +80,31 @@ enum Command {
     Bench(bench::Bench),
 }
 
-fn main() -> ExitCode {
+/// Runs the command with the process's arguments. `--bots` and `--bot` take the roster's names.
+///
+/// ```no_run
+/// use phalanx::bots::{IdleBot, Roster};
+///
+/// fn main() -> std::process::ExitCode {
+///     phalanx::cli::main(&Roster::built_in().with("mine", |_briefing| IdleBot))
+/// }
+/// ```
+pub fn main(roster: &Roster) -> ExitCode {
     let cli = Cli::parse();
-    tracing_subscriber::fmt().with_env_filter(EnvFilter::from_default_env()).with_writer(std::io::stderr).init();
+    // The binary may have set up a log of its own.
+    let _ = tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::from_default_env())
+        .with_writer(std::io::stderr)
+        .try_init();
     let output = Output { json: cli.json };
     let result = match cli.command {
-        Command::Play(play) => play.run(output),
-        Command::Serve(serve) => serve.run(output),
-        Command::Join(join) => join.run(output),
+        Command::Play(play) => play.run(roster, output),
+        Command::Serve(serve) => serve.run(roster, output),
+        Command::Join(join) => join.run(roster, output),
+        Command::Tournament(contest) => contest.run(roster, output),
         Command::Replay(replay) => replay.run(output),
         Command::Bisect(bisect) => bisect.run(output),
-        Command::Synctest(synctest) => synctest.run(output),
+        Command::Synctest(synctest) => synctest.run(roster, output),
         Command::Map(map) => map.run(output),
         Command::Bench(bench) => bench.run(output),
     };

@@ -1,0 +1,120 @@
+//! What a turn reports. The simulation never reads it.
+
+use std::fmt;
+
+use super::{Load, Order, Unit, UnitId};
+use crate::PlayerId;
+
+/// Something that happened in a turn. Events ignore the fog: a game shows its player only those that it should.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A unit was trained, or a building was begun.
+    Spawned(Unit),
+    /// A building was finished.
+    Built(Unit),
+    /// A unit struck, or launched a projectile.
+    Fired {
+        /// Who did.
+        attacker: UnitId,
+        /// At whom.
+        target: UnitId,
+    },
+    /// A strike landed on a living target.
+    Hit {
+        /// Who struck. It may have died since.
+        attacker: UnitId,
+        /// Who was hit.
+        target: UnitId,
+        /// The hit points of the strike, after armour.
+        damage: u32,
+    },
+    /// A unit or a building died or was cancelled, or a deposit ran out. This is how it last stood.
+    Died(Unit),
+    /// A worker brought a load to a depot.
+    Delivered {
+        /// Whose stock it went to.
+        player: PlayerId,
+        /// What it was.
+        load: Load,
+    },
+    /// An order was refused, when it was given or when its units came to carry it out.
+    Refused {
+        /// Who gave it.
+        player: PlayerId,
+        /// What it was.
+        order: Order,
+        /// Why.
+        reason: Refusal,
+    },
+    /// A player lost or resigned, and everything of theirs died.
+    Defeated(PlayerId),
+}
+
+/// Why an order was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// None of the units is alive and the player's.
+    NoUnits,
+    /// None of the player's units in it can obey such an order.
+    Unable,
+    /// The target is in the fog, dead or unknown. One reason serves all three, so that it gives nothing away.
+    Unseen,
+    /// The target is a friend or a deposit.
+    NotAnEnemy,
+    /// The player has too little of the resource with this index.
+    Lacks(u8),
+    /// The player has too little supply.
+    NoSupply,
+    /// The units' or the buildings' queues are full.
+    QueueFull,
+    /// There is no such entry to cancel.
+    NothingToCancel,
+    /// A wall, a building, a deposit or an enemy is on the site, or a friend who could not get off it.
+    Blocked,
+    /// The team has never seen part of the site.
+    Unexplored,
+    /// The team knows of no deposit there that these workers gather from.
+    NoDeposit,
+    /// The player has no finished depot.
+    NoDepot,
+    /// The ground does not lead to the work.
+    Unreachable,
+    /// The match has as many units or buildings as it can have.
+    MatchFull,
+}
+
+impl Refusal {
+    /// A name for programs, such as `no-supply`.
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::NoUnits => ("no-units", "none of the units is alive and the player's"),
+            Self::Unable => ("unable", "none of the units can do that"),
+            Self::Unseen => ("unseen", "the player cannot see the target"),
+            Self::NotAnEnemy => ("not-an-enemy", "the target is not an enemy"),
+            Self::Lacks(_) => ("lacks-resource", "the player cannot pay for it"),
+            Self::NoSupply => ("no-supply", "the player has too little supply"),
+            Self::QueueFull => ("queue-full", "the queue is full"),
+            Self::NothingToCancel => ("nothing-to-cancel", "there is nothing to cancel"),
+            Self::Blocked => ("blocked", "the site is blocked"),
+            Self::Unexplored => ("unexplored", "the site is unexplored"),
+            Self::NoDeposit => ("no-deposit", "no deposit is known there"),
+            Self::NoDepot => ("no-depot", "the player has no finished depot"),
+            Self::Unreachable => ("unreachable", "there is no way there"),
+            Self::MatchFull => ("match-full", "the match has as many units or buildings as it can have"),
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.words().1)
+    }
+}
+
+impl std::error::Error for Refusal {}

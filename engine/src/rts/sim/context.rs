@@ -1,0 +1,126 @@
+use std::sync::Arc;
+
+use super::{
+    World,
+    grid::Grid,
+    routing::CachedField,
+    stats::Stats,
+    strikes::Hit,
+    sweep::Effects,
+    units::{NO_TEAM, flag},
+    vision::Sighting,
+};
+use crate::{
+    MatchSetup, Rate, Workers,
+    math::Fx,
+    rts::{
+        Footprint, Map, Rules, Setup, UnitTypeId,
+        fog::Lookout,
+        ground::{CorridorSearch, Terrain},
+    },
+};
+
+/// What a [`World`] computes from its setup, and its scratch space. A clone shares the rules, and the analysis of the map
+/// until a building changes it.
+#[derive(Clone)]
+pub struct Context {
+    pub(super) workers: Workers,
+    pub(super) rate: Rate,
+    pub(super) rules: Arc<Rules>,
+    /// One for each value of a byte, like the next, so that looking one up needs no check.
+    pub(super) stats: Arc<[Stats; 256]>,
+    pub(super) teams: [u8; 256],
+    /// Whether each player began with a building, and so loses with their last.
+    pub(super) has_base: Vec<bool>,
+    /// Whether more than one team began with units. If not, there is nothing to win.
+    pub(super) contested: bool,
+    /// The slot, the owner and the square of each structure that the next two were made for.
+    standing: Vec<(u32, u8, Footprint)>,
+    pub(super) terrain: Arc<Terrain>,
+    pub(super) buildings: Grid,
+    pub(super) search: CorridorSearch,
+    pub(super) fields: Vec<CachedField>,
+    pub(super) grid: Grid,
+    pub(super) next_positions: [Vec<Fx>; 2],
+    pub(super) effects: Vec<Effects>,
+    pub(super) hits: Vec<Hit>,
+    pub(super) lookout: Lookout,
+    pub(super) sightings: Vec<Sighting>,
+}
+
+impl Context {
+    /// `setup` has been checked, and `kinds` are its armies' types.
+    pub(super) fn new(setup: &MatchSetup<Setup>, kinds: &[UnitTypeId], workers: &Workers) -> Self {
+        let (game, rate, seats) = (&setup.game, setup.terms.rate, setup.teams());
+        let (mut stats, mut teams) = ([Stats::default(); 256], [NO_TEAM; 256]);
+        stats.iter_mut().zip(&game.rules.types).for_each(|(stats, unit)| *stats = Stats::new(unit, rate));
+        teams[..seats.len()].copy_from_slice(&seats);
+        let (mut has_base, mut fielded) = (vec![false; seats.len()], 0u32);
+        for (army, kind) in game.armies.iter().zip(kinds).filter(|(army, _)| army.player.index() < seats.len()) {
+            has_base[army.player.index()] |= game.rules[*kind].is_building();
+            fielded |= 1 << teams[army.player.index()];
+        }
+        Self {
+            workers: workers.clone(),
+            rate,
+            rules: Arc::new(game.rules.clone()),
+            stats: Arc::new(stats),
+            teams,
+            has_base,
+            contested: fielded.count_ones() > 1,
+            standing: Vec::new(),
+            terrain: Arc::new(Terrain::new(&game.map)),
+            buildings: Grid::default(),
+            search: CorridorSearch::default(),
+            fields: Vec::new(),
+            grid: Grid::default(),
+            next_positions: Default::default(),
+            effects: Vec::new(),
+            hits: Vec::new(),
+            lookout: Lookout::new(&game.map, &game.rules, seats.iter().max().map_or(0, |last| usize::from(*last) + 1)),
+            sightings: Vec::new(),
+        }
+    }
+
+    /// The match's rules.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The match's map, without buildings and deposits.
+    pub fn map(&self) -> &Map {
+        self.terrain.map()
+    }
+
+    /// A time from the rules in whole turns: the nearest number, and at least one.
+    pub fn turns(&self, seconds: Fx) -> u32 {
+        super::stats::turns(seconds, self.rate)
+    }
+
+    #[inline]
+    pub(super) fn stats(&self, kind: u8) -> &Stats {
+        &self.stats[usize::from(kind)]
+    }
+
+    #[inline]
+    pub(super) fn team_of(&self, owner: u8) -> u8 {
+        self.teams[usize::from(owner)]
+    }
+
+    pub(super) fn team_count(&self) -> usize {
+        self.teams[..self.has_base.len()].iter().max().map_or(0, |last| usize::from(*last) + 1)
+    }
+
+    /// Brings all that depends on buildings and deposits in line with a world, which may be another than the last.
+    pub(super) fn follow(&mut self, world: &World) {
+        let entry = |slot: &u32| (*slot, world.units.owner[*slot as usize], world.footprint(self, *slot as usize));
+        if world.structures.iter().map(entry).eq(self.standing.iter().copied()) {
+            return;
+        }
+        self.standing = world.structures.iter().map(entry).collect();
+        let squares = self.standing.iter().map(|(.., square)| *square).collect();
+        let changed = Arc::make_mut(&mut self.terrain).set_obstacles(squares);
+        self.fields.iter_mut().for_each(|cached| cached.forget_if_crossing(&self.terrain, &changed));
+        self.buildings.rebuild(&world.units, flag::BUILDING, &self.stats, &self.teams, &self.workers);
+    }
+}

@@ -1,0 +1,146 @@
+//! From a strike to its damage: projectiles, splash and armour. Every hit of a turn is decided before any lands.
+
+use super::{Context, World, stats::coarse, sweep::Effects, table::table};
+use crate::{
+    PlayerId,
+    math::{Fx, Vec2},
+    rts::{Event, UnitId, UnitTypeId},
+};
+
+/// One splash hits at most this many, the nearest first.
+const MAX_SPLASHED: usize = 128;
+
+table! {
+    /// Strikes on their way, in the order of their launch.
+    Projectiles of Shot {
+        attacker: u32,
+        target: u32,
+        owner: u8,
+        kind: u8,
+        from_x: Fx,
+        from_y: Fx,
+        /// Where the target stood at the launch.
+        to_x: Fx,
+        to_y: Fx,
+        turns: u16,
+        flown: u16,
+    }
+}
+
+/// A strike on its way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Projectile {
+    /// Who launched it. That unit may have died since.
+    pub attacker: UnitId,
+    /// The attacker's owner.
+    pub player: PlayerId,
+    /// The attacker's type.
+    pub unit_type: UnitTypeId,
+    /// Whom it was aimed at.
+    pub target: UnitId,
+    /// Where it is now.
+    pub position: Vec2,
+    /// The turns until it lands.
+    pub turns_left: u16,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Hit {
+    attacker: UnitId,
+    kind: UnitTypeId,
+    target: UnitId,
+}
+
+impl World {
+    /// The strikes in the air, oldest first.
+    pub fn projectiles(&self, context: &Context) -> impl Iterator<Item = Projectile> {
+        let shots = self.projectiles.iter().flat_map(|table| (0..table.len()).map(|index| table.row(index)));
+        shots.map(|shot| {
+            let (from, unit_type, target) =
+                (Vec2::new(shot.from_x, shot.from_y), UnitTypeId(shot.kind), UnitId(shot.target));
+            let followed = self.unit(target).filter(|_| context.rules[unit_type].splash == Fx::ZERO);
+            let to = followed.map_or(Vec2::new(shot.to_x, shot.to_y), |unit| unit.position);
+            Projectile {
+                attacker: UnitId(shot.attacker),
+                player: PlayerId(shot.owner),
+                unit_type,
+                target,
+                position: from + (to - from) * Fx::ratio(shot.flown.into(), shot.turns.into()),
+                turns_left: shot.turns - shot.flown,
+            }
+        })
+    }
+
+    /// Lists this turn's hits in the context. Units must still stand where the grid has them.
+    pub(super) fn aim_strikes(&mut self, context: &mut Context, effects: &mut [Effects], events: &mut Vec<Event>) {
+        let (mut in_the_air, mut kept) = (self.projectiles.take().unwrap_or_default(), 0);
+        for index in 0..in_the_air.len() {
+            let shot = Shot { flown: in_the_air.flown[index] + 1, ..in_the_air.row(index) };
+            if shot.flown < shot.turns {
+                in_the_air.put(kept, shot);
+                kept += 1;
+            } else {
+                self.burst(context, shot);
+            }
+        }
+        in_the_air.truncate(kept);
+        for (attacker, target) in effects.iter_mut().flat_map(|batch| batch.strikes.drain(..)) {
+            events.push(Event::Fired { attacker, target });
+            let kind = self.units.type_of(attacker.slot());
+            let weapon = &context.rules[kind];
+            if weapon.projectile_speed == Fx::ZERO && weapon.splash == Fx::ZERO {
+                context.hits.push(Hit { attacker, kind, target });
+                continue;
+            }
+            let (from, to) = (self.units.position(attacker.slot()), self.units.position(target.slot()));
+            let is_instant = weapon.projectile_speed == Fx::ZERO;
+            let shot = Shot {
+                attacker: attacker.0,
+                target: target.0,
+                owner: self.units.owner[attacker.slot()],
+                kind: kind.0,
+                from_x: from.x,
+                from_y: from.y,
+                to_x: to.x,
+                to_y: to.y,
+                turns: if is_instant {
+                    0
+                } else {
+                    context.turns((to - from).length() / weapon.projectile_speed) as u16
+                },
+                flown: 0,
+            };
+            if is_instant { self.burst(context, shot) } else { in_the_air.put(in_the_air.len(), shot) }
+        }
+        self.projectiles = Some(in_the_air).filter(|table| table.len() > 0);
+    }
+
+    /// A shot with splash lands on the ground that it was aimed at. Any other follows its target.
+    fn burst(&self, context: &mut Context, shot: Shot) {
+        let hit = |target: UnitId| Hit { attacker: UnitId(shot.attacker), kind: UnitTypeId(shot.kind), target };
+        let splash = context.rules[UnitTypeId(shot.kind)].splash;
+        if splash == Fx::ZERO {
+            return context.hits.push(hit(UnitId(shot.target)));
+        }
+        let (x, y, team) = (coarse(shot.to_x), coarse(shot.to_y), context.team_of(shot.owner));
+        let mut victims: Vec<(i64, u32)> = Vec::new();
+        for grid in [&context.grid, &context.buildings] {
+            victims.extend(grid.enemies_within(x, y, coarse(splash), team));
+        }
+        victims.sort_unstable();
+        victims.dedup();
+        context.hits.extend(victims.iter().take(MAX_SPLASHED).map(|(_, slot)| hit(self.units.id(*slot as usize))));
+    }
+
+    pub(super) fn land_hits(&mut self, context: &mut Context, events: &mut Vec<Event>) {
+        for &Hit { attacker, kind, target } in &context.hits {
+            if self.units.owner_of(target).is_some() {
+                let damage = context.rules.damage(kind, self.units.type_of(target.slot()));
+                events.push(Event::Hit { attacker, target, damage });
+                self.wound(context, target.slot(), damage, events);
+            }
+        }
+        context.hits.clear();
+    }
+}

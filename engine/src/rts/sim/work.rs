@@ -1,0 +1,174 @@
+//! What workers do once they are at their work: gather, deliver and build.
+
+use super::{
+    Context, Load, World,
+    agenda::NO_ENTRY,
+    assign::Errand,
+    groups::{Aim, Job},
+    sweep::Effects,
+    units::flag,
+};
+use crate::{
+    PlayerId,
+    math::{Fx, Vec2},
+    rts::{Event, Refusal, Unit, UnitId},
+};
+
+/// How far from its point a `gather` order looks for a deposit, and a worker for the next when one runs out.
+const SEARCH_RADIUS: Fx = Fx::from_int(12);
+
+impl World {
+    /// Keeps those of the workers that gather what the deposit holds.
+    pub(super) fn gather_errand(
+        &self,
+        context: &Context,
+        slots: &mut Vec<u32>,
+        point: Vec2,
+    ) -> Result<Errand, Refusal> {
+        let gathers = |slot: &u32, resource: u8| self.load_size(context, *slot as usize, resource) > 0;
+        let resources = 0..context.rules.resources.len() as u8;
+        let wanted =
+            resources.filter(|it| slots.iter().any(|slot| gathers(slot, *it))).fold(0, |set, it| set | 1 << it);
+        let (deposit, resource) =
+            self.known_deposit(context, slots[0] as usize, point, wanted, UnitId::NONE).ok_or(Refusal::NoDeposit)?;
+        slots.retain(|slot| gathers(slot, resource));
+        Ok(harvest_errand(context, deposit, resource))
+    }
+
+    /// The errand of a new worker whose rally point is on a deposit.
+    pub(super) fn rally_errand(&self, context: &Context, slot: usize, point: Vec2) -> Option<Errand> {
+        let errand = self.gather_errand(context, &mut vec![slot as u32], point).ok()?;
+        (errand.point - point).is_within(errand.radius).then_some(errand)
+    }
+
+    fn load_size(&self, context: &Context, slot: usize, resource: u8) -> u32 {
+        context.rules[self.units.type_of(slot)].gathers[usize::from(resource)]
+    }
+
+    /// The nearest to a point that the worker's team remembers, with its resource. `wanted` has a bit for each resource.
+    fn known_deposit(&self, context: &Context, slot: usize, near: Vec2, wanted: u8, not: UnitId) -> Option<(Unit, u8)> {
+        let known = self.remembered(PlayerId(self.units.owner[slot]));
+        let nearby = known.filter(|unit| (unit.position - near).is_within(SEARCH_RADIUS) && unit.id != not);
+        let deposits = nearby.filter_map(|unit| Some((unit, context.rules[unit.unit_type].resource()?)));
+        let suitable = deposits.filter(|(_, resource)| wanted >> resource & 1 == 1);
+        suitable.min_by_key(|(unit, _)| (unit.position - near).length_squared_bits())
+    }
+
+    pub(super) fn do_work(&mut self, context: &mut Context, effects: &mut [Effects], events: &mut Vec<Event>) {
+        for (slot, is_in_reach) in effects.iter_mut().flat_map(|batch| batch.workers.drain(..)) {
+            let (slot, index) = (slot as usize, self.units.group[slot as usize]);
+            // It may have died since the sweep, or its group may have been refused.
+            let Some((group, Aim::Work(job))) = self.groups.get(index).map(|group| (group, group.aim)) else {
+                continue;
+            };
+            let (player, order, at) = (PlayerId(group.owner), group.order(), group.aimed_at);
+            let result = match job {
+                _ if !is_in_reach => Err(Refusal::Unreachable),
+                Job::Harvest { deposit, resource } => self.harvest(context, slot, deposit, resource, at, events),
+                Job::Deliver { depot, source, resource } if self.units.owner_of(depot).is_none() => {
+                    self.head_for_depot(context, slot, source, resource)
+                }
+                Job::Deliver { source, resource, .. } => self.deliver(context, slot, source, resource, events),
+                Job::Build(kind) => {
+                    let site = self.begin_building(context, player.0, kind, at, events);
+                    // The whole group follows, so that a refusal is given once.
+                    let aim = site.map_or(Aim::Halt { hold: false }, |site| Aim::Work(Job::Construct(site, kind)));
+                    self.groups.get_mut(index).into_iter().for_each(|group| group.aim = aim);
+                    site.map(drop)
+                }
+                Job::Construct(site, _) => {
+                    if !self.construct(context, site, events) {
+                        self.move_on(slot);
+                    }
+                    Ok(())
+                }
+            };
+            if let Err(reason) = result {
+                events.push(Event::Refused { player, order, reason });
+                self.move_on(slot);
+            }
+        }
+    }
+
+    fn harvest(
+        &mut self,
+        context: &Context,
+        slot: usize,
+        deposit: UnitId,
+        resource: u8,
+        at: Vec2,
+        events: &mut Vec<Event>,
+    ) -> Result<(), Refusal> {
+        if self.units.load[slot] == 0 {
+            if self.units.owner_of(deposit).is_none() {
+                return self.head_for_deposit(context, slot, at, resource, deposit);
+            }
+            self.units.work[slot] = self.units.work[slot].saturating_add(1);
+            if self.units.work[slot] < context.turns(context.rules[self.units.type_of(slot)].gather_time) {
+                return Ok(());
+            }
+            let amount = self.load_size(context, slot, resource).min(self.units.hp[deposit.slot()] as u32);
+            self.units.set_load(slot, Load { resource, amount: amount as u16 });
+            self.wound(context, deposit.slot(), amount, events);
+        }
+        self.head_for_depot(context, slot, at, resource)
+    }
+
+    fn deliver(
+        &mut self,
+        context: &Context,
+        slot: usize,
+        source: Vec2,
+        resource: u8,
+        events: &mut Vec<Event>,
+    ) -> Result<(), Refusal> {
+        if let Some(load) = self.units.load_of(slot) {
+            let player = PlayerId(self.units.owner[slot]);
+            let stock = &mut self.players[player.index()].stock[usize::from(load.resource)];
+            *stock = stock.saturating_add(load.amount.into());
+            self.units.set_load(slot, Load { resource: 0, amount: 0 });
+            events.push(Event::Delivered { player, load });
+        }
+        if self.units.agenda[slot] != NO_ENTRY {
+            self.move_on(slot);
+            return Ok(());
+        }
+        self.head_for_deposit(context, slot, source, resource, UnitId::NONE)
+    }
+
+    fn head_for_deposit(
+        &mut self,
+        context: &Context,
+        slot: usize,
+        near: Vec2,
+        resource: u8,
+        not: UnitId,
+    ) -> Result<(), Refusal> {
+        let (deposit, _) = self.known_deposit(context, slot, near, 1 << resource, not).ok_or(Refusal::NoDeposit)?;
+        self.switch_work(context, slot, harvest_errand(context, deposit, resource));
+        Ok(())
+    }
+
+    fn head_for_depot(&mut self, context: &Context, slot: usize, source: Vec2, resource: u8) -> Result<(), Refusal> {
+        let units = &self.units;
+        let own = self.structure_slots().filter(|other| units.owner[*other] == units.owner[slot]);
+        let open =
+            own.filter(|other| context.rules[units.type_of(*other)].depot && !units.has(*other, flag::UNFINISHED));
+        let depot =
+            open.min_by_key(|other| (units.position(*other) - source).length_squared_bits()).ok_or(Refusal::NoDepot)?;
+        let aim = Aim::Work(Job::Deliver { depot: units.id(depot), source, resource });
+        let errand = Errand { aim, point: units.position(depot), radius: context.rules[units.type_of(depot)].radius() };
+        self.switch_work(context, slot, errand);
+        Ok(())
+    }
+
+    fn switch_work(&mut self, context: &Context, slot: usize, errand: Errand) {
+        self.drop_order(slot);
+        self.assign_work(context, &[slot as u32], errand);
+    }
+}
+
+fn harvest_errand(context: &Context, deposit: Unit, resource: u8) -> Errand {
+    let aim = Aim::Work(Job::Harvest { deposit: deposit.id, resource });
+    Errand { aim, point: deposit.position, radius: context.rules[deposit.unit_type].radius() }
+}

@@ -1,0 +1,62 @@
+use std::time::Duration;
+
+use phalanx_engine::{
+    MatchSetup, PlayerId, Rng, Terms,
+    math::Vec2,
+    rts::{Map, Rules, Setup},
+};
+
+/// Keeps the bots' streams apart from the others of the same seed.
+const FIRST_STREAM: u64 = 1 << 32;
+
+/// What a bot knows before the match: the ground, the rules and where each player starts, but not what they have.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Briefing {
+    /// Its seat.
+    pub player: PlayerId,
+    /// Seats, rate and length.
+    pub terms: Terms,
+    /// Each seat's team.
+    pub teams: Vec<u8>,
+    /// Where each seat's first army stood, if it had one.
+    pub starts: Vec<Option<Vec2>>,
+    /// The ground, without buildings and deposits.
+    pub map: Map,
+    /// The rules.
+    pub rules: Rules,
+    /// What its generator is seeded from: by default the match's seed.
+    pub seed: u64,
+    /// The orders a minute that the user has asked of it. By default 300.
+    pub apm: u32,
+    /// How long one call of a [guarded](super::Guarded) bot may take. By default a second.
+    pub time_limit: Duration,
+}
+
+impl Briefing {
+    /// The briefing for one seat of a match.
+    pub fn new(setup: &MatchSetup<Setup>, player: PlayerId) -> Self {
+        let start = |seat: PlayerId| setup.game.armies.iter().find(|army| army.player == seat).map(|army| army.at);
+        Self {
+            player,
+            terms: setup.terms,
+            teams: setup.teams(),
+            starts: setup.terms.seats().map(start).collect(),
+            map: setup.game.map.clone(),
+            rules: setup.game.rules.clone(),
+            seed: setup.seed,
+            apm: 300,
+            time_limit: Duration::from_secs(1),
+        }
+    }
+
+    /// A generator of the bot's own. It is unrelated to the simulation's and to every other seat's.
+    pub fn rng(&self) -> Rng {
+        Rng::stream(self.seed, FIRST_STREAM + u64::from(self.player.0))
+    }
+
+    /// Whether a player is the bot itself or on its team.
+    pub fn is_friend(&self, player: PlayerId) -> bool {
+        self.teams.get(player.index()).is_some_and(|team| Some(team) == self.teams.get(self.player.index()))
+    }
+}

@@ -1,0 +1,142 @@
+//! The built-in `rush` and `boom`: one player with two plans. It learns what each type is for from the rules.
+
+mod army;
+mod building;
+mod economy;
+mod roles;
+
+use phalanx_engine::{
+    Rng,
+    math::{Fx, Vec2},
+    rts::{Cell, Event, Order, Unit, UnitId, UnitTypeId},
+};
+
+use self::roles::Roles;
+use super::{Bot, Briefing, Orders, View};
+
+#[derive(Clone, Copy, Debug)]
+struct Plan {
+    workers: usize,
+    /// It wants a building that trains fighters for each this many workers.
+    workers_per_school: usize,
+    towers: usize,
+    /// The depots that it builds by choice. It builds more when its deposits run out.
+    depots: usize,
+    /// The second at which a worker goes scouting.
+    scouts_at: u32,
+    /// The fighters that set out together.
+    wave: usize,
+}
+
+/// A bot that gathers, builds, scouts and attacks. Where it has no economy, it attacks with what it has.
+#[derive(Clone, Debug)]
+pub struct Commander {
+    plan: Plan,
+    roles: Roles,
+    rng: Rng,
+    has_scouted: bool,
+    /// The fighters that have set out, ascending.
+    away: Vec<UnitId>,
+    /// The turn of the last delivery.
+    last_income: u32,
+}
+
+impl Commander {
+    /// Few workers, and small waves as soon as it can.
+    pub fn rush(briefing: &Briefing) -> Self {
+        Self::new(briefing, Plan { workers: 9, workers_per_school: 4, towers: 0, depots: 1, scouts_at: 10, wave: 5 })
+    }
+
+    /// Many workers, a tower and a second base, and then one large army.
+    pub fn boom(briefing: &Briefing) -> Self {
+        Self::new(briefing, Plan { workers: 18, workers_per_school: 6, towers: 1, depots: 2, scouts_at: 45, wave: 16 })
+    }
+
+    fn new(briefing: &Briefing, plan: Plan) -> Self {
+        let mut rng = briefing.rng();
+        let plan = Plan { wave: plan.wave + rng.below(plan.wave as u32 / 2 + 1) as usize, ..plan };
+        Self { plan, roles: Roles::new(&briefing.rules), rng, has_scouted: false, away: Vec::new(), last_income: 0 }
+    }
+
+    fn anywhere(&mut self, view: &View) -> Cell {
+        let map = &view.briefing.map;
+        Cell::new(self.rng.below(map.width()) as i32, self.rng.below(map.height()) as i32)
+    }
+}
+
+impl Bot for Commander {
+    fn act(&mut self, view: &View, orders: &mut Orders) {
+        orders.sleep(view.briefing.terms.rate.per_second() / 2);
+        if view.events.iter().any(|event| matches!(event, Event::Delivered { .. })) {
+            self.last_income = view.turn;
+        }
+        // What it has ordered does not show in the view yet, so it would order the same again.
+        if !view.pending.is_empty() {
+            return;
+        }
+        let Some(mut census) = Census::take(view, &self.roles) else { return };
+        self.defend(view, &mut census, orders);
+        self.scout(view, &mut census, orders);
+        self.spend(view, &mut census, orders);
+        self.employ_workers(view, &mut census, orders);
+        self.attack(view, &census, orders);
+    }
+}
+
+/// The bot's forces by their use. A unit leaves its list when it gets an order.
+struct Census<'a> {
+    home: Vec2,
+    workers: Vec<&'a Unit>,
+    worker_count: usize,
+    fighters: Vec<&'a Unit>,
+    buildings: Vec<&'a Unit>,
+    /// Buildings that are ordered but not begun, and so not paid for.
+    planned: Vec<(UnitTypeId, Vec2)>,
+}
+
+impl<'a> Census<'a> {
+    fn take(view: &'a View, roles: &Roles) -> Option<Self> {
+        let of_type = |wanted: &dyn Fn(UnitTypeId) -> bool| view.own.iter().filter(|it| wanted(it.unit_type)).collect();
+        let buildings: Vec<&Unit> = of_type(&|kind| view.rules()[kind].is_building());
+        let workers: Vec<&Unit> = of_type(&|kind| view.rules()[kind].is_worker());
+        let mut planned = Vec::new();
+        for worker in &workers {
+            if let Some(Order::Build(kind, point)) = worker.order
+                && !buildings.iter().any(|building| building.position == point.position())
+            {
+                planned.push((kind, point.position()));
+            }
+        }
+        let depot = buildings.iter().find(|building| view.rules()[building.unit_type].depot);
+        Some(Self {
+            home: depot.or(buildings.first()).copied().or(view.own.first())?.position,
+            worker_count: workers.len(),
+            workers,
+            fighters: of_type(&|kind| roles.fighters.contains(&kind)),
+            buildings,
+            planned,
+        })
+    }
+
+    /// How many of these types it has, is building or has ordered.
+    fn count(&self, wanted: impl Fn(UnitTypeId) -> bool) -> usize {
+        let kinds = self.buildings.iter().map(|it| it.unit_type).chain(self.planned.iter().map(|(kind, _)| *kind));
+        kinds.filter(|kind| wanted(*kind)).count()
+    }
+
+    /// Takes the nearest worker that is idle or gathering.
+    fn draft(&mut self, near: Vec2, suits: impl Fn(&Unit) -> bool) -> Option<&'a Unit> {
+        let free = self.workers.iter().enumerate().filter(|(_, it)| matches!(it.order, None | Some(Order::Gather(_))));
+        let (index, _) = free.filter(|(_, it)| suits(it)).min_by_key(|(_, it)| distance(it.position, near))?;
+        Some(self.workers.remove(index))
+    }
+}
+
+/// It orders distances, but is not one.
+fn distance(a: Vec2, b: Vec2) -> u64 {
+    (a - b).length_squared_bits()
+}
+
+fn is_near(a: Vec2, b: Vec2, cells: i32) -> bool {
+    (a - b).is_within(Fx::from_int(cells))
+}

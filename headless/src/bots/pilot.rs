@@ -1,0 +1,101 @@
+use std::{
+    any::Any,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+use phalanx_engine::{
+    Outcome, PlayerId, Simulation, Turn, TurnNumber,
+    rts::{Command, World},
+};
+
+use super::{Bot, Briefing, Orders, View};
+
+/// Seats a bot in a match: it makes the bot's views, keeps its pending commands and catches its panics.
+///
+/// Call [`act`](Self::act) before each turn and [`observe`](Self::observe) after it. A pilot of a bot that is `Clone`
+/// can be cloned along with its match.
+#[derive(Clone)]
+pub struct Pilot<B = Box<dyn Bot>> {
+    bot: B,
+    view: View,
+    wakes_at: TurnNumber,
+    forfeit: Option<String>,
+}
+
+impl<B: Bot> Pilot<B> {
+    /// Seats a bot as the briefing's player. It has no time limit, unless it is [`Guarded`](super::Guarded).
+    pub fn new(bot: B, briefing: Briefing) -> Self {
+        Self { bot, view: View::new(briefing), wakes_at: 0, forfeit: None }
+    }
+
+    /// Lets the bot act, unless it sleeps. `submit` gets each command, and says whether the match took it.
+    ///
+    /// If the bot forfeits, this returns the reason, once, and the caller must resign for it.
+    pub fn act(
+        &mut self,
+        simulation: &Simulation<World>,
+        delay: u32,
+        mut submit: impl FnMut(&Command) -> bool,
+    ) -> Result<(), String> {
+        if simulation.next_turn() < self.wakes_at {
+            return Ok(());
+        }
+        self.view.refresh(simulation);
+        self.view.delay = delay;
+        let mut orders = Orders::default();
+        if self.view.player.defeated {
+            orders.sleep(u32::MAX);
+        } else if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.bot.act(&self.view, &mut orders))) {
+            orders.forfeit(describe_panic(&*panic));
+        }
+        self.view.events.clear();
+        if let Some(reason) = orders.forfeit {
+            (self.wakes_at, self.forfeit) = (TurnNumber::MAX, Some(reason.clone()));
+            return Err(reason);
+        }
+        self.wakes_at = self.view.turn.saturating_add(orders.sleep.max(1));
+        self.view.pending.extend(orders.commands.into_iter().filter(|command| submit(command)));
+        Ok(())
+    }
+
+    /// Takes note of the turn that `simulation` has just run.
+    pub fn observe(&mut self, turn: &Turn<Command>, simulation: &Simulation<World>) {
+        if self.wakes_at == TurnNumber::MAX {
+            return;
+        }
+        let (pending, mut run) = (&mut self.view.pending, 0);
+        // A script may give commands for the same seat.
+        for (_, command) in turn.commands.iter().filter(|(player, _)| *player == self.view.briefing.player) {
+            run += usize::from(pending.get(run) == Some(command));
+        }
+        pending.drain(..run);
+        self.view.witness(simulation);
+    }
+
+    /// Tells a bot that has not forfeited that the match is over. A panic in that changes nothing.
+    pub fn finish(&mut self, outcome: Option<Outcome>) {
+        if self.forfeit.is_none() {
+            drop(catch_unwind(AssertUnwindSafe(|| self.bot.finish(outcome))));
+        }
+    }
+
+    /// Its seat.
+    pub fn player(&self) -> PlayerId {
+        self.view.briefing.player
+    }
+
+    /// Why the bot has forfeited, if it has.
+    pub fn forfeit(&self) -> Option<&str> {
+        self.forfeit.as_deref()
+    }
+
+    /// The bot.
+    pub fn bot(&self) -> &B {
+        &self.bot
+    }
+}
+
+pub(super) fn describe_panic(panic: &(dyn Any + Send)) -> String {
+    let message = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+    message.map_or("it panicked".into(), |message| format!("it panicked: {message:.300}"))
+}

@@ -1,0 +1,158 @@
+use std::sync::{Arc, Mutex, PoisonError};
+
+use phalanx_engine::{
+    PlayerId, Simulation, TurnNumber,
+    math::{Fx, Vec2},
+    rts::{
+        Cell, Command, Event, Fog, Footprint, NEUTRAL, Player, Production, Projectile, Refusal, RouteFinder, Rules,
+        Unit, UnitId, UnitType, UnitTypeId, Visibility, World,
+    },
+};
+
+use super::Briefing;
+
+/// The most events in a view. A bot that sleeps through more misses the later ones.
+pub const MAX_EVENTS: usize = 1 << 16;
+
+/// All that one player may know at one moment. It is a copy, so nothing in it leads back to the world.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct View {
+    /// What was known before the match.
+    pub briefing: Arc<Briefing>,
+    /// The turn that runs next.
+    pub turn: TurnNumber,
+    /// The turns by which commands are delayed at present: one given now runs on about `turn + delay`.
+    pub delay: u32,
+    /// The bot's commands that have not run yet, oldest first.
+    pub pending: Vec<Command>,
+    /// Its stock and supply.
+    pub player: Player,
+    /// The players who have lost or resigned.
+    pub defeated: Vec<PlayerId>,
+    /// Its units and buildings.
+    pub own: Vec<Unit>,
+    /// What each of its buildings is making.
+    pub production: Vec<(UnitId, Production)>,
+    /// Its allies' units and buildings.
+    pub allies: Vec<Unit>,
+    /// The enemy units and buildings in its team's sight, without their orders and targets.
+    pub enemies: Vec<Unit>,
+    /// Every enemy building that its team has seen, as it last saw it.
+    pub enemy_buildings: Vec<Unit>,
+    /// The deposits likewise. Their `hp` is the amount left.
+    pub deposits: Vec<Unit>,
+    /// The projectiles in sight.
+    pub projectiles: Vec<Projectile>,
+    /// Its team's fog.
+    pub fog: Fog,
+    /// What its team has witnessed since the last view, and its own refusals and deliveries.
+    pub events: Vec<Event>,
+    /// Made on first use. It is told the known obstacles on every use, so clones can share it.
+    finder: Arc<Mutex<Option<RouteFinder>>>,
+}
+
+impl View {
+    /// A view that shows nothing until it is [refreshed](Self::refresh).
+    pub fn new(briefing: Briefing) -> Self {
+        Self {
+            briefing: Arc::new(briefing),
+            turn: 0,
+            delay: 0,
+            pending: Vec::new(),
+            player: Player::default(),
+            defeated: Vec::new(),
+            own: Vec::new(),
+            production: Vec::new(),
+            allies: Vec::new(),
+            enemies: Vec::new(),
+            enemy_buildings: Vec::new(),
+            deposits: Vec::new(),
+            projectiles: Vec::new(),
+            fog: Fog::default(),
+            events: Vec::new(),
+            finder: Arc::default(),
+        }
+    }
+
+    /// Shows the present state of the briefing's match. It leaves `delay`, `pending` and `events` to the caller.
+    pub fn refresh(&mut self, simulation: &Simulation<World>) {
+        let (world, context, me) = (simulation.state(), simulation.context(), self.briefing.player);
+        let (Some(player), Some(fog)) = (world.player(me), world.fog(me)) else { return };
+        self.turn = simulation.next_turn();
+        self.player.clone_from(player);
+        self.fog.clone_from(fog);
+        self.defeated.clear();
+        self.defeated.extend(self.briefing.terms.seats().filter(|it| world.player(*it).is_some_and(|it| it.defeated)));
+        let lists = [&mut self.own, &mut self.allies, &mut self.enemies, &mut self.enemy_buildings, &mut self.deposits];
+        lists.into_iter().for_each(Vec::clear);
+        for unit in world.units() {
+            if unit.player == me {
+                self.own.push(unit);
+            } else if self.briefing.is_friend(unit.player) {
+                self.allies.push(unit);
+            } else if world.can_see(context, me, unit.id) {
+                self.enemies.push(unit.as_seen());
+            }
+        }
+        for unit in world.remembered(me) {
+            if unit.player == NEUTRAL { self.deposits.push(unit) } else { self.enemy_buildings.push(unit) }
+        }
+        self.production.clear();
+        self.production.extend(self.own.iter().filter_map(|unit| Some((unit.id, world.production(context, unit.id)?))));
+        self.projectiles.clear();
+        self.projectiles
+            .extend(world.projectiles(context).filter(|it| fog.at(Cell::of(it.position)) == Visibility::Visible));
+    }
+
+    /// Adds those of the last turn's events that the player may know of.
+    pub fn witness(&mut self, simulation: &Simulation<World>) {
+        let (world, context, briefing) = (simulation.state(), simulation.context(), &self.briefing);
+        let me = briefing.player;
+        let seen = |unit: Unit| match world.fog(me) {
+            _ if briefing.is_friend(unit.player) => Some(unit),
+            fog => fog?.shows(unit.position, context.rules()[unit.unit_type].radius()).then(|| unit.as_seen()),
+        };
+        let witnessed = |event: &Event| match *event {
+            Event::Spawned(unit) => seen(unit).map(Event::Spawned),
+            Event::Built(unit) => seen(unit).map(Event::Built),
+            Event::Died(unit) => seen(unit).map(Event::Died),
+            Event::Fired { attacker: id, .. } | Event::Hit { target: id, .. } => {
+                world.can_see(context, me, id).then_some(*event)
+            }
+            Event::Delivered { player, .. } | Event::Refused { player, .. } => (player == me).then_some(*event),
+            Event::Defeated(_) => Some(*event),
+            _ => None,
+        };
+        let room = MAX_EVENTS.saturating_sub(self.events.len());
+        self.events.extend(simulation.events().iter().filter_map(witnessed).take(room));
+    }
+
+    /// The rules.
+    pub fn rules(&self) -> &Rules {
+        &self.briefing.rules
+    }
+
+    /// The squares of all the buildings and deposits that the player knows of.
+    pub fn obstacles(&self) -> impl Iterator<Item = Footprint> + Clone {
+        let known = [&self.own, &self.allies, &self.enemy_buildings, &self.deposits].into_iter().flatten();
+        known.filter_map(|unit| unit.footprint(self.rules()))
+    }
+
+    /// Whether a `build` order would be accepted for this place, price aside. If so, this is the square that it would take.
+    ///
+    /// The builder can still find it blocked, by an enemy unit or by a building that the player has not seen.
+    pub fn can_place(&self, building: UnitTypeId, at: Vec2) -> Result<Footprint, Refusal> {
+        let size = self.rules().get(building).filter(|it| it.is_building()).and_then(UnitType::size);
+        let site = Footprint::around(at, size.ok_or(Refusal::Unable)?);
+        self.fog.check_site(&self.briefing.map, self.obstacles(), site).map(|()| site)
+    }
+
+    /// The corners of the way that a unit of this radius would take past the known obstacles. See [`RouteFinder::route`].
+    pub fn route(&self, from: Vec2, to: Vec2, radius: Fx) -> Vec<Vec2> {
+        let mut finder = self.finder.lock().unwrap_or_else(PoisonError::into_inner);
+        let finder = finder.get_or_insert_with(|| RouteFinder::new(&self.briefing.map));
+        finder.set_obstacles(self.obstacles());
+        finder.route(from, to, radius)
+    }
+}

@@ -1,0 +1,77 @@
+//! Naming bots, and the options that go into their briefings.
+
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use clap::{Args, value_parser};
+
+use super::exec;
+use crate::{
+    bots::{APM_RANGE, Briefing, Entrant, Roster},
+    engine::{MatchSetup, PlayerId, Terms, rts::Setup},
+    net::MAX_NAME_BYTES,
+};
+
+const EXEC: &str = "exec:";
+
+#[derive(Args, Clone, Copy)]
+pub struct BotOptions {
+    /// A `random` bot's orders a minute, up to 60000
+    #[arg(long, value_name = "N", default_value_t = 300)]
+    pub apm: u32,
+    /// A bot that is not built in forfeits if one answer takes longer. Its first may take five times as long
+    #[arg(long, value_name = "MS", default_value_t = 1000, value_parser = value_parser!(u64).range(1..=3_600_000))]
+    bot_time_limit: u64,
+}
+
+impl BotOptions {
+    pub fn check(self) -> Result<()> {
+        ensure!(APM_RANGE.contains(&self.apm), "--apm is at most {}, not {}", APM_RANGE.end(), self.apm);
+        Ok(())
+    }
+
+    pub fn time_limit(self) -> Duration {
+        Duration::from_millis(self.bot_time_limit)
+    }
+
+    pub fn briefing(self, setup: &MatchSetup<Setup>, player: PlayerId) -> Briefing {
+        Briefing { apm: self.apm, time_limit: self.time_limit(), ..Briefing::new(setup, player) }
+    }
+}
+
+pub fn find_bot(roster: &Roster, name: &str) -> Result<Entrant> {
+    match name.trim().split_at_checked(EXEC.len()) {
+        Some((prefix, command)) if prefix.eq_ignore_ascii_case(EXEC) => exec::entrant(name.trim(), command),
+        _ => roster.find(name).cloned().map_err(|error| anyhow!("{error}, or {EXEC}COMMAND")),
+    }
+}
+
+/// Each list is split at its commas, except for those within a command's quotes.
+pub fn find_bots(roster: &Roster, lists: &[String]) -> Result<Vec<Entrant>> {
+    let names = lists.iter().flat_map(|list| {
+        let mut quote = None;
+        list.split(move |symbol: char| {
+            if matches!(symbol, '"' | '\'') && quote.take_if(|open| *open == symbol).is_none() {
+                quote.get_or_insert(symbol);
+            }
+            symbol == ',' && quote.is_none()
+        })
+    });
+    names.map(|name| find_bot(roster, name)).collect()
+}
+
+/// A bot for each seat, from one for all or one for each.
+pub fn seat_bots(roster: &Roster, lists: &[String], otherwise: &str, terms: Terms) -> Result<Vec<Entrant>> {
+    let bots = if lists.is_empty() { vec![find_bot(roster, otherwise)?] } else { find_bots(roster, lists)? };
+    let (count, players) = (bots.len(), usize::from(terms.players));
+    ensure!(
+        count == 1 || count == players,
+        "--bots names {count} bots: give one for all, or one for each of {players}"
+    );
+    Ok(bots.into_iter().cycle().take(players).collect())
+}
+
+/// What the other players see.
+pub fn lobby_name(bot: &Entrant) -> &str {
+    &bot.name()[..bot.name().floor_char_boundary(MAX_NAME_BYTES)]
+}

@@ -1,0 +1,171 @@
+//! A command as JSON, as scripts and `exec:` bots write it.
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::engine::{
+    math::{Fx, Vec2},
+    rts::{Command, Order, Point, Rules, Selection, UnitId, UnitTypeId},
+};
+
+/// Each order, and the fields that it takes besides `units` and `queued`.
+const FORMS: [(&str, &str); 11] = [
+    ("move", "`to`, as [x, y]"),
+    ("attack-move", "`to`, as [x, y]"),
+    ("attack", "`target`, a unit's id"),
+    ("stop", "`units`"),
+    ("hold", "`units`"),
+    ("patrol", "`to`, as [x, y]"),
+    ("gather", "`to`, as [x, y]"),
+    ("build", "`type` and `to`, as [x, y]"),
+    ("train", "`type`"),
+    ("cancel", "an optional `entry`, from 0 to 255"),
+    ("rally", "`to`, as [x, y]"),
+];
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = r#"an order such as {"order": "stop", "units": "0-9"}"#)]
+pub struct OrderLine {
+    /// Only a script has these two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<Whole>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub player: Option<Whole>,
+    order: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    units: Option<Units>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    r#type: Option<TypeName>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    to: Option<Vec<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<Whole>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entry: Option<Whole>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    queued: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = r#"`units` must be text such as "0-9,12", or a list of ids"#)]
+enum Units {
+    Text(String),
+    List(Vec<Whole>),
+}
+
+/// A command may name a type that the rules do not have, and that has no name to be written by.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "`type` must be the name of a type")]
+pub enum TypeName {
+    Name(String),
+    Number(u8),
+}
+
+impl TypeName {
+    pub fn find(&self, rules: &Rules) -> Result<UnitTypeId, String> {
+        match self {
+            Self::Name(name) => rules.find(name).map_err(|error| format!("`type`: {:.500}", error.to_string())),
+            Self::Number(number) => Ok(UnitTypeId(*number)),
+        }
+    }
+}
+
+/// `4` or `4.0`.
+#[derive(Clone, Copy, Serialize)]
+pub struct Whole(pub u32);
+
+impl<'de> Deserialize<'de> for Whole {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = serde_json::Number::deserialize(deserializer)?;
+        let whole = number.as_f64().filter(|value| f64::from(*value as u32) == *value).map(|value| Self(value as u32));
+        whole.ok_or_else(|| de::Error::custom(format_args!("{number} is not a whole number from 0 to {}", u32::MAX)))
+    }
+}
+
+/// Far past any map a coordinate is cut to what fits, which is as far off the map.
+pub fn position(coordinates: [f64; 2]) -> Vec2 {
+    let [x, y] = coordinates.map(|value| (value * f64::from(Fx::ONE.to_bits())).round() as i32);
+    Vec2::from_bits(x, y)
+}
+
+/// What is wrong with one line of JSON.
+pub fn explain(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    format!("{cause:.300} (column {})", error.column())
+}
+
+impl OrderLine {
+    pub fn of(command: &Command, rules: &Rules) -> Self {
+        let units = Some(Units::Text(command.units.to_string()));
+        Self { units, queued: command.queued, ..Self::of_order(command.order, rules) }
+    }
+
+    pub fn of_order(order: Order, rules: &Rules) -> Self {
+        let named = |order: &str| Self { order: order.into(), ..Self::default() };
+        let aimed = |order: &str, at: Point| Self {
+            to: Some(vec![at.position().x.into(), at.position().y.into()]),
+            ..named(order)
+        };
+        let name = |kind: UnitTypeId| {
+            Some(rules.get(kind).map_or(TypeName::Number(kind.0), |it| TypeName::Name(it.name.clone())))
+        };
+        match order {
+            Order::Move(point) => aimed("move", point),
+            Order::AttackMove(point) => aimed("attack-move", point),
+            Order::Attack(target) => Self { target: Some(Whole(target.0)), ..named("attack") },
+            Order::Stop => named("stop"),
+            Order::Hold => named("hold"),
+            Order::Patrol(point) => aimed("patrol", point),
+            Order::Gather(point) => aimed("gather", point),
+            Order::Build(kind, point) => Self { r#type: name(kind), ..aimed("build", point) },
+            Order::Train(kind) => Self { r#type: name(kind), ..named("train") },
+            Order::Cancel(entry) => Self { entry: entry.map(|entry| Whole(entry.into())), ..named("cancel") },
+            Order::Rally(point) => aimed("rally", point),
+            other => unreachable!("{other:?} has no form in JSON"),
+        }
+    }
+
+    pub fn resignation() -> Self {
+        Self { order: "resign".into(), ..Self::default() }
+    }
+
+    /// `None` resigns.
+    pub fn command(&self, rules: &Rules) -> Result<Option<Command>, String> {
+        let point = |x: f64, y: f64| Point::near(position([x, y]));
+        let kind = self.r#type.as_ref().map(|name| name.find(rules)).transpose()?;
+        let name = self.order.trim().to_ascii_lowercase();
+        let order = match (&*name, self.to.as_deref(), self.target, kind, self.entry) {
+            ("move", Some(&[x, y]), None, None, None) => Order::Move(point(x, y)),
+            ("attack-move", Some(&[x, y]), None, None, None) => Order::AttackMove(point(x, y)),
+            ("attack", None, Some(target), None, None) => Order::Attack(UnitId(target.0)),
+            ("stop", None, None, None, None) => Order::Stop,
+            ("hold", None, None, None, None) => Order::Hold,
+            ("patrol", Some(&[x, y]), None, None, None) => Order::Patrol(point(x, y)),
+            ("gather", Some(&[x, y]), None, None, None) => Order::Gather(point(x, y)),
+            ("build", Some(&[x, y]), None, Some(kind), None) => Order::Build(kind, point(x, y)),
+            ("train", None, None, Some(kind), None) => Order::Train(kind),
+            ("cancel", None, None, None, entry @ (None | Some(Whole(..256)))) => {
+                Order::Cancel(entry.map(|it| it.0 as u8))
+            }
+            ("rally", Some(&[x, y]), None, None, None) => Order::Rally(point(x, y)),
+            ("resign", None, None, None, None) if self.units.is_none() => return Ok(None),
+            ("resign", ..) => return Err("`resign` takes no `units`, `to` or `target`".into()),
+            _ => {
+                return Err(match FORMS.iter().find(|(order, _)| *order == name) {
+                    Some((_, fields)) => {
+                        format!("`{name}` takes {fields}, and no other of `to`, `target`, `type` and `entry`")
+                    }
+                    None => {
+                        format!("unknown order `{name:.40}`, expected {} or resign", FORMS.map(|it| it.0).join(", "))
+                    }
+                });
+            }
+        };
+        let units = match self.units.as_ref().ok_or("missing field `units`")? {
+            Units::Text(text) => text.parse(),
+            Units::List(ids) => Selection::new(ids.iter().map(|id| UnitId(id.0))),
+        };
+        let units = units.map_err(|error| format!("`units`: {error}"))?;
+        Ok(Some(if self.queued { Command::queued(units, order) } else { Command::new(units, order) }))
+    }
+}
