@@ -11,6 +11,7 @@ use std::{env, error::Error, fs, path::Path};
 
 use phalanx_engine::{
     Game, Simulation, Turn, Workers,
+    math::Fx,
     rts::{AreaIndex, Query, Rules, Unit, World},
 };
 use picture::Sheet;
@@ -26,17 +27,23 @@ struct Run {
     /// The turn on which the last order ended, and the first after it on which nobody moved.
     finished: u32,
     rested: u32,
-    /// The least distance between two centres as a share of their radii: on the way, and at rest.
+    /// The median spacing at the most crowded moment, and the least spacing at rest.
     tightest: [f64; 2],
     /// Every tenth turn.
     frames: Vec<Vec<Unit>>,
 }
 
-fn tightest(units: &[Unit], rules: &Rules) -> f64 {
+/// Each unit's distance to its nearest neighbour as a share of their two radii, up to 1. The least comes first.
+fn spacings(units: &[Unit], rules: &Rules) -> Vec<f64> {
     let (index, radius) = (AreaIndex::new(units.iter().copied()), |unit: &Unit| rules[unit.unit_type].radius());
-    let pairs = units.iter().flat_map(|a| index.find(Query::near(a.position, radius(a) * 2)).map(move |b| (a, b)));
-    let spacing = |(a, b): (&Unit, &Unit)| f64::from((a.position - b.position).length() / (radius(a) + radius(b)));
-    pairs.filter(|(a, b)| a.id != b.id).map(spacing).fold(1.0, f64::min)
+    let spacing = |a: &Unit, b: &Unit| f64::from((a.position - b.position).length() / (radius(a) + radius(b)));
+    let nearest = |a: &Unit| {
+        let near = index.find(Query::near(a.position, radius(a) + Fx::ONE)).filter(|b| a.id != b.id);
+        near.map(|b| spacing(a, b)).fold(1.0, f64::min)
+    };
+    let mut spacings: Vec<f64> = units.iter().map(nearest).collect();
+    spacings.sort_by(f64::total_cmp);
+    spacings
 }
 
 fn play(arrangement: &Arrangement) -> Result<Run, Box<dyn Error>> {
@@ -44,7 +51,9 @@ fn play(arrangement: &Arrangement) -> Result<Run, Box<dyn Error>> {
     let (mut frames, mut finished, mut units) = (Vec::new(), None, Vec::new());
     game.step(&Turn::new(0, arrangement.commands.clone()))?;
     while game.next_turn() < TURN_LIMIT {
-        game.state().check(game.context())?;
+        if game.next_turn() % 50 == 0 {
+            game.state().check(game.context())?;
+        }
         let before: Vec<Unit> = std::mem::replace(&mut units, game.state().units().collect());
         frames.extend((game.next_turn() % 10 == 1).then(|| units.clone()));
         if !units.iter().any(Unit::is_busy) && *finished.get_or_insert(game.next_turn()) > 0 && before == units {
@@ -53,15 +62,15 @@ fn play(arrangement: &Arrangement) -> Result<Run, Box<dyn Error>> {
         game.step(&Turn::empty(game.next_turn()))?;
     }
     let rules = &arrangement.setup.game.rules;
-    let on_the_way = frames.iter().map(|frame| tightest(frame, rules)).fold(1.0, f64::min);
-    let (arrived, tightest) = (arrangement.share_arrived(game.state()), [on_the_way, tightest(&units, rules)]);
+    let on_the_way = frames.iter().map(|frame| spacings(frame, rules)[frame.len() / 2]).fold(1.0, f64::min);
+    let (arrived, tightest) = (arrangement.share_arrived(game.state()), [on_the_way, spacings(&units, rules)[0]]);
     frames.push(units);
     Ok(Run { arrived, finished: finished.unwrap_or(TURN_LIMIT), rested: game.next_turn(), tightest, frames })
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let (folder, only) = (env::args().nth(1).ok_or("usage: crowds DIR [SCENE]")?, env::args().nth(2));
-    let is_wanted = |name: &str| only.as_ref().is_none_or(|only| only == name);
+    let is_wanted = |name: &str| only.as_ref().is_none_or(|only| only.split(',').any(|it| it == name));
     fs::create_dir_all(&folder)?;
     println!(
         "the worst of {ARRANGEMENTS} arrangements:\nscene      arrived  done s (mean)  then rests s  spacing: on the way  at rest"

@@ -10,9 +10,10 @@ use phalanx_engine::{
 
 type Arrange = fn(u64) -> Arrangement;
 
-pub const ALL: [(&str, Arrange); 8] = [
+pub const ALL: [(&str, Arrange); 9] = [
     ("gap", gap),
     ("mixed-gap", mixed_gap),
+    ("close-gap", close_gap),
     ("open", open),
     ("corner", corner),
     ("parked", parked),
@@ -101,6 +102,16 @@ fn gap(seed: u64) -> Arrangement {
 
 fn mixed_gap(seed: u64) -> Arrangement {
     through_a_gap(seed, 1000, |count, at| mixed(0, count, at))
+}
+
+/// The formation reaches back to the wall.
+fn close_gap(seed: u64) -> Arrangement {
+    let mut rng = Rng::new(seed);
+    let (start, goal) = (somewhere(&mut rng, 15..40, 15..57), somewhere(&mut rng, 76..86, 28..44));
+    Arrangement {
+        leeway: 3,
+        ..Arrangement::new(seed, divided(128, 72, 58..62, 34..38), vec![soldiers(1000, start)], &[(0..1000, goal)])
+    }
 }
 
 fn open(seed: u64) -> Arrangement {

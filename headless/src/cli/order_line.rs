@@ -12,8 +12,8 @@ const FORMS: [(&str, &str); 11] = [
     ("move", "`to`, as [x, y]"),
     ("attack-move", "`to`, as [x, y]"),
     ("attack", "`target`, a unit's id"),
-    ("stop", "`units`"),
-    ("hold", "`units`"),
+    ("stop", ""),
+    ("hold", ""),
     ("patrol", "`to`, as [x, y]"),
     ("gather", "`to`, as [x, y]"),
     ("build", "`type` and `to`, as [x, y]"),
@@ -152,6 +152,7 @@ impl OrderLine {
             ("resign", ..) => return Err("`resign` takes no `units`, `to` or `target`".into()),
             _ => {
                 return Err(match FORMS.iter().find(|(order, _)| *order == name) {
+                    Some((_, "")) => format!("`{name}` takes no `to`, `target`, `type` or `entry`"),
                     Some((_, fields)) => {
                         format!("`{name}` takes {fields}, and no other of `to`, `target`, `type` and `entry`")
                     }

@@ -1,5 +1,7 @@
 //! The `phalanx` command and library, as their users meet them.
 
+#[cfg(feature = "rts")]
+mod bots;
 #[cfg(feature = "cli")]
 mod cli;
 mod own_game;

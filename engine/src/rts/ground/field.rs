@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Footprint, Layer,
-    layer::{SECTOR_CELLS, sector_of, within_sector},
+    layer::{SECTOR_CELLS, cell_in, sector_of, within_sector},
 };
 use crate::{
     Column,
@@ -66,6 +66,7 @@ pub(in crate::rts) struct Field {
     /// For each tile and cell, the direction's code and the distance.
     cells: Vec<[u8; 2]>,
     reach: Fx,
+    shift: Vec2,
 }
 
 /// The time at which the wave enters a cell, after its earlier neighbour, given how much later the other one is.
@@ -109,12 +110,18 @@ impl Field {
         let beside: Vec<[usize; 4]> = [[0; 4]].into_iter().chain(beside).collect();
         let labels = route.sectors.iter().map(|index| &layer.labels()[usize::from(*index)]);
         let unreached: Vec<[u8; SECTOR_CELLS]> = [&[0; SECTOR_CELLS]].into_iter().chain(labels).copied().collect();
-        field.spread(field.index_of(route.goal), route.room, &beside, &mut unreached.into_flattened());
+        let nearest = field.spread(field.index_of(route.goal), route.room, &beside, &mut unreached.into_flattened());
+        let cells = nearest.iter().map(|index| *index as usize).filter(|index| *index >= SECTOR_CELLS);
+        let cells = cells.map(|index| cell_in(sectors[index / SECTOR_CELLS - 1], index % SECTOR_CELLS));
+        let sums =
+            cells.fold([0, 0], |[x, y], at| [x + i64::from(at.x - route.goal.x), y + i64::from(at.y - route.goal.y)]);
+        let [x, y] = sums.map(|sum| (sum / nearest.len().max(1) as i64) as i32);
+        field.shift = Vec2::from_ints(x, y);
         field
     }
 
-    /// `unreached` is nonzero for each cell that the wave may still enter.
-    fn spread(&mut self, goal: usize, room: u32, beside: &[[usize; 4]], unreached: &mut [u8]) {
+    /// `unreached` is nonzero for each cell that the wave may still enter. Returns the `room` cells nearest the goal.
+    fn spread(&mut self, goal: usize, room: u32, beside: &[[usize; 4]], unreached: &mut [u8]) -> Vec<u32> {
         let mut times = vec![NEVER; unreached.len()];
         let mut cells = vec![[NO_DIRECTION, 0]; unreached.len()];
         let mut queue = vec![goal as u32; unreached.len() + 1];
@@ -146,10 +153,12 @@ impl Field {
             done += 1;
         }
         cells[goal][0] = AT_GOAL;
-        let farthest = queue[..queued.min(room as usize)].iter().map(|cell| times[*cell as usize]).max().unwrap_or(0);
+        queue.truncate(queued.min(room as usize));
+        let farthest = queue.iter().map(|cell| times[*cell as usize]).max().unwrap_or(0);
         // The wave spreads as a diamond, whose tips reach farther than a disc of the same area.
         self.reach = Fx::from_int((farthest / CELL_TIME) as i32) * Fx::ratio(7, 8);
         self.cells = cells;
+        queue
     }
 
     #[inline]
@@ -175,5 +184,10 @@ impl Field {
     /// The walk from the goal within which there is room for the whole group. Walls make it longer.
     pub fn reach(&self) -> Fx {
         self.reach
+    }
+
+    /// From the goal to the middle of that room. It is zero in the open, and leads away from a wall.
+    pub fn shift(&self) -> Vec2 {
+        self.shift
     }
 }

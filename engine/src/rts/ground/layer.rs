@@ -18,7 +18,7 @@ pub(super) fn sector_of(cell: Cell) -> Cell {
     Cell::new(cell.x >> 4, cell.y >> 4)
 }
 
-fn cell_in(sector: Cell, index: usize) -> Cell {
+pub(super) fn cell_in(sector: Cell, index: usize) -> Cell {
     Cell::new(sector.x * SECTOR_SIDE + index as i32 % SECTOR_SIDE, sector.y * SECTOR_SIDE + index as i32 / SECTOR_SIDE)
 }
 

@@ -178,10 +178,25 @@ impl Terrain {
         } else if blocked(side_x, side_y) && body.margin > Fx::ZERO && gap.is_within(body.margin) {
             // A body that meets a corner dead on would balance there for ever.
             let tilt = |lean: bool| Fx::from_bits(if lean { 1 << 11 } else { 0 });
-            let away = gap + Vec2::new(tilt(gap.x == gap.y || gap.x == Fx::ZERO), tilt(gap.y == Fx::ZERO));
+            let away = Vec2::new((gap.x + tilt(gap.x == gap.y)).max(tilt(true)), gap.y.max(tilt(true)));
             gap = away.direction_and_length().0 * body.margin;
         }
         cell.centre() + Vec2::new((Fx::HALF - gap.x) * side_x, (Fx::HALF - gap.y) * side_y)
+    }
+
+    /// Along each axis: 1 away from a wall that the body touches, fading to 0 a quarter of a cell off.
+    #[inline]
+    pub fn away_from_walls(&self, centre: Vec2, body: Body) -> Vec2 {
+        let cell = Cell::of(centre);
+        if self.clearance(cell) > body.class.0 + 1 {
+            return Vec2::ZERO;
+        }
+        let inset = centre - cell.centre();
+        let from = |x: i32, y: i32| {
+            let gap = Fx::HALF - body.margin - inset.dot(Vec2::from_ints(x, y));
+            if self.fits(cell.offset(x, y), body.class) { Fx::ZERO } else { (Fx::ONE - gap * 4).max(Fx::ZERO) }
+        };
+        Vec2::new(from(-1, 0) - from(1, 0), from(0, -1) - from(0, 1))
     }
 
     /// Whether a unit of this class can walk straight between two points. `from` must be a place where it fits.

@@ -2,7 +2,7 @@
 
 use super::{
     Context, World,
-    formation::assign_spots,
+    formation::{Marcher, assign_spots},
     groups::{Aim, Group},
     units::flag,
 };
@@ -60,11 +60,13 @@ impl World {
         recruits.sort_unstable();
         for formation in recruits.chunk_by(|a, b| a.land == b.land) {
             let mut spots = vec![[0, 0]; formation.len()];
-            let (room, radius) = self.form_up(context, errand.aim, formation, &mut spots);
+            let (room, radius) = self.form_up(context, errand, formation, &mut spots);
             let mut spots = spots.into_iter();
             for members in formation.chunk_by(|a, b| (a.class, a.island) == (b.class, b.island)) {
                 let group = self.group_for(context, members[0].slot as usize, errand);
-                let group = Group { members: members.len() as u32, room, radius, waiting_since: Some(now), ..group };
+                let count = members.len() as u32;
+                let group =
+                    Group { members: count, first_members: count, room, radius, waiting_since: Some(now), ..group };
                 let index = self.groups.add(group, hole);
                 members
                     .iter()
@@ -96,6 +98,7 @@ impl World {
             aimed_at: point,
             goal: point,
             members: 0,
+            first_members: 0,
             room: 1,
             radius: errand.radius,
             waiting_since: None,
@@ -104,13 +107,14 @@ impl World {
     }
 
     /// Returns the cells that the formation covers, and its radius. Attackers close in and need no spots.
-    fn form_up(&self, context: &Context, aim: Aim, formation: &[Recruit], spots: &mut [[i16; 2]]) -> (u32, Fx) {
-        if !aim.is_march() {
+    fn form_up(&self, context: &Context, errand: Errand, formation: &[Recruit], spots: &mut [[i16; 2]]) -> (u32, Fx) {
+        if !errand.aim.is_march() {
             return (1, Fx::ZERO);
         }
-        let slots = formation.iter().map(|recruit| recruit.slot as usize);
-        let room: u64 = slots.clone().map(|slot| context.stats(self.units.kind[slot]).room.to_bits() as u64).sum();
-        let positions: Vec<Vec2> = slots.map(|slot| self.units.position(slot)).collect();
-        ((room >> 16) as u32, assign_spots(&positions, room, spots))
+        let marcher = |recruit: &Recruit| Marcher {
+            position: self.units.position(recruit.slot as usize),
+            room: context.stats(self.units.kind[recruit.slot as usize]).room,
+        };
+        assign_spots(&formation.iter().map(marcher).collect::<Vec<_>>(), context.terrain.clamp(errand.point), spots)
     }
 }

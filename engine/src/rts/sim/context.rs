@@ -11,7 +11,7 @@ use super::{
     vision::Sighting,
 };
 use crate::{
-    MatchSetup, Rate, Workers,
+    MatchSetup, Rate, Rng, Workers,
     math::Fx,
     rts::{
         Footprint, Map, Rules, Setup, UnitTypeId,
@@ -34,6 +34,9 @@ pub struct Context {
     pub(super) has_base: Vec<bool>,
     /// Whether more than one team began with units. If not, there is nothing to win.
     pub(super) contested: bool,
+    /// 1 or -1: the way that units turn round what blocks them. Either would favour one side of a mirrored map, so the
+    /// seed picks one.
+    pub(super) hand: i32,
     /// The slot, the owner and the square of each structure that the next two were made for.
     standing: Vec<(u32, u8, Footprint)>,
     pub(super) terrain: Arc<Terrain>,
@@ -68,6 +71,7 @@ impl Context {
             teams,
             has_base,
             contested: fielded.count_ones() > 1,
+            hand: 2 * Rng::stream(setup.seed, 0).below(2) as i32 - 1,
             standing: Vec::new(),
             terrain: Arc::new(Terrain::new(&game.map)),
             buildings: Grid::default(),

@@ -1,43 +1,59 @@
 //! Gives each unit of an order its own spot, so that a crowd arrives spread out instead of fighting over one point.
 
-use super::stats::coarse;
 use crate::math::{Fx, Vec2};
 
-/// Fills a disc of `room` square cells (with 16 fraction bits) column by column. Units keep their order from left to
-/// right and from top to bottom, so their paths seldom cross. Returns the disc's radius.
+/// A unit that needs a spot.
+#[derive(Clone, Copy)]
+pub(super) struct Marcher {
+    pub position: Vec2,
+    /// The ground that it gets, in square cells.
+    pub room: Fx,
+}
+
+/// Fills a disc with ranks that face the way of the march. Units keep their order from front to back and from side to
+/// side, so their paths seldom cross, and the first to arrive go farthest in.
 ///
-/// Each spot is in 16ths of a cell from the disc's middle.
-pub(super) fn assign_spots(positions: &[Vec2], room: u64, spots: &mut [[i16; 2]]) -> Fx {
-    const INDEX_BITS: u32 = 21;
-    let key = |first: Fx, second: Fx, index: usize| {
-        ((coarse(first) as u64) << 20 | coarse(second) as u64) << INDEX_BITS | index as u64
+/// Each spot is in 16ths of a cell from `goal`. Returns the disc's cells and its radius.
+pub(super) fn assign_spots(marchers: &[Marcher], goal: Vec2, spots: &mut [[i16; 2]]) -> (u32, Fx) {
+    let count = marchers.len() as i64;
+    let sum = |part: fn(&Marcher) -> Fx| marchers.iter().map(|it| i64::from(part(it).to_bits())).sum::<i64>();
+    let middle = Vec2::from_bits((sum(|it| it.position.x) / count) as i32, (sum(|it| it.position.y) / count) as i32);
+    let ahead =
+        Some((goal - middle).direction_and_length().0).filter(|it| *it != Vec2::ZERO).unwrap_or(Vec2::from_ints(1, 0));
+    let (aside, room) = (ahead.perpendicular(), sum(|it| it.room));
+    let key = |axis: Vec2, index: usize| {
+        u64::from((marchers[index].position - middle).dot(axis).to_bits() as u32 ^ 1 << 31) << 32 | index as u64
     };
-    let index_of = |key: u64| (key % (1 << INDEX_BITS)) as usize;
-    let mut ranked: Vec<u64> = positions.iter().enumerate().map(|(index, at)| key(at.x, at.y, index)).collect();
+    let index_of = |key: &u64| *key as u32 as usize;
+    let room_of = |key: &u64| i64::from(marchers[index_of(key)].room.to_bits());
+    let mut ranked: Vec<u64> = (0..marchers.len()).map(|index| key(-ahead, index)).collect();
     ranked.sort_unstable();
 
-    let count = ranked.len() as u64;
-    let spacing = ((room / count.max(1)) << 16).isqrt() as i64;
     // A disc of n lattice points is the root of 4n/π across.
-    let columns = (count * 14 / 11).isqrt().max(1) as i64;
-    let height = |column: i64| ((columns.pow(2) - (2 * column + 1 - columns).pow(2)) << 8).isqrt() as u64;
-    let total_height: u64 = (0..columns).map(height).sum();
-    let sixteenths = |index: i64, of: i64| ((2 * index + 1 - of) * spacing / (1 << 13)).clamp(-32_767, 32_767) as i16;
-
-    let (mut height_so_far, mut start) = (0, 0);
-    for column in 0..columns {
-        height_so_far += height(column);
-        let end = ((count * height_so_far + total_height / 2) / total_height) as usize;
-        let file = &mut ranked[start..end];
-        for entry in file.iter_mut() {
-            let index = index_of(*entry);
-            *entry = key(positions[index].y, positions[index].x, index);
+    let (ranks, spacing) = ((count * 14 / 11).isqrt().max(1), ((room / count) << 16).isqrt());
+    let length = |rank: i64| ((ranks.pow(2) - (2 * rank + 1 - ranks).pow(2)) << 8).isqrt();
+    let total_length: i64 = (0..ranks).map(length).sum();
+    let (mut rest, mut owed, mut length_so_far) = (&mut ranked[..], 0, 0);
+    for rank in 0..ranks {
+        let due = |length: i64| (i128::from(room) * i128::from(length) / i128::from(total_length)) as i64;
+        owed += due(length_so_far + length(rank)) - due(length_so_far);
+        length_so_far += length(rank);
+        let fits = |key: &&u64| {
+            let fits = room_of(key) <= 2 * owed;
+            owed -= if fits { room_of(key) } else { 0 };
+            fits
+        };
+        let members = rest.iter().take_while(fits).count();
+        let members = rest.split_off_mut(..members).unwrap_or_default();
+        members.iter_mut().for_each(|entry| *entry = key(aside, index_of(entry)));
+        members.sort_unstable();
+        let forwards = ahead * Fx::saturate((ranks - 1 - 2 * rank) * spacing / 2);
+        let mut room_so_far = -members.iter().map(room_of).sum::<i64>() / 2;
+        for entry in &*members {
+            let spot = forwards + aside * Fx::saturate(((room_so_far + room_of(entry) / 2) << 16) / spacing);
+            spots[index_of(entry)] = [spot.x, spot.y].map(|part| (part.to_bits() / 4096).clamp(-32_767, 32_767) as i16);
+            room_so_far += room_of(entry);
         }
-        file.sort_unstable();
-        for (row, entry) in (0..).zip(&*file) {
-            spots[index_of(*entry)] = [sixteenths(column, columns), sixteenths(row, file.len() as i64)];
-        }
-        start = end;
     }
-    Fx::saturate(spacing * columns / 2)
+    ((room >> 16) as u32, Fx::saturate(spacing * ranks / 2))
 }

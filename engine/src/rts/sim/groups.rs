@@ -64,6 +64,8 @@ pub(super) struct Group {
     pub goal: Vec2,
     /// Those for whom the order is still queued count too.
     pub members: u32,
+    /// How many it began with.
+    pub first_members: u32,
     /// The cells that the formation covers.
     pub room: u32,
     /// The formation's, or that of what is worked on.
@@ -88,6 +90,13 @@ impl Group {
             Aim::Work(Job::Deliver { source, .. }) => Order::Gather(Point::near(source)),
             Aim::Work(Job::Build(kind) | Job::Construct(_, kind)) => Order::Build(kind, point),
         }
+    }
+
+    /// The share of its first members who have arrived, died or been given other orders.
+    #[inline]
+    pub fn share_gone(&self) -> Fx {
+        let gone = self.first_members.saturating_sub(self.members);
+        Fx::from_bits(((gone << 8) / self.first_members.max(1)) as i32 * 256)
     }
 
     pub fn ask_for_route(&mut self, turn: TurnNumber) {

@@ -23,6 +23,10 @@ const COINCIDENT: i32 = 8 * 8;
 pub(super) const FULL_BRAKE: i32 = 256;
 /// Idle friends slow a unit by no more than this, so they can never shut a corridor.
 const IDLE_BRAKE: i32 = 144;
+/// The overlap with the friend in front that a unit puts up with. Without it, a queue at a gap would crawl.
+const QUEUE_SLACK: i32 = 30;
+/// The coarse gap within which a blocked unit heeds others who block.
+const HEEDED_GAP: i32 = 256;
 
 /// The unit whose neighbours are wanted. `x` and `y` are coarse.
 #[derive(Clone, Copy)]
@@ -41,14 +45,10 @@ pub(super) struct Contact {
     /// Whether what slows it most will not give way, so it should go round.
     pub blocked: bool,
     pub coincident: bool,
-}
-
-impl Contact {
-    /// Whether it waits behind a friend who is going its way.
-    #[inline]
-    pub fn is_queueing(self) -> bool {
-        self.brake > IDLE_BRAKE && !self.blocked
-    }
+    /// Whether what slows it most is an idle friend.
+    pub is_ploughing: bool,
+    /// How hard it is squeezed: the sum of its neighbours' pushes whatever their directions, on the scale of an overlap.
+    pub pressure: i32,
 }
 
 /// Up to eight entries of the grid, as the probe sees them.
@@ -109,6 +109,7 @@ fn feel<S: Simd>(
 ) -> Contact {
     let zero = i32x8::splat(simd, 0);
     let (mut push_x, mut push_y, mut nearest) = (zero, zero, i32x8::splat(simd, i32::MAX));
+    let mut pressure = zero;
     let reach = stats.radius + grid.largest_radius;
     for row in Grid::rows(probe.y, reach) {
         scan_row(
@@ -122,10 +123,14 @@ fn feel<S: Simd>(
             |lanes: Lanes<S>| {
                 let touching = (lanes.traits & traits::RADIUS) + stats.radius;
                 let overlap = (touching * touching - lanes.distance_squared).max(0);
-                let overlap = ((overlap * stats.softness) >> 16).min(256);
+                // Softness suits a neighbour of the same size. Corrected for others, a pair feels about the same overlap.
+                let overlap = (overlap * stats.softness) >> 15;
+                let overlap = touching.simd_gt(stats.radius * 12 / 5).select(overlap >> 2, overlap >> 1);
+                let overlap = touching.simd_lt(stats.radius * 17 / 10).select(overlap << 1, overlap).min(256);
                 // The push is this times the offset, so this must soar as the offset shrinks, or pairs would fuse.
                 let stiffness = overlap.max((overlap << 2) - 256).max((overlap << 4) - 2560);
                 let force = (stiffness * respond(&lanes, overlap)) >> 1;
+                pressure += force;
                 push_x += lanes.dx * force;
                 push_y += lanes.dy * force;
                 nearest = nearest.min(lanes.distance_squared);
@@ -134,7 +139,12 @@ fn feel<S: Simd>(
     }
     // An eighth closes half of an overlap each turn. More would make packed crowds shiver.
     let push = Vec2::from_bits(push_x.reduce_sum() / 8, push_y.reduce_sum() / 8);
-    Contact { push, coincident: nearest.simd_lt(COINCIDENT).any_true(), ..Contact::default() }
+    Contact {
+        push,
+        pressure: pressure.reduce_sum(),
+        coincident: nearest.simd_lt(COINCIDENT).any_true(),
+        ..Contact::default()
+    }
 }
 
 /// What a standing unit feels. It makes way for walking friends if it `yields`, and never for walking enemies.
@@ -176,15 +186,68 @@ pub(super) fn feel_walking<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &
             let queueing = behind & (their_x * our_x + their_y * our_y).simd_gt(0);
             let blocking = lanes.enemy | (lanes.traits & traits::FIRM).simd_gt(0);
             let idle = (lanes.traits >> traits::HEADING_X_SHIFT).simd_eq(0);
-            // Twice the brake, with the lowest bit set for one who blocks.
-            let by_friend = idle.select((overlap << 2).min(2 * IDLE_BRAKE), queueing.select(overlap * 6, splat(0)));
-            let brake = blocking.select(overlap << 2 | overlap.min(1), by_friend);
+            // Four times the brake, plus 2 for one who blocks or 1 for one who is idle.
+            let by_friend = idle.select(
+                (overlap << 3).min(4 * IDLE_BRAKE) | overlap.min(1),
+                queueing.select((overlap - QUEUE_SLACK).max(0) << 4, splat(0)),
+            );
+            // One who blocks and is more than grazed comes before any friend.
+            let by_blocker = overlap << 3 | overlap.min(1) << 1 | (overlap >> 5).min(1) << 16;
+            // A friend counts only within 45 degrees of the way, so that files beside each other keep moving.
+            let lead = (our_lead >> 7).abs().min(FAR);
+            let is_ahead = (lead * lead).simd_gt(lanes.distance_squared >> 1);
+            let brake = blocking.select(by_blocker, is_ahead.select(by_friend, splat(0)));
             brakes = brakes.max(our_lead.simd_lt(0).select(brake, splat(0)));
             (idle & !blocking).select(splat(1), splat(2))
         },
     );
-    let brake = brakes.reduce_max();
-    Contact { brake: (brake / 2).min(FULL_BRAKE), blocked: brake % 2 == 1, ..contact }
+    let brake = brakes.reduce_max() & 0xffff;
+    Contact { brake: (brake / 4).min(FULL_BRAKE), blocked: brake % 4 == 2, is_ploughing: brake % 4 == 1, ..contact }
+}
+
+/// The enemies and the firm friends around a place.
+pub(super) struct Blockers {
+    /// Away from them, of no set length. It heeds those a little way off too, so that a rank of them feels like a smooth
+    /// wall and not like a row of notches.
+    pub away: Vec2,
+    /// Above 0 if the unit would be nearer to one than 13/16 of their two radii, and the more the nearer.
+    pub intrusion: i32,
+}
+
+/// It is seldom needed, but in several places, so it is compiled once.
+#[inline(never)]
+pub(super) fn blockers_around<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats) -> Blockers {
+    simd.vectorize(
+        #[inline(always)]
+        || sum_up_blockers(simd, grid, probe, stats),
+    )
+}
+
+#[inline(always)]
+fn sum_up_blockers<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats) -> Blockers {
+    let zero = i32x8::splat(simd, 0);
+    let (mut x, mut y, mut intrusion, reach) = (zero, zero, zero, stats.radius + grid.largest_radius + HEEDED_GAP);
+    for row in Grid::rows(probe.y, reach) {
+        scan_row(
+            simd,
+            grid,
+            probe,
+            row,
+            reach,
+            MAX_CROWD,
+            #[inline(always)]
+            |lanes: Lanes<S>| {
+                let touching = (lanes.traits & traits::RADIUS) + stats.radius;
+                let (heeded, closest) = (touching + HEEDED_GAP, (touching * 13) >> 4);
+                let blocking = lanes.enemy | (lanes.traits & traits::FIRM).simd_gt(0);
+                let weight = blocking.select((heeded * heeded - lanes.distance_squared).max(0) >> 12, zero);
+                x += lanes.dx * weight;
+                y += lanes.dy * weight;
+                intrusion = intrusion.max(blocking.select(closest * closest - lanes.distance_squared, zero));
+            },
+        );
+    }
+    Blockers { away: Vec2::from_bits(x.reduce_sum(), y.reduce_sum()), intrusion: intrusion.reduce_max() }
 }
 
 /// The slot of the enemy with the nearest centre, of those whose edge is within a coarse `range`. Ties go to the

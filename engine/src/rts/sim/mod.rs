@@ -22,6 +22,7 @@ mod players;
 mod presence;
 mod production;
 mod reading;
+mod redeal;
 mod routing;
 mod stats;
 mod steer;

@@ -34,6 +34,8 @@ pub(super) struct Stats {
     /// A turn's walk is this many strides, each of at most half a cell, so that none can cross a wall.
     pub strides: i32,
     pub stride: Fx,
+    /// Whether it walks farther than its radius in a turn.
+    pub is_hasty: bool,
     /// The farthest that neighbours push it in a turn: with a stride, still under a cell.
     pub push_limit: Fx,
     /// The push that it withstands while it stands. Like friction, this lets a crowd come to a complete rest.
@@ -62,6 +64,7 @@ impl Stats {
             softness: (1 << 22) / (radius * radius),
             strides,
             stride: step / strides.max(1),
+            is_hasty: step > unit.radius(),
             push_limit,
             grip: Fx::from_bits(radius << 2).min(push_limit / 2),
             is_armed: unit.damage > 0,

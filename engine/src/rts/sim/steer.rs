@@ -3,8 +3,8 @@
 use fearless_simd::Simd;
 
 use super::{
-    kernels::{Contact, FULL_BRAKE, feel_standing, feel_walking},
-    stats::Stats,
+    kernels::{Contact, FULL_BRAKE, Probe, blockers_around, feel_standing, feel_walking},
+    stats::{Stats, coarse},
     sweep::{Intent, Scene},
 };
 use crate::{
@@ -15,8 +15,8 @@ use crate::{
 
 /// How long a blocked unit tries one way round before it tries the other.
 const SECONDS_PER_HAND: u32 = 10;
-/// How many times longer a unit waits in a queue than anywhere else before it gives up.
-const QUEUE_PATIENCE: u32 = 4;
+/// The pressure above which a standing unit is squeezed off a wall.
+const WALL_PRESSURE: i32 = 128;
 
 #[inline(always)]
 pub(super) fn feel<S: Simd>(simd: S, scene: &Scene<'_>, slot: usize, intent: Intent, heading: [i8; 2]) -> Contact {
@@ -34,55 +34,118 @@ pub(super) struct Legs<'a> {
     stats: &'a Stats,
     slot: usize,
     pub position: Vec2,
+    /// The most that a stride may take it in among those who block, if that is being watched.
+    intrusion: Option<i32>,
 }
 
 impl<'a> Legs<'a> {
     #[inline]
     pub fn new(scene: &'a Scene<'a>, slot: usize) -> Self {
-        Self { scene, stats: scene.stats_of(slot), slot, position: scene.position(slot) }
+        Self { scene, stats: scene.stats_of(slot), slot, position: scene.position(slot), intrusion: None }
     }
 
     #[inline(always)]
-    pub fn carry_out(&mut self, intent: Intent, contact: Contact, group: u32, stalled: &mut u16) {
+    pub fn carry_out<S: Simd>(
+        &mut self,
+        simd: S,
+        intent: Intent,
+        mut contact: Contact,
+        group: u32,
+        is_arriving: bool,
+        stalled: &mut u16,
+    ) {
         let (direction, limit, field) = match intent {
             Intent::Stay => return,
             Intent::Stand | Intent::Fight => return self.stand(contact),
             Intent::Walk(direction, limit) => (direction, limit, None),
             Intent::Flow(direction) => (direction, Fx::MAX, Some(group)),
         };
-        let course = if contact.blocked { sidestep(self.scene, direction, contact.push, *stalled) } else { direction };
-        *stalled = if self.walk(direction, course, limit, contact, field) {
-            // Most queues move on in the end, and a unit that gave up in one would plug it.
-            let counts = *stalled == 0 || !contact.is_queueing() || self.scene.turn.is_multiple_of(QUEUE_PATIENCE);
-            (*stalled).min(16 * self.scene.turns_per_second) + u16::from(counts)
+        let is_stuck = if contact.blocked {
+            self.walk_round(simd, direction, limit, contact, *stalled)
         } else {
-            stalled.saturating_sub(1)
+            if contact.brake > 0 && (is_arriving || !contact.is_ploughing) {
+                // A unit that is squeezed waits, or each rank would add its weight to the squeeze.
+                contact.brake = contact.brake.max(contact.pressure).min(FULL_BRAKE);
+            } else if (*stalled >= self.scene.turns_per_second || contact.is_ploughing && contact.pressure > FULL_BRAKE)
+                && self.lot().is_multiple_of(2)
+            {
+                // It elbows its way, or two abreast would wedge in a doorway, and one would drive idlers down a corridor.
+                contact.push = Vec2::ZERO;
+            }
+            // One that covers more than its radius in a turn could pass those who block before it felt them.
+            if self.stats.is_hasty {
+                self.intrusion =
+                    Some(blockers_around(simd, self.scene.grid, self.scene.probe(self.slot), self.stats).intrusion);
+            }
+            self.walk(simd, direction, direction, limit, contact, field)
         };
+        // A queue moves on in the end, and a unit that gave up in one would plug it.
+        let is_queueing = contact.brake > 0 && !(contact.blocked || contact.is_ploughing || is_arriving);
+        if is_stuck || is_arriving && contact.is_ploughing && contact.brake > FULL_BRAKE / 4 {
+            *stalled = (*stalled).min(if is_queueing { 1 } else { 16 } * self.scene.turns_per_second) + 1;
+        } else if !is_arriving || contact.pressure < FULL_BRAKE {
+            // In the crush at a goal, a lurch forwards is no sign of getting there.
+            *stalled = stalled.saturating_sub(1);
+        }
     }
 
     #[inline(always)]
-    fn stand(&mut self, contact: Contact) {
+    fn stand(&mut self, mut contact: Contact) {
         let grip = self.stats.grip;
+        if contact.pressure > WALL_PRESSURE {
+            // Walls push back, or those who are pressed against one would lie along it in a heap.
+            let strength = Fx::from_bits((contact.pressure - WALL_PRESSURE).min(1 << 12) * self.stats.radius / 8);
+            contact.push += self.scene.terrain.away_from_walls(self.position, self.stats.body) * strength;
+        }
         if contact.coincident || !contact.push.is_within(grip) {
-            let start = self.position;
             // At full strength, a packed crowd would overshoot and shiver for ever.
-            self.slide(self.push_of(Contact { push: contact.push / 2, ..contact }));
+            let (start, damping) = (self.position, 2 + contact.pressure / 512 * 2);
+            self.slide(self.push_of(Contact { push: contact.push / damping, ..contact }));
             // What a wall leaves of the push must overcome the grip too.
-            if (self.position - start).is_within(grip / 2) {
+            if (self.position - start).is_within(grip / damping) {
                 self.position = start;
             }
         }
     }
 
+    /// Walks along the side of those who block the way, and never in among them. Returns what [`walk`](Self::walk) does.
+    #[inline(always)]
+    fn walk_round<S: Simd>(&mut self, simd: S, direction: Vec2, limit: Fx, mut contact: Contact, stalled: u16) -> bool {
+        let before = blockers_around(simd, self.scene.grid, self.scene.probe(self.slot), self.stats);
+        self.intrusion = Some(before.intrusion);
+        let away = before.away.direction_and_length().0;
+        let mut course = sidestep(self.scene, direction, away, stalled);
+        contact.push = contact.push - away * contact.push.dot(away).min(Fx::ZERO);
+        if course != direction {
+            course =
+                (course + away * Fx::ratio(std::mem::take(&mut contact.brake), 2 * FULL_BRAKE)).limited_to(Fx::ONE);
+        }
+        let start = self.position;
+        let is_stuck = self.walk(simd, direction, course, limit, contact, None);
+        if (self.position - start).is_within(self.stats.stride / 4) {
+            // It is in the notch between two, and backs out.
+            self.step(simd, away * (self.stats.stride / 2));
+        }
+        is_stuck
+    }
+
     /// Returns whether it made under a quarter of the headway that it tried for.
     #[inline(always)]
-    fn walk(&mut self, direction: Vec2, mut course: Vec2, limit: Fx, contact: Contact, field: Option<u32>) -> bool {
+    fn walk<S: Simd>(
+        &mut self,
+        simd: S,
+        direction: Vec2,
+        mut course: Vec2,
+        limit: Fx,
+        contact: Contact,
+        field: Option<u32>,
+    ) -> bool {
         let start = self.position;
         let throttle = Fx::from_bits((FULL_BRAKE - contact.brake) << 8);
         let mut length = self.stats.stride.min(limit);
-        self.slide(course * (length * throttle) + self.push_of(contact));
+        self.step(simd, course * (length * throttle) + self.push_of(contact));
         for _ in 1..self.stats.strides {
-            if let Some(group) = field.filter(|_| !contact.blocked) {
+            if let Some(group) = field {
                 let field = &self.scene.fields[group as usize].field;
                 let Some(next) = field.at(Cell::of(self.position)).and_then(|flow| flow.direction) else {
                     break;
@@ -91,9 +154,24 @@ impl<'a> Legs<'a> {
             }
             let stride = self.stats.stride.min(limit - length);
             length += stride;
-            self.slide(course * (stride * throttle));
+            self.step(simd, course * (stride * throttle));
         }
         (self.position - start).dot(direction) * 4 < length
+    }
+
+    /// Takes as much of a stride as does not bring it farther in among those who block.
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, simd: S, by: Vec2) {
+        let Some(allowed) = self.intrusion else { return self.slide(by) };
+        let (start, probe) = (self.position, self.scene.probe(self.slot));
+        for halvings in 0..4 {
+            self.slide(by / (1 << halvings));
+            let moved = Probe { x: coarse(self.position.x), y: coarse(self.position.y), ..probe };
+            if blockers_around(simd, self.scene.grid, moved, self.stats).intrusion <= allowed {
+                return;
+            }
+            self.position = start;
+        }
     }
 
     #[inline]
@@ -104,7 +182,12 @@ impl<'a> Legs<'a> {
     /// Units on one point part in random directions.
     #[cold]
     fn scatter(&self) -> Vec2 {
-        Angle(Rng::stream(self.scene.salt, self.slot as u64).next_u64() as u16).direction() * self.stats.push_limit
+        Angle(self.lot() as u16).direction() * self.stats.push_limit
+    }
+
+    /// This unit's random number for this turn.
+    fn lot(&self) -> u64 {
+        Rng::stream(self.scene.salt, self.slot as u64).next_u64()
     }
 
     #[inline]
@@ -115,16 +198,16 @@ impl<'a> Legs<'a> {
 
 /// Along the side of whatever blocks the way. Dead ahead, everyone turns the same way, so two who meet pass.
 #[inline(never)]
-fn sidestep(scene: &Scene<'_>, direction: Vec2, push: Vec2, stalled: u16) -> Vec2 {
-    let away = push.direction_and_length().0;
-    if stalled > scene.turns_per_second / 2 {
+fn sidestep(scene: &Scene<'_>, direction: Vec2, away: Vec2, stalled: u16) -> Vec2 {
+    let side = away.perpendicular() * scene.hand;
+    if stalled > scene.turns_per_second * 3 / 2 {
         // The shorter way round each body leads into the notch between two, so keep to one hand for a while.
         let spell = scene.turn / (SECONDS_PER_HAND * u32::from(scene.turns_per_second));
-        return if spell.is_multiple_of(2) { away.perpendicular() } else { -away.perpendicular() };
+        return if spell.is_multiple_of(2) { side } else { -side };
     }
     if away.dot(direction) >= Fx::ZERO {
         return direction;
     }
-    let along = away.perpendicular().dot(direction);
-    away.perpendicular() * if along < Fx::ZERO { along.min(-Fx::HALF) } else { along.max(Fx::HALF) }
+    let along = side.dot(direction);
+    side * if along < Fx::ZERO { along.min(-Fx::HALF) } else { along.max(Fx::HALF) }
 }

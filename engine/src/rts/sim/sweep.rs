@@ -33,6 +33,7 @@ pub(super) struct Scene<'a> {
     pub look_mask: u32,
     /// This turn's draw from the match's generator.
     pub salt: u64,
+    pub hand: i32,
     pub terrain: &'a Terrain,
     pub grid: &'a Grid,
     pub buildings: &'a Grid,
@@ -160,7 +161,8 @@ impl<'a> Batch<'a> {
             }
             for (index, (intent, contact)) in intents.iter().zip(contacts.iter()).enumerate() {
                 let mut legs = Legs::new(scene, first + index);
-                legs.carry_out(*intent, *contact, block.group[index], &mut block.stalled[index]);
+                let is_arriving = block.flags[index] & flag::ARRIVING != 0;
+                legs.carry_out(simd, *intent, *contact, block.group[index], is_arriving, &mut block.stalled[index]);
                 Vec2 { x: block.x[index], y: block.y[index] } = legs.position;
             }
             first += count;
@@ -210,6 +212,7 @@ impl<'a> Actor<'a> {
     #[inline(always)]
     fn decide<S: Simd>(&mut self, simd: S) -> Intent {
         let group = self.scene.groups.get(self.group);
+        self.set(flag::ARRIVING, false);
         let fighting = match group.map(|group| (group, group.aim)) {
             Some((_, Aim::Move)) => None,
             Some((_, Aim::AttackMove | Aim::Patrol)) | None => self.engage(simd),
@@ -305,6 +308,7 @@ impl World {
             turns_per_second: turns_per_second as u16,
             look_mask: (1 << (turns_per_second * 2 / 5).ilog2()) - 1,
             salt: self.rng.next_u64(),
+            hand: context.hand,
             terrain: &context.terrain,
             grid: &context.grid,
             buildings: &context.buildings,

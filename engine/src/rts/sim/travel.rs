@@ -22,13 +22,15 @@ pub(super) fn sees_spot(terrain: &Terrain, group: &Group, position: Vec2, offset
 impl Actor<'_> {
     #[inline(always)]
     pub(super) fn travel(&mut self, group: &Group) -> Intent {
-        let offset = spot_offset(self.scene.spot_x[self.slot], self.scene.spot_y[self.slot]);
+        let offset = spot_offset(self.scene.spot_x[self.slot], self.scene.spot_y[self.slot]) + self.field().shift();
         let reach = self.field().reach().max(group.radius);
         let to_goal = group.goal - self.position;
         let near = to_goal.is_within(reach + NEAR);
+        // A unit may stop short only within the part of the formation that has filled.
+        let filled = if near { reach * group.share_gone() } else { Fx::ZERO };
         if !near {
             // Time spent queueing on the way is no reason to give up on arrival.
-            self.stalled = self.stalled.min(self.scene.turns_per_second);
+            self.stalled = self.stalled.min(2 * self.scene.turns_per_second);
         }
         let rechecks = if self.has(flag::DIRECT) {
             self.stalled > 0 && self.looks(1)
@@ -39,24 +41,23 @@ impl Actor<'_> {
             self.set(flag::DIRECT, sees_spot(self.scene.terrain, group, self.position, offset));
         }
         if self.has(flag::DIRECT) {
-            return self.head_for(group.goal + offset, near && self.gives_up(to_goal.length(), reach));
+            let to_spot = to_goal + offset;
+            self.set(flag::ARRIVING, near && (to_goal.is_within(filled) || to_spot.is_within(NEAR)));
+            let gives_up = near && self.stalled > 0 && self.gives_up(to_spot.length().min(to_goal.length() - filled));
+            return self.head_for(group.goal + offset, gives_up);
         }
         let Some(flow) = self.field().at(Cell::of(self.position)) else {
             self.ask_for_route(group);
             return Intent::Stand;
         };
         let Some(direction) = flow.direction else {
-            return self.head_for(group.goal, offset != Vec2::ZERO || self.gives_up(Fx::ZERO, reach));
+            return self.head_for(group.goal, offset != Vec2::ZERO || self.gives_up(Fx::ZERO));
         };
-        if near && self.looks(1) {
-            // Walls stretch the formation. If one cuts the spot off from the goal, any place as far out will do.
-            let distance = flow.distance.max(to_goal.length());
-            let makes_do = distance <= offset.length() / group.radius.max(Fx::HALF) * reach
-                && !self.scene.terrain.line_is_clear(group.goal, group.goal + offset, group.class);
-            if makes_do || self.gives_up(distance, reach) {
-                self.finish_order();
-                return Intent::Stand;
-            }
+        self.set(flag::ARRIVING, near && flow.distance <= filled + Fx::from_int(2));
+        // One whose spot a wall cuts off makes for the goal, until it meets those who have arrived.
+        if near && self.stalled > 0 && self.gives_up(flow.distance.max(to_goal.length()) - filled) {
+            self.finish_order();
+            return Intent::Stand;
         }
         Intent::Flow(direction)
     }
@@ -83,7 +84,7 @@ impl Actor<'_> {
             self.ask_for_route(group);
             return Intent::Stand;
         };
-        let is_at_the_end = flow.direction.is_none() || self.gives_up(flow.distance, Fx::ZERO);
+        let is_at_the_end = flow.direction.is_none() || self.gives_up(flow.distance);
         if is_at_the_end && group.waiting_since.is_none() && !(group.aimed_at - group.goal).is_within(reach) {
             self.effects.workers.push((self.slot as u32, false));
         }
@@ -104,10 +105,10 @@ impl Actor<'_> {
         if gives_up || distance == Fx::ZERO { Intent::Stand } else { Intent::Walk(direction, distance) }
     }
 
-    /// A unit that is stuck among its group's places has arrived. The longer it is stuck, the farther out that holds.
+    /// A unit that is stuck a few cells short has arrived. The longer it is stuck, the more cells that holds for.
     #[inline]
-    fn gives_up(&self, distance: Fx, reach: Fx) -> bool {
+    fn gives_up(&self, short_by: Fx) -> bool {
         let seconds = Fx::ratio(self.stalled.into(), self.scene.turns_per_second.into());
-        seconds >= Fx::from_int(2) && distance <= reach + seconds
+        seconds >= Fx::from_int(2) && short_by <= seconds
     }
 }

@@ -25,11 +25,13 @@ pub(super) mod flag {
     pub const FIGHTING: u16 = 1 << 7;
     /// Its order is new, so it looks for a clear line without waiting for its turn.
     pub const FRESH: u16 = 1 << 8;
-    pub const OF_ORDER: u16 = HOLDING | DIRECT | FIGHTING | FRESH;
+    pub const OF_ORDER: u16 = HOLDING | DIRECT | FIGHTING | FRESH | ARRIVING;
     /// Its shape, so that choosing units by it needs no other column. A deposit has neither.
     pub const BODY: u16 = 1 << 9;
     pub const BUILDING: u16 = 1 << 10;
     pub const UNFINISHED: u16 = 1 << 11;
+    /// It is near its spot, or among those who have reached theirs, so it does not shove them.
+    pub const ARRIVING: u16 = 1 << 12;
     /// The bits from here up are the resource of its load.
     pub const RESOURCE_SHIFT: u32 = 13;
 }

@@ -73,6 +73,7 @@ impl Game for World {
         self.apply_commands(context, turn, events);
         self.plan_routes(context);
         refresh_fields(&mut context.fields, &self.groups, &context.terrain, &context.workers);
+        self.redeal_spots(context, turn.number);
         context.grid.rebuild(&self.units, flag::BODY, &context.stats, &context.teams, &context.workers);
         self.sweep(context, turn.number);
         let mut effects = std::mem::take(&mut context.effects);

@@ -35,7 +35,7 @@ fn the_first_through_a_gap_do_not_plug_it_when_the_goal_is_close_behind() {
     let mut game = Match::new(divided(96, 48, 42..46, &[(22, 4)]), vec![army(0, "soldier", 500, (20.0, 24.0))]);
     game.order(0, 0..500, go((61.0, 24.0)));
     game.finish_orders(1600);
-    assert!(game.places().iter().filter(|at| at.0 < 46.0).count() < 25);
+    assert!(game.places().iter().filter(|at| at.0 < 46.0).count() < 5);
 }
 
 #[test]
@@ -59,10 +59,10 @@ fn a_group_spreads_along_a_wall_and_a_corridor() {
 
 #[test]
 fn units_sent_to_one_point_by_separate_orders_push_apart() {
-    for each in [1, 50] {
-        let mut game = Match::new(open(64, 64), vec![army(0, "soldier", 200, (15.0, 15.0))]);
+    for (each, x) in [(1, 15.0), (1, 30.5), (1, 44.0), (2, 50.0), (10, 21.0), (50, 15.0)] {
+        let mut game = Match::new(open(64, 64), vec![army(0, "soldier", 200, (x, 15.0))]);
         (0..200).step_by(each).for_each(|first| game.order(0, first..first + each as u32, go((44.0, 44.0))));
-        assert_gathers(&mut game, (44.0, 44.0), 12.0, 2400);
+        assert_gathers(&mut game, (44.0, 44.0), 12.0, 1200);
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use phalanx_engine::{
     MatchSetup, Rng, Vectors, Workers,
-    rts::{Cell, Map, Order, RouteFinder, Rules, Setup, UnitId, World},
+    math::Fx,
+    rts::{Cell, Map, Order, Query, RouteFinder, Rules, Setup, UnitId, World},
     state::{self, StateHash},
 };
 
@@ -85,6 +86,17 @@ fn reading_changes_nothing() {
         let world = curious.world();
         assert!(world.units().all(|unit| world.unit(unit.id) == Some(unit)));
         assert_eq!(setup.terms.seats().map(|seat| world.units_of(seat)).sum::<u32>(), world.units_alive());
+        for (seat, unit) in setup.terms.seats().zip(world.units()) {
+            let context = curious.sim.context();
+            assert!(
+                world.can_see(context, unit.player, unit.id)
+                    && world.fog(unit.player).unwrap().shows(unit.position, Fx::ONE)
+            );
+            assert!(world.find(Query::near(unit.position, Fx::ONE)).count() > world.remembered(seat).count());
+            assert!(
+                world.projectiles(context).all(|it| it.turns_left > 0) && world.production(context, unit.id).is_none()
+            );
+        }
         assert!(world.routes_pending() <= curious.busy());
         let ends: Vec<Cell> = world.units().map(|unit| Cell::of(unit.position)).collect();
         assert!(finder.walk(ends[0], ends[ends.len() - 1]).is_some());
@@ -178,12 +190,21 @@ fn an_abandoned_future_leaves_no_trace() {
 
 #[test]
 fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
-    let armies =
-        vec![army(0, "soldier", 2, (5.0, 5.0)), army(0, "tank", 1, (9.0, 9.0)), army(1, "knight", 2, (40.0, 5.0))];
+    let armies = vec![
+        army(0, "worker", 3, (5.0, 5.0)),
+        army(0, "tank", 1, (17.5, 5.5)),
+        army(1, "knight", 2, (24.5, 5.5)),
+        army(0, "base", 1, (4.0, 12.0)),
+        deposit("mine", (8.5, 2.5)),
+    ];
     let mut game = Match::new(divided(48, 32, 20..22, &[(25, 4)]), armies);
-    game.order(0, 0..3, charge((40.0, 5.0)));
-    game.order(1, 3..4, Order::Attack(UnitId(0)));
-    game.run(5);
+    game.order(0, [0], Order::Gather(point((8.5, 2.5))));
+    game.order(0, [1], build("house", (10.0, 8.0)));
+    game.order(0, [2], Order::Patrol(point((30.0, 28.0))));
+    game.order(0, [6], Order::Train(kind("worker")));
+    game.order(0, [6], Order::Rally(point((9.0, 9.0))));
+    game.order(1, [4], Order::Attack(UnitId(3)));
+    game.run(85);
     let (world, hash, snapshot) = (game.world().clone(), game.sim.hash(), game.sim.snapshot().unwrap());
 
     // Against a state with nothing in it, a diff lists every path.
@@ -194,13 +215,18 @@ fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
         assert_ne!(state::hash(&nudged).unwrap(), hash, "{path}");
         let named: Vec<String> = state::diff(&world, &nudged, 9).unwrap().into_iter().map(|it| it.path).collect();
         assert_eq!(named, [path.as_str()]);
-        changed.insert(path.split('[').next().unwrap().to_owned());
+        changed.insert(path.clone());
         game.sim.inject_fault(&path).unwrap();
         if !game.sim.is_damaged() {
             game.run(20);
         }
         game.sim.restore(&snapshot).unwrap();
     }
-    let unchanged: Vec<&str> = game.sim.sections().map(|(name, _)| name).filter(|it| !changed.contains(*it)).collect();
+    let unchanged: Vec<&str> = game
+        .sim
+        .sections()
+        .map(|(name, _)| name)
+        .filter(|it| !changed.iter().any(|path| path.starts_with(it)))
+        .collect();
     assert_eq!(unchanged, ["outcome"], "only a field without a number can be left");
 }

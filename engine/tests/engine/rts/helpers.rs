@@ -5,7 +5,10 @@ use std::ops::Range;
 use phalanx_engine::{
     Game, MatchSetup, PlayerId, Rng, Simulation, Turn, Workers,
     math::{Fx, Vec2},
-    rts::{Army, Cell, Command, Map, NEUTRAL, Order, Point, Rules, Selection, Setup, Unit, UnitId, World},
+    rts::{
+        Army, Cell, Command, Event, Map, NEUTRAL, Order, Player, Point, Query, Refusal, Rules, Selection, Setup, Unit,
+        UnitId, UnitTypeId, World,
+    },
     state::StateHash,
 };
 
@@ -37,6 +40,19 @@ pub fn charge(to: Place) -> Order {
 
 pub fn army(player: u8, unit_type: &str, count: u32, at: Place) -> Army {
     Army::new(PlayerId(player), unit_type, count, vec2(at))
+}
+
+pub fn deposit(unit_type: &str, at: Place) -> Army {
+    army(NEUTRAL.0, unit_type, 1, at)
+}
+
+/// A built-in type.
+pub fn kind(name: &str) -> UnitTypeId {
+    Rules::built_in().find(name).unwrap()
+}
+
+pub fn build(name: &str, at: Place) -> Order {
+    Order::Build(kind(name), point(at))
 }
 
 pub fn open(width: u32, height: u32) -> Map {
@@ -85,6 +101,18 @@ pub fn rules() -> Rules {
     rules_with("dummy", "radius = 0.5\nspeed = 4\nhp = 1000000\ndamage = 0\nrange = 0\nreload = 1")
 }
 
+/// [`rules`], with this much of each resource at the start.
+pub fn rich(start: u32) -> Rules {
+    let mut rules = rules();
+    rules.resources.iter_mut().for_each(|resource| resource.start = start);
+    rules
+}
+
+pub fn without_fog(mut rules: Rules) -> Rules {
+    rules.fog = false;
+    rules
+}
+
 pub fn rules_with(name: &str, keys: &str) -> Rules {
     Rules::from_toml(&format!("{}\n[units.{name}]\n{keys}", Rules::BUILT_IN_TOML)).unwrap()
 }
@@ -104,6 +132,8 @@ pub struct Match {
     pub sim: Simulation<World>,
     pub setup: MatchSetup<Setup>,
     pub queued: Vec<(PlayerId, Command)>,
+    /// Every event so far, apart from strikes.
+    pub log: Vec<Event>,
 }
 
 impl Match {
@@ -117,7 +147,12 @@ impl Match {
     }
 
     pub fn with_workers(setup: &MatchSetup<Setup>, workers: &Workers) -> Self {
-        Self { sim: Simulation::start(setup, workers).unwrap(), setup: setup.clone(), queued: Vec::new() }
+        Self {
+            sim: Simulation::start(setup, workers).unwrap(),
+            setup: setup.clone(),
+            queued: Vec::new(),
+            log: Vec::new(),
+        }
     }
 
     pub fn world(&self) -> &World {
@@ -145,8 +180,40 @@ impl Match {
         self.queued.push(command(player, ids, order));
     }
 
+    /// Queues an order behind the units' others.
+    pub fn then(&mut self, player: u8, ids: impl IntoIterator<Item = u32>, order: Order) {
+        let (player, Command { units, .. }) = command(player, ids, order);
+        self.queued.push((player, Command::queued(units, order)));
+    }
+
+    /// Gives an order and runs a turn. Returns why it was refused, if it was.
+    pub fn attempt(&mut self, player: u8, ids: impl IntoIterator<Item = u32>, order: Order) -> Result<(), Refusal> {
+        self.order(player, ids, order);
+        self.log.clear();
+        self.run(1);
+        self.refusals().first().map_or(Ok(()), |reason| Err(*reason))
+    }
+
+    pub fn refusals(&self) -> Vec<Refusal> {
+        self.log
+            .iter()
+            .filter_map(|it| if let Event::Refused { reason, .. } = it { Some(*reason) } else { None })
+            .collect()
+    }
+
+    pub fn player(&self, player: u8) -> &Player {
+        self.world().player(PlayerId(player)).unwrap()
+    }
+
+    /// The living units of a built-in type.
+    pub fn all(&self, name: &str) -> Vec<Unit> {
+        self.world().find(Query::all().of_type(self.setup.game.rules.find(name).unwrap())).collect()
+    }
+
     pub fn step(&mut self) -> StateHash {
-        self.sim.step(&Turn::new(self.sim.next_turn(), std::mem::take(&mut self.queued))).unwrap()
+        let hash = self.sim.step(&Turn::new(self.sim.next_turn(), std::mem::take(&mut self.queued))).unwrap();
+        self.log.extend(self.sim.events().iter().filter(|it| !matches!(it, Event::Fired { .. } | Event::Hit { .. })));
+        hash
     }
 
     /// Steps, and checks the state.
@@ -196,10 +263,15 @@ impl Match {
     /// The game's own check holds, and no body overlaps a wall by more than a hundredth of a cell.
     pub fn assert_sound(&self) {
         assert_eq!(self.world().check(self.sim.context()), Ok(()));
+        let rules = &self.setup.game.rules;
+        let squares: Vec<_> =
+            self.world().units().chain(self.world().deposits()).filter_map(|it| it.footprint(rules)).collect();
+        let is_wall =
+            |cell: &Cell| !self.setup.game.map.is_walkable(*cell) || squares.iter().any(|it| it.contains(*cell));
         for unit in self.world().units().filter(|unit| self.setup.game.rules[unit.unit_type].is_unit()) {
             let (centre, radius) = (unit.position, self.radius(unit) - Fx::ratio(1, 100));
             let span = |middle: Fx| (middle - radius).floor()..(middle + radius).floor() + 1;
-            for wall in cells(span(centre.x), span(centre.y)).filter(|it| !self.setup.game.map.is_walkable(*it)) {
+            for wall in cells(span(centre.x), span(centre.y)).filter(is_wall) {
                 let nearest = |part: Fx, low: i32| part.clamp(Fx::from_int(low), Fx::from_int(low + 1));
                 let gap = Vec2::new(nearest(centre.x, wall.x), nearest(centre.y, wall.y)) - centre;
                 assert!(!gap.is_within(radius), "{unit:?} is in {wall:?} before turn {}", self.sim.next_turn());

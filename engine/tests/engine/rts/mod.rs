@@ -1,10 +1,17 @@
+mod building;
+mod chaos;
 mod combat;
 mod commands;
 mod crowds;
 mod determinism;
+mod economy;
 mod files;
+mod fog;
 mod helpers;
 mod movement;
+mod queries;
+mod queues;
 mod routes;
+mod rules;
 mod selection;
 mod setups;

@@ -123,7 +123,7 @@ fn the_largest_values_work_in_the_corners_of_the_largest_map() {
     let keys = "radius = 3\nspeed = 32\nhp = 1000000000\ndamage = 1000000000\nrange = 32\nreload = 60\nsight = 32";
     let corners = [(0.0, 0.0), (4095.9, 4095.9), (4095.9, 0.0), (0.0, 4095.9)];
     let armies = (0..4).map(|player| army(player, "titan", 5, corners[usize::from(player)])).collect();
-    let mut game = Match::start(&setup(open(4096, 4096), rules_with("titan", keys), armies, 5));
+    let mut game = Match::start(&setup(open(4096, 4096), without_fog(rules_with("titan", keys)), armies, 5));
     (0..4).for_each(|player| game.order(player, 0..20, go(corners[usize::from(player ^ 1)])));
     game.finish_orders(1100);
     for unit in game.world().units() {

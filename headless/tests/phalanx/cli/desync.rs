@@ -51,7 +51,9 @@ fn a_fault_in_any_section_is_named() {
     desk.exits(0, "play --units 20 --turns 1 --out out");
     let line = desk.hashes("out/player-0.hashlog").remove(0);
     let columns = line.split([' ', '=']).filter(|word| word.starts_with("units.")).map(|column| format!("{column}[3]"));
-    let paths: Vec<String> = columns.chain(["rng", "living[1]", "groups[0].members"].map(String::from)).collect();
+    let paths: Vec<String> = columns
+        .chain(["rng", "players[1].stock[0]", "teams[0].fog.explored[0]", "groups[0].members"].map(String::from))
+        .collect();
     assert!(paths.len() > 15);
     desk.write("script", r#"{"turn": 5, "player": 0, "order": "move", "units": "0-9", "to": [64, 64]}"#);
     for path in paths {

@@ -206,3 +206,15 @@ fn a_saved_match_goes_on_with_a_joiner_who_has_no_file() {
     ["relay", "guest"].iter().for_each(|folder| assert_replay_of(&desk, folder, &report));
     assert_eq!(desk.hashes("guest/player-0.hashlog").len(), 20);
 }
+
+#[test]
+fn bots_of_a_skirmish_play_live_on_the_teams_that_they_chose() {
+    let desk = Desk::new();
+    let (serve, tickets) = desk.serve("--scenario skirmish --players 3 --turns 240 --rate 120 --bot idle");
+    let join = |name| desk.start(name, &format!("join {} --bot {name} --team 4 --out {name}", tickets[0]));
+    let [rush, boom] = ["rush", "boom"].map(join).map(|job| job.exits(0).json());
+    assert_eq!([&rush["final_hash"], &boom["final_hash"]], [&serve.exits(0).json()["final_hash"]; 2]);
+    assert!(number(&rush["players"][0]["commands_run"]) > 5.0);
+    let replay = phalanx::replays::Reader::open(File::open(desk.path("rush/match.replay")).unwrap()).unwrap();
+    assert_eq!(replay.setup::<phalanx::engine::rts::World>().unwrap().teams(), [0, 1, 1]);
+}

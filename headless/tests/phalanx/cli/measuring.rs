@@ -11,6 +11,14 @@ fn a_bench_keeps_all_its_units_and_one_hash_under_any_tuning() {
 }
 
 #[test]
+fn the_duel_plays_match_after_match_to_one_hash() {
+    let bench = |tuning: &str| Desk::new().json(&format!("bench duel --turns 9000 {tuning}"));
+    let (plain, tuned) = (bench("--threads 1 --simd off"), bench("--threads 2"));
+    assert_eq!((&plain["final_hash"], number(&plain["turns"])), (&tuned["final_hash"], 9000.0));
+    assert!((25.0..55.0).contains(&number(&plain["mean_units"])), "{plain}");
+}
+
+#[test]
 fn routes_go_round_walls_and_say_when_there_is_none() {
     let desk = Desk::new();
     desk.write("a.map", "type octile\nheight 3\nwidth 7\nmap\n.....@.\n..@..@.\n..@..@.\n");

@@ -1,11 +1,14 @@
 mod bad_input;
 mod desync;
+#[cfg(unix)]
+mod exec;
 mod live;
 mod measuring;
 mod play;
 mod replay;
 mod resume;
 mod script;
+mod skirmish;
 
 use std::{fs, path::PathBuf, process::Command};
 

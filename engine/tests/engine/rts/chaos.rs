@@ -1,0 +1,152 @@
+//! Arbitrary commands, under any rules within the limits.
+
+use phalanx_engine::{
+    MatchSetup, PlayerId, Rng, Vectors, Workers,
+    math::Fx,
+    rts::{Command, Event, Map, Order, Point, Rules, Setup, UnitId, UnitTypeId},
+    wire,
+};
+use proptest::{collection, prelude::*, sample::select};
+
+use super::helpers::*;
+
+/// The wire allows points that no position gives.
+fn any_point() -> impl Strategy<Value = Point> {
+    let part = || prop_oneof![16 => 0..760u32, 1 => any::<u32>(), 1 => Just(u32::MAX)];
+    (part(), part()).prop_map(|parts| wire::decode(&postcard::to_stdvec(&parts).unwrap()).unwrap())
+}
+
+fn any_command() -> impl Strategy<Value = (PlayerId, Command)> {
+    let id = || prop_oneof![16 => 0..70u32, 3 => (1 << 21)..(1 << 21) + 70u32, 1 => any::<u32>()];
+    let kind = || prop_oneof![19 => 0..7u8, 1 => any::<u8>()].prop_map(UnitTypeId);
+    let order = prop_oneof![
+        2 => any_point().prop_map(Order::Move),
+        2 => any_point().prop_map(Order::AttackMove),
+        2 => id().prop_map(|id| Order::Attack(UnitId(id))),
+        1 => select(&[Order::Stop, Order::Hold][..]),
+        1 => any_point().prop_map(Order::Patrol),
+        3 => any_point().prop_map(Order::Gather),
+        12 => (kind(), any_point()).prop_map(|(kind, at)| Order::Build(kind, at)),
+        4 => kind().prop_map(Order::Train),
+        2 => proptest::option::of(0..3u8).prop_map(Order::Cancel),
+        1 => any_point().prop_map(Order::Rally),
+    ];
+    (0..4u8, collection::vec(id(), 0..60), order, any::<bool>()).prop_map(|(player, ids, order, queued)| {
+        let (player, mut command) = command(player, ids, order);
+        command.queued = queued;
+        (player, command)
+    })
+}
+
+/// Values at the ends of their limits as often as between them.
+fn length(low: i32, high: i32) -> impl Strategy<Value = Fx> {
+    prop_oneof![Just(low), Just(high), low..high].prop_map(Fx::from_bits)
+}
+
+/// The keys that units and buildings share.
+fn any_keys() -> impl Strategy<Value = String> {
+    let (hp, damage) = (select(&[1, 500, 500, 1_000_000_000][..]), select(&[0, 0, 1, 1, 40, 1_000_000_000][..]));
+    let weapon =
+        (length(0, 32 << 16), length(0, 32 << 16), length(0, 60 << 16), length(0, 16 << 16), any::<[bool; 2]>());
+    (hp, damage, weapon, 0..40, length(1, 3 << 16)).prop_map(
+        |(hp, damage, (range, sight, reload, splash, has), cost, time)| {
+            let splash = if has[0] && damage > 0 { splash } else { Fx::ZERO };
+            let speed = if has[1] && damage > 0 && reload >= Fx::ONE { 3 } else { 0 };
+            format!(
+                "hp = {hp}\ndamage = {damage}\nrange = {}\nsight = {sight}\nreload = {reload}\nsplash = {splash}\n\
+             projectile_speed = {speed}\ncost = {{ ore = {cost} }}\nbuild_time = {time}\nsupply = 1\n",
+                range.min(sight)
+            )
+        },
+    )
+}
+
+/// Three types of unit, three of building, and a deposit.
+fn any_rules() -> impl Strategy<Value = Rules> {
+    let speed = prop_oneof![1 => Just(Fx::ZERO), 9 => length(1 << 13, 32 << 16), 9 => Just(Fx::from_int(9))];
+    let units = collection::vec((prop_oneof![length(1 << 14, 3 << 16), Just(Fx::HALF)], speed, any_keys()), 3);
+    (units, collection::vec((1..=8, any_keys()), 3), any::<bool>()).prop_map(|(units, buildings, fog)| {
+        let mut text = format!("fog = {fog}\nmax_supply = 40\n[resources.ore]\nstart = 300\n");
+        for (number, (radius, speed, keys)) in units.into_iter().enumerate() {
+            text += &format!("[units.u{number}]\nradius = {radius}\nspeed = {speed}\n{keys}");
+            if speed > Fx::ZERO {
+                text += "builds = [\"b0\", \"b1\", \"b2\"]\ngathers = { ore = 7 }\ngather_time = 0.2\n";
+            }
+        }
+        for (number, (size, keys)) in buildings.into_iter().enumerate() {
+            text += &format!("[buildings.b{number}]\nsize = {size}\n{keys}provides = 30\ndepot = true\n");
+            text += "trains = [\"u0\", \"u1\", \"u2\"]\n";
+        }
+        Rules::from_toml(&(text + "[deposits.vein]\nsize = 2\nresource = \"ore\"\namount = 30\n")).unwrap()
+    })
+}
+
+/// Open at the top, for large units to start on, and ever more cluttered towards the bottom.
+fn cluttered(seed: u64) -> Map {
+    let (mut map, mut rng) = (open(47, 50), Rng::new(seed));
+    cells(0..47, 32..50).for_each(|cell| map.set_walkable(cell, rng.between(0, 36) > cell.y - 32));
+    map
+}
+
+fn three_bases(rules: Rules, seed: u64, rate: u32) -> MatchSetup<Setup> {
+    let mut armies = Vec::new();
+    for (player, x) in [(0, 8.3), (1, 23.3), (2, 38.3)] {
+        let count = if rules.types[usize::from(player)].radius() > Fx::ONE { 2 } else { 12 };
+        armies.push(army(player, &format!("u{player}"), count, (x, 16.9)));
+        armies.extend([army(player, &format!("b{player}"), 1, (x, 4.0)), deposit("vein", (x, 30.0))]);
+    }
+    let mut setup = setup(cluttered(seed), rules, armies, rate);
+    setup.seed = seed;
+    setup
+}
+
+/// All the ore: in stocks, deposits, loads and queues. Only what is trained, built or dropped leaves it.
+fn ore(game: &Match) -> i64 {
+    let (world, rules) = (game.world(), &game.setup.game.rules);
+    let queues = world.units().filter_map(|it| world.production(game.sim.context(), it.id)).flat_map(|it| it.queue);
+    (0..3).map(|player| i64::from(game.player(player).stock[0])).sum::<i64>()
+        + world.deposits().map(|it| i64::from(it.hp)).sum::<i64>()
+        + world.units().filter_map(|it| it.load).map(|it| i64::from(it.amount)).sum::<i64>()
+        + queues.map(|kind| i64::from(rules[kind].cost[0])).sum::<i64>()
+}
+
+proptest! {
+    #![proptest_config(crate::cases(100))]
+
+    /// The samples include such a match, which is how debug and release builds are held to agree on it.
+    #[test]
+    fn any_commands_keep_the_state_sound_the_ore_counted_and_peers_equal(
+        rules in any_rules(),
+        (seed, rate) in (any::<u64>(), select(&[5, 5, 5, 7, 20, 120][..])),
+        script in collection::vec((collection::vec(any_command(), 0..8), 1..12), 25),
+    ) {
+        let setup = three_bases(rules, seed, rate);
+        let (mut game, scalar) = (Match::start(&setup), Workers::new(1, Vectors::Off).unwrap());
+        for (commands, turns) in script {
+            let mut peer = Match::with_workers(&setup, &scalar);
+            peer.sim.restore(&game.sim.snapshot().unwrap()).unwrap();
+            peer.queued = wire::decode(&postcard::to_stdvec(&commands).unwrap()).unwrap();
+            prop_assert_eq!(&peer.queued, &commands);
+            let may_cancel = commands.iter().any(|(_, command)| command.order == Order::Cancel(None));
+            game.queued = commands;
+            for _ in 0..turns {
+                if game.sim.is_over() {
+                    return Ok(());
+                }
+                let mut expected = ore(&game);
+                game.run(1);
+                prop_assert_eq!(peer.step(), game.sim.hash());
+                let mut refundable = 0;
+                for event in game.sim.events() {
+                    match event {
+                        Event::Spawned(unit) => expected -= i64::from(setup.game.rules[unit.unit_type].cost[0]),
+                        Event::Died(unit) if unit.finished => expected -= unit.load.map_or(0, |it| i64::from(it.amount)),
+                        Event::Died(site) if may_cancel => refundable += i64::from(setup.game.rules[site.unit_type].cost[0]),
+                        _ => {}
+                    }
+                }
+                prop_assert!((expected..=expected + refundable).contains(&ore(&game)), "{} for {expected}", ore(&game));
+            }
+        }
+    }
+}
