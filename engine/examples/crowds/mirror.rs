@@ -15,6 +15,8 @@ use crate::{
 
 const SEEDS: u64 = 400;
 
+type Frames = Vec<Vec<Unit>>;
+
 struct Battle {
     name: &'static str,
     map: Map,
@@ -27,7 +29,7 @@ struct Battle {
 
 impl Battle {
     /// Returns the place that won, and every tenth turn. `first` is the place of seat 0, whose units have the lower ids.
-    fn fight(&self, seed: u64, first: usize) -> Result<(Option<usize>, Setup, Vec<Vec<Unit>>), Box<dyn Error>> {
+    fn fight(&self, seed: u64, first: usize) -> Result<(Option<usize>, Setup, Frames), Box<dyn Error>> {
         let place = |seat: u8| self.places[usize::from(seat) ^ first];
         let at = |seat: u8| Vec2::new(Fx::ratio(place(seat).0, 2), Fx::ratio(place(seat).1, 2));
         let army = |seat: u8| match self.unit {

@@ -32,9 +32,7 @@ pub struct Arrangement {
 impl Arrangement {
     fn new(seed: u64, map: Map, armies: Vec<Army>, moves: &[(Range<u32>, Vec2)]) -> Self {
         let mut rules = Rules::built_in();
-        for unit in &mut rules.types {
-            (unit.damage, unit.splash, unit.projectile_speed) = Default::default();
-        }
+        rules.types.iter_mut().for_each(|unit| unit.damage = 0);
         let mut setup = MatchSetup::new::<World>(2, Setup::new(map, rules, armies));
         setup.seed = seed;
         let commands = moves.iter().map(|(ids, to)| command(0, ids.clone(), Order::Move(Point::near(*to)))).collect();

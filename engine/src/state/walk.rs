@@ -54,7 +54,7 @@ impl<'a, S: Sink> Walker<'a, S> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn descend<T: Serialize + ?Sized>(&mut self, step: Step, value: &T) -> Walked {
         let is_section = matches!(step, Step::Field(_)) && self.field_depth == self.path.len();
         if is_section {
@@ -121,10 +121,12 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
         self.serialize_i64(value.into())
     }
 
+    #[inline(always)]
     fn serialize_i32(self, value: i32) -> Walked {
         self.serialize_i64(value.into())
     }
 
+    #[inline(always)]
     fn serialize_i64(self, value: i64) -> Walked {
         self.leaf(Leaf::Signed(value, self.format))
     }
@@ -166,7 +168,7 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
         self.leaf(Leaf::Variant(index, name))
     }
 
-    #[inline]
+    #[inline(always)]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Walked {
         self.format = name.strip_prefix("column:").or_else(|| name.strip_prefix("fixed:"));
         value.serialize(&mut *self)?;

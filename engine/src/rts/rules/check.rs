@@ -161,9 +161,6 @@ impl UnitType {
         within("sight", self.sight, self.range..=cells(32))?;
         within("splash", self.splash, Fx::ZERO..=cells(16))?;
         zero_or_within("projectile_speed", self.projectile_speed, cells(1)..=cells(1000))?;
-        for (key, value) in [("splash", self.splash), ("projectile_speed", self.projectile_speed)] {
-            demand(value == Fx::ZERO || self.damage > 0, key, "needs a `damage` above 0")?;
-        }
         // At the highest rate, no reload is shorter than this.
         let reloads = self.reload.max(Fx::ratio(1, 120)) * MOST_IN_FLIGHT;
         let is_brief = self.projectile_speed == Fx::ZERO || self.range <= self.projectile_speed * reloads;

@@ -58,6 +58,7 @@ struct Band {
     /// The slot and the bucket, counted from the band's first, of each of its units; then leftovers.
     members: Vec<(u32, u32)>,
     count: usize,
+    smallest_radius: i32,
     largest_radius: i32,
     presence: Presence,
 }
@@ -76,6 +77,8 @@ pub(super) struct Grid {
     pub presence: Presence,
     /// Coarse, and 0 if the grid is empty.
     pub largest_radius: i32,
+    /// Whether any unit is much smaller than the largest.
+    pub is_mixed: bool,
 }
 
 impl Grid {
@@ -99,6 +102,7 @@ impl Grid {
         self.presence.clear(units.slots());
         self.bands.iter().for_each(|band| self.presence.merge(&band.presence));
         self.largest_radius = self.bands.iter().map(|band| band.largest_radius).max().unwrap_or(0);
+        self.is_mixed = self.bands.iter().any(|band| band.smallest_radius < self.largest_radius * 3 / 4);
     }
 
     /// Gives each band about as many units as the others, going by the last turn.
@@ -192,7 +196,7 @@ impl Band {
             start += std::mem::replace(entry, start);
         }
         self.presence.clear(units.slots());
-        self.largest_radius = 0;
+        let (mut smallest, mut largest) = (i32::MAX, 0);
         let [x, y, all_traits, slots] = out;
         for &(slot, bucket) in &self.members[..self.count] {
             let (slot, next) = (slot as usize, &mut table[bucket as usize]);
@@ -205,12 +209,13 @@ impl Band {
             slots[entry] = slot as i32;
             let team = teams[usize::from(units.owner[slot])];
             self.presence.mark(x[entry], y[entry], team);
-            self.largest_radius = self.largest_radius.max(stats.radius);
+            (smallest, largest) = (smallest.min(stats.radius), largest.max(stats.radius));
             all_traits[entry] = stats.radius
                 | i32::from(team) << traits::TEAM_SHIFT
                 | if firm { traits::FIRM } else { 0 }
                 | i32::from(units.heading_x[slot] as u8) << traits::HEADING_X_SHIFT
                 | i32::from(units.heading_y[slot]) << traits::HEADING_Y_SHIFT;
         }
+        (self.smallest_radius, self.largest_radius) = (smallest, largest);
     }
 }

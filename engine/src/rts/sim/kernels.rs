@@ -123,10 +123,13 @@ fn feel<S: Simd>(
             |lanes: Lanes<S>| {
                 let touching = (lanes.traits & traits::RADIUS) + stats.radius;
                 let overlap = (touching * touching - lanes.distance_squared).max(0);
-                // Softness suits a neighbour of the same size. Corrected for others, a pair feels about the same overlap.
-                let overlap = (overlap * stats.softness) >> 15;
-                let overlap = touching.simd_gt(stats.radius * 12 / 5).select(overlap >> 2, overlap >> 1);
-                let overlap = touching.simd_lt(stats.radius * 17 / 10).select(overlap << 1, overlap).min(256);
+                let mut overlap = (overlap * stats.softness) >> 16;
+                if grid.is_mixed {
+                    // Softness suits a neighbour of the same size. Corrected for others, a pair feels about the same overlap.
+                    overlap = touching.simd_gt(stats.radius * 12 / 5).select(overlap >> 1, overlap);
+                    overlap = touching.simd_lt(stats.radius * 17 / 10).select(overlap << 1, overlap);
+                }
+                let overlap = overlap.min(256);
                 // The push is this times the offset, so this must soar as the offset shrinks, or pairs would fuse.
                 let stiffness = overlap.max((overlap << 2) - 256).max((overlap << 4) - 2560);
                 let force = (stiffness * respond(&lanes, overlap)) >> 1;
@@ -136,6 +139,9 @@ fn feel<S: Simd>(
                 nearest = nearest.min(lanes.distance_squared);
             },
         );
+    }
+    if !(pressure.simd_gt(0) | nearest.simd_lt(COINCIDENT)).any_true() {
+        return Contact::default();
     }
     // An eighth closes half of an overlap each turn. More would make packed crowds shiver.
     let push = Vec2::from_bits(push_x.reduce_sum() / 8, push_y.reduce_sum() / 8);

@@ -22,7 +22,7 @@ const STEPS_PER_TURN: i64 = 16_384;
 /// The sectors that all routes may cover together, shared evenly between the players: 512 MiB of flow fields.
 const MAX_SECTORS: usize = 1 << 20;
 /// A group up to this size first checks whether it can do without a route.
-const SMALL_GROUP: usize = 16;
+pub(super) const SMALL_GROUP: usize = 16;
 const STEPS_PER_LOOK: i64 = 4;
 
 impl World {

@@ -2,6 +2,7 @@
 
 use super::{
     groups::Group,
+    routing::SMALL_GROUP,
     sweep::{Actor, Intent},
     units::{flag, spot_offset},
 };
@@ -43,7 +44,10 @@ impl Actor<'_> {
         if self.has(flag::DIRECT) {
             let to_spot = to_goal + offset;
             self.set(flag::ARRIVING, near && (to_goal.is_within(filled) || to_spot.is_within(NEAR)));
-            let gives_up = near && self.stalled > 0 && self.gives_up(to_spot.length().min(to_goal.length() - filled));
+            // A small group that finds its place taken is most likely one of many sent there, and tries less hard.
+            let haste = if group.first_members as usize <= SMALL_GROUP { 3 } else { 1 };
+            let gives_up =
+                near && self.stalled > 0 && self.gives_up(to_spot.length().min(to_goal.length() - filled) / haste);
             return self.head_for(group.goal + offset, gives_up);
         }
         let Some(flow) = self.field().at(Cell::of(self.position)) else {
@@ -108,7 +112,6 @@ impl Actor<'_> {
     /// A unit that is stuck a few cells short has arrived. The longer it is stuck, the more cells that holds for.
     #[inline]
     fn gives_up(&self, short_by: Fx) -> bool {
-        let seconds = Fx::ratio(self.stalled.into(), self.scene.turns_per_second.into());
-        seconds >= Fx::from_int(2) && short_by <= seconds
+        Fx::ratio(self.stalled.into(), self.scene.turns_per_second.into()) >= short_by.max(Fx::from_int(2))
     }
 }

@@ -116,7 +116,13 @@ impl World {
         let slots = self.structures.iter().map(|slot| *slot as usize);
         let foreign = slots.filter(|slot| usize::from(context.team_of(units.owner[*slot])) != team);
         known.extend(foreign.map(sighting).filter(is_shown));
-        known.extend((0..memory.len()).map(|index| memory.row(index)).filter(|seen| !is_shown(seen)));
+        known.sort_by_key(|seen| seen.id);
+        let mut fresh = 0..known.len();
+        for seen in (0..memory.len()).map(|index| memory.row(index)) {
+            fresh.start += known[fresh.clone()].iter().take_while(|other| other.id < seen.id).count();
+            let is_renewed = known[fresh.clone()].first().is_some_and(|other| other.id == seen.id);
+            known.extend((!is_renewed && !is_shown(&seen)).then_some(seen));
+        }
         known.sort_by_key(|seen| seen.id);
         memory.truncate(known.len());
         known.drain(..).enumerate().for_each(|(index, seen)| memory.put(index, seen));

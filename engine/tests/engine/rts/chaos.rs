@@ -113,7 +113,7 @@ fn ore(game: &Match) -> i64 {
 proptest! {
     #![proptest_config(crate::cases(100))]
 
-    /// The samples include such a match, which is how debug and release builds are held to agree on it.
+    /// Overflow checks are on, so a release build would do the same. The sample `chaos` compares the two directly.
     #[test]
     fn any_commands_keep_the_state_sound_the_ore_counted_and_peers_equal(
         rules in any_rules(),

@@ -41,7 +41,6 @@ fn a_contradiction_is_refused_with_its_key_and_line() {
         ("amount = 2000", "amount = 0", "`amount` must be from 1"),
         ("supply = 4", "supply = 201", "`supply` is above `max_supply`"),
         ("splash = 0.75", "splash = 16.5", "`splash` must be from 0 to 16"),
-        ("provides = 8", "splash = 1", "`splash` needs a `damage`"),
         ("provides = 8", "speed = 1", "`speed` is for units"),
         ("provides = 8", "radius = 1", "`radius` is for units"),
         ("provides = 8", "builds = [\"house\"]", "`builds` is for units that move"),
