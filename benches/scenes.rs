@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use criterion::{Criterion, Throughput};
 use phalanx::{
     engine::{SetupError, Simulation, Vectors, Workers, rts::World},
-    scenes::Scene,
+    scenes::{Duel, Scene},
 };
 
 /// Times the step alone, not the choice of its commands.
@@ -41,5 +41,7 @@ fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     measure(&mut criterion, "melee", Scene::melee);
     measure(&mut criterion, "march", |units| Scene::march(units, None));
+    let mut duel = Duel::start(None, &Workers::single()).expect("the scene is valid");
+    criterion.bench_function("duel", |bencher| bencher.iter(|| duel.step().expect("a duel never ends")));
     criterion.final_summary();
 }

@@ -46,6 +46,8 @@ pub enum Event {
         order: Order,
         /// Why.
         reason: Refusal,
+        /// The worker who found it impossible, if it was not refused when it was given.
+        worker: Option<UnitId>,
     },
     /// A player lost or resigned, and everything of theirs died.
     Defeated(PlayerId),

@@ -11,7 +11,7 @@ use crate::{
 
 /// The free cells between a base and its deposits.
 const YARD: i32 = 4;
-/// How far from its place on the ring a site may move to find room.
+/// How far from its place on the ring a site may move to find room, in strides.
 const LEEWAY: i32 = 96;
 
 impl Setup {
@@ -26,13 +26,15 @@ impl Setup {
         let bearing = |step: u32| Angle::fraction(5, 8) + Angle::fraction(step, 2 * u32::from(players));
         let (mut armies, mut deposits) = (Vec::new(), Vec::new());
         for player in Terms::new(players).seats() {
-            let site = survey.settle(bearing(2 * u32::from(player.0))).ok_or_else(|| {
-                SetupError::new(format!("the map has no room for the base and the deposits of player {player}"))
+            let site = [1, 4, 16].into_iter().find_map(|stride| survey.settle(bearing(2 * u32::from(player.0)), stride)).ok_or_else(|| {
+                SetupError::new(format!(
+"the map has no room for the base of player {player}, with {YARD} free cells all round, and its deposits: \
+use a more open map, fewer players, or fewer `deposits` in the rules' [skirmish]"))
             })?;
             armies.extend(site.armies(&rules, start, player));
             deposits.extend(site.deposits);
         }
-        let between = (0..u32::from(players)).filter_map(|seat| survey.settle(bearing(2 * seat + 1)));
+        let between = (0..u32::from(players)).filter_map(|seat| survey.settle(bearing(2 * seat + 1), 1));
         deposits.extend(between.flat_map(|site| site.deposits));
         armies.extend(deposits.into_iter().map(|(kind, at)| Army::new(NEUTRAL, &rules[kind].name, 1, at.centre())));
         Ok(Self::new(map, rules, armies))
@@ -89,10 +91,11 @@ impl<'a> Survey<'a> {
     }
 
     /// Opposite bearings search in opposite directions, so a map that looks the same turned half round gets equal sites.
-    fn settle(&mut self, bearing: Angle) -> Option<Site> {
+    /// A longer `stride` searches more of the map, less closely.
+    fn settle(&mut self, bearing: Angle, stride: i32) -> Option<Site> {
         let outwards = bearing.direction();
         let wanted = self.middle + Vec2::new(outwards.x * self.middle.x, outwards.y * self.middle.y) * Fx::ratio(4, 5);
-        let sign = if bearing.0 < 1 << 15 { 1 } else { -1 };
+        let sign = if bearing.0 < 1 << 15 { stride } else { -stride };
         let places = self.offsets.iter().map(|offset| wanted + Vec2::from_ints(offset.x, offset.y) * sign);
         let site = places.into_iter().find_map(|place| self.try_site(place, bearing))?;
         self.claimed.push(site.base.grown(YARD as u8 + 2));
@@ -107,7 +110,7 @@ impl<'a> Survey<'a> {
             && !self.claimed.iter().any(|other| other.overlaps(square))
     }
 
-    /// The deposits fan out behind the base, each with a free cell all round it.
+    /// The deposits fan out behind the base, in rings if they are many, each with a free cell all round it.
     fn try_site(&self, place: Vec2, bearing: Angle) -> Option<Site> {
         let size = |kind: UnitTypeId| self.rules[kind].size().unwrap_or(1);
         let base =
@@ -119,8 +122,9 @@ impl<'a> Survey<'a> {
         let mut deposits: Vec<(UnitTypeId, Footprint)> = Vec::new();
         for kind in self.start.deposits.iter().flat_map(|(kind, count)| (0..*count).map(|_| *kind)) {
             let distance = Fx::from_int(YARD + 1) + Fx::ratio(i32::from(size(self.start.base) + size(kind)), 2);
-            let mut squares =
-                swings.clone().map(|it| Footprint::around(base.centre() + it.direction() * distance, size(kind)));
+            let rings = (0..4).map(|ring| distance + Fx::from_int(ring * (i32::from(size(kind)) + 2)));
+            let offsets = rings.flat_map(|distance| swings.clone().map(move |it| it.direction() * distance));
+            let mut squares = offsets.map(|offset| Footprint::around(base.centre() + offset, size(kind)));
             let others = || deposits.iter().map(|(_, square)| *square).chain([base]);
             let square =
                 squares.find(|it| self.is_free(it.grown(1)) && !others().any(|other| other.overlaps(it.grown(1))))?;

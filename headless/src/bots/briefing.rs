@@ -25,7 +25,7 @@ pub struct Briefing {
     pub map: Map,
     /// The rules.
     pub rules: Rules,
-    /// What its generator is seeded from: by default the match's seed.
+    /// A seed of its own, drawn from the match's.
     pub seed: u64,
     /// The orders a minute that the user has asked of it. By default 300.
     pub apm: u32,
@@ -44,7 +44,7 @@ impl Briefing {
             starts: setup.terms.seats().map(start).collect(),
             map: setup.game.map.clone(),
             rules: setup.game.rules.clone(),
-            seed: setup.seed,
+            seed: own_seed(setup.seed, player),
             apm: 300,
             time_limit: Duration::from_secs(1),
         }
@@ -52,11 +52,20 @@ impl Briefing {
 
     /// A generator of the bot's own. It is unrelated to the simulation's and to every other seat's.
     pub fn rng(&self) -> Rng {
-        Rng::stream(self.seed, FIRST_STREAM + u64::from(self.player.0))
+        Rng::new(self.seed)
+    }
+
+    /// The same briefing, as if the match had another seed.
+    pub fn reseeded(self, seed: u64) -> Self {
+        Self { seed: own_seed(seed, self.player), ..self }
     }
 
     /// Whether a player is the bot itself or on its team.
     pub fn is_friend(&self, player: PlayerId) -> bool {
         self.teams.get(player.index()).is_some_and(|team| Some(team) == self.teams.get(self.player.index()))
     }
+}
+
+fn own_seed(match_seed: u64, player: PlayerId) -> u64 {
+    Rng::stream(match_seed, FIRST_STREAM + u64::from(player.0)).next_u64()
 }

@@ -101,8 +101,12 @@ impl View {
         self.production.clear();
         self.production.extend(self.own.iter().filter_map(|unit| Some((unit.id, world.production(context, unit.id)?))));
         self.projectiles.clear();
-        self.projectiles
-            .extend(world.projectiles(context).filter(|it| fog.at(Cell::of(it.position)) == Visibility::Visible));
+        // One that follows a hidden target would point at it.
+        let is_shown = |it: &Projectile| {
+            fog.at(Cell::of(it.position)) == Visibility::Visible
+                && (world.can_see(context, me, it.target) || world.unit(it.target).is_none())
+        };
+        self.projectiles.extend(world.projectiles(context).filter(is_shown));
     }
 
     /// Adds those of the last turn's events that the player may know of.
@@ -113,12 +117,16 @@ impl View {
             _ if briefing.is_friend(unit.player) => Some(unit),
             fog => fog?.shows(unit.position, context.rules()[unit.unit_type].radius()).then(|| unit.as_seen()),
         };
+        let fallen =
+            simulation.events().iter().filter_map(|it| if let Event::Died(unit) = it { seen(*unit) } else { None });
+        let mut fallen: Vec<UnitId> = fallen.map(|unit| unit.id).collect();
+        fallen.sort_unstable();
         let witnessed = |event: &Event| match *event {
             Event::Spawned(unit) => seen(unit).map(Event::Spawned),
             Event::Built(unit) => seen(unit).map(Event::Built),
             Event::Died(unit) => seen(unit).map(Event::Died),
             Event::Fired { attacker: id, .. } | Event::Hit { target: id, .. } => {
-                world.can_see(context, me, id).then_some(*event)
+                (world.can_see(context, me, id) || fallen.binary_search(&id).is_ok()).then_some(*event)
             }
             Event::Delivered { player, .. } | Event::Refused { player, .. } => (player == me).then_some(*event),
             Event::Defeated(_) => Some(*event),

@@ -130,6 +130,13 @@ impl MatchOptions {
         let named =
             scenario.as_ref().map(Scenario::players).max(u8::try_from(teams.len()).ok().filter(|count| *count > 0));
         let players = self.players.or(named).unwrap_or(2);
+        if scenario.is_some() && self.teams.is_empty() && !teams.is_empty() && teams.len() != usize::from(players) {
+            bail!(
+                "{}: `teams` must have a number for each of {players} players, not {}",
+                self.scenario.display(),
+                teams.len()
+            );
+        }
         let side =
             if self.is_named(SKIRMISH) { Setup::skirmish_map_side(players) } else { Setup::battle_map_side(units) };
         let (map, map_name) =

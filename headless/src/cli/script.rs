@@ -14,12 +14,14 @@ use super::{
 };
 use crate::{
     engine::{
-        MatchSetup, TurnNumber,
-        rts::{Command, FileError, Setup, World},
+        MatchSetup, PlayerId, Simulation, TurnNumber,
+        rts::{Command, Event, FileError, Setup, World},
         state,
     },
     net::{COMMAND_OVERHEAD, Client, MAX_LEAD_TURNS, MAX_TURN_BYTES, MAX_TURN_COMMANDS, SubmitError},
 };
+
+const MOST_WARNINGS: u32 = 10;
 
 struct Entry {
     line: usize,
@@ -33,6 +35,9 @@ struct Entry {
 pub struct Script {
     path: PathBuf,
     entries: VecDeque<Entry>,
+    /// Whether it ever had any, and how many refusals it has reported.
+    is_in_use: bool,
+    refusals: u32,
 }
 
 impl Script {
@@ -52,7 +57,31 @@ impl Script {
             let mut turns = entries.chunk_by(|a, b| a.turn == b.turn);
             turns.try_for_each(check_size).map_err(|error| located(path, error))?;
         }
-        Ok(seats.into_iter().map(|entries| Self { path: path.into(), entries: entries.into() }).collect())
+        Ok(seats
+            .into_iter()
+            .map(|entries| Self {
+                path: path.into(),
+                is_in_use: !entries.is_empty(),
+                entries: entries.into(),
+                refusals: 0,
+            })
+            .collect())
+    }
+
+    /// Warns of the first orders that the game refuses this player.
+    pub fn report_refusals(&mut self, seat: PlayerId, simulation: &Simulation<World>) {
+        for event in simulation.events().iter().filter(|_| self.is_in_use) {
+            if let Event::Refused { player, order, reason, .. } = *event
+                && player == seat
+                && self.refusals < MOST_WARNINGS
+            {
+                self.refusals += 1;
+                let order = serde_json::json!(OrderLine::of_order(order, simulation.context().rules()));
+                let rest = if self.refusals == MOST_WARNINGS { ". Later refusals are not shown" } else { "" };
+                let turn = simulation.next_turn() - 1;
+                note(format_args!("warning: on turn {turn}, player {player} is refused {order}: {reason}{rest}"));
+            }
+        }
     }
 
     /// Books each command before its turn can close.

@@ -39,6 +39,7 @@ impl<L: Line<World>> Seat<L> {
         let last = self.session.last_turn().zip(self.session.simulation()).filter(|_| has_run_turn);
         if let Some((pilot, (turn, simulation))) = self.pilot.as_mut().zip(last) {
             pilot.observe(turn, simulation);
+            self.script.report_refusals(pilot.player(), simulation);
         }
         Ok(has_run_turn)
     }
@@ -50,9 +51,7 @@ impl<L: Line<World>> Seat<L> {
         drop(client);
         let (Some(player), Some(setup)) = (player, self.session.setup()) else { return };
         let pilot = self.pilot.get_or_insert_with(|| {
-            let mut briefing = self.bot.1.briefing(setup, player);
-            briefing.seed = self.seed.unwrap_or(setup.seed);
-            self.bot.0.pilot(briefing)
+            self.bot.0.pilot(self.bot.1.briefing(setup, player).reseeded(self.seed.unwrap_or(setup.seed)))
         });
         let Some((simulation, line)) = self.session.simulation_and_line().filter(|_| is_due) else { return };
         // Like a person's click, an order that finds no room is simply not given.

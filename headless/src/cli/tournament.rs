@@ -93,7 +93,7 @@ impl Contest {
         tournament.time_limit = self.bot_options.time_limit();
         self.out.iter().try_for_each(|out| self.prepare(out))?;
         let count = tournament.fixtures().len();
-        note(format_args!("{count} matches of {}", plan.describe()));
+        note(format_args!("matches: {count}, each of {}", plan.describe()));
 
         // Ctrl-C lets the running matches end, so that their programs are stopped and their replays are whole.
         let (interrupt, progress) = (Interrupt::catch()?, Mutex::new((Progress::new("match", count as u64), 0)));
@@ -113,7 +113,7 @@ impl Contest {
         let standings = tournament.standings(&results);
         let report = self.report(&tournament, &standings, &results);
         output.print(&report, |out| report.describe(out))?;
-        self.out.iter().for_each(|out| note(format_args!("wrote {count} replays into {}", out.display())));
+        self.out.iter().for_each(|out| note(format_args!("wrote each match's replay into {}", out.display())));
         Ok(Verdict::Fine)
     }
 
@@ -193,6 +193,6 @@ impl Report<'_> {
             )?;
         }
         let ([first, second], count) = (self.wins_by_side, self.matches.len());
-        writeln!(out, "of {count} matches, the first side won {first} and the second {second}")
+        writeln!(out, "matches: {count}, of which the first side won {first} and the second {second}")
     }
 }

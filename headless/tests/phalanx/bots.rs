@@ -75,6 +75,14 @@ fn a_view_shows_nothing_that_is_in_the_fog() {
             assert!(is_listed || view.fog.at(Cell::of(enemy.position)) != Visibility::Visible);
             (seen, hidden) = (seen + u32::from(is_listed), hidden + u32::from(!is_listed));
         }
+        for event in game.simulation().events() {
+            if let Event::Died(dead) = event
+                && dead.player == PlayerId(0)
+                && !view.player.defeated
+            {
+                assert!(view.events.iter().any(|it| matches!(it, Event::Hit { target, .. } if *target == dead.id)));
+            }
+        }
         for event in &view.events {
             events += 1;
             match event {

@@ -53,7 +53,7 @@ struct DepositTable {
 struct ArmyTable {
     player: Spanned<Whole>,
     r#type: String,
-    count: Whole,
+    count: Option<Whole>,
     at: Spanned<List<Decimal>>,
 }
 
@@ -114,7 +114,7 @@ impl Scenario {
         };
         let armies = file.army.0.iter().map(Spanned::get_ref).map(|table| {
             let player = PlayerId(seat("player", *table.player.get_ref(), table.player.span())?);
-            Ok(Army::new(player, &table.r#type, table.count.0, point(&table.at)?))
+            Ok(Army::new(player, &table.r#type, table.count.map_or(1, |count| count.0), point(&table.at)?))
         });
         let deposit_tables = file.deposit.map_or_else(Vec::new, |tables| tables.0);
         let deposits = deposit_tables.iter().map(Spanned::get_ref).map(|table| {

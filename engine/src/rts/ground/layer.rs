@@ -1,7 +1,10 @@
 //! The map as one size class sees it: sectors of 16 x 16 cells, the connected regions in each, and islands of regions.
 
 use super::Footprint;
-use crate::rts::Cell;
+use crate::{
+    math::{Fx, Vec2},
+    rts::Cell,
+};
 
 pub(super) const SECTOR_SIDE: i32 = 16;
 pub(super) const SECTOR_CELLS: usize = 256;
@@ -25,7 +28,7 @@ pub(super) fn cell_in(sector: Cell, index: usize) -> Cell {
 /// A region's id is its sector's index and then, in this many bits, its number within the sector.
 const LABEL_BITS: u32 = 8;
 /// The rings of cells around a blocked target that are tried one by one, before every region is.
-const NEARBY: i32 = 6;
+const NEARBY: u8 = 6;
 
 #[derive(Clone, PartialEq)]
 struct Region {
@@ -288,14 +291,23 @@ impl Layer {
         if self.island_of(target) == Some(island) {
             return target;
         }
-        let nearby = Footprint::around(target.centre(), 1).grown(NEARBY as u8).cells();
-        let nearby = nearby.filter(|cell| self.island_of(*cell) == Some(island));
-        let nearest = nearby.map(|cell| (cell.distance_squared(target), cell)).min();
-        nearest.filter(|(distance, _)| *distance <= NEARBY.pow(2)).map(|(_, cell)| cell).unwrap_or_else(|| {
-            let start = island.checked_sub(1).map_or(0, |previous| self.island_ends[previous as usize]);
-            let regions = &self.members[start as usize..self.island_ends[island as usize] as usize];
-            self.nearest_in(regions.iter().copied(), target).unwrap_or(target)
-        })
+        let start = island.checked_sub(1).map_or(0, |previous| self.island_ends[previous as usize]);
+        let regions = &self.members[start as usize..self.island_ends[island as usize] as usize];
+        self.nearest_in(regions.iter().copied(), target).unwrap_or(target)
+    }
+
+    /// A point on the map, or else the middle of the island's nearest cell. Of a building's sides, it takes the one
+    /// towards `from`.
+    pub fn reachable(&self, island: u32, point: Vec2, from: Vec2) -> Vec2 {
+        if self.island_of(Cell::of(point)) == Some(island) {
+            return point;
+        }
+        let nearby =
+            Footprint::around(point, 1).grown(NEARBY).cells().filter(|cell| self.island_of(*cell) == Some(island));
+        let nearest =
+            nearby.map(Cell::centre).min_by_key(|at| [point, from].map(|other| (*at - other).length_squared_bits()));
+        let nearest = nearest.filter(|at| (*at - point).is_within(Fx::from_int(NEARBY.into())));
+        nearest.unwrap_or_else(|| self.nearest_on(island, Cell::of(point)).centre())
     }
 
     /// The cell nearest to `target` on any island of at least `cells` cells.

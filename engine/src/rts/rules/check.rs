@@ -164,7 +164,11 @@ impl UnitType {
         // At the highest rate, no reload is shorter than this.
         let reloads = self.reload.max(Fx::ratio(1, 120)) * MOST_IN_FLIGHT;
         let is_brief = self.projectile_speed == Fx::ZERO || self.range <= self.projectile_speed * reloads;
-        demand(is_brief, "projectile_speed", &format!("is so low that a shot flies for over {MOST_IN_FLIGHT} reloads"))
+        demand(
+            is_brief,
+            "projectile_speed",
+            &format!("is so low, or `reload` so short, that a shot flies for over {MOST_IN_FLIGHT} reloads"),
+        )
     }
 
     fn check_work(&self, rules: &Rules) -> Checked {
@@ -193,6 +197,7 @@ impl UnitType {
         }
         demand(self.speed > Fx::ZERO, "gathers", "is for units that move")?;
         demand(rules.types.iter().any(|other| other.depot), "gathers", "needs a building with `depot = true`")?;
+        demand(self.gather_time != Fx::ZERO, "gather_time", "must be above 0, and must be given with `gathers`")?;
         time("gather_time", self.gather_time)
     }
 }

@@ -136,7 +136,8 @@ impl World {
             let slot = slot as usize;
             let patrols = |index: u32| self.groups.get(index).is_some_and(|group| group.aim == Aim::Patrol);
             // A leg of a patrol goes to the back of the queue, until another kind of order is queued.
-            let comes_again = patrols(group) && self.queued_groups(slot).last().is_some_and(patrols);
+            let comes_again =
+                patrols(group) && self.units.agenda[slot] != NO_ENTRY && self.queued_groups(slot).all(patrols);
             let leg = Entry { group, spot_x: self.units.spot_x[slot], spot_y: self.units.spot_y[slot], next: NO_ENTRY };
             self.start_next(slot);
             if comes_again { self.push_entry(slot, leg) } else { self.groups.leave(group) }

@@ -56,6 +56,7 @@ impl World {
         let is_sound = units.flags[slot] & (flag::BODY | flag::BUILDING) == shape_flag(unit.shape)
             && (unit.is_building() || !units.has(slot, flag::UNFINISHED))
             && (is_inert || units.group[slot] != NO_GROUP && !units.has(slot, flag::UNFINISHED))
+            && (is_inert || owner != NEUTRAL.0)
             && units.hp[slot] > 0
             && units.load_of(slot).is_none_or(|load| usize::from(load.resource) < context.rules.resources.len());
         demand(is_sound, || format!("unit {slot} has wrong flags, hit points or load"))

@@ -12,7 +12,7 @@ impl World {
         let (mut hole, structures) = (0, self.structures.len());
         for (player, command) in &turn.commands {
             if let Err(reason) = self.apply(context, turn.number, *player, command, &mut hole, events) {
-                events.push(Event::Refused { player: *player, order: command.order, reason });
+                events.push(Event::Refused { player: *player, order: command.order, reason, worker: None });
             }
         }
         if self.structures.len() != structures {
@@ -46,7 +46,7 @@ impl World {
             Order::AttackMove(point) => Errand::to(Aim::AttackMove, point.position()),
             Order::Patrol(point) => Errand::to(Aim::Patrol, point.position()),
             Order::Attack(target) => self.attack_errand(context, player, target)?,
-            Order::Gather(point) => self.gather_errand(context, &mut slots, point.position())?,
+            Order::Gather(point) => self.gather_errand(context, &mut slots, context.terrain.clamp(point.position()))?,
             Order::Build(kind, point) => self.build_errand(context, player, kind, point.position(), command.queued)?,
         };
         let way_back = (errand.aim == Aim::Patrol).then(|| self.start_of_patrol(&slots, command.queued)).flatten();
@@ -97,10 +97,15 @@ impl World {
 
     /// Where a patrol comes back to: where its units will be when it starts. One that joins a round needs no way back.
     fn start_of_patrol(&self, slots: &[u32], queued: bool) -> Option<Vec2> {
-        let first = slots[0] as usize;
-        let last = self.groups.get(self.queued_groups(first).last().unwrap_or(self.units.group[first]));
-        match last.filter(|group| queued && !matches!(group.aim, Aim::Halt { .. })) {
-            Some(group) => (group.aim != Aim::Patrol).then_some(group.aimed_at),
+        let last_of = |slot: &u32| {
+            let last = self.queued_groups(*slot as usize).last().unwrap_or(self.units.group[*slot as usize]);
+            self.groups.get(last).filter(|group| queued && !matches!(group.aim, Aim::Halt { .. }))
+        };
+        if slots.iter().all(|slot| last_of(slot).is_some_and(|group| group.aim == Aim::Patrol)) {
+            return None;
+        }
+        match last_of(&slots[0]) {
+            Some(group) => Some(group.aimed_at),
             None => {
                 let [x, y] = [&self.units.x, &self.units.y].map(|column| {
                     slots.iter().map(|slot| i64::from(column[*slot as usize].to_bits())).sum::<i64>()

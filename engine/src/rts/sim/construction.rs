@@ -42,7 +42,10 @@ impl World {
             let friendly = self.structure_slots().filter(|slot| context.team_of(self.units.owner[*slot]) == team);
             let foreign = self.remembered(player).filter_map(|unit| unit.footprint(rules));
             let known = friendly.map(|slot| self.footprint(context, slot)).chain(foreign);
-            self.teams[usize::from(team)].fog.check_site(context.map(), known, site)?;
+            self.teams[usize::from(team)].fog.check_site(context.map(), known, site).or_else(|reason| {
+                // The orders before a queued one may explore the site, and earn its price.
+                if queued && reason == Refusal::Unexplored { Ok(()) } else { Err(reason) }
+            })?;
             if !queued {
                 self.players[player.index()].can_afford(rules, &rules[kind])?;
             }
@@ -120,7 +123,7 @@ impl World {
             self.players[usize::from(owner)].supply_provided -= unit.provides;
         }
         context.follow(self);
-        bystanders.into_iter().for_each(|slot| self.step_aside(context, slot, site));
+        bystanders.into_iter().for_each(|slot| self.step_aside(context, slot, owner, site));
         self.groups.note_obstacle(&context.terrain, site);
         Ok(slot)
     }
@@ -144,14 +147,24 @@ impl World {
         Ok(found)
     }
 
-    fn step_aside(&mut self, context: &Context, slot: usize, site: Footprint) {
+    fn step_aside(&mut self, context: &Context, slot: usize, builder: u8, site: Footprint) {
         let (position, body) = (self.units.position(slot), context.stats(self.units.kind[slot]).body);
         let (layer, here) = (context.terrain.layer(body.class), Cell::of(position));
         let rated = |cell: Cell| {
             let room = layer.island_cells(layer.island_of(cell)?).min(ROOM_TO_MOVE);
             Some((room, cell == here, Reverse((cell.centre() - position).length_squared_bits()), cell))
         };
-        let best = site.grown(body.class.0).doorsteps().chain([here]).filter_map(rated).max();
+        let best = site
+            .grown(body.class.0)
+            .doorsteps()
+            .chain([here])
+            .filter_map(rated)
+            .max()
+            .filter(|_| context.team_of(self.units.owner[slot]) == context.team_of(builder));
+        if best.is_some_and(|(.., cell)| cell != here) {
+            // Several may land on one point, and must be able to part.
+            self.units.flags[slot] &= !flag::HOLDING;
+        }
         let moved = position + best.map_or(Vec2::ZERO, |(.., cell)| cell.centre() - here.centre());
         Vec2 { x: self.units.x[slot], y: self.units.y[slot] } = context.terrain.clear_of_walls(moved, body);
     }

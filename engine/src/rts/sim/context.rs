@@ -37,6 +37,8 @@ pub struct Context {
     /// 1 or -1: the way that units turn round what blocks them. Either would favour one side of a mirrored map, so the
     /// seed picks one.
     pub(super) hand: i32,
+    /// When each player's first unit looks around. The seed picks this too.
+    pub(super) first_phase: u16,
     /// The slot, the owner and the square of each structure that the next two were made for.
     standing: Vec<(u32, u8, Footprint)>,
     pub(super) terrain: Arc<Terrain>,
@@ -72,6 +74,7 @@ impl Context {
             has_base,
             contested: fielded.count_ones() > 1,
             hand: 2 * Rng::stream(setup.seed, 0).below(2) as i32 - 1,
+            first_phase: Rng::stream(setup.seed, 1).next_u64() as u16,
             standing: Vec::new(),
             terrain: Arc::new(Terrain::new(&game.map)),
             buildings: Grid::default(),

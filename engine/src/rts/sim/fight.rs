@@ -51,7 +51,7 @@ impl Actor<'_> {
     /// Fights on the unit's own initiative. `None` if there is nobody to fight.
     #[inline(always)]
     pub(super) fn engage<S: Simd>(&mut self, simd: S) -> Option<Intent> {
-        let mut enemy = self.sight_of(self.target);
+        let mut enemy = self.sight_of(self.target).filter(|_| self.stats.is_armed);
         let in_range = enemy.filter(|enemy| enemy.is_within(self.stats.range));
         // One that strikes a building keeps an eye out for units.
         if in_range.is_none_or(|enemy| enemy.is_building) {
@@ -131,6 +131,9 @@ impl Actor<'_> {
             return self.strike();
         }
         if !self.stats.can_move() {
+            // A tower cannot follow, and must not wait idly under attack.
+            self.finish_order();
+            self.target = UnitId::NONE;
             return Intent::Stand;
         }
         if self.looks(1) || self.has(flag::FIGHTING | flag::FRESH) {

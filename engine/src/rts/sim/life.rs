@@ -42,7 +42,8 @@ impl World {
         if let Some(player) = self.players.get_mut(usize::from(owner)) {
             // Chance spreads the units' looks over the turns, so that no seat's are better timed. Each player's first
             // looks with every other's, which keeps a duel of equals a draw.
-            units.flags[slot] |= if player.units == 0 { 0 } else { self.rng.next_u64() as u16 & flag::PHASE };
+            units.flags[slot] |=
+                if player.units == 0 { context.first_phase } else { self.rng.next_u64() as u16 } & flag::PHASE;
             player.units += 1;
             player.buildings += u32::from(unit.is_building());
             player.supply_used += unit.supply;
@@ -67,7 +68,7 @@ impl World {
             self.close_workshop(context, slot);
             let index = self.structures.partition_point(|other| (*other as usize) < slot);
             self.structures.remove(index);
-            self.groups.note_opening();
+            self.fallen = self.fallen.saturating_add(1);
         }
         if let Some(player) = self.players.get_mut(dead.player.index()) {
             player.units -= 1;

@@ -10,7 +10,6 @@ use super::{
 };
 use crate::{
     MAX_PLAYERS, Workers,
-    math::Vec2,
     rts::{
         Cell, Footprint,
         ground::{Field, Route, SizeClass, Terrain},
@@ -28,6 +27,9 @@ const STEPS_PER_LOOK: i64 = 4;
 impl World {
     /// Serves the groups that have waited longest. Each player has a budget of their own, so none can starve another.
     pub(super) fn plan_routes(&mut self, context: &mut Context) {
+        if std::mem::take(&mut self.fallen) > 0 {
+            self.groups.note_opening();
+        }
         let waiting = self.groups.iter().filter_map(|(index, group)| Some((group.waiting_since?, index)));
         let mut waiting: Vec<(u32, u32)> = waiting.collect();
         if waiting.is_empty() {
@@ -62,13 +64,18 @@ impl World {
         let island = self.split_by_island(terrain, index, &mut members);
         let (Some(group), units) = (self.groups.get_mut(index), &mut self.units) else { return 0 };
         group.waiting_since = None;
-        let Some(island) = island else { return 0 };
+        let Some(island) = island else {
+            // Nobody is on the way yet. The first who is will ask again, about the ground as it is then.
+            (group.goal, group.route) = (group.aimed_at, None);
+            return 0;
+        };
         if let Aim::Attack(target) = group.aim
             && units.owner_of(target).is_some()
         {
             group.aimed_at = units.position(target.slot());
         }
-        group.goal = reachable_goal(terrain, group.class, island, group.aimed_at);
+        // No search can then fail, however often it is asked for.
+        group.goal = terrain.layer(group.class).reachable(island, group.aimed_at, units.position(members[0] as usize));
         let slots = members.iter().map(|slot| *slot as usize);
         if group.aim.is_march() && members.len() <= SMALL_GROUP && group.route.is_none() {
             let spot = |slot: usize| spot_offset(units.spot_x[slot], units.spot_y[slot]);
@@ -98,12 +105,6 @@ impl World {
         }
         Some(island)
     }
-}
-
-/// The point, or the middle of the island's nearest cell. No search can then fail, however often it is asked for.
-fn reachable_goal(terrain: &Terrain, class: SizeClass, island: u32, point: Vec2) -> Vec2 {
-    let cell = terrain.layer(class).nearest_on(island, Cell::of(point));
-    if cell == Cell::of(point) { point } else { cell.centre() }
 }
 
 fn sectors_of(group: &Group) -> usize {

@@ -129,14 +129,13 @@ impl World {
         context.sightings = known;
     }
 
-    /// An attack cannot follow a unit through the fog. It becomes an attack-move to where the unit vanished.
+    /// An attack cannot follow its target through the fog. It becomes an attack-move to where that vanished.
     fn lose_trails(&mut self, context: &Context) {
         for index in 0..self.groups.0.len() as u32 {
             let Some((owner, Aim::Attack(target))) = self.groups.get(index).map(|it| (it.owner, it.aim)) else {
                 continue;
             };
-            let is_afoot = self.units.owner_of(target).is_some() && self.units.has(target.slot(), flag::BODY);
-            if is_afoot && !self.can_see(context, PlayerId(owner), target) {
+            if self.units.owner_of(target).is_some() && !self.can_see(context, PlayerId(owner), target) {
                 let vanished_at = self.units.position(target.slot());
                 self.groups.get_mut(index).into_iter().for_each(|group| {
                     (group.aim, group.aimed_at, group.goal) = (Aim::AttackMove, vanished_at, vanished_at);

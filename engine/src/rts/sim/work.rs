@@ -11,7 +11,7 @@ use super::{
 use crate::{
     PlayerId,
     math::{Fx, Vec2},
-    rts::{Event, Refusal, Unit, UnitId},
+    rts::{Event, Refusal, Unit, UnitId, UnitTypeId},
 };
 
 /// How far from its point a `gather` order looks for a deposit, and a worker for the next when one runs out.
@@ -57,7 +57,10 @@ impl World {
     pub(super) fn do_work(&mut self, context: &mut Context, effects: &mut [Effects], events: &mut Vec<Event>) {
         for (slot, is_in_reach) in effects.iter_mut().flat_map(|batch| batch.workers.drain(..)) {
             let (slot, index) = (slot as usize, self.units.group[slot as usize]);
-            // It may have died since the sweep, or its group may have been refused.
+            // It may have died since the sweep, or been refused along with its group.
+            if self.units.has(slot, flag::FRESH) {
+                continue;
+            }
             let Some((group, Aim::Work(job))) = self.groups.get(index).map(|group| (group, group.aim)) else {
                 continue;
             };
@@ -69,13 +72,7 @@ impl World {
                     self.head_for_depot(context, slot, source, resource)
                 }
                 Job::Deliver { source, resource, .. } => self.deliver(context, slot, source, resource, events),
-                Job::Build(kind) => {
-                    let site = self.begin_building(context, player.0, kind, at, events);
-                    // The whole group follows, so that a refusal is given once.
-                    let aim = site.map_or(Aim::Halt { hold: false }, |site| Aim::Work(Job::Construct(site, kind)));
-                    self.groups.get_mut(index).into_iter().for_each(|group| group.aim = aim);
-                    site.map(drop)
-                }
+                Job::Build(kind) => self.break_ground(context, slot, kind, at, events),
                 Job::Construct(site, _) => {
                     if !self.construct(context, site, events) {
                         self.move_on(slot);
@@ -84,10 +81,29 @@ impl World {
                 }
             };
             if let Err(reason) = result {
-                events.push(Event::Refused { player, order, reason });
+                events.push(Event::Refused { player, order, reason, worker: Some(self.units.id(slot)) });
                 self.move_on(slot);
             }
         }
+    }
+
+    /// All who are on their way share the result, so that a refusal is given once. Those who have it queued try for themselves.
+    fn break_ground(
+        &mut self,
+        context: &mut Context,
+        slot: usize,
+        kind: UnitTypeId,
+        at: Vec2,
+        events: &mut Vec<Event>,
+    ) -> Result<(), Refusal> {
+        let index = self.units.group[slot];
+        let site = self.begin_building(context, self.units.owner[slot], kind, at, events).inspect_err(|_| {
+            let others: Vec<usize> =
+                (0..self.units.slots()).filter(|it| self.units.group[*it] == index && *it != slot).collect();
+            others.into_iter().for_each(|other| self.move_on(other));
+        })?;
+        self.groups.get_mut(index).into_iter().for_each(|group| group.aim = Aim::Work(Job::Construct(site, kind)));
+        Ok(())
     }
 
     fn harvest(

@@ -30,6 +30,8 @@ pub struct World {
     pub(super) projectiles: Option<Projectiles>,
     /// The slots of buildings and deposits, ascending.
     pub(super) structures: Column<u32>,
+    /// How many of them have gone since routes were last planned.
+    pub(super) fallen: u32,
     /// By slot, for each building that has a queue or a rally point.
     pub(super) workshops: BTreeMap<u32, Workshop>,
     pub(super) players: Vec<Player>,
@@ -57,6 +59,7 @@ impl Game for World {
             agenda: None,
             projectiles: None,
             structures: Column::default(),
+            fallen: 0,
             workshops: BTreeMap::new(),
             players: setup.terms.seats().map(|seat| Player::new(&context, seat)).collect(),
             teams: vec![Team::new(&context.rules); context.team_count()],

@@ -183,3 +183,13 @@ fn a_building_in_an_abandoned_future_leaves_no_trace() {
     }
     assert!(rewinding.log.iter().any(|event| matches!(event, Event::Spawned(_))));
 }
+
+#[test]
+fn an_enemy_behind_a_site_is_walled_in_and_not_moved() {
+    let mut map = divided(32, 20, 20..32, &[]);
+    paint(&mut map, 20..23, 10..12, true);
+    let mut game = start(map, vec![army(0, "worker", 1, (18.5, 10.5)), army(1, "dummy", 1, (22.5, 10.5))]);
+    game.attempt(0, [0], build("house", (21.0, 11.0))).unwrap();
+    game.run(10);
+    assert_eq!((game.all("house").len(), game.at(1)), (1, (22.5, 10.5)));
+}

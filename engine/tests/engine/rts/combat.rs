@@ -315,3 +315,13 @@ fn a_mirrored_battle_favours_neither_side_nor_seat() {
         "{left} and {first} of {decided}"
     );
 }
+
+#[test]
+fn a_tower_that_is_told_to_strike_beyond_its_range_still_defends_itself() {
+    let armies =
+        vec![army(0, "tower", 1, (8.0, 8.0)), army(1, "dummy", 1, (18.5, 8.5)), army(1, "dummy", 1, (8.5, 12.5))];
+    let mut game = Match::new(open(32, 16), armies);
+    assert_eq!(game.attempt(0, [0], Order::Attack(UnitId(1))), Ok(()));
+    game.run(30);
+    assert!(game.unit(1).hp == DUMMY_HP && game.unit(2).hp < DUMMY_HP);
+}

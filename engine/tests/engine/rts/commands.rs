@@ -62,7 +62,7 @@ fn each_refusal_says_why() {
     for (ids, order, reason) in refusals {
         game.order(0, ids, order);
         game.run(1);
-        assert_eq!(game.sim.events(), [Event::Refused { player: PlayerId(0), order, reason }]);
+        assert_eq!(game.sim.events(), [Event::Refused { player: PlayerId(0), order, reason, worker: None }]);
         assert_eq!(game.unit(1).order, Some(go((2.0, 60.0))));
     }
 }

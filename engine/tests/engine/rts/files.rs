@@ -156,7 +156,7 @@ fn a_bad_scenario_gives_its_line_and_cause() {
         ("[[army]]", "[army]", 3, "[[army]]"),
         ("player = 2", "player = 16", 4, "from 0 to 15"),
         ("count", "cuont", 6, "unknown field `cuont`"),
-        ("count = 4\n", "", 3, "missing field `count`"),
+        ("player = 2\n", "", 3, "missing field `player`"),
         ("count = 4", "count = -4", 6, "not a whole number"),
         ("\"ant\"", "ant", 5, "quoted"),
         ("[4, 7.5]", "[4]", 7, "two numbers"),

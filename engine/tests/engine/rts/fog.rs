@@ -122,3 +122,21 @@ fn the_state_grows_with_the_ground_explored_and_not_with_the_map() {
         |side| Match::new(open(side, side), vec![army(0, "soldier", 9, (32.0, 32.0))]).sim.snapshot().unwrap().len();
     assert_eq!(size(64), size(2048));
 }
+
+#[test]
+fn an_unarmed_unit_loses_the_trail_too() {
+    let rules = rules_with(
+        "hare",
+        "radius = 0.5\nspeed = 16\nhp = 1000\nsight = 0\n[units.hound]\nradius = 0.5\nspeed = 4\nhp = 1",
+    );
+    let mut game = Match::start(&setup(
+        open(99, 16),
+        rules,
+        vec![army(0, "hound", 1, (4.5, 8.5)), army(1, "hare", 1, (11.5, 8.5))],
+        20,
+    ));
+    game.order(0, [0], Order::Attack(UnitId(1)));
+    game.order(1, [1], go((90.0, 8.5)));
+    game.finish_orders(200);
+    assert!(game.at(0).0 < 21.0, "{:?}", game.at(0));
+}

@@ -90,3 +90,37 @@ fn a_patrol_goes_round_fights_on_the_way_and_ends_when_another_order_is_queued()
     game.finish_orders(500);
     assert!(distance(game.at(0), (2.5, 40.5)) < 0.01);
 }
+
+#[test]
+fn a_patrol_that_has_ended_does_not_merge_into_a_later_one() {
+    let stops = [(8.5, 8.5), (28.5, 8.5), (8.5, 28.5), (28.5, 28.5)];
+    let mut game = Match::new(open(40, 40), vec![army(0, "knight", 1, stops[0])]);
+    [Order::Patrol(point(stops[1])), go(stops[2]), Order::Patrol(point(stops[3]))]
+        .into_iter()
+        .for_each(|it| game.then(0, [0], it));
+    assert_eq!(visits(&mut game, 0, &stops, 0.5, 600)[..8], [0, 1, 0, 2, 3, 2, 3, 2]);
+}
+
+#[test]
+fn a_queued_leg_learns_that_a_building_has_gone() {
+    let armies = vec![army(0, "knight", 1, (4.5, 9.5)), army(0, "worker", 1, (34.5, 11.5))];
+    let mut game = Match::new(divided(64, 20, 30..34, &[(8, 2)]), armies);
+    game.order(0, [1], build("house", (33.0, 9.0)));
+    game.run(10);
+    game.order(0, [0], Order::Patrol(point((55.5, 9.5))));
+    game.run(160);
+    game.attempt(0, [2], Order::Cancel(None)).unwrap();
+    game.run_until(400, |game| game.at(0).0 > 55.0);
+}
+
+#[test]
+fn one_builders_refusal_leaves_anothers_queued_order() {
+    let armies = vec![army(0, "worker", 2, (8.5, 8.5)), army(1, "dummy", 1, (14.5, 8.5))];
+    let mut game = Match::new(open(64, 32), armies);
+    game.order(0, [0], build("house", (14.0, 8.0)));
+    game.order(0, [1], go((8.5, 30.5)));
+    game.then(0, [1], build("house", (14.0, 8.0)));
+    game.run_until(60, |game| game.refusals() == [Refusal::Blocked]);
+    game.order(1, [2], go((60.0, 8.0)));
+    game.run_until(300, |game| game.all("house").len() == 1);
+}

@@ -112,6 +112,8 @@ fn a_skirmish_gives_every_player_the_same_start() {
     }
     assert_says(Setup::skirmish(maze(20, 1), Rules::built_in(), 2).unwrap_err(), "no room for the base");
     let mut rules = Rules::built_in();
+    rules.skirmish.as_mut().unwrap().deposits = vec![(kind("mine"), 16)];
+    assert!(Setup::skirmish(Map::generate(96, 0).unwrap(), rules.clone(), 2).is_ok());
     rules.skirmish = None;
     assert_says(Setup::skirmish(open(64, 64), rules, 2).unwrap_err(), "no [skirmish] table");
 }

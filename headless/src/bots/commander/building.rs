@@ -69,7 +69,11 @@ impl Commander {
             .deposits
             .iter()
             .filter(|it| depots.clone().any(|depot| is_near(depot.position, it.position, SHORT_HAUL)));
-        let runs_low = in_reach.map(|deposit| deposit.hp as u64).sum::<u64>() < 150 * census.worker_count as u64;
+        let left = |resource: u8| -> u64 {
+            in_reach.clone().filter(|it| rules[it.unit_type].resource() == Some(resource)).map(|it| it.hp as u64).sum()
+        };
+        let runs_low =
+            (0..rules.resources.len() as u8).any(|resource| left(resource) < 100 * census.worker_count as u64);
         let can_spare = census.count(|kind| rules[kind].depot) < plan.depots && census.fighters.len() >= plan.wave / 2;
         let depot =
             roles.depot.filter(|depot| (runs_low || can_spare) && !census.planned.iter().any(|it| it.0 == *depot));
@@ -92,8 +96,13 @@ impl Commander {
         if census.worker_count == 0 || !purse.take(&rules[kind].cost) {
             return;
         }
+        let is_expansion =
+            rules[kind].depot && Some(kind) != self.roles.house && census.count(|it| rules[it].depot) > 0;
         let beside_deposits = rules[kind].depot.then(|| site_for_depot(view, census, kind)).flatten();
-        let Some(at) = beside_deposits.or_else(|| self.site_at_home(view, census, kind)) else { return };
+        let Some(at) = beside_deposits.or_else(|| self.site_at_home(view, census, kind).filter(|_| !is_expansion))
+        else {
+            return;
+        };
         if let Some(builder) = census.draft(at, |worker| rules[worker.unit_type].builds.contains(&kind)) {
             orders.give([builder.id], Order::Build(kind, Point::near(at)));
             census.planned.push((kind, at));

@@ -3,10 +3,13 @@
 use phalanx_engine::rts::{Order, Point, Production, Unit, UnitTypeId};
 
 use super::{Census, Commander, distance, is_near};
-use crate::bots::{Orders, View};
+use crate::bots::{MAX_ORDERS, Orders, View};
 
 /// A deposit this near to a depot is worth the walk.
 pub(super) const SHORT_HAUL: i32 = 14;
+
+/// The most workers that it sends to gather at one time. Each takes an order.
+const MOST_HIRED: usize = 256;
 
 /// The stock that is not spoken for. What it cannot afford yet is set aside too, so that cheaper wishes do not starve it.
 pub(super) struct Purse {
@@ -58,7 +61,7 @@ impl Commander {
         let runs_dry =
             |it: &Production| it.queue.len() <= 1 && it.turns_needed - it.turns_done.min(it.turns_needed) <= soon;
         for (building, (_, production)) in census.buildings.iter().zip(&view.production) {
-            if !building.finished || !runs_dry(production) {
+            if !building.finished || !runs_dry(production) || orders.commands().len() >= MAX_ORDERS / 2 {
                 continue;
             }
             let trains = rules[building.unit_type].trains.iter().copied();
@@ -97,7 +100,7 @@ impl Commander {
         let mut hands = vec![1; stock.len()];
         census.workers.iter().filter_map(|worker| worked(worker)).for_each(|resource| hands[resource] += 1);
         let depots = census.buildings.iter().filter(|it| it.finished && rules[it.unit_type].depot);
-        for worker in spare {
+        for worker in spare.into_iter().take(MOST_HIRED) {
             let rated = view.deposits.iter().filter_map(|deposit| {
                 let resource = resource_of(deposit).filter(|it| rules[worker.unit_type].gathers[*it] > 0)?;
                 let depot = depots.clone().map(|it| it.position).min_by_key(|it| distance(*it, deposit.position))?;

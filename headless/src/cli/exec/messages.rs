@@ -44,7 +44,8 @@ fn unit_type(rules: &Rules, unit: &UnitType) -> Value {
         "projectile_speed": f64::from(unit.projectile_speed), "splash": f64::from(unit.splash), "sight": f64::from(unit.sight),
         "cost": amounts(rules, &unit.cost), "build_time": unit.build_time.map(f64::from),
         "supply": unit.supply, "provides": unit.provides, "trains": names(rules, &unit.trains), "builds": names(rules, &unit.builds),
-        "gathers": amounts(rules, &unit.gathers), "gather_time": f64::from(unit.gather_time), "depot": unit.depot,
+        "gathers": amounts(rules, &unit.gathers), "gather_time": f64::from(unit.gather_time), "depot": unit.depot, "share": unit.share,
+        "amount": unit.resource().map(|_| unit.hp),
         "resource": unit.resource().map(|it| &rules.resources[usize::from(it)].name),
     })
 }
@@ -92,8 +93,8 @@ fn event(rules: &Rules, event: &Event) -> Option<Value> {
             json!({"event": "hit", "attacker": attacker, "target": target, "damage": damage})
         }
         Event::Delivered { load: it, .. } => json!({"event": "delivered", "load": load(rules, it)}),
-        Event::Refused { order, reason, .. } => {
-            json!({"event": "refused", "order": OrderLine::of_order(order, rules), "reason": reason.name()})
+        Event::Refused { order, reason, worker, .. } => {
+            json!({"event": "refused", "order": OrderLine::of_order(order, rules), "reason": reason.name(), "worker": worker})
         }
         Event::Defeated(player) => json!({"event": "defeated", "player": player}),
         _ => return None,

@@ -18,8 +18,9 @@ pub fn entrant(name: &str, command: &str) -> Result<Entrant> {
     let words = shlex::split(command).with_context(|| format!("the bot {name:?} has an unclosed quote"))?;
     let (program, arguments) =
         words.split_first().context("`exec:` needs a command, such as \"exec:python3 bot.py\"")?;
-    let path =
-        which::which(program).with_context(|| format!("the bot {name:?} cannot start: {program:?} is no program"))?;
+    let path = which::which(program).ok().with_context(|| {
+        format!("the bot {name:?} cannot start: {program:?} is no program on the PATH, nor an executable file")
+    })?;
     let arguments = arguments.to_vec();
     Ok(Entrant::trusted(name, move |briefing| Program::start(Command::new(&path).args(&arguments), briefing)))
 }

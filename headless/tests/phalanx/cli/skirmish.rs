@@ -43,6 +43,18 @@ fn a_script_runs_an_economy_and_a_team_wins_together() {
 }
 
 #[test]
+fn a_scripts_author_hears_of_refusals() {
+    let desk = Desk::new();
+    desk.write("script", r#"{"turn": 3, "player": 1, "order": "train", "units": "6", "type": "tank"}"#);
+    let run = desk.exits(0, "play --scenario skirmish --turns 9 --script script");
+    assert!(
+        run.stderr.contains(r#"on turn 3, player 1 is refused {"order":"train","type":"tank"}: none of"#),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
 fn a_tournament_is_the_same_on_any_threads_and_leaves_true_replays() {
     let (desk, options) =
         (Desk::new(), "tournament --scenario skirmish --rate 5 --bots rush,idle,random --games 2 --seed 7 --out out");
