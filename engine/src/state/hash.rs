@@ -56,9 +56,10 @@ struct Sections {
 
 impl Hasher {
     pub fn hash(&mut self, state: &impl Serialize) -> Result<StateHash, StateError> {
-        self.sink.close();
-        self.sink.hashes.clear();
-        walk(state, &mut self.path, &mut self.sink)?;
+        // Paths serve only to name the sections, which is done once, and to say where an error is.
+        if self.sink.names.is_empty() || walk(state, &mut self.path, &mut Unnamed(self.sink.restart())).is_err() {
+            walk(state, &mut self.path, self.sink.restart())?;
+        }
         self.sink.close();
         self.total = StateHash(xxh3_64(self.sink.hashes.as_flattened()));
         Ok(self.total)
@@ -75,6 +76,12 @@ impl Hasher {
 }
 
 impl Sections {
+    fn restart(&mut self) -> &mut Self {
+        self.close();
+        self.hashes.clear();
+        self
+    }
+
     #[inline(never)]
     fn open_section(&mut self, path: Path<'_>) {
         self.open = true;
@@ -122,5 +129,20 @@ impl Sink for Sections {
             Leaf::Bytes(bytes, _) if bytes.len() >= IN_PLACE_BYTES => self.hash_in_place(bytes),
             _ => leaf.encode(&mut self.gathered),
         }
+    }
+}
+
+struct Unnamed<'a>(&'a mut Sections);
+
+impl Sink for Unnamed<'_> {
+    const WANTS_PATHS: bool = false;
+
+    fn begin_section(&mut self) {
+        self.0.close();
+    }
+
+    #[inline(always)]
+    fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
+        self.0.leaf(path, leaf);
     }
 }

@@ -132,7 +132,8 @@ impl Serialize for Leaf<'_> {
 }
 
 impl Leaf<'_> {
-    /// Postcard's bytes. The commonest leaves are written here, which hashes a small world in half the time.
+    /// Postcard's bytes. The commonest leaves are written here, because for a small world the calls to it cost
+    /// more than the hashing.
     #[inline(always)]
     pub fn encode(self, out: &mut Vec<u8>) {
         match self {

@@ -13,6 +13,9 @@ use super::{
 };
 
 pub(super) trait Sink {
+    /// If not, every path is empty, also in an error, and the walk is faster.
+    const WANTS_PATHS: bool = true;
+
     /// The next leaf, if there is one, is the first of a section.
     fn begin_section(&mut self) {}
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>);
@@ -23,7 +26,7 @@ pub(super) fn walk(state: &impl Serialize, path: &mut Vec<Step>, sink: &mut impl
     path.clear();
     sink.begin_section();
     // An error leaves the path as it stood, which is where the trouble is.
-    let result = state.serialize(&mut Walker { path, sink, field_depth: 0, format: None });
+    let result = state.serialize(&mut Walker { path, sink, depth: 0, field_depth: 0, format: None });
     result.map_err(|Refusal(cause)| StateError { path: Path(path).to_string(), cause })
 }
 
@@ -42,6 +45,8 @@ type Walked = Result<(), Refusal>;
 struct Walker<'a, S> {
     path: &'a mut Vec<Step>,
     sink: &'a mut S,
+    /// The steps of the path, whether or not they are kept.
+    depth: usize,
     /// How many steps at the start of the path are struct fields.
     field_depth: usize,
     format: FormatName,
@@ -56,20 +61,37 @@ impl<'a, S: Sink> Walker<'a, S> {
 
     #[inline(always)]
     fn descend<T: Serialize + ?Sized>(&mut self, step: Step, value: &T) -> Walked {
-        let is_section = matches!(step, Step::Field(_)) && self.field_depth == self.path.len();
+        let is_section = matches!(step, Step::Field(_)) && self.field_depth == self.depth;
         if is_section {
             self.sink.begin_section();
         }
         self.field_depth += usize::from(is_section);
-        self.path.push(step);
+        self.enter(step);
         value.serialize(&mut *self)?;
-        self.path.pop();
+        self.return_to(self.depth - 1);
         self.field_depth -= usize::from(is_section);
         Ok(())
     }
 
+    #[inline(always)]
+    fn enter(&mut self, step: Step) {
+        self.depth += 1;
+        if S::WANTS_PATHS {
+            self.path.push(step);
+        }
+    }
+
+    #[inline(always)]
+    fn return_to(&mut self, depth: usize) {
+        self.depth = depth;
+        if S::WANTS_PATHS {
+            self.path.truncate(depth);
+        }
+    }
+
+    #[inline]
     fn compound(&mut self) -> Result<Compound<'_, 'a, S>, Refusal> {
-        Ok(Compound { depth: self.path.len(), walker: self, index: 0 })
+        Ok(Compound { depth: self.depth, walker: self, index: 0 })
     }
 
     fn counted(&mut self, length: Option<usize>) -> Result<Compound<'_, 'a, S>, Refusal> {
@@ -80,7 +102,7 @@ impl<'a, S: Sink> Walker<'a, S> {
     fn variant(&mut self, index: u32, name: &'static str) -> Result<Compound<'_, 'a, S>, Refusal> {
         self.leaf(Leaf::Variant(index, name))?;
         let compound = self.compound()?;
-        compound.walker.path.push(Step::Variant(name));
+        compound.walker.enter(Step::Variant(name));
         Ok(compound)
     }
 }
@@ -143,6 +165,7 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
         self.leaf(Leaf::Text(value.encode_utf8(&mut [0; 4])))
     }
 
+    #[inline(always)]
     fn serialize_bytes(self, bytes: &[u8]) -> Walked {
         self.leaf(Leaf::Bytes(bytes, self.format))
     }
@@ -248,7 +271,7 @@ macro_rules! compounds {
             compounds!(@ $($methods)*);
 
             fn end(self) -> Walked {
-                self.walker.path.truncate(self.depth);
+                self.walker.return_to(self.depth);
                 Ok(())
             }
         }
@@ -260,12 +283,13 @@ macro_rules! compounds {
         }
     };
     (@ named) => {
+        #[inline(always)]
         fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Walked {
             self.walker.descend(Step::Field(name), value)
         }
 
         fn skip_field(&mut self, name: &'static str) -> Walked {
-            self.walker.path.push(Step::Field(name));
+            self.walker.enter(Step::Field(name));
             Err(Refusal::custom("is left out by `skip_serializing_if`, so a snapshot could not be read back"))
         }
     };

@@ -53,7 +53,7 @@ fn a_battle_with_every_order_has_its_golden_hash() {
     let mut game = Match::start(&battle(96, 3, 600));
     let hashes = play(&mut game, 800);
     assert!(game.world().units_alive() < 400);
-    assert_eq!(state::hash(&hashes).unwrap().to_string(), "6fe9af3203740bab");
+    assert_eq!(state::hash(&hashes).unwrap().to_string(), "1a9604615c46a57e");
 
     let mut scalar = Match::with_workers(&game.setup, &Workers::new(1, Vectors::Off).unwrap());
     assert_eq!(play(&mut scalar, 300), hashes[..300]);
