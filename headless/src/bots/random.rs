@@ -2,7 +2,7 @@ use std::ops::RangeInclusive;
 
 use phalanx_engine::{
     Rng,
-    math::Vec2,
+    math::{Fx, Vec2},
     rts::{Cell, Order, Point, Unit, UnitId},
 };
 
@@ -17,7 +17,7 @@ const HASTE: u64 = 4;
 
 /// Gives orders in bursts, each to the k own units nearest a random one, with k log-uniform from 1 to 200.
 ///
-/// Six in ten are attack-moves on a random enemy in sight, or else on an enemy's start or on any place. The rest are moves, attacks, stops and holds.
+/// Six in ten are attack-moves on a random enemy in sight, or else on an enemy's start in the fog, or on any place. The rest are moves, attacks, stops and holds.
 /// It has a generator of its own and uses no floats, so one seed gives one match on every platform.
 #[derive(Clone, Debug)]
 pub struct RandomBot {
@@ -106,7 +106,8 @@ impl RandomBot {
             (_, Some(enemy)) => Order::AttackMove(Point::near(enemy.position)),
             (_, None) => {
                 let foes = briefing.terms.seats().filter(|it| !briefing.is_friend(*it) && !view.defeated.contains(it));
-                let places: Vec<Vec2> = foes.filter_map(|foe| briefing.starts[foe.index()]).chain([anywhere]).collect();
+                let starts = foes.filter_map(|foe| briefing.starts[foe.index()]);
+                let places: Vec<Vec2> = starts.filter(|start| !view.fog.shows(*start, Fx::HALF)).collect();
                 Order::AttackMove(Point::near(self.pick(&places).unwrap_or(anywhere)))
             }
         }
