@@ -42,9 +42,9 @@ impl Commander {
 
         let raiders = intruders.iter().filter(|it| is_near(it.position, place, 8)).count();
         let militia = census.workers.iter().filter(|it| matches!(it.order, Some(Order::AttackMove(_)))).count();
-        let wanted = (2 * raiders).saturating_sub(2 * guards.len() + militia);
+        let wanted = (3 * raiders).saturating_sub(3 * guards.len() + militia);
         let drafted: Vec<_> =
-            (0..wanted).map_while(|_| census.draft(place, |it| is_near(it.position, place, 7))).collect();
+            (0..wanted).map_while(|_| census.draft(place, |it| is_near(it.position, place, 12))).collect();
         orders.give(drafted.iter().map(|worker| worker.id), Order::AttackMove(Point::near(place)));
     }
 

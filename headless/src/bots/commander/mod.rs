@@ -44,7 +44,7 @@ pub struct Commander {
 impl Commander {
     /// Few workers, and small waves as soon as it can.
     pub fn rush(briefing: &Briefing) -> Self {
-        Self::new(briefing, Plan { workers: 9, workers_per_school: 4, towers: 0, depots: 1, scouts_at: 10, wave: 5 })
+        Self::new(briefing, Plan { workers: 9, workers_per_school: 4, towers: 0, depots: 1, scouts_at: 35, wave: 5 })
     }
 
     /// Many workers, a tower and a second base, and then one large army.
