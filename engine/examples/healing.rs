@@ -31,7 +31,7 @@ enum Command {
     Heal(UnitId),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 enum Event {
     Rts(rts::Event),
     Healed { unit: UnitId, hp: u32 },
@@ -80,6 +80,14 @@ impl Game for Clerics {
 
     fn tables(&self) -> Vec<Table> {
         vec![self.world.unit_table("world.units"), self.world.unit_table("mana")]
+    }
+
+    // Only a game that predicts needs this. The world's own keys leave the top bits free.
+    fn event_key(event: &Event) -> Option<u64> {
+        match event {
+            Event::Rts(event) => World::event_key(event),
+            Event::Healed { unit, .. } => Some(1 << 63 | u64::from(unit.0)),
+        }
     }
 }
 

@@ -3,7 +3,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    MAX_PLAYERS, MatchSetup, PlayerId, SetupError, Turn, Workers,
+    Correction, MAX_PLAYERS, MatchSetup, PlayerId, SetupError, Turn, TurnNumber, Workers,
     state::{Fields, Table},
 };
 
@@ -19,7 +19,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned {
     /// What a player can ask for. Any value can arrive from any player, so `step` checks it.
     type Command: Clone + Serialize + DeserializeOwned;
     /// What happened, for sound and pictures. The simulation never reads it.
-    type Event;
+    type Event: Clone;
 
     /// The game's name, and the revisions that this build can play.
     const ID: GameId;
@@ -48,6 +48,63 @@ pub trait Game: Clone + Serialize + DeserializeOwned {
     /// A command as a desync report shows it. By default it lists the command's fields.
     fn describe(command: &Self::Command) -> String {
         Fields::of(command).map_or_else(|error| error.to_string(), |fields| fields.to_string())
+    }
+
+    /// Guesses another player's command in a turn that has not arrived, from the last one that they gave, if any.
+    ///
+    /// The default, no command, suits orders. For held buttons, return `Some(last.cloned().unwrap_or_default())`.
+    fn predict(_last: Option<&Self::Command>) -> Option<Self::Command> {
+        None
+    }
+
+    /// What makes an event the same one when its turn runs again, such as its kind and its unit. Events with one key are
+    /// paired off in their order. One without a key is never predicted: the game hears of it once its turn is confirmed.
+    fn event_key(_event: &Self::Event) -> Option<u64> {
+        None
+    }
+
+    /// How far this state is from `shown`, a wrong prediction of the same turn. It serves statistics alone.
+    fn correction(&self, _shown: &Self) -> Option<Correction> {
+        None
+    }
+
+    /// Lets a referee refuse a command, with a reason for its sender. This is the state before the command's turn.
+    ///
+    /// Only the referee calls it, so it can change without a new revision. It runs while the turn is closing: keep it quick.
+    fn vet(&self, _context: &Self::Context, _given: &Submission<'_, Self::Command>) -> Result<(), &'static str> {
+        Ok(())
+    }
+}
+
+/// A command before a referee. See [`Game::vet`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Submission<'a, C> {
+    /// Who sent it.
+    pub player: PlayerId,
+    /// The command.
+    pub command: &'a C,
+    /// The turn in which it would run.
+    pub turn: TurnNumber,
+    /// How much later that is than the sender asked for. One who does not predict asks for the turn that they see, so their
+    /// commands are always a round trip late.
+    pub turns_late: u32,
+    /// How many of the player's commands have been accepted for this turn.
+    pub earlier_in_turn: u32,
+    /// The same for the last second of turns, this one included.
+    pub earlier_in_second: u32,
+}
+
+impl<'a, C> Submission<'a, C> {
+    /// A player's first command in a second, and on time.
+    pub fn new(player: PlayerId, command: &'a C, turn: TurnNumber) -> Self {
+        Self { player, command, turn, turns_late: 0, earlier_in_turn: 0, earlier_in_second: 0 }
+    }
+
+    /// The same submission of another command, for a game inside another game.
+    pub fn with<'b, D>(&self, command: &'b D) -> Submission<'b, D> {
+        let Self { player, turn, turns_late, earlier_in_turn, earlier_in_second, .. } = *self;
+        Submission { player, command, turn, turns_late, earlier_in_turn, earlier_in_second }
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A game implements [`Game`]: plain data that derives serde's traits, and a function that runs one [`Turn`].
 //! A [`Simulation`] steps it and hashes it. Hashes, snapshots and diffs all come from [`state`].
-//! [`synctest()`] looks for nondeterminism in it.
+//! A [`Forecast`] runs ahead of it on guessed turns, and [`synctest()`] looks for nondeterminism in it.
 //! Nothing here reads a clock, a file or a socket.
 //!
 //! ```
@@ -40,6 +40,7 @@
 #![warn(clippy::float_arithmetic, clippy::iter_over_hash_type)]
 
 mod column;
+mod forecast;
 mod game;
 pub mod math;
 mod rng;
@@ -54,10 +55,11 @@ pub mod wire;
 mod workers;
 
 pub use column::{Column, Element};
-pub use game::{Game, GameId, Outcome};
+pub use forecast::{Correction, EventId, EventStatus, EventUpdate, Forecast, ForecastStats};
+pub use game::{Game, GameId, Outcome, Submission};
 pub use rng::Rng;
 pub use setup::{MAX_PLAYERS, MAX_TURNS, MatchId, MatchSetup, Rate, SeatSetup, SetupError, Terms};
-pub use simulation::{Simulation, SimulationError};
+pub use simulation::{Moment, Simulation, SimulationError};
 pub use synctest::{SyncError, SyncRun, SyncTest, synctest};
 pub use turn::{Notice, PlayerId, Turn, TurnNumber};
 pub use workers::{MAX_THREADS, Vectors, Workers, WorkersError};

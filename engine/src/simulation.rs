@@ -22,7 +22,7 @@ pub struct Simulation<G: Game> {
 }
 
 /// A clone plays on by itself, for search or for training.
-impl<G: Game<Context: Clone, Event: Clone>> Clone for Simulation<G> {
+impl<G: Game<Context: Clone>> Clone for Simulation<G> {
     fn clone(&self) -> Self {
         Self {
             state: self.state.clone(),
@@ -32,6 +32,37 @@ impl<G: Game<Context: Clone, Event: Clone>> Clone for Simulation<G> {
             damage: self.damage.clone(),
             ..*self
         }
+    }
+}
+
+/// A state to look at, confirmed or predicted.
+#[non_exhaustive]
+pub struct Moment<'a, G: Game> {
+    /// The state.
+    pub state: &'a G,
+    /// The game's context, which its queries may need.
+    pub context: &'a G::Context,
+    /// The turn that follows it.
+    pub next_turn: TurnNumber,
+}
+
+impl<'a, G: Game> Moment<'a, G> {
+    pub(crate) fn new(state: &'a G, context: &'a G::Context, next_turn: TurnNumber) -> Self {
+        Self { state, context, next_turn }
+    }
+}
+
+impl<G: Game> Clone for Moment<'_, G> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<G: Game> Copy for Moment<'_, G> {}
+
+impl<'a, G: Game> From<&'a Simulation<G>> for Moment<'a, G> {
+    fn from(simulation: &'a Simulation<G>) -> Self {
+        Self::new(&simulation.state, &simulation.context, simulation.next_turn)
     }
 }
 
@@ -103,19 +134,36 @@ impl<G: Game> Simulation<G> {
 
     /// Runs the next turn and hashes the state.
     pub fn step(&mut self, turn: &Turn<G::Command>) -> Result<StateHash, SimulationError> {
-        if turn.number != self.next_turn {
-            return Err(SimulationError::OutOfOrder { expected: self.next_turn, given: turn.number });
+        self.check_next(turn.number)?;
+        self.events.clear();
+        self.state.step(&mut self.context, turn, &mut self.events);
+        self.end_turn()
+    }
+
+    pub(crate) fn check_next(&self, turn: TurnNumber) -> Result<(), SimulationError> {
+        if turn != self.next_turn {
+            return Err(SimulationError::OutOfOrder { expected: self.next_turn, given: turn });
         }
         if self.is_over() {
             return Err(SimulationError::Over(self.next_turn));
         }
-        if let Some(damage) = &self.damage {
-            return Err(SimulationError::Unplayable(damage.clone()));
-        }
-        self.events.clear();
-        self.state.step(&mut self.context, turn, &mut self.events);
+        self.damage.clone().map_or(Ok(()), |damage| Err(SimulationError::Unplayable(damage)))
+    }
+
+    /// Takes what the next turn has made of a copy of the state, in exchange for the old buffers.
+    pub(crate) fn adopt(&mut self, state: &mut G, events: &mut Vec<G::Event>) -> Result<StateHash, SimulationError> {
+        std::mem::swap(&mut self.state, state);
+        std::mem::swap(&mut self.events, events);
+        self.end_turn()
+    }
+
+    fn end_turn(&mut self) -> Result<StateHash, SimulationError> {
         self.next_turn += 1;
         Ok(self.hasher.hash(&self.state)?)
+    }
+
+    pub(crate) fn context_mut(&mut self) -> &mut G::Context {
+        &mut self.context
     }
 
     /// The present state.
@@ -172,6 +220,25 @@ impl<G: Game> Simulation<G> {
 
     /// Goes back or forward to a snapshot of the same match.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), SimulationError> {
+        let (state, next_turn, _) = self.read_snapshot(snapshot)?;
+        self.rewind(state, next_turn)
+    }
+
+    /// Like [`restore`](Self::restore), for a snapshot from someone who is not to be trusted. It must have this next turn and
+    /// this hash.
+    pub fn restore_checked(
+        &mut self,
+        snapshot: &[u8],
+        next_turn: TurnNumber,
+        hash: StateHash,
+    ) -> Result<(), SimulationError> {
+        match self.read_snapshot(snapshot)? {
+            (state, its_turn, its_hash) if (its_turn, its_hash) == (next_turn, hash) => self.rewind(state, next_turn),
+            _ => Err(SimulationError::Snapshot("it is not the expected state".into())),
+        }
+    }
+
+    fn read_snapshot(&self, snapshot: &[u8]) -> Result<(G, TurnNumber, StateHash), SimulationError> {
         let refuse = |cause: String| Err(SimulationError::Snapshot(cause));
         let malformed = |error: DecodeError| SimulationError::Snapshot(error.to_string());
         if let Some(format) = snapshot.first().filter(|format| **format != SNAPSHOT_FORMAT) {
@@ -183,10 +250,11 @@ impl<G: Game> Simulation<G> {
             return refuse(format!("it is of match {}, and this is match {}", header.id, self.id));
         }
         let state: G = wire::decode(body).map_err(malformed)?;
-        if seal(state::hash(&state)?, header.next_turn) != header.seal || header.next_turn > self.terms.turn_limit {
+        let hash = state::hash(&state)?;
+        if seal(hash, header.next_turn) != header.seal || header.next_turn > self.terms.turn_limit {
             return refuse("it is damaged".into());
         }
-        self.rewind(state, header.next_turn)
+        Ok((state, header.next_turn, hash))
     }
 
     /// Goes back or forward to a state of the same match, such as a clone of an earlier one.

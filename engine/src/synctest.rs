@@ -71,7 +71,9 @@ impl SyncRun {
     /// What usually causes a difference in this run.
     pub fn suspects(self) -> &'static str {
         match self {
-            Self::Rollback => "a static, hash map iteration, or state kept in the context",
+            Self::Rollback => {
+                "a static, hash map iteration, state kept in the context, or a `clone_from` that misses a field"
+            }
             Self::Detour => "a cache in the context that is not keyed by its content",
             Self::Cold => "a `#[serde(skip)]` field, or a cache whose presence changes a result",
             Self::OtherWorkers => "a static, hash map iteration, or a result that depends on threads or vectors",
@@ -171,7 +173,10 @@ impl<'a, G: Game> SyncTest<'a, G> {
         self.past.push_back((before.clone(), turn.clone()));
         self.rollback.step(turn)?;
         let first = self.past.len().saturating_sub(length as usize);
-        self.rollback.rewind(self.past[first].0.clone(), self.past[first].1.number)?;
+        // Over another state, as a forecast copies it.
+        let mut earlier = self.rollback.state().clone();
+        earlier.clone_from(&self.past[first].0);
+        self.rollback.rewind(earlier, self.past[first].1.number)?;
         self.past.range(first..).try_for_each(|(_, turn)| self.rollback.step(turn).map(drop))?;
         self.compare(&self.rollback, SyncRun::Rollback)?;
 

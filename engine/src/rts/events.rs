@@ -53,6 +53,23 @@ pub enum Event {
     Defeated(PlayerId),
 }
 
+impl Event {
+    /// Its kind, and the unit or the player. A refusal and a defeat have no key, so they are told only when they are sure.
+    pub(super) fn key(&self) -> Option<u64> {
+        let (kind, subject): (u64, u32) = match *self {
+            // A new unit may get another id when its turn runs again.
+            Self::Spawned(unit) => (0, u32::from(unit.unit_type.0) << 8 | u32::from(unit.player.0)),
+            Self::Built(unit) => (1, unit.id.0),
+            Self::Fired { attacker, .. } => (2, attacker.0),
+            Self::Hit { attacker, .. } => (3, attacker.0),
+            Self::Died(unit) => (4, unit.id.0),
+            Self::Delivered { player, .. } => (5, player.0.into()),
+            Self::Refused { .. } | Self::Defeated(_) => return None,
+        };
+        Some(kind << 32 | u64::from(subject))
+    }
+}
+
 /// Why an order was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -85,6 +102,8 @@ pub enum Refusal {
     Unreachable,
     /// The match has as many units or buildings as it can have.
     MatchFull,
+    /// A referee kept it out of the turns. Only a bot's view has this.
+    Referee,
 }
 
 impl Refusal {
@@ -109,6 +128,7 @@ impl Refusal {
             Self::NoDepot => ("no-depot", "the player has no finished depot"),
             Self::Unreachable => ("unreachable", "there is no way there"),
             Self::MatchFull => ("match-full", "the match has as many units or buildings as it can have"),
+            Self::Referee => ("referee", "the referee refused it"),
         }
     }
 }

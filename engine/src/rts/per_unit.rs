@@ -14,7 +14,8 @@ use crate::{Column, Element};
 /// kills.set(UnitId(7), kills.get(UnitId(7)) + 1);
 /// assert_eq!([7, 8].map(|id| kills.get(UnitId(id))), [1, 0]);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
 #[serde(bound = "")]
 pub struct PerUnit<T: Element> {
     /// By slot, like the world's own columns.

@@ -1,5 +1,6 @@
 //! The engine as a game sees it. One binary, so that it links once.
 
+mod forecast;
 mod math;
 #[cfg(feature = "rts")]
 mod rts;

@@ -110,3 +110,36 @@ fn each_planted_fault_is_named_by_its_turn_its_run_and_its_field() {
     }
     assert!(format!("{:?}", test(Fault::RandomStart)).contains("the starting state differs in a second run"));
 }
+
+#[derive(Serialize, Deserialize)]
+struct Careless(u32);
+
+impl Clone for Careless {
+    fn clone(&self) -> Self {
+        Self(self.0)
+    }
+
+    fn clone_from(&mut self, _: &Self) {}
+}
+
+impl Game for Careless {
+    type Setup = ();
+    type Context = ();
+    type Command = ();
+    type Event = ();
+    const ID: GameId = GameId::new("careless", 1..=1);
+
+    fn start(_: &MatchSetup<()>, _: &Workers) -> Result<(Self, ()), SetupError> {
+        Ok((Self(0), ()))
+    }
+
+    fn step(&mut self, _: &mut (), _: &Turn<()>, _: &mut Vec<()>) {
+        self.0 += 1;
+    }
+}
+
+#[test]
+fn a_clone_from_that_misses_a_field_is_found() {
+    let error = synctest::<Careless>(&MatchSetup::new::<Careless>(1, ()), 5, |_, _| Vec::new()).unwrap_err();
+    crate::assert_says(error, "`clone_from`");
+}

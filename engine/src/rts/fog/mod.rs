@@ -26,7 +26,8 @@ pub enum Visibility {
 }
 
 /// One team's fog of war.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
 pub struct Fog {
     /// The rules have no fog.
     lifted: bool,

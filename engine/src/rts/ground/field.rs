@@ -24,7 +24,8 @@ const NO_DIRECTION: u8 = 0;
 const AT_GOAL: u8 = 0x40;
 
 /// All that a field is computed from, besides the layer. It is state, and the field is a cache of it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
 pub(in crate::rts) struct Route {
     pub goal: Cell,
     /// The cells that the group needs to stand on.

@@ -27,7 +27,8 @@ table! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
 pub(super) struct Agenda {
     pub entries: Entries,
     pub first_spare: u32,

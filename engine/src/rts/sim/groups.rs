@@ -53,7 +53,8 @@ impl Aim {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
 pub(super) struct Group {
     pub owner: u8,
     pub class: SizeClass,
@@ -105,7 +106,8 @@ impl Group {
 }
 
 /// Units refer to a group by its index, so a finished one leaves a hole for the next.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
 pub(super) struct Groups(pub Vec<Option<Group>>);
 
 impl Groups {

@@ -31,6 +31,7 @@ mod sweep;
 mod table;
 mod travel;
 mod units;
+mod vetting;
 mod vision;
 mod work;
 mod world;

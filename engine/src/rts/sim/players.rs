@@ -9,7 +9,8 @@ use crate::{
 };
 
 /// One seat's standing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
 #[non_exhaustive]
 pub struct Player {
     /// Their team, as [`MatchSetup::teams`](crate::MatchSetup::teams) numbers them.

@@ -2,7 +2,8 @@
 macro_rules! table {
     ($(#[$table_doc:meta])* $table:ident of $row:ident { $first:ident: $first_type:ty, $($(#[$doc:meta])* $name:ident: $type:ty,)* }) => {
         $(#[$table_doc])*
-        #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[derive(Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, educe::Educe)]
+        #[educe(Clone)]
         pub(super) struct $table {
             pub $first: $crate::Column<$first_type>,
             $($(#[$doc])* pub $name: $crate::Column<$type>,)*

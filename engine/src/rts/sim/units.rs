@@ -38,7 +38,8 @@ pub(super) mod flag {
 
 macro_rules! columns {
     ($($(#[$doc:meta])* $name:ident: $type:ty = $initial:expr,)*) => {
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+        #[educe(Clone)]
         pub(super) struct Units {
             $($(#[$doc])* pub $name: Column<$type>,)*
         }
@@ -106,6 +107,12 @@ impl Units {
     #[inline]
     pub fn position(&self, slot: usize) -> Vec2 {
         Vec2::new(self.x[slot], self.y[slot])
+    }
+
+    /// Where the slot's unit is, if it has one.
+    #[inline]
+    pub fn place(&self, slot: usize) -> Option<Vec2> {
+        self.owner.get(slot).filter(|owner| **owner != NOBODY).map(|_| self.position(slot))
     }
 
     /// The owner of the unit, if it is alive.

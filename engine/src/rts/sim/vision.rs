@@ -27,7 +27,8 @@ table! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
 pub(super) struct Team {
     pub fog: Fog,
     pub memory: Memory,

@@ -13,13 +13,15 @@ use super::{
     vision::Team,
 };
 use crate::{
-    Column, Game, GameId, MatchSetup, Outcome, Rng, SetupError, Turn, Workers,
+    Column, Correction, Game, GameId, MatchSetup, Outcome, Rng, SetupError, Submission, Turn, Workers,
     rts::{Command, Event, Setup},
     state::Table,
 };
 
 /// The state of an RTS match.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+// Here and in its parts, `educe` derives a `clone_from` that keeps the buffers, which the standard derive does not.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
 pub struct World {
     pub(super) rng: Rng,
     pub(super) units: Units,
@@ -108,5 +110,18 @@ impl Game for World {
 
     fn describe(command: &Command) -> String {
         command.to_string()
+    }
+
+    fn event_key(event: &Event) -> Option<u64> {
+        event.key()
+    }
+
+    fn correction(&self, shown: &Self) -> Option<Correction> {
+        let places = |slot: usize| (shown.units.place(slot), self.units.place(slot));
+        Some(Correction::between((0..self.units.slots().max(shown.units.slots())).map(places)))
+    }
+
+    fn vet(&self, context: &Context, given: &Submission<'_, Command>) -> Result<(), &'static str> {
+        self.vet_order(context, given)
     }
 }

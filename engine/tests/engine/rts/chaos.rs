@@ -1,7 +1,7 @@
 //! Arbitrary commands, under any rules within the limits.
 
 use phalanx_engine::{
-    MatchSetup, PlayerId, Rng, Vectors, Workers,
+    EventStatus, Forecast, MatchSetup, PlayerId, Rng, Turn, Vectors, Workers,
     math::Fx,
     rts::{Command, Event, Map, Order, Point, Rules, Setup, UnitId, UnitTypeId},
     wire,
@@ -147,6 +147,36 @@ proptest! {
                 }
                 prop_assert!((expected..=expected + refundable).contains(&ore(&game)), "{} for {expected}", ore(&game));
             }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::cases(40))]
+
+    #[test]
+    fn any_guesses_leave_the_hashes_and_the_events_of_a_straight_run(
+        rules in any_rules(),
+        seed in any::<u64>(),
+        script in collection::vec((collection::vec(any_command(), 0..4), any::<bool>(), 0..6u32), 60),
+    ) {
+        let setup = three_bases(rules, seed, 5);
+        let ([mut straight, mut ahead], mut forecast) = ([(); 2].map(|()| Match::start(&setup).sim), Forecast::default());
+        let turn = |number: u32, is_guess: bool| {
+            let index = |(_, is_foreseen, _): &(_, bool, _)| number as usize + usize::from(is_guess && !is_foreseen);
+            let commands = script.get(number as usize).and_then(|entry| script.get(index(entry)));
+            Turn::new(number, commands.map(|(commands, ..)| commands.clone()).unwrap_or_default())
+        };
+        for (number, (.., depth)) in (0..).zip(&script) {
+            if straight.is_over() {
+                break;
+            }
+            forecast.predict(&mut ahead, &Vec::from_iter((number..number + depth).map(|it| turn(it, true)))).unwrap();
+            forecast.clear_events();
+            prop_assert_eq!(forecast.confirm(&mut ahead, &turn(number, false)).unwrap(), straight.step(&turn(number, false)).unwrap());
+            let told = forecast.events().iter().map(|update| update.event).collect::<Vec<_>>();
+            prop_assert!(told.len() == straight.events().len() && straight.events().iter().all(|it| told.contains(it)));
+            prop_assert!(forecast.events().iter().all(|it| matches!(it.status, EventStatus::Certain | EventStatus::Confirmed(_))));
         }
     }
 }

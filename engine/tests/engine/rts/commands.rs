@@ -1,7 +1,7 @@
 //! Any command can arrive from any player.
 
 use phalanx_engine::{
-    PlayerId,
+    Game, PlayerId, Submission,
     rts::{Event, Order, Refusal, UnitId, UnitTypeId},
 };
 
@@ -65,4 +65,20 @@ fn each_refusal_says_why() {
         assert_eq!(game.sim.events(), [Event::Refused { player: PlayerId(0), order, reason, worker: None }]);
         assert_eq!(game.unit(1).order, Some(go((2.0, 60.0))));
     }
+}
+
+#[test]
+fn a_referee_refuses_what_no_fair_client_sends_and_passes_what_is_merely_outdated() {
+    let game = after_a_death();
+    let vet = |ids: &[u32], order: Order, (turns_late, earlier_in_second): (u32, u32)| {
+        let (player, command) = command(0, ids.iter().copied(), order);
+        let mut given = Submission::new(player, &command, 60);
+        (given.turns_late, given.earlier_in_second) = (turns_late, earlier_in_second);
+        game.world().vet(game.sim.context(), &given).err().unwrap_or("")
+    };
+    assert_eq!([&[0][..], &[1, 2], &[]].map(|ids| vet(ids, Order::Stop, (300, 2000))), [""; 3]);
+    assert!(vet(&[1], Order::Stop, (301, 0)).contains("late"));
+    assert!(vet(&[1], Order::Stop, (0, 2001)).contains("orders a second"));
+    assert!(vet(&[0, 2, 3], Order::Stop, (0, 0)).contains("belong to others"));
+    assert!(vet(&[1], Order::Train(UnitTypeId(200)), (0, 0)).contains("no such type"));
 }
