@@ -1,11 +1,11 @@
-//! The scenes of `phalanx bench` under criterion. One iteration is one turn, hash included.
+//! The scenes of `phalanx bench` under criterion. One iteration is one turn or one rollback, hash included.
 
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, Throughput};
 use phalanx::{
     engine::{SetupError, Simulation, Vectors, Workers, rts::World},
-    scenes::{Duel, Scene},
+    scenes::{Duel, Rollback, Scene},
 };
 
 /// Times the step alone, not the choice of its commands.
@@ -41,6 +41,14 @@ fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     measure(&mut criterion, "melee", Scene::melee);
     measure(&mut criterion, "march", |units| Scene::march(units, None));
+    let workers = Workers::new(2, Vectors::Auto).expect("the threads start");
+    let mut rollback = Rollback::start(10_000, &workers).expect("the scene is valid");
+    let mut roll_back = |_: u64| {
+        let began = Instant::now();
+        let took = rollback.step().map(|()| began.elapsed());
+        rollback.refill().and(took).expect("a scene never ends")
+    };
+    criterion.bench_function("rollback", |bencher| bencher.iter_custom(|count| (0..count).map(&mut roll_back).sum()));
     let mut duel = Duel::start(None, &Workers::single()).expect("the scene is valid");
     criterion.bench_function("duel", |bencher| bencher.iter(|| duel.step().expect("a duel never ends")));
     criterion.final_summary();

@@ -102,7 +102,7 @@ impl DirectMatch {
     pub fn view(&self, player: PlayerId) -> View {
         let mut view = View::new(Briefing::new(&self.setup, player));
         view.refresh(&self.simulation);
-        view.witness(&self.simulation);
+        view.witness(&self.simulation, self.simulation.events().iter());
         let commands = self.coming.iter().flat_map(|turn| &turn.commands);
         view.pending = commands.filter(|(sender, _)| *sender == player).map(|(_, command)| command.clone()).collect();
         view.delay = self.delay;

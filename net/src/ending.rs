@@ -7,16 +7,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::PROTOCOL_VERSION;
 
-/// Why a match is over. The first three end it for everybody; the rest concern one client.
+/// Why a match is over. The first four end it for everybody; the rest concern one client.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Ending {
-    /// The players ran this many turns with equal hashes, and the game gave this outcome.
+    /// The players, or the referee, ran this many turns with equal hashes, and the game gave this outcome.
     Completed(TurnNumber, Option<Outcome>),
     /// The players' states differ.
     Desync(Desync),
     /// No player is left.
     Abandoned,
+    /// The referee could not run the game, for this reason.
+    RefereeFailed(String),
     /// The relay did not let this client in.
     Refused(Refusal),
     /// The relay dropped this client, and the match goes on.
@@ -29,6 +31,17 @@ pub enum Ending {
     RelayBreach(Breach),
     /// This client left.
     Left,
+}
+
+impl Ending {
+    /// The turn whose hash differed, if that is the reason.
+    pub fn differing_turn(&self) -> Option<TurnNumber> {
+        match self {
+            Self::Desync(Desync { turn, .. })
+            | Self::Dropped(DropReason::Diverged(turn) | DropReason::KeptDiverging(turn)) => Some(*turn),
+            _ => None,
+        }
+    }
 }
 
 /// The first turn whose hashes differ.
@@ -92,9 +105,13 @@ pub enum DropReason {
     /// Another connection presented its token.
     #[error("it has connected again with its token")]
     Replaced,
-    /// While it watched or caught up, its hash of this turn was not the players'.
+    /// Its hash of this turn was wrong, and it could not be healed: it was watching or catching up without a referee, or it
+    /// could not use the referee's snapshot.
     #[error("its state differs from the players' at turn {0}")]
     Diverged(TurnNumber),
+    /// It has been healed as often as the relay allows, and its hash of this turn was again not the referee's.
+    #[error("its state differs from the referee's at turn {0}, and it has been healed as often as is allowed")]
+    KeptDiverging(TurnNumber),
     /// It broke the protocol.
     #[error("it {0}")]
     Breach(Breach),
@@ -135,6 +152,7 @@ impl fmt::Display for Ending {
                 }
             }
             Self::Abandoned => f.write_str("no player is left in the match"),
+            Self::RefereeFailed(cause) => write!(f, "the referee cannot run the match: {cause}"),
             Self::Refused(refusal) => write!(f, "refused by the relay: {refusal}"),
             Self::Dropped(reason) => write!(f, "the relay dropped this client: {reason}"),
             Self::RelaySilent(seconds) => {

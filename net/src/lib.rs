@@ -28,7 +28,8 @@ mod time;
 mod traffic;
 
 pub use client::{
-    Cause, Client, ClientConfig, ClientStats, Delay, News, Phase, RequestError, SubmitError, Task, Waiting,
+    Cause, Client, ClientConfig, ClientStats, Delay, Healed, News, Phase, RefusedCommand, RequestError, SubmitError,
+    Task, Waiting,
 };
 pub use delay::Path;
 pub use ending::{Breach, Desync, DropReason, Ending, Refusal};

@@ -12,8 +12,10 @@ pub const MAX_BACKLOG_BYTES: usize = 4 << 20;
 pub const MAX_COMMAND_BYTES_PER_SECOND: usize = 64 << 10;
 /// The longest input delay, in turns.
 pub const MAX_DELAY_TURNS: u32 = 600;
+/// The most turns that a client predicts.
+pub const MAX_PREDICT_TURNS: u32 = 128;
 /// The most turns by which a player's commands can be ahead of their simulation.
-pub const MAX_LEAD_TURNS: u32 = MAX_DELAY_TURNS + 32;
+pub const MAX_LEAD_TURNS: u32 = MAX_DELAY_TURNS + MAX_PREDICT_TURNS + 32;
 /// The most times that a client sends its commands within one turn.
 pub const MAX_COPIES: u8 = 8;
 /// A client that is behind runs at most this many times as fast as the match.
@@ -24,6 +26,8 @@ pub const MAX_NAME_BYTES: usize = 64;
 pub const MAX_CHOICE_BYTES: usize = 1024;
 /// The longest line of chat, and the longest title of a match.
 pub const MAX_TEXT_BYTES: usize = 512;
+/// A referee's reason for refusing a command is cut to this length.
+pub const MAX_REASON_BYTES: usize = 128;
 /// The most chat lines, lobby changes and pause requests that a client can send each second, after a first 50.
 pub const MAX_REQUESTS_PER_SECOND: usize = 5;
 /// The largest setup or snapshot, before compression.

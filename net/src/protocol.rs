@@ -56,6 +56,8 @@ pub(crate) enum Request<'a> {
     },
     /// Whether the snapshot had the agreed hash.
     Restored(bool),
+    /// It is far behind, and would like a [`Cargo::Cure`].
+    CatchUp,
 }
 
 /// The relay's messages.
@@ -92,6 +94,7 @@ pub(crate) struct Welcome {
     pub seat: Option<PlayerId>,
     pub terms: Terms,
     pub late: Late,
+    pub has_referee: bool,
     pub drop_after: Duration,
     pub title: String,
 }
@@ -106,6 +109,12 @@ pub(crate) enum Cargo {
     },
     /// A [`HistoryPage`].
     History,
+    /// The agreed hashes of the turns from `first` on, and then a snapshot from after the last of them.
+    Cure {
+        first: TurnNumber,
+        /// Its hash of turn `first` was not the referee's.
+        has_diverged: bool,
+    },
 }
 
 /// The setup, and for a resumed match the first turn and the snapshot from which it goes on.
@@ -121,6 +130,17 @@ pub(crate) struct ClientStatus {
     pub down: Option<Path>,
     /// It has turns that it has not got round to running.
     pub is_busy: bool,
+    /// Under [`Late::Wait`], if it predicts.
+    pub leeway: Option<Leeway>,
+}
+
+/// In turns.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Leeway {
+    /// How late it lets its own parts be.
+    pub lateness: u8,
+    /// How late the others' parts can be before it has to wait.
+    pub window: u8,
 }
 
 /// In every datagram to a client.
@@ -139,6 +159,8 @@ pub(crate) struct Schedule {
     pub checked: TurnNumber,
     /// Under [`Late::Wait`], from the relay to the other player who is hardest to reach.
     pub farthest: Option<Path>,
+    /// The most [`lateness`](Leeway::lateness) of any player. One who predicts less runs behind by the difference.
+    pub lateness: u8,
     /// The turn from which this client has its seat.
     pub plays_from: Option<TurnNumber>,
     /// Who paused, and the last turn before the pause.
@@ -172,6 +194,9 @@ pub(crate) struct Record<'a> {
     pub commands: Vec<(PlayerId, Bytes<'a>)>,
 }
 
+/// Under a referee, each record is followed by the client's own commands that were kept out of it, and why.
+pub(crate) type Refusals<'a> = Vec<(Bytes<'a>, &'a str)>;
+
 impl Record<'_> {
     pub fn names_only(&self, terms: Terms) -> bool {
         let mut players =
@@ -200,4 +225,6 @@ pub(crate) enum Report {
     Hash(StateHash),
     /// The match is over, so there is no next turn.
     Over(Option<Outcome>),
+    /// Whether it has taken its [`Cargo::Cure`]. If so, the next hash is of the first turn after that snapshot.
+    Healed(bool),
 }

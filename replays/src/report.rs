@@ -41,7 +41,7 @@ pub struct DesyncReport {
     pub build: String,
     /// The CPU's architecture and the operating system.
     pub platform: String,
-    /// The simulation's threads.
+    /// The simulation's threads, or 0 if its machine is not known, as a referee's is not.
     pub threads: u32,
     /// Whether vector instructions were allowed.
     pub has_vectors: bool,

@@ -4,8 +4,8 @@ use std::{
 };
 
 use phalanx_engine::{
-    Outcome, PlayerId, Simulation, Turn, TurnNumber,
-    rts::{Command, World},
+    Moment, Outcome, PlayerId, Simulation, Turn, TurnNumber,
+    rts::{Command, Event, World},
 };
 
 use super::{Bot, Briefing, Orders, View};
@@ -31,16 +31,17 @@ impl<B: Bot> Pilot<B> {
     /// Lets the bot act, unless it sleeps. `submit` gets each command, and says whether the match took it.
     ///
     /// If the bot forfeits, this returns the reason, once, and the caller must resign for it.
-    pub fn act(
+    pub fn act<'a>(
         &mut self,
-        simulation: &Simulation<World>,
+        moment: impl Into<Moment<'a, World>>,
         delay: u32,
         mut submit: impl FnMut(&Command) -> bool,
     ) -> Result<(), String> {
-        if simulation.next_turn() < self.wakes_at {
+        let moment = moment.into();
+        if moment.next_turn < self.wakes_at {
             return Ok(());
         }
-        self.view.refresh(simulation);
+        self.view.refresh(moment);
         self.view.delay = delay;
         let mut orders = Orders::default();
         if self.view.player.defeated {
@@ -69,7 +70,24 @@ impl<B: Bot> Pilot<B> {
             run += usize::from(pending.get(run) == Some(command));
         }
         pending.drain(..run);
-        self.view.witness(simulation);
+        self.witness(simulation, simulation.events().iter());
+    }
+
+    /// With [`set_pending`](Self::set_pending), this stands in for [`observe`](Self::observe) in a session, where turns may
+    /// be predicted and commands refused. Give it each event once.
+    pub fn witness<'a>(
+        &mut self,
+        after: impl Into<Moment<'a, World>>,
+        events: impl Iterator<Item = &'a Event> + Clone,
+    ) {
+        if self.wakes_at != TurnNumber::MAX {
+            self.view.witness(after, events);
+        }
+    }
+
+    /// Replaces the commands that the bot's next view has as pending.
+    pub fn set_pending(&mut self, commands: Vec<Command>) {
+        self.view.pending = commands;
     }
 
     /// Tells a bot that has not forfeited that the match is over. A panic in that changes nothing.

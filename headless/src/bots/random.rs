@@ -96,7 +96,7 @@ impl RandomBot {
     }
 
     fn choose_order(&mut self, view: &View) -> Order {
-        let (briefing, map) = (&view.briefing, &view.briefing.map);
+        let map = &view.briefing.map;
         let anywhere = Cell::new(self.rng.below(map.width()) as i32, self.rng.below(map.height()) as i32).centre();
         match (self.rng.below(20), self.pick(&view.enemies)) {
             (0, _) => Order::Stop,
@@ -105,9 +105,7 @@ impl RandomBot {
             (2..=7, _) => Order::Move(Point::near(anywhere)),
             (_, Some(enemy)) => Order::AttackMove(Point::near(enemy.position)),
             (_, None) => {
-                let foes = briefing.terms.seats().filter(|it| !briefing.is_friend(*it) && !view.defeated.contains(it));
-                let starts = foes.filter_map(|foe| briefing.starts[foe.index()]);
-                let places: Vec<Vec2> = starts.filter(|start| !view.fog.shows(*start, Fx::HALF)).collect();
+                let places: Vec<Vec2> = view.enemy_starts().filter(|start| !view.fog.shows(*start, Fx::HALF)).collect();
                 Order::AttackMove(Point::near(self.pick(&places).unwrap_or(anywhere)))
             }
         }

@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use phalanx_engine::{
-    PlayerId, Simulation, TurnNumber,
+    Moment, PlayerId, TurnNumber,
     math::{Fx, Vec2},
     rts::{
         Cell, Command, Event, Fog, Footprint, NEUTRAL, Player, Production, Projectile, Refusal, RouteFinder, Rules,
@@ -24,7 +24,7 @@ pub struct View {
     pub turn: TurnNumber,
     /// The turns by which commands are delayed at present: one given now runs on about `turn + delay`.
     pub delay: u32,
-    /// The bot's commands that have not run yet, oldest first.
+    /// The bot's commands that no turn has shown yet, oldest first.
     pub pending: Vec<Command>,
     /// Its stock and supply.
     pub player: Player,
@@ -76,10 +76,10 @@ impl View {
     }
 
     /// Shows the present state of the briefing's match. It leaves `delay`, `pending` and `events` to the caller.
-    pub fn refresh(&mut self, simulation: &Simulation<World>) {
-        let (world, context, me) = (simulation.state(), simulation.context(), self.briefing.player);
+    pub fn refresh<'a>(&mut self, moment: impl Into<Moment<'a, World>>) {
+        let (Moment { state: world, context, next_turn, .. }, me) = (moment.into(), self.briefing.player);
         let (Some(player), Some(fog)) = (world.player(me), world.fog(me)) else { return };
-        self.turn = simulation.next_turn();
+        self.turn = next_turn;
         self.player.clone_from(player);
         self.fog.clone_from(fog);
         self.defeated.clear();
@@ -109,16 +109,19 @@ impl View {
         self.projectiles.extend(world.projectiles(context).filter(is_shown));
     }
 
-    /// Adds those of the last turn's events that the player may know of.
-    pub fn witness(&mut self, simulation: &Simulation<World>) {
-        let (world, context, briefing) = (simulation.state(), simulation.context(), &self.briefing);
+    /// Adds those of the events that the player may know of, judged by the state that has followed them.
+    pub fn witness<'a>(
+        &mut self,
+        after: impl Into<Moment<'a, World>>,
+        events: impl Iterator<Item = &'a Event> + Clone,
+    ) {
+        let (Moment { state: world, context, .. }, briefing) = (after.into(), &self.briefing);
         let me = briefing.player;
         let seen = |unit: Unit| match world.fog(me) {
             _ if briefing.is_friend(unit.player) => Some(unit),
             fog => fog?.shows(unit.position, context.rules()[unit.unit_type].radius()).then(|| unit.as_seen()),
         };
-        let fallen =
-            simulation.events().iter().filter_map(|it| if let Event::Died(unit) = it { seen(*unit) } else { None });
+        let fallen = events.clone().filter_map(|it| if let Event::Died(unit) = it { seen(*unit) } else { None });
         let mut fallen: Vec<UnitId> = fallen.map(|unit| unit.id).collect();
         fallen.sort_unstable();
         let witnessed = |event: &Event| match *event {
@@ -133,12 +136,19 @@ impl View {
             _ => None,
         };
         let room = MAX_EVENTS.saturating_sub(self.events.len());
-        self.events.extend(simulation.events().iter().filter_map(witnessed).take(room));
+        self.events.extend(events.filter_map(witnessed).take(room));
     }
 
     /// The rules.
     pub fn rules(&self) -> &Rules {
         &self.briefing.rules
+    }
+
+    /// Where the enemies who are still in the match began.
+    pub fn enemy_starts(&self) -> impl Iterator<Item = Vec2> {
+        let seats = self.briefing.terms.seats();
+        let foes = seats.filter(|seat| !self.briefing.is_friend(*seat) && !self.defeated.contains(seat));
+        foes.filter_map(|foe| self.briefing.starts[foe.index()])
     }
 
     /// The squares of all the buildings and deposits that the player knows of.

@@ -1,6 +1,10 @@
 //! `phalanx bench`
 
-use std::{path::PathBuf, time::Instant};
+use std::{
+    hint::black_box,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
@@ -13,21 +17,21 @@ use super::{
     tuning::Tuning,
 };
 use crate::{
-    engine::{Simulation, Workers, rts::World, state::StateHash},
-    scenes::{Duel, Scene},
+    engine::{Simulation, Turn, Workers, rts::World, state::StateHash},
+    scenes::{Duel, Rollback, Scene},
 };
 
 #[derive(Args)]
 pub struct Bench {
     #[arg(value_enum, ignore_case = true)]
     scene: SceneName,
-    /// Units in all, for `melee` and `march` [default: 10000]
+    /// Units in all, for `melee`, `march` and `rollback` [default: 10000]
     #[arg(long, value_name = "N")]
     units: Option<u32>,
     /// A Moving AI map for `march` or `duel` [default: a generated one]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// Turns to measure, after the warm-up [default: 600, fewer above 30,000 units, and 200,000 for `duel`]
+    /// Turns or rollbacks to measure, after the warm-up [default: 600 or 300, fewer for large armies; 200,000 for `duel`]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     turns: Option<u32>,
     #[command(flatten)]
@@ -40,6 +44,8 @@ enum SceneName {
     Melee,
     /// Groups of 200, each sent far across a map every 200 turns
     March,
+    /// The melee with a wrong guess on every turn: go back, and run 8 turns again
+    Rollback,
     /// The bots rush and boom in skirmishes on 64 x 64 cells. Their time counts too
     Duel,
 }
@@ -55,6 +61,16 @@ struct Report {
     final_hash: String,
     turns: usize,
     threads: usize,
+    #[serde(flatten)]
+    rollback: Option<RollbackReport>,
+}
+
+#[derive(Serialize)]
+struct RollbackReport {
+    depth: u32,
+    ns_per_unit_rollback: f64,
+    snapshot_ms: f64,
+    plain_turn_ms: f64,
 }
 
 /// The time of each measured turn, and the units that it had.
@@ -63,6 +79,7 @@ struct Timings {
     times_ms: Vec<f64>,
     unit_turns: f64,
     last_hash: StateHash,
+    rollback: Option<RollbackReport>,
 }
 
 impl Timings {
@@ -87,6 +104,35 @@ impl Bench {
         Ok(timings)
     }
 
+    fn time_rollbacks(&self, units: u32, workers: &Workers) -> Result<Timings> {
+        let (mut scene, mut timings) = (Rollback::start(units, workers)?, Timings::default());
+        let count = self.turns.unwrap_or((3_000_000 / units).clamp(10, 300));
+        for _ in 0..count {
+            let began = Instant::now();
+            scene.step()?;
+            timings.add(began, scene.simulation());
+            scene.refill()?;
+        }
+        let ns_per_unit_rollback = timings.times_ms.iter().sum::<f64>() * 1e6 / timings.unit_turns;
+        timings.unit_turns *= f64::from(Rollback::DEPTH);
+        // Each snapshot follows a turn and goes into the oldest buffer of a ring, so the caches are as they are in play.
+        let mut simulation = scene.simulation().clone();
+        let mut ring = vec![simulation.state().clone(); Rollback::DEPTH as usize + 1];
+        let (mut stepping, mut copying) = (Duration::ZERO, Duration::ZERO);
+        for slot in (0..ring.len()).cycle().take(count as usize) {
+            let began = Instant::now();
+            simulation.step(&Turn::empty(simulation.next_turn()))?;
+            let stepped = Instant::now();
+            ring[slot].clone_from(simulation.state());
+            black_box(&ring);
+            (stepping, copying) = (stepping + (stepped - began), copying + stepped.elapsed());
+        }
+        let [snapshot_ms, plain_turn_ms] = [copying, stepping].map(|sum| sum.as_secs_f64() * 1e3 / f64::from(count));
+        timings.rollback =
+            Some(RollbackReport { depth: Rollback::DEPTH, ns_per_unit_rollback, snapshot_ms, plain_turn_ms });
+        Ok(timings)
+    }
+
     fn time_duel(&self, mut duel: Duel) -> Result<Timings> {
         if self.units.is_some() {
             note("warning: --units has no effect, because the bots of `duel` train their own");
@@ -101,35 +147,45 @@ impl Bench {
     }
 
     pub fn run(self, output: Output) -> Result<Verdict> {
-        ensure!(self.scene != SceneName::Melee || self.map.is_none(), "`melee` is fought in the open, without --map");
+        let is_melee = matches!(self.scene, SceneName::Melee | SceneName::Rollback);
+        ensure!(!is_melee || self.map.is_none(), "`melee` is fought in the open, without --map");
         let (workers, units) = (self.tuning.workers()?, self.units.unwrap_or(10_000));
         let map = self.map.as_deref().map(read_map).transpose()?;
-        let Timings { mut times_ms, unit_turns, last_hash } = match self.scene {
+        let Timings { mut times_ms, unit_turns, last_hash, rollback } = match self.scene {
             SceneName::Melee => self.time_scene(Scene::melee(units)?, units, &workers)?,
             SceneName::March => self.time_scene(Scene::march(units, map)?, units, &workers)?,
+            SceneName::Rollback => self.time_rollbacks(units, &workers)?,
             SceneName::Duel => self.time_duel(Duel::start(map, &workers)?)?,
         };
         times_ms.sort_by(f64::total_cmp);
         let (total_ms, count) = (times_ms.iter().sum::<f64>(), times_ms.len());
+        let turns_run = count as f64 * rollback.as_ref().map_or(1.0, |it| it.depth.into());
         let report = Report {
             ns_per_unit_turn: total_ms * 1e6 / unit_turns,
             mean_ms: total_ms / count as f64,
             p99_ms: times_ms[(count * 99).div_ceil(100) - 1],
             max_ms: times_ms[count - 1],
-            mean_units: unit_turns / count as f64,
-            turns_per_s: count as f64 * 1e3 / total_ms,
+            mean_units: unit_turns / turns_run,
+            turns_per_s: turns_run * 1e3 / total_ms,
             final_hash: last_hash.to_string(),
             turns: count,
             threads: workers.threads(),
+            rollback,
         };
         output.print(&report, |out| {
             let Report { ns_per_unit_turn, mean_ms, p99_ms, max_ms, mean_units, turns_per_s, threads, .. } = report;
+            let what = if report.rollback.is_some() { "rollback" } else { "turn" };
             writeln!(out, "{ns_per_unit_turn:.1} ns a unit a turn, hash included")?;
             writeln!(
                 out,
-                "{count} turns of {mean_units:.0} units, threads: {threads}, {turns_per_s:.0} turns a second"
+                "{count} {what}s of {mean_units:.0} units, threads: {threads}, {turns_per_s:.0} turns a second"
             )?;
-            writeln!(out, "a turn: mean {mean_ms:.4} ms, 99th percentile {p99_ms:.4} ms, worst {max_ms:.3} ms")?;
+            writeln!(out, "a {what}: mean {mean_ms:.4} ms, 99th percentile {p99_ms:.4} ms, worst {max_ms:.3} ms")?;
+            if let Some(RollbackReport { depth, ns_per_unit_rollback, snapshot_ms, plain_turn_ms }) = report.rollback {
+                writeln!(out, "{ns_per_unit_rollback:.0} ns a unit to go back and run {depth} turns again")?;
+                let share = 100.0 * snapshot_ms / plain_turn_ms;
+                writeln!(out, "a snapshot: {snapshot_ms:.4} ms, or {share:.1}% of a plain turn")?;
+            }
             writeln!(out, "final hash {}", report.final_hash)
         })?;
         Ok(Verdict::Fine)

@@ -1,5 +1,7 @@
 //! The options that each player sets for themselves.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use clap::Args;
 
@@ -15,6 +17,12 @@ pub struct ClientOptions {
     /// The input delay: `auto` sizes it from the link, or 0 to 600 turns
     #[arg(long, value_name = "auto|TURNS", default_value = "auto", value_parser = parse_delay)]
     delay: Delay,
+    /// Show up to this many turns before they arrive, 0 to 128, and roll back after a wrong guess
+    #[arg(long, value_name = "TURNS", default_value_t = 0)]
+    pub predict: u32,
+    /// With `--delay auto`, size the prediction as if a turn took this long: 0 to 10000 [default: as measured]
+    #[arg(long, value_name = "MS", value_parser = parse_turn_cost)]
+    pub turn_cost: Option<Duration>,
     /// Datagrams a turn, 1 to 8. More cost bandwidth, and lower the delay on a lossy link
     #[arg(long, value_name = "N", default_value_t = 1)]
     copies: u8,
@@ -40,7 +48,7 @@ impl ClientOptions {
 
     pub fn config(&self) -> ClientConfig {
         let mut config = ClientConfig::default();
-        (config.delay, config.copies) = (self.delay, self.copies);
+        (config.delay, config.predict, config.copies) = (self.delay, self.predict, self.copies);
         config
     }
 }
@@ -50,4 +58,9 @@ fn parse_delay(text: &str) -> Result<Delay, &'static str> {
         auto if auto.eq_ignore_ascii_case("auto") => Ok(Delay::Auto),
         turns => turns.parse().map(Delay::Turns).map_err(|_| "expected `auto` or a number of turns"),
     }
+}
+
+fn parse_turn_cost(text: &str) -> Result<Duration, &'static str> {
+    let milliseconds = text.trim().parse::<f64>().ok().filter(|number| (0.0..=10_000.0).contains(number));
+    milliseconds.map(|number| Duration::from_secs_f64(number.abs() / 1e3)).ok_or("expected 0 to 10000 milliseconds")
 }

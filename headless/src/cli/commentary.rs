@@ -33,17 +33,12 @@ impl Commentary {
     }
 
     /// Call it after every step. It prints only after it has let go of the client, since a terminal can block.
-    pub fn follow(&mut self, session: &mut Session<World, Connection<World>>, has_run_turn: bool) {
+    pub fn follow(&mut self, session: &mut Session<World, Connection<World>>) {
         let mut lines = self.read_client(session);
-        if let Some(simulation) = session.simulation().filter(|_| has_run_turn) {
-            let turn = simulation.next_turn() - 1;
-            lines.extend(
-                session
-                    .last_turn()
-                    .iter()
-                    .flat_map(|turn| &turn.notices)
-                    .map(|(player, notice)| describe_notice(*player, *notice, turn)),
-            );
+        for turn in session.new_turns() {
+            lines.extend(turn.notices.iter().map(|(player, notice)| describe_notice(*player, *notice, turn.number)));
+        }
+        if let Some(simulation) = session.simulation().filter(|_| !session.new_turns().is_empty()) {
             self.progress.set_of(simulation.next_turn().into(), simulation.terms().turn_limit.into());
         }
         lines.iter().for_each(|line| self.progress.note(line));

@@ -9,10 +9,10 @@ use std::{
 use anyhow::{Context, Result};
 
 use super::{
-    out_dir::{cannot_create, file_of, set_aside},
+    out_dir::{REFEREE_REPORT, cannot_create, file_of, set_aside},
     output::note,
 };
-use crate::{engine::state::Fields, replays::DesyncReport};
+use crate::{Divergence, engine::state::Fields, replays::DesyncReport};
 
 const SHOWN_FIELDS: usize = 3;
 
@@ -22,24 +22,51 @@ pub fn write_report(report: &DesyncReport, path: &Path) -> Result<()> {
     report.write(BufWriter::new(file)).inspect_err(|_| drop(fs::remove_file(path))).with_context(|| cannot_create(path))
 }
 
+fn add_report(report: &DesyncReport, path: &Path) -> Result<()> {
+    set_aside(path).and_then(|()| write_report(report, path))
+}
+
+fn show_fields(sides: &str, first: &DesyncReport, other: &DesyncReport) {
+    for field in Fields::compare(&[&first.fields, &other.fields], SHOWN_FIELDS).0 {
+        note(format_args!("{sides} after turn {}: {field}", first.state_turn));
+    }
+}
+
+/// Writes both sides into `folder`, which is made anew if there is none yet.
+pub fn leave_divergence(
+    Divergence { turn, own, referee, .. }: &Divergence,
+    folder: &mut Option<PathBuf>,
+) -> Result<()> {
+    let who = own.player.map_or("the spectator".into(), |player| format!("player {player}"));
+    note(format_args!("desync at turn {turn}: {who} differs from the referee, and is healed"));
+    if own.state_turn == referee.state_turn {
+        show_fields(&format!("the referee vs {who}"), referee, own);
+    }
+    let path = folder.take().map_or_else(new_folder, Ok)?;
+    let folder = folder.insert(path);
+    add_report(own, &folder.join(file_of(own.player, "desync")))?;
+    add_report(referee, &folder.join(REFEREE_REPORT))?;
+    note(format_args!("desync reports are in {0}: run `phalanx bisect {0}`", folder.display()));
+    Ok(())
+}
+
 /// Writes the reports into `folder`, or else into a new one.
 pub fn leave_reports(reports: &[DesyncReport], folder: Option<&Path>) -> Result<()> {
     let Some(first) = reports.first() else { return Ok(()) };
     let folder = folder.map_or_else(new_folder, |folder| Ok(folder.into()))?;
-    let write = |report: &DesyncReport| {
-        let path = folder.join(file_of(report.player, "desync"));
-        set_aside(&path).and_then(|()| write_report(report, &path))
-    };
+    let write = |report: &DesyncReport| add_report(report, &folder.join(file_of(report.player, "desync")));
     let written: Vec<Result<()>> = reports.iter().map(write).collect();
     // With every player in one process, the answer is at hand.
     if let Some(other) = reports.iter().find(|other| other.state_turn == first.state_turn && other.hash != first.hash) {
         let [a, b] = [first, other].map(|report| report.player.map_or(0, |player| player.0));
-        for field in Fields::compare(&[&first.fields, &other.fields], SHOWN_FIELDS).0 {
-            note(format_args!("player {a} vs player {b} after turn {}: {field}", first.state_turn));
-        }
+        show_fields(&format!("player {a} vs player {b}"), first, other);
     }
     written.into_iter().collect::<Result<()>>()?;
-    let advice = if reports.len() > 1 { "run" } else { "add the other players' reports, and run" };
+    let advice = if reports.len() > 1 || folder.join(REFEREE_REPORT).exists() {
+        "run"
+    } else {
+        "add the other players' reports, and run"
+    };
     note(format_args!("desync reports are in {0}: {advice} `phalanx bisect {0}`", folder.display()));
     Ok(())
 }

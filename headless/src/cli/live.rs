@@ -49,7 +49,9 @@ impl Live {
     ) -> Result<Self> {
         let workers = options.tuning.workers()?;
         let connection = Connection::open(driver, ticket, identity, options.config())?;
-        Ok(Self { seat: Seat::new(connection, &workers, bot, options), dir, commentary: None, console: None })
+        let mut seat = Seat::new(connection, &workers, bot, options);
+        seat.report_folder = dir.as_ref().map(|dir| dir.path().into());
+        Ok(Self { seat, dir, commentary: None, console: None })
     }
 
     /// Returns once the relay has let this client in.
@@ -89,12 +91,12 @@ impl Live {
         let (report, has_started) = (MatchReport::of(session, vec![player]), session.client().has_started());
         let reached = if has_started { Ok(()) } else { check_reached(session.line()) };
         let evidence = session.desync_report().map_err(anyhow::Error::from);
-        let left = evidence.and_then(|report| leave_reports(report.as_slice(), self.dir.as_ref().map(SeatDir::path)));
-        let written = self.dir.map_or(Ok(()), |dir| dir.finish(self.seat.session)).and(left);
+        let left = evidence.and_then(|report| leave_reports(report.as_slice(), self.seat.report_folder.as_deref()));
+        let written = self.dir.map_or(Ok(()), |dir| dir.finish(self.seat.session)).and(left).and(self.seat.reported);
         played.and(reached).map(|()| (report, written))
     }
 
-    /// Returns whether a turn ran.
+    /// Returns whether the session did anything.
     fn advance(&mut self, interrupt: &Interrupt) -> Result<bool> {
         let now = self.seat.session.line().now();
         let obeyed = self.console.as_ref().map(|console| console.obey(&mut self.seat.session.client(), now));
@@ -104,14 +106,14 @@ impl Live {
         if interrupt.is_raised() {
             self.seat.session.client().leave();
         }
-        let has_run_turn = self.seat.step(now)?;
+        let has_moved = self.seat.step(now)?;
         if let Some(dir) = &mut self.dir {
             dir.tend(&mut self.seat.session);
         }
         if let Some(commentary) = &mut self.commentary {
-            commentary.follow(&mut self.seat.session, has_run_turn);
+            commentary.follow(&mut self.seat.session);
         }
-        Ok(has_run_turn)
+        Ok(has_moved)
     }
 }
 

@@ -67,6 +67,9 @@ pub struct MatchOptions {
     /// What becomes of a command that arrives late [default: wait, or defer for `serve` without --bot]
     #[arg(long, value_enum, ignore_case = true)]
     late: Option<LateName>,
+    /// The relay runs the game too: it vets commands, heals desyncs and declares the result. Implies `--late defer`
+    #[arg(long)]
+    pub referee: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -88,6 +91,10 @@ pub struct Plan {
 
 impl MatchOptions {
     pub fn plan(&self, workers: &Workers) -> Result<Plan> {
+        ensure!(
+            !(self.referee && matches!(self.late, Some(LateName::Wait))),
+            "--referee needs --late defer: it may refuse a command, and under `wait` its sender has already run it"
+        );
         let Some(path) = &self.resume else { return self.plan_afresh(self.is_named(SKIRMISH)) };
         let files = self.map.is_some() || self.rules.is_some() || self.scenario != Path::new(BATTLE);
         if files || !self.teams.is_empty() || self.players.is_some() || self.units.is_some() || self.rate.is_some() {
@@ -100,8 +107,8 @@ impl MatchOptions {
     /// A match from its start and without a network, with time to be decided.
     pub fn plan_to_the_end(&self, command: &str) -> Result<Plan> {
         ensure!(self.resume.is_none(), "`{command}` plays from the start, and takes no --resume");
-        if self.late.is_some() {
-            note(format_args!("warning: --late has no effect, because `{command}` has no network"));
+        for (flag, _) in [("--late", self.late.is_some()), ("--referee", self.referee)].into_iter().filter(|it| it.1) {
+            note(format_args!("warning: {flag} has no effect, because `{command}` has no network"));
         }
         self.plan_afresh(true)
     }
@@ -162,7 +169,7 @@ impl MatchOptions {
     pub fn relay_config(&self, plan: &Plan, late_by_default: Late) -> RelayConfig {
         let mut config = RelayConfig::default();
         config.title = plan.map_name[..plan.map_name.floor_char_boundary(MAX_TEXT_BYTES)].into();
-        config.late = self.late.map_or(late_by_default, |late| match late {
+        config.late = self.late.map_or(if self.referee { Late::Defer } else { late_by_default }, |late| match late {
             LateName::Wait => Late::Wait,
             LateName::Defer => Late::Defer,
         });
@@ -217,12 +224,17 @@ impl Plan {
         setup
     }
 
-    pub fn relay(&self, number: u32, config: RelayConfig) -> Result<Relay> {
+    /// With workers, it has a referee that uses them.
+    pub fn relay(&self, number: u32, config: RelayConfig, referee: Option<&Workers>) -> Result<Relay> {
         let setup = self.setup_of(number);
-        Ok(match &self.saved {
+        let relay = match &self.saved {
             Some(saved) => Relay::resume(&setup, &saved.simulation, &saved.past, config, Duration::ZERO),
             None => Relay::new::<World>(&setup, config, Duration::ZERO),
-        }?)
+        }?;
+        Ok(match referee {
+            Some(workers) => relay.with_referee::<World>(workers)?,
+            None => relay,
+        })
     }
 
     pub fn describe(&self) -> String {

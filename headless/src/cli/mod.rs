@@ -19,6 +19,7 @@ mod order_line;
 mod out_dir;
 mod output;
 mod play;
+mod prediction_report;
 mod replay;
 mod replay_file;
 mod report;

@@ -19,6 +19,8 @@ use crate::{
 /// Ends the `build` line of a hash log that was made from a replay.
 pub const PLAYBACK_MARK: &str = " (playback)";
 
+pub const REFEREE_REPORT: &str = "referee.desync";
+
 pub struct OutDir {
     path: PathBuf,
     force: bool,
@@ -39,7 +41,7 @@ impl OutDir {
     fn match_files(&self) -> impl Iterator<Item = PathBuf> {
         let owners = (0..MAX_PLAYERS).map(|seat| Some(PlayerId(seat))).chain([None]);
         let files = owners.flat_map(|owner| ["hashlog", "desync"].map(|kind| self.path.join(file_of(owner, kind))));
-        [self.replay()].into_iter().chain(files)
+        [self.replay(), self.path.join(REFEREE_REPORT)].into_iter().chain(files)
     }
 
     pub fn path(&self) -> &Path {

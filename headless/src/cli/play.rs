@@ -21,7 +21,7 @@ use crate::{
     bots::{Entrant, Roster},
     engine::{PlayerId, Simulation, SimulationError, Terms, TurnNumber, rts::World, state},
     net::{
-        Access, Client, Ending, Identity, Late, Role, SeatToken, Traffic,
+        Access, Client, DropReason, Ending, Identity, Late, Role, SeatToken, Traffic,
         sim::{Direction, Link, Network},
     },
 };
@@ -47,9 +47,9 @@ pub struct Play {
     /// Where the relay runs
     #[arg(long, value_enum, ignore_case = true, default_value = "host")]
     relay: RelayPlace,
-    /// Add one raw unit to a value on one player as a turn ends, such as 1:300:units.hp[7]
+    /// Add one raw unit to a value on one player as a turn ends, such as 1:300:units.hp[7]. It can be repeated
     #[arg(long, value_name = "PLAYER:TURN:PATH", value_parser = parse_fault)]
-    inject_desync: Option<Fault>,
+    inject_desync: Vec<Fault>,
     /// Write match.replay, player-N.hashlog and after a desync player-N.desync into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -97,7 +97,7 @@ fn check_seat(flag: &str, player: PlayerId, terms: Terms) -> Result<()> {
 }
 
 impl Fault {
-    fn check(&self, start: &Simulation<World>) -> Result<()> {
+    fn check(&self, start: &Simulation<World>, has_referee: bool) -> Result<()> {
         let (terms, path) = (start.terms(), &self.path);
         check_seat("it", self.player, terms)?;
         ensure!(
@@ -107,7 +107,7 @@ impl Fault {
             terms.turn_limit - 1
         );
         ensure!(self.turn >= start.next_turn(), "the match goes on from turn {}", start.next_turn());
-        ensure!(terms.players > 1, "a desync needs two players");
+        ensure!(terms.players > 1 || has_referee, "a desync needs two players, or a referee");
         // A list that is empty at the start may have the entry by then.
         let list = path.split(['[', '.']).next().unwrap_or(path);
         if !(list != path && ["groups", "agenda", "projectiles", "workshops"].contains(&list)) {
@@ -125,29 +125,41 @@ impl Play {
         let mut network = self.network(&plan)?;
         let out_dir = self.out.as_deref().map(|path| OutDir::claim(path, self.force)).transpose()?;
         let mut seats = self.seats(roster, &plan)?;
+        // With a referee the match outlasts a player who keeps diverging, so another one had better tell of it.
+        let is_sound =
+            |seat: &PlayerId| !self.options.referee || self.inject_desync.iter().all(|it| it.player != *seat);
+        let witness = terms.seats().find(is_sound).map_or(0, PlayerId::index);
         if let Some(dir) = &out_dir {
-            start_recording(dir, &mut seats)?;
+            start_recording(dir, &mut seats, witness)?;
         }
         note(plan.describe());
 
-        let played = play_out(&mut network, &mut seats, terms);
+        let played = play_out(&mut network, &mut seats, terms, witness);
+        self.warn_if_slow(&mut seats);
+        for (player, seat) in seats.iter_mut().enumerate() {
+            if let Some(Ending::Dropped(reason @ DropReason::KeptDiverging(_))) = seat.session.line().ending() {
+                note(format_args!("the relay dropped player {player}: {reason}"));
+            }
+        }
         let report_of = |(index, seat): (usize, &mut Seat)| {
             PlayerReport::new(seat, self.traffic(&network, index, terms), network.elapsed())
         };
         let players = seats.iter_mut().enumerate().map(report_of).collect();
-        let report = MatchReport::of(&mut seats[0].session, players);
-        if let Some(fault) = self.inject_desync.as_ref().filter(|_| played.is_ok() && report.desync.is_none()) {
+        let report = MatchReport::of(&mut seats[witness].session, players);
+        if let Some(fault) = self.inject_desync.first().filter(|_| played.is_ok() && report.desync.is_none()) {
             note(format_args!("warning: the change at turn {} caused no desync between players", fault.turn));
         }
         let evidence: Result<Vec<_>, _> =
             seats.iter_mut().filter_map(|seat| seat.session.desync_report().transpose()).collect();
-        let finished: Vec<_> = seats.into_iter().map(|seat| seat.session.finish()).collect();
-        played.map_err(|error| match error.is::<SimulationError>() && self.inject_desync.is_some() {
+        let folder = seats.iter().find_map(|seat| seat.report_folder.clone());
+        let (finished, reported): (Vec<_>, Vec<_>) =
+            seats.into_iter().map(|seat| (seat.session.finish(), seat.reported)).unzip();
+        played.map_err(|error| match error.is::<SimulationError>() && !self.inject_desync.is_empty() {
             true => error.context("--inject-desync"),
             false => error,
         })?;
         output.print(&report, |out| report.describe(out))?;
-        let left = leave_reports(&evidence?, self.out.as_deref());
+        let left = leave_reports(&evidence?, folder.as_deref()).and(reported.into_iter().collect::<Result<()>>());
         if let Some(dir) = &out_dir {
             if let (Err(error), true) = (&left, finished.iter().any(Result::is_err)) {
                 note(format_args!("error: {error:#}"));
@@ -159,11 +171,25 @@ impl Play {
         report.verdict()
     }
 
+    /// All else in a simulated match is the same on every run.
+    fn warn_if_slow(&self, seats: &mut [Seat]) {
+        let is_held_back = |seat: &mut Seat| seat.session.line().stats().affordable_turns < self.client.predict;
+        if self.client.turn_cost.is_none() && seats.iter_mut().any(is_held_back) {
+            note(format_args!(
+                "note: this machine could not afford to run {} turns again, so the delay, and with it the bots' match, \
+                 may depend on its speed. --turn-cost fixes that",
+                self.client.predict
+            ));
+        }
+    }
+
     fn network(&self, plan: &Plan) -> Result<Network> {
         let mut config = self.options.relay_config(plan, Late::Wait);
         // A slow match is still a match to measure.
         (config.drop_after, config.max_hold) = (DROP_AFTER, Duration::MAX);
-        let mut network = Network::new(plan.relay(0, config)?, self.options.seed.unwrap_or(plan.setup.seed));
+        let referee = self.options.referee.then(|| self.client.tuning.workers()).transpose()?;
+        let mut network =
+            Network::new(plan.relay(0, config, referee.as_ref())?, self.options.seed.unwrap_or(plan.setup.seed));
         self.links(plan.setup.terms)?.into_iter().for_each(|link| network.add_line(link, Access::Play));
         Ok(network)
     }
@@ -198,13 +224,19 @@ impl Play {
         let scripts =
             self.script.as_deref().map(|path| Script::read(path, &plan.setup, plan.first_turn())).transpose()?;
         let start = plan.try_out(&workers)?;
+        // A predicted state takes about a third of what a simulation does.
+        let simulations =
+            u64::from(terms.players) * (1 + u64::from(self.client.predict) / 3) + u64::from(self.options.referee);
         ensure!(
-            plan.units() * u64::from(terms.players) <= MAX_SIMULATED_UNITS,
-            "`play` simulates every unit once for each player, so players times units is at most {MAX_SIMULATED_UNITS}"
+            plan.units() * simulations <= MAX_SIMULATED_UNITS,
+            "`play` simulates every unit once for each player, so players times units is at most {MAX_SIMULATED_UNITS}. \
+             A referee counts as a player, and so do every three turns of a player's --predict"
         );
         self.inject_desync
             .iter()
-            .try_for_each(|fault| fault.check(plan.saved.as_ref().map_or(&start, |saved| &saved.simulation)))
+            .try_for_each(|fault| {
+                fault.check(plan.saved.as_ref().map_or(&start, |saved| &saved.simulation), self.options.referee)
+            })
             .context("--inject-desync")?;
 
         let mut scripts = scripts.into_iter().flatten();
@@ -215,7 +247,8 @@ impl Play {
             let mut seat = Seat::new(client, &workers, bot, &self.client);
             seat.seed = self.options.seed;
             seat.script = scripts.next().unwrap_or_default();
-            if let Some(fault) = self.inject_desync.as_ref().filter(|fault| fault.player == player) {
+            seat.report_folder.clone_from(&self.out);
+            for fault in self.inject_desync.iter().filter(|fault| fault.player == player) {
                 seat.session.plan_fault(fault.turn, &fault.path);
             }
             Ok(seat)
@@ -224,24 +257,25 @@ impl Play {
     }
 }
 
-fn start_recording(dir: &OutDir, seats: &mut [Seat]) -> Result<()> {
+fn start_recording(dir: &OutDir, seats: &mut [Seat], witness: usize) -> Result<()> {
     dir.prepare()?;
     dir.clear()?;
-    seats[0].session.record_replay(dir.create(&dir.replay())?, metadata());
+    seats[witness].session.record_replay(dir.create(&dir.replay())?, metadata());
     for (player, seat) in (0..).map(PlayerId).zip(seats) {
         seat.session.log_hashes(dir.create(&dir.hash_log(Some(player)))?);
     }
     Ok(())
 }
 
-fn play_out(network: &mut Network, seats: &mut [Seat], terms: Terms) -> Result<()> {
+fn play_out(network: &mut Network, seats: &mut [Seat], terms: Terms, witness: usize) -> Result<()> {
     let (mut progress, mut goes_on) = (Progress::new("turn", terms.turn_limit.into()), true);
     while goes_on {
         goes_on = network.step(seats)?;
-        progress.set(seats[0].session.simulation().map_or(0, Simulation::next_turn).into());
+        progress.set(seats[witness].session.simulation().map_or(0, Simulation::next_turn).into());
         for (player, seat) in seats.iter_mut().enumerate() {
             match seat.session.line().ending() {
-                None | Some(Ending::Completed(..) | Ending::Desync(_)) => {}
+                None
+                | Some(Ending::Completed(..) | Ending::Desync(_) | Ending::Dropped(DropReason::KeptDiverging(_))) => {}
                 Some(failure) => bail!(Outside(format!("the match broke off for player {player}: {failure}"))),
             }
         }

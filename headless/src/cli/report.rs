@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::{
     failure::{Outside, Verdict},
+    prediction_report::PredictionReport,
     seat::Seat,
 };
 use crate::{
@@ -29,6 +30,8 @@ pub struct MatchReport {
     winners: Vec<PlayerId>,
     speed: f64,
     pub desync: Option<DesyncSummary>,
+    /// There was a desync, and a referee has put every one right.
+    healed: bool,
     result: String,
     players: Vec<PlayerReport>,
     #[serde(skip)]
@@ -41,6 +44,9 @@ pub struct DesyncSummary {
     players: Vec<PlayerId>,
 }
 
+/// Who differed from a referee, at which turn, and whether they were healed.
+pub type Difference = (Option<PlayerId>, TurnNumber, bool);
+
 #[derive(Serialize)]
 pub struct PlayerReport {
     /// A spectator has none.
@@ -49,18 +55,24 @@ pub struct PlayerReport {
     units_alive: Option<u32>,
     commands_sent: u64,
     commands_run: u64,
+    commands_refused: u64,
     mean_delay_ms: f64,
     stall_share: f64,
     bytes_up_per_s: f64,
     bytes_down_per_s: f64,
     packets_up_per_s: f64,
     rollbacks: u64,
+    prediction: Option<PredictionReport>,
+    heals: Vec<TurnNumber>,
     round_trip_ms: Option<f64>,
     jitter_ms: Option<f64>,
     loss: Option<f64>,
     forfeit: Option<String>,
     #[serde(skip)]
     speed: f64,
+    /// The turn for which it was dropped, if its hash was the reason.
+    #[serde(skip)]
+    dropped_for: Option<TurnNumber>,
 }
 
 fn milliseconds(span: Duration) -> f64 {
@@ -72,6 +84,9 @@ impl PlayerReport {
         let (forfeit, session) = (seat.dismiss_bot(), &mut seat.session);
         let client = session.client();
         let (player, stats) = (client.player(), client.stats());
+        let dropped_for =
+            client.ending().filter(|it| matches!(it, Ending::Dropped(_))).and_then(Ending::differing_turn);
+        let predicts = client.config().predict > 0 && player.is_some();
         drop(client);
         let per_second = |count: u64| if elapsed.is_zero() { 0.0 } else { count as f64 / elapsed.as_secs_f64() };
         let worse_way = |of: fn(Path) -> f64| stats.up.into_iter().chain(stats.down).map(of).reduce(f64::max);
@@ -81,17 +96,21 @@ impl PlayerReport {
             units_alive: session.simulation().zip(player).map(|(simulation, seat)| simulation.state().units_of(seat)),
             commands_sent: stats.commands_sent,
             commands_run: stats.commands_run,
+            commands_refused: stats.commands_refused,
             mean_delay_ms: milliseconds(stats.mean_delay),
             stall_share: stats.stall_share(),
             bytes_up_per_s: per_second(up.bytes),
             bytes_down_per_s: per_second(down.bytes),
             packets_up_per_s: per_second(up.packets),
-            rollbacks: 0,
+            rollbacks: session.prediction_stats().forecast.rollbacks,
+            prediction: predicts.then(|| PredictionReport::new(session.prediction_stats(), stats.affordable_turns)),
+            heals: seat.heals.clone(),
             round_trip_ms: stats.round_trip.map(milliseconds),
             jitter_ms: worse_way(|path| milliseconds(path.jitter())),
             loss: worse_way(Path::loss),
             forfeit,
             speed: stats.speed,
+            dropped_for,
         }
     }
 }
@@ -114,6 +133,7 @@ impl MatchReport {
             } else {
                 None
             },
+            healed: false,
             result: if matches!(ending, Ending::Desync(_)) { ending.to_string() } else { conclusion.to_string() },
             players: Vec::new(),
             ending,
@@ -127,7 +147,31 @@ impl MatchReport {
         let simulation = session.simulation();
         let report =
             Self::new(ending, simulation.map_or(0, |it| it.next_turn()), simulation.map(|it| it.hash()), speed);
+        let differences = players.iter().flat_map(|report| {
+            let healed = report.heals.iter().map(|turn| (report.player, *turn, true));
+            healed.chain(report.dropped_for.map(|turn| (report.player, turn, false)))
+        });
+        let report = report.with_differences(&differences.collect::<Vec<_>>());
         Self { units_alive: simulation.map(|it| it.state().units_alive()), players, ..report }
+    }
+
+    pub fn with_differences(self, differences: &[Difference]) -> Self {
+        let summary = differences.iter().map(|(_, turn, _)| *turn).min().map(|turn| DesyncSummary {
+            turn,
+            players: differences.iter().filter(|it| it.1 == turn).filter_map(|(player, ..)| *player).collect(),
+        });
+        let healed = summary.is_some() && differences.iter().all(|(.., is_healed)| *is_healed);
+        Self { desync: self.desync.or(summary), healed, ..self }
+    }
+
+    /// Only the relay hears of the desyncs that a referee heals for others.
+    pub fn with_desync_of(self, relay: Self) -> Self {
+        if relay.desync.is_some() { Self { desync: relay.desync, healed: relay.healed, ..self } } else { self }
+    }
+
+    /// Whether a desync has ended the match, or cost a player in this report their place.
+    pub fn is_mismatch(&self) -> bool {
+        self.ending.differing_turn().is_some() || self.players.iter().any(|player| player.dropped_for.is_some())
     }
 
     pub fn allows_return(&self) -> bool {
@@ -139,8 +183,8 @@ impl MatchReport {
 
     pub fn verdict(&self) -> Result<Verdict> {
         match &self.ending {
+            _ if self.is_mismatch() => Ok(Verdict::Mismatch),
             Ending::Completed(..) => Ok(Verdict::Fine),
-            Ending::Desync(_) | Ending::Dropped(DropReason::Diverged(_)) => Ok(Verdict::Mismatch),
             Ending::Left => Err(Outside("stopped before the match was over".into()).into()),
             ending => Err(Outside(ending.to_string()).into()),
         }
@@ -153,21 +197,33 @@ impl MatchReport {
         if !self.players.is_empty() {
             writeln!(out, "player   units  commands  delay ms  stalls  kB/s up  kB/s down")?;
         }
+        let or_dash = |number: Option<u32>| number.map_or("-".into(), |number| number.to_string());
+        let seat_of = |report: &PlayerReport| or_dash(report.player.map(|player| player.0.into()));
         for report in &self.players {
             let PlayerReport { commands_run, mean_delay_ms, stall_share, .. } = report;
-            let [player, units] = [report.player.map(|player| player.0.into()), report.units_alive]
-                .map(|number| number.map_or("-".into(), |number| number.to_string()));
+            let (player, units) = (seat_of(report), or_dash(report.units_alive));
             let (stalls, up, down) = (stall_share * 100.0, report.bytes_up_per_s / 1e3, report.bytes_down_per_s / 1e3);
             writeln!(
                 out,
                 "{player:>6} {units:>7} {commands_run:>9} {mean_delay_ms:>9.0} {stalls:>6.1}% {up:>8.1} {down:>10.1}"
             )?;
         }
-        match (&self.ending, &self.final_hash) {
-            (Ending::Completed(..), Some(hash)) => {
+        let predictions = self.players.iter().filter_map(|report| Some((seat_of(report), report.prediction.as_ref()?)));
+        for (row, (player, prediction)) in predictions.enumerate() {
+            if row == 0 {
+                writeln!(out, "player  {}", PredictionReport::HEADING)?;
+            }
+            writeln!(out, "{player:>6}  {prediction}")?;
+        }
+        match (&self.ending, &self.final_hash, &self.desync) {
+            (Ending::Completed(..), Some(hash), None) => {
                 writeln!(out, "final hash {hash}, and every player agreed on every turn")
             }
-            (Ending::Dropped(DropReason::Diverged(_)), _) => writeln!(out, "{}", self.ending),
+            (Ending::Completed(..), Some(hash), Some(DesyncSummary { turn, .. })) => {
+                let fate = if self.healed { "was healed" } else { "could not be healed" };
+                writeln!(out, "final hash {hash}, by the referee. A desync from turn {turn} {fate}")
+            }
+            (Ending::Dropped(_), _, Some(_)) if !self.healed => writeln!(out, "{}", self.ending),
             _ => Ok(()),
         }
     }

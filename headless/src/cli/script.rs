@@ -2,6 +2,7 @@
 
 use std::{
     collections::VecDeque,
+    fmt::Display,
     path::{Path, PathBuf},
 };
 
@@ -14,8 +15,8 @@ use super::{
 };
 use crate::{
     engine::{
-        MatchSetup, PlayerId, Simulation, TurnNumber,
-        rts::{Command, Event, FileError, Setup, World},
+        MatchSetup, PlayerId, TurnNumber,
+        rts::{Command, FileError, Order, Rules, Setup, World},
         state,
     },
     net::{COMMAND_OVERHEAD, Client, MAX_LEAD_TURNS, MAX_TURN_BYTES, MAX_TURN_COMMANDS, SubmitError},
@@ -68,19 +69,24 @@ impl Script {
             .collect())
     }
 
-    /// Warns of the first orders that the game refuses this player.
-    pub fn report_refusals(&mut self, seat: PlayerId, simulation: &Simulation<World>) {
-        for event in simulation.events().iter().filter(|_| self.is_in_use) {
-            if let Event::Refused { player, order, reason, .. } = *event
-                && player == seat
-                && self.refusals < MOST_WARNINGS
-            {
-                self.refusals += 1;
-                let order = serde_json::json!(OrderLine::of_order(order, simulation.context().rules()));
-                let rest = if self.refusals == MOST_WARNINGS { ". Later refusals are not shown" } else { "" };
-                let turn = simulation.next_turn() - 1;
-                note(format_args!("warning: on turn {turn}, player {player} is refused {order}: {reason}{rest}"));
-            }
+    /// A bot hears of its refusals itself, but a script's author must be told.
+    pub fn is_in_use(&self) -> bool {
+        self.is_in_use
+    }
+
+    /// Only the first few are shown.
+    pub fn warn_of_refusal(
+        &mut self,
+        turn: TurnNumber,
+        player: PlayerId,
+        (order, rules): (Order, &Rules),
+        reason: impl Display,
+    ) {
+        if self.refusals < MOST_WARNINGS {
+            self.refusals += 1;
+            let order = serde_json::json!(OrderLine::of_order(order, rules));
+            let rest = if self.refusals == MOST_WARNINGS { ". Later refusals are not shown" } else { "" };
+            note(format_args!("warning: on turn {turn}, player {player} is refused {order}: {reason}{rest}"));
         }
     }
 

@@ -1,14 +1,19 @@
 //! A player of the RTS: a session, and the bot and script that command it.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 
-use super::{bot_options::BotOptions, client_options::ClientOptions, output::note, script::Script};
+use super::{
+    bot_options::BotOptions, client_options::ClientOptions, desync::leave_divergence, output::note, script::Script,
+};
 use crate::{
     Line, Session,
     bots::{Entrant, Pilot},
-    engine::{Game, Workers, rts::World},
+    engine::{
+        EventUpdate, Game, TurnNumber, Workers,
+        rts::{Event, Refusal, World},
+    },
     net::{Client, Phase, sim::Peer},
 };
 
@@ -17,6 +22,11 @@ pub struct Seat<L = Client<World>> {
     pub script: Script,
     /// Its bot's seed, if that is not the match's.
     pub seed: Option<u64>,
+    /// Where its desync reports go. Without one, the first report makes it.
+    pub report_folder: Option<PathBuf>,
+    /// The turns at which it has diverged from a referee and been healed, and whether their reports were written.
+    pub heals: Vec<TurnNumber>,
+    pub reported: Result<()>,
     bot: (Entrant, BotOptions),
     /// It is made once the match is loaded, so that a program starts while the others join.
     pilot: Option<Pilot>,
@@ -26,22 +36,63 @@ impl<L: Line<World>> Seat<L> {
     pub fn new(line: L, workers: &Workers, bot: Entrant, options: &ClientOptions) -> Self {
         let mut session = Session::new(line, workers);
         session.set_state_budget(options.state_budget());
-        Self { session, script: Script::default(), seed: None, bot: (bot, options.bot), pilot: None }
+        options.turn_cost.into_iter().for_each(|cost| session.assume_turn_cost(cost));
+        Self {
+            session,
+            script: Script::default(),
+            seed: None,
+            report_folder: None,
+            heals: Vec::new(),
+            reported: Ok(()),
+            bot: (bot, options.bot),
+            pilot: None,
+        }
     }
 
-    /// Gives the orders that are due, and runs the next turn if it is ready. Returns whether it was.
+    /// Gives the orders that are due, and steps the session. Returns whether that did anything.
     pub fn step(&mut self, now: Duration) -> Result<bool> {
         if let Some(next_turn) = self.session.simulation().map(|simulation| simulation.next_turn()) {
             self.script.book(&mut self.session.client(), next_turn)?;
             self.let_bot_act(now);
         }
-        let has_run_turn = self.session.step(now)?;
-        let last = self.session.last_turn().zip(self.session.simulation()).filter(|_| has_run_turn);
-        if let Some((pilot, (turn, simulation))) = self.pilot.as_mut().zip(last) {
-            pilot.observe(turn, simulation);
-            self.script.report_refusals(pilot.player(), simulation);
+        let has_moved = self.session.step(now)?;
+        if has_moved {
+            self.pass_on_events();
         }
-        Ok(has_run_turn)
+        while let Some(divergence) = self.session.poll_divergence() {
+            self.heals.push(divergence.turn);
+            // The match goes on without them.
+            if let Err(error) = leave_divergence(&divergence, &mut self.report_folder) {
+                self.reported = Err(error);
+            }
+        }
+        Ok(has_moved)
+    }
+
+    fn pass_on_events(&mut self) {
+        let refused: Vec<_> = std::iter::from_fn(|| self.session.client().poll_refusal()).collect();
+        let Some((pilot, shown)) = self.pilot.as_mut().zip(self.session.shown()) else { return };
+        let (player, rules, events) =
+            (pilot.player(), shown.context.rules(), self.session.events().filter(EventUpdate::is_new));
+        pilot.witness(shown, events.clone().map(|update| update.event));
+        for update in self.script.is_in_use().then_some(events).into_iter().flatten() {
+            if let Event::Refused { player: giver, order, reason, .. } = *update.event
+                && giver == player
+            {
+                self.script.warn_of_refusal(update.turn, player, (order, rules), reason);
+            }
+        }
+        for refusal in refused {
+            let order = refusal.command.order;
+            let event = Event::Refused { player, order, reason: Refusal::Referee, worker: None };
+            pilot.witness(shown, [&event].into_iter());
+            self.script.warn_of_refusal(
+                refusal.turn,
+                player,
+                (order, rules),
+                format_args!("the referee says that {}", refusal.reason),
+            );
+        }
     }
 
     fn let_bot_act(&mut self, now: Duration) {
@@ -53,9 +104,10 @@ impl<L: Line<World>> Seat<L> {
         let pilot = self.pilot.get_or_insert_with(|| {
             self.bot.0.pilot(self.bot.1.briefing(setup, player).reseeded(self.seed.unwrap_or(setup.seed)))
         });
-        let Some((simulation, line)) = self.session.simulation_and_line().filter(|_| is_due) else { return };
+        let Some((shown, line)) = self.session.shown_and_line().filter(|_| is_due) else { return };
+        pilot.set_pending(line.client().unshown_commands());
         // Like a person's click, an order that finds no room is simply not given.
-        if let Err(reason) = pilot.act(simulation, delay, |command| line.client().submit(now, command).is_ok()) {
+        if let Err(reason) = pilot.act(shown, delay, |command| line.client().submit(now, command).is_ok()) {
             note(format_args!("player {player}, {}, forfeits: {reason}", self.bot.0.name()));
             // It fails only in a match that is closing anyway.
             let _ = line.client().resign(None);

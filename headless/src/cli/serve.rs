@@ -24,6 +24,7 @@ use super::{
     match_options::{MatchOptions, Plan},
     out_dir::{OutDir, check_ticket_file, write_secret},
     output::{Output, note},
+    report::MatchReport,
     seat_dir::SeatDir,
     served::Served,
 };
@@ -37,8 +38,8 @@ use crate::{
 };
 
 const MAX_MATCHES: i64 = 10_000;
-/// Each has a thread and a simulation.
-const MAX_HOSTING_BOTS: u32 = 64;
+/// With a bot or a referee, each has a thread and a simulation.
+const MAX_SIMULATED_MATCHES: u32 = 64;
 const ROUND: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
@@ -82,13 +83,14 @@ pub struct Serve {
 impl Serve {
     pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
         let bot = self.bot.as_ref().map(|name| find_bot(roster, name)).transpose()?;
-        let plan = self.options.plan(&self.client.tuning.workers()?)?;
+        let workers = self.client.tuning.workers()?;
+        let (plan, referee) = (self.options.plan(&workers)?, self.options.referee.then_some(&workers));
         self.check(&plan)?;
         let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
         let mut server = self.bind(&driver)?;
         let (mut matches, mut bots) = (Vec::new(), Vec::new());
         for number in 0..self.matches {
-            let hosted = server.host_relay(plan.relay(number, self.relay_config(&plan))?);
+            let hosted = server.host_relay(plan.relay(number, self.relay_config(&plan), referee)?);
             let folder = self.folder(number);
             bots.extend(bot.clone().map(|bot| self.seat_bot(bot, &driver, &hosted, folder.as_deref())).transpose()?);
             let dir = folder.filter(|_| self.bot.is_none()).map(|path| OutDir::claim(&path, self.force)).transpose()?;
@@ -108,8 +110,8 @@ impl Serve {
         self.client.check()?;
         plan.try_out(&self.client.tuning.workers()?)?;
         ensure!(
-            self.bot.is_none() || self.matches <= MAX_HOSTING_BOTS,
-            "--bot plays at most {MAX_HOSTING_BOTS} matches"
+            self.bot.is_none() && !self.options.referee || self.matches <= MAX_SIMULATED_MATCHES,
+            "with --bot or --referee there can be at most {MAX_SIMULATED_MATCHES} matches"
         );
         ensure!(
             self.advertise.iter().all(|address| !address.as_str().ends_with(":0")),
@@ -209,7 +211,7 @@ fn carry(matches: Vec<Served>, bots: Vec<Live>, plan: &Plan, interrupt: &Interru
         }
         let mut bots = bots.into_iter().map(|bot| bot.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         let choose = |as_relayed: Played| match bots.next() {
-            Some(Ok(as_played)) => as_played,
+            Some(Ok((as_played, written))) => (as_played.with_desync_of(as_relayed.0), written),
             Some(Err(error)) if !interrupt.is_raised() => (as_relayed.0, Err(error)),
             _ => as_relayed,
         };
@@ -228,7 +230,7 @@ fn conclude(played: Vec<Played>, output: Output) -> Result<Verdict> {
         })?,
     }
     written.into_iter().collect::<Result<()>>()?;
-    if reports.iter().any(|report| report.desync.is_some()) {
+    if reports.iter().any(MatchReport::is_mismatch) {
         return Ok(Verdict::Mismatch);
     }
     reports.iter().try_fold(Verdict::Fine, |_, report| report.verdict())

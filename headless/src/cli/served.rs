@@ -9,12 +9,12 @@ use super::{
     match_options::Plan,
     out_dir::{OutDir, metadata},
     output::note,
-    report::MatchReport,
+    report::{Difference, MatchReport},
 };
 use crate::{
     conclusion_of,
     engine::{TurnNumber, rts::World, state::StateHash},
-    net::{Ending, RelayEvent, quic::HostedMatch},
+    net::{DropReason, Ending, RelayEvent, quic::HostedMatch},
     replays::Recorder,
 };
 
@@ -28,6 +28,7 @@ pub struct Served {
     written: Result<()>,
     turns: TurnNumber,
     final_hash: Option<StateHash>,
+    differences: Vec<Difference>,
     /// When the first and the last turns were seen to be agreed, and how many there were at first.
     span: Option<(Instant, Instant, TurnNumber)>,
 }
@@ -35,7 +36,18 @@ pub struct Served {
 impl Served {
     /// With a folder, the relay records the turns on which the players agree.
     pub fn new(hosted: HostedMatch, label: String, number: u32, dir: Option<OutDir>) -> Self {
-        Self { hosted, label, number, dir, recorder: None, written: Ok(()), turns: 0, final_hash: None, span: None }
+        Self {
+            hosted,
+            label,
+            number,
+            dir,
+            recorder: None,
+            written: Ok(()),
+            turns: 0,
+            final_hash: None,
+            differences: Vec::new(),
+            span: None,
+        }
     }
 
     pub fn tend(&mut self, plan: &Plan) {
@@ -46,6 +58,11 @@ impl Served {
             (events, (self.turns..agreed).map(|turn| relay.agreed_turn::<World>(turn)).collect())
         });
         events.iter().filter_map(describe).for_each(|line| note(format_args!("{}{line}", self.label)));
+        self.differences.extend(events.iter().filter_map(|event| match *event {
+            RelayEvent::Diverged(player @ Some(_), turn) => Some((player, turn, true)),
+            RelayEvent::Dropped(player @ Some(_), DropReason::KeptDiverging(turn)) => Some((player, turn, false)),
+            _ => None,
+        }));
         if turns.is_empty() {
             return;
         }
@@ -91,7 +108,7 @@ impl Served {
         let speed = span.map_or(1.0, |(first, last, at_first)| {
             f64::from(self.turns - at_first) / rate / (last - first).as_secs_f64()
         });
-        (MatchReport::new(ending, self.turns, self.final_hash, speed), self.written)
+        (MatchReport::new(ending, self.turns, self.final_hash, speed).with_differences(&self.differences), self.written)
     }
 }
 
@@ -104,6 +121,8 @@ fn describe(event: &RelayEvent) -> Option<String> {
         RelayEvent::Started => "the match starts".into(),
         RelayEvent::Paused(player) => format!("player {player} paused the match"),
         RelayEvent::Resumed => "the match goes on".into(),
+        RelayEvent::Diverged(Some(player), turn) => format!("healing player {player}, who differs at turn {turn}"),
+        RelayEvent::Diverged(None, turn) => format!("healing a spectator, who differs at turn {turn}"),
         _ => return None,
     })
 }

@@ -59,6 +59,12 @@ impl<G: Game> Evidence<G> {
         Ok(())
     }
 
+    /// The simulation has been given another state.
+    pub fn go_on_from(&mut self, next_turn: TurnNumber) {
+        (self.states, self.bytes) = (VecDeque::new(), 0);
+        self.turns.retain(|turn| turn.number < next_turn);
+    }
+
     /// Over the budget, turns with round numbers stay. So some state is always near, and peers keep the same ones.
     fn make_room(&mut self, turn: TurnNumber, bytes: usize) -> bool {
         while self.bytes + bytes > self.budget {

@@ -1,16 +1,31 @@
-use std::{io::Write, ops::DerefMut, time::Duration};
+mod evidence;
+mod recording;
+mod spool;
+mod stopwatch;
+mod tasks;
+mod turns;
 
-use phalanx_engine::{Game, MatchSetup, Simulation, SimulationError, Turn, TurnNumber, Workers};
-use phalanx_net::{Client, DropReason, Ending, Task, sim::Peer};
+use std::{collections::VecDeque, io::Write, ops::DerefMut, time::Duration};
+
+pub use evidence::DEFAULT_STATE_BUDGET;
+use evidence::Evidence;
+use phalanx_engine::{Forecast, Game, MatchSetup, Simulation, SimulationError, Turn, TurnNumber, Workers};
+use phalanx_net::{Client, Ending, sim::Peer};
 use phalanx_replays::{Conclusion, DesyncReport, Metadata};
+use recording::Recording;
+pub use recording::RecordingError;
+pub use stopwatch::PredictionStats;
+use stopwatch::Stopwatch;
+pub use tasks::Divergence;
 
-use crate::{Line, RecordingError, evidence::Evidence, recording::Recording};
+use crate::Line;
 
 /// One player's or spectator's side of a match. It loads the setup that the relay sends, runs the turns, reports their
-/// hashes and records those that are final. It also supplies and checks the snapshots of those who join late.
+/// hashes and records those that are final. It predicts and rolls back if its client's settings say so, and it supplies and
+/// checks snapshots.
 ///
-/// In each frame, submit commands to its [`client`](Self::client) and call [`step`](Self::step) until it is false. This
-/// hosts a match over UDP, and plays both seats:
+/// In each frame, submit commands to its [`client`](Self::client) and call [`step`](Self::step) until it is false. Read
+/// [`events`](Self::events) after each step, and draw what is [`shown`](Self::shown). This hosts a match over UDP, and plays both seats:
 ///
 /// ```
 /// use std::time::Duration;
@@ -38,7 +53,7 @@ use crate::{Line, RecordingError, evidence::Evidence, recording::Recording};
 ///         let now = session.line().now();
 ///         while session.step(now)? {}
 ///     }
-///     std::thread::sleep(Duration::from_millis(16)); // draw `session.simulation()`
+///     std::thread::sleep(Duration::from_millis(16)); // draw `session.shown()`
 /// }
 /// assert_eq!(sessions[1].client().ending(), Some(&Ending::Completed(10, None)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -70,10 +85,15 @@ pub struct Session<G: Game, L = Client<G>> {
     line: L,
     workers: Workers,
     loaded: Option<(MatchSetup<G::Setup>, Simulation<G>)>,
-    last_turn: Option<Turn<G::Command>>,
+    /// There is none until a turn is predicted or the session is healed.
+    forecast: Option<Forecast<G>>,
+    stopwatch: Stopwatch,
+    new_turns: Vec<Turn<G::Command>>,
     recording: Recording<G>,
     evidence: Evidence<G>,
-    fault: Option<(TurnNumber, String)>,
+    /// Newest first.
+    divergences: VecDeque<Divergence>,
+    faults: Vec<(TurnNumber, String)>,
 }
 
 impl<G: Game, L: Line<G>> Session<G, L> {
@@ -83,10 +103,13 @@ impl<G: Game, L: Line<G>> Session<G, L> {
             line,
             workers: workers.clone(),
             loaded: None,
-            last_turn: None,
+            forecast: None,
+            stopwatch: Stopwatch::default(),
+            new_turns: Vec::new(),
             recording: Recording::new(),
             evidence: Evidence::new(),
-            fault: None,
+            divergences: VecDeque::new(),
+            faults: Vec::new(),
         }
     }
 
@@ -110,16 +133,15 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         self.evidence.budget = bytes;
     }
 
-    /// This peer's evidence, if the match has ended in a desync or the peer was dropped for one.
+    /// This peer's evidence, if the match has ended in a desync or the peer was dropped for one. That of a desync which a
+    /// referee has healed comes from [`poll_divergence`](Self::poll_divergence).
     pub fn desync_report(&mut self) -> Result<Option<DesyncReport>, SimulationError> {
-        let client = self.line.client();
-        let turn = match client.ending() {
-            Some(Ending::Desync(desync)) => desync.turn,
-            Some(Ending::Dropped(DropReason::Diverged(turn))) => *turn,
-            _ => return Ok(None),
-        };
-        let player = client.player();
-        drop(client);
+        let turn = self.line.client().ending().and_then(Ending::differing_turn);
+        turn.map_or(Ok(None), |turn| self.report_on(turn))
+    }
+
+    fn report_on(&mut self, turn: TurnNumber) -> Result<Option<DesyncReport>, SimulationError> {
+        let player = self.line.client().player();
         // A spectator may be far behind. A player whose game ended a turn too early is not.
         let Some(simulation) = self.simulation().filter(|it| it.next_turn() >= turn.max(1)) else { return Ok(None) };
         let mut report = self.evidence.report(turn, simulation, &self.workers)?;
@@ -130,50 +152,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     /// Causes a desync on purpose: as `turn` ends, one raw unit is added to the number at `path`. If there is no such
     /// number then, that step fails.
     pub fn plan_fault(&mut self, turn: TurnNumber, path: &str) {
-        self.fault = Some((turn, path.into()));
-    }
-
-    /// Does what the relay has asked for, and runs the next turn if it is due and complete. Returns whether it ran one.
-    ///
-    /// The step that loads the setup does nothing else, so the caller always sees the simulation before its first turn.
-    pub fn step(&mut self, now: Duration) -> Result<bool, SimulationError> {
-        while let Some(task) = self.next_task() {
-            let is_load = matches!(task, Task::Load { .. });
-            if matches!(task, Task::Backfill(_) | Task::GiveUpBackfill) {
-                self.begin_recording();
-            }
-            self.do_task(task)?;
-            if is_load {
-                return Ok(false);
-            }
-        }
-        if !self.line.client().has_started() {
-            return Ok(false);
-        }
-        self.begin_recording();
-        let Some((_, simulation)) = &mut self.loaded else { return Ok(false) };
-        let mut client = self.line.client();
-        // A state that an injected fault has made unplayable stays as it is, until the relay has compared it.
-        let turn = if simulation.is_over() { None } else { client.poll_turn(now).filter(|_| !simulation.is_damaged()) };
-        let agreed = client.agreed_turns();
-        drop(client);
-        let has_turn = turn.is_some();
-        if let Some(turn) = turn {
-            simulation.step(&turn)?;
-            if let Some((_, path)) = self.fault.take_if(|(at, _)| *at == turn.number) {
-                simulation.inject_fault(&path)?;
-            }
-            self.line.client().report_hash(simulation.hash());
-            self.last_turn = Some(turn.clone());
-            self.evidence.add(&turn, simulation, agreed)?;
-            self.recording.hold(turn, simulation);
-        }
-        if simulation.is_over() {
-            self.line.client().finish(simulation.state().outcome());
-        }
-        let confirmed = self.line.client().confirmed_turns();
-        self.recording.write_before(confirmed);
-        Ok(has_turn)
+        self.faults.push((turn, path.into()));
     }
 
     fn begin_recording(&mut self) {
@@ -183,43 +162,15 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         }
     }
 
-    /// The client is locked for no longer than this takes.
-    fn next_task(&mut self) -> Option<Task<G>> {
-        self.line.client().poll_task()
-    }
-
-    fn do_task(&mut self, task: Task<G>) -> Result<(), SimulationError> {
-        match (task, &mut self.loaded) {
-            (Task::Load { setup, snapshot }, _) => {
-                self.loaded = None;
-                let mut simulation = Simulation::start(&setup, &self.workers)?;
-                snapshot.iter().try_for_each(|snapshot| simulation.restore(snapshot))?;
-                self.recording.join_at(simulation.next_turn());
-                self.loaded = Some((setup, simulation));
-                self.line.client().loaded();
-            }
-            (Task::Restore { snapshot, next_turn, hash }, Some((_, simulation))) => {
-                let (start, first_turn) = (simulation.state().clone(), simulation.next_turn());
-                let is_true = simulation.restore(&snapshot).is_ok()
-                    && (simulation.next_turn(), simulation.hash()) == (next_turn, hash);
-                // If no true one comes, this client plays the match from its start.
-                if is_true {
-                    self.recording.join_at(next_turn)
-                } else {
-                    simulation.rewind(start, first_turn)?
-                }
-                self.line.client().restored(is_true);
-            }
-            (Task::ShareSnapshot, Some((_, simulation))) => {
-                let snapshot = simulation.snapshot()?;
-                self.line.client().share_snapshot(snapshot);
-            }
-            (Task::Backfill(turns), _) => self.recording.backfill(turns),
-            (Task::GiveUpBackfill, _) => self.recording.give_up_backfill(),
-            // No correct relay asks for anything else before the setup is loaded.
-            _ => {}
-        }
-        Ok(())
+    fn write_final_turns(&mut self) {
+        let client = self.line.client();
+        // A referee may yet put a hash right, and a replay must have the true ones.
+        let is_settled =
+            client.ending().is_some_and(|it| matches!(it, Ending::Completed(..)) || it.differing_turn().is_some());
+        let confirmed = client.confirmed_turns();
+        let vouched_for = if client.has_referee() && !is_settled { client.agreed_turns() } else { confirmed };
+        drop(client);
+        self.recording.write(confirmed, vouched_for);
     }
 
     /// For commands, the lobby, chat and statistics. Leave tasks, turns and hashes to [`step`](Self::step).
@@ -237,19 +188,9 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         self.loaded.as_ref().map(|(setup, _)| setup)
     }
 
-    /// The game's side of the match, once it is loaded.
+    /// The confirmed state of the match, once it is loaded. With prediction it is behind what is [`shown`](Self::shown).
     pub fn simulation(&self) -> Option<&Simulation<G>> {
         self.loaded.as_ref().map(|(_, simulation)| simulation)
-    }
-
-    /// Both at once, for one who submits commands while reading the state.
-    pub fn simulation_and_line(&mut self) -> Option<(&Simulation<G>, &mut L)> {
-        self.loaded.as_ref().map(|(_, simulation)| (simulation, &mut self.line))
-    }
-
-    /// The last turn that ran: its commands, and who left, returned, paused or resigned.
-    pub fn last_turn(&self) -> Option<&Turn<G::Command>> {
-        self.last_turn.as_ref()
     }
 
     /// Whether a replay is being written, and lacks none of the turns from before this session joined.
@@ -265,11 +206,9 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     /// Leaves the match if it is not over, and completes the replay and the hash log. It waits for the disk.
     /// Without it they lack their last second.
     pub fn finish(mut self) -> Result<(), RecordingError> {
-        let mut client = self.line.client();
-        client.leave();
-        let (conclusion, confirmed) = (conclusion_of(client.ending()), client.confirmed_turns());
-        drop(client);
-        self.recording.write_before(confirmed);
+        self.line.client().leave();
+        self.write_final_turns();
+        let conclusion = conclusion_of(self.line.client().ending());
         self.recording.finish(conclusion)
     }
 }

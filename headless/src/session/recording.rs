@@ -9,7 +9,8 @@ use phalanx_engine::{Game, MatchSetup, Simulation, Turn, TurnNumber, Workers, st
 use phalanx_net::{Client, LobbySeat};
 use phalanx_replays::{Conclusion, HashLine, HashLog, Metadata, Recorder};
 
-use crate::{BUILD, spool::Spool};
+use super::spool::Spool;
+use crate::BUILD;
 
 type Sink = Box<dyn Write + Send>;
 type HashedTurn<G> = (Turn<<G as Game>::Command>, StateHash);
@@ -36,7 +37,8 @@ pub(crate) struct Recording<G: Game> {
     recorder: Option<Recorder<G, Spool>>,
     hash_log: Option<HashLog<Spool>>,
     /// Turns that have run but are not yet final.
-    unconfirmed: VecDeque<(HashedTurn<G>, Option<HashLine>)>,
+    held_turns: VecDeque<HashedTurn<G>>,
+    held_lines: VecDeque<(TurnNumber, HashLine)>,
     /// How many earlier turns the replay lacks, and the final turns that wait for them.
     missing: TurnNumber,
     waiting: Vec<HashedTurn<G>>,
@@ -52,7 +54,8 @@ impl<G: Game> Recording<G> {
             planned_hash_log: None,
             recorder: None,
             hash_log: None,
-            unconfirmed: VecDeque::new(),
+            held_turns: VecDeque::new(),
+            held_lines: VecDeque::new(),
             missing: 0,
             waiting: Vec::new(),
             whole_at: None,
@@ -130,20 +133,33 @@ impl<G: Game> Recording<G> {
         self.failure.as_ref()
     }
 
-    /// Keeps the turn that `simulation` has just run.
-    pub fn hold(&mut self, turn: Turn<G::Command>, simulation: &Simulation<G>) {
-        let line = self.hash_log.is_some().then(|| HashLine::of(simulation, &turn));
-        self.unconfirmed.push_back(((turn, simulation.hash()), line));
+    /// Keeps the turn that `simulation` has just run, for the hash log.
+    pub fn hold_line(&mut self, turn: &Turn<G::Command>, simulation: &Simulation<G>) {
+        self.held_lines.extend(self.hash_log.is_some().then(|| (turn.number, HashLine::of(simulation, turn))));
     }
 
-    pub fn write_before(&mut self, end: TurnNumber) {
-        while let Some((turn, line)) = self.unconfirmed.pop_front_if(|((turn, _), _)| turn.number < end) {
+    /// Keeps a turn for the replay.
+    pub fn hold(&mut self, turn: Turn<G::Command>, hash: StateHash) {
+        self.held_turns.push_back((turn, hash));
+    }
+
+    /// Replaces the replay's held turns from the first of these on. The hash log keeps what this peer computed.
+    pub fn amend(&mut self, turns: Vec<HashedTurn<G>>) {
+        self.held_turns.retain(|(held, _)| turns.first().is_none_or(|(first, _)| held.number < first.number));
+        self.held_turns.extend(turns);
+    }
+
+    /// Writes the hash log up to one turn, and the replay up to the other.
+    pub fn write(&mut self, log_end: TurnNumber, replay_end: TurnNumber) {
+        while let Some(turn) = self.held_turns.pop_front_if(|(turn, _)| turn.number < replay_end) {
             if self.missing == 0 {
                 self.record(&turn);
             } else if self.recorder.is_some() {
                 self.waiting.push(turn);
             }
-            if let Some((line, mut log)) = line.and_then(|line| Some((line, self.hash_log.take()?))) {
+        }
+        while let Some((_, line)) = self.held_lines.pop_front_if(|(turn, _)| *turn < log_end) {
+            if let Some(mut log) = self.hash_log.take() {
                 self.hash_log = self.check(log.add(&line).map(|()| log), RecordingError::HashLog);
             }
         }

@@ -5,3 +5,4 @@ mod bots;
 #[cfg(feature = "cli")]
 mod cli;
 mod own_game;
+mod smoothing;

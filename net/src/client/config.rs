@@ -1,14 +1,19 @@
+use std::time::Duration;
+
 use phalanx_engine::SetupError;
 
-use crate::{MAX_COPIES, MAX_DELAY_TURNS};
+use crate::{MAX_COPIES, MAX_DELAY_TURNS, MAX_PREDICT_TURNS};
+
+const MAX_FRAME: Duration = Duration::from_millis(100);
 
 /// How many turns pass between issuing a command and running it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Delay {
-    /// As few as the measured [`Path`](crate::Path) allows.
+    /// As few as the measured [`Path`](crate::Path) allows, less the turns that the client can afford to predict.
     #[default]
     Auto,
-    /// This many, up to [`MAX_DELAY_TURNS`]. Under [`Late::Defer`](crate::Late::Defer), at least this many.
+    /// This many, up to [`MAX_DELAY_TURNS`]. Under [`Late::Defer`](crate::Late::Defer) without prediction, at least
+    /// this many.
     Turns(u32),
 }
 
@@ -20,11 +25,18 @@ pub struct ClientConfig {
     pub delay: Delay,
     /// Sends in a turn, in each direction: 1 to [`MAX_COPIES`]. More cost bandwidth, and buy less delay on a lossy link.
     pub copies: u8,
+    /// The most turns to show before they have arrived, up to [`MAX_PREDICT_TURNS`]. By default none.
+    pub predict: u32,
+    /// The time that a rollback and the new turn may take together, if the delay is [`Delay::Auto`]. By default half a turn.
+    pub rerun_budget: Option<Duration>,
+    /// How long a turn that is due stays open for the game's next frame, up to 100 ms. With the length of a frame, each
+    /// frame's input is in the turn that the frame shows, and leaves up to that much later. By default none.
+    pub frame: Duration,
 }
 
 impl Default for ClientConfig {
     fn default() -> Self {
-        Self { delay: Delay::Auto, copies: 1 }
+        Self { delay: Delay::Auto, copies: 1, predict: 0, rerun_budget: None, frame: Duration::ZERO }
     }
 }
 
@@ -35,6 +47,10 @@ impl ClientConfig {
             Delay::Turns(turns) if turns > MAX_DELAY_TURNS => {
                 format!("the delay must be from 0 to {MAX_DELAY_TURNS} turns, not {turns}")
             }
+            _ if self.predict > MAX_PREDICT_TURNS => {
+                format!("the prediction must be from 0 to {MAX_PREDICT_TURNS} turns, not {}", self.predict)
+            }
+            _ if self.frame > MAX_FRAME => format!("a frame can take at most {MAX_FRAME:?}, not {:?}", self.frame),
             _ if (1..=MAX_COPIES).contains(&self.copies) => return Ok(()),
             _ => format!("the copies must be from 1 to {MAX_COPIES}, not {}", self.copies),
         };

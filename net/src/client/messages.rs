@@ -39,7 +39,19 @@ pub enum Task<G: Game> {
         /// The hash of a true one.
         hash: StateHash,
     },
-    /// Someone is joining. Give [`Client::share_snapshot`] the present state.
+    /// This client has diverged from the referee, or has fallen far behind. Restore this snapshot if it is true, and tell
+    /// [`Client::healed`].
+    Heal {
+        /// From the referee, or else from another player.
+        snapshot: Vec<u8>,
+        /// The turn that a true one runs next. It can be before or after the client's.
+        next_turn: TurnNumber,
+        /// The hash of a true one.
+        hash: StateHash,
+        /// The first turn whose hash was not the referee's, if that is the reason.
+        diverged_at: Option<TurnNumber>,
+    },
+    /// Someone is joining. Give [`Client::share_snapshot`] the confirmed state.
     ShareSnapshot,
     /// For the replay: the next turns from before the snapshot, with their hashes.
     Backfill(Vec<(Turn<G::Command>, StateHash)>),
@@ -156,6 +168,7 @@ impl<G: Game> Client<G> {
                 self.restoring = Some(next_turn);
                 self.tasks.push_back(Task::Restore { snapshot: bytes.unwrap_or_default(), next_turn, hash });
             }
+            Cargo::Cure { first, has_diverged } => self.take_cure(first, has_diverged, bytes)?,
             Cargo::History => {
                 let bytes = bytes.ok_or(Breach::Malformed)?;
                 self.backfill_bytes += bytes.len();
@@ -205,7 +218,7 @@ impl<G: Game> Client<G> {
             *is_asked = true;
             return Some(Task::ShareSnapshot);
         }
-        self.tasks.pop_front()
+        self.tasks.pop_front().or_else(|| self.poll_cure())
     }
 
     /// The oldest news that has not been read. The newest 1,024 items are kept.
@@ -232,6 +245,7 @@ impl<G: Game> Client<G> {
 
     fn join_at(&mut self, turn: TurnNumber) {
         (self.joined_at, self.next_turn, self.reported, self.backfilled) = (turn, turn, turn, 0);
+        self.prediction.join(self.terms().map_or(0, |terms| terms.players), turn == self.first_turn);
     }
 
     /// Answers [`Task::ShareSnapshot`] with the state after the last turn from [`poll_turn`](Self::poll_turn).

@@ -1,7 +1,9 @@
 mod clock;
 mod config;
+mod healing;
 mod messages;
 mod outbox;
+mod prediction;
 mod stats;
 mod timing;
 mod turns;
@@ -10,14 +12,18 @@ use std::{collections::VecDeque, time::Duration};
 
 use clock::RelayClock;
 pub use config::{ClientConfig, Delay};
+pub use healing::Healed;
+use healing::Healing;
 use messages::Upload;
 pub use messages::{News, RequestError, Task};
 use outbox::Outbox;
 pub use outbox::SubmitError;
 use phalanx_engine::{Game, PlayerId, Rate, SeatSetup, SetupError, Terms, TurnNumber};
+use prediction::Prediction;
 use stats::Tally;
 pub use stats::{Cause, ClientStats, Waiting};
 use tracing::debug;
+pub use turns::RefusedCommand;
 
 use crate::{
     Ending, Identity, Late, LobbySeat, MAX_REQUESTS_PER_SECOND, PROTOCOL_VERSION, REQUEST_BURST,
@@ -34,7 +40,7 @@ const WELCOME_TIMEOUT: Micros = 30 * SECOND;
 /// A client outlasts the relay's patience by this much, so that after an outage it can still hear that it was dropped.
 const EXTRA_PATIENCE: Micros = 2 * SECOND;
 /// A turn begins when the game asks for it, so that commands given just then leave with it. If the game is busy or
-/// between frames, it begins this much later anyway.
+/// between frames, it begins this much later anyway, or after [`ClientConfig::frame`] more.
 const TICK_SLACK: Micros = 2 * MILLISECOND;
 
 /// How far a client has come.
@@ -65,7 +71,9 @@ pub enum Phase {
 /// 2. Do each [`Task`] from [`poll_task`](Self::poll_task).
 /// 3. [`submit`](Self::submit) the player's commands.
 /// 4. Run each turn from [`poll_turn`](Self::poll_turn), and give its hash to [`report_hash`](Self::report_hash).
-///    Once the game is over, call [`finish`](Self::finish).
+///    Once the game is over, call [`finish`](Self::finish). If the client predicts, also call
+///    [`poll_prediction`](Self::poll_prediction), and give the [`guesses`](Self::guesses) to a
+///    [`Forecast`](phalanx_engine::Forecast).
 /// 5. Send everything from [`poll_transmit`](Self::poll_transmit), and what there is room for from
 ///    [`poll_message`](Self::poll_message).
 ///
@@ -107,14 +115,24 @@ pub struct Client<G: Game> {
     schedule: Option<Schedule>,
     delay: DelayBuffer,
     playout: PlayoutBuffer,
+    /// Under `defer`, how long before its turn closes a command must leave.
+    lead: PlayoutBuffer,
+    /// Under `wait`, how far it runs behind players who predict more.
+    lag: PlayoutBuffer,
     feedback: StallFeedback,
+    prediction: Prediction,
+    healing: Healing,
 
     outbox: Outbox,
     first_own_turn: Option<TurnNumber>,
     has_resigned: bool,
     /// The record of each turn from `next_turn` on, and when it came.
     released: VecDeque<(Micros, Box<[u8]>)>,
-    released_bytes: usize,
+    /// The bytes of those records, and of the ones that are kept for healing.
+    held_bytes: usize,
+    /// Own commands that the referee has refused: the turn, the command and the reason.
+    refusals: VecDeque<(TurnNumber, Vec<u8>, String)>,
+    refused_bytes: usize,
     /// When each turn from `next_turn` on was due, for those that have been.
     due: VecDeque<Micros>,
     last_tick_at: Micros,
@@ -163,12 +181,18 @@ impl<G: Game> Client<G> {
             schedule: None,
             delay: DelayBuffer::default(),
             playout: PlayoutBuffer::default(),
+            lead: PlayoutBuffer::default(),
+            lag: PlayoutBuffer::default(),
             feedback: StallFeedback::default(),
+            prediction: Prediction::default(),
+            healing: Healing::default(),
             outbox: Outbox::new(),
             first_own_turn: None,
             has_resigned: false,
             released: VecDeque::new(),
-            released_bytes: 0,
+            held_bytes: 0,
+            refusals: VecDeque::new(),
+            refused_bytes: 0,
             due: VecDeque::new(),
             last_tick_at: 0,
             rested_at: 0,
@@ -183,6 +207,11 @@ impl<G: Game> Client<G> {
     /// Changes the settings, at any time. No command is lost, repeated or reordered.
     pub fn configure(&mut self, config: ClientConfig) -> Result<(), SetupError> {
         config.check().map(|()| self.config = config)
+    }
+
+    /// The present settings.
+    pub fn config(&self) -> ClientConfig {
+        self.config
     }
 
     /// How far this client has come.
@@ -223,6 +252,15 @@ impl<G: Game> Client<G> {
     /// Why the match is over, once it is.
     pub fn ending(&self) -> Option<&Ending> {
         self.ending.as_ref()
+    }
+
+    /// Whether the relay runs the game too. See [`Relay::with_referee`](crate::Relay::with_referee).
+    pub fn has_referee(&self) -> bool {
+        self.welcome.as_ref().is_some_and(|welcome| welcome.has_referee)
+    }
+
+    fn tick_slack(&self) -> Micros {
+        TICK_SLACK + micros(self.config.frame)
     }
 
     fn late(&self) -> Late {
@@ -272,6 +310,7 @@ impl<G: Game> Client<G> {
         if let Err(breach) = self.read_turns(now) {
             self.end(Ending::RelayBreach(breach));
         }
+        self.ask_if_behind(now);
     }
 
     fn patience(&self) -> Micros {
@@ -284,10 +323,11 @@ impl<G: Game> Client<G> {
         if now - self.channel.last_heard >= self.patience() {
             self.end(Ending::RelaySilent((self.patience() / SECOND) as u32));
         }
-        self.tick_until(now - TICK_SLACK);
+        self.tick_until(now - self.tick_slack());
         self.welcome.as_ref().filter(|_| self.ending.is_none())?;
         let is_busy = self.runnable_since().is_some_and(|since| now - since > span_of(1, self.rate()));
-        let status = ClientStatus { down: self.down_path(self.feedback.extra_latency()), is_busy };
+        let status =
+            ClientStatus { down: self.down_path(self.feedback.extra_latency()), is_busy, leeway: self.leeway() };
         self.channel.transmit(now, &status)
     }
 
@@ -296,16 +336,20 @@ impl<G: Game> Client<G> {
         self.next_turn_wake().into_iter().chain(self.next_transmit()).min()
     }
 
-    /// When [`poll_turn`](Self::poll_turn) next has work.
+    /// When [`poll_turn`](Self::poll_turn) or [`poll_prediction`](Self::poll_prediction) next has work.
     pub(crate) fn next_turn_wake(&self) -> Option<Duration> {
-        let wakes = [self.runnable_since().map(|_| self.rested_at), self.next_tick().map(|(_, due)| due)];
+        let wakes = [
+            self.runnable_since().map(|_| if self.predicted_turns() > 0 { 0 } else { self.rested_at }),
+            self.predictable_since().map(|_| self.rested_at),
+            self.next_tick().map(|(_, due)| due),
+        ];
         wakes.into_iter().flatten().min().map(|moment| self.clock.at(moment))
     }
 
     /// When [`poll_transmit`](Self::poll_transmit) next has work, for a transport that runs apart from the game.
     pub fn next_transmit(&self) -> Option<Duration> {
         let wakes = [
-            self.next_tick().map(|(_, due)| due + TICK_SLACK),
+            self.next_tick().map(|(_, due)| due + self.tick_slack()),
             self.welcome.as_ref().map(|_| self.channel.next_send()),
             Some(self.channel.last_heard + self.patience()),
         ];

@@ -38,8 +38,10 @@ pub enum SubmitError {
 
 pub(super) struct Entry {
     pub bytes: Vec<u8>,
-    /// When the turn began in which it was issued. One that was booked for a turn has none.
-    pub issued_at: Option<Micros>,
+    /// The turn in which it was issued, and when that began. One that was booked for a turn has none.
+    pub issued: Option<(TurnNumber, Micros)>,
+    /// Whether a predicted turn has had it.
+    pub is_shown: bool,
 }
 
 impl Entry {
@@ -78,8 +80,8 @@ pub(super) struct Outbox {
     closed: VecDeque<Batch>,
     /// Under `wait`: where each closed turn ends in the stream, until the relay has it.
     unconfirmed: VecDeque<u64>,
-    /// Under `defer`: sent and not yet run.
-    loose: VecDeque<Entry>,
+    /// Under `defer`: sent and not yet in a turn, with the turn that each asked for. They are in the relay's order.
+    loose: VecDeque<(TurnNumber, Entry)>,
     /// Under `defer`: the turn that the last queued command asked for. Asking for no earlier one keeps their order.
     last_asked: TurnNumber,
     next_open: TurnNumber,
@@ -190,7 +192,7 @@ impl Outbox {
         let booked = due.flat_map(|(turn, batch)| batch.entries.into_iter().map(move |entry| (turn, entry)));
         for (turn, entry) in self.queued.drain(..).map(|entry| (self.last_asked, entry)).chain(booked) {
             channel.turns_out.write(&Input::Loose(turn, Some(Bytes(&entry.bytes))));
-            self.loose.push_back(entry);
+            self.loose.insert(self.loose.partition_point(|(asked, _)| *asked <= turn), (turn, entry));
         }
         if let Some(turn) = self.resigns_from.filter(|turn| *turn < self.next_open) {
             channel.turns_out.write(&Input::Loose(turn.max(self.last_asked), None));
@@ -208,9 +210,32 @@ impl Outbox {
         self.closed.pop_front().inspect(|batch| self.backlog -= batch.size)
     }
 
-    /// Under `defer`, the command that has come back in a turn.
+    /// Under `defer`, the command that has come back in a turn, to run or refused.
     pub fn take_echoed(&mut self, bytes: &[u8]) -> Option<Entry> {
-        let index = self.loose.iter().position(|entry| entry.bytes == bytes)?;
-        self.loose.remove(index).inspect(|entry| self.backlog -= entry.size())
+        let index = self.loose.iter().position(|(_, entry)| entry.bytes == bytes)?;
+        self.loose.remove(index).map(|(_, entry)| entry).inspect(|entry| self.backlog -= entry.size())
+    }
+
+    fn first_closed(&self) -> TurnNumber {
+        self.next_open - self.closed.len() as TurnNumber
+    }
+
+    /// The commands that have been sent and have not run, each with the turn that it is meant for.
+    pub fn unrun(&self) -> impl Iterator<Item = (TurnNumber, &Entry)> {
+        let closed = (self.first_closed()..).zip(&self.closed);
+        let closed = closed.flat_map(|(turn, batch)| batch.entries.iter().map(move |entry| (turn, entry)));
+        closed.chain(self.loose.iter().map(|(turn, entry)| (*turn, entry)))
+    }
+
+    pub fn unshown(&self) -> impl Iterator<Item = &[u8]> {
+        let entries = self.unrun().map(|(_, entry)| entry).chain(&self.queued);
+        entries.filter(|entry| entry.issued.is_some() && !entry.is_shown).map(|entry| &*entry.bytes)
+    }
+
+    /// The sent commands that are in this turn, or may have been moved to it.
+    pub fn entries_of(&mut self, turn: TurnNumber) -> impl Iterator<Item = &mut Entry> {
+        let batch = turn.checked_sub(self.first_closed()).and_then(|index| self.closed.get_mut(index as usize));
+        let loose = self.loose.iter_mut().take_while(move |(asked, _)| *asked <= turn).map(|(_, entry)| entry);
+        batch.into_iter().flat_map(|batch| &mut batch.entries).chain(loose)
     }
 }

@@ -27,11 +27,16 @@ pub struct ClientStats {
     pub commands_sent: u64,
     /// Own commands run. Those still on their way when a match is decided never run.
     pub commands_run: u64,
-    /// The mean time from the start of the turn in which a command was issued to the start of the one that ran it.
+    /// Own commands that the referee has refused.
+    pub commands_refused: u64,
+    /// The mean time from the start of the turn in which a command was issued to the start of the one that first showed it.
     /// Without any command, it is the mean input delay.
     pub mean_delay: Duration,
     /// The input delay now, in turns.
     pub delay_turns: u32,
+    /// The fewest turns of prediction that [`Delay::Auto`](crate::Delay::Auto) has been able to count on. If that is below
+    /// the window, the machine's speed has set the limit.
+    pub affordable_turns: u32,
     /// To the relay and back, once it is measured.
     pub round_trip: Option<Duration>,
     /// The way to the relay, with its jitter and loss, once it is measured.
@@ -73,9 +78,13 @@ pub(super) struct Tally {
     turns: u32,
     stalls: u32,
     turn_delay: Micros,
+    /// The input delay of the last turn.
+    planned_delay: Micros,
     pub commands_sent: u64,
     pub commands_run: u64,
-    pub command_delay: Micros,
+    pub commands_refused: u64,
+    commands_shown: u64,
+    command_delay: Micros,
     /// When the first turn was due, and when the last turn began.
     pub span: Option<(Micros, Micros)>,
 }
@@ -84,26 +93,34 @@ impl Tally {
     pub fn count_turn(&mut self, due: Micros, now: Micros, stalled: bool, delay: Micros) {
         self.turns += 1;
         self.stalls += u32::from(stalled);
-        self.turn_delay += delay;
+        (self.turn_delay, self.planned_delay) = (self.turn_delay + delay, delay);
         self.span = Some((self.span.map_or(due, |span| span.0), now));
+    }
+
+    /// A command that was booked has no wait of its own, and counts with the input delay.
+    pub fn count_command(&mut self, waited: Option<Micros>) {
+        self.commands_shown += 1;
+        self.command_delay += waited.unwrap_or(self.planned_delay);
     }
 }
 
 impl<G: Game> Client<G> {
     /// The figures so far.
     pub fn stats(&self) -> ClientStats {
-        let Tally { turns, stalls, turn_delay, commands_sent, commands_run, command_delay, span } = self.tally;
+        let Tally { turns, stalls, turn_delay, commands_sent, commands_run, commands_refused, span, .. } = self.tally;
         let speed =
             |(first, last)| span_of(turns, self.rate()) as f64 / (last - first + span_of(1, self.rate())) as f64;
-        let mean_delay = command_delay.checked_div(commands_run as Micros);
+        let mean_delay = self.tally.command_delay.checked_div(self.tally.commands_shown as Micros);
         ClientStats {
             turns,
             stalls,
             speed: span.map_or(1.0, speed),
             commands_sent,
             commands_run,
+            commands_refused,
             mean_delay: duration(mean_delay.unwrap_or(turn_delay / Micros::from(turns.max(1)))),
             delay_turns: self.delay_turns(),
+            affordable_turns: self.config.predict.saturating_sub(self.prediction.most_unaffordable),
             round_trip: self.round_trip().map(duration),
             up: self.up_path(),
             down: self.down_path(0),
@@ -115,7 +132,8 @@ impl<G: Game> Client<G> {
         let (now, schedule, terms) =
             (self.clock.read(now), self.schedule?, self.terms().filter(|_| self.is_running())?);
         let pause = schedule.pause.filter(|(_, after)| self.next_turn > *after);
-        if pause.is_none() && (!self.released.is_empty() || self.due.is_empty()) {
+        let can_go_on = !self.released.is_empty() || self.predictable_since().is_some();
+        if pause.is_none() && (can_go_on || self.ticked() <= self.shown()) {
             return None;
         }
         Some(match (pause, schedule.overdue) {

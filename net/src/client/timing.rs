@@ -5,9 +5,9 @@ use tracing::debug;
 
 use super::{Client, Delay, Phase, clock::RelayClock};
 use crate::{
-    Late, MAX_DELAY_TURNS, MAX_LEAD_TURNS, Path,
-    protocol::RelayStatus,
-    time::{GRACE, LONGEST, MILLISECOND, Micros, SECOND, span_of, turns_covering},
+    Late, MAX_DELAY_TURNS, MAX_LEAD_TURNS, MAX_PREDICT_TURNS, Path,
+    protocol::{Leeway, RelayStatus},
+    time::{GRACE, LONGEST, MILLISECOND, Micros, SECOND, micros, span_of, turns_covering},
 };
 
 /// A relay's timer closes a turn up to this late.
@@ -34,6 +34,7 @@ impl<G: Game> Client<G> {
             self.phase = Phase::CatchingUp;
             self.channel.pacer.set_beat(self.rate(), self.config.copies);
         }
+        self.adapt_depth(now);
         if let Some(first) = schedule.plays_from.filter(|_| self.first_own_turn.is_none() && self.player().is_some()) {
             let first = first.clamp(self.next_turn, self.turn_limit());
             self.first_own_turn = Some(first);
@@ -57,7 +58,7 @@ impl<G: Game> Client<G> {
         let may_tick = self.is_running()
             && turn < self.turn_limit()
             && schedule.pause.is_none_or(|(_, after)| turn <= after)
-            && self.due.len() as TurnNumber <= turns_covering(GRACE, self.rate());
+            && self.due.len() as TurnNumber <= self.window() + turns_covering(GRACE, self.rate());
         may_tick.then(|| (turn, epoch + self.playout() + span_of(turn, self.rate())))
     }
 
@@ -85,8 +86,15 @@ impl<G: Game> Client<G> {
                 self.outbox.next_open() > before
             }
             (Late::Defer, delay) => {
-                let earliest = if let Delay::Turns(turns) = delay { begun.saturating_sub(1) + turns } else { 0 };
-                let lead = self.delay_turns() + turns_covering(BOOKING_LEAD, self.rate());
+                let present = begun.saturating_sub(1);
+                let earliest = match delay {
+                    _ if self.window() > 0 => (present + self.delay_turns()).max(self.shown()),
+                    Delay::Turns(turns) => present + turns,
+                    Delay::Auto if self.has_referee() => present,
+                    // It means the same to a mere relay, and is shorter.
+                    Delay::Auto => 0,
+                };
+                let lead = self.delay_turns().max(self.there_and_back()) + turns_covering(BOOKING_LEAD, self.rate());
                 let end = (begun + lead).min(self.next_turn + MAX_LEAD_TURNS);
                 self.outbox.send_loose(earliest, end, &mut self.channel)
             }
@@ -97,7 +105,7 @@ impl<G: Game> Client<G> {
     }
 
     fn adapt_delay(&mut self, now: Micros) {
-        let Some((up, (schedule, terms))) = self.up_path().zip(self.schedule.zip(self.terms())) else { return };
+        let Some((up, (schedule, terms))) = self.input_path().zip(self.schedule.zip(self.terms())) else { return };
         let before = self.delay.turns();
         self.delay.adapt(
             now,
@@ -109,27 +117,66 @@ impl<G: Game> Client<G> {
     }
 
     fn adapt_playout(&mut self, now: Micros) {
-        let Some(down) = self.down_path(self.feedback.extra_latency()) else { return };
+        let (Some(down), rate) = (self.down_path(self.feedback.extra_latency()), self.rate()) else { return };
         // Under `wait` a turn closes when its last part arrives, which the players time for each other alone.
-        let slack = if self.late() == Late::Wait { GRACE } else { CLOSING_SLACK };
-        self.playout.adapt(now, down.lead_time(self.rate(), 2).max(0) + slack);
+        let slack =
+            if self.late() == Late::Wait { GRACE + span_of(self.match_lateness(), rate) } else { CLOSING_SLACK };
+        self.playout.adapt(now, down.lead_time(rate, 2).max(0) + slack);
+        self.lag.adapt(now, span_of(self.match_lateness().saturating_sub(self.depth()), rate));
+        if let Some(up) = self.input_path().filter(|_| self.late() == Late::Defer && self.config.predict > 0) {
+            self.lead.adapt(now, up.lead_time(rate, 2).max(0) + CLOSING_SLACK);
+        }
     }
 
-    /// How long after the relay's schedule this client runs a turn.
+    /// How long after the relay's schedule this client shows a turn. With prediction it can be negative.
     fn playout(&self) -> Micros {
-        let gives_parts = self.late() == Late::Wait && self.first_own_turn.is_some() && !self.outbox.has_resigned();
-        if gives_parts { 0 } else { self.playout.span() }
+        let (has_say, buffer) = (self.first_own_turn.is_some() && !self.outbox.has_resigned(), self.playout.span());
+        match self.late() {
+            Late::Wait if has_say => self.lag.span(),
+            // As far ahead as it takes for a command to reach the turn that shows it, if the window allows.
+            Late::Defer if self.window() > 0 => {
+                let ahead = self.lead.span() - span_of(self.fixed_delay(), self.rate());
+                (-ahead).clamp(buffer - span_of(self.depth(), self.rate()), buffer)
+            }
+            _ => buffer,
+        }
+    }
+
+    fn fixed_delay(&self) -> u32 {
+        if let Delay::Turns(turns) = self.config.delay { turns } else { 0 }
+    }
+
+    pub(super) fn leeway(&self) -> Option<Leeway> {
+        let lateness = self.delay.turns().saturating_sub(self.fixed_delay()).min(self.depth()) as u8;
+        (self.late() == Late::Wait && self.window() > 0).then_some(Leeway { lateness, window: self.window() as u8 })
+    }
+
+    fn match_lateness(&self) -> u32 {
+        self.schedule.map_or(0, |schedule| u32::from(schedule.lateness).min(MAX_PREDICT_TURNS))
+    }
+
+    /// Under `defer`, the turns from the one that is shown to the one that a command can still reach.
+    pub(super) fn there_and_back(&self) -> u32 {
+        let up = if self.window() > 0 { self.lead.span() } else { self.up_path().map_or(0, Path::skewed_latency) };
+        turns_covering(self.playout() + up, self.rate()).min(MAX_DELAY_TURNS)
     }
 
     pub(super) fn delay_turns(&self) -> u32 {
-        let there_and_back =
-            || turns_covering(self.playout() + self.up_path().map_or(0, Path::skewed_latency), self.rate());
         match (self.late(), self.config.delay) {
-            (Late::Wait, Delay::Auto) => self.delay.turns(),
-            (Late::Wait, Delay::Turns(turns)) => turns,
-            (Late::Defer, Delay::Auto) => there_and_back().min(MAX_DELAY_TURNS),
-            (Late::Defer, Delay::Turns(turns)) => there_and_back().clamp(turns, MAX_DELAY_TURNS),
+            (Late::Wait, Delay::Auto) => {
+                let needed = self.delay.turns() + turns_covering(self.lag.span(), self.rate());
+                needed.saturating_sub(self.depth().max(self.match_lateness())).min(MAX_DELAY_TURNS)
+            }
+            (Late::Defer, Delay::Auto) => self.there_and_back(),
+            (Late::Defer, Delay::Turns(turns)) if self.window() == 0 => self.there_and_back().max(turns),
+            (_, Delay::Turns(turns)) => turns,
         }
+    }
+
+    /// The way to the relay, from the moment at which a turn is due.
+    fn input_path(&self) -> Option<Path> {
+        let skew = micros(self.config.frame) - self.relay_clock.as_ref()?.offset;
+        Some(self.up?.path(skew).with_copies(self.config.copies))
     }
 
     /// Both paths are timed on the clock that runs the turns, so they say how early or late input really arrives.

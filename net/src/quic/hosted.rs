@@ -2,7 +2,8 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    thread::{self, Thread},
     time::{Duration, Instant},
 };
 
@@ -24,6 +25,8 @@ use crate::{Access, ConnectionId, Relay, Traffic};
 
 /// How long a client has to take its last message and close the connection.
 const LINGER: Duration = Duration::from_secs(5);
+/// A referee's thread notices within this long that its match is gone.
+const LONGEST_NAP: Duration = Duration::from_secs(1);
 
 /// A match on a [`Server`](super::Server). It runs in the background, and dropping it closes its connections.
 pub struct HostedMatch {
@@ -45,6 +48,8 @@ struct State {
     lines: BTreeMap<ConnectionId, Line>,
     /// When the clock's task wakes by itself.
     alarm: Option<Duration>,
+    /// The referee's thread while it is idle, and when it wakes by itself.
+    idle_referee: Option<(Thread, Duration)>,
     /// What closed connections sent and received.
     past_traffic: (Traffic, Traffic),
 }
@@ -58,6 +63,14 @@ struct Line {
 impl HostedMatch {
     pub(super) fn start(driver: &Driver, hub: Arc<Hub>, tickets: [Ticket; 2]) -> Self {
         let clock = driver.handle().spawn(hub.clone().keep_time().instrument(hub.span.clone())).abort_handle();
+        if hub.state().relay.is_refereed() {
+            let (span, hub) = (hub.span.clone(), Arc::downgrade(&hub));
+            // If the system has no thread to give, the referee stays inside the relay.
+            thread::Builder::new()
+                .name("phalanx-referee".into())
+                .spawn(move || span.in_scope(|| Hub::referee(&hub)))
+                .ok();
+        }
         Self { hub, tickets, clock, _driver: driver.clone() }
     }
 
@@ -102,7 +115,8 @@ impl Drop for HostedMatch {
 
 impl Hub {
     pub fn new(relay: Relay, span: Span) -> Arc<Self> {
-        let state = State { relay, lines: BTreeMap::new(), alarm: None, past_traffic: Default::default() };
+        let state =
+            State { relay, lines: BTreeMap::new(), alarm: None, idle_referee: None, past_traffic: Default::default() };
         Arc::new(Self { span, origin: Instant::now(), state: Mutex::new(state), for_clock: Notify::new() })
     }
 
@@ -119,6 +133,21 @@ impl Hub {
             self.for_clock.notify_one();
         }
         Some(result)
+    }
+
+    /// Runs the game outside the lock, so that a long turn holds up neither this match's datagrams nor another match.
+    fn referee(hub: &Weak<Self>) -> Option<()> {
+        let mut referee = hub.upgrade()?.state().relay.take_referee()?;
+        loop {
+            referee.work();
+            let nap = hub.upgrade()?.change(|state, now| {
+                let wake = (!referee.consult(&mut state.relay, now))
+                    .then(|| state.relay.referee_wake().unwrap_or(Duration::MAX).min(now + LONGEST_NAP));
+                state.idle_referee = wake.map(|wake| (thread::current(), wake));
+                wake.map(|wake| wake.saturating_sub(now))
+            })?;
+            nap.into_iter().for_each(thread::park_timeout);
+        }
     }
 
     async fn keep_time(self: Arc<Self>) {
@@ -196,6 +225,9 @@ impl State {
             // One that cannot be sent is as good as lost.
             self.lines.get(&to).map(|line| line.quic.send_datagram(datagram.into()));
         }
+        let is_needed =
+            |(_, alarm): &mut (Thread, Duration)| self.relay.referee_wake().is_some_and(|wake| wake < *alarm);
+        self.idle_referee.take_if(is_needed).into_iter().for_each(|(thread, _)| thread.unpark());
         for (id, line) in &self.lines {
             if !self.relay.is_connected(*id) {
                 line.dismissed.notify_one();

@@ -27,6 +27,8 @@ pub struct RelayConfig {
     pub spectator_delay: Duration,
     /// The largest compressed snapshot that the relay takes from a player: 64 MiB by default.
     pub max_snapshot_bytes: usize,
+    /// How often a referee heals one connection. The next time that it diverges, it is dropped. 3 by default.
+    pub max_heals: u32,
 }
 
 impl Default for RelayConfig {
@@ -41,6 +43,7 @@ impl Default for RelayConfig {
             max_spectators: 32,
             spectator_delay: Duration::ZERO,
             max_snapshot_bytes: 64 << 20,
+            max_heals: 3,
         }
     }
 }

@@ -1,20 +1,54 @@
-//! Compares hashes, turn by turn. The players settle each turn's hash; everyone else is checked against it.
+//! Compares hashes, turn by turn. A referee or else the players settle each turn's hash; everyone else is checked against it.
 
 use phalanx_engine::{PlayerId, TurnNumber, state::StateHash};
 
 use super::{ConnectionId, Relay, member::Member, seats::FORGIVENESS, timetable::Timetable};
-use crate::{Desync, DropReason, Ending, MAX_DATAGRAM_BYTES, protocol::Report, time::micros};
+use crate::{Desync, Ending, MAX_DATAGRAM_BYTES, protocol::Report, time::micros};
 
 impl Relay {
     /// One who resigns still has a say in whether that ended the game.
-    pub(super) fn voters(&self) -> impl Iterator<Item = (ConnectionId, PlayerId, &Member)> + Clone {
+    fn players_with_a_say(&self) -> impl Iterator<Item = (ConnectionId, PlayerId, &Member)> + Clone {
         self.taken_seats().filter_map(|(player, seat)| {
             let id = seat.holder.filter(|_| seat.resigned_on.is_none_or(|last| self.log.agreed() <= last + 1))?;
             self.members.get(&id).filter(|member| member.plays_from.is_some()).map(|member| (id, player, member))
         })
     }
 
+    /// One who waits for a snapshot must not hold back the hash that it is checked against.
+    fn voters(&self) -> impl Iterator<Item = (ConnectionId, PlayerId, &Member)> + Clone {
+        let has_to_wait = |member: &Member| member.wants_snapshot_since().is_some();
+        let do_all_wait = self.players_with_a_say().all(|(.., member)| has_to_wait(member));
+        self.players_with_a_say().filter(move |(.., member)| do_all_wait || !has_to_wait(member))
+    }
+
+    fn is_overdue(&self, member: &Member, turn: TurnNumber, timetable: Timetable) -> bool {
+        // The report after a pause's last turn is not owed until the pause ends.
+        let is_owed = timetable.pause.is_none() || turn < timetable.end();
+        let is_excused = member.channel.turns_out.backlog() > MAX_DATAGRAM_BYTES || member.health.cure.is_some();
+        let patience = 3 * micros(self.config.max_hold) + if is_excused { FORGIVENESS } else { 0 };
+        is_owed && self.clock.now - timetable.due(turn) > patience
+    }
+
+    /// Nothing waits for a player's hash, so all that is left to do is to drop those who are too far behind.
+    fn check_against_referee(&mut self, timetable: Timetable) {
+        self.check_against_agreed();
+        if self.ending.is_some() {
+            return;
+        }
+        let is_lagging = |member: &Member| {
+            member.reported() < self.log.agreed() && self.is_overdue(member, member.reported(), timetable)
+        };
+        let laggards: Vec<_> = self.players_with_a_say().filter(|it| is_lagging(it.2)).map(|(id, ..)| id).collect();
+        laggards.into_iter().for_each(|id| self.drop_laggard(id));
+        if self.players_with_a_say().next().is_none() {
+            self.await_returners();
+        }
+    }
+
     pub(super) fn compare_hashes(&mut self, timetable: Timetable) {
+        if self.is_refereed() {
+            return self.check_against_referee(timetable);
+        }
         loop {
             self.check_against_agreed();
             let turn = self.log.agreed();
@@ -23,10 +57,7 @@ impl Relay {
             }
             let missing = self.voters().find(|(.., member)| member.reported() <= turn);
             if let Some((id, _, member)) = missing {
-                // The report after a pause's last turn is not owed until the pause ends.
-                let is_owed = timetable.pause.is_none() || turn < timetable.end();
-                let excuse = if member.channel.turns_out.backlog() > MAX_DATAGRAM_BYTES { FORGIVENESS } else { 0 };
-                if !is_owed || self.clock.now - timetable.due(turn) <= 3 * micros(self.config.max_hold) + excuse {
+                if !self.is_overdue(member, turn, timetable) {
                     return;
                 }
                 // One who was never sent the turn is not to blame. It waits for a player who says that the game is over.
@@ -46,6 +77,7 @@ impl Relay {
                 }
                 [(_, Report::Over(outcome)), ..] => self.end(Ending::Completed(turn, outcome)),
                 [(_, Report::Hash(hash)), ..] => self.log.agree(hash),
+                [(_, Report::Healed(_)), ..] => unreachable!("it is never queued"),
             }
         }
     }
@@ -61,7 +93,7 @@ impl Relay {
                 member.checked += 1;
             }
         }
-        diverged.into_iter().for_each(|(id, turn)| self.drop_member(id, DropReason::Diverged(turn)));
+        diverged.into_iter().for_each(|(id, turn)| self.heal_or_drop(id, turn));
     }
 }
 

@@ -7,7 +7,7 @@ use phalanx_engine::{
 
 use super::{ConnectionId, Relay, log::Log, member::Stage, seats::Seat};
 use crate::{
-    Breach, COMMAND_OVERHEAD, Late, MAX_BACKLOG_BYTES, MAX_LEAD_TURNS, MAX_MESSAGE_BYTES, MAX_TEXT_BYTES,
+    Breach, COMMAND_OVERHEAD, DropReason, Late, MAX_BACKLOG_BYTES, MAX_LEAD_TURNS, MAX_MESSAGE_BYTES, MAX_TEXT_BYTES,
     MAX_TURN_BYTES, MAX_TURN_COMMANDS,
     channel::next_record,
     protocol::{ClientStatus, Input, Message, Report, Request},
@@ -33,10 +33,11 @@ impl Relay {
         } else if !member.datagram_allowance.take(now, 1) {
             return Err(Breach::Flooding);
         }
-        if let Some(ClientStatus { down: Some(down), is_busy }) = status {
+        if let Some(ClientStatus { down: Some(down), is_busy, leeway }) = status {
             // Others wait on this figure, so it is believed only as far as a link can be without being dropped.
             let down = down.at_most(longest);
             (member.down, member.is_busy) = (Some((down, down.lead_time(terms.rate, players))), is_busy);
+            member.leeway = leeway.unwrap_or_default();
             member.channel.outward = (down.loss(), member.round_trip().unwrap_or(0));
         }
         self.read_inputs(id)?;
@@ -75,20 +76,33 @@ impl Relay {
     fn read_reports(&mut self, id: ConnectionId) -> Result<(), Breach> {
         let own_parts =
             self.members[&id].plays_from.and(self.members[&id].seat).and_then(|player| self.awaited(player));
-        let member = self.member(id);
-        let could_have_run = member.released.min(own_parts.unwrap_or(TurnNumber::MAX));
-        let (mut next, is_following) = (member.reported(), member.stage == Stage::Following);
+        let (now, member, mut reports) = (self.clock.now, self.member(id), Vec::new());
         member.channel.notes_in.read(16, |bytes| {
             while let Some(report) = next_record::<Report>(bytes)? {
-                let is_last = matches!(report, Report::Over(_));
-                if !is_following || member.is_finished || next + u32::from(!is_last) > could_have_run {
-                    return Err(Breach::TooEarly);
-                }
-                member.reports.push_back(report);
-                (next, member.is_finished) = (next + 1, is_last);
+                reports.push(report);
             }
             Ok(())
-        })
+        })?;
+        let could_have_run = member.released.min(own_parts.unwrap_or(TurnNumber::MAX));
+        for report in reports {
+            let is_last = matches!(report, Report::Over(_));
+            match report {
+                Report::Healed(was_taken) if member.end_cure(was_taken, now)? => {
+                    let turn = member.checked;
+                    self.drop_member(id, DropReason::Diverged(turn));
+                    break;
+                }
+                Report::Healed(_) => {}
+                _ if member.health.has_diverged => {}
+                _ if member.stage != Stage::Following || member.is_finished => return Err(Breach::TooEarly),
+                _ if member.reported() + u32::from(!is_last) > could_have_run => return Err(Breach::TooEarly),
+                _ => {
+                    member.reports.push_back(report);
+                    member.is_finished = is_last;
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn read_message(&mut self, id: ConnectionId, bytes: &[u8]) -> Result<(), Breach> {
@@ -124,6 +138,7 @@ impl Relay {
                 self.end_pause()
             }
             Request::Restored(is_true) => self.judge_snapshot(id, is_true)?,
+            Request::CatchUp => self.catch_up(id),
             // These were overtaken by events.
             Request::Loaded(_) | Request::Resume | Request::SnapshotPiece { .. } => {}
         }

@@ -80,7 +80,7 @@ impl Relay {
         self.announce(RelayEvent::Joined(seat, name.clone()));
         let (config, now, pieces) = (&self.config, self.clock.now, self.setup.clone());
         let (late, drop_after, title) = (config.late, config.drop_after, config.title.clone());
-        let welcome = Welcome { seat, terms: self.terms, late, drop_after, title };
+        let welcome = Welcome { seat, terms: self.terms, late, has_referee: self.is_refereed(), drop_after, title };
         let member = self.member(id);
         (member.seat, member.name, member.has_stale_lobby) = (seat, name, true);
         member.transfer = Some(Transfer { pieces, sent: 0, cargo: Cargo::Setup });
@@ -147,6 +147,7 @@ impl Relay {
         let mut players = self.members.values().filter(|member| member.seat.is_some());
         if self.is_settled
             && self.timetable.is_none()
+            && self.post.as_ref().is_none_or(|post| post.loaded_round == self.round)
             && players.all(|member| member.stage == Stage::Loaded && member.down.is_some())
         {
             self.start();

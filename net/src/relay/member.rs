@@ -4,18 +4,19 @@ use std::{collections::VecDeque, ops::Range, sync::Arc};
 
 use phalanx_engine::{PlayerId, Rate, TurnNumber};
 
-use super::{Access, snapshots::Snapshot};
+use super::{Access, healing::Health, snapshots::Snapshot};
 use crate::{
     MAX_COPIES, MAX_REQUESTS_PER_SECOND, Path, REQUEST_BURST,
     bucket::Bucket,
     channel::Channel,
-    protocol::{Cargo, Message, Report, encode},
+    protocol::{Cargo, Leeway, Message, Report, encode},
     relay::ConnectionId,
     time::Micros,
 };
 
-/// A member is dropped when this many messages wait for it.
+/// A member is dropped when this many messages, or this many refusals, wait for it.
 const MAX_UNREAD_MESSAGES: usize = 1024;
+const MAX_UNREAD_REFUSALS: usize = 1 << 20;
 /// Others decide how much chat there is, so a slow reader loses the oldest and is not blamed.
 const MAX_UNREAD_NEWS: usize = 256;
 const DATAGRAM_BURST: usize = 2000;
@@ -52,6 +53,7 @@ pub(super) struct Member {
     /// The way to this client, and the time to allow for it.
     pub down: Option<(Path, Micros)>,
     pub is_busy: bool,
+    pub leeway: Leeway,
     pub datagram_allowance: Bucket,
     /// The datagrams that did not count against the allowance.
     pub free_datagrams: u64,
@@ -78,6 +80,9 @@ pub(super) struct Member {
     pub reports: VecDeque<Report>,
     pub checked: TurnNumber,
     pub is_finished: bool,
+    pub health: Health,
+    /// Its commands that the referee has refused, until it is sent their turns.
+    pub refusals: VecDeque<(TurnNumber, Box<[u8]>, &'static str)>,
 }
 
 impl Member {
@@ -92,6 +97,7 @@ impl Member {
             channel: Channel::default(),
             down: None,
             is_busy: false,
+            leeway: Leeway::default(),
             datagram_allowance: Bucket::new(DATAGRAM_BURST, datagrams_per_second),
             free_datagrams: 0,
             // Twice what a client allows itself, since an outage bunches its requests.
@@ -109,6 +115,8 @@ impl Member {
             reports: VecDeque::new(),
             checked: first_turn,
             is_finished: false,
+            health: Health::default(),
+            refusals: VecDeque::new(),
         }
     }
 
@@ -143,7 +151,7 @@ impl Member {
     }
 
     pub fn is_clogged(&self) -> bool {
-        self.messages.len() >= MAX_UNREAD_MESSAGES
+        self.messages.len() >= MAX_UNREAD_MESSAGES || self.refusals.len() > MAX_UNREAD_REFUSALS
     }
 
     /// Makes `last` the only message left.
@@ -151,6 +159,7 @@ impl Member {
         (self.transfer, self.snapshot, self.history, self.has_stale_lobby) = (None, None, 0..0, false);
         (self.seat, self.plays_from, self.channel) = (None, None, Channel::default());
         (self.messages, self.news) = ([encode(last)].into(), VecDeque::new());
+        self.refusals = VecDeque::new();
         self.enter(Stage::Leaving, now);
     }
 

@@ -62,7 +62,9 @@ impl Relay {
     /// Those who are behind hear of the end once they have run every agreed turn.
     fn ending_for(&self, member: &Member) -> Option<&Ending> {
         let has_caught_up = member.stage == Stage::Following && member.checked >= self.log.agreed();
-        self.ending().filter(|ending| has_caught_up || member.is_present() && matches!(ending, Ending::Desync(_)))
+        self.ending().filter(|ending| {
+            has_caught_up || member.is_present() && matches!(ending, Ending::Desync(_) | Ending::RefereeFailed(_))
+        })
     }
 }
 

@@ -1,10 +1,12 @@
 mod config;
 mod hashes;
+mod healing;
 mod input;
 mod lobby;
 mod log;
 mod member;
 mod messages;
+mod referee;
 mod resume;
 mod seats;
 mod snapshots;
@@ -21,13 +23,14 @@ pub use config::RelayConfig;
 use log::Log;
 use member::{Member, Stage};
 use phalanx_engine::{Game, MatchSetup, PlayerId, SeatSetup, SetupError, Terms, Turn, TurnNumber, state::StateHash};
+use referee::Post;
 use seats::Seat;
 use snapshots::Snapshots;
 use timetable::Timetable;
 use tracing::info;
 
 use crate::{
-    DropReason, Ending, Late, MAX_STATE_BYTES,
+    DropReason, Ending, MAX_STATE_BYTES,
     pieces::pack_all,
     protocol::{RelayStatus, Start},
     time::{Clock, Micros, SECOND, micros},
@@ -64,10 +67,12 @@ pub enum RelayEvent {
     Paused(PlayerId),
     /// The pause is over.
     Resumed,
+    /// Someone's hash of this turn is not the referee's, and they are being healed.
+    Diverged(Option<PlayerId>, TurnNumber),
 }
 
 /// The middle of a match. It runs the lobby, merges the players' commands, keeps the schedule and compares hashes.
-/// It never runs the game. It can live in one player's process or on its own.
+/// It runs the game only [as a referee](Self::with_referee). It can live in one player's process or on its own.
 ///
 /// For each new connection, call [`connect`](Self::connect). Whenever something arrives or
 /// [`next_wake`](Self::next_wake) passes:
@@ -104,6 +109,7 @@ pub struct Relay {
     /// Since when no player has had a say.
     deserted_at: Option<Micros>,
     snapshots: Snapshots,
+    post: Option<Post>,
     events: VecDeque<RelayEvent>,
     ending: Option<(Ending, Micros)>,
 }
@@ -149,6 +155,7 @@ impl Relay {
             sealed: first_turn.unwrap_or(0),
             deserted_at: None,
             snapshots: Snapshots::default(),
+            post: None,
             events: VecDeque::new(),
             ending: None,
         })
@@ -224,7 +231,7 @@ impl Relay {
         self.run_lobby();
         let Some(timetable) = self.timetable else { return };
         if self.ending.is_none() {
-            if self.deserted_at.is_none() {
+            if self.deserted_at.is_none() && !self.is_refereed() {
                 self.close_turns(timetable);
             }
             self.seat_returners(timetable);
@@ -241,6 +248,15 @@ impl Relay {
 
     /// The next datagram that is due, and whom it is for. It also does whatever else has fallen due.
     pub fn poll_transmit(&mut self, now: Duration) -> Option<(ConnectionId, Vec<u8>)> {
+        loop {
+            let datagram = self.next_datagram(now);
+            if datagram.is_some() || !self.attend_to_referee(now) {
+                return datagram;
+            }
+        }
+    }
+
+    fn next_datagram(&mut self, now: Duration) -> Option<(ConnectionId, Vec<u8>)> {
         let now = self.clock.set(now);
         if self.sending_at.take() != Some(now) {
             self.advance();
@@ -263,9 +279,7 @@ impl Relay {
             true => member.channel.next_send(),
             false => member.stage_began + micros(self.config.drop_after),
         };
-        let is_closing = self.config.late == Late::Defer && self.ending.is_none() && self.deserted_at.is_none();
-        let closing = self.timetable.filter(|timetable| is_closing && self.log.closed() < timetable.end());
-        let closing = closing.map(|timetable| timetable.due(self.log.closed()));
+        let closing = self.next_closing().filter(|_| self.closes_turns_itself());
         let giving_up = self.deserted_at.filter(|_| self.ending.is_none()).map(|_| self.clock.now + SECOND / 4);
         self.members.values().map(wake_for).chain(closing).chain(giving_up).min().map(|moment| self.clock.at(moment))
     }
@@ -280,7 +294,7 @@ impl Relay {
         self.timetable.map(|timetable| self.clock.at(timetable.start))
     }
 
-    /// How many turns the players have run with equal hashes.
+    /// How many turns the players have run with equal hashes, or the referee has run.
     pub fn agreed_turns(&self) -> TurnNumber {
         self.log.agreed()
     }

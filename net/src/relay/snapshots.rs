@@ -1,4 +1,4 @@
-//! Brings late joiners into a running match, from a snapshot that a player supplies.
+//! Brings late joiners into a running match, from a snapshot that the referee or else a player supplies.
 //!
 //! The relay cannot read a snapshot. It passes one on with the agreed hash of its turn, and the joiner checks it.
 
@@ -14,7 +14,7 @@ use super::{
     timetable::Timetable,
 };
 use crate::{
-    Breach, MAX_STATE_BYTES, Refusal,
+    Breach, Ending, MAX_STATE_BYTES, Refusal,
     protocol::{Cargo, Message},
     time::{Micros, SECOND, micros, span_of},
 };
@@ -27,20 +27,22 @@ const SHARED_FOR: Micros = 10 * SECOND;
 const DONOR_PATIENCE: Micros = 15 * SECOND;
 /// What a piece counts for beyond its bytes, so that empty ones are not free.
 const PIECE_OVERHEAD: usize = 64;
+/// No connection has this number.
+const REFEREE: ConnectionId = ConnectionId(0);
 
 #[derive(Clone)]
 pub(super) struct Snapshot {
     donor: ConnectionId,
     ordered_at: Micros,
-    next_turn: TurnNumber,
-    pieces: Arc<[Box<[u8]>]>,
+    pub next_turn: TurnNumber,
+    pub pieces: Arc<[Box<[u8]>]>,
 }
 
 struct Order {
     donor: ConnectionId,
     placed_at: Micros,
     heard_at: Micros,
-    /// The donor had run this many turns already, so its snapshot cannot be older.
+    /// The donor has run this many turns already, and its snapshot must not be older.
     least_turn: TurnNumber,
     pieces: Vec<Box<[u8]>>,
     bytes: usize,
@@ -65,16 +67,22 @@ impl Relay {
                 let is_young = age <= YOUNG_MATCH + delay && self.log.first() <= self.first_turn;
                 if is_young { member.follow(now) } else { member.enter(Stage::AwaitingSnapshot, now) }
             }
-            if member.stage != Stage::AwaitingSnapshot {
-                continue;
-            }
-            let oldest = member.stage_began - if member.seat.is_none() { SHARED_FOR } else { 0 };
-            let suits = |it: &&Snapshot| it.ordered_at >= oldest && !member.distrusted.contains(&it.donor);
+            let Some(since) = member.wants_snapshot_since() else { continue };
+            let (is_joining, has_diverged) = (member.stage == Stage::AwaitingSnapshot, member.health.has_diverged);
+            let oldest = since - if member.seat.is_none() && is_joining { SHARED_FOR } else { 0 };
+            let suits = |it: &&Snapshot| {
+                let can_serve = !has_diverged || it.donor == REFEREE && it.next_turn > member.checked;
+                it.ordered_at >= oldest && can_serve && (has_diverged || !member.distrusted.contains(&it.donor))
+            };
             member.snapshot = member.snapshot.take().or_else(|| self.snapshots.latest.as_ref().filter(suits).cloned());
             if let Some(Snapshot { next_turn, pieces, .. }) = &member.snapshot
                 && (delay == 0 || *next_turn <= timetable.due_by(now - delay))
                 && let Some(agreed) = self.log.hash(next_turn - 1)
             {
+                if !is_joining {
+                    member.send_cure(&self.log);
+                    continue;
+                }
                 let cargo = Cargo::Snapshot { next_turn: *next_turn, agreed };
                 member.transfer = Some(Transfer { pieces: pieces.clone(), sent: 0, cargo });
                 member.enter(Stage::Restoring, now);
@@ -87,43 +95,72 @@ impl Relay {
     fn order_snapshot(&mut self) {
         let now = self.clock.now;
         let has_failed = |order: &mut Order| {
-            now - order.heard_at > DONOR_PATIENCE
-                || now - order.placed_at > MAX_LOADING_TIME
-                || !self.members.get(&order.donor).is_some_and(|it| it.is_present())
+            let is_late = now - order.heard_at > DONOR_PATIENCE || now - order.placed_at > MAX_LOADING_TIME;
+            order.donor != REFEREE && (is_late || !self.members.get(&order.donor).is_some_and(|it| it.is_present()))
         };
         if let Some(order) = self.snapshots.order.take_if(has_failed) {
             self.distrust(order.donor);
         }
-        let mut waiting = self.members.iter().filter(|(_, member)| member.stage == Stage::AwaitingSnapshot);
         if self.ending.is_some() {
-            let is_hopeless =
-                |member: &Member| member.snapshot.as_ref().is_none_or(|it| it.next_turn > self.log.agreed());
-            let hopeless: Vec<_> = waiting.filter(|(_, member)| is_hopeless(member)).map(|(id, _)| *id).collect();
-            return hopeless.into_iter().for_each(|id| self.refuse(id, Refusal::MatchOver));
+            let is_hopeless = |member: &Member| {
+                member.stage == Stage::AwaitingSnapshot
+                    && member.snapshot.as_ref().is_none_or(|it| it.next_turn > self.log.agreed())
+            };
+            let hopeless: Vec<_> = self.members.iter().filter(|(_, it)| is_hopeless(it)).map(|(id, _)| *id).collect();
+            hopeless.into_iter().for_each(|id| self.refuse(id, Refusal::MatchOver));
         }
-        let may_order = |member: &Member| member.seat.is_some() || now >= self.snapshots.rests_until;
-        let joiner = waiting.find(|(_, member)| member.snapshot.is_none() && may_order(member));
-        let Some((&id, joiner)) = joiner.filter(|_| self.snapshots.order.is_none()) else { return };
-        let players = self.members.iter().filter(|(_, member)| member.plays_from.is_some() && member.checked > 0);
-        let trusted = players.filter(|(donor, _)| !joiner.distrusted.contains(donor));
-        let Some((&donor, member)) = trusted.min_by_key(|(_, member)| member.lead_time()) else {
+        let may_order = |member: &Member| {
+            let is_in_want = member.wants_snapshot_since().is_some() && member.snapshot.is_none();
+            let has_use = self.ending.is_none() || member.health.has_diverged;
+            is_in_want && has_use && (member.seat.is_some() || now >= self.snapshots.rests_until)
+        };
+        let taker = self.members.iter().find(|(_, member)| may_order(member));
+        let Some((&id, taker)) = taker.filter(|_| self.snapshots.order.is_none()) else { return };
+        let Some((donor, least_turn)) = self.donor_for(taker) else {
             // Without a snapshot it is a long way, but the turns lead to the same state.
-            let has_every_turn = self.log.first() <= self.first_turn;
-            return if has_every_turn { self.member(id).follow(now) } else { self.refuse(id, Refusal::NoSnapshot) };
+            return match taker.stage {
+                Stage::Following => self.member(id).health.cure = None,
+                _ if self.log.first() <= self.first_turn => self.member(id).follow(now),
+                _ => self.refuse(id, Refusal::NoSnapshot),
+            };
         };
         debug!(donor = donor.0, "snapshot ordered");
-        let least_turn = member.checked;
         self.snapshots.order =
             Some(Order { donor, placed_at: now, heard_at: now, least_turn, pieces: Vec::new(), bytes: 0 });
         (self.snapshots.orders_placed, self.snapshots.rests_until) =
             (self.snapshots.orders_placed + 1, now + SHARED_FOR / 2);
-        let order = self.snapshots.orders_placed;
-        self.member(donor).snapshot_credit = MAX_STATE_BYTES;
-        self.member(donor).tell(&Message::SnapshotWanted { order });
+        if let Some(member) = self.members.get_mut(&donor) {
+            member.snapshot_credit = MAX_STATE_BYTES;
+            member.tell(&Message::SnapshotWanted { order: self.snapshots.orders_placed });
+        }
+    }
+
+    /// Whom to ask, and for a snapshot after how many turns at least.
+    fn donor_for(&self, taker: &Member) -> Option<(ConnectionId, TurnNumber)> {
+        if taker.health.has_diverged {
+            return Some((REFEREE, taker.checked + 1));
+        }
+        if self.is_refereed() {
+            return (!taker.distrusted.contains(&REFEREE)).then_some((REFEREE, self.log.agreed()));
+        }
+        let players = self.members.iter().filter(|(_, member)| member.plays_from.is_some() && member.checked > 0);
+        let trusted = players.filter(|(id, member)| !taker.distrusted.contains(id) && member.health.cure.is_none());
+        trusted.min_by_key(|(_, member)| member.lead_time()).map(|(id, member)| (*id, member.checked))
+    }
+
+    /// After how many turns at least.
+    pub(super) fn snapshot_wanted_of_referee(&self) -> Option<TurnNumber> {
+        let order = self.snapshots.order.as_ref().filter(|order| order.donor == REFEREE)?;
+        (!matches!(self.ending(), Some(Ending::RefereeFailed(_)))).then_some(order.least_turn)
+    }
+
+    pub(super) fn take_referee_snapshot(&mut self, next_turn: TurnNumber, pieces: Vec<Box<[u8]>>) {
+        let Some(Order { donor, placed_at, .. }) = self.snapshots.order.take() else { return };
+        self.snapshots.latest = Some(Snapshot { donor, ordered_at: placed_at, next_turn, pieces: pieces.into() });
     }
 
     fn distrust(&mut self, donor: ConnectionId) {
-        let waiting = self.members.values_mut().filter(|member| member.stage == Stage::AwaitingSnapshot);
+        let waiting = self.members.values_mut().filter(|member| member.wants_snapshot_since().is_some());
         waiting.filter(|member| member.snapshot.is_none()).for_each(|member| member.distrusted.push(donor));
     }
 

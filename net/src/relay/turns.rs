@@ -1,6 +1,6 @@
 //! Closing turns, sending them out, and waiting for those who are late.
 
-use phalanx_engine::{MAX_PLAYERS, Notice, PlayerId, TurnNumber};
+use phalanx_engine::{MAX_PLAYERS, Notice, PlayerId, TurnNumber, wire::Bytes};
 
 use super::{
     Relay,
@@ -11,9 +11,9 @@ use super::{
     timetable::Timetable,
 };
 use crate::{
-    Late, MAX_TURN_BYTES, MAX_TURN_COMMANDS, RELEASE_WINDOW_TURNS,
-    protocol::{Overdue, Schedule},
-    time::{GRACE, MILLISECOND, Micros, SECOND, micros},
+    Late, MAX_PREDICT_TURNS, MAX_REASON_BYTES, MAX_TURN_BYTES, MAX_TURN_COMMANDS, RELEASE_WINDOW_TURNS,
+    protocol::{Leeway, Overdue, Refusals, Schedule},
+    time::{GRACE, MILLISECOND, Micros, SECOND, micros, span_of},
 };
 
 /// Turns go out at most this much sooner than the slowest link needs, so that a pause takes hold promptly.
@@ -41,11 +41,27 @@ impl Relay {
         self.members.values().filter(|member| member.plays_from.is_some()).map(Member::lead_time).max().unwrap_or(0)
     }
 
+    fn leeways(&self) -> impl Iterator<Item = Leeway> {
+        let has_say = |member: &&Member| member.plays_from.and(member.seat).and_then(|it| self.awaited(it)).is_some();
+        self.members.values().filter(has_say).map(|member| member.leeway)
+    }
+
+    fn lateness(&self) -> u8 {
+        self.leeways().map(|leeway| leeway.lateness).max().unwrap_or(0).min(MAX_PREDICT_TURNS as u8)
+    }
+
+    /// Nobody has to wait yet for a part that was due after this.
+    fn late_before(&self) -> Micros {
+        let least_window = self.leeways().map(|leeway| leeway.window).min().unwrap_or(0);
+        let turns = u32::from(least_window.max(self.lateness())).min(MAX_PREDICT_TURNS);
+        self.clock.now - span_of(turns, self.terms.rate)
+    }
+
     /// The turn that the match is waiting for, if it is past due.
     fn overdue_turn(&self, timetable: Timetable) -> Option<TurnNumber> {
         // Once the game is over, players rightly stop sending parts.
         let is_over = self.members.values().any(|member| member.plays_from.is_some() && member.is_finished);
-        Some(self.first_incomplete(None)).filter(|turn| *turn < timetable.due_by(self.clock.now) && !is_over)
+        Some(self.first_incomplete(None)).filter(|turn| *turn < timetable.due_by(self.late_before()) && !is_over)
     }
 
     /// Holds the schedule while a turn is overdue, so that nobody races to make up for a long wait.
@@ -57,9 +73,14 @@ impl Relay {
         if let Some(timetable) = self.timetable.as_mut().filter(|_| self.deserted_at.is_some()) {
             timetable.hold(self.log.closed(), now);
         }
-        let overdue = self.timetable.and_then(|timetable| self.overdue_turn(timetable));
-        let waited =
-            overdue.zip(self.timetable.as_mut()).map_or(0, |(turn, timetable)| timetable.hold(turn, now - GRACE));
+        // A slow referee slows the match.
+        if self.is_refereed()
+            && let Some(timetable) = self.timetable.as_mut().filter(|it| self.log.closed() < it.end())
+        {
+            timetable.hold(self.log.closed(), now - GRACE);
+        }
+        let (overdue, held_to) = (self.timetable.and_then(|it| self.overdue_turn(it)), self.late_before() - GRACE);
+        let waited = overdue.zip(self.timetable.as_mut()).map_or(0, |(turn, timetable)| timetable.hold(turn, held_to));
         for player in self.terms.seats() {
             let is_late = overdue.is_some() && self.awaited(player) == overdue;
             let Some(seat) = &mut self.seats[player.index()] else { continue };
@@ -84,13 +105,32 @@ impl Relay {
         timetable.due_by(self.clock.now + ahead).max(self.sealed)
     }
 
+    /// Under `defer`, when the next turn is to close.
+    pub(super) fn next_closing(&self) -> Option<Micros> {
+        let is_closing = self.config.late == Late::Defer && self.ending.is_none() && self.deserted_at.is_none();
+        let timetable = self.timetable.filter(|timetable| is_closing && self.log.closed() < timetable.end())?;
+        Some(timetable.due(self.log.closed()))
+    }
+
     pub(super) fn close_turns(&mut self, timetable: Timetable) {
-        for number in self.log.closed()..self.horizon(timetable).min(self.first_incomplete(None)) {
-            for (player, seat) in self.terms.seats().zip(self.seats.iter_mut().flatten()) {
-                seat.fill(player, number, self.log.open_turn(number));
-            }
-            self.log.close_next();
+        for _ in self.log.closed()..self.horizon(timetable).min(self.first_incomplete(None)) {
+            self.close_turn(|_, _, _| Ok(()));
         }
+    }
+
+    /// `vet` gets each deferred command, with its sender and the turns by which it is late.
+    pub(super) fn close_turn(&mut self, mut vet: impl FnMut(PlayerId, &[u8], u32) -> Result<(), &'static str>) {
+        let number = self.log.closed();
+        for (player, seat) in self.terms.seats().zip(self.seats.iter_mut().flatten()) {
+            let mut sender = seat.holder.and_then(|id| self.members.get_mut(&id)).filter(|it| it.plays_from.is_some());
+            seat.fill(player, number, self.log.open_turn(number), |command, asked| {
+                let Err(reason) = vet(player, &command, number - asked) else { return Some(command) };
+                let reason = &reason[..reason.floor_char_boundary(MAX_REASON_BYTES)];
+                sender.as_mut()?.refusals.push_back((number, command, reason));
+                None
+            });
+        }
+        self.log.close_next();
         self.sealed = self.sealed.max(self.log.closed());
     }
 
@@ -123,6 +163,12 @@ impl Relay {
                         .retain(|(sender, notice)| (Some(*sender), *notice) != (member.seat, Notice::Resigned));
                 }
                 member.channel.turns_out.write(&record);
+                if self.post.is_some() {
+                    let count = member.refusals.partition_point(|(turn, ..)| *turn <= member.released);
+                    let refused = member.refusals.range(..count).map(|(_, command, reason)| (Bytes(command), *reason));
+                    member.channel.turns_out.write(&refused.collect::<Refusals<'_>>());
+                    member.refusals.drain(..count);
+                }
                 member.channel.pacer.announce_news();
                 member.released += 1;
             }
@@ -140,6 +186,7 @@ impl Relay {
             epoch: timetable.epoch + delay,
             checked: member.checked,
             farthest: farthest.map(|(path, _)| path),
+            lateness: self.lateness(),
             plays_from: member.plays_from,
             pause: timetable.pause.map(|pause| (pause.by, pause.after)),
             overdue: self.overdue_turn(timetable).map(|turn| self.blame(turn)),
@@ -160,8 +207,15 @@ impl Relay {
 }
 
 impl Seat {
-    /// Moves as much deferred input into a turn as is due and fits.
-    fn fill(&mut self, player: PlayerId, number: TurnNumber, turn: &mut OpenTurn) {
+    /// Moves as much deferred input into a turn as is due and fits. `admit` gets each command and the turn that it asked
+    /// for, and may keep it out.
+    fn fill(
+        &mut self,
+        player: PlayerId,
+        number: TurnNumber,
+        turn: &mut OpenTurn,
+        mut admit: impl FnMut(Box<[u8]>, TurnNumber) -> Option<Box<[u8]>>,
+    ) {
         let (mut room, mut count) = (MAX_TURN_BYTES, 0);
         while let Some(entry) = self.deferred.first_entry().filter(|entry| entry.key().0 <= number) {
             let size = size_of(entry.get().as_deref().unwrap_or_default());
@@ -169,12 +223,12 @@ impl Seat {
                 break;
             }
             (room, count, self.deferred_bytes) = (room - size, count + 1, self.deferred_bytes - size);
-            let Some(command) = entry.remove() else {
+            let ((asked, _), Some(command)) = entry.remove_entry() else {
                 turn.notices.push((player, Notice::Resigned));
                 (self.is_active, self.resigned_on, self.deferred_bytes) = (false, Some(number), 0);
                 return self.deferred.clear();
             };
-            turn.commands.push((player, command));
+            turn.commands.extend(admit(command, asked).map(|command| (player, command)));
         }
     }
 }

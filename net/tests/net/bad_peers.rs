@@ -19,7 +19,8 @@ const TURNS: u32 = 800;
 
 type Segment = Option<(u64, Vec<u8>)>;
 /// A client's datagram: number, time, status, receipt, two acknowledgements, and pieces of the two streams.
-type Datagram = (u64, u64, (Option<(i32, u32, u16, u8)>, bool), (u64, u64), u64, u64, Segment, Segment);
+type Datagram =
+    (u64, u64, (Option<(i32, u32, u16, u8)>, bool, Option<[u8; 2]>), (u64, u64), u64, u64, Segment, Segment);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Lane {
@@ -93,7 +94,7 @@ impl Table {
             segments[stream] = Some((self.stream_ends[stream], piece.to_vec()));
             self.stream_ends[stream] += piece.len() as u64;
             let [turns, notes] = segments;
-            let datagram: Datagram = (0, 0, (None, false), (0, 0), 0, 0, turns, notes);
+            let datagram: Datagram = (0, 0, (None, false, None), (0, 0), 0, 0, turns, notes);
             self.relay.handle_datagram(self.now, self.players[2].0, &encode(&datagram));
         }
     }

@@ -2,17 +2,17 @@
 //!
 //! `PHALANX_SEEDS=0..10000` chooses the seeds.
 
-use std::{cell::RefCell, ops::Range, panic::catch_unwind, rc::Rc, time::Duration};
+use std::{cell::RefCell, collections::BTreeSet, ops::Range, panic::catch_unwind, rc::Rc, time::Duration};
 
-use phalanx_engine::{Notice, PlayerId, Rng};
+use phalanx_engine::{EventStatus, Notice, PlayerId, Rng};
 use phalanx_net::{
-    Access, ClientConfig, Delay, DropReason, Ending, Phase,
+    Access, ClientConfig, Delay, DropReason, Ending, Late, Phase,
     sim::{Direction, Link},
 };
 
 use crate::{
     harness::{BOTH_MODELS, Match, link, seconds, setup, under},
-    player::{Note, Notes, Player, noise, seated, spectator},
+    player::{Mind, Note, Notes, Player, noise, seated, spectator},
 };
 
 const DIRECTIONS: [Direction; 2] = [Direction::Up, Direction::Down];
@@ -56,7 +56,9 @@ impl Trial {
         let mut config = under(pick(&mut rng, &BOTH_MODELS));
         (config.drop_after, config.max_pause) = (seconds(pick(&mut rng, &[5, 10])), seconds(3));
         config.spectator_delay = seconds(pick(&mut rng, &[0, 0, 5]));
-        let game = Match::empty(&setup(players, rate, rate * MATCH_SECONDS), config, seed);
+        let has_referee = config.late == Late::Defer && rng.below(2) == 0;
+        config.max_heals = u32::MAX;
+        let game = Match::of(&setup(players, rate, rate * MATCH_SECONDS), config, has_referee, seed);
         let peers = usize::from(players) + rng.below(2) as usize;
         let mut trial = Self { rng, game, lives: Vec::new(), is_down: vec![false; peers] };
         for peer in 0..peers {
@@ -81,6 +83,12 @@ impl Trial {
         let mut config = ClientConfig::default();
         config.delay = pick(&mut self.rng, &[Delay::Auto, Delay::Auto, Delay::Auto, Delay::Turns(12)]);
         config.copies = pick(&mut self.rng, &[1, 1, 1, 2]);
+        config.predict = pick(&mut self.rng, &[0, 0, 1, 3, 8, 8, 40, 128]);
+        config.frame = Duration::from_millis(pick(&mut self.rng, &[0, 0, 16]));
+        // Without a delay, a window that falls short of the link would slow the match to the end.
+        if config.predict == 128 && self.rng.below(2) == 0 {
+            config.delay = Delay::Turns(0);
+        }
         player.client.configure(config).unwrap();
         player.mind.ballast = pick(&mut self.rng, &[0, 100, 40_000]);
         player.mind.load_cost = milliseconds(&mut self.rng, 500);
@@ -91,7 +99,8 @@ impl Trial {
             let size = if rng.below(100) == 0 { rng.below(5000) } else { rng.below(30) };
             let is_due =
                 rng.below(terms.rate.per_second()) < 4 && turn + 3 * terms.rate.per_second() < terms.turn_limit;
-            let note = [&[life], &turn.to_le_bytes()[..], &noise(size as usize)].concat();
+            let manners = if rng.below(8) == 0 { &b"rude"[..] } else { b"" };
+            let note = [&[life], &turn.to_le_bytes()[..], &noise(size as usize), manners].concat();
             if is_due && client.submit(now, &note).is_ok() {
                 log.borrow_mut().push(note);
             }
@@ -114,7 +123,7 @@ impl Trial {
         let (span, now) =
             (milliseconds(&mut self.rng, if peer == 0 { 1000 } else { 14_000 }), self.game.network.local_time(peer));
         let turn = seconds(1) / self.game.terms.rate.per_second();
-        match self.rng.below(10) {
+        match self.rng.below(12) {
             _ if self.needs_start(peer) => self.start(peer),
             0 => self.game.network.cut(peer, direction, span),
             1 => self.game.cut(peer, span),
@@ -122,6 +131,16 @@ impl Trial {
             3 => self.game.mind(peer).turn_cost = turn * self.rng.below(if peer == 0 { 4 } else { 9 }) / 4,
             4 => drop(self.game.client(peer).pause(now)),
             5 => drop(self.game.client(peer).resume(now)),
+            10 if self.is_player(peer) && self.game.network.relay().is_refereed() => {
+                let ahead = self.rng.below(20);
+                let mind = self.game.mind(peer);
+                mind.corrupt_at = mind.simulation.as_ref().map(|simulation| simulation.next_turn() + ahead);
+            }
+            11 => {
+                let mut config = self.game.client(peer).config();
+                config.predict = if config.delay == Delay::Turns(0) { 64 } else { self.rng.below(12) };
+                self.game.client(peer).configure(config).unwrap();
+            }
             _ if peer == 0 => {}
             6 => self.game.network.set_link(peer, direction, bad_link(&mut self.rng)),
             7 => self.game.client(peer).leave(),
@@ -160,9 +179,10 @@ impl Trial {
         let (game, witness) = (&self.game, &self.game.players[0].mind);
         for (number, life) in self.lives.iter().enumerate() {
             let Player { client, mind } = life.remains.as_ref().unwrap_or(&game.players[life.peer]);
-            for (turn, hash) in
-                mind.backfill.iter().chain(&mind.turns).filter(|it| it.0.number < client.confirmed_turns())
-            {
+            let has_referee = game.network.relay().is_refereed();
+            let is_complete = matches!(client.ending(), Some(Ending::Completed(..)));
+            let settled = if has_referee && !is_complete { client.agreed_turns() } else { client.confirmed_turns() };
+            for (turn, hash) in mind.backfill.iter().chain(&mind.turns).filter(|it| it.0.number < settled) {
                 let agreed = game.network.relay().agreed_turn::<Notes>(turn.number);
                 assert_eq!(agreed, Some((turn.clone(), *hash)), "life {number} confirmed another turn");
             }
@@ -178,7 +198,12 @@ impl Trial {
             // A crash loses the commands that had not yet left, but never one before another that ran.
             let ran: Vec<_> =
                 witness.notes_from(life.peer as u8).into_iter().filter(|it| it[0] == number as u8).collect();
-            let accepted = life.accepted.borrow();
+            let is_rude = |note: &Note| has_referee && note.ends_with(b"rude");
+            let (rude, accepted): (Vec<_>, Vec<_>) = life.accepted.take().into_iter().partition(is_rude);
+            let refused: Vec<_> = mind.refused.iter().map(|it| it.command.clone()).collect();
+            assert!(rude.starts_with(&refused), "life {number}: a refusal was lost, repeated or made up");
+            assert!(life.remains.is_some() || refused.len() == rude.len(), "life {number}: a refusal never came");
+            check_events(mind, is_complete);
             assert!(accepted.starts_with(&ran), "life {number}: a command was lost, repeated or reordered");
             assert!(life.remains.is_some() || ran.len() == accepted.len(), "life {number}: a command never ran");
         }
@@ -196,6 +221,24 @@ impl Trial {
             assert!(last_seconds < seconds(4), "player {seat} took {last_seconds:?} for the last three seconds");
         }
     }
+}
+
+/// Each prediction gets one verdict, and what the game is told has happened is what has.
+fn check_events(mind: &Mind, is_complete: bool) {
+    let (mut open, mut happened) = (BTreeSet::new(), Vec::new());
+    for update in &mind.events {
+        match update.status {
+            EventStatus::Predicted(id) => assert!(open.insert(id)),
+            EventStatus::Confirmed(id) | EventStatus::Cancelled(id) => assert!(open.remove(&id)),
+            EventStatus::Certain => {}
+        }
+        if matches!(update.status, EventStatus::Certain | EventStatus::Confirmed(_)) {
+            happened.push((update.turn, &update.event));
+        }
+    }
+    assert!(open.is_empty() || !is_complete);
+    let ran = mind.turns.iter().flat_map(|(turn, _)| turn.commands.iter().map(|(_, note)| (turn.number, note)));
+    assert!(!mind.heals.is_empty() || ran.eq(happened));
 }
 
 fn seeds() -> Range<u64> {

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use phalanx_engine::{MatchSetup, Terms, TurnNumber};
+use phalanx_engine::{MatchSetup, Terms, TurnNumber, Workers};
 use phalanx_net::{
     Access, Client, ClientConfig, ClientStats, Ending, Identity, Late, Phase, Relay, RelayConfig,
     sim::{Direction, Link, Network},
@@ -58,15 +58,28 @@ impl Match {
     }
 
     pub fn with(config: RelayConfig, links: &[&str], rate: u32, turns: TurnNumber, seed: u64) -> Self {
-        let mut game = Self::empty(&setup(links.len() as u8, rate, turns), config, seed);
+        Self::empty(&setup(links.len() as u8, rate, turns), config, seed).seat(links)
+    }
+
+    /// At 20 Hz.
+    pub fn refereed(links: &[&str], turns: TurnNumber, seed: u64) -> Self {
+        Self::of(&setup(links.len() as u8, 20, turns), under(Late::Defer), true, seed).seat(links)
+    }
+
+    fn seat(mut self, links: &[&str]) -> Self {
         for (seat, text) in links.iter().enumerate() {
-            game.add(link(text), Access::Play, seated(seat));
+            self.add(link(text), Access::Play, seated(seat));
         }
-        game
+        self
     }
 
     pub fn empty(setup: &MatchSetup<Vec<u8>>, config: RelayConfig, seed: u64) -> Self {
+        Self::of(setup, config, false, seed)
+    }
+
+    pub fn of(setup: &MatchSetup<Vec<u8>>, config: RelayConfig, has_referee: bool, seed: u64) -> Self {
         let relay = Relay::new::<Notes>(setup, config, Duration::ZERO).unwrap();
+        let relay = if has_referee { relay.with_referee::<Notes>(&Workers::single()).unwrap() } else { relay };
         Self { terms: setup.terms, network: Network::new(relay, seed), players: Vec::new(), steps_without_time: 0 }
     }
 

@@ -8,9 +8,12 @@ mod endings;
 mod faults;
 mod harness;
 mod lobby;
+mod notes;
 mod pacing;
 mod player;
+mod prediction;
 #[cfg(feature = "quic")]
 mod quic;
+mod referee;
 mod rejoin;
 mod seats;

@@ -1,35 +1,16 @@
-//! A player of a game whose state is a digest of every turn so far.
+//! A player of [`Notes`], who drives a client by hand.
 
 use std::{convert::Infallible, time::Duration};
 
 use phalanx_engine::{
-    Game, GameId, MatchSetup, Notice, PlayerId, Rng, SetupError, Turn, TurnNumber, Workers,
-    state::{self, StateHash},
+    EventUpdate, Forecast, MatchSetup, Notice, PlayerId, Rng, Simulation, Turn, TurnNumber, Workers, state::StateHash,
 };
-use phalanx_net::{Client, ClientConfig, Identity, News, Phase, Role, SeatToken, Task, sim::Peer};
-use serde::{Deserialize, Serialize};
+use phalanx_net::{Client, ClientConfig, Identity, News, Phase, RefusedCommand, Role, SeatToken, Task, sim::Peer};
 
-pub type Note = Vec<u8>;
+pub use crate::notes::{Note, Notes};
+
 /// What a player does as each turn begins.
 pub type Habit = Box<dyn FnMut(&mut Client<Notes>, Duration, TurnNumber)>;
-
-/// Only its types matter: the network never runs a game. The constant is its revision.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Notes<const REVISION: u32 = 1>;
-
-impl<const REVISION: u32> Game for Notes<REVISION> {
-    type Setup = Vec<u8>;
-    type Context = ();
-    type Command = Note;
-    type Event = ();
-    const ID: GameId = GameId::new(if REVISION == 0 { "chess" } else { "notes" }, REVISION..=REVISION);
-
-    fn start(_: &MatchSetup<Vec<u8>>, _: &Workers) -> Result<(Self, ()), SetupError> {
-        Ok((Self, ()))
-    }
-
-    fn step(&mut self, _: &mut (), _: &Turn<Note>, _: &mut Vec<()>) {}
-}
 
 pub fn noise(length: usize) -> Vec<u8> {
     let mut rng = Rng::new(length as u64);
@@ -56,7 +37,13 @@ pub struct Mind {
     pub backfill: Vec<(Turn<Note>, StateHash)>,
     pub began_at: Vec<Duration>,
     pub news: Vec<News>,
+    pub events: Vec<EventUpdate<Note>>,
+    pub refused: Vec<RefusedCommand<Note>>,
+    /// For each snapshot that it took in mid-match, the turn at which it had diverged, if it had.
+    pub heals: Vec<Option<TurnNumber>>,
     pub false_snapshots: u32,
+    pub simulation: Option<Simulation<Notes>>,
+    pub forecast: Forecast<Notes>,
     pub corrupt_at: Option<TurnNumber>,
     pub last_turn: Option<TurnNumber>,
     /// Bytes of noise in its snapshots.
@@ -67,7 +54,6 @@ pub struct Mind {
     pub busy_until: Duration,
     is_loading: bool,
     acted: Option<TurnNumber>,
-    digest: u64,
 }
 
 impl Mind {
@@ -87,48 +73,117 @@ impl Mind {
                 self.acted = Some(turn);
                 habit(client, now, turn);
             }
-            let Some(turn) = client.poll_turn(now) else { break };
-            self.run(client, now, turn);
+            if !self.play(client, now) {
+                break;
+            }
         }
+        self.refused.extend(std::iter::from_fn(|| client.poll_refusal()));
+    }
+
+    fn play(&mut self, client: &mut Client<Notes>, now: Duration) -> bool {
+        if self.simulation.is_none() {
+            return false;
+        }
+        let (before, was_predicting) = (self.forecast.stats(), client.predicted_turns() > 0);
+        let Some(turn) = client.poll_turn(now) else {
+            return client.poll_prediction(now) && {
+                self.predict(client);
+                self.busy_until = now + self.turn_cost;
+                true
+            };
+        };
+        self.confirm(client, now, turn);
+        while client.predicted_turns() > 0
+            && let Some(turn) = client.poll_turn(now)
+        {
+            self.confirm(client, now, turn);
+        }
+        self.predict(client);
+        let steps = u32::from(!was_predicting) + (self.forecast.stats().rerun_turns - before.rerun_turns) as u32;
+        self.busy_until = now + self.turn_cost * steps;
+        true
+    }
+
+    fn predict(&mut self, client: &mut Client<Notes>) {
+        client.set_turn_cost(self.turn_cost);
+        self.forecast.predict(self.simulation.as_mut().unwrap(), &client.guesses()).unwrap();
+        self.events.extend_from_slice(self.forecast.events());
+        self.forecast.clear_events();
     }
 
     fn do_task(&mut self, client: &mut Client<Notes>, now: Duration, task: Task<Notes>) {
         match task {
             Task::Load { setup, .. } => {
+                // Some tests damage the messages.
+                let Ok(simulation) = Simulation::start(&setup, &Workers::single()) else { return client.leave() };
+                self.simulation = Some(simulation);
                 (self.setup, self.is_loading, self.busy_until) = (Some(setup), true, now + self.load_cost)
             }
+            _ if self.simulation.is_none() => {}
             Task::ShareSnapshot => {
-                let digest = self.digest + u64::from(self.lies);
-                client.share_snapshot([&digest.to_le_bytes(), &noise(self.ballast)[..]].concat());
+                let mut simulation = self.simulation.clone().unwrap();
+                if self.lies {
+                    simulation.inject_fault("digest").unwrap();
+                }
+                client.share_snapshot([simulation.snapshot().unwrap(), noise(self.ballast)].concat());
             }
             Task::Restore { snapshot, next_turn, hash } => {
-                let is_true = snapshot.starts_with(&hash.0.to_le_bytes());
-                self.digest = if is_true { hash.0 } else { self.digest };
-                self.false_snapshots += u32::from(!is_true);
+                let is_true = self.restore(&snapshot, next_turn, hash);
                 client.restored(is_true);
                 if is_true && next_turn > self.last_turn(client) {
                     client.finish(None);
                 }
+            }
+            Task::Heal { snapshot, next_turn, hash, diverged_at } => {
+                self.forecast.discard(self.simulation.as_ref().unwrap());
+                let is_true = self.restore(&snapshot, next_turn, hash);
+                let healed = client.healed(is_true);
+                if is_true {
+                    self.heals.push(diverged_at);
+                    self.turns.retain(|(turn, _)| turn.number < healed.missed[0].0.number);
+                    self.turns.extend(healed.missed);
+                }
+                for turn in healed.to_rerun {
+                    let hash = self.simulation.as_mut().unwrap().step(&turn).unwrap();
+                    client.report_hash(hash);
+                    self.turns.push((turn, hash));
+                }
+                if self.simulation.as_ref().unwrap().is_over() {
+                    client.finish(None);
+                }
+                self.predict(client);
             }
             Task::Backfill(turns) => self.backfill.extend(turns),
             _ => self.backfill.clear(),
         }
     }
 
+    /// Ballast may follow the snapshot.
+    fn restore(&mut self, bytes: &[u8], next_turn: TurnNumber, hash: StateHash) -> bool {
+        let simulation = self.simulation.as_mut().unwrap();
+        let is_true =
+            (0..=bytes.len().min(64)).any(|end| simulation.restore_checked(&bytes[..end], next_turn, hash).is_ok());
+        self.false_snapshots += u32::from(!is_true);
+        is_true
+    }
+
     fn last_turn(&self, client: &Client<Notes>) -> TurnNumber {
         self.last_turn.unwrap_or(client.terms().unwrap().turn_limit - 1)
     }
 
-    fn run(&mut self, client: &mut Client<Notes>, now: Duration, turn: Turn<Note>) {
-        let fault = self.corrupt_at == Some(turn.number);
-        self.digest = state::hash(&(self.digest, &turn.commands, &turn.notices, fault)).unwrap().0;
-        client.report_hash(StateHash(self.digest));
+    fn confirm(&mut self, client: &mut Client<Notes>, now: Duration, turn: Turn<Note>) {
+        let simulation = self.simulation.as_mut().unwrap();
+        let mut hash = self.forecast.confirm(simulation, &turn).unwrap();
+        if self.corrupt_at == Some(turn.number) {
+            self.forecast.discard(simulation);
+            hash = simulation.inject_fault("digest").unwrap();
+        }
+        client.report_hash(hash);
         if turn.number == self.last_turn(client) {
             client.finish(None);
         }
-        self.turns.push((turn, StateHash(self.digest)));
+        self.turns.push((turn, hash));
         self.began_at.push(now);
-        self.busy_until = now + self.turn_cost;
     }
 
     /// What its replay would hold.

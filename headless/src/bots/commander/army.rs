@@ -15,12 +15,6 @@ const PATIENCE: u32 = 45;
 /// When it does not know where the enemy is, its fighters search in this many parties.
 const SEARCH_PARTIES: usize = 4;
 
-fn enemy_starts(view: &View) -> impl Iterator<Item = Vec2> {
-    let briefing = &view.briefing;
-    let foes = briefing.terms.seats().filter(|seat| !briefing.is_friend(*seat) && !view.defeated.contains(seat));
-    foes.filter_map(|foe| briefing.starts[foe.index()])
-}
-
 fn is_heading_for(unit: &Unit, place: Vec2) -> bool {
     matches!(unit.order, Some(Order::AttackMove(point)) if is_near(point.position(), place, 5))
 }
@@ -51,7 +45,7 @@ impl Commander {
     /// One worker looks at the nearest enemy's start, and at the ground to either side, where free deposits tend to be.
     pub(super) fn scout(&mut self, view: &View, census: &mut Census<'_>, orders: &mut Orders) {
         let is_due = !self.has_scouted && view.turn >= self.plan.scouts_at * view.briefing.terms.rate.per_second();
-        let Some(enemy) = enemy_starts(view).min_by_key(|it| distance(*it, census.home)).filter(|_| is_due) else {
+        let Some(enemy) = view.enemy_starts().min_by_key(|it| distance(*it, census.home)).filter(|_| is_due) else {
             return;
         };
         let Some(scout) = census.draft(enemy, |worker| worker.load.is_none()) else { return };
@@ -94,7 +88,7 @@ impl Commander {
     fn objective(&self, view: &View, from: Vec2) -> Option<Order> {
         let nearest = |units: &[Unit]| units.iter().min_by_key(|unit| distance(unit.position, from)).copied();
         let charge = |place: Vec2| Order::AttackMove(Point::near(place));
-        let unexplored = enemy_starts(view).filter(|it| view.fog.at(Cell::of(*it)) == Visibility::Hidden);
+        let unexplored = view.enemy_starts().filter(|it| view.fog.at(Cell::of(*it)) == Visibility::Hidden);
         match (nearest(&view.enemies), nearest(&view.enemy_buildings)) {
             // It stands idle so near only if something is in the way, and an attack finds a route.
             (Some(enemy), _) if is_near(enemy.position, from, 12) => Some(Order::Attack(enemy.id)),

@@ -111,14 +111,18 @@ impl Findings {
                 ["build", "platform", "threads", "simd"].map(|key| log.header(key).map(String::from));
             self.files.push(Source { file: name.clone(), build, platform, threads, simd, turns: *turns });
         }
-        self.files.extend(inputs.reports.iter().map(|(name, report)| Source {
-            file: name.clone(),
-            build: Some(report.build.clone()),
-            platform: Some(report.platform.clone()),
-            threads: Some(report.threads.to_string()),
-            simd: Some(if report.has_vectors { "auto" } else { "off" }.into()),
-            turns: Some((report.state_turn, report.state_turn)),
-        }));
+        for (name, report) in &inputs.reports {
+            // A referee's report is made by the player, who does not know its machine.
+            let known = |fact: String| (report.threads > 0).then_some(fact);
+            self.files.push(Source {
+                file: name.clone(),
+                build: Some(report.build.clone()),
+                platform: known(report.platform.clone()),
+                threads: known(report.threads.to_string()),
+                simd: known(if report.has_vectors { "auto" } else { "off" }.into()),
+                turns: Some((report.state_turn, report.state_turn)),
+            });
+        }
     }
 
     fn adopt(&mut self, split: &Split, names: &[String]) {

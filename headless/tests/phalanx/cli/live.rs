@@ -218,3 +218,24 @@ fn bots_of_a_skirmish_play_live_on_the_teams_that_they_chose() {
     let replay = phalanx::replays::Reader::open(File::open(desk.path("rush/match.replay")).unwrap()).unwrap();
     assert_eq!(replay.setup::<phalanx::engine::rts::World>().unwrap().teams(), [0, 1, 1]);
 }
+
+#[test]
+fn a_referee_carries_players_who_predict_and_serves_a_rejoin() {
+    let desk = Desk::new();
+    let (serve, tickets) = desk.serve("--referee --turns 100000 --out relay");
+    let join = |name: &str, options: &str| format!("join {} --out {name} --console {options}", tickets[0]);
+    let stayer = desk.start("stayer", &join("stayer", "--bot idle"));
+    stayer.says("joined as player 0");
+    let crasher = desk.start("crasher", &join("guest", "--predict 8 --delay 0"));
+    desk.await_turns("guest/player-1.hashlog", 100);
+    drop(crasher);
+    let mut returner = desk.start("returner", &join("guest", "--predict 8 --delay 0"));
+    returner.says("playing from turn");
+    returner.types("/resign");
+    let reports = [serve, stayer, returner].map(|job| job.exits(0).json());
+    for (report, folder) in reports.iter().zip(["relay", "stayer", "guest"]) {
+        assert_eq!((&report["winner"], &report["final_hash"]), (&json!(0), &reports[0]["final_hash"]));
+        assert_replay_of(&desk, folder, report);
+    }
+    assert!(!desk.hashes("guest/player-1.hashlog")[0].starts_with("0 "), "it did not start from a snapshot");
+}

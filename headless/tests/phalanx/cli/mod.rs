@@ -5,6 +5,7 @@ mod exec;
 mod live;
 mod measuring;
 mod play;
+mod predict;
 mod replay;
 mod resume;
 mod script;

@@ -1,0 +1,105 @@
+//! What a session does at the relay's request: loading, snapshots and healing.
+
+use phalanx_engine::{Game, Simulation, SimulationError, TurnNumber, state::StateHash};
+use phalanx_net::Task;
+use phalanx_replays::DesyncReport;
+
+use super::Session;
+use crate::Line;
+
+const MAX_UNREAD_DIVERGENCES: usize = 4;
+
+/// The evidence of a desync that a referee has healed. Unless either side had run out of memory for recent states, both
+/// reports have the state after the first differing turn.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Divergence {
+    /// The first differing turn.
+    pub turn: TurnNumber,
+    /// This peer's side.
+    pub own: DesyncReport,
+    /// The referee's, made from its snapshot.
+    pub referee: DesyncReport,
+}
+
+impl<G: Game, L: Line<G>> Session<G, L> {
+    /// The client is locked for no longer than this takes.
+    pub(super) fn next_task(&mut self) -> Option<Task<G>> {
+        self.line.client().poll_task()
+    }
+
+    pub(super) fn do_task(&mut self, task: Task<G>) -> Result<(), SimulationError> {
+        if matches!(task, Task::Backfill(_) | Task::GiveUpBackfill | Task::Heal { .. }) {
+            self.begin_recording();
+        }
+        match (task, &mut self.loaded) {
+            (Task::Load { setup, snapshot }, _) => {
+                self.loaded = None;
+                let mut simulation = Simulation::start(&setup, &self.workers)?;
+                snapshot.iter().try_for_each(|snapshot| simulation.restore(snapshot))?;
+                self.recording.join_at(simulation.next_turn());
+                self.loaded = Some((setup, simulation));
+                self.line.client().loaded();
+            }
+            (Task::Restore { snapshot, next_turn, hash }, Some((_, simulation))) => {
+                let is_true = simulation.restore_checked(&snapshot, next_turn, hash).is_ok();
+                if is_true {
+                    self.recording.join_at(next_turn)
+                }
+                self.line.client().restored(is_true);
+            }
+            (Task::Heal { snapshot, next_turn, hash, diverged_at }, _) => {
+                self.heal(&snapshot, next_turn, hash, diverged_at)?
+            }
+            (Task::ShareSnapshot, Some((_, simulation))) => {
+                let snapshot = simulation.snapshot()?;
+                self.line.client().share_snapshot(snapshot);
+            }
+            (Task::Backfill(turns), _) => self.recording.backfill(turns),
+            (Task::GiveUpBackfill, _) => self.recording.give_up_backfill(),
+            // No correct relay asks for anything else before the setup is loaded.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn heal(
+        &mut self,
+        snapshot: &[u8],
+        next_turn: TurnNumber,
+        hash: StateHash,
+        diverged_at: Option<TurnNumber>,
+    ) -> Result<(), SimulationError> {
+        let own = diverged_at.map(|turn| self.report_on(turn)).transpose()?.flatten();
+        let Some((_, simulation)) = &mut self.loaded else { return Ok(()) };
+        let first_new = simulation.next_turn();
+        self.forecast.get_or_insert_default().discard(simulation);
+        let is_true = simulation.restore_checked(snapshot, next_turn, hash).is_ok();
+        let healed = self.line.client().healed(is_true);
+        if let Some((turn, own)) = diverged_at.zip(own).filter(|_| is_true) {
+            let mut referee =
+                DesyncReport::new(simulation, (next_turn - 1, simulation.state()), "the referee", &self.workers)?;
+            // The referee's machine is not known here.
+            (referee.platform, referee.threads, referee.has_vectors) = Default::default();
+            (referee.desync_turn, referee.commands) = (Some(turn), own.commands.clone());
+            self.divergences.truncate(MAX_UNREAD_DIVERGENCES - 1);
+            self.divergences.push_front(Divergence { turn, own, referee });
+        }
+        let turns = healed.missed.iter().map(|(turn, _)| turn).chain(&healed.to_rerun);
+        self.new_turns.extend(turns.filter(|turn| turn.number >= first_new).cloned());
+        if is_true {
+            self.evidence.go_on_from(next_turn);
+            self.recording.amend(healed.missed);
+        }
+        for turn in healed.to_rerun {
+            self.loaded.iter_mut().try_for_each(|(_, simulation)| simulation.step(&turn).map(drop))?;
+            self.report(turn)?;
+        }
+        self.predict()
+    }
+
+    /// The oldest evidence of a healed desync that has not been read. That of the newest four is kept.
+    pub fn poll_divergence(&mut self) -> Option<Divergence> {
+        self.divergences.pop_back()
+    }
+}

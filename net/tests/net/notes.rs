@@ -1,0 +1,53 @@
+//! A game whose state is a digest of every turn so far.
+
+use phalanx_engine::{Game, GameId, MatchSetup, SetupError, Submission, Turn, Workers, state};
+use serde::{Deserialize, Serialize};
+
+pub type Note = Vec<u8>;
+
+/// The constant is its revision.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Notes<const REVISION: u32 = 1> {
+    pub digest: u64,
+    /// Of the notes of one byte, which stand for held buttons.
+    pub sum: u32,
+}
+
+impl<const REVISION: u32> Game for Notes<REVISION> {
+    type Setup = Vec<u8>;
+    type Context = ();
+    type Command = Note;
+    type Event = Note;
+    const ID: GameId = GameId::new(if REVISION == 0 { "chess" } else { "notes" }, REVISION..=REVISION);
+
+    fn start(_: &MatchSetup<Vec<u8>>, _: &Workers) -> Result<(Self, ()), SetupError> {
+        Ok((Self { digest: 0, sum: 0 }, ()))
+    }
+
+    fn step(&mut self, _: &mut (), turn: &Turn<Note>, events: &mut Vec<Note>) {
+        assert!(turn.commands.iter().all(|(_, note)| note != b"panic"));
+        self.digest = state::hash(&(self.digest, &turn.commands, &turn.notices)).unwrap().0;
+        for (_, note) in &turn.commands {
+            self.sum += if let [button] = note[..] { button.into() } else { 0 };
+            events.push(note.clone());
+        }
+    }
+
+    fn predict(last: Option<&Note>) -> Option<Note> {
+        last.filter(|note| note.len() == 1).cloned()
+    }
+
+    fn event_key(note: &Note) -> Option<u64> {
+        state::hash(note).ok().map(|hash| hash.0)
+    }
+
+    fn vet(&self, _: &(), given: &Submission<'_, Note>) -> Result<(), &'static str> {
+        match &given.command[..] {
+            note if note.ends_with(b"rude") => Err("rude"),
+            b"prompt" if given.turns_late > 0 => Err("late"),
+            b"once a turn" if given.earlier_in_turn > 0 => Err("twice"),
+            b"thrice a second" if given.earlier_in_second >= 3 => Err("often"),
+            _ => Ok(()),
+        }
+    }
+}
