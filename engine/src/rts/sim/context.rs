@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use super::{
     World,
+    field_cache::FieldCache,
     grid::Grid,
-    routing::CachedField,
     stats::Stats,
     strikes::Hit,
     sweep::Effects,
@@ -44,7 +44,7 @@ pub struct Context {
     pub(super) terrain: Arc<Terrain>,
     pub(super) buildings: Grid,
     pub(super) search: CorridorSearch,
-    pub(super) fields: Vec<CachedField>,
+    pub(super) fields: FieldCache,
     pub(super) grid: Grid,
     pub(super) next_positions: [Vec<Fx>; 2],
     pub(super) effects: Vec<Effects>,
@@ -79,7 +79,7 @@ impl Context {
             terrain: Arc::new(Terrain::new(&game.map)),
             buildings: Grid::default(),
             search: CorridorSearch::default(),
-            fields: Vec::new(),
+            fields: FieldCache::default(),
             grid: Grid::default(),
             next_positions: Default::default(),
             effects: Vec::new(),
@@ -127,7 +127,7 @@ impl Context {
         self.standing = world.structures.iter().map(entry).collect();
         let squares = self.standing.iter().map(|(.., square)| *square).collect();
         let changed = Arc::make_mut(&mut self.terrain).set_obstacles(squares);
-        self.fields.iter_mut().for_each(|cached| cached.forget_if_crossing(&self.terrain, &changed));
+        self.fields.forget_crossing(&self.terrain, &changed);
         self.buildings.rebuild(&world.units, flag::BUILDING, &self.stats, &self.teams, &self.workers);
     }
 }

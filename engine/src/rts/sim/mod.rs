@@ -11,6 +11,7 @@ mod commands;
 mod construction;
 mod context;
 mod extension;
+mod field_cache;
 mod fight;
 mod formation;
 mod grid;

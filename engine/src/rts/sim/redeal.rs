@@ -50,7 +50,7 @@ impl World {
         let place_in_line = |(slot, group): (usize, u32)| {
             Some((
                 group,
-                context.fields[group as usize].field.at(Cell::of(units.position(slot)))?.distance,
+                context.fields.by_group[group as usize].field.at(Cell::of(units.position(slot)))?.distance,
                 slot as u32,
             ))
         };

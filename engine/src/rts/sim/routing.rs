@@ -1,19 +1,16 @@
-//! Finds routes for the groups that wait for one, within a budget, and keeps a flow field for each route.
+//! Finds routes for the groups that wait for one, within a budget.
 
 use hashbrown::HashMap;
 
 use super::{
     Context, World,
-    groups::{Aim, Group, Groups},
+    groups::{Aim, Group},
     travel::sees_spot,
     units::{flag, spot_offset},
 };
 use crate::{
-    MAX_PLAYERS, Workers,
-    rts::{
-        Cell, Footprint,
-        ground::{Field, Route, SizeClass, Terrain},
-    },
+    MAX_PLAYERS,
+    rts::{Cell, ground::Terrain},
 };
 
 /// A player's searches stop for the turn once they have taken this many steps, and four more for each of their units.
@@ -109,37 +106,4 @@ impl World {
 
 fn sectors_of(group: &Group) -> usize {
     group.route.as_ref().map_or(0, |route| route.sectors.len())
-}
-
-/// A flow field, with all that it was computed from. After a restore it is rebuilt unless that is still the same.
-#[derive(Clone, Default)]
-pub(super) struct CachedField {
-    source: Option<(SizeClass, Route)>,
-    pub field: Field,
-}
-
-impl CachedField {
-    /// A field is also computed from the ground that it covers.
-    pub fn forget_if_crossing(&mut self, terrain: &Terrain, changed: &[Footprint]) {
-        let crosses = |(class, route): &(SizeClass, Route)| {
-            changed.iter().any(|square| route.crosses(terrain.layer(*class), square.grown(class.0)))
-        };
-        if self.source.as_ref().is_some_and(crosses) {
-            *self = Self::default();
-        }
-    }
-}
-
-/// Makes `fields[n]` the field of group `n`, or an empty one if that has no route.
-pub(super) fn refresh_fields(fields: &mut Vec<CachedField>, groups: &Groups, terrain: &Terrain, workers: &Workers) {
-    fields.resize_with(groups.0.len(), CachedField::default);
-    let wanted =
-        groups.0.iter().map(|group| group.as_ref().and_then(|group| Some((group.class, group.route.as_ref()?))));
-    let pairs = fields.iter_mut().zip(wanted);
-    let stale =
-        pairs.filter(|(cached, wanted)| cached.source.as_ref().map(|(class, route)| (*class, route)) != *wanted);
-    workers.for_each(stale.collect::<Vec<_>>().into_iter(), |(cached, wanted)| {
-        cached.field = wanted.map_or_else(Field::default, |(class, route)| Field::new(terrain.layer(class), route));
-        cached.source = wanted.map(|(class, route)| (class, route.clone()));
-    });
 }

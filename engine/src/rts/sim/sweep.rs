@@ -4,10 +4,10 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::{
     Context, World,
+    field_cache::CachedField,
     grid::{Grid, take},
     groups::{Aim, Group, Groups, NO_GROUP, WHEN_THERE_IS_TIME},
     kernels::{Contact, Probe},
-    routing::CachedField,
     stats::{Stats, coarse},
     steer::{Legs, feel},
     units::{Units, flag},
@@ -315,7 +315,7 @@ impl World {
             teams: &context.teams,
             stats: &context.stats,
             groups: &self.groups,
-            fields: &context.fields,
+            fields: &context.fields.by_group,
             x,
             y,
             owner,

@@ -7,7 +7,6 @@ use super::{
     agenda::Agenda,
     groups::Groups,
     production::Workshop,
-    routing::refresh_fields,
     strikes::Projectiles,
     units::{Units, flag},
     vision::Team,
@@ -77,7 +76,7 @@ impl Game for World {
         context.follow(self);
         self.apply_commands(context, turn, events);
         self.plan_routes(context);
-        refresh_fields(&mut context.fields, &self.groups, &context.terrain, &context.workers);
+        context.fields.refresh(turn.number, &self.groups, &context.terrain, &context.workers);
         self.redeal_spots(context, turn.number);
         context.grid.rebuild(&self.units, flag::BODY, &context.stats, &context.teams, &context.workers);
         self.sweep(context, turn.number);

@@ -1,0 +1,82 @@
+//! A flow field for each route. Each is kept with all that it was computed from, so a restored state needs no special care.
+
+use std::collections::VecDeque;
+
+use super::groups::Groups;
+use crate::{
+    TurnNumber, Workers,
+    rts::{
+        Footprint,
+        ground::{Field, Route, SizeClass, Terrain},
+    },
+};
+
+const MAX_RETIRED: usize = 64;
+/// 16 MiB of fields.
+const MAX_RETIRED_SECTORS: usize = 1 << 15;
+
+#[derive(Clone, Default)]
+pub(super) struct CachedField {
+    source: Option<(SizeClass, Route)>,
+    pub field: Field,
+}
+
+impl CachedField {
+    fn is_of(&self, wanted: Option<(SizeClass, &Route)>) -> bool {
+        self.source.as_ref().map(|(class, route)| (*class, route)) == wanted
+    }
+
+    fn sectors(&self) -> usize {
+        self.source.as_ref().map_or(0, |(_, route)| route.sectors.len())
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct FieldCache {
+    /// An empty one for a group without a route.
+    pub by_group: Vec<CachedField>,
+    /// Newest first. A rollback undoes the last few orders and then gives them again, so their fields are soon wanted back.
+    retired: VecDeque<CachedField>,
+    next_turn: TurnNumber,
+    /// Until then none is kept.
+    has_gone_back: bool,
+}
+
+impl FieldCache {
+    /// A field is also computed from the ground that it covers.
+    pub fn forget_crossing(&mut self, terrain: &Terrain, changed: &[Footprint]) {
+        let crosses = |(class, route): &(SizeClass, Route)| {
+            changed.iter().any(|square| route.crosses(terrain.layer(*class), square.grown(class.0)))
+        };
+        let all = self.by_group.iter_mut().chain(&mut self.retired);
+        all.filter(|cached| cached.source.as_ref().is_some_and(crosses))
+            .for_each(|cached| *cached = CachedField::default());
+    }
+
+    pub fn refresh(&mut self, turn: TurnNumber, groups: &Groups, terrain: &Terrain, workers: &Workers) {
+        self.has_gone_back |= turn < std::mem::replace(&mut self.next_turn, turn.saturating_add(1));
+        let wanted =
+            |index: usize| groups.get(index as u32).and_then(|group| Some((group.class, group.route.as_ref()?)));
+        self.by_group.resize_with(self.by_group.len().max(groups.0.len()), CachedField::default);
+        let mut stale: Vec<_> =
+            self.by_group.iter_mut().enumerate().filter(|(index, cached)| !cached.is_of(wanted(*index))).collect();
+        if self.has_gone_back && !stale.is_empty() {
+            let outdated = stale.iter_mut().map(|(_, cached)| std::mem::take(*cached));
+            outdated.filter(|cached| cached.source.is_some()).for_each(|cached| self.retired.push_front(cached));
+            self.retired.truncate(MAX_RETIRED);
+            stale.retain_mut(|(index, cached)| {
+                let found = self.retired.iter().position(|retired| retired.is_of(wanted(*index)));
+                found.and_then(|at| self.retired.remove(at)).map(|retired| **cached = retired).is_none()
+            });
+            while self.retired.iter().map(CachedField::sectors).sum::<usize>() > MAX_RETIRED_SECTORS {
+                self.retired.pop_back();
+            }
+        }
+        workers.for_each(stale.into_iter(), |(index, cached)| {
+            cached.field =
+                wanted(index).map_or_else(Field::default, |(class, route)| Field::new(terrain.layer(class), route));
+            cached.source = wanted(index).map(|(class, route)| (class, route.clone()));
+        });
+        self.by_group.truncate(groups.0.len());
+    }
+}
