@@ -27,6 +27,8 @@ use crate::{
 
 /// How soon Ctrl-C and the console are noticed.
 const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+/// A turn stays open this long for a bot that a rollback or a large army has made late, so that its orders still show at once.
+const THINKING_TIME: Duration = Duration::from_millis(15);
 
 pub struct Live {
     seat: Seat<Connection<World>>,
@@ -48,7 +50,9 @@ impl Live {
         dir: Option<SeatDir>,
     ) -> Result<Self> {
         let workers = options.tuning.workers()?;
-        let connection = Connection::open(driver, ticket, identity, options.config())?;
+        let mut config = options.config();
+        config.frame = if config.predict > 0 { THINKING_TIME } else { config.frame };
+        let connection = Connection::open(driver, ticket, identity, config)?;
         let mut seat = Seat::new(connection, &workers, bot, options);
         seat.report_folder = dir.as_ref().map(|dir| dir.path().into());
         Ok(Self { seat, dir, commentary: None, console: None })
