@@ -70,7 +70,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned {
 
     /// Lets a referee refuse a command, with a reason for its sender. This is the state before the command's turn.
     ///
-    /// Only the referee calls it, so it can change without a new revision. It runs while the turn is closing: keep it quick.
+    /// Only the referee calls it, so it can change without a new revision. The turn waits for it, so keep it quick.
     fn vet(&self, _context: &Self::Context, _given: &Submission<'_, Self::Command>) -> Result<(), &'static str> {
         Ok(())
     }
@@ -87,9 +87,9 @@ pub struct Submission<'a, C> {
     /// The turn in which it would run.
     pub turn: TurnNumber,
     /// How much later that is than the sender asked for. One who does not predict asks for the turn that they see, so their
-    /// commands are always a round trip late.
+    /// commands are always a round trip late. A changed client can ask for any turn, so this only holds back stale input.
     pub turns_late: u32,
-    /// How many of the player's commands have been accepted for this turn.
+    /// How many commands the player has given for this turn before it, accepted or not.
     pub earlier_in_turn: u32,
     /// The same for the last second of turns, this one included.
     pub earlier_in_second: u32,

@@ -107,7 +107,7 @@ pub enum DropReason {
     Replaced,
     /// Its hash of this turn was wrong, and it could not be healed: it was watching or catching up without a referee, or it
     /// could not use the referee's snapshot.
-    #[error("its state differs from the players' at turn {0}")]
+    #[error("its state differs from the agreed one at turn {0}")]
     Diverged(TurnNumber),
     /// It has been healed as often as the relay allows, and its hash of this turn was again not the referee's.
     #[error("its state differs from the referee's at turn {0}, and it has been healed as often as is allowed")]

@@ -160,7 +160,7 @@ pub(crate) struct Schedule {
     /// Under [`Late::Wait`], from the relay to the other player who is hardest to reach.
     pub farthest: Option<Path>,
     /// The most [`lateness`](Leeway::lateness) of any player. One who predicts less runs behind by the difference.
-    pub lateness: u8,
+    pub lateness_ms: u32,
     /// The turn from which this client has its seat.
     pub plays_from: Option<TurnNumber>,
     /// Who paused, and the last turn before the pause.

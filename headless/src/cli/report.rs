@@ -64,6 +64,7 @@ pub struct PlayerReport {
     rollbacks: u64,
     prediction: Option<PredictionReport>,
     heals: Vec<TurnNumber>,
+    turns_skipped: u32,
     round_trip_ms: Option<f64>,
     jitter_ms: Option<f64>,
     loss: Option<f64>,
@@ -104,6 +105,7 @@ impl PlayerReport {
             packets_up_per_s: per_second(up.packets),
             rollbacks: session.prediction_stats().forecast.rollbacks,
             prediction: predicts.then(|| PredictionReport::new(session.prediction_stats(), stats.affordable_turns)),
+            turns_skipped: stats.turns_skipped,
             heals: seat.heals.clone(),
             round_trip_ms: stats.round_trip.map(milliseconds),
             jitter_ms: worse_way(|path| milliseconds(path.jitter())),
@@ -216,12 +218,13 @@ impl MatchReport {
             writeln!(out, "{player:>6}  {prediction}")?;
         }
         match (&self.ending, &self.final_hash, &self.desync) {
-            (Ending::Completed(..), Some(hash), None) => {
-                writeln!(out, "final hash {hash}, and every player agreed on every turn")
-            }
+            (Ending::Completed(..), Some(hash), None) => match self.players.iter().map(|it| it.turns_skipped).sum() {
+                0u32 => writeln!(out, "final hash {hash}, and every player agreed on every turn"),
+                skipped => writeln!(out, "final hash {hash}, agreed; {skipped} turns were skipped to catch up"),
+            },
             (Ending::Completed(..), Some(hash), Some(DesyncSummary { turn, .. })) => {
-                let fate = if self.healed { "was healed" } else { "could not be healed" };
-                writeln!(out, "final hash {hash}, by the referee. A desync from turn {turn} {fate}")
+                let fate = if self.healed { "all were healed" } else { "a later one cost a player their seat" };
+                writeln!(out, "final hash {hash}, by the referee. The first desync was at turn {turn}, and {fate}")
             }
             (Ending::Dropped(_), _, Some(_)) if !self.healed => writeln!(out, "{}", self.ending),
             _ => Ok(()),

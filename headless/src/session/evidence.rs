@@ -82,14 +82,15 @@ impl<G: Game> Evidence<G> {
             self.states.remove(index).map(|(_, buffer)| buffer).inspect(|buffer| self.bytes -= buffer.capacity());
     }
 
-    /// With the state of `turn`, or else the first later one that is held, or else the present one.
+    /// With the state of `state_turn`, or else the first later one that is held, or else the present one.
     pub fn report(
         &self,
         turn: TurnNumber,
+        state_turn: TurnNumber,
         simulation: &Simulation<G>,
         workers: &Workers,
     ) -> Result<DesyncReport, SimulationError> {
-        let held = self.states.iter().find(|(number, _)| *number >= turn);
+        let held = self.states.iter().find(|(number, _)| *number >= state_turn);
         let held = held.and_then(|(number, bytes)| Some((*number, wire::decode::<G>(bytes).ok()?)));
         let present = (simulation.next_turn().saturating_sub(1), simulation.state());
         let mut report =

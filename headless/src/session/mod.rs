@@ -137,14 +137,15 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     /// referee has healed comes from [`poll_divergence`](Self::poll_divergence).
     pub fn desync_report(&mut self) -> Result<Option<DesyncReport>, SimulationError> {
         let turn = self.line.client().ending().and_then(Ending::differing_turn);
-        turn.map_or(Ok(None), |turn| self.report_on(turn))
+        turn.map_or(Ok(None), |turn| self.report_on(turn, turn))
     }
 
-    fn report_on(&mut self, turn: TurnNumber) -> Result<Option<DesyncReport>, SimulationError> {
+    /// With the first state that is held from `state_turn` on.
+    fn report_on(&mut self, turn: TurnNumber, state_turn: TurnNumber) -> Result<Option<DesyncReport>, SimulationError> {
         let player = self.line.client().player();
         // A spectator may be far behind. A player whose game ended a turn too early is not.
         let Some(simulation) = self.simulation().filter(|it| it.next_turn() >= turn.max(1)) else { return Ok(None) };
-        let mut report = self.evidence.report(turn, simulation, &self.workers)?;
+        let mut report = self.evidence.report(turn, state_turn, simulation, &self.workers)?;
         report.player = player;
         Ok(Some(report))
     }
@@ -165,8 +166,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     fn write_final_turns(&mut self) {
         let client = self.line.client();
         // A referee may yet put a hash right, and a replay must have the true ones.
-        let is_settled =
-            client.ending().is_some_and(|it| matches!(it, Ending::Completed(..)) || it.differing_turn().is_some());
+        let is_settled = matches!(client.ending(), Some(Ending::Completed(..)));
         let confirmed = client.confirmed_turns();
         let vouched_for = if client.has_referee() && !is_settled { client.agreed_turns() } else { confirmed };
         drop(client);

@@ -39,6 +39,7 @@ pub(crate) struct Recording<G: Game> {
     /// Turns that have run but are not yet final.
     held_turns: VecDeque<HashedTurn<G>>,
     held_lines: VecDeque<(TurnNumber, HashLine)>,
+    first_unlogged: TurnNumber,
     /// How many earlier turns the replay lacks, and the final turns that wait for them.
     missing: TurnNumber,
     waiting: Vec<HashedTurn<G>>,
@@ -56,6 +57,7 @@ impl<G: Game> Recording<G> {
             hash_log: None,
             held_turns: VecDeque::new(),
             held_lines: VecDeque::new(),
+            first_unlogged: 0,
             missing: 0,
             waiting: Vec::new(),
             whole_at: None,
@@ -133,8 +135,12 @@ impl<G: Game> Recording<G> {
         self.failure.as_ref()
     }
 
-    /// Keeps the turn that `simulation` has just run, for the hash log.
+    /// Keeps the turn that `simulation` has just run, for the hash log, unless it has run before.
     pub fn hold_line(&mut self, turn: &Turn<G::Command>, simulation: &Simulation<G>) {
+        if turn.number < self.first_unlogged {
+            return;
+        }
+        self.first_unlogged = turn.number + 1;
         self.held_lines.extend(self.hash_log.is_some().then(|| (turn.number, HashLine::of(simulation, turn))));
     }
 

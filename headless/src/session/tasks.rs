@@ -70,32 +70,41 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         hash: StateHash,
         diverged_at: Option<TurnNumber>,
     ) -> Result<(), SimulationError> {
-        let own = diverged_at.map(|turn| self.report_on(turn)).transpose()?.flatten();
+        // Both sides must be of one turn, which is a later one if either no longer holds the first.
+        let has_reached = self.simulation().is_some_and(|simulation| simulation.next_turn() >= next_turn);
+        let own = diverged_at.map(|turn| self.report_on(turn, if has_reached { next_turn - 1 } else { turn }));
+        let mut own = own.transpose()?.flatten();
         let Some((_, simulation)) = &mut self.loaded else { return Ok(()) };
         let first_new = simulation.next_turn();
         self.forecast.get_or_insert_default().discard(simulation);
         let is_true = simulation.restore_checked(snapshot, next_turn, hash).is_ok();
         let healed = self.line.client().healed(is_true);
-        if let Some((turn, own)) = diverged_at.zip(own).filter(|_| is_true) {
-            let mut referee =
-                DesyncReport::new(simulation, (next_turn - 1, simulation.state()), "the referee", &self.workers)?;
-            // The referee's machine is not known here.
-            (referee.platform, referee.threads, referee.has_vectors) = Default::default();
-            (referee.desync_turn, referee.commands) = (Some(turn), own.commands.clone());
-            self.divergences.truncate(MAX_UNREAD_DIVERGENCES - 1);
-            self.divergences.push_front(Divergence { turn, own, referee });
-        }
-        let turns = healed.missed.iter().map(|(turn, _)| turn).chain(&healed.to_rerun);
-        self.new_turns.extend(turns.filter(|turn| turn.number >= first_new).cloned());
         if is_true {
+            let turns = healed.missed.iter().map(|(turn, _)| turn).chain(&healed.to_rerun);
+            self.new_turns.extend(turns.filter(|turn| turn.number >= first_new).cloned());
             self.evidence.go_on_from(next_turn);
             self.recording.amend(healed.missed);
+            self.pair_when_reached(&mut own, "the referee")?;
         }
         for turn in healed.to_rerun {
             self.loaded.iter_mut().try_for_each(|(_, simulation)| simulation.step(&turn).map(drop))?;
             self.report(turn)?;
+            self.pair_when_reached(&mut own, "the referee's snapshot, run on by the player")?;
         }
         self.predict()
+    }
+
+    fn pair_when_reached(&mut self, own: &mut Option<DesyncReport>, source: &str) -> Result<(), SimulationError> {
+        let Some(simulation) = self.simulation() else { return Ok(()) };
+        let Some(own) = own.take_if(|own| own.state_turn < simulation.next_turn()) else { return Ok(()) };
+        let mut referee =
+            DesyncReport::new(simulation, (simulation.next_turn() - 1, simulation.state()), source, &self.workers)?;
+        // The referee's machine is not known here.
+        (referee.platform, referee.threads, referee.has_vectors) = Default::default();
+        (referee.desync_turn, referee.commands) = (own.desync_turn, own.commands.clone());
+        self.divergences.truncate(MAX_UNREAD_DIVERGENCES - 1);
+        self.divergences.push_front(Divergence { turn: own.desync_turn.unwrap_or(own.state_turn), own, referee });
+        Ok(())
     }
 
     /// The oldest evidence of a healed desync that has not been read. That of the newest four is kept.

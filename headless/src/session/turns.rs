@@ -88,7 +88,6 @@ impl<G: Game, L: Line<G>> Session<G, L> {
             self.forecast.iter_mut().for_each(|forecast| forecast.discard(simulation));
             simulation.inject_fault(&path)?;
         }
-        self.recording.hold_line(&turn, simulation);
         self.new_turns.push(turn.clone());
         self.report(turn)
     }
@@ -101,6 +100,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         let agreed = client.agreed_turns();
         drop(client);
         self.evidence.add(&turn, simulation, agreed)?;
+        self.recording.hold_line(&turn, simulation);
         self.recording.hold(turn, simulation.hash());
         Ok(())
     }

@@ -50,7 +50,8 @@ pub(super) struct Healing {
 
 impl<G: Game> Client<G> {
     pub(super) fn ask_if_behind(&mut self, now: Micros) {
-        let is_behind = span_of(self.released.len() as TurnNumber, self.rate()) > FAR_BEHIND;
+        let is_overdue = self.due.get(self.predicted_turns() as usize).is_some_and(|due| now - due > FAR_BEHIND);
+        let is_behind = is_overdue && span_of(self.released.len() as TurnNumber, self.rate()) > FAR_BEHIND;
         if is_behind && self.late() == Late::Defer && self.window() > 0 && now >= self.healing.may_ask_at {
             self.healing.may_ask_at = now + BETWEEN_REQUESTS;
             self.requests.push_back(encode(&Request::CatchUp));
@@ -108,6 +109,7 @@ impl<G: Game> Client<G> {
             return healed;
         }
         self.forget_checked();
+        self.tally.turns_skipped += cure.next_turn().saturating_sub(self.shown());
         while self.next_turn < cure.next_turn() && self.take_turn().is_some() {}
         (self.reported, self.is_finished) = (cure.next_turn(), false);
         self.reports.clear();

@@ -123,6 +123,7 @@ impl<G: Game> Client<G> {
                 if welcome.terms.check().is_err() || welcome.seat.is_some_and(|seat| seat.0 >= welcome.terms.players) {
                     return Err(Breach::Malformed);
                 }
+                self.prediction.join(welcome.terms.players, true);
                 (self.welcome, self.phase) = (Some(welcome), Phase::Lobby);
             }
             Message::Lobby(seats) if Some(seats.len()) == players => {

@@ -117,8 +117,6 @@ pub struct Client<G: Game> {
     playout: PlayoutBuffer,
     /// Under `defer`, how long before its turn closes a command must leave.
     lead: PlayoutBuffer,
-    /// Under `wait`, how far it runs behind players who predict more.
-    lag: PlayoutBuffer,
     feedback: StallFeedback,
     prediction: Prediction,
     healing: Healing,
@@ -182,7 +180,6 @@ impl<G: Game> Client<G> {
             delay: DelayBuffer::default(),
             playout: PlayoutBuffer::default(),
             lead: PlayoutBuffer::default(),
-            lag: PlayoutBuffer::default(),
             feedback: StallFeedback::default(),
             prediction: Prediction::default(),
             healing: Healing::default(),

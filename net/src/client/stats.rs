@@ -13,12 +13,14 @@ use crate::{
 /// A link that has been quiet for this long is what a client is waiting for, whatever the relay said last.
 const QUIET_LINK: Micros = 400 * MILLISECOND;
 
-/// How a match has gone for one client. A late joiner's figures begin once it has caught up.
+/// How a match has gone for one client. A late joiner's figures begin once it has caught up, and a player's end when they resign.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClientStats {
     /// Turns run.
     pub turns: u32,
+    /// Turns that a snapshot has stood in for, after it had fallen behind or diverged.
+    pub turns_skipped: u32,
     /// Turns that began 2 ms or more late for want of input.
     pub stalls: u32,
     /// Game time over elapsed time, pauses included.
@@ -76,6 +78,7 @@ pub enum Cause {
 #[derive(Default)]
 pub(super) struct Tally {
     turns: u32,
+    pub turns_skipped: u32,
     stalls: u32,
     turn_delay: Micros,
     /// The input delay of the last turn.
@@ -107,12 +110,16 @@ impl Tally {
 impl<G: Game> Client<G> {
     /// The figures so far.
     pub fn stats(&self) -> ClientStats {
-        let Tally { turns, stalls, turn_delay, commands_sent, commands_run, commands_refused, span, .. } = self.tally;
-        let speed =
-            |(first, last)| span_of(turns, self.rate()) as f64 / (last - first + span_of(1, self.rate())) as f64;
+        let Tally {
+            turns, turns_skipped, stalls, turn_delay, commands_sent, commands_run, commands_refused, span, ..
+        } = self.tally;
+        let speed = |(first, last)| {
+            span_of(turns + turns_skipped, self.rate()) as f64 / (last - first + span_of(1, self.rate())) as f64
+        };
         let mean_delay = self.tally.command_delay.checked_div(self.tally.commands_shown as Micros);
         ClientStats {
             turns,
+            turns_skipped,
             stalls,
             speed: span.map_or(1.0, speed),
             commands_sent,

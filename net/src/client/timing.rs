@@ -5,7 +5,7 @@ use tracing::debug;
 
 use super::{Client, Delay, Phase, clock::RelayClock};
 use crate::{
-    Late, MAX_DELAY_TURNS, MAX_LEAD_TURNS, MAX_PREDICT_TURNS, Path,
+    Late, MAX_DELAY_TURNS, MAX_LEAD_TURNS, Path,
     protocol::{Leeway, RelayStatus},
     time::{GRACE, LONGEST, MILLISECOND, Micros, SECOND, micros, span_of, turns_covering},
 };
@@ -119,10 +119,8 @@ impl<G: Game> Client<G> {
     fn adapt_playout(&mut self, now: Micros) {
         let (Some(down), rate) = (self.down_path(self.feedback.extra_latency()), self.rate()) else { return };
         // Under `wait` a turn closes when its last part arrives, which the players time for each other alone.
-        let slack =
-            if self.late() == Late::Wait { GRACE + span_of(self.match_lateness(), rate) } else { CLOSING_SLACK };
+        let slack = if self.late() == Late::Wait { GRACE + self.match_lateness() } else { CLOSING_SLACK };
         self.playout.adapt(now, down.lead_time(rate, 2).max(0) + slack);
-        self.lag.adapt(now, span_of(self.match_lateness().saturating_sub(self.depth()), rate));
         if let Some(up) = self.input_path().filter(|_| self.late() == Late::Defer && self.config.predict > 0) {
             self.lead.adapt(now, up.lead_time(rate, 2).max(0) + CLOSING_SLACK);
         }
@@ -132,7 +130,7 @@ impl<G: Game> Client<G> {
     fn playout(&self) -> Micros {
         let (has_say, buffer) = (self.first_own_turn.is_some() && !self.outbox.has_resigned(), self.playout.span());
         match self.late() {
-            Late::Wait if has_say => self.lag.span(),
+            Late::Wait if has_say => (self.match_lateness() - span_of(self.depth(), self.rate())).max(0),
             // As far ahead as it takes for a command to reach the turn that shows it, if the window allows.
             Late::Defer if self.window() > 0 => {
                 let ahead = self.lead.span() - span_of(self.fixed_delay(), self.rate());
@@ -151,8 +149,8 @@ impl<G: Game> Client<G> {
         (self.late() == Late::Wait && self.window() > 0).then_some(Leeway { lateness, window: self.window() as u8 })
     }
 
-    fn match_lateness(&self) -> u32 {
-        self.schedule.map_or(0, |schedule| u32::from(schedule.lateness).min(MAX_PREDICT_TURNS))
+    fn match_lateness(&self) -> Micros {
+        self.schedule.map_or(0, |schedule| Micros::from(schedule.lateness_ms) * MILLISECOND)
     }
 
     /// Under `defer`, the turns from the one that is shown to the one that a command can still reach.
@@ -163,10 +161,7 @@ impl<G: Game> Client<G> {
 
     pub(super) fn delay_turns(&self) -> u32 {
         match (self.late(), self.config.delay) {
-            (Late::Wait, Delay::Auto) => {
-                let needed = self.delay.turns() + turns_covering(self.lag.span(), self.rate());
-                needed.saturating_sub(self.depth().max(self.match_lateness())).min(MAX_DELAY_TURNS)
-            }
+            (Late::Wait, Delay::Auto) => self.delay.turns().saturating_sub(self.depth()),
             (Late::Defer, Delay::Auto) => self.there_and_back(),
             (Late::Defer, Delay::Turns(turns)) if self.window() == 0 => self.there_and_back().max(turns),
             (_, Delay::Turns(turns)) => turns,

@@ -196,7 +196,8 @@ impl<G: Game> Client<G> {
         if self.phase == Phase::CatchingUp && now - due <= GRACE {
             self.phase = Phase::Watching;
         }
-        if self.phase == Phase::Watching || self.first_own_turn == Some(self.first_turn) {
+        let has_caught_up = self.phase == Phase::Watching || self.first_own_turn == Some(self.first_turn);
+        if has_caught_up && !self.outbox.has_resigned() {
             let stalled = self.opened_at(turn).is_some_and(|opened_at| opened_at - due >= STALL_TOLERANCE);
             self.feedback.turn_began(stalled);
             self.tally.count_turn(due, now, stalled, span_of(self.delay_turns(), self.rate()));

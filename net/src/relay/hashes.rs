@@ -15,7 +15,7 @@ impl Relay {
     }
 
     /// One who waits for a snapshot must not hold back the hash that it is checked against.
-    fn voters(&self) -> impl Iterator<Item = (ConnectionId, PlayerId, &Member)> + Clone {
+    pub(super) fn voters(&self) -> impl Iterator<Item = (ConnectionId, PlayerId, &Member)> + Clone {
         let has_to_wait = |member: &Member| member.wants_snapshot_since().is_some();
         let do_all_wait = self.players_with_a_say().all(|(.., member)| has_to_wait(member));
         self.players_with_a_say().filter(move |(.., member)| do_all_wait || !has_to_wait(member))

@@ -60,7 +60,9 @@ impl Relay {
 
     pub(super) fn catch_up(&mut self, id: ConnectionId) {
         let now = self.clock.now;
-        let is_open = self.config.late == Late::Defer && self.ending.is_none() && self.log.agreed() > 0;
+        // Turns that it skips go unchecked by it, so they must still be compared without it.
+        let can_spare_it = self.is_refereed() || self.voters().filter(|(other, ..)| *other != id).count() >= 2;
+        let is_open = self.config.late == Late::Defer && self.ending.is_none() && self.log.agreed() > 0 && can_spare_it;
         let Member { health, plays_from, .. } = self.member(id);
         let is_allowed = health.catch_ups < MAX_CATCH_UPS && now >= health.may_catch_up_at;
         if is_open && is_allowed && plays_from.is_some() && health.cure.is_none() {

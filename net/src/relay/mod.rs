@@ -31,6 +31,7 @@ use tracing::info;
 
 use crate::{
     DropReason, Ending, MAX_STATE_BYTES,
+    delay::PlayoutBuffer,
     pieces::pack_all,
     protocol::{RelayStatus, Start},
     time::{Clock, Micros, SECOND, micros},
@@ -103,6 +104,8 @@ pub struct Relay {
     round: u32,
     lobby_shown_at: Micros,
     timetable: Option<Timetable>,
+    /// How late the players let their parts be. It falls slowly, because some run behind by it and must catch up.
+    lateness: PlayoutBuffer,
     log: Log,
     /// No notice can go into an earlier turn, because it is closed or some client has it.
     sealed: TurnNumber,
@@ -151,6 +154,7 @@ impl Relay {
             round: 0,
             lobby_shown_at: 0,
             timetable: None,
+            lateness: PlayoutBuffer::default(),
             log: Log::default(),
             sealed: first_turn.unwrap_or(0),
             deserted_at: None,

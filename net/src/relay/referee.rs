@@ -11,12 +11,12 @@ use std::{
 };
 
 use phalanx_engine::{
-    Game, MatchSetup, PlayerId, SeatSetup, SetupError, Simulation, Submission, Turn, TurnNumber, Workers, wire,
+    Game, MatchSetup, SeatSetup, SetupError, Simulation, Submission, Turn, TurnNumber, Workers, wire,
 };
 
-use super::{Relay, member::Stage};
+use super::{Relay, member::Stage, turns::DueCommand};
 use crate::{
-    Ending, Late, MAX_TEXT_BYTES,
+    DropReason, Ending, Late, MAX_TEXT_BYTES,
     pieces::{Assembler, pack_all},
     protocol::Start,
     time::Micros,
@@ -43,6 +43,7 @@ pub(super) struct Post {
 
 enum Job<C> {
     Load(u32, Vec<SeatSetup>),
+    Vet(Vec<DueCommand>),
     Step(Turn<C>),
     /// A snapshot of the first state that is held and runs this turn or a later one next.
     Pack(TurnNumber),
@@ -50,6 +51,7 @@ enum Job<C> {
 
 enum Done {
     Loaded(u32),
+    Vetted(Vec<DueCommand>),
     Stepped,
     Packed(TurnNumber, Vec<Box<[u8]>>),
     Failed(String),
@@ -64,8 +66,8 @@ struct GameReferee<G: Game> {
     /// Snapshots by their next turn. One who diverges is healed from the very turn, and so has both sides to compare.
     recent: VecDeque<(TurnNumber, Vec<u8>)>,
     snapshot_bytes: usize,
-    /// For each seat, the turn of each command that was accepted in the last second.
-    accepted: Vec<VecDeque<TurnNumber>>,
+    /// For each seat, the turn of each command of the last second.
+    given_on: Vec<VecDeque<TurnNumber>>,
 }
 
 impl Relay {
@@ -91,7 +93,7 @@ impl Relay {
                     done: None,
                     recent: VecDeque::new(),
                     snapshot_bytes: 0,
-                    accepted: self.terms.seats().map(|_| VecDeque::new()).collect(),
+                    given_on: self.terms.seats().map(|_| VecDeque::new()).collect(),
                 };
                 self.post = Some(Post { referee: Some(Box::new(referee)), loaded_round: 0 });
                 return Ok(self);
@@ -122,6 +124,17 @@ impl Relay {
         was_busy
     }
 
+    /// A result that is declared already stands.
+    fn give_up_referee(&mut self, cause: &str) {
+        self.cancel_snapshot_order();
+        if self.ending.is_none() {
+            self.end(Ending::RefereeFailed(cause[..cause.floor_char_boundary(MAX_TEXT_BYTES)].into()));
+        }
+        let diverged = self.members.iter().filter(|(_, member)| member.is_present() && member.health.has_diverged);
+        let diverged: Vec<_> = diverged.map(|(id, member)| (*id, member.checked)).collect();
+        diverged.into_iter().for_each(|(id, turn)| self.drop_member(id, DropReason::Diverged(turn)));
+    }
+
     fn round_to_load(&self) -> Option<u32> {
         let is_wanted = |post: &&Post| self.is_settled && post.loaded_round != self.round && self.ending.is_none();
         self.post.as_ref().filter(is_wanted).map(|_| self.round)
@@ -145,16 +158,9 @@ impl Relay {
 impl<G: Game<Context: Send, Command: Send, Event: Send> + Send> Referee for GameReferee<G> {
     fn consult(&mut self, relay: &mut Relay, now: Duration) -> bool {
         let now = relay.clock.set(now);
-        self.hand_over(relay);
+        self.job = self.hand_over(relay).or_else(|| Self::next_job(relay, now));
         let first_unchecked = relay.first_unchecked();
         while self.recent.pop_front_if(|(next_turn, _)| *next_turn <= first_unchecked).is_some() {}
-        self.job = if let Some(round) = relay.round_to_load() {
-            Some(Job::Load(round, relay.choices()))
-        } else if let Some(next_turn) = relay.snapshot_wanted_of_referee() {
-            Some(Job::Pack(next_turn))
-        } else {
-            self.close_turn(relay, now).map(Job::Step)
-        };
         self.job.is_some()
     }
 
@@ -167,49 +173,66 @@ impl<G: Game<Context: Send, Command: Send, Event: Send> + Send> Referee for Game
 }
 
 impl<G: Game> GameReferee<G> {
-    fn hand_over(&mut self, relay: &mut Relay) {
-        match (self.done.take(), &self.simulation, &mut relay.post) {
-            (Some(Done::Failed(cause)), ..) => {
-                relay.end(Ending::RefereeFailed(cause[..cause.floor_char_boundary(MAX_TEXT_BYTES)].into()))
-            }
-            (Some(Done::Loaded(round)), _, Some(post)) => post.loaded_round = round,
-            (Some(Done::Packed(next_turn, pieces)), ..) => relay.take_referee_snapshot(next_turn, pieces),
-            (Some(Done::Stepped), Some(simulation), _) if relay.ending.is_none() => {
-                relay.log.agree(simulation.hash());
-                if simulation.is_over() {
-                    relay.end(Ending::Completed(simulation.next_turn(), simulation.state().outcome()));
-                }
-            }
+    /// Returns the job that follows from what was done, if one does.
+    fn hand_over(&mut self, relay: &mut Relay) -> Option<Job<G::Command>> {
+        match (self.done.take()?, &mut relay.post) {
+            (Done::Failed(cause), _) => relay.give_up_referee(&cause),
+            (Done::Loaded(round), Some(post)) => post.loaded_round = round,
+            (Done::Packed(next_turn, pieces), _) => relay.take_referee_snapshot(next_turn, pieces),
+            (Done::Vetted(commands), _) if relay.ending.is_none() => return Some(Self::close_turn(relay, commands)),
+            (Done::Stepped, _) if relay.ending.is_none() => relay.log.agree(self.simulation.as_ref()?.hash()),
             _ => {}
         }
+        let simulation = self.simulation.as_ref().filter(|it| it.is_over() && relay.ending.is_none())?;
+        relay.end(Ending::Completed(simulation.next_turn(), simulation.state().outcome()));
+        None
     }
 
-    fn close_turn(&mut self, relay: &mut Relay, now: Micros) -> Option<Turn<G::Command>> {
-        let simulation = self.simulation.as_ref().filter(|_| relay.next_closing().is_some_and(|due| due <= now))?;
-        if simulation.is_over() {
-            relay.end(Ending::Completed(simulation.next_turn(), simulation.state().outcome()));
-            return None;
-        }
+    fn next_job(relay: &mut Relay, now: Micros) -> Option<Job<G::Command>> {
+        let load = relay.round_to_load().map(|round| Job::Load(round, relay.choices()));
+        load.or(relay.snapshot_wanted_of_referee().map(Job::Pack)).or_else(|| {
+            relay.next_closing().filter(|due| *due <= now)?;
+            Some(Job::Vet(relay.take_due_commands()))
+        })
+    }
+
+    fn close_turn(relay: &mut Relay, commands: Vec<DueCommand>) -> Job<G::Command> {
+        let number = relay.log.closed();
+        relay.close_turn(commands);
+        Job::Step(relay.log.record(number).into_turn(number))
+    }
+
+    fn vet(
+        simulation: &Simulation<G>,
+        due: &DueCommand,
+        given_on: &mut VecDeque<TurnNumber>,
+    ) -> Result<(), &'static str> {
         let (turn, rate) = (simulation.next_turn(), simulation.terms().rate.per_second());
-        for accepted in &mut self.accepted {
-            accepted.drain(..accepted.partition_point(|earlier| earlier + rate <= turn));
-        }
-        relay.close_turn(|player: PlayerId, bytes: &[u8], turns_late: u32| {
-            let command = wire::decode(bytes).map_err(|_| "it does not decode")?;
-            let (accepted, mut given) = (&mut self.accepted[player.index()], Submission::new(player, &command, turn));
-            (given.turns_late, given.earlier_in_second) = (turns_late, accepted.len() as u32);
-            given.earlier_in_turn = (accepted.len() - accepted.partition_point(|earlier| *earlier < turn)) as u32;
-            simulation.state().vet(simulation.context(), &given).map(|()| accepted.push_back(turn))
-        });
-        Some(relay.log.record(turn).into_turn(turn))
+        given_on.drain(..given_on.partition_point(|earlier| earlier + rate <= turn));
+        let earlier = [given_on.len(), given_on.len() - given_on.partition_point(|earlier| *earlier < turn)];
+        given_on.push_back(turn);
+        let command = wire::decode(&due.bytes).map_err(|_| "it does not decode")?;
+        let mut given = Submission::new(due.player, &command, turn);
+        [given.earlier_in_second, given.earlier_in_turn] = earlier.map(|count| count as u32);
+        given.turns_late = due.turns_late;
+        simulation.state().vet(simulation.context(), &given)
     }
 
     fn carry_out(&mut self, job: Job<G::Command>) -> Result<Done, Box<dyn Error>> {
         match (job, &mut self.simulation) {
             (Job::Load(round, seats), _) => self.load(seats).map(|()| Done::Loaded(round)),
+            (Job::Vet(mut commands), Some(simulation)) => {
+                for due in &mut commands {
+                    due.refusal = Self::vet(simulation, due, &mut self.given_on[due.player.index()]).err();
+                }
+                Ok(Done::Vetted(commands))
+            }
             (Job::Step(turn), Some(simulation)) => {
                 simulation.step(&turn)?;
-                if (self.recent.len() + 1).saturating_mul(self.snapshot_bytes) <= RECENT_STATE_BYTES {
+                // The oldest go first, so that one client who lags costs the others nothing.
+                let room = RECENT_STATE_BYTES / self.snapshot_bytes.max(1);
+                self.recent.drain(..self.recent.len().saturating_sub(room.saturating_sub(1)));
+                if room > 0 {
                     let mut snapshot = simulation.snapshot()?;
                     snapshot.shrink_to_fit();
                     // Small states are not free either.

@@ -14,7 +14,7 @@ use super::{
     timetable::Timetable,
 };
 use crate::{
-    Breach, Ending, MAX_STATE_BYTES, Refusal,
+    Breach, MAX_STATE_BYTES, Refusal,
     protocol::{Cargo, Message},
     time::{Micros, SECOND, micros, span_of},
 };
@@ -34,6 +34,7 @@ const REFEREE: ConnectionId = ConnectionId(0);
 pub(super) struct Snapshot {
     donor: ConnectionId,
     ordered_at: Micros,
+    least_turn: TurnNumber,
     pub next_turn: TurnNumber,
     pub pieces: Arc<[Box<[u8]>]>,
 }
@@ -68,11 +69,11 @@ impl Relay {
                 if is_young { member.follow(now) } else { member.enter(Stage::AwaitingSnapshot, now) }
             }
             let Some(since) = member.wants_snapshot_since() else { continue };
-            let (is_joining, has_diverged) = (member.stage == Stage::AwaitingSnapshot, member.health.has_diverged);
+            let is_joining = member.stage == Stage::AwaitingSnapshot;
             let oldest = since - if member.seat.is_none() && is_joining { SHARED_FOR } else { 0 };
-            let suits = |it: &&Snapshot| {
-                let can_serve = !has_diverged || it.donor == REFEREE && it.next_turn > member.checked;
-                it.ordered_at >= oldest && can_serve && (has_diverged || !member.distrusted.contains(&it.donor))
+            let suits = |it: &&Snapshot| match member.health.has_diverged {
+                true => it.donor == REFEREE && it.least_turn == member.checked + 1,
+                false => it.ordered_at >= oldest && !member.distrusted.contains(&it.donor),
             };
             member.snapshot = member.snapshot.take().or_else(|| self.snapshots.latest.as_ref().filter(suits).cloned());
             if let Some(Snapshot { next_turn, pieces, .. }) = &member.snapshot
@@ -150,13 +151,17 @@ impl Relay {
 
     /// After how many turns at least.
     pub(super) fn snapshot_wanted_of_referee(&self) -> Option<TurnNumber> {
-        let order = self.snapshots.order.as_ref().filter(|order| order.donor == REFEREE)?;
-        (!matches!(self.ending(), Some(Ending::RefereeFailed(_)))).then_some(order.least_turn)
+        self.snapshots.order.as_ref().filter(|order| order.donor == REFEREE).map(|order| order.least_turn)
+    }
+
+    pub(super) fn cancel_snapshot_order(&mut self) {
+        self.snapshots.order = None;
     }
 
     pub(super) fn take_referee_snapshot(&mut self, next_turn: TurnNumber, pieces: Vec<Box<[u8]>>) {
-        let Some(Order { donor, placed_at, .. }) = self.snapshots.order.take() else { return };
-        self.snapshots.latest = Some(Snapshot { donor, ordered_at: placed_at, next_turn, pieces: pieces.into() });
+        let Some(Order { donor, placed_at, least_turn, .. }) = self.snapshots.order.take() else { return };
+        self.snapshots.latest =
+            Some(Snapshot { donor, ordered_at: placed_at, least_turn, next_turn, pieces: pieces.into() });
     }
 
     fn distrust(&mut self, donor: ConnectionId) {
@@ -192,7 +197,13 @@ impl Relay {
                 debug!(donor = id.0, next_turn, bytes = order.bytes, "snapshot received");
                 self.member(id).snapshot_credit = 0;
                 let pieces = order.pieces.into();
-                self.snapshots.latest = Some(Snapshot { donor: id, ordered_at: order.placed_at, next_turn, pieces });
+                self.snapshots.latest = Some(Snapshot {
+                    donor: id,
+                    ordered_at: order.placed_at,
+                    least_turn: order.least_turn,
+                    next_turn,
+                    pieces,
+                });
             }
             Some(_) => {
                 self.distrust(id);

@@ -24,6 +24,14 @@ const DEBT_REPAID_PER_MICRO: Micros = 4;
 /// A stream that moves at least this fast excuses the wait for it.
 const EXCUSING_BYTES_PER_SECOND: Micros = 16 << 10;
 
+pub(super) struct DueCommand {
+    pub player: PlayerId,
+    pub bytes: Box<[u8]>,
+    pub turns_late: u32,
+    /// Why a referee keeps it out of the turn.
+    pub refusal: Option<&'static str>,
+}
+
 impl Relay {
     /// The turn for which the match needs this player's part next, if it needs one.
     pub(super) fn awaited(&self, player: PlayerId) -> Option<TurnNumber> {
@@ -46,15 +54,18 @@ impl Relay {
         self.members.values().filter(has_say).map(|member| member.leeway)
     }
 
-    fn lateness(&self) -> u8 {
-        self.leeways().map(|leeway| leeway.lateness).max().unwrap_or(0).min(MAX_PREDICT_TURNS as u8)
+    fn adapt_lateness(&mut self) {
+        let turns = self.leeways().map(|leeway| leeway.lateness).max().unwrap_or(0);
+        // Like a claimed latency, it is believed only as far as two links can be without being dropped.
+        let claimed = span_of(turns.into(), self.terms.rate).min(micros(self.config.drop_after) / 2);
+        self.lateness.adapt(self.clock.now, claimed);
     }
 
     /// Nobody has to wait yet for a part that was due after this.
     fn late_before(&self) -> Micros {
         let least_window = self.leeways().map(|leeway| leeway.window).min().unwrap_or(0);
-        let turns = u32::from(least_window.max(self.lateness())).min(MAX_PREDICT_TURNS);
-        self.clock.now - span_of(turns, self.terms.rate)
+        self.clock.now
+            - span_of(u32::from(least_window).min(MAX_PREDICT_TURNS), self.terms.rate).max(self.lateness.span())
     }
 
     /// The turn that the match is waiting for, if it is past due.
@@ -67,6 +78,7 @@ impl Relay {
     /// Holds the schedule while a turn is overdue, so that nobody races to make up for a long wait.
     pub(super) fn keep_schedule(&mut self, elapsed: Micros) {
         let now = self.clock.now;
+        self.adapt_lateness();
         if self.timetable.and_then(|timetable| timetable.pause).is_some_and(|pause| now >= pause.ends_at) {
             self.end_pause();
         }
@@ -114,21 +126,31 @@ impl Relay {
 
     pub(super) fn close_turns(&mut self, timetable: Timetable) {
         for _ in self.log.closed()..self.horizon(timetable).min(self.first_incomplete(None)) {
-            self.close_turn(|_, _, _| Ok(()));
+            let due = self.take_due_commands();
+            self.close_turn(due);
         }
     }
 
-    /// `vet` gets each deferred command, with its sender and the turns by which it is late.
-    pub(super) fn close_turn(&mut self, mut vet: impl FnMut(PlayerId, &[u8], u32) -> Result<(), &'static str>) {
-        let number = self.log.closed();
+    /// Under `defer`, the commands for the next turn to close.
+    pub(super) fn take_due_commands(&mut self) -> Vec<DueCommand> {
+        let (number, mut due) = (self.log.closed(), Vec::new());
         for (player, seat) in self.terms.seats().zip(self.seats.iter_mut().flatten()) {
-            let mut sender = seat.holder.and_then(|id| self.members.get_mut(&id)).filter(|it| it.plays_from.is_some());
-            seat.fill(player, number, self.log.open_turn(number), |command, asked| {
-                let Err(reason) = vet(player, &command, number - asked) else { return Some(command) };
-                let reason = &reason[..reason.floor_char_boundary(MAX_REASON_BYTES)];
-                sender.as_mut()?.refusals.push_back((number, command, reason));
-                None
-            });
+            seat.take_due(player, number, &mut due, self.log.open_turn(number));
+        }
+        due
+    }
+
+    pub(super) fn close_turn(&mut self, commands: Vec<DueCommand>) {
+        let number = self.log.closed();
+        for DueCommand { player, bytes, refusal, .. } in commands {
+            let Some(reason) = refusal else {
+                self.log.open_turn(number).commands.push((player, bytes));
+                continue;
+            };
+            let sender = self.seat_mut(player).holder.and_then(|id| self.members.get_mut(&id));
+            if let Some(sender) = sender.filter(|member| member.plays_from.is_some()) {
+                sender.refusals.push_back((number, bytes, &reason[..reason.floor_char_boundary(MAX_REASON_BYTES)]));
+            }
         }
         self.log.close_next();
         self.sealed = self.sealed.max(self.log.closed());
@@ -186,7 +208,7 @@ impl Relay {
             epoch: timetable.epoch + delay,
             checked: member.checked,
             farthest: farthest.map(|(path, _)| path),
-            lateness: self.lateness(),
+            lateness_ms: (self.lateness.span() / MILLISECOND) as u32,
             plays_from: member.plays_from,
             pause: timetable.pause.map(|pause| (pause.by, pause.after)),
             overdue: self.overdue_turn(timetable).map(|turn| self.blame(turn)),
@@ -207,15 +229,8 @@ impl Relay {
 }
 
 impl Seat {
-    /// Moves as much deferred input into a turn as is due and fits. `admit` gets each command and the turn that it asked
-    /// for, and may keep it out.
-    fn fill(
-        &mut self,
-        player: PlayerId,
-        number: TurnNumber,
-        turn: &mut OpenTurn,
-        mut admit: impl FnMut(Box<[u8]>, TurnNumber) -> Option<Box<[u8]>>,
-    ) {
+    /// Takes as much deferred input as is due and fits in a turn.
+    fn take_due(&mut self, player: PlayerId, number: TurnNumber, due: &mut Vec<DueCommand>, turn: &mut OpenTurn) {
         let (mut room, mut count) = (MAX_TURN_BYTES, 0);
         while let Some(entry) = self.deferred.first_entry().filter(|entry| entry.key().0 <= number) {
             let size = size_of(entry.get().as_deref().unwrap_or_default());
@@ -223,12 +238,12 @@ impl Seat {
                 break;
             }
             (room, count, self.deferred_bytes) = (room - size, count + 1, self.deferred_bytes - size);
-            let ((asked, _), Some(command)) = entry.remove_entry() else {
+            let ((asked, _), Some(bytes)) = entry.remove_entry() else {
                 turn.notices.push((player, Notice::Resigned));
                 (self.is_active, self.resigned_on, self.deferred_bytes) = (false, Some(number), 0);
                 return self.deferred.clear();
             };
-            turn.commands.extend(admit(command, asked).map(|command| (player, command)));
+            due.push(DueCommand { player, bytes, turns_late: number - asked, refusal: None });
         }
     }
 }

@@ -113,6 +113,27 @@ fn players_need_not_agree_on_a_window() {
 }
 
 #[test]
+fn when_the_one_who_predicts_leaves_the_others_play_on_undisturbed() {
+    for delay in [Delay::Turns(2), Delay::Auto] {
+        let mut game = Match::with(under(Late::Wait), &["host", "lan", "1200ms"], 20, 1200, 1);
+        game = game.configure(|it| it.delay = delay);
+        tune(&mut game, 2, |it| (it.delay, it.predict) = (Delay::Turns(0), 60));
+        game.run_for(10);
+        game.client(2).leave();
+        game.run_for(5);
+        let stalls = game.stats(0).stalls;
+        let stats = game.complete_for([0, 1]).stats(0);
+        assert!(stats.stalls == stalls && stats.speed > 0.99 && stats.delay_turns <= 2, "{stats:?}");
+    }
+}
+
+#[test]
+fn a_long_playout_buffer_is_not_taken_for_falling_behind() {
+    let game = Match::refereed(&["host", "2000ms~2000ms"], 600, 1).configure(|it| it.predict = 8).complete();
+    assert_eq!(game.stats(1).turns_skipped, 0);
+}
+
+#[test]
 fn a_slow_machine_takes_more_delay_and_the_other_does_not() {
     for (late, plain) in [(Late::Wait, 5), (Late::Defer, 9)] {
         // Half a turn pays for the new turn and two more.
@@ -187,12 +208,13 @@ fn a_fault_is_caught_on_its_turn_under_every_setting() {
 
 #[test]
 fn a_client_far_behind_skips_to_a_snapshot_and_loses_no_command() {
-    for (has_referee, lies) in [(true, false), (false, false), (false, true)] {
-        let links = ["host", "good"];
+    // Without a referee, a duel has nobody else to check the skipped turns.
+    for (players, has_referee, lies) in [(2, true, false), (3, false, false), (3, false, true), (2, false, false)] {
+        let (links, skips) = (&["host", "good", "50ms"][..players], has_referee || players > 2 && !lies);
         let game = if has_referee {
-            Match::refereed(&links, 500, 1)
+            Match::refereed(links, 500, 1)
         } else {
-            Match::with(under(Late::Defer), &links, 20, 500, 1)
+            Match::with(under(Late::Defer), links, 20, 500, 1)
         };
         let mut game = game.configure(|it| it.predict = 8).chatty(450);
         game.mind(0).lies = lies;
@@ -200,8 +222,8 @@ fn a_client_far_behind_skips_to_a_snapshot_and_loses_no_command() {
         game.network.cut(1, Direction::Down, seconds(8));
         let game = game.complete();
         let mind = &game.players[1].mind;
-        assert_eq!((&mind.heals[..], mind.false_snapshots), if lies { (&[][..], 1) } else { (&[None][..], 0) });
-        assert!(lies || mind.began_at.len() < 400);
+        assert_eq!((&mind.heals[..], mind.false_snapshots), (&[None][..usize::from(skips)], lies.into()));
+        assert!(skips == (game.stats(1).turns_skipped > 100) && game.stats(1).speed > 0.97, "{:?}", game.stats(1));
         let (stats, ran) = (game.stats(1), mind.notes_from(1));
         assert!(
             stats.commands_sent == stats.commands_run && BTreeSet::from_iter(&ran).len() as u64 == stats.commands_run

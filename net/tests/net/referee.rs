@@ -54,10 +54,11 @@ fn the_game_is_told_how_late_and_how_frequent_a_command_is() {
     assert_eq!(refusals(&game.complete(), 1), ["late"]);
 
     let game = start().habit(1, |client, now, turn| {
-        (turn < 100).then(|| client.submit(now, &b"thrice a second".into()).unwrap());
+        (turn < 5 || (40..100).contains(&turn) && turn % 7 == 0)
+            .then(|| client.submit(now, &b"thrice a second".into()).unwrap());
     });
     let turns: Vec<u32> = game.complete().players[0].mind.ran().iter().map(|(turn, ..)| *turn).collect();
-    assert_eq!(turns, Vec::from_iter((0..100).filter(|turn| turn % 20 < 3)));
+    assert_eq!(turns, Vec::from_iter((0..3).chain((42..100).step_by(7))));
 }
 
 #[test]

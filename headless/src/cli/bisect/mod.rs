@@ -168,9 +168,11 @@ impl Findings {
         if self.commands.is_empty() {
             self.show_commands_of(first);
         }
-        if self.turn.is_some() {
+        // Logs can agree with each other on a turn on which all differ from a referee.
+        if self.turn.is_some_and(|turn| turn <= named_turn.unwrap_or(first.state_turn)) {
             return;
         }
+        (self.sides, self.agrees_again) = (Vec::new(), None);
         (self.turn, self.exact) =
             (named_turn.or(Some(first.state_turn)), named_turn.is_some() || first.state_turn == 0);
         let differs =

@@ -112,6 +112,24 @@ fn a_player_who_keeps_diverging_is_dropped_and_the_match_goes_on() {
 }
 
 #[test]
+fn the_replay_of_one_who_is_dropped_for_diverging_has_no_false_hash() {
+    let (desk, faults) =
+        (Desk::new(), [20, 60, 100, 140].map(|turn| format!("--inject-desync 0:{turn}:rng")).join(" "));
+    desk.exits(1, &format!("play --units 20 --players 1 --turns 200 --referee {faults} --out out"));
+    assert!((130.0..=140.0).contains(&number(&desk.json("replay verify out/match.replay")["turns"])));
+}
+
+#[test]
+fn bisect_finds_a_fault_that_all_players_share_or_whose_state_was_not_held() {
+    for options in ["--units 40 --inject-desync 0:51:units.hp[7]", "--units 9000 --link awful --desync-memory 1"] {
+        let desk = Desk::new();
+        desk.exits(0, &format!("play --referee --turns 80 --inject-desync 1:51:units.hp[7] {options} --out out"));
+        let found = desk.exits(1, "bisect out --json").json();
+        assert_eq!((&found["turn"], &found["fields"][0]["path"]), (&json!(51), &json!("units.hp[7]")), "{options}");
+    }
+}
+
+#[test]
 fn a_referee_refuses_orders_to_the_units_of_others_and_says_why() {
     let desk = Desk::with_scenario();
     desk.write("script", r#"{"turn": 10, "player": 1, "order": "move", "units": "0-3", "to": [9, 0]}"#);
