@@ -92,6 +92,11 @@ impl Setup {
 }
 
 impl MatchSetup<Setup> {
+    /// How many [`teams`](Self::teams) there are.
+    pub fn team_count(&self) -> usize {
+        self.teams().into_iter().max().map_or(0, |last| usize::from(last) + 1)
+    }
+
     /// Each seat's team, numbered from 0 in the order of their first seats. A seat that joined none has its own.
     pub fn teams(&self) -> Vec<u8> {
         let label = |seat: PlayerId| match self.game.teams.get(seat.index()) {

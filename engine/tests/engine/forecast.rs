@@ -14,8 +14,21 @@ use crate::assert_says;
 const GOAL: i32 = 1000;
 
 /// A turn adds every input. Each input but 0 is an event, which has a key unless it is negative.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Sum(i32);
+
+thread_local!(static FRESH_COPIES: Cell<u32> = const { Cell::new(0) });
+
+impl Clone for Sum {
+    fn clone(&self) -> Self {
+        FRESH_COPIES.set(FRESH_COPIES.get() + 1);
+        Self(self.0)
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0 = source.0;
+    }
+}
 
 impl Game for Sum {
     type Setup = ();
@@ -119,6 +132,13 @@ fn the_reference_case() {
 #[test]
 fn a_right_guess_is_not_run_again() {
     assert_eq!(play(&[3; 50], &[0; 50], 8), (150, 0, 50));
+}
+
+#[test]
+fn the_ring_has_a_state_for_each_guess_and_one_more_however_often_it_rolls_back() {
+    FRESH_COPIES.set(0);
+    assert_eq!(play(&[0; 100], &[1, 2].repeat(50), 8).1, 100);
+    assert!((8..=9).contains(&FRESH_COPIES.get()), "{}", FRESH_COPIES.get());
 }
 
 #[test]

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     engine::{
-        MatchSetup, Simulation, SimulationError, Workers,
+        MatchSetup, PlayerId, Simulation, SimulationError, Terms, Workers,
         rts::{FileError, Map, NEUTRAL, Rules, Scenario, Setup, World},
     },
     net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig},
@@ -78,6 +78,11 @@ enum LateName {
     Wait,
     /// It runs in the next open turn
     Defer,
+}
+
+pub fn check_seat(flag: &str, player: PlayerId, terms: Terms) -> Result<()> {
+    ensure!(player.0 < terms.players, "{flag} names player {player}, and the players are 0 to {}", terms.players - 1);
+    Ok(())
 }
 
 /// A match, and where its parts came from.

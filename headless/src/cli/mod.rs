@@ -9,6 +9,7 @@ mod console;
 mod desync;
 mod exec;
 mod failure;
+mod fault;
 mod input;
 mod interrupt;
 mod join;

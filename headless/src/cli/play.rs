@@ -10,7 +10,8 @@ use super::{
     client_options::ClientOptions,
     desync::leave_reports,
     failure::{Outside, Verdict},
-    match_options::{MatchOptions, Plan},
+    fault::{Fault, parse_fault},
+    match_options::{MatchOptions, Plan, check_seat},
     out_dir::{OutDir, metadata},
     output::{Output, Progress, note},
     report::{MatchReport, PlayerReport},
@@ -19,7 +20,7 @@ use super::{
 };
 use crate::{
     bots::{Entrant, Roster},
-    engine::{PlayerId, Simulation, SimulationError, Terms, TurnNumber, rts::World, state},
+    engine::{PlayerId, Simulation, SimulationError, Terms},
     net::{
         Access, Client, DropReason, Ending, Identity, Late, Role, SeatToken, Traffic,
         sim::{Direction, Link, Network},
@@ -70,51 +71,9 @@ enum RelayPlace {
     Dedicated,
 }
 
-#[derive(Clone)]
-struct Fault {
-    player: PlayerId,
-    turn: TurnNumber,
-    path: String,
-}
-
 fn parse_link(text: &str) -> Result<(Option<PlayerId>, Link)> {
     let Some((player, link)) = text.split_once('=') else { return Ok((None, text.parse()?)) };
     Ok((Some(PlayerId(player.trim().parse().context("expected a player's number before `=`")?)), link.parse()?))
-}
-
-fn parse_fault(text: &str) -> Result<Fault, &'static str> {
-    let mut parts = text.splitn(3, ':').map(str::trim);
-    let mut read = || {
-        let (player, turn) = (PlayerId(parts.next()?.parse().ok()?), parts.next()?.parse().ok()?);
-        Some(Fault { player, turn, path: parts.next()?.into() })
-    };
-    read().ok_or("expected PLAYER:TURN:PATH, such as 1:300:units.hp[7]")
-}
-
-fn check_seat(flag: &str, player: PlayerId, terms: Terms) -> Result<()> {
-    ensure!(player.0 < terms.players, "{flag} names player {player}, and the players are 0 to {}", terms.players - 1);
-    Ok(())
-}
-
-impl Fault {
-    fn check(&self, start: &Simulation<World>, has_referee: bool) -> Result<()> {
-        let (terms, path) = (start.terms(), &self.path);
-        check_seat("it", self.player, terms)?;
-        ensure!(
-            self.turn < terms.turn_limit,
-            "turn {} is past the match's last turn, {}",
-            self.turn,
-            terms.turn_limit - 1
-        );
-        ensure!(self.turn >= start.next_turn(), "the match goes on from turn {}", start.next_turn());
-        ensure!(terms.players > 1 || has_referee, "a desync needs two players, or a referee");
-        // A list that is empty at the start may have the entry by then.
-        let list = path.split(['[', '.']).next().unwrap_or(path);
-        if !(list != path && ["groups", "agenda", "projectiles", "workshops"].contains(&list)) {
-            state::nudge(start.state(), path)?;
-        }
-        Ok(())
-    }
 }
 
 impl Play {
@@ -173,8 +132,9 @@ impl Play {
 
     /// All else in a simulated match is the same on every run.
     fn warn_if_slow(&self, seats: &mut [Seat]) {
-        let is_held_back = |seat: &mut Seat| seat.session.line().stats().affordable_turns < self.client.predict;
-        if self.client.turn_cost.is_none() && seats.iter_mut().any(is_held_back) {
+        let mut stats = seats.iter_mut().map(|seat| seat.session.line().stats());
+        let is_held_back = stats.any(|it| it.affordable_turns < self.client.predict && !it.mean_delay.is_zero());
+        if is_held_back && self.client.turn_cost.is_none() {
             note(format_args!(
                 "note: this machine could not afford to run {} turns again, so the delay, and with it the bots' match, \
                  may depend on its speed. --turn-cost fixes that",

@@ -1,9 +1,10 @@
 //! What one player's prediction has done, in a match's summary.
 
-use std::{fmt, time::Duration};
+use std::fmt;
 
 use serde::Serialize;
 
+use super::report::milliseconds;
 use crate::{PredictionStats, engine::math::Fx};
 
 #[derive(Serialize)]
@@ -30,7 +31,6 @@ impl PredictionReport {
     pub fn new(stats: PredictionStats, affordable_turns: u32) -> Self {
         let (counts, worst) = (stats.forecast, stats.forecast.max_correction.unwrap_or_default());
         let mean = |sum: f64| sum / counts.rollbacks.max(1) as f64;
-        let milliseconds = |span: Duration| span.as_secs_f64() * 1e3;
         Self {
             predicted_turns: counts.predicted_turns,
             wrong_share: counts.wrong_turns as f64 / counts.predicted_turns.max(1) as f64,

@@ -76,7 +76,7 @@ pub struct PlayerReport {
     dropped_for: Option<TurnNumber>,
 }
 
-fn milliseconds(span: Duration) -> f64 {
+pub fn milliseconds(span: Duration) -> f64 {
     span.as_micros() as f64 / 1e3
 }
 

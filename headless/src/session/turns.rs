@@ -2,11 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use phalanx_engine::{EventUpdate, Game, Moment, SimulationError, Turn};
+use phalanx_engine::{EventUpdate, Forecast, Game, Moment, Simulation, SimulationError, Turn};
 use phalanx_net::Task;
 
 use super::{PredictionStats, Session};
 use crate::Line;
+
+fn newest<'a, G: Game>(forecast: &'a Option<Forecast<G>>, simulation: &'a Simulation<G>) -> Moment<'a, G> {
+    forecast.as_ref().map_or(simulation.into(), |forecast| forecast.shown(simulation))
+}
 
 impl<G: Game, L: Line<G>> Session<G, L> {
     /// Does what the relay has asked for, and then one of two things. It takes in the turns that it had predicted and that
@@ -113,14 +117,12 @@ impl<G: Game, L: Line<G>> Session<G, L> {
 
     /// What to draw: the newest state, predicted or not.
     pub fn shown(&self) -> Option<Moment<'_, G>> {
-        let simulation = self.simulation()?;
-        Some(self.forecast.as_ref().map_or(simulation.into(), |forecast| forecast.shown(simulation)))
+        Some(newest(&self.forecast, self.simulation()?))
     }
 
     /// That and the line at once, for one who submits commands while reading the state.
     pub fn shown_and_line(&mut self) -> Option<(Moment<'_, G>, &mut L)> {
-        let (_, simulation) = self.loaded.as_ref()?;
-        Some((self.forecast.as_ref().map_or(simulation.into(), |forecast| forecast.shown(simulation)), &mut self.line))
+        Some((newest(&self.forecast, &self.loaded.as_ref()?.1), &mut self.line))
     }
 
     /// The turns that the last step has confirmed: their commands, and who left, returned, paused or resigned. Without

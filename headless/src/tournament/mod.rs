@@ -97,7 +97,7 @@ pub enum MatchError {
 impl Tournament {
     /// The setup must have two teams. In a team of several seats, each gets a bot of its own.
     pub fn new(setup: MatchSetup<Setup>, entrants: Vec<Entrant>, games: u32) -> Result<Self, SetupError> {
-        let (count, teams) = (entrants.len() as u64, setup.teams().iter().max().map_or(0, |last| last + 1));
+        let (count, teams) = (entrants.len() as u64, setup.team_count());
         let matches = (count * count.saturating_sub(1) / 2).saturating_mul(games.into());
         let cause = if count < 2 {
             "a tournament needs at least two bots".into()

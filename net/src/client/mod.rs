@@ -1,9 +1,11 @@
 mod clock;
+mod commands;
 mod config;
 mod healing;
 mod messages;
 mod outbox;
 mod prediction;
+mod refusals;
 mod stats;
 mod timing;
 mod turns;
@@ -20,10 +22,11 @@ use outbox::Outbox;
 pub use outbox::SubmitError;
 use phalanx_engine::{Game, PlayerId, Rate, SeatSetup, SetupError, Terms, TurnNumber};
 use prediction::Prediction;
+pub use refusals::RefusedCommand;
+use refusals::UnreadRefusals;
 use stats::Tally;
 pub use stats::{Cause, ClientStats, Waiting};
 use tracing::debug;
-pub use turns::RefusedCommand;
 
 use crate::{
     Ending, Identity, Late, LobbySeat, MAX_REQUESTS_PER_SECOND, PROTOCOL_VERSION, REQUEST_BURST,
@@ -128,9 +131,7 @@ pub struct Client<G: Game> {
     released: VecDeque<(Micros, Box<[u8]>)>,
     /// The bytes of those records, and of the ones that are kept for healing.
     held_bytes: usize,
-    /// Own commands that the referee has refused: the turn, the command and the reason.
-    refusals: VecDeque<(TurnNumber, Vec<u8>, String)>,
-    refused_bytes: usize,
+    refusals: UnreadRefusals,
     /// When each turn from `next_turn` on was due, for those that have been.
     due: VecDeque<Micros>,
     last_tick_at: Micros,
@@ -188,8 +189,7 @@ impl<G: Game> Client<G> {
             has_resigned: false,
             released: VecDeque::new(),
             held_bytes: 0,
-            refusals: VecDeque::new(),
-            refused_bytes: 0,
+            refusals: UnreadRefusals::default(),
             due: VecDeque::new(),
             last_tick_at: 0,
             rested_at: 0,

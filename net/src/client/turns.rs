@@ -1,4 +1,4 @@
-//! Commands in, turns out, and hashes back.
+//! Turns out, and hashes back.
 
 use std::time::Duration;
 
@@ -8,10 +8,10 @@ use phalanx_engine::{
     wire::{self, Bytes},
 };
 
-use super::{Client, Phase, SubmitError, outbox::Entry};
+use super::{Client, Phase, outbox::Entry};
 use crate::{
-    Breach, Ending, Late, MAX_BACKLOG_BYTES, MAX_CATCH_UP_SPEED, MAX_REASON_BYTES, MAX_STATE_BYTES, MAX_TURN_BYTES,
-    MAX_TURN_COMMANDS, RELEASE_WINDOW_TURNS,
+    Breach, Ending, MAX_CATCH_UP_SPEED, MAX_REASON_BYTES, MAX_STATE_BYTES, MAX_TURN_BYTES, MAX_TURN_COMMANDS,
+    RELEASE_WINDOW_TURNS,
     channel::next_record,
     protocol::{Record, Refusals, Report},
     time::{GRACE, MILLISECOND, Micros, span_of},
@@ -21,18 +21,6 @@ const STALL_TOLERANCE: Micros = 2 * MILLISECOND;
 
 /// Every player's commands, room for their framing, and a reason for each own command.
 const LONGEST_RECORD: usize = (MAX_PLAYERS as usize + 1) * MAX_TURN_BYTES + MAX_TURN_COMMANDS * MAX_REASON_BYTES;
-
-/// An own command that the referee has refused. It never runs, and no other player hears of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct RefusedCommand<C> {
-    /// The turn that would have had it.
-    pub turn: TurnNumber,
-    /// The command.
-    pub command: C,
-    /// What [`Game::vet`] said.
-    pub reason: String,
-}
 
 impl<G: Game> Client<G> {
     pub(super) fn read_turns(&mut self, now: Micros) -> Result<(), Breach> {
@@ -56,63 +44,6 @@ impl<G: Game> Client<G> {
             Ok(())
         })?;
         channel.notes_in.read(0, |_| Ok(()))
-    }
-
-    /// The turn that is about to begin, if one is. A command submitted now leaves with it, without waiting a turn.
-    pub fn turn_beginning(&self, now: Duration) -> Option<TurnNumber> {
-        self.next_tick().filter(|(_, due)| *due <= self.clock.read(now)).map(|(turn, _)| turn)
-    }
-
-    /// Queues a command for the first turn that is still open.
-    pub fn submit(&mut self, now: Duration, command: &G::Command) -> Result<(), SubmitError> {
-        let (beginning, now) = (self.turn_beginning(now), self.clock.set(now));
-        let has_begun = self.first_own_turn.is_some() && (self.ticked() > self.first_turn || beginning.is_some());
-        let issued =
-            has_begun.then(|| beginning.map_or_else(|| (self.ticked() - 1, self.last_tick_at), |turn| (turn, now)));
-        self.accept(None, command, issued)?;
-        if self.late() == Late::Defer {
-            // A turn that has begun may have been shown, so a predicted command belongs to the next.
-            self.send_input(now, self.ticked() + u32::from(beginning.is_some() || self.window() > 0));
-        }
-        Ok(())
-    }
-
-    /// Books a command for exactly this turn. Any turn [`MAX_LEAD_TURNS`](crate::MAX_LEAD_TURNS) or more past the next
-    /// is still open. Under [`Late::Defer`] it leaves two seconds early, and runs later only if that is not enough.
-    pub fn submit_for(&mut self, turn: TurnNumber, command: &G::Command) -> Result<(), SubmitError> {
-        self.accept(Some(turn), command, None)
-    }
-
-    /// Gives up, after the commands submitted so far, or else on exactly this turn. The client then only watches.
-    pub fn resign(&mut self, turn: Option<TurnNumber>) -> Result<(), SubmitError> {
-        self.check_open(turn)?;
-        self.outbox.resign(turn)
-    }
-
-    fn check_open(&self, turn: Option<TurnNumber>) -> Result<(), SubmitError> {
-        let soonest = match self.late() {
-            Late::Wait => self.outbox.next_open(),
-            // Room for a few lost datagrams, so that what is accepted runs.
-            Late::Defer => self.ticked() + self.delay_turns() + self.delay_turns().max(self.there_and_back()) + 2,
-        };
-        match self.player() {
-            None => Err(SubmitError::NoSeat),
-            Some(_) if self.is_running() && turn.unwrap_or(soonest) < self.turn_limit() => Ok(()),
-            Some(_) => Err(SubmitError::MatchClosed),
-        }
-    }
-
-    fn accept(
-        &mut self,
-        turn: Option<TurnNumber>,
-        command: &G::Command,
-        issued: Option<(TurnNumber, Micros)>,
-    ) -> Result<(), SubmitError> {
-        self.check_open(turn)?;
-        let bytes = postcard::to_allocvec(command).map_err(SubmitError::Encoding)?;
-        self.outbox
-            .add(self.clock.now, turn, Entry { bytes, issued, is_shown: false })
-            .map(|()| self.tally.commands_sent += 1)
     }
 
     /// When the next turn could first have run, if it is due and complete.
@@ -151,7 +82,10 @@ impl<G: Game> Client<G> {
             }
         }
         for (Bytes(command), reason) in wire::decode::<Refusals<'_>>(refusals).unwrap_or_default() {
-            self.note_refusal(number, command, reason);
+            if let Some(entry) = self.outbox.take_echoed(command) {
+                self.tally.commands_refused += 1;
+                self.refusals.add(number, entry.bytes, reason);
+            }
         }
         if let Some((player, part)) = own.zip(part.as_ref()) {
             // Decoded from its bytes like the others' commands, so that each is the same value for everyone.
@@ -163,28 +97,6 @@ impl<G: Game> Client<G> {
         let turn = record.into_turn(number);
         self.keep_unchecked(bytes);
         Some(turn)
-    }
-
-    fn note_refusal(&mut self, turn: TurnNumber, command: &[u8], reason: &str) {
-        let Some(entry) = self.outbox.take_echoed(command) else { return };
-        self.tally.commands_refused += 1;
-        self.refused_bytes += entry.bytes.len() + MAX_REASON_BYTES;
-        self.refusals.push_back((turn, entry.bytes, reason[..reason.floor_char_boundary(MAX_REASON_BYTES)].into()));
-        while self.refused_bytes > MAX_BACKLOG_BYTES {
-            self.take_refusal();
-        }
-    }
-
-    fn take_refusal(&mut self) -> Option<(TurnNumber, Vec<u8>, String)> {
-        self.refusals.pop_front().inspect(|(_, bytes, _)| self.refused_bytes -= bytes.len() + MAX_REASON_BYTES)
-    }
-
-    /// The oldest own command that the referee has refused, in the turns run so far. The newest 4 MiB of them are kept.
-    pub fn poll_refusal(&mut self) -> Option<RefusedCommand<G::Command>> {
-        let mut unread = std::iter::from_fn(|| self.take_refusal());
-        unread.find_map(|(turn, bytes, reason)| {
-            Some(RefusedCommand { turn, command: wire::decode(&bytes).ok()?, reason })
-        })
     }
 
     /// The turn is shown for the first time, as it is or on a guess.

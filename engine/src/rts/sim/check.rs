@@ -26,7 +26,7 @@ impl World {
     pub(super) fn check_invariants(&self, context: &Context) -> Checked {
         let lengths_match = self.units.columns_match()
             && self.units.slots() <= MAX_UNITS as usize
-            && (self.players.len(), self.teams.len()) == (context.has_base.len(), context.team_count())
+            && (self.players.len(), self.teams.len()) == (context.has_base.len(), context.team_count)
             && self.agenda.iter().all(|agenda| agenda.entries.columns_match())
             && self.projectiles.iter().all(|table| table.columns_match())
             && self.teams.iter().all(|team| team.memory.columns_match());

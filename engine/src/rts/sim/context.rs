@@ -30,6 +30,7 @@ pub struct Context {
     /// One for each value of a byte, like the next, so that looking one up needs no check.
     pub(super) stats: Arc<[Stats; 256]>,
     pub(super) teams: [u8; 256],
+    pub(super) team_count: usize,
     /// Whether each player began with a building, and so loses with their last.
     pub(super) has_base: Vec<bool>,
     /// Whether more than one team began with units. If not, there is nothing to win.
@@ -71,6 +72,7 @@ impl Context {
             rules: Arc::new(game.rules.clone()),
             stats: Arc::new(stats),
             teams,
+            team_count: setup.team_count(),
             has_base,
             contested: fielded.count_ones() > 1,
             hand: 2 * Rng::stream(setup.seed, 0).below(2) as i32 - 1,
@@ -84,7 +86,7 @@ impl Context {
             next_positions: Default::default(),
             effects: Vec::new(),
             hits: Vec::new(),
-            lookout: Lookout::new(&game.map, &game.rules, seats.iter().max().map_or(0, |last| usize::from(*last) + 1)),
+            lookout: Lookout::new(&game.map, &game.rules, setup.team_count()),
             sightings: Vec::new(),
         }
     }
@@ -112,10 +114,6 @@ impl Context {
     #[inline]
     pub(super) fn team_of(&self, owner: u8) -> u8 {
         self.teams[usize::from(owner)]
-    }
-
-    pub(super) fn team_count(&self) -> usize {
-        self.teams[..self.has_base.len()].iter().max().map_or(0, |last| usize::from(*last) + 1)
     }
 
     /// Brings all that depends on buildings and deposits in line with a world, which may be another than the last.

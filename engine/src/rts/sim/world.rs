@@ -63,7 +63,7 @@ impl Game for World {
             fallen: 0,
             workshops: BTreeMap::new(),
             players: setup.terms.seats().map(|seat| Player::new(&context, seat)).collect(),
-            teams: vec![Team::new(&context.rules); context.team_count()],
+            teams: vec![Team::new(&context.rules); context.team_count],
             outcome: None,
         };
         world.place_armies(&mut context, &setup.game.armies, &kinds)?;

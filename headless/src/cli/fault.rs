@@ -1,0 +1,43 @@
+//! `--inject-desync`
+
+use anyhow::{Result, ensure};
+
+use super::match_options::check_seat;
+use crate::engine::{PlayerId, Simulation, TurnNumber, rts::World, state};
+
+#[derive(Clone)]
+pub struct Fault {
+    pub player: PlayerId,
+    pub turn: TurnNumber,
+    pub path: String,
+}
+
+pub fn parse_fault(text: &str) -> Result<Fault, &'static str> {
+    let mut parts = text.splitn(3, ':').map(str::trim);
+    let mut read = || {
+        let (player, turn) = (PlayerId(parts.next()?.parse().ok()?), parts.next()?.parse().ok()?);
+        Some(Fault { player, turn, path: parts.next()?.into() })
+    };
+    read().ok_or("expected PLAYER:TURN:PATH, such as 1:300:units.hp[7]")
+}
+
+impl Fault {
+    pub fn check(&self, start: &Simulation<World>, has_referee: bool) -> Result<()> {
+        let (terms, path) = (start.terms(), &self.path);
+        check_seat("it", self.player, terms)?;
+        ensure!(
+            self.turn < terms.turn_limit,
+            "turn {} is past the match's last turn, {}",
+            self.turn,
+            terms.turn_limit - 1
+        );
+        ensure!(self.turn >= start.next_turn(), "the match goes on from turn {}", start.next_turn());
+        ensure!(terms.players > 1 || has_referee, "a desync needs two players, or a referee");
+        // A list that is empty at the start may have the entry by then.
+        let list = path.split(['[', '.']).next().unwrap_or(path);
+        if !(list != path && ["groups", "agenda", "projectiles", "workshops"].contains(&list)) {
+            state::nudge(start.state(), path)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! Takes the player's commands.
+
+use std::time::Duration;
+
+use phalanx_engine::{Game, TurnNumber};
+
+use super::{Client, SubmitError, outbox::Entry};
+use crate::{Late, time::Micros};
+
+impl<G: Game> Client<G> {
+    /// The turn that is about to begin, if one is. A command submitted now leaves with it, without waiting a turn.
+    pub fn turn_beginning(&self, now: Duration) -> Option<TurnNumber> {
+        self.next_tick().filter(|(_, due)| *due <= self.clock.read(now)).map(|(turn, _)| turn)
+    }
+
+    /// Queues a command for the first turn that is still open.
+    pub fn submit(&mut self, now: Duration, command: &G::Command) -> Result<(), SubmitError> {
+        let (beginning, now) = (self.turn_beginning(now), self.clock.set(now));
+        let has_begun = self.first_own_turn.is_some() && (self.ticked() > self.first_turn || beginning.is_some());
+        let issued =
+            has_begun.then(|| beginning.map_or_else(|| (self.ticked() - 1, self.last_tick_at), |turn| (turn, now)));
+        self.accept(None, command, issued)?;
+        if self.late() == Late::Defer {
+            // A turn that has begun may have been shown, so a predicted command belongs to the next.
+            self.send_input(now, self.ticked() + u32::from(beginning.is_some() || self.window() > 0));
+        }
+        Ok(())
+    }
+
+    /// Books a command for exactly this turn. Any turn [`MAX_LEAD_TURNS`](crate::MAX_LEAD_TURNS) or more past the next
+    /// is still open. Under [`Late::Defer`] it leaves two seconds early, and runs later only if that is not enough.
+    pub fn submit_for(&mut self, turn: TurnNumber, command: &G::Command) -> Result<(), SubmitError> {
+        self.accept(Some(turn), command, None)
+    }
+
+    /// Gives up, after the commands submitted so far, or else on exactly this turn. The client then only watches.
+    pub fn resign(&mut self, turn: Option<TurnNumber>) -> Result<(), SubmitError> {
+        self.check_open(turn)?;
+        self.outbox.resign(turn)
+    }
+
+    fn check_open(&self, turn: Option<TurnNumber>) -> Result<(), SubmitError> {
+        let soonest = match self.late() {
+            Late::Wait => self.outbox.next_open(),
+            // Room for a few lost datagrams, so that what is accepted runs.
+            Late::Defer => self.ticked() + self.delay_turns() + self.delay_turns().max(self.there_and_back()) + 2,
+        };
+        match self.player() {
+            None => Err(SubmitError::NoSeat),
+            Some(_) if self.is_running() && turn.unwrap_or(soonest) < self.turn_limit() => Ok(()),
+            Some(_) => Err(SubmitError::MatchClosed),
+        }
+    }
+
+    fn accept(
+        &mut self,
+        turn: Option<TurnNumber>,
+        command: &G::Command,
+        issued: Option<(TurnNumber, Micros)>,
+    ) -> Result<(), SubmitError> {
+        self.check_open(turn)?;
+        let bytes = postcard::to_allocvec(command).map_err(SubmitError::Encoding)?;
+        self.outbox
+            .add(self.clock.now, turn, Entry { bytes, issued, is_shown: false })
+            .map(|()| self.tally.commands_sent += 1)
+    }
+}
