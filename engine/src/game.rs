@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     Correction, MAX_PLAYERS, MatchSetup, PlayerId, SetupError, Turn, TurnNumber, Workers,
+    rewind::Claim,
     state::{Fields, Table},
 };
 
@@ -73,6 +74,16 @@ pub trait Game: Clone + Serialize + DeserializeOwned {
     /// Only the referee calls it, so it can change without a new revision. The turn waits for it, so keep it quick.
     fn vet(&self, _context: &Self::Context, _given: &Submission<'_, Self::Command>) -> Result<(), &'static str> {
         Ok(())
+    }
+
+    /// Whether this match [rewinds](crate::rewind) shots. Only then does the relay measure and publish allowances.
+    fn rewinds(_setup: &Self::Setup) -> bool {
+        false
+    }
+
+    /// The claim in a command that is an aimed shot, so that the relay of a match that rewinds can log its arrival.
+    fn claim(_command: &Self::Command) -> Option<Claim> {
+        None
     }
 }
 

@@ -3,6 +3,7 @@
 //! A game implements [`Game`]: plain data that derives serde's traits, and a function that runs one [`Turn`].
 //! A [`Simulation`] steps it and hashes it. Hashes, snapshots and diffs all come from [`state`].
 //! A [`Forecast`] runs ahead of it on guessed turns, and [`synctest()`] looks for nondeterminism in it.
+//! [`rewind`] judges aimed shots against the moment that their player saw.
 //! Nothing here reads a clock, a file or a socket.
 //!
 //! ```
@@ -43,6 +44,7 @@ mod column;
 mod forecast;
 mod game;
 pub mod math;
+pub mod rewind;
 mod rng;
 #[cfg(feature = "rts")]
 pub mod rts;
@@ -50,6 +52,7 @@ mod setup;
 mod simulation;
 pub mod state;
 mod synctest;
+mod table;
 mod turn;
 pub mod wire;
 mod workers;

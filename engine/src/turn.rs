@@ -34,6 +34,19 @@ pub enum Notice {
     Resigned,
     /// The player is gone, and may return.
     Dropped,
+    /// From this turn on, the player's shots may be [rewound](crate::rewind) by at most this many turns.
+    Allowance(u8),
+}
+
+impl Notice {
+    /// Whether the player is in the match from now on, if the notice changes that.
+    pub fn presence(self) -> Option<bool> {
+        match self {
+            Self::Returned => Some(true),
+            Self::Resigned | Self::Dropped => Some(false),
+            Self::Paused | Self::Allowance(_) => None,
+        }
+    }
 }
 
 /// Everything from outside that affects one step of the simulation.

@@ -2,6 +2,7 @@ use std::{collections::VecDeque, sync::Arc};
 
 use phalanx_engine::{
     Game, MatchId, MatchSetup, Notice, Outcome, PlayerId, Simulation, SimulationError, Turn, TurnNumber, Workers,
+    rewind::SPARE_TURNS,
     rts::{Command, Setup, World},
 };
 
@@ -52,9 +53,17 @@ impl DirectMatch {
         Ok(Self { setup: Arc::new(setup.clone()), simulation, delay: 0, coming: VecDeque::new() })
     }
 
-    /// Makes commands wait this many turns, as on a network. It is cut to the longest delay that one can have.
-    pub fn with_delay(self, turns: u32) -> Self {
-        Self { delay: turns.min(phalanx_net::MAX_DELAY_TURNS), ..self }
+    /// Makes commands wait this many turns, as on a network. It is cut to the longest delay that one can have. The
+    /// players' rewind allowances follow it.
+    pub fn with_delay(mut self, turns: u32) -> Self {
+        self.delay = turns.min(phalanx_net::MAX_DELAY_TURNS);
+        let allowance = Notice::Allowance(u8::try_from(self.delay).unwrap_or(u8::MAX).saturating_add(SPARE_TURNS));
+        if World::rewinds(&self.setup.game) {
+            let notices = &mut open_turn(&mut self.coming, self.simulation.next_turn(), 0).notices;
+            notices.retain(|(_, notice)| !matches!(notice, Notice::Allowance(_)));
+            notices.extend(self.setup.terms.seats().map(|player| (player, allowance)));
+        }
+        self
     }
 
     /// Gives a command for the next turn, or for the one that the delay allows.

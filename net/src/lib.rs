@@ -36,5 +36,5 @@ pub use ending::{Breach, Desync, DropReason, Ending, Refusal};
 pub use limits::*;
 pub use lobby::{Identity, LobbySeat, Profile, Role, SeatToken};
 pub use protocol::{Late, PROTOCOL_VERSION};
-pub use relay::{Access, ConnectionId, Relay, RelayConfig, RelayEvent};
+pub use relay::{Access, ConnectionId, Relay, RelayConfig, RelayEvent, ShotArrival};
 pub use traffic::Traffic;

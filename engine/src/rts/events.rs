@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::{Load, Order, Unit, UnitId};
+use super::{Impact, Load, Order, Unit, UnitId, Verdict};
 use crate::PlayerId;
 
 /// Something that happened in a turn. Events ignore the fog: a game shows its player only those that it should.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
     /// A unit was trained, or a building was begun.
@@ -51,6 +51,12 @@ pub enum Event {
     },
     /// A player lost or resigned, and everything of theirs died.
     Defeated(PlayerId),
+    /// An aimed shot was judged. If it hit, a [`Hit`](Self::Hit) follows.
+    Judged(Box<Verdict>),
+    /// A unit jumped to where it now is.
+    Teleported(Unit),
+    /// A unit changed its stance, or a gate opened or shut. This is what it has become.
+    Changed(Unit),
 }
 
 impl Event {
@@ -64,6 +70,13 @@ impl Event {
             Self::Hit { attacker, .. } => (3, attacker.0),
             Self::Died(unit) => (4, unit.id.0),
             Self::Delivered { player, .. } => (5, player.0.into()),
+            Self::Teleported(unit) => (6, unit.id.0),
+            Self::Changed(unit) => (7, unit.id.0),
+            // A hit and a miss must not pass for the same event.
+            Self::Judged(ref verdict) => {
+                let (player, is_hit) = (u64::from(verdict.shot.player.0), matches!(verdict.impact, Impact::Hit(_)));
+                (8 | u64::from(is_hit) << 8 | player << 16, verdict.shot.attack)
+            }
             Self::Refused { .. } | Self::Defeated(_) => return None,
         };
         Some(kind << 32 | u64::from(subject))
@@ -90,7 +103,8 @@ pub enum Refusal {
     QueueFull,
     /// There is no such entry to cancel.
     NothingToCancel,
-    /// A wall, a building, a deposit or an enemy is on the site, or a friend who could not get off it.
+    /// A wall, a building, a deposit or an enemy is on the site, or a friend who could not get off it. A unit is in a
+    /// gate that was to shut, or a teleport would end in a wall.
     Blocked,
     /// The team has never seen part of the site.
     Unexplored,
@@ -104,6 +118,16 @@ pub enum Refusal {
     MatchFull,
     /// A referee kept it out of the turns. Only a bot's view has this.
     Referee,
+    /// The units' ability is not ready again yet.
+    NotReady,
+    /// The units have fired all their aimed shots.
+    NoAmmo,
+    /// The shot claims a moment that is too long ago, and its weapon refuses such claims.
+    StaleClaim,
+    /// The shot claims a moment that has not come, and its weapon refuses such claims.
+    FutureClaim,
+    /// The player has used the shot's attack id before.
+    Repeated,
 }
 
 impl Refusal {
@@ -122,13 +146,18 @@ impl Refusal {
             Self::NoSupply => ("no-supply", "the player has too little supply"),
             Self::QueueFull => ("queue-full", "the queue is full"),
             Self::NothingToCancel => ("nothing-to-cancel", "there is nothing to cancel"),
-            Self::Blocked => ("blocked", "the site is blocked"),
+            Self::Blocked => ("blocked", "something is in the way"),
             Self::Unexplored => ("unexplored", "the site is unexplored"),
             Self::NoDeposit => ("no-deposit", "no deposit is known there"),
             Self::NoDepot => ("no-depot", "the player has no finished depot"),
             Self::Unreachable => ("unreachable", "there is no way there"),
             Self::MatchFull => ("match-full", "the match has as many units or buildings as it can have"),
             Self::Referee => ("referee", "the referee refused it"),
+            Self::NotReady => ("not-ready", "the units are not ready to do that again"),
+            Self::NoAmmo => ("no-ammo", "the units have no shots left"),
+            Self::StaleClaim => ("stale-claim", "the moment that was seen is too long ago"),
+            Self::FutureClaim => ("future-claim", "the moment that was seen has not come"),
+            Self::Repeated => ("repeated", "the attack id has been used"),
         }
     }
 }

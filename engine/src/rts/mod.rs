@@ -31,8 +31,10 @@ mod map;
 mod orders;
 mod per_unit;
 mod query;
+mod range;
 mod rules;
 mod setup;
+mod shots;
 mod sim;
 mod skirmish;
 
@@ -44,6 +46,9 @@ pub use map::{Cell, MAX_MAP_SIDE, Map};
 pub use orders::{Command, Order, Point, Selection, SelectionError, UnitId};
 pub use per_unit::PerUnit;
 pub use query::{AreaIndex, Query};
-pub use rules::{MAX_RESOURCES, Resource, Rules, Shape, SkirmishStart, UnitType, UnitTypeId};
+pub use rules::{AimedWeapon, MAX_RESOURCES, Resource, Rules, Shape, SkirmishStart, Teleport, UnitType, UnitTypeId};
 pub use setup::{Army, MAX_STRUCTURES, MAX_UNITS, NEUTRAL, Setup};
-pub use sim::{Context, Load, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, Player, Production, Projectile, Unit, World};
+pub use shots::{Impact, Shot, Verdict};
+pub use sim::{
+    Context, Gear, Load, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, Player, Production, Projectile, Unit, World,
+};

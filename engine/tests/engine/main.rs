@@ -2,6 +2,7 @@
 
 mod forecast;
 mod math;
+mod rewind;
 #[cfg(feature = "rts")]
 mod rts;
 mod simulation;

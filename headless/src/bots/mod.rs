@@ -38,6 +38,7 @@
 mod briefing;
 mod commander;
 mod guarded;
+mod marksman;
 mod orders;
 mod pilot;
 mod random;
@@ -47,6 +48,7 @@ mod view;
 pub use briefing::Briefing;
 pub use commander::Commander;
 pub use guarded::Guarded;
+pub use marksman::Marksman;
 pub use orders::{MAX_ORDERS, Orders};
 use phalanx_engine::Outcome;
 pub use pilot::Pilot;

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Bot, Briefing, Commander, Guarded, IdleBot, Pilot, RandomBot};
+use super::{Bot, Briefing, Commander, Guarded, IdleBot, Marksman, Pilot, RandomBot};
 
 type Maker = dyn Fn(&Briefing) -> Box<dyn Bot> + Send + Sync;
 
@@ -52,13 +52,14 @@ pub struct UnknownBot {
 }
 
 impl Roster {
-    /// `random`, `idle`, `rush` and `boom`.
+    /// `random`, `idle`, `rush`, `boom` and `marksman`.
     pub fn built_in() -> Self {
         let entrants = vec![
             Entrant::trusted("random", RandomBot::new),
             Entrant::trusted("idle", |_| IdleBot),
             Entrant::trusted("rush", Commander::rush),
             Entrant::trusted("boom", Commander::boom),
+            Entrant::trusted("marksman", Marksman::new),
         ];
         Self { entrants }
     }

@@ -3,13 +3,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use phalanx_engine::{
     Moment, PlayerId, TurnNumber,
     math::{Fx, Vec2},
+    rewind::{Claim, Time},
     rts::{
-        Cell, Command, Event, Fog, Footprint, NEUTRAL, Player, Production, Projectile, Refusal, RouteFinder, Rules,
-        Unit, UnitId, UnitType, UnitTypeId, Visibility, World,
+        Cell, Command, Event, Fog, Footprint, Gear, Impact, NEUTRAL, Order, Player, Production, Projectile, Refusal,
+        RouteFinder, Rules, Unit, UnitId, UnitType, UnitTypeId, Visibility, World,
     },
 };
 
-use super::Briefing;
+use super::{Briefing, Orders};
 
 /// The most events in a view. A bot that sleeps through more misses the later ones.
 pub const MAX_EVENTS: usize = 1 << 16;
@@ -34,6 +35,10 @@ pub struct View {
     pub own: Vec<Unit>,
     /// What each of its buildings is making.
     pub production: Vec<(UnitId, Production)>,
+    /// What its units have used of their abilities. One that has used none is left out.
+    pub gear: Vec<(UnitId, Gear)>,
+    /// The most turns by which its shots are rewound at present.
+    pub allowance: u8,
     /// Its allies' units and buildings.
     pub allies: Vec<Unit>,
     /// The enemy units and buildings in its team's sight, without their orders and targets.
@@ -48,6 +53,8 @@ pub struct View {
     pub fog: Fog,
     /// What its team has witnessed since the last view, and its own refusals and deliveries.
     pub events: Vec<Event>,
+    /// One more than the highest attack id that has run.
+    next_attack: u32,
     /// Made on first use. It is told the known obstacles on every use, so clones can share it.
     finder: Arc<Mutex<Option<RouteFinder>>>,
 }
@@ -64,6 +71,8 @@ impl View {
             defeated: Vec::new(),
             own: Vec::new(),
             production: Vec::new(),
+            gear: Vec::new(),
+            allowance: 0,
             allies: Vec::new(),
             enemies: Vec::new(),
             enemy_buildings: Vec::new(),
@@ -71,6 +80,7 @@ impl View {
             projectiles: Vec::new(),
             fog: Fog::default(),
             events: Vec::new(),
+            next_attack: 0,
             finder: Arc::default(),
         }
     }
@@ -100,11 +110,14 @@ impl View {
         }
         self.production.clear();
         self.production.extend(self.own.iter().filter_map(|unit| Some((unit.id, world.production(context, unit.id)?))));
+        self.gear.clear();
+        self.gear.extend(world.used_gear(me));
+        (self.allowance, self.next_attack) = world.ledger().map_or((0, 0), |it| (it.allowance(me), it.next_attack(me)));
         self.projectiles.clear();
         // One that follows a hidden target would point at it.
         let is_shown = |it: &Projectile| {
             fog.at(Cell::of(it.position)) == Visibility::Visible
-                && (world.can_see(context, me, it.target) || world.unit(it.target).is_none())
+                && it.target.is_none_or(|target| world.can_see(context, me, target) || world.unit(target).is_none())
         };
         self.projectiles.extend(world.projectiles(context).filter(is_shown));
     }
@@ -124,15 +137,24 @@ impl View {
         let fallen = events.clone().filter_map(|it| if let Event::Died(unit) = it { seen(*unit) } else { None });
         let mut fallen: Vec<UnitId> = fallen.map(|unit| unit.id).collect();
         fallen.sort_unstable();
+        let is_shown = |id: UnitId| world.can_see(context, me, id) || fallen.binary_search(&id).is_ok();
         let witnessed = |event: &Event| match *event {
             Event::Spawned(unit) => seen(unit).map(Event::Spawned),
             Event::Built(unit) => seen(unit).map(Event::Built),
             Event::Died(unit) => seen(unit).map(Event::Died),
-            Event::Fired { attacker: id, .. } | Event::Hit { target: id, .. } => {
-                (world.can_see(context, me, id) || fallen.binary_search(&id).is_ok()).then_some(*event)
+            Event::Teleported(unit) => seen(unit).map(Event::Teleported),
+            Event::Changed(unit) => seen(unit).map(Event::Changed),
+            Event::Fired { attacker: id, .. } | Event::Hit { target: id, .. } => is_shown(id).then(|| event.clone()),
+            Event::Delivered { player, .. } | Event::Refused { player, .. } => (player == me).then(|| event.clone()),
+            Event::Judged(ref verdict) if verdict.shot.player == me => {
+                let mut told = verdict.clone();
+                // A shot into the fog must not scout.
+                if told.sample.take_if(|it| told.impact != Impact::Gone && !is_shown(UnitId(it.hitbox.id))).is_some() {
+                    (told.impact, told.end, told.behind_cover) = (Impact::Missed, told.shot.aim, false);
+                }
+                Some(Event::Judged(told))
             }
-            Event::Delivered { player, .. } | Event::Refused { player, .. } => (player == me).then_some(*event),
-            Event::Defeated(_) => Some(*event),
+            Event::Defeated(_) => Some(event.clone()),
             _ => None,
         };
         let room = MAX_EVENTS.saturating_sub(self.events.len());
@@ -144,6 +166,16 @@ impl View {
         &self.briefing.rules
     }
 
+    /// The claim for one more aimed shot: an attack id that is not used, pending or among `orders`, and this view's moment.
+    pub fn claim(&self, orders: &Orders) -> Claim {
+        let after = |command: &Command| match command.order {
+            Order::AimedShot(_, claim) => claim.attack.saturating_add(1),
+            _ => 0,
+        };
+        let attack = self.pending.iter().chain(orders.commands()).map(after).fold(self.next_attack, u32::max);
+        Claim::new(attack, Time::at(self.turn))
+    }
+
     /// Where the enemies who are still in the match began.
     pub fn enemy_starts(&self) -> impl Iterator<Item = Vec2> {
         let seats = self.briefing.terms.seats();
@@ -151,10 +183,13 @@ impl View {
         foes.filter_map(|foe| self.briefing.starts[foe.index()])
     }
 
-    /// The squares of all the buildings and deposits that the player knows of.
+    /// The squares of all the buildings and deposits that the player knows of, except for open gates.
     pub fn obstacles(&self) -> impl Iterator<Item = Footprint> + Clone {
-        let known = [&self.own, &self.allies, &self.enemy_buildings, &self.deposits].into_iter().flatten();
-        known.filter_map(|unit| unit.footprint(self.rules()))
+        self.known().filter(|unit| !self.rules()[unit.unit_type].open).filter_map(|unit| unit.footprint(self.rules()))
+    }
+
+    fn known(&self) -> impl Iterator<Item = &Unit> + Clone {
+        [&self.own, &self.allies, &self.enemy_buildings, &self.deposits].into_iter().flatten()
     }
 
     /// Whether a `build` order would be accepted for this place, price aside. If so, this is the square that it would take.
@@ -163,7 +198,8 @@ impl View {
     pub fn can_place(&self, building: UnitTypeId, at: Vec2) -> Result<Footprint, Refusal> {
         let size = self.rules().get(building).filter(|it| it.is_building()).and_then(UnitType::size);
         let site = Footprint::around(at, size.ok_or(Refusal::Unable)?);
-        self.fog.check_site(&self.briefing.map, self.obstacles(), site).map(|()| site)
+        let taken = self.known().filter_map(|unit| unit.footprint(self.rules()));
+        self.fog.check_site(&self.briefing.map, taken, site).map(|()| site)
     }
 
     /// The corners of the way that a unit of this radius would take past the known obstacles. See [`RouteFinder::route`].

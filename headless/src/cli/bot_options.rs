@@ -7,8 +7,11 @@ use clap::{Args, value_parser};
 
 use super::exec;
 use crate::{
-    bots::{APM_RANGE, Briefing, Entrant, Roster},
-    engine::{MatchSetup, PlayerId, Terms, rts::Setup},
+    bots::{APM_RANGE, Bot, Briefing, Entrant, Marksman, RandomBot, Roster},
+    engine::{
+        MatchSetup, PlayerId, Terms,
+        rts::{Rules, Setup},
+    },
     net::MAX_NAME_BYTES,
 };
 
@@ -44,6 +47,23 @@ pub fn find_bot(roster: &Roster, name: &str) -> Result<Entrant> {
         Some((prefix, command)) if prefix.eq_ignore_ascii_case(EXEC) => exec::entrant(name.trim(), command),
         _ => roster.find(name).cloned().map_err(|error| anyhow!("{error}, or {EXEC}COMMAND")),
     }
+}
+
+/// Where aimed weapons are the only ones, as on the range, `random` would never fire.
+pub fn default_bot(rules: &Rules) -> &'static str {
+    let is_range =
+        rules.types.iter().any(|unit| unit.aimed.is_some()) && rules.types.iter().all(|unit| unit.damage == 0);
+    if is_range { "marksman" } else { "random" }
+}
+
+/// The same choice, for one who joins and has yet to see the rules.
+pub fn bot_to_suit() -> Entrant {
+    Entrant::trusted("bot", |briefing| -> Box<dyn Bot> {
+        match default_bot(&briefing.rules) {
+            "marksman" => Box::new(Marksman::new(briefing)),
+            _ => Box::new(RandomBot::new(briefing)),
+        }
+    })
 }
 
 /// Each list is split at its commas, except for those within a command's quotes.

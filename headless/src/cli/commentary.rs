@@ -36,7 +36,9 @@ impl Commentary {
     pub fn follow(&mut self, session: &mut Session<World, Connection<World>>) {
         let mut lines = self.read_client(session);
         for turn in session.new_turns() {
-            lines.extend(turn.notices.iter().map(|(player, notice)| describe_notice(*player, *notice, turn.number)));
+            lines.extend(
+                turn.notices.iter().filter_map(|(player, notice)| describe_notice(*player, *notice, turn.number)),
+            );
         }
         if let Some(simulation) = session.simulation().filter(|_| !session.new_turns().is_empty()) {
             self.progress.set_of(simulation.next_turn().into(), simulation.terms().turn_limit.into());
@@ -82,14 +84,15 @@ impl Commentary {
     }
 }
 
-fn describe_notice(player: PlayerId, notice: Notice, turn: u32) -> String {
+fn describe_notice(player: PlayerId, notice: Notice, turn: u32) -> Option<String> {
     let what = match notice {
         Notice::Returned => "is back",
         Notice::Paused => "pauses the match",
         Notice::Resigned => "resigns",
-        _ => "is out of the match",
+        Notice::Dropped => "is out of the match",
+        _ => return None,
     };
-    format!("turn {turn}: player {player} {what}")
+    Some(format!("turn {turn}: player {player} {what}"))
 }
 
 fn describe_news(news: News) -> Option<String> {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::{
-    bot_options::{find_bot, lobby_name},
+    bot_options::{bot_to_suit, find_bot, lobby_name},
     client_options::ClientOptions,
     commentary::Commentary,
     console::Console,
@@ -29,9 +29,9 @@ pub struct Join {
     /// Reach the relay here, and not at the ticket's address
     #[arg(long, value_name = "HOST:PORT")]
     via: Option<Address>,
-    /// The bot that plays: random, idle, rush, boom or exec:COMMAND
-    #[arg(long, value_name = "NAME", default_value = "random")]
-    bot: String,
+    /// The bot that plays: random, idle, rush, boom, marksman or exec:COMMAND [default: random, or marksman on the range]
+    #[arg(long, value_name = "NAME")]
+    bot: Option<String>,
     /// Play on this team, unless the match has fixed its teams [default: alone]
     #[arg(long, value_name = "N", conflicts_with = "spectate")]
     team: Option<u8>,
@@ -59,7 +59,7 @@ impl Join {
         // Clap would echo a mangled ticket, and most of its secret with it.
         let ticket: Ticket = self.ticket.parse()?;
         let ticket = self.via.into_iter().fold(ticket, Ticket::via);
-        let bot = find_bot(roster, &self.bot)?;
+        let bot = self.bot.map_or_else(|| Ok(bot_to_suit()), |name| find_bot(roster, &name))?;
         let name =
             self.name.unwrap_or_else(|| if self.spectate { "spectator".into() } else { lobby_name(&bot).into() });
         ensure!(name.len() <= MAX_NAME_BYTES, "--name can have at most {MAX_NAME_BYTES} bytes");

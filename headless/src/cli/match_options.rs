@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueEnum, value_parser};
 
 use super::{
     input::{MAX_SCENARIO_BYTES, located, parse_file, read_map, read_rules},
@@ -16,6 +16,7 @@ use super::{
 use crate::{
     engine::{
         MatchSetup, PlayerId, Simulation, SimulationError, Terms, Workers,
+        math::Fx,
         rts::{FileError, Map, NEUTRAL, Rules, Scenario, Setup, World},
     },
     net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig},
@@ -23,6 +24,7 @@ use crate::{
 
 const BATTLE: &str = "battle";
 const SKIRMISH: &str = "skirmish";
+const RANGE: &str = "range";
 /// The default length of a match that is meant to be decided.
 const LONG_MATCH_SECONDS: u32 = 20 * 60;
 const BATTLE_UNITS: u32 = 2000;
@@ -31,7 +33,8 @@ pub const DEFAULT_TURNS: u32 = 1200;
 #[derive(Args)]
 #[command(next_help_heading = "Match")]
 pub struct MatchOptions {
-    /// `battle` (equal armies on a ring), `skirmish` (bases and economy) or a TOML file
+    /// `battle` (equal armies on a ring), `skirmish` (bases and economy), `range` (aimed shots at moving
+    /// targets) or a TOML file
     #[arg(long, value_name = "NAME|FILE", default_value = BATTLE)]
     scenario: PathBuf,
     /// A Moving AI .map [default: the scenario's, or a generated one]
@@ -70,6 +73,12 @@ pub struct MatchOptions {
     /// The relay runs the game too: it vets commands, heals desyncs and declares the result. Implies `--late defer`
     #[arg(long)]
     pub referee: bool,
+    /// The most by which an aimed shot is rewound, up to 1000. 0 turns rewind off [default: each weapon's window]
+    #[arg(long, value_name = "MS", value_parser = value_parser!(u16).range(0..=1000))]
+    rewind_window: Option<u16>,
+    /// The relay's cap on a player's rewind allowance, up to 2000 [default: 500, or the longest window if that is more]
+    #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(0..=2000))]
+    max_allowance: Option<u64>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -101,7 +110,8 @@ impl MatchOptions {
             "--referee needs --late defer: it may refuse a command, and under `wait` its sender has already run it"
         );
         let Some(path) = &self.resume else { return self.plan_afresh(self.is_named(SKIRMISH)) };
-        let files = self.map.is_some() || self.rules.is_some() || self.scenario != Path::new(BATTLE);
+        let rules = self.rules.is_some() || self.rewind_window.is_some();
+        let files = self.map.is_some() || rules || self.scenario != Path::new(BATTLE);
         if files || !self.teams.is_empty() || self.players.is_some() || self.units.is_some() || self.rate.is_some() {
             note("warning: with --resume, the replay decides the scenario, map, rules, players, teams, units and rate");
         }
@@ -112,7 +122,12 @@ impl MatchOptions {
     /// A match from its start and without a network, with time to be decided.
     pub fn plan_to_the_end(&self, command: &str) -> Result<Plan> {
         ensure!(self.resume.is_none(), "`{command}` plays from the start, and takes no --resume");
-        for (flag, _) in [("--late", self.late.is_some()), ("--referee", self.referee)].into_iter().filter(|it| it.1) {
+        let flags = [
+            ("--late", self.late.is_some()),
+            ("--referee", self.referee),
+            ("--max-allowance", self.max_allowance.is_some()),
+        ];
+        for (flag, _) in flags.into_iter().filter(|it| it.1) {
             note(format_args!("warning: {flag} has no effect, because `{command}` has no network"));
         }
         self.plan_afresh(true)
@@ -133,7 +148,8 @@ impl MatchOptions {
     fn plan_afresh(&self, is_long: bool) -> Result<Plan> {
         let scenario = self.read_scenario()?;
         let rules = self.part(&self.rules, scenario.as_ref().and_then(|file| file.rules.as_ref()), read_rules)?;
-        let rules = rules.map_or_else(Rules::built_in, |(rules, _)| rules);
+        let built_in = if self.is_named(RANGE) { Rules::range } else { Rules::built_in };
+        let rules = self.with_window(rules.map_or_else(built_in, |(rules, _)| rules));
         let units = match &scenario {
             Some(file) => file.armies.iter().fold(0, |sum: u32, army| sum.saturating_add(army.count)),
             None => self.units.unwrap_or(BATTLE_UNITS),
@@ -149,19 +165,26 @@ impl MatchOptions {
                 teams.len()
             );
         }
-        let side =
-            if self.is_named(SKIRMISH) { Setup::skirmish_map_side(players) } else { Setup::battle_map_side(units) };
-        let (map, map_name) =
-            match self.part(&self.map, scenario.as_ref().and_then(|file| file.map.as_ref()), read_map)? {
-                Some(found) => found,
-                None => (Map::generate(side, 0)?, "generated".into()),
-            };
-        let map_name = format!("{map_name} ({} x {})", map.width(), map.height());
-        let (game, source) = match scenario {
-            Some(file) => (Setup::new(map, rules, file.armies), Some((self.scenario.clone(), file.army_lines))),
-            None if self.is_named(SKIRMISH) => (Setup::skirmish(map, rules, players)?, None),
-            None => (Setup::battle(map, rules, players, units)?, None),
+        let named_map = scenario.as_ref().and_then(|file| file.map.as_ref());
+        let map = |side: u32| match self.part(&self.map, named_map, read_map)? {
+            Some(found) => Ok(found),
+            None => anyhow::Ok((Map::generate(side, 0)?, "generated".into())),
         };
+        let (game, map_name) = if self.is_named(RANGE) {
+            ensure!(self.map.is_none(), "`{RANGE}` has a map of its own, and takes no --map");
+            (Setup::range(rules, players)?, RANGE.into())
+        } else if self.is_named(SKIRMISH) {
+            let (map, name) = map(Setup::skirmish_map_side(players))?;
+            (Setup::skirmish(map, rules, players)?, name)
+        } else {
+            let (map, name) = map(Setup::battle_map_side(units))?;
+            match &scenario {
+                Some(file) => (Setup::new(map, rules, file.armies.clone()), name),
+                None => (Setup::battle(map, rules, players, units)?, name),
+            }
+        };
+        let map_name = format!("{map_name} ({} x {})", game.map.width(), game.map.height());
+        let source = scenario.map(|file| (self.scenario.clone(), file.army_lines));
         let mut setup = MatchSetup::new::<World>(players, game);
         setup.game.teams = teams;
         setup.terms.rate = self.rate.map_or(Ok(setup.terms.rate), TryInto::try_into)?;
@@ -171,6 +194,16 @@ impl MatchOptions {
         Ok(Plan { setup, map_name, saved: None, source })
     }
 
+    fn with_window(&self, mut rules: Rules) -> Rules {
+        let Some(window) = self.rewind_window else { return rules };
+        if rules.types.iter().all(|unit| unit.aimed.is_none()) {
+            note("warning: --rewind-window has no effect, because the rules have no aimed weapon");
+        }
+        let weapons = rules.types.iter_mut().filter_map(|unit| unit.aimed.as_mut());
+        weapons.for_each(|weapon| weapon.window = Fx::ratio(window.into(), 1000));
+        rules
+    }
+
     pub fn relay_config(&self, plan: &Plan, late_by_default: Late) -> RelayConfig {
         let mut config = RelayConfig::default();
         config.title = plan.map_name[..plan.map_name.floor_char_boundary(MAX_TEXT_BYTES)].into();
@@ -178,13 +211,17 @@ impl MatchOptions {
             LateName::Wait => Late::Wait,
             LateName::Defer => Late::Defer,
         });
+        let windows = plan.setup.game.rules.types.iter().filter_map(|unit| unit.aimed);
+        let windows = windows.map(|weapon| Duration::from_secs_f64(weapon.window.into()));
+        config.max_allowance =
+            self.max_allowance.map_or_else(|| windows.fold(config.max_allowance, Duration::max), Duration::from_millis);
         config
     }
 
     fn read_scenario(&self) -> Result<Option<Scenario>> {
-        let is_built_in = self.is_named(BATTLE) || self.is_named(SKIRMISH);
+        let is_built_in = [BATTLE, SKIRMISH, RANGE].iter().any(|name| self.is_named(name));
         if !is_built_in && self.scenario.extension().is_none() && !self.scenario.exists() {
-            bail!("the scenario {} is neither `{BATTLE}`, `{SKIRMISH}` nor a file", self.scenario.display());
+            bail!("the scenario {} is neither `{BATTLE}`, `{SKIRMISH}`, `{RANGE}` nor a file", self.scenario.display());
         }
         if self.units.is_some() && !self.is_named(BATTLE) {
             note("warning: --units has no effect, because the scenario lists the armies");

@@ -1,5 +1,6 @@
 //! The `phalanx` command, for a binary that adds bots of its own to it.
 
+mod arrival_log;
 mod bench;
 mod bisect;
 mod bot_options;
@@ -31,9 +32,11 @@ mod seat;
 mod seat_dir;
 mod serve;
 mod served;
+mod shots;
 mod synctest;
 mod tournament;
 mod tuning;
+mod verdict_line;
 mod verify;
 
 use std::process::ExitCode;

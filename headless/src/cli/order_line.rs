@@ -3,12 +3,14 @@
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::engine::{
+    Notice,
     math::{Fx, Vec2},
+    rewind::{Claim, Time},
     rts::{Command, Order, Point, Rules, Selection, UnitId, UnitTypeId},
 };
 
 /// Each order, and the fields that it takes besides `units` and `queued`.
-const FORMS: [(&str, &str); 11] = [
+const FORMS: [(&str, &str); 14] = [
     ("move", "`to`, as [x, y]"),
     ("attack-move", "`to`, as [x, y]"),
     ("attack", "`target`, a unit's id"),
@@ -20,6 +22,9 @@ const FORMS: [(&str, &str); 11] = [
     ("train", "`type`"),
     ("cancel", "an optional `entry`, from 0 to 255"),
     ("rally", "`to`, as [x, y]"),
+    ("aimed-shot", "`to`, as [x, y], with `attack` and `seen`"),
+    ("teleport", "`to`, as [x, y]"),
+    ("stance", "`type`"),
 ];
 
 #[derive(Default, Serialize, Deserialize)]
@@ -41,6 +46,12 @@ pub struct OrderLine {
     target: Option<Whole>,
     #[serde(skip_serializing_if = "Option::is_none")]
     entry: Option<Whole>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attack: Option<Whole>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seen: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    turns: Option<Whole>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     queued: bool,
 }
@@ -87,6 +98,10 @@ pub fn position(coordinates: [f64; 2]) -> Vec2 {
     Vec2::from_bits(x, y)
 }
 
+pub fn pair(point: Vec2) -> [f64; 2] {
+    [point.x.into(), point.y.into()]
+}
+
 /// What is wrong with one line of JSON.
 pub fn explain(error: &serde_json::Error) -> String {
     let message = error.to_string();
@@ -102,10 +117,7 @@ impl OrderLine {
 
     pub fn of_order(order: Order, rules: &Rules) -> Self {
         let named = |order: &str| Self { order: order.into(), ..Self::default() };
-        let aimed = |order: &str, at: Point| Self {
-            to: Some(vec![at.position().x.into(), at.position().y.into()]),
-            ..named(order)
-        };
+        let aimed = |order: &str, at: Point| Self { to: Some(pair(at.position()).into()), ..named(order) };
         let name = |kind: UnitTypeId| {
             Some(rules.get(kind).map_or(TypeName::Number(kind.0), |it| TypeName::Name(it.name.clone())))
         };
@@ -121,12 +133,50 @@ impl OrderLine {
             Order::Train(kind) => Self { r#type: name(kind), ..named("train") },
             Order::Cancel(entry) => Self { entry: entry.map(|entry| Whole(entry.into())), ..named("cancel") },
             Order::Rally(point) => aimed("rally", point),
+            Order::AimedShot(point, Claim { attack, seen }) => {
+                Self { attack: Some(Whole(attack)), seen: Some(seen.into()), ..aimed("aimed-shot", point) }
+            }
+            Order::Teleport(point) => aimed("teleport", point),
+            Order::Stance(kind) => Self { r#type: name(kind), ..named("stance") },
             other => unreachable!("{other:?} has no form in JSON"),
         }
     }
 
-    pub fn resignation() -> Self {
-        Self { order: "resign".into(), ..Self::default() }
+    /// A script can give no other notices than these.
+    pub fn of_notice(notice: Notice) -> Option<Self> {
+        match notice {
+            Notice::Resigned => Some(Self { order: "resign".into(), ..Self::default() }),
+            Notice::Allowance(turns) => {
+                Some(Self { order: "allowance".into(), turns: Some(Whole(turns.into())), ..Self::default() })
+            }
+            _ => None,
+        }
+    }
+
+    /// The turns that a script's line gives its player, if it is no order but an allowance.
+    pub fn allowance(&self) -> Result<Option<u8>, String> {
+        let is_bare = self.units.is_none() && self.to.is_none() && self.r#type.is_none() && !self.queued;
+        let is_bare = is_bare && self.target.or(self.entry).or(self.attack).is_none() && self.seen.is_none();
+        match self.turns {
+            _ if !self.order.trim().eq_ignore_ascii_case("allowance") => Ok(None),
+            Some(Whole(turns @ ..256)) if is_bare => Ok(Some(turns as u8)),
+            _ => Err("`allowance` takes `turns`, from 0 to 255, and nothing else".into()),
+        }
+    }
+
+    fn claim(&self, name: &str) -> Result<Option<Claim>, String> {
+        let times = 0.0..f64::from(u32::MAX) + 1.0;
+        match (name, self.attack, self.seen) {
+            _ if self.turns.is_some() => Err("only a script's `allowance` takes `turns`".into()),
+            ("aimed-shot", Some(Whole(attack)), Some(seen)) if times.contains(&seen) => {
+                Ok(Some(Claim::new(attack, Time::from_parts((seen * f64::from(Time::PARTS)).round() as i64))))
+            }
+            ("aimed-shot", ..) => Err("`aimed-shot` needs `attack`, a whole number of its own, and `seen`, the turn \
+                                       that the player saw, from 0 and perhaps with a fraction"
+                .into()),
+            (_, None, None) => Ok(None),
+            _ => Err("only `aimed-shot` takes `attack` and `seen`".into()),
+        }
     }
 
     /// `None` resigns.
@@ -134,6 +184,7 @@ impl OrderLine {
         let point = |x: f64, y: f64| Point::near(position([x, y]));
         let kind = self.r#type.as_ref().map(|name| name.find(rules)).transpose()?;
         let name = self.order.trim().to_ascii_lowercase();
+        let claim = self.claim(&name)?;
         let order = match (&*name, self.to.as_deref(), self.target, kind, self.entry) {
             ("move", Some(&[x, y]), None, None, None) => Order::Move(point(x, y)),
             ("attack-move", Some(&[x, y]), None, None, None) => Order::AttackMove(point(x, y)),
@@ -148,6 +199,11 @@ impl OrderLine {
                 Order::Cancel(entry.map(|it| it.0 as u8))
             }
             ("rally", Some(&[x, y]), None, None, None) => Order::Rally(point(x, y)),
+            ("aimed-shot", Some(&[x, y]), None, None, None) => {
+                Order::AimedShot(point(x, y), claim.ok_or("missing field `attack`")?)
+            }
+            ("teleport", Some(&[x, y]), None, None, None) => Order::Teleport(point(x, y)),
+            ("stance", None, None, Some(kind), None) => Order::Stance(kind),
             ("resign", None, None, None, None) if self.units.is_none() => return Ok(None),
             ("resign", ..) => return Err("`resign` takes no `units`, `to` or `target`".into()),
             _ => {

@@ -20,6 +20,7 @@ use crate::{
 pub const PLAYBACK_MARK: &str = " (playback)";
 
 pub const REFEREE_REPORT: &str = "referee.desync";
+pub const ARRIVAL_LOG: &str = "arrivals.jsonl";
 
 pub struct OutDir {
     path: PathBuf,
@@ -41,7 +42,7 @@ impl OutDir {
     fn match_files(&self) -> impl Iterator<Item = PathBuf> {
         let owners = (0..MAX_PLAYERS).map(|seat| Some(PlayerId(seat))).chain([None]);
         let files = owners.flat_map(|owner| ["hashlog", "desync"].map(|kind| self.path.join(file_of(owner, kind))));
-        [self.replay(), self.path.join(REFEREE_REPORT)].into_iter().chain(files)
+        [self.replay(), self.path.join(REFEREE_REPORT), self.path.join(ARRIVAL_LOG)].into_iter().chain(files)
     }
 
     pub fn path(&self) -> &Path {

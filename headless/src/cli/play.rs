@@ -6,7 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 
 use super::{
-    bot_options::{lobby_name, seat_bots},
+    arrival_log::ArrivalLog,
+    bot_options::{default_bot, lobby_name, seat_bots},
     client_options::ClientOptions,
     desync::leave_reports,
     failure::{Outside, Verdict},
@@ -22,7 +23,7 @@ use crate::{
     bots::{Entrant, Roster},
     engine::{PlayerId, Simulation, SimulationError, Terms},
     net::{
-        Access, Client, DropReason, Ending, Identity, Late, Role, SeatToken, Traffic,
+        Access, Client, DropReason, Ending, Identity, Late, Relay, Role, SeatToken, Traffic,
         sim::{Direction, Link, Network},
     },
 };
@@ -34,8 +35,8 @@ const MAX_SIMULATED_UNITS: u64 = 16_000_000;
 
 #[derive(Args)]
 pub struct Play {
-    /// A bot for each seat, or one for all: random, idle, rush, boom or exec:COMMAND [default: random, or idle with
-    /// --script]
+    /// A bot for each seat, or one for all: random, idle, rush, boom, marksman or exec:COMMAND [default: random,
+    /// marksman on the range, or idle with --script]
     #[arg(long, value_name = "A,B,...")]
     bots: Vec<String>,
     /// Commands as JSON Lines. Each runs on exactly its turn
@@ -93,7 +94,9 @@ impl Play {
         }
         note(plan.describe());
 
-        let played = play_out(&mut network, &mut seats, terms, witness);
+        fix_allowances(network.relay_mut(), &seats);
+        let mut arrivals = ArrivalLog::new(self.out.as_deref());
+        let played = play_out(&mut network, &mut seats, &mut arrivals, terms, witness);
         self.warn_if_slow(&mut seats);
         for (player, seat) in seats.iter_mut().enumerate() {
             if let Some(Ending::Dropped(reason @ DropReason::KeptDiverging(_))) = seat.session.line().ending() {
@@ -124,6 +127,7 @@ impl Play {
                 note(format_args!("error: {error:#}"));
             }
             finished.into_iter().collect::<Result<(), _>>().with_context(|| dir.blame())?;
+            arrivals.finish()?;
             note(format_args!("wrote {} and a hash log for each player", dir.replay().display()));
         }
         left?;
@@ -180,7 +184,12 @@ impl Play {
     fn seats(&self, roster: &Roster, plan: &Plan) -> Result<Vec<Seat>> {
         self.client.check()?;
         let (terms, workers) = (plan.setup.terms, self.client.tuning.workers()?);
-        let bots = seat_bots(roster, &self.bots, if self.script.is_some() { "idle" } else { "random" }, terms)?;
+        let bots = seat_bots(
+            roster,
+            &self.bots,
+            if self.script.is_some() { "idle" } else { default_bot(&plan.setup.game.rules) },
+            terms,
+        )?;
         let scripts =
             self.script.as_deref().map(|path| Script::read(path, &plan.setup, plan.first_turn())).transpose()?;
         let start = plan.try_out(&workers)?;
@@ -217,6 +226,16 @@ impl Play {
     }
 }
 
+/// A script that has any allowances has them all.
+fn fix_allowances(relay: &mut Relay, seats: &[Seat]) {
+    let scripts = (0..).map(PlayerId).zip(seats.iter().map(|seat| &seat.script.allowances));
+    let mut given =
+        scripts.flat_map(|(player, list)| list.iter().map(move |(turn, turns)| (*turn, player, *turns))).peekable();
+    if given.peek().is_some() {
+        relay.fix_allowances(given);
+    }
+}
+
 fn start_recording(dir: &OutDir, seats: &mut [Seat], witness: usize) -> Result<()> {
     dir.prepare()?;
     dir.clear()?;
@@ -227,10 +246,17 @@ fn start_recording(dir: &OutDir, seats: &mut [Seat], witness: usize) -> Result<(
     Ok(())
 }
 
-fn play_out(network: &mut Network, seats: &mut [Seat], terms: Terms, witness: usize) -> Result<()> {
+fn play_out(
+    network: &mut Network,
+    seats: &mut [Seat],
+    arrivals: &mut ArrivalLog,
+    terms: Terms,
+    witness: usize,
+) -> Result<()> {
     let (mut progress, mut goes_on) = (Progress::new("turn", terms.turn_limit.into()), true);
     while goes_on {
         goes_on = network.step(seats)?;
+        arrivals.write(std::iter::from_fn(|| network.relay_mut().poll_arrival()));
         progress.set(seats[witness].session.simulation().map_or(0, Simulation::next_turn).into());
         for (player, seat) in seats.iter_mut().enumerate() {
             match seat.session.line().ending() {

@@ -14,12 +14,13 @@ use super::{
     order_line::{OrderLine, Whole},
     output::{Output, Progress, plain, to_stdout},
     replay_file::{expected_turns, in_file, open, warn_if_cut},
+    shots::shots,
     tuning::Tuning,
     verify::Verify,
 };
 use crate::{
     engine::{
-        Notice, PlayerId, TurnNumber, Workers,
+        PlayerId, TurnNumber, Workers,
         rts::{Command, NEUTRAL, Unit, UnitId, World},
     },
     replays::{Conclusion, Playback},
@@ -45,6 +46,12 @@ pub enum ReplayCommand {
         #[command(flatten)]
         tuning: Tuning,
     },
+    /// List the verdict on each aimed shot, and each player's doubtful claims
+    Shots {
+        file: PathBuf,
+        #[command(flatten)]
+        tuning: Tuning,
+    },
 }
 
 impl ReplayCommand {
@@ -53,6 +60,7 @@ impl ReplayCommand {
             Self::Info { file } => info(&file, output).map(|()| Verdict::Fine),
             Self::Verify(verify) => verify.run(output),
             Self::Dump { file } => dump(&file, output).map(|()| Verdict::Fine),
+            Self::Shots { file, tuning } => shots(&file, &tuning.workers()?, output).map(|()| Verdict::Fine),
             Self::Units { file, turn, deposits, tuning } => {
                 units(&file, turn, deposits, &tuning.workers()?, output).map(|()| Verdict::Fine)
             }
@@ -139,10 +147,8 @@ fn dump(path: &Path, output: Output) -> Result<()> {
             };
             for turn in stretch.turns {
                 let commands = turn.commands.iter().map(|(player, command)| (player, OrderLine::of(command, &rules)));
-                let resigners = turn.notices.iter().filter(|(_, notice)| *notice == Notice::Resigned);
-                for (player, mut line) in
-                    commands.chain(resigners.map(|(player, _)| (player, OrderLine::resignation())))
-                {
+                let notices = turn.notices.iter().filter_map(|(player, it)| Some((player, OrderLine::of_notice(*it)?)));
+                for (player, mut line) in commands.chain(notices) {
                     (line.turn, line.player) = (Some(Whole(turn.number)), Some(Whole(player.0.into())));
                     write!(out, "{}", std::mem::replace(&mut before, separator))?;
                     serde_json::to_writer(&mut *out, &line)?;

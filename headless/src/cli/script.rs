@@ -36,7 +36,9 @@ struct Entry {
 pub struct Script {
     path: PathBuf,
     entries: VecDeque<Entry>,
-    /// Whether it ever had any, and how many refusals it has reported.
+    /// Its allowances, each with its turn. They are for the relay.
+    pub allowances: Vec<(TurnNumber, u8)>,
+    /// Whether it ever had any commands, and how many refusals it has reported.
     is_in_use: bool,
     refusals: u32,
 }
@@ -45,28 +47,23 @@ impl Script {
     /// One script for each seat, without the commands from before `first_turn`.
     pub fn read(path: &Path, setup: &MatchSetup<Setup>, first_turn: TurnNumber) -> Result<Vec<Self>> {
         let (mut seats, terms) = (parse_file(path, MAX_SCRIPT_BYTES, |text| parse(text, setup))?, setup.terms);
-        let too_late = seats.iter().flatten().filter(|entry| entry.turn >= terms.turn_limit);
+        let too_late = seats.iter().flat_map(|seat| &seat.entries).filter(|entry| entry.turn >= terms.turn_limit);
         if let Some(last) = too_late.clone().map(|entry| entry.turn).max() {
             let (path, count, limit) = (path.display(), too_late.count(), terms.turn_limit);
             note(format_args!(
                 "warning: {path} goes on to turn {last}, and --turns is {limit}. Commands that will not run: {count}"
             ));
         }
-        for entries in &mut seats {
-            entries.retain(|entry| (first_turn..terms.turn_limit).contains(&entry.turn));
+        for seat in &mut seats {
+            seat.allowances.retain(|(turn, _)| (first_turn..terms.turn_limit).contains(turn));
+            seat.entries.retain(|entry| (first_turn..terms.turn_limit).contains(&entry.turn));
+            let entries = seat.entries.make_contiguous();
             entries.sort_by_key(|entry| (entry.turn, entry.command.is_none()));
             let mut turns = entries.chunk_by(|a, b| a.turn == b.turn);
             turns.try_for_each(check_size).map_err(|error| located(path, error))?;
+            (seat.path, seat.is_in_use) = (path.into(), !entries.is_empty());
         }
-        Ok(seats
-            .into_iter()
-            .map(|entries| Self {
-                path: path.into(),
-                is_in_use: !entries.is_empty(),
-                entries: entries.into(),
-                refusals: 0,
-            })
-            .collect())
+        Ok(seats)
     }
 
     /// A bot hears of its refusals itself, but a script's author must be told.
@@ -135,9 +132,9 @@ fn parse_line(text: &str) -> Result<(TurnNumber, u32, OrderLine), String> {
     Ok((line.turn.ok_or("missing field `turn`")?.0, line.player.ok_or("missing field `player`")?.0, line))
 }
 
-fn parse(text: &str, setup: &MatchSetup<Setup>) -> Result<Vec<Vec<Entry>>, FileError> {
+fn parse(text: &str, setup: &MatchSetup<Setup>) -> Result<Vec<Script>, FileError> {
     let (terms, rules) = (setup.terms, &setup.game.rules);
-    let mut seats: Vec<Vec<Entry>> = terms.seats().map(|_| Vec::new()).collect();
+    let mut seats: Vec<Script> = terms.seats().map(|_| Script::default()).collect();
     for (number, text) in (1..).zip(text.lines()) {
         // JSON has no use for a CR inside a value, so one can only end a line.
         for text in text.split('\r').map(str::trim).filter(|text| !text.is_empty()) {
@@ -145,7 +142,12 @@ fn parse(text: &str, setup: &MatchSetup<Setup>) -> Result<Vec<Vec<Entry>>, FileE
             let ((turn, player, line), last) = (parse_line(text).map_err(at_line)?, terms.players - 1);
             let stranger = || at_line(format!("player {player} is not in this match, whose players are 0 to {last}"));
             let seat = seats.get_mut(player as usize).ok_or_else(stranger)?;
-            seat.push(Entry { line: number, turn, command: line.command(rules).map_err(at_line)? });
+            match line.allowance().map_err(at_line)? {
+                Some(turns) => seat.allowances.push((turn, turns)),
+                None => {
+                    seat.entries.push_back(Entry { line: number, turn, command: line.command(rules).map_err(at_line)? })
+                }
+            }
         }
     }
     Ok(seats)

@@ -14,6 +14,7 @@ use clap::{Args, value_parser};
 use serde_json::json;
 
 use super::{
+    arrival_log::ArrivalLog,
     bot_options::{find_bot, lobby_name},
     client_options::ClientOptions,
     commentary::Commentary,
@@ -56,7 +57,7 @@ pub struct Serve {
     /// Write the spectators' tickets here likewise
     #[arg(long, value_name = "FILE")]
     spectator_file: Option<PathBuf>,
-    /// Take seat 0 with this bot: random, idle, rush, boom or exec:COMMAND [default: only relay]
+    /// Take seat 0 with this bot: random, idle, rush, boom, marksman or exec:COMMAND [default: only relay]
     #[arg(long, value_name = "NAME")]
     bot: Option<String>,
     /// Matches to carry at once, up to 10000. Match K has the seed --seed + K
@@ -93,10 +94,11 @@ impl Serve {
             let hosted = server.host_relay(plan.relay(number, self.relay_config(&plan), referee)?);
             let folder = self.folder(number);
             bots.extend(bot.clone().map(|bot| self.seat_bot(bot, &driver, &hosted, folder.as_deref())).transpose()?);
+            let arrivals = ArrivalLog::new(folder.as_deref());
             let dir = folder.filter(|_| self.bot.is_none()).map(|path| OutDir::claim(&path, self.force)).transpose()?;
             dir.iter().try_for_each(OutDir::prepare)?;
             let label = if self.matches > 1 { format!("match {number}: ") } else { String::new() };
-            matches.push(Served::new(hosted, label, number, dir));
+            matches.push(Served::new(hosted, label, number, dir, arrivals));
         }
         self.publish(&matches, server.address())?;
         note(format_args!("listening on {}: {}", server.address(), plan.describe()));
@@ -211,7 +213,7 @@ fn carry(matches: Vec<Served>, bots: Vec<Live>, plan: &Plan, interrupt: &Interru
         }
         let mut bots = bots.into_iter().map(|bot| bot.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         let choose = |as_relayed: Played| match bots.next() {
-            Some(Ok((as_played, written))) => (as_played.with_desync_of(as_relayed.0), written),
+            Some(Ok((as_played, written))) => (as_played.with_desync_of(as_relayed.0), written.and(as_relayed.1)),
             Some(Err(error)) if !interrupt.is_raised() => (as_relayed.0, Err(error)),
             _ => as_relayed,
         };

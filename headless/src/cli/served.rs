@@ -5,6 +5,7 @@ use std::{fs::File, time::Instant};
 use anyhow::{Context, Result};
 
 use super::{
+    arrival_log::ArrivalLog,
     live::Played,
     match_options::Plan,
     out_dir::{OutDir, metadata},
@@ -26,6 +27,7 @@ pub struct Served {
     dir: Option<OutDir>,
     recorder: Option<Recorder<World, File>>,
     written: Result<()>,
+    arrivals: ArrivalLog,
     turns: TurnNumber,
     final_hash: Option<StateHash>,
     differences: Vec<Difference>,
@@ -35,7 +37,7 @@ pub struct Served {
 
 impl Served {
     /// With a folder, the relay records the turns on which the players agree.
-    pub fn new(hosted: HostedMatch, label: String, number: u32, dir: Option<OutDir>) -> Self {
+    pub fn new(hosted: HostedMatch, label: String, number: u32, dir: Option<OutDir>, arrivals: ArrivalLog) -> Self {
         Self {
             hosted,
             label,
@@ -43,6 +45,7 @@ impl Served {
             dir,
             recorder: None,
             written: Ok(()),
+            arrivals,
             turns: 0,
             final_hash: None,
             differences: Vec::new(),
@@ -69,6 +72,7 @@ impl Served {
         if self.turns == 0 {
             self.written = self.begin_replay(plan);
         }
+        self.log_arrivals();
         self.turns += turns.len() as TurnNumber;
         let (first, _, turns_at_first) = self.span.unwrap_or((Instant::now(), Instant::now(), self.turns));
         self.span = Some((first, Instant::now(), turns_at_first));
@@ -79,6 +83,11 @@ impl Served {
                 (self.recorder, self.written) = (None, Err(error).with_context(|| dir.blame()));
             }
         }
+    }
+
+    fn log_arrivals(&mut self) {
+        self.arrivals
+            .write(self.hosted.with_relay(|relay| Vec::from_iter(std::iter::from_fn(|| relay.poll_arrival()))));
     }
 
     fn begin_replay(&mut self, plan: &Plan) -> Result<()> {
@@ -96,6 +105,7 @@ impl Served {
     /// Closes the match, whether or not it is over.
     pub fn finish(mut self, plan: &Plan) -> Played {
         self.tend(plan);
+        self.log_arrivals();
         let ending = self.hosted.with_relay(|relay| relay.ending().cloned()).unwrap_or(Ending::Left);
         let words =
             if ending == Ending::Left { "stopped before the match was over".into() } else { ending.to_string() };
@@ -108,7 +118,8 @@ impl Served {
         let speed = span.map_or(1.0, |(first, last, at_first)| {
             f64::from(self.turns - at_first) / rate / (last - first).as_secs_f64()
         });
-        (MatchReport::new(ending, self.turns, self.final_hash, speed).with_differences(&self.differences), self.written)
+        let report = MatchReport::new(ending, self.turns, self.final_hash, speed).with_differences(&self.differences);
+        (report, self.written.and(self.arrivals.finish()))
     }
 }
 

@@ -5,7 +5,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::{
-    bot_options::{BotOptions, seat_bots},
+    bot_options::{BotOptions, default_bot, seat_bots},
     failure::Verdict,
     match_options::MatchOptions,
     output::{Output, Progress, note},
@@ -21,7 +21,7 @@ use crate::{
 
 #[derive(Args)]
 pub struct Synctest {
-    /// A bot for each seat, or one for all [default: random]
+    /// A bot for each seat, or one for all [default: random, or marksman on the range]
     #[arg(long, value_name = "A,B,...")]
     bots: Vec<String>,
     #[command(flatten)]
@@ -88,7 +88,7 @@ impl Synctest {
         let plan = self.options.plan(&workers)?;
         ensure!(plan.saved.is_none(), "`synctest` plays from the start, and takes no --resume");
         let (setup, mut last) = (&plan.setup, (0, plan.try_out(&workers)?.hash()));
-        let bots = seat_bots(roster, &self.bots, "random", setup.terms)?;
+        let bots = seat_bots(roster, &self.bots, default_bot(&plan.setup.game.rules), setup.terms)?;
         let mut pilots: Vec<Pilot> = setup
             .terms
             .seats()

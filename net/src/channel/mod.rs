@@ -58,6 +58,10 @@ pub(crate) struct Channel {
     newest_answered: u64,
     /// The share of this end's datagrams that the peer misses, and their round trip.
     pub outward: (f64, Micros),
+    /// The last time from sending a datagram to hearing that it came. It includes the peer's wait for its next send.
+    pub timed_round_trip: Option<Micros>,
+    /// The number of the datagram that is being timed, and when it left.
+    timed: Option<(u64, Micros)>,
     meter: Meter,
     repeats: Repeats,
     sent: u64,
@@ -76,6 +80,9 @@ impl Channel {
         self.last_heard = now;
         if (self.newest_answered + 1..=self.sent).contains(&datagram.receipt.newest) {
             (self.last_answered, self.newest_answered) = (now, datagram.receipt.newest);
+        }
+        if let Some((_, sent_at)) = self.timed.take_if(|(number, _)| *number <= self.newest_answered) {
+            self.timed_round_trip = Some(now - sent_at);
         }
         self.turns_out.acknowledge(datagram.turns_received);
         self.repeats.acknowledge(self.turns_out.acknowledged());
@@ -108,6 +115,7 @@ impl Channel {
             self.begin_send(now);
         }
         self.sent += 1;
+        self.timed.get_or_insert((self.sent, now));
         let notes = self.notes_out.segment(&mut self.note_cursor, NOTE_BYTES);
         let room = (MAX_DATAGRAM_BYTES - HEADER_BYTES - notes.map_or(0, |notes| notes.bytes.0.len())) as u64;
         let sendable = self.turns_out.acknowledged()..self.turns_out.sendable_end();

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use phalanx_engine::{Game, Notice, PlayerId, Turn, TurnNumber, wire};
+use phalanx_engine::{Game, PlayerId, Turn, TurnNumber, rewind::Time, wire};
 
 use super::{Client, Delay};
 use crate::{
@@ -50,8 +50,8 @@ impl Prediction {
             let (player, last) = commands[commands.len() - 1];
             self.heard[player.index()] = Heard::Command(last.0.into());
         }
-        for (player, notice) in record.notices.iter().filter(|(_, notice)| *notice != Notice::Paused) {
-            self.heard[player.index()] = if *notice == Notice::Returned { Heard::Nothing } else { Heard::Absent };
+        for (player, is_present) in record.notices.iter().filter_map(|(player, it)| Some((player, it.presence()?))) {
+            self.heard[player.index()] = if is_present { Heard::Nothing } else { Heard::Absent };
         }
     }
 }
@@ -91,6 +91,13 @@ impl<G: Game> Client<G> {
     /// The share of the newest shown turn's time that has passed, from 0 to 1, for drawing between turns.
     pub fn turn_progress(&self, now: Duration) -> f32 {
         ((self.clock.read(now) - self.prediction.shown_due) as f32 / span_of(1, self.rate()) as f32).clamp(0.0, 1.0)
+    }
+
+    /// The moment that is on the screen of a game that draws between the last two turns by
+    /// [`turn_progress`](Self::turn_progress). An aimed shot [claims](phalanx_engine::rewind::Claim) it.
+    pub fn shown_time(&self, now: Duration) -> Time {
+        let to_go = (1.0 - self.turn_progress(now)) * Time::PARTS as f32;
+        Time::from_parts(Time::at(self.shown()).parts() - to_go.round() as i64)
     }
 
     /// The commands from [`submit`](Self::submit) that no turn has shown yet, oldest first.

@@ -4,7 +4,7 @@ use phalanx_engine::SetupError;
 
 use crate::{Late, MAX_STATE_BYTES, MAX_TEXT_BYTES};
 
-/// How a relay runs its match. None of it affects the simulation.
+/// How a relay runs its match. None of it affects the simulation, except through the turns.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RelayConfig {
@@ -29,6 +29,8 @@ pub struct RelayConfig {
     pub max_snapshot_bytes: usize,
     /// How often a referee heals one connection. The next time that it diverges, it is dropped. 3 by default.
     pub max_heals: u32,
+    /// The cap on a player's rewind allowance, rounded up to whole turns: up to 2 s, and 500 ms by default.
+    pub max_allowance: Duration,
 }
 
 impl Default for RelayConfig {
@@ -44,6 +46,7 @@ impl Default for RelayConfig {
             spectator_delay: Duration::ZERO,
             max_snapshot_bytes: 64 << 20,
             max_heals: 3,
+            max_allowance: Duration::from_millis(500),
         }
     }
 }
@@ -57,6 +60,8 @@ impl RelayConfig {
             "the longest hold must be at least 1 s".into()
         } else if self.spectator_delay > seconds(3600) {
             "the spectators' delay must be from 0 to 3600 s".into()
+        } else if self.max_allowance > seconds(2) {
+            "the cap on allowances must be from 0 to 2000 ms".into()
         } else if self.title.len() > MAX_TEXT_BYTES {
             format!("a title can have at most {MAX_TEXT_BYTES} bytes")
         } else if self.max_snapshot_bytes > MAX_STATE_BYTES {

@@ -41,17 +41,24 @@ impl Relay {
             member.channel.outward = (down.loss(), member.round_trip().unwrap_or(0));
         }
         self.read_inputs(id)?;
-        self.read_reports(id)
+        self.read_reports(id)?;
+        self.measure_allowance(id);
+        Ok(())
     }
 
     fn read_inputs(&mut self, id: ConnectionId) -> Result<(), Breach> {
-        let Self { members, seats, log, terms, config, clock, ending, .. } = self;
+        let Self { members, seats, log, terms, config, clock, ending, arrivals, timetable, .. } = self;
         let Some(member) = members.get_mut(&id) else { return Ok(()) };
         let (Some(player), Some(plays_from)) = (member.seat, member.plays_from) else {
             return member.channel.turns_in.read(0, |_| Ok(()));
         };
         let Some(seat) = &mut seats[player.index()] else { return Ok(()) };
         let limit = member.released.max(plays_from) + MAX_LEAD_TURNS;
+        let mut note_arrival = |command: &Bytes<'_>, turn: TurnNumber| {
+            if let Some((arrivals, timetable)) = arrivals.as_mut().zip(*timetable) {
+                arrivals.note(player, command.0, timetable.time_at(clock.now), turn);
+            }
+        };
         member.channel.turns_in.read(MAX_TURN_BYTES + 16, |bytes| {
             while let Some(input) = next_record::<Input<'_>>(bytes)? {
                 let resigns = matches!(input, Input::LastPart(_));
@@ -61,11 +68,15 @@ impl Relay {
                             return Err(Breach::TooEarly);
                         }
                         seat.add_part(player, &commands, resigns, log, clock.now)?;
+                        commands.iter().for_each(|command| note_arrival(command, seat.next_turn - 1));
                     }
                     (Input::Loose(turn, _), Late::Defer) if turn >= limit => return Err(Breach::TooEarly),
                     // It cannot know yet that its commands come too late.
                     (Input::Loose(..), Late::Defer) if !seat.is_active || ending.is_some() => {}
-                    (Input::Loose(turn, command), Late::Defer) => seat.defer(turn, command, clock.now)?,
+                    (Input::Loose(turn, command), Late::Defer) => {
+                        seat.defer(turn, command, clock.now)?;
+                        command.iter().for_each(|command| note_arrival(command, turn.max(log.closed())));
+                    }
                     _ => return Err(Breach::Malformed),
                 }
             }

@@ -4,14 +4,14 @@ use std::{collections::VecDeque, ops::Range, sync::Arc};
 
 use phalanx_engine::{PlayerId, Rate, TurnNumber};
 
-use super::{Access, healing::Health, snapshots::Snapshot};
+use super::{Access, allowances::LagMeter, healing::Health, snapshots::Snapshot};
 use crate::{
     MAX_COPIES, MAX_REQUESTS_PER_SECOND, Path, REQUEST_BURST,
     bucket::Bucket,
     channel::Channel,
     protocol::{Cargo, Leeway, Message, Report, encode},
     relay::ConnectionId,
-    time::Micros,
+    time::{Micros, micros},
 };
 
 /// A member is dropped when this many messages, or this many refusals, wait for it.
@@ -54,6 +54,7 @@ pub(super) struct Member {
     pub down: Option<(Path, Micros)>,
     pub is_busy: bool,
     pub leeway: Leeway,
+    pub lag: LagMeter,
     pub datagram_allowance: Bucket,
     /// The datagrams that did not count against the allowance.
     pub free_datagrams: u64,
@@ -98,6 +99,7 @@ impl Member {
             down: None,
             is_busy: false,
             leeway: Leeway::default(),
+            lag: LagMeter::default(),
             datagram_allowance: Bucket::new(DATAGRAM_BURST, datagrams_per_second),
             free_datagrams: 0,
             // Twice what a client allows itself, since an outage bunches its requests.
@@ -175,6 +177,12 @@ impl Member {
     /// A client sets its clock so that both directions seem equally long.
     pub fn round_trip(&self) -> Option<Micros> {
         self.down.map(|(path, _)| 2 * path.skewed_latency().max(0))
+    }
+
+    /// The longest that its datagrams take, as it says, but no more than the relay's own timing bears out.
+    pub fn one_way(&self) -> Micros {
+        let claimed = self.down.map_or(0, |(path, _)| path.skewed_latency() + micros(path.jitter()));
+        claimed.min(self.channel.timed_round_trip.unwrap_or(0) / 2).max(0)
     }
 
     /// The bytes of the turn streams that have got through, in both directions.

@@ -1,3 +1,5 @@
+mod allowances;
+mod arrivals;
 mod config;
 mod hashes;
 mod healing;
@@ -19,6 +21,8 @@ use std::{
     time::Duration,
 };
 
+use arrivals::Arrivals;
+pub use arrivals::ShotArrival;
 pub use config::RelayConfig;
 use log::Log;
 use member::{Member, Stage};
@@ -113,6 +117,9 @@ pub struct Relay {
     deserted_at: Option<Micros>,
     snapshots: Snapshots,
     post: Option<Post>,
+    /// Only a match that rewinds has them.
+    arrivals: Option<Arrivals>,
+    fixed_allowances: Option<allowances::Fixed>,
     events: VecDeque<RelayEvent>,
     ending: Option<(Ending, Micros)>,
 }
@@ -160,6 +167,8 @@ impl Relay {
             deserted_at: None,
             snapshots: Snapshots::default(),
             post: None,
+            arrivals: G::rewinds(&setup.game).then(Arrivals::of::<G>),
+            fixed_allowances: None,
             events: VecDeque::new(),
             ending: None,
         })
@@ -235,6 +244,7 @@ impl Relay {
         self.run_lobby();
         let Some(timetable) = self.timetable else { return };
         if self.ending.is_none() {
+            self.publish_fixed_allowances(timetable);
             if self.deserted_at.is_none() && !self.is_refereed() {
                 self.close_turns(timetable);
             }

@@ -38,7 +38,7 @@ impl Relay {
         }
         for player in setup.terms.seats() {
             let mut notices = past.iter().flat_map(|(turn, _)| &turn.notices);
-            if notices.rfind(|(of, notice)| *of == player && *notice != Notice::Paused)
+            if notices.rfind(|(of, notice)| *of == player && notice.presence().is_some())
                 == Some(&(player, Notice::Dropped))
             {
                 relay.log.open_turn(relay.first_turn).notices.push((player, Notice::Returned));

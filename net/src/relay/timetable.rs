@@ -1,8 +1,8 @@
 //! When turns are due, on the relay's clock.
 
-use phalanx_engine::{PlayerId, Terms, TurnNumber};
+use phalanx_engine::{PlayerId, Terms, TurnNumber, rewind::Time};
 
-use crate::time::{Micros, span_of, turns_begun};
+use crate::time::{LONGEST, Micros, SECOND, span_of, turns_begun};
 
 #[derive(Clone, Copy)]
 pub(super) struct Pause {
@@ -28,6 +28,11 @@ impl Timetable {
 
     pub fn due(&self, turn: TurnNumber) -> Micros {
         self.epoch + span_of(turn, self.terms.rate)
+    }
+
+    pub fn time_at(&self, moment: Micros) -> Time {
+        let elapsed = (moment - self.epoch).clamp(0, LONGEST >> 4);
+        Time::from_parts(elapsed * Micros::from(self.terms.rate.per_second() * Time::PARTS) / SECOND)
     }
 
     /// The first turn that no passing of time will bring.

@@ -112,7 +112,7 @@ impl Relay {
     }
 
     /// How many turns may be closed or sent by now.
-    fn horizon(&self, timetable: Timetable) -> TurnNumber {
+    pub(super) fn horizon(&self, timetable: Timetable) -> TurnNumber {
         let ahead = if self.config.late == Late::Wait { self.slowest_lead_time() + HEAD_START } else { 0 };
         timetable.due_by(self.clock.now + ahead).max(self.sealed)
     }

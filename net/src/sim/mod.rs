@@ -228,6 +228,11 @@ impl Network {
         &self.relay
     }
 
+    /// The relay, for its events and arrivals.
+    pub fn relay_mut(&mut self) -> &mut Relay {
+        &mut self.relay
+    }
+
     /// The simulated time.
     pub fn now(&self) -> Duration {
         self.now

@@ -66,7 +66,7 @@ impl Match {
         Self::of(&setup(links.len() as u8, 20, turns), under(Late::Defer), true, seed).seat(links)
     }
 
-    fn seat(mut self, links: &[&str]) -> Self {
+    pub fn seat(mut self, links: &[&str]) -> Self {
         for (seat, text) in links.iter().enumerate() {
             self.add(link(text), Access::Play, seated(seat));
         }

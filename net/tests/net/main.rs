@@ -1,5 +1,6 @@
 //! Whole matches of a game without units, on the simulated network and on QUIC over loopback.
 
+mod allowances;
 mod bad_peers;
 mod commands;
 mod defer;

@@ -1,9 +1,16 @@
 //! A game whose state is a digest of every turn so far.
 
-use phalanx_engine::{Game, GameId, MatchSetup, SetupError, Submission, Turn, Workers, state};
+use phalanx_engine::{
+    Game, GameId, MatchSetup, SetupError, Submission, Turn, Workers,
+    rewind::{Claim, Time},
+    state,
+};
 use serde::{Deserialize, Serialize};
 
 pub type Note = Vec<u8>;
+
+/// With this setup, a note of four bytes is a shot: the turn that its player saw.
+pub const REWINDS: &[u8] = b"the range";
 
 /// The constant is its revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +46,14 @@ impl<const REVISION: u32> Game for Notes<REVISION> {
 
     fn event_key(note: &Note) -> Option<u64> {
         state::hash(note).ok().map(|hash| hash.0)
+    }
+
+    fn rewinds(setup: &Vec<u8>) -> bool {
+        setup == REWINDS
+    }
+
+    fn claim(note: &Note) -> Option<Claim> {
+        note[..].try_into().ok().map(u32::from_le_bytes).map(|seen| Claim::new(seen, Time::at(seen)))
     }
 
     fn vet(&self, _: &(), given: &Submission<'_, Note>) -> Result<(), &'static str> {

@@ -1,5 +1,6 @@
 //! Reads the text of maps, rules and scenarios. The caller opens the files and knows their names.
 
+mod abilities;
 mod map;
 mod numbers;
 mod rules;

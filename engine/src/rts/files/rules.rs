@@ -8,6 +8,7 @@ use toml::{
 
 use super::{
     FileError,
+    abilities::{AimedTable, TeleportTable},
     numbers::{Decimal, Whole},
     read_toml,
 };
@@ -89,6 +90,11 @@ struct TypeTable {
     gathers: Named<Whole>,
     gather_time: Decimal,
     depot: bool,
+    aimed: Option<AimedTable>,
+    teleport: Option<TeleportTable>,
+    stances: Vec<String>,
+    stance_time: Option<Decimal>,
+    open: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -196,6 +202,11 @@ impl Vocabulary<'_> {
             gathers: self.resources.amounts("gathers", &table.gathers, 0)?,
             gather_time: table.gather_time.0,
             depot: table.depot,
+            aimed: table.aimed.as_ref().map(AimedTable::read).transpose().map_err(|fault| fault.inside(&["aimed"]))?,
+            teleport: table.teleport.as_ref().map(TeleportTable::read),
+            stances: ids("stances", &table.stances)?,
+            stance_time: table.stance_time.map_or(Fx::HALF, |time| time.0),
+            open: table.open,
         })
     }
 

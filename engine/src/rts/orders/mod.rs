@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     math::{Fx, Vec2},
+    rewind::Claim,
     rts::UnitTypeId,
 };
 
@@ -90,6 +91,12 @@ pub enum Order {
     Cancel(Option<u8>),
     /// Send the units that these buildings train to this point. Workers gather there, if it is on a deposit.
     Rally(Point),
+    /// Fire through this point, at the world as it was at the claimed moment. Of the units, the first that is ready fires.
+    AimedShot(Point, Claim),
+    /// Jump to this point, or as far towards it as the unit can.
+    Teleport(Point),
+    /// Turn into this one of the type's `stances`. This is also how a gate opens and shuts.
+    Stance(UnitTypeId),
 }
 
 /// An order to some units. Those that are dead, belong to another player or cannot obey it are passed over.
@@ -138,6 +145,11 @@ impl fmt::Display for Command {
             Order::Cancel(Some(entry)) => write!(f, "cancel entry {entry}"),
             Order::Cancel(None) => f.write_str("cancel"),
             Order::Rally(point) => write!(f, "rally to {point}"),
+            Order::AimedShot(point, Claim { attack, seen }) => {
+                write!(f, "aimed shot {attack} at {point}, seen at {seen}")
+            }
+            Order::Teleport(point) => write!(f, "teleport to {point}"),
+            Order::Stance(unit_type) => write!(f, "stance type {}", unit_type.0),
         }?;
         write!(f, ", units {}", self.units)
     }

@@ -6,12 +6,18 @@ use super::{
     Command, Order, Point, Selection, UnitId,
     bits::{BitReader, BitWriter},
 };
-use crate::{rts::UnitTypeId, wire::read_bytes};
+use crate::{
+    rewind::{Claim, Time},
+    rts::UnitTypeId,
+    wire::read_bytes,
+};
 
 const KIND_ORDER: u32 = 1;
 const COORDINATE_ORDER: u32 = 11;
 const TARGET_ORDER: u32 = 11;
 const BYTE_ORDER: u32 = 3;
+const ATTACK_ORDER: u32 = 7;
+const TURN_ORDER: u32 = 13;
 /// Not a kind of order: it comes before the kind of one that is queued, so that others pay no bit for it.
 const QUEUED: u32 = 5;
 
@@ -30,13 +36,21 @@ impl Command {
             Order::Cancel(None) => (10, None, None),
             Order::Cancel(entry) => (11, entry, None),
             Order::Rally(point) => (12, None, Some(point)),
+            Order::AimedShot(point, claim) => (13, Some(claim.seen.fraction), Some(point)),
+            Order::Teleport(point) => (14, None, Some(point)),
+            Order::Stance(unit_type) => (15, Some(unit_type.0), None),
         };
         let mut out = BitWriter::default();
         self.queued.then_some(QUEUED).into_iter().chain([kind]).for_each(|kind| out.coded(kind, KIND_ORDER));
         byte.into_iter().for_each(|byte| out.coded(byte.into(), BYTE_ORDER));
         point.into_iter().flat_map(|point| [point.x, point.y]).for_each(|part| out.coded(part, COORDINATE_ORDER));
-        if let Order::Attack(target) = self.order {
-            out.coded(target.0, TARGET_ORDER);
+        match self.order {
+            Order::Attack(target) => out.coded(target.0, TARGET_ORDER),
+            Order::AimedShot(_, claim) => {
+                out.coded(claim.seen.turn, TURN_ORDER);
+                out.coded(claim.attack, ATTACK_ORDER);
+            }
+            _ => {}
         }
         self.units.pack(&mut out);
         out.bytes
@@ -63,6 +77,12 @@ impl Command {
             10 => Order::Cancel(None),
             11 => Order::Cancel(Some(byte(&mut bits)?)),
             12 => Order::Rally(point(&mut bits)?),
+            13 => {
+                let (fraction, aim, turn) = (byte(&mut bits)?, point(&mut bits)?, bits.coded(TURN_ORDER)?);
+                Order::AimedShot(aim, Claim::new(bits.coded(ATTACK_ORDER)?, Time::new(turn, fraction)))
+            }
+            14 => Order::Teleport(point(&mut bits)?),
+            15 => Order::Stance(UnitTypeId(byte(&mut bits)?)),
             _ => return None,
         };
         Some(Self { order, queued, units: Selection::unpack(bits)? })

@@ -2,8 +2,8 @@
 
 use std::{fmt::Display, ops::RangeInclusive};
 
-use super::{Rules, Shape, SkirmishStart, UnitType, UnitTypeId, same_name};
-use crate::math::Fx;
+use super::{AimedWeapon, Rules, Shape, SkirmishStart, UnitType, UnitTypeId, same_name};
+use crate::{math::Fx, rts::ground::SizeClass};
 
 /// The most resources in the rules.
 pub const MAX_RESOURCES: usize = 8;
@@ -107,8 +107,9 @@ impl Rules {
         for (index, unit) in self.types.iter().enumerate() {
             let earlier = self.types[..index].iter().map(|other| &other.name);
             check_name(&unit.name, earlier).map_err(|fault| fault.inside(&[unit.table()]))?;
-            let checked =
-                unit.check_body(self).and_then(|()| unit.check_weapon(self)).and_then(|()| unit.check_work(self));
+            let checks =
+                [UnitType::check_body, UnitType::check_weapon, UnitType::check_work, UnitType::check_abilities];
+            let checked = checks.iter().try_for_each(|check| check(unit, self));
             checked.map_err(|fault| fault.inside(&[unit.table(), &unit.name]))?;
         }
         self.skirmish.iter().try_for_each(|start| start.check(self).map_err(|fault| fault.inside(&["skirmish"])))
@@ -160,15 +161,46 @@ impl UnitType {
         within("reload", self.reload, Fx::ZERO..=cells(60))?;
         within("sight", self.sight, self.range..=cells(32))?;
         within("splash", self.splash, Fx::ZERO..=cells(16))?;
-        zero_or_within("projectile_speed", self.projectile_speed, cells(1)..=cells(1000))?;
-        // At the highest rate, no reload is shorter than this.
-        let reloads = self.reload.max(Fx::ratio(1, 120)) * MOST_IN_FLIGHT;
-        let is_brief = self.projectile_speed == Fx::ZERO || self.range <= self.projectile_speed * reloads;
-        demand(
-            is_brief,
-            "projectile_speed",
-            &format!("is so low, or `reload` so short, that a shot flies for over {MOST_IN_FLIGHT} reloads"),
-        )
+        check_flight(self.projectile_speed, self.range, self.reload)
+    }
+
+    fn check_abilities(&self, rules: &Rules) -> Checked {
+        let minute = Fx::ZERO..=Fx::from_int(60);
+        self.aimed.iter().try_for_each(|weapon| weapon.check().map_err(|fault| fault.inside(&["aimed"])))?;
+        if let Some(teleport) = self.teleport {
+            demand(self.is_unit(), "teleport", "is for units")?;
+            let range = within("range", teleport.range, Fx::ratio(1, 4)..=Fx::from_int(32));
+            range
+                .and(within("reload", teleport.reload, minute.clone()))
+                .map_err(|fault| fault.inside(&["teleport"]))?;
+        }
+        demand(!self.open || self.is_building(), "open", "is for buildings")?;
+        within("stance_time", self.stance_time, minute)?;
+        match self.shape {
+            Shape::Unit { .. } => rules.check_list("stances", &self.stances, "a unit", Self::is_unit),
+            Shape::Building { .. } => rules.check_list("stances", &self.stances, "a building", Self::is_building),
+            Shape::Deposit { .. } => demand(self.stances.is_empty(), "stances", "is not for deposits"),
+        }?;
+        self.stances.iter().try_for_each(|id| self.check_stance(&rules[*id]))
+    }
+
+    /// A change of stance leaves routes, queues, work and the player's counts as they are.
+    fn check_stance(&self, other: &Self) -> Checked {
+        let class = |unit: &Self| SizeClass::of(unit.radius());
+        let agreements = [
+            ("`size`", self.size() == other.size()),
+            ("`radius`, which needs another gap", class(self) == class(other)),
+            ("`hp`", self.hp == other.hp),
+            ("`supply`", self.supply == other.supply),
+            ("`provides`", self.provides == other.provides),
+            ("`trains`", self.trains == other.trains),
+            ("`builds`", self.builds == other.builds),
+            ("`gathers`", self.gathers == other.gathers),
+            ("`depot`", self.depot == other.depot),
+        ];
+        agreements.iter().try_for_each(|(key, agrees)| {
+            demand(*agrees, "stances", &format!("names {:?}, and a stance cannot differ in its {key}", other.name))
+        })
     }
 
     fn check_work(&self, rules: &Rules) -> Checked {
@@ -199,6 +231,29 @@ impl UnitType {
         demand(rules.types.iter().any(|other| other.depot), "gathers", "needs a building with `depot = true`")?;
         demand(self.gather_time != Fx::ZERO, "gather_time", "must be above 0, and must be given with `gathers`")?;
         time("gather_time", self.gather_time)
+    }
+}
+
+fn check_flight(speed: Fx, range: Fx, reload: Fx) -> Checked {
+    zero_or_within("projectile_speed", speed, Fx::ONE..=Fx::from_int(1000))?;
+    // At the highest rate, no reload is shorter than this.
+    let reloads = reload.max(Fx::ratio(1, 120)) * MOST_IN_FLIGHT;
+    demand(
+        speed == Fx::ZERO || range <= speed * reloads,
+        "projectile_speed",
+        &format!("is so low, or `reload` so short, that a shot flies for over {MOST_IN_FLIGHT} reloads"),
+    )
+}
+
+impl AimedWeapon {
+    fn check(&self) -> Checked {
+        within("damage", self.damage, 0..=BILLION)?;
+        within("range", self.range, Fx::ONE..=Fx::from_int(64))?;
+        within("reload", self.reload, Fx::ZERO..=Fx::from_int(60))?;
+        self.ammo.iter().try_for_each(|ammo| within("ammo", *ammo, 1..=BILLION))?;
+        within("window", self.window, Fx::ZERO..=Fx::ONE)
+            .map_err(|fault| RuleFault { cause: fault.cause + ": it is in seconds", ..fault })?;
+        check_flight(self.projectile_speed, self.range, self.reload)
     }
 }
 

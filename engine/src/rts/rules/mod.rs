@@ -1,9 +1,11 @@
 //! The data that a game on the RTS is made of.
 
+mod abilities;
 mod check;
 
 use std::ops::Index;
 
+pub use abilities::{AimedWeapon, Teleport};
 pub use check::MAX_RESOURCES;
 pub(super) use check::{MAX_ARMOURS, RuleFault};
 use serde::{Deserialize, Serialize};
@@ -130,6 +132,16 @@ pub struct UnitType {
     pub gather_time: Fx,
     /// Whether workers can bring their loads to this building.
     pub depot: bool,
+    /// A weapon that its player aims.
+    pub aimed: Option<AimedWeapon>,
+    /// A jump that this unit can make.
+    pub teleport: Option<Teleport>,
+    /// The types that it can turn into.
+    pub stances: Vec<UnitTypeId>,
+    /// The seconds for which one that has turned into this type stays so at least.
+    pub stance_time: Fx,
+    /// Whether units and shots pass through this building, as through an open gate.
+    pub open: bool,
 }
 
 impl Rules {
@@ -159,9 +171,18 @@ impl Rules {
 
     /// The hit points that one strike of a type takes from another.
     pub fn damage(&self, attacker: UnitTypeId, target: UnitTypeId) -> u32 {
-        let attacker = &self[attacker];
-        let Some(armour) = self[target].armour else { return attacker.damage };
-        let scaled = (u64::from(attacker.damage) * u64::from(attacker.versus[usize::from(armour)])).div_ceil(100);
+        self.after_armour(self[attacker].damage, attacker, target)
+    }
+
+    /// The same for one aimed shot.
+    pub fn aimed_damage(&self, attacker: UnitTypeId, target: UnitTypeId) -> u32 {
+        self.after_armour(self[attacker].aimed.map_or(0, |weapon| weapon.damage), attacker, target)
+    }
+
+    #[inline]
+    fn after_armour(&self, damage: u32, attacker: UnitTypeId, target: UnitTypeId) -> u32 {
+        let Some(armour) = self[target].armour else { return damage };
+        let scaled = (u64::from(damage) * u64::from(self[attacker].versus[usize::from(armour)])).div_ceil(100);
         scaled.min(i32::MAX as u64) as u32
     }
 }

@@ -6,10 +6,9 @@ use super::{
     World,
     groups::{Aim, NO_GROUP},
     sweep::Effects,
-    table::table,
     units::flag,
 };
-use crate::{TurnNumber, rts::UnitId};
+use crate::{TurnNumber, rts::UnitId, table::table};
 
 /// The most orders that wait behind a unit's present one.
 pub const MAX_QUEUED_ORDERS: usize = 64;

@@ -1,6 +1,6 @@
 //! What a turn takes for granted. A state that comes from bytes is checked against it.
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 
 use super::{
     Context, Player, World,
@@ -29,6 +29,7 @@ impl World {
             && (self.players.len(), self.teams.len()) == (context.has_base.len(), context.team_count)
             && self.agenda.iter().all(|agenda| agenda.entries.columns_match())
             && self.projectiles.iter().all(|table| table.columns_match())
+            && self.gears.iter().all(|gears| gears.columns_match() && gears.len() <= self.units.slots())
             && self.teams.iter().all(|team| team.memory.columns_match());
         demand(lengths_match, || "its columns have the wrong lengths".into())?;
         (0..self.units.slots()).try_for_each(|slot| self.check_slot(context, slot))?;
@@ -65,17 +66,20 @@ impl World {
     fn check_ground(&self, context: &Context) -> Checked {
         let standing = self.living().filter(|slot| !self.units.has(*slot, flag::BODY));
         demand(standing.eq(self.structure_slots()), || "the list of structures is wrong".into())?;
-        let mut blocked = HashSet::new();
+        let mut is_open = HashMap::new();
         for (slot, square) in self.structure_slots().map(|slot| (slot, self.footprint(context, slot))) {
-            let is_clear =
-                square.cells().all(|cell| context.map().is_walkable(cell) && blocked.insert((cell.x, cell.y)));
+            let open = context.rules[self.units.type_of(slot)].open;
+            let is_clear = square
+                .cells()
+                .all(|cell| context.map().is_walkable(cell) && is_open.insert((cell.x, cell.y), open).is_none());
             let is_aligned = square.centre() == self.units.position(slot);
             demand(is_clear && is_aligned, || format!("building {slot} is off the grid, or in a wall"))?;
         }
         self.living().filter(|slot| self.units.has(*slot, flag::BODY)).try_for_each(|slot| {
             let class = context.stats(self.units.kind[slot]).body.class;
             let mut cells = Footprint::around(self.units.position(slot), 1).grown(class.0).cells();
-            let fits = cells.all(|cell| context.map().is_walkable(cell) && !blocked.contains(&(cell.x, cell.y)));
+            let fits =
+                cells.all(|cell| context.map().is_walkable(cell) && is_open.get(&(cell.x, cell.y)) != Some(&false));
             demand(fits, || format!("unit {slot} is in a wall"))
         })
     }
@@ -149,6 +153,7 @@ impl World {
         let on_map = |x: Fx, y: Fx| context.map().contains(Cell::of(Vec2::new(x, y)));
         let mut shots = self.projectiles.iter().flat_map(|table| (0..table.len()).map(|index| table.row(index)));
         let fly = shots.all(|shot| has_type(shot.kind) && shot.flown < shot.turns && on_map(shot.to_x, shot.to_y));
+        let fly = fly && self.aiming.iter().flat_map(|aiming| &aiming.bolts).all(|bolt| has_type(bolt.kind.0));
         demand(fly, || "a projectile is wrong".into())?;
         self.teams.iter().enumerate().try_for_each(|(index, team)| {
             let mut rows = (0..team.memory.len()).map(|index| team.memory.row(index));

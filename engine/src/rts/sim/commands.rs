@@ -1,36 +1,52 @@
 //! Carries commands out, or refuses them. A command is checked here, when it runs, so every peer treats a bad one alike.
 
-use super::{Context, World, agenda::MAX_QUEUED_ORDERS, assign::Errand, groups::Aim, units::flag};
+use super::{Context, World, abilities::Shutting, agenda::MAX_QUEUED_ORDERS, assign::Errand, groups::Aim, units::flag};
 use crate::{
     PlayerId, Turn, TurnNumber,
     math::Vec2,
     rts::{Command, Event, NEUTRAL, Order, Refusal, UnitId, UnitType},
 };
 
+/// What the commands of one turn share.
+struct Round {
+    now: TurnNumber,
+    /// No earlier place in the list of groups is free.
+    hole: usize,
+    shutting: Vec<Shutting>,
+}
+
 impl World {
     pub(super) fn apply_commands(&mut self, context: &mut Context, turn: &Turn<Command>, events: &mut Vec<Event>) {
-        let (mut hole, structures) = (0, self.structures.len());
+        self.aiming.iter_mut().for_each(|aiming| aiming.ledger.heed(&turn.notices));
+        let mut round = Round { now: turn.number, hole: 0, shutting: Vec::new() };
         for (player, command) in &turn.commands {
-            if let Err(reason) = self.apply(context, turn.number, *player, command, &mut hole, events) {
+            if let Err(reason) = self.apply(context, &mut round, *player, command, events) {
                 events.push(Event::Refused { player: *player, order: command.order, reason, worker: None });
             }
         }
-        if self.structures.len() != structures {
+        if !round.shutting.is_empty() {
+            self.shut_gates(context, turn.number, &round.shutting, events);
+        } else if self.fallen > 0 {
             context.follow(self);
         }
     }
 
     fn apply(
         &mut self,
-        context: &Context,
-        now: TurnNumber,
+        context: &mut Context,
+        Round { now, hole, shutting }: &mut Round,
         player: PlayerId,
         command: &Command,
-        hole: &mut usize,
         events: &mut Vec<Event>,
     ) -> Result<(), Refusal> {
-        let mut slots = self.those_who_obey(context, player, command)?;
+        // A shot has a verdict even if none of its units can fire it.
+        let is_shot = matches!(command.order, Order::AimedShot(..));
+        let (now, mut slots) =
+            (*now, if is_shot { Vec::new() } else { self.those_who_obey(context, player, command)? });
         let errand = match command.order {
+            Order::AimedShot(..) => return self.shoot(context, player, command, events),
+            Order::Teleport(point) => return self.teleport(context, now, &slots, point.position(), events),
+            Order::Stance(kind) => return self.take_stance(context, now, &slots, kind, shutting, events),
             Order::Train(kind) => return self.train(context, &slots, kind),
             Order::Cancel(entry) => return self.cancel(context, &slots, entry, events),
             Order::Rally(point) => {
@@ -67,7 +83,12 @@ impl World {
     }
 
     /// There is at least one.
-    fn those_who_obey(&self, context: &Context, player: PlayerId, command: &Command) -> Result<Vec<u32>, Refusal> {
+    pub(super) fn those_who_obey(
+        &self,
+        context: &Context,
+        player: PlayerId,
+        command: &Command,
+    ) -> Result<Vec<u32>, Refusal> {
         let own = command.units.below_slot(self.units.slots()).filter(|id| self.units.owner_of(*id) == Some(player.0));
         let mut slots: Vec<u32> = own.map(|id| id.slot() as u32).collect();
         if slots.is_empty() || player == NEUTRAL {
@@ -128,5 +149,8 @@ fn can_obey(unit: &UnitType, is_finished: bool, order: Order) -> bool {
         Order::Train(kind) => is_finished && unit.trains.contains(&kind),
         Order::Cancel(_) => unit.is_building(),
         Order::Rally(_) => !unit.trains.is_empty(),
+        Order::AimedShot(..) => is_finished && unit.aimed.is_some(),
+        Order::Teleport(_) => unit.teleport.is_some(),
+        Order::Stance(kind) => is_finished && unit.stances.contains(&kind),
     }
 }

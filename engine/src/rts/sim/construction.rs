@@ -111,7 +111,9 @@ impl World {
         if self.structures.len() >= MAX_STRUCTURES as usize {
             return Err(Refusal::MatchFull);
         }
-        if !site.cells().all(|cell| context.terrain.admits(cell, SizeClass::SMALLEST)) {
+        // The terrain knows nothing of an open gate.
+        let is_taken = self.structure_slots().any(|slot| self.footprint(context, slot).overlaps(site));
+        if is_taken || !site.cells().all(|cell| context.terrain.admits(cell, SizeClass::SMALLEST)) {
             return Err(Refusal::Blocked);
         }
         let bystanders = self.bystanders(context, owner, site)?;
@@ -164,6 +166,7 @@ impl World {
         if best.is_some_and(|(.., cell)| cell != here) {
             // Several may land on one point, and must be able to part.
             self.units.flags[slot] &= !flag::HOLDING;
+            self.note_jump(slot);
         }
         let moved = position + best.map_or(Vec2::ZERO, |(.., cell)| cell.centre() - here.centre());
         Vec2 { x: self.units.x[slot], y: self.units.y[slot] } = context.terrain.clear_of_walls(moved, body);

@@ -4,6 +4,7 @@ use super::{
     World,
     field_cache::FieldCache,
     grid::Grid,
+    hitboxes::outline_of,
     stats::Stats,
     strikes::Hit,
     sweep::Effects,
@@ -13,6 +14,7 @@ use super::{
 use crate::{
     MatchSetup, Rate, Rng, Workers,
     math::Fx,
+    rewind::Outline,
     rts::{
         Footprint, Map, Rules, Setup, UnitTypeId,
         fog::Lookout,
@@ -27,8 +29,9 @@ pub struct Context {
     pub(super) workers: Workers,
     pub(super) rate: Rate,
     pub(super) rules: Arc<Rules>,
-    /// One for each value of a byte, like the next, so that looking one up needs no check.
+    /// One for each value of a byte, like the next two, so that looking one up needs no check.
     pub(super) stats: Arc<[Stats; 256]>,
+    pub(super) outlines: Arc<[Option<Outline>; 256]>,
     pub(super) teams: [u8; 256],
     pub(super) team_count: usize,
     /// Whether each player began with a building, and so loses with their last.
@@ -40,8 +43,8 @@ pub struct Context {
     pub(super) hand: i32,
     /// When each player's first unit looks around. The seed picks this too.
     pub(super) first_phase: u16,
-    /// The slot, the owner and the square of each structure that the next two were made for.
-    standing: Vec<(u32, u8, Footprint)>,
+    /// The slot, the owner, the type and the square of each structure that the next two were made for.
+    standing: Vec<(u32, u8, UnitTypeId, Footprint)>,
     pub(super) terrain: Arc<Terrain>,
     pub(super) buildings: Grid,
     pub(super) search: CorridorSearch,
@@ -71,6 +74,7 @@ impl Context {
             rate,
             rules: Arc::new(game.rules.clone()),
             stats: Arc::new(stats),
+            outlines: Arc::new(std::array::from_fn(|kind| game.rules.types.get(kind).and_then(outline_of))),
             teams,
             team_count: setup.team_count(),
             has_base,
@@ -118,12 +122,16 @@ impl Context {
 
     /// Brings all that depends on buildings and deposits in line with a world, which may be another than the last.
     pub(super) fn follow(&mut self, world: &World) {
-        let entry = |slot: &u32| (*slot, world.units.owner[*slot as usize], world.footprint(self, *slot as usize));
+        let entry = |slot: &u32| {
+            let (units, index) = (&world.units, *slot as usize);
+            (*slot, units.owner[index], units.type_of(index), world.footprint(self, index))
+        };
         if world.structures.iter().map(entry).eq(self.standing.iter().copied()) {
             return;
         }
         self.standing = world.structures.iter().map(entry).collect();
-        let squares = self.standing.iter().map(|(.., square)| *square).collect();
+        let solid = self.standing.iter().filter(|(_, _, kind, _)| !self.rules[*kind].open);
+        let squares = solid.map(|(.., square)| *square).collect();
         let changed = Arc::make_mut(&mut self.terrain).set_obstacles(squares);
         self.fields.forget_crossing(&self.terrain, &changed);
         self.buildings.rebuild(&world.units, flag::BUILDING, &self.stats, &self.teams, &self.workers);

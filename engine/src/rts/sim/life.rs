@@ -64,6 +64,7 @@ impl World {
         let unit = &context.rules[dead.unit_type];
         events.push(Event::Died(dead));
         self.dismiss(slot);
+        self.discard_gear(slot);
         if !unit.is_unit() {
             self.close_workshop(context, slot);
             let index = self.structures.partition_point(|other| (*other as usize) < slot);

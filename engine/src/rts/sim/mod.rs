@@ -1,10 +1,13 @@
 //! One turn of the RTS.
 //!
-//! The phases are: [commands], [routing], the [grid], the [sweep] in which each unit acts, [strikes], [work],
-//! [production], the [players]' fate and their [vision]. The sweep reads the state from before it began and writes only
+//! The phases are: [commands] with [aiming], [routing], the [grid], the [sweep] in which each unit acts, [strikes], [work],
+//! [production], the [players]' fate, their [vision], and the record of [hitboxes].
+//! The sweep reads the state from before it began and writes only
 //! each unit's own values, so neither threads nor vector lanes can change a result. The rest runs in slot order.
 
+mod abilities;
 mod agenda;
+mod aiming;
 mod assign;
 mod check;
 mod commands;
@@ -14,8 +17,10 @@ mod extension;
 mod field_cache;
 mod fight;
 mod formation;
+mod gear;
 mod grid;
 mod groups;
+mod hitboxes;
 mod kernels;
 mod life;
 mod placement;
@@ -29,7 +34,6 @@ mod stats;
 mod steer;
 mod strikes;
 mod sweep;
-mod table;
 mod travel;
 mod units;
 mod vetting;
@@ -39,6 +43,7 @@ mod world;
 
 pub use agenda::MAX_QUEUED_ORDERS;
 pub use context::Context;
+pub use gear::Gear;
 pub use players::Player;
 pub use production::{MAX_PRODUCTION_QUEUE, Production};
 pub use reading::{Load, Unit};

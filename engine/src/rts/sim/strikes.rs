@@ -1,10 +1,11 @@
 //! From a strike to its damage: projectiles, splash and armour. Every hit of a turn is decided before any lands.
 
-use super::{Context, World, stats::coarse, sweep::Effects, table::table};
+use super::{Context, World, stats::coarse, sweep::Effects};
 use crate::{
     PlayerId,
     math::{Fx, Vec2},
     rts::{Event, UnitId, UnitTypeId},
+    table::table,
 };
 
 /// One splash hits at most this many, the nearest first.
@@ -12,7 +13,7 @@ const MAX_SPLASHED: usize = 128;
 
 table! {
     /// Strikes on their way, in the order of their launch.
-    Projectiles of Shot {
+    Projectiles of Missile {
         attacker: u32,
         target: u32,
         owner: u8,
@@ -37,26 +38,27 @@ pub struct Projectile {
     pub player: PlayerId,
     /// The attacker's type.
     pub unit_type: UnitTypeId,
-    /// Whom it was aimed at.
-    pub target: UnitId,
+    /// Whom it was launched at, unless it is an aimed shot.
+    pub target: Option<UnitId>,
     /// Where it is now.
     pub position: Vec2,
-    /// The turns until it lands.
+    /// The turns until it lands, at the most.
     pub turns_left: u16,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Hit {
-    attacker: UnitId,
-    kind: UnitTypeId,
-    target: UnitId,
+    pub attacker: UnitId,
+    pub kind: UnitTypeId,
+    pub target: UnitId,
+    pub is_aimed: bool,
 }
 
 impl World {
-    /// The strikes in the air, oldest first.
+    /// The strikes in the air and then the aimed projectiles, oldest first.
     pub fn projectiles(&self, context: &Context) -> impl Iterator<Item = Projectile> {
         let shots = self.projectiles.iter().flat_map(|table| (0..table.len()).map(|index| table.row(index)));
-        shots.map(|shot| {
+        let strikes = shots.map(|shot| {
             let (from, unit_type, target) =
                 (Vec2::new(shot.from_x, shot.from_y), UnitTypeId(shot.kind), UnitId(shot.target));
             let followed = self.unit(target).filter(|_| context.rules[unit_type].splash == Fx::ZERO);
@@ -65,18 +67,19 @@ impl World {
                 attacker: UnitId(shot.attacker),
                 player: PlayerId(shot.owner),
                 unit_type,
-                target,
+                target: Some(target),
                 position: from + (to - from) * Fx::ratio(shot.flown.into(), shot.turns.into()),
                 turns_left: shot.turns - shot.flown,
             }
-        })
+        });
+        strikes.chain(self.bolts(context))
     }
 
     /// Lists this turn's hits in the context. Units must still stand where the grid has them.
     pub(super) fn aim_strikes(&mut self, context: &mut Context, effects: &mut [Effects], events: &mut Vec<Event>) {
         let (mut in_the_air, mut kept) = (self.projectiles.take().unwrap_or_default(), 0);
         for index in 0..in_the_air.len() {
-            let shot = Shot { flown: in_the_air.flown[index] + 1, ..in_the_air.row(index) };
+            let shot = Missile { flown: in_the_air.flown[index] + 1, ..in_the_air.row(index) };
             if shot.flown < shot.turns {
                 in_the_air.put(kept, shot);
                 kept += 1;
@@ -90,12 +93,12 @@ impl World {
             let kind = self.units.type_of(attacker.slot());
             let weapon = &context.rules[kind];
             if weapon.projectile_speed == Fx::ZERO && weapon.splash == Fx::ZERO {
-                context.hits.push(Hit { attacker, kind, target });
+                context.hits.push(Hit { attacker, kind, target, is_aimed: false });
                 continue;
             }
             let (from, to) = (self.units.position(attacker.slot()), self.units.position(target.slot()));
             let is_instant = weapon.projectile_speed == Fx::ZERO;
-            let shot = Shot {
+            let shot = Missile {
                 attacker: attacker.0,
                 target: target.0,
                 owner: self.units.owner[attacker.slot()],
@@ -117,8 +120,13 @@ impl World {
     }
 
     /// A shot with splash lands on the ground that it was aimed at. Any other follows its target.
-    fn burst(&self, context: &mut Context, shot: Shot) {
-        let hit = |target: UnitId| Hit { attacker: UnitId(shot.attacker), kind: UnitTypeId(shot.kind), target };
+    fn burst(&self, context: &mut Context, shot: Missile) {
+        let hit = |target: UnitId| Hit {
+            attacker: UnitId(shot.attacker),
+            kind: UnitTypeId(shot.kind),
+            target,
+            is_aimed: false,
+        };
         let splash = context.rules[UnitTypeId(shot.kind)].splash;
         if splash == Fx::ZERO {
             return context.hits.push(hit(UnitId(shot.target)));
@@ -134,9 +142,10 @@ impl World {
     }
 
     pub(super) fn land_hits(&mut self, context: &mut Context, events: &mut Vec<Event>) {
-        for &Hit { attacker, kind, target } in &context.hits {
+        for &Hit { attacker, kind, target, is_aimed } in &context.hits {
             if self.units.owner_of(target).is_some() {
-                let damage = context.rules.damage(kind, self.units.type_of(target.slot()));
+                let (rules, victim) = (&context.rules, self.units.type_of(target.slot()));
+                let damage = if is_aimed { rules.aimed_damage(kind, victim) } else { rules.damage(kind, victim) };
                 events.push(Event::Hit { attacker, target, damage });
                 self.wound(context, target.slot(), damage, events);
             }

@@ -19,7 +19,7 @@ impl World {
             _ if given.earlier_in_second >= MAX_ORDERS_PER_SECOND + self.units_of(*player) => {
                 Err("a player can give 2,000 orders a second, and one more for each of their units")
             }
-            Order::Train(kind) | Order::Build(kind, _) if context.rules.get(kind).is_none() => {
+            Order::Train(kind) | Order::Build(kind, _) | Order::Stance(kind) if context.rules.get(kind).is_none() => {
                 Err("the rules have no such type")
             }
             _ if owners().next().is_some() && owners().all(|owner| owner != player.0) => {

@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::{
     Context, Unit, World,
     groups::{Aim, WHEN_THERE_IS_TIME},
-    table::table,
     units::{NO_TEAM, flag},
 };
 use crate::{
     PlayerId, TurnNumber,
     math::{Fx, Vec2},
     rts::{Fog, Rules, UnitId, UnitTypeId},
+    table::table,
 };
 
 table! {

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{
     Context, Player,
     agenda::Agenda,
+    gear::Gears,
     groups::Groups,
+    hitboxes::Aiming,
     production::Workshop,
     strikes::Projectiles,
     units::{Units, flag},
@@ -13,7 +15,9 @@ use super::{
 };
 use crate::{
     Column, Correction, Game, GameId, MatchSetup, Outcome, Rng, SetupError, Submission, Turn, Workers,
-    rts::{Command, Event, Setup},
+    math::Fx,
+    rewind::Claim,
+    rts::{Command, Event, Order, Setup},
     state::Table,
 };
 
@@ -29,9 +33,11 @@ pub struct World {
     pub(super) groups: Groups,
     pub(super) agenda: Option<Agenda>,
     pub(super) projectiles: Option<Projectiles>,
+    pub(super) gears: Option<Gears>,
+    pub(super) aiming: Option<Aiming>,
     /// The slots of buildings and deposits, ascending.
     pub(super) structures: Column<u32>,
-    /// How many of them have gone since routes were last planned.
+    /// How many of them have gone or opened since routes were last planned.
     pub(super) fallen: u32,
     /// By slot, for each building that has a queue or a rally point.
     pub(super) workshops: BTreeMap<u32, Workshop>,
@@ -59,6 +65,8 @@ impl Game for World {
             groups: Groups::default(),
             agenda: None,
             projectiles: None,
+            gears: None,
+            aiming: None,
             structures: Column::default(),
             fallen: 0,
             workshops: BTreeMap::new(),
@@ -69,12 +77,14 @@ impl Game for World {
         world.place_armies(&mut context, &setup.game.armies, &kinds)?;
         world.players.iter_mut().for_each(|player| player.defeated = player.units == 0);
         world.refresh_vision(&mut context);
+        world.begin_history(&context);
         Ok((world, context))
     }
 
     fn step(&mut self, context: &mut Context, turn: &Turn<Command>, events: &mut Vec<Event>) {
         context.follow(self);
         self.apply_commands(context, turn, events);
+        self.fly_bolts(context, events);
         self.plan_routes(context);
         context.fields.refresh(turn.number, &self.groups, &context.terrain, &context.workers);
         self.redeal_spots(context, turn.number);
@@ -93,6 +103,7 @@ impl Game for World {
             self.refresh_vision(context);
         }
         self.groups.trim();
+        self.record_history(context, turn.number + 1);
     }
 
     fn outcome(&self) -> Option<Outcome> {
@@ -104,7 +115,9 @@ impl Game for World {
     }
 
     fn tables(&self) -> Vec<Table> {
-        vec![self.unit_table("units")]
+        let gears = self.gears.as_ref().map(|_| "gears");
+        let hitboxes = self.aiming.as_ref().map(|_| "aiming.history.present");
+        ["units"].into_iter().chain(gears).chain(hitboxes).map(|path| self.unit_table(path)).collect()
     }
 
     fn describe(command: &Command) -> String {
@@ -122,5 +135,13 @@ impl Game for World {
 
     fn vet(&self, context: &Context, given: &Submission<'_, Command>) -> Result<(), &'static str> {
         self.vet_order(context, given)
+    }
+
+    fn rewinds(setup: &Setup) -> bool {
+        setup.rules.types.iter().filter_map(|unit| unit.aimed).any(|weapon| weapon.rewound_by() > Fx::ZERO)
+    }
+
+    fn claim(command: &Command) -> Option<Claim> {
+        if let Order::AimedShot(_, claim) = command.order { Some(claim) } else { None }
     }
 }

@@ -3,7 +3,8 @@
 use phalanx_engine::{
     EventStatus, Forecast, MatchSetup, PlayerId, Rng, Turn, Vectors, Workers,
     math::Fx,
-    rts::{Command, Event, Map, Order, Point, Rules, Setup, UnitId, UnitTypeId},
+    rewind::{Claim, Time},
+    rts::{AimedWeapon, Command, Event, Map, Order, Point, Rules, Setup, Shape, UnitId, UnitTypeId},
     wire,
 };
 use proptest::{collection, prelude::*, sample::select};
@@ -30,6 +31,10 @@ fn any_command() -> impl Strategy<Value = (PlayerId, Command)> {
         4 => kind().prop_map(Order::Train),
         2 => proptest::option::of(0..3u8).prop_map(Order::Cancel),
         1 => any_point().prop_map(Order::Rally),
+        4 => (any_point(), 0..40u32, prop_oneof![9 => 0..150u32, 1 => any::<u32>()], any::<u8>())
+            .prop_map(|(aim, attack, turn, part)| Order::AimedShot(aim, Claim::new(attack, Time::new(turn, part)))),
+        3 => any_point().prop_map(Order::Teleport),
+        6 => prop_oneof![kind(), (7..13u8).prop_map(UnitTypeId)].prop_map(Order::Stance),
     ];
     (0..4u8, collection::vec(id(), 0..60), order, any::<bool>()).prop_map(|(player, ids, order, queued)| {
         let (player, mut command) = command(player, ids, order);
@@ -61,8 +66,36 @@ fn any_keys() -> impl Strategy<Value = String> {
     )
 }
 
-/// Three types of unit, three of building, and a deposit.
+/// Gives each unit and building an aimed weapon, and a stance: smaller and slower, or open.
+fn with_abilities(mut rules: Rules, range: Fx, window: Fx) -> Rules {
+    for index in 0..6 {
+        let (mut weapon, stance) = (AimedWeapon::new(20, range, Fx::HALF), UnitTypeId(rules.types.len() as u8));
+        (weapon.window, weapon.rewind_shooter) = (window, index % 2 == 0);
+        weapon.projectile_speed = Fx::from_int(if index % 3 == 2 { 9 } else { 0 });
+        let unit = &mut rules.types[index];
+        (unit.aimed, unit.stance_time) = (Some(weapon), Fx::ZERO);
+        unit.teleport = Rules::range().types[1].teleport.filter(|_| unit.is_unit());
+        let mut other = unit.clone();
+        (unit.stances, other.stances) = (vec![stance], vec![UnitTypeId(index as u8)]);
+        (other.name, other.open) = (format!("stance of {}", unit.name), unit.is_building());
+        if let Shape::Unit { radius } = &mut other.shape {
+            *radius = (Fx::from_int((*radius - Fx::HALF).ceil()) - Fx::ratio(1, 4)).max(Fx::ratio(1, 4));
+        }
+        rules.types.push(other);
+    }
+    rules
+}
+
 fn any_rules() -> impl Strategy<Value = Rules> {
+    let abilities = proptest::option::weighted(0.7, (length(1 << 16, 64 << 16), length(0, 1 << 16)));
+    (plain_rules(), abilities).prop_map(|(rules, abilities)| match abilities {
+        Some((range, window)) => with_abilities(rules, range, window),
+        None => rules,
+    })
+}
+
+/// Three types of unit, three of building, and a deposit.
+fn plain_rules() -> impl Strategy<Value = Rules> {
     let speed = prop_oneof![1 => Just(Fx::ZERO), 9 => length(1 << 13, 32 << 16), 9 => Just(Fx::from_int(9))];
     let units = collection::vec((prop_oneof![length(1 << 14, 3 << 16), Just(Fx::HALF)], speed, any_keys()), 3);
     (units, collection::vec((1..=8, any_keys()), 3), any::<bool>()).prop_map(|(units, buildings, fog)| {
@@ -174,7 +207,7 @@ proptest! {
             forecast.predict(&mut ahead, &Vec::from_iter((number..number + depth).map(|it| turn(it, true)))).unwrap();
             forecast.clear_events();
             prop_assert_eq!(forecast.confirm(&mut ahead, &turn(number, false)).unwrap(), straight.step(&turn(number, false)).unwrap());
-            let told = forecast.events().iter().map(|update| update.event).collect::<Vec<_>>();
+            let told = forecast.events().iter().map(|update| update.event.clone()).collect::<Vec<_>>();
             prop_assert!(told.len() == straight.events().len() && straight.events().iter().all(|it| told.contains(it)));
             prop_assert!(forecast.events().iter().all(|it| matches!(it.status, EventStatus::Certain | EventStatus::Confirmed(_))));
         }

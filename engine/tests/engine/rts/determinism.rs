@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use phalanx_engine::{
     MatchSetup, Rng, Vectors, Workers,
     math::Fx,
+    rewind::{Claim, Time},
     rts::{Cell, Map, Order, Query, RouteFinder, Rules, Setup, UnitId, World},
     state::{self, StateHash},
 };
@@ -53,7 +54,7 @@ fn a_battle_with_every_order_has_its_golden_hash() {
     let mut game = Match::start(&battle(96, 3, 600));
     let hashes = play(&mut game, 800);
     assert!(game.world().units_alive() < 400);
-    assert_eq!(state::hash(&hashes).unwrap().to_string(), "1a9604615c46a57e");
+    assert_eq!(state::hash(&hashes).unwrap().to_string(), "2b1ffad3e442e025");
 
     let mut scalar = Match::with_workers(&game.setup, &Workers::new(1, Vectors::Off).unwrap());
     assert_eq!(play(&mut scalar, 300), hashes[..300]);
@@ -188,23 +189,8 @@ fn an_abandoned_future_leaves_no_trace() {
     }
 }
 
-#[test]
-fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
-    let armies = vec![
-        army(0, "worker", 3, (5.0, 5.0)),
-        army(0, "tank", 1, (17.5, 5.5)),
-        army(1, "knight", 2, (24.5, 5.5)),
-        army(0, "base", 1, (4.0, 12.0)),
-        deposit("mine", (8.5, 2.5)),
-    ];
-    let mut game = Match::new(divided(48, 32, 20..22, &[(25, 4)]), armies);
-    game.order(0, [0], Order::Gather(point((8.5, 2.5))));
-    game.order(0, [1], build("house", (10.0, 8.0)));
-    game.order(0, [2], Order::Patrol(point((30.0, 28.0))));
-    game.order(0, [6], Order::Train(kind("worker")));
-    game.order(0, [6], Order::Rally(point((9.0, 9.0))));
-    game.order(1, [4], Order::Attack(UnitId(3)));
-    game.run(85);
+/// Returns the paths that it changed.
+fn change_each_number(game: &mut Match) -> BTreeSet<String> {
     let (world, hash, snapshot) = (game.world().clone(), game.sim.hash(), game.sim.snapshot().unwrap());
 
     // Against a state with nothing in it, a diff lists every path.
@@ -222,6 +208,39 @@ fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
         }
         game.sim.restore(&snapshot).unwrap();
     }
+    changed
+}
+
+#[test]
+fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
+    let armies = vec![
+        army(0, "worker", 3, (5.0, 5.0)),
+        army(0, "tank", 1, (17.5, 5.5)),
+        army(1, "knight", 2, (24.5, 5.5)),
+        army(0, "base", 1, (4.0, 12.0)),
+        deposit("mine", (8.5, 2.5)),
+    ];
+    let mut game = Match::new(divided(48, 32, 20..22, &[(25, 4)]), armies);
+    game.order(0, [0], Order::Gather(point((8.5, 2.5))));
+    game.order(0, [1], build("house", (10.0, 8.0)));
+    game.order(0, [2], Order::Patrol(point((30.0, 28.0))));
+    game.order(0, [6], Order::Train(kind("worker")));
+    game.order(0, [6], Order::Rally(point((9.0, 9.0))));
+    game.order(1, [4], Order::Attack(UnitId(3)));
+    game.run(85);
+    let mut changed = change_each_number(&mut game);
+
+    let text = Rules::RANGE_TOML.replace("reload = 0.25", "reload = 1\nwindow = 0.1\nammo = 9");
+    let slow = "[units.archer]\nradius = 0.5\nspeed = 0\nhp = 9\naimed = { damage = 1, range = 30, reload = 1, projectile_speed = 30 }";
+    let armies =
+        vec![army(0, "sniper", 1, (2.5, 2.5)), army(0, "archer", 1, (2.5, 6.5)), army(1, "runner", 2, (12.5, 4.5))];
+    let mut range = Match::start(&setup(open(16, 16), Rules::from_toml(&(text + slow)).unwrap(), armies, 20));
+    (0..2).for_each(|id| range.order(0, [id], Order::AimedShot(point((12.5, 4.5)), Claim::new(2 * id, Time::at(0)))));
+    range.order(1, [2], go((12.5, 14.5)));
+    range.order(1, [3], Order::Teleport(point((9.5, 4.5))));
+    range.run(2);
+    changed.extend(change_each_number(&mut range));
+
     let unchanged: Vec<&str> = game
         .sim
         .sections()

@@ -212,7 +212,9 @@ impl Match {
 
     pub fn step(&mut self) -> StateHash {
         let hash = self.sim.step(&Turn::new(self.sim.next_turn(), std::mem::take(&mut self.queued))).unwrap();
-        self.log.extend(self.sim.events().iter().filter(|it| !matches!(it, Event::Fired { .. } | Event::Hit { .. })));
+        self.log.extend(
+            self.sim.events().iter().filter(|it| !matches!(it, Event::Fired { .. } | Event::Hit { .. })).cloned(),
+        );
         hash
     }
 
@@ -264,8 +266,8 @@ impl Match {
     pub fn assert_sound(&self) {
         assert_eq!(self.world().check(self.sim.context()), Ok(()));
         let rules = &self.setup.game.rules;
-        let squares: Vec<_> =
-            self.world().units().chain(self.world().deposits()).filter_map(|it| it.footprint(rules)).collect();
+        let solid = self.world().units().chain(self.world().deposits()).filter(|it| !rules[it.unit_type].open);
+        let squares: Vec<_> = solid.filter_map(|it| it.footprint(rules)).collect();
         let is_wall =
             |cell: &Cell| !self.setup.game.map.is_walkable(*cell) || squares.iter().any(|it| it.contains(*cell));
         for unit in self.world().units().filter(|unit| self.setup.game.rules[unit.unit_type].is_unit()) {

@@ -1,3 +1,5 @@
+mod abilities;
+mod aiming;
 mod building;
 mod chaos;
 mod combat;

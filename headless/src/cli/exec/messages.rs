@@ -3,8 +3,11 @@
 use serde_json::{Map, Value, json};
 
 use crate::{
-    bots::{Briefing, View},
-    cli::order_line::OrderLine,
+    bots::{Briefing, Orders, View},
+    cli::{
+        order_line::{OrderLine, pair},
+        verdict_line::VerdictLine,
+    },
     engine::{
         math::Vec2,
         rts::{
@@ -12,10 +15,6 @@ use crate::{
         },
     },
 };
-
-fn pair(point: Vec2) -> [f64; 2] {
-    [point.x.into(), point.y.into()]
-}
 
 fn amounts(rules: &Rules, amounts: &[u32]) -> Map<String, Value> {
     rules.resources.iter().zip(amounts).map(|(resource, amount)| (resource.name.clone(), (*amount).into())).collect()
@@ -37,6 +36,13 @@ fn unit_type(rules: &Rules, unit: &UnitType) -> Value {
     };
     let versus: Map<String, Value> =
         rules.armours.iter().cloned().zip(unit.versus.iter().map(|it| (*it).into())).collect();
+    let aimed = unit.aimed.map(|it| {
+        json!({
+            "damage": it.damage, "range": f64::from(it.range), "reload": f64::from(it.reload), "ammo": it.ammo,
+            "projectile_speed": f64::from(it.projectile_speed), "window": f64::from(it.window), "rewind_shooter": it.rewind_shooter,
+        })
+    });
+    let teleport = unit.teleport.map(|it| json!({"range": f64::from(it.range), "reload": f64::from(it.reload)}));
     json!({
         "shape": shape, "radius": f64::from(unit.radius()), "size": unit.size(), "speed": f64::from(unit.speed),
         "hp": unit.hp, "armour": unit.armour.map(|it| &rules.armours[usize::from(it)]),
@@ -45,7 +51,8 @@ fn unit_type(rules: &Rules, unit: &UnitType) -> Value {
         "cost": amounts(rules, &unit.cost), "build_time": unit.build_time.map(f64::from),
         "supply": unit.supply, "provides": unit.provides, "trains": names(rules, &unit.trains), "builds": names(rules, &unit.builds),
         "gathers": amounts(rules, &unit.gathers), "gather_time": f64::from(unit.gather_time), "depot": unit.depot, "share": unit.share,
-        "amount": unit.resource().map(|_| unit.hp),
+        "aimed": aimed, "teleport": teleport, "stances": names(rules, &unit.stances), "stance_time": f64::from(unit.stance_time),
+        "open": unit.open, "amount": unit.resource().map(|_| unit.hp),
         "resource": unit.resource().map(|it| &rules.resources[usize::from(it)].name),
     })
 }
@@ -88,6 +95,9 @@ fn event(rules: &Rules, event: &Event) -> Option<Value> {
         Event::Spawned(it) => json!({"event": "spawned", "unit": unit(rules, &it)}),
         Event::Built(it) => json!({"event": "built", "unit": unit(rules, &it)}),
         Event::Died(it) => json!({"event": "died", "unit": unit(rules, &it)}),
+        Event::Teleported(it) => json!({"event": "teleported", "unit": unit(rules, &it)}),
+        Event::Changed(it) => json!({"event": "changed", "unit": unit(rules, &it)}),
+        Event::Judged(ref verdict) => json!({"event": "judged", "verdict": VerdictLine::of(verdict)}),
         Event::Fired { attacker, target } => json!({"event": "fired", "attacker": attacker, "target": target}),
         Event::Hit { attacker, target, damage } => {
             json!({"event": "hit", "attacker": attacker, "target": target, "damage": damage})
@@ -112,6 +122,9 @@ pub fn turn(view: &View) -> Value {
         let [x, y] = pair(it.position);
         json!({"player": it.player, "type": rules[it.unit_type].name, "target": it.target, "x": x, "y": y, "turns_left": it.turns_left})
     });
+    let gear = view.gear.iter().map(|(id, it)| {
+        json!({"id": id, "shots_fired": it.shots_fired, "shoots_from": it.shoots_from, "teleports_from": it.teleports_from, "changes_from": it.changes_from})
+    });
     json!({
         "message": "turn", "turn": view.turn, "delay": view.delay,
         "pending": view.pending.iter().map(|command| OrderLine::of(command, rules)).collect::<Vec<_>>(),
@@ -119,7 +132,8 @@ pub fn turn(view: &View) -> Value {
         "supply_used": view.player.supply_used, "supply_limit": view.player.supply_limit(rules), "defeated": view.defeated,
         "own": list(&view.own), "production": production.collect::<Vec<_>>(), "allies": list(&view.allies),
         "enemies": list(&view.enemies), "enemy_buildings": list(&view.enemy_buildings), "deposits": list(&view.deposits),
-        "projectiles": projectiles.collect::<Vec<_>>(),
+        "projectiles": projectiles.collect::<Vec<_>>(), "gear": gear.collect::<Vec<_>>(),
+        "allowance": view.allowance, "next_attack": view.claim(&Orders::default()).attack,
         "events": view.events.iter().filter_map(|it| event(rules, it)).collect::<Vec<_>>(),
     })
 }

@@ -6,6 +6,7 @@ mod live;
 mod measuring;
 mod play;
 mod predict;
+mod range;
 mod replay;
 mod resume;
 mod script;

@@ -1,0 +1,3 @@
+mod claims;
+mod history;
+mod rays;
