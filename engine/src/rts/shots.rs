@@ -59,6 +59,8 @@ pub enum Impact {
     Refused(Refusal),
     /// It is a projectile, and has yet to end. No event has this.
     Flying,
+    /// It ended in the fog. Only a bot's view has this.
+    Unseen,
 }
 
 impl Impact {
@@ -71,6 +73,7 @@ impl Impact {
             Self::Missed => "missed",
             Self::Refused(_) => "refused",
             Self::Flying => "flying",
+            Self::Unseen => "unseen",
         }
     }
 }

@@ -148,9 +148,12 @@ impl View {
             Event::Delivered { player, .. } | Event::Refused { player, .. } => (player == me).then(|| event.clone()),
             Event::Judged(ref verdict) if verdict.shot.player == me => {
                 let mut told = verdict.clone();
-                // A shot into the fog must not scout.
-                if told.sample.take_if(|it| told.impact != Impact::Gone && !is_shown(UnitId(it.hitbox.id))).is_some() {
-                    (told.impact, told.end, told.behind_cover) = (Impact::Missed, told.shot.aim, false);
+                let is_in_sight = world.fog(me).is_some_and(|fog| fog.shows(told.end, Fx::HALF))
+                    || told.sample.is_some_and(|it| is_shown(UnitId(it.hitbox.id)));
+                // A shot into the fog must not scout, so there a hit and a miss look the same.
+                if !is_in_sight && !matches!(told.impact, Impact::Refused(_)) {
+                    (told.impact, told.end, told.sample, told.behind_cover) =
+                        (Impact::Unseen, told.shot.aim, None, false);
                 }
                 Some(Event::Judged(told))
             }

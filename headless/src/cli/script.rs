@@ -55,7 +55,6 @@ impl Script {
             ));
         }
         for seat in &mut seats {
-            seat.allowances.retain(|(turn, _)| (first_turn..terms.turn_limit).contains(turn));
             seat.entries.retain(|entry| (first_turn..terms.turn_limit).contains(&entry.turn));
             let entries = seat.entries.make_contiguous();
             entries.sort_by_key(|entry| (entry.turn, entry.command.is_none()));

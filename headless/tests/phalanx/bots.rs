@@ -11,7 +11,10 @@ use phalanx::{
     engine::{
         MatchSetup, Outcome, PlayerId, Vectors, Workers,
         math::{Fx, Vec2},
-        rts::{Cell, Command, Event, Map, Order, Point, Refusal, Rules, Setup, UnitId, Visibility, World},
+        rewind::{Claim, Time},
+        rts::{
+            Army, Cell, Command, Event, Impact, Map, Order, Point, Refusal, Rules, Setup, UnitId, Visibility, World,
+        },
     },
     tournament::{MatchResult, Tournament},
 };
@@ -197,4 +200,25 @@ fn a_bot_that_panics_hangs_or_floods_forfeits_its_match_and_nothing_else() {
         assert_eq!(records, [(1, 2, 2, 0), (2, 2, 2, 0), (0, 0, 0, 4)]);
         assert!(results[0].forfeits[0].as_ref().unwrap().contains(reason), "{:?}", results[0]);
     }
+}
+
+#[test]
+fn a_shot_into_the_fog_tells_a_bot_nothing() {
+    let told = |runner_at: Vec2| {
+        let rules = Rules::from_toml(&Rules::RANGE_TOML.replace("sight = 32", "sight = 6")).unwrap();
+        let armies = [(0, "sniper", Vec2::from_ints(4, 4)), (1, "runner", runner_at)];
+        let armies = armies.map(|(player, name, at)| Army::new(PlayerId(player), name, 1, at)).into();
+        let setup = MatchSetup::new::<World>(2, Setup::new(Map::open(64, 64).unwrap(), rules, armies));
+        let mut game = DirectMatch::start(&setup, &Workers::single()).unwrap().with_delay(4);
+        let shot = Order::AimedShot(Point::near(Vec2::from_ints(6, 4)), Claim::new(0, Time::at(0)));
+        game.submit(PlayerId(0), Command::new("0".parse().unwrap(), shot));
+        (0..5).for_each(|_| drop(game.step().unwrap()));
+        let view = game.view(PlayerId(0));
+        let Some(Event::Judged(verdict)) = view.events.first() else { panic!("{:?}", view.events) };
+        assert_eq!((verdict.shot.ruling.used, view.allowance), (Some(Time::at(0)), 6));
+        (verdict.impact, view.events.clone())
+    };
+    let (hit, missed) = (told(Vec2::from_ints(30, 4)), told(Vec2::from_ints(30, 30)));
+    assert_eq!((hit.0, &hit.1), (Impact::Unseen, &missed.1));
+    assert!(matches!(told(Vec2::from_ints(8, 4)).0, Impact::Hit(_)));
 }

@@ -26,6 +26,8 @@ pub(super) struct LagMeter {
     newest: Option<TurnNumber>,
     /// Their lag when it came.
     lag: Micros,
+    /// Under `defer`, the latest turn that a shot of theirs has asked for.
+    pub last_asked: TurnNumber,
 }
 
 impl LagMeter {
@@ -45,7 +47,9 @@ impl Relay {
     /// Makes the relay publish these allowances, each on its turn, and measure none. With those of a replay, the same
     /// commands get the same verdicts on any link. Call it before the match starts.
     pub fn fix_allowances(&mut self, allowances: impl IntoIterator<Item = (TurnNumber, PlayerId, u8)>) {
-        let mut fixed: Vec<_> = allowances.into_iter().filter(|(_, player, _)| player.0 < self.terms.players).collect();
+        let mut fixed: Vec<_> = allowances.into_iter().collect();
+        // A resumed match has the earlier ones in its state.
+        fixed.retain(|(turn, player, _)| *turn >= self.first_turn && player.0 < self.terms.players);
         fixed.sort_by_key(|(turn, ..)| *turn);
         self.fixed_allowances = Some(fixed.into());
     }
@@ -88,8 +92,8 @@ impl Relay {
                 Late::Defer => now - timetable.due(newest),
             };
         }
-        // A command that asks for a later turn than it could have had trails by that much more.
-        let wait = seat.deferred.last_key_value().map_or(0, |((turn, _), _)| timetable.due(*turn) - now - TOLERANCE);
+        // A shot that asks for a later turn than it could have had trails by that much more.
+        let wait = timetable.due(member.lag.last_asked) - now.max(timetable.start) - TOLERANCE;
         let (meter, cap) = (&mut member.lag, turns_covering(micros(self.config.max_allowance), rate));
         let worst = meter.worst_with(now, meter.lag + wait.max(0));
         let turns = turns_covering(worst, rate).saturating_add(SPARE_TURNS.into()).min(cap) as u8;

@@ -37,12 +37,13 @@ impl Arrivals {
         Self { claim_of: |bytes| G::claim(&wire::decode(bytes).ok()?), unread: VecDeque::new() }
     }
 
-    pub fn note(&mut self, player: PlayerId, command: &[u8], arrived: Time, turn: TurnNumber) {
-        if let Some(claim) = (self.claim_of)(command) {
-            debug!(player = player.0, claim.attack, %claim.seen, %arrived, turn, "shot arrived");
-            self.unread.drain(..(self.unread.len() + 1).saturating_sub(MAX_UNREAD_ARRIVALS));
-            self.unread.push_back(ShotArrival { player, claim, arrived, turn });
-        }
+    /// Returns whether the command is a shot.
+    pub fn note(&mut self, player: PlayerId, command: &[u8], arrived: Time, turn: TurnNumber) -> bool {
+        let Some(claim) = (self.claim_of)(command) else { return false };
+        debug!(player = player.0, claim.attack, %claim.seen, %arrived, turn, "shot arrived");
+        self.unread.drain(..(self.unread.len() + 1).saturating_sub(MAX_UNREAD_ARRIVALS));
+        self.unread.push_back(ShotArrival { player, claim, arrived, turn });
+        true
     }
 }
 

@@ -55,9 +55,8 @@ impl Relay {
         let Some(seat) = &mut seats[player.index()] else { return Ok(()) };
         let limit = member.released.max(plays_from) + MAX_LEAD_TURNS;
         let mut note_arrival = |command: &Bytes<'_>, turn: TurnNumber| {
-            if let Some((arrivals, timetable)) = arrivals.as_mut().zip(*timetable) {
-                arrivals.note(player, command.0, timetable.time_at(clock.now), turn);
-            }
+            let log = arrivals.as_mut().zip(*timetable);
+            log.is_some_and(|(log, timetable)| log.note(player, command.0, timetable.time_at(clock.now), turn))
         };
         member.channel.turns_in.read(MAX_TURN_BYTES + 16, |bytes| {
             while let Some(input) = next_record::<Input<'_>>(bytes)? {
@@ -68,14 +67,16 @@ impl Relay {
                             return Err(Breach::TooEarly);
                         }
                         seat.add_part(player, &commands, resigns, log, clock.now)?;
-                        commands.iter().for_each(|command| note_arrival(command, seat.next_turn - 1));
+                        commands.iter().for_each(|command| _ = note_arrival(command, seat.next_turn - 1));
                     }
                     (Input::Loose(turn, _), Late::Defer) if turn >= limit => return Err(Breach::TooEarly),
                     // It cannot know yet that its commands come too late.
                     (Input::Loose(..), Late::Defer) if !seat.is_active || ending.is_some() => {}
                     (Input::Loose(turn, command), Late::Defer) => {
                         seat.defer(turn, command, clock.now)?;
-                        command.iter().for_each(|command| note_arrival(command, turn.max(log.closed())));
+                        if command.is_some_and(|command| note_arrival(&command, turn.max(log.closed()))) {
+                            member.lag.last_asked = member.lag.last_asked.max(turn);
+                        }
                     }
                     _ => return Err(Breach::Malformed),
                 }

@@ -143,3 +143,12 @@ fn a_match_that_does_not_rewind_has_neither() {
     let mut game = Match::new(&["good", "good"], 20, 100, 1).chatty(80).complete();
     assert_eq!((game.players[0].mind.notices(), game.network.relay_mut().poll_arrival()), (vec![], None));
 }
+
+#[test]
+fn a_command_that_is_booked_early_buys_no_allowance() {
+    let mut game = shooting(under(Late::Defer), &["lan", "lan"], 20, 100);
+    game.until_playing(1);
+    game.client(1).submit_for(90, &b"hello".into()).unwrap();
+    let allowances = game.complete().players[0].mind.notices();
+    assert_eq!(allowances, [0, 1].map(|seat| (seat, Notice::Allowance(3))));
+}

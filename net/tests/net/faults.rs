@@ -12,6 +12,7 @@ use phalanx_net::{
 
 use crate::{
     harness::{BOTH_MODELS, Match, link, seconds, setup, under},
+    notes::REWINDS,
     player::{Mind, Note, Notes, Player, noise, seated, spectator},
 };
 
@@ -58,7 +59,11 @@ impl Trial {
         config.spectator_delay = seconds(pick(&mut rng, &[0, 0, 5]));
         let has_referee = config.late == Late::Defer && rng.below(2) == 0;
         config.max_heals = u32::MAX;
-        let game = Match::of(&setup(players, rate, rate * MATCH_SECONDS), config, has_referee, seed);
+        let mut setup = setup(players, rate, rate * MATCH_SECONDS);
+        if seed % 2 == 1 {
+            setup.game = REWINDS.into();
+        }
+        let game = Match::of(&setup, config, has_referee, seed);
         let peers = usize::from(players) + rng.below(2) as usize;
         let mut trial = Self { rng, game, lives: Vec::new(), is_down: vec![false; peers] };
         for peer in 0..peers {
@@ -211,7 +216,7 @@ impl Trial {
             let changes = witness
                 .notices()
                 .into_iter()
-                .filter(|(player, notice)| PlayerId(*player) == seat && *notice != Notice::Paused);
+                .filter(|(player, notice)| PlayerId(*player) == seat && notice.presence().is_some());
             let changes: Vec<Notice> = changes.map(|(_, notice)| notice).collect();
             let is_back = changes.chunks(2).all(|pair| pair == [Notice::Dropped, Notice::Returned]);
             assert!(is_back && game.players[seat.index()].client.phase() == Phase::Ended, "player {seat}: {changes:?}");

@@ -9,8 +9,14 @@ use crate::{
     rts::{Cell, Event, Footprint, Order, Refusal, UnitTypeId, ground::SizeClass},
 };
 
-/// A gate that has been told to shut, and the type that it will then have.
-pub(super) type Shutting = (usize, UnitTypeId);
+/// The gates that a turn's commands have changed.
+#[derive(Default)]
+pub(super) struct GateChanges {
+    /// A bit for each team that has opened one.
+    opened_by: u16,
+    /// The slot of each that is to shut, and the type that it will then have.
+    shutting: Vec<(usize, UnitTypeId)>,
+}
 
 impl World {
     /// A unit keeps its orders, and finds its way from where it lands.
@@ -45,14 +51,14 @@ impl World {
         result
     }
 
-    /// Gates that are to shut are left for [`shut_gates`](Self::shut_gates).
+    /// What follows from a gate's change is left for [`move_gates`](Self::move_gates).
     pub(super) fn take_stance(
         &mut self,
         context: &Context,
         now: TurnNumber,
         slots: &[u32],
         kind: UnitTypeId,
-        shutting: &mut Vec<Shutting>,
+        gates: &mut GateChanges,
         events: &mut Vec<Event>,
     ) -> Result<(), Refusal> {
         let mut result = Err(Refusal::NotReady);
@@ -60,10 +66,12 @@ impl World {
             if self.wear(slot).changes_from > now {
                 continue;
             }
-            if context.rules[self.units.type_of(slot)].open && !context.rules[kind].open {
+            let (was_open, is_open) = (context.rules[self.units.type_of(slot)].open, context.rules[kind].open);
+            if was_open && !is_open {
                 self.gears_to(slot).changes_from[slot] = now + 1;
-                shutting.push((slot, kind));
+                gates.shutting.push((slot, kind));
             } else {
+                gates.opened_by |= u16::from(is_open && !was_open) << context.team_of(self.units.owner[slot]);
                 self.change_type(context, now, slot, kind, events);
             }
             result = Ok(());
@@ -79,8 +87,7 @@ impl World {
         kind: UnitTypeId,
         events: &mut Vec<Event>,
     ) {
-        let (old, new) = (&context.rules[self.units.type_of(slot)], &context.rules[kind]);
-        self.fallen = self.fallen.saturating_add((new.open && !old.open).into());
+        let new = &context.rules[kind];
         self.gears_to(slot).changes_from[slot] = now + context.turns(new.stance_time);
         self.units.kind[slot] = kind.0;
         if new.is_unit() {
@@ -95,12 +102,29 @@ impl World {
         Vec2 { x: self.units.x[slot], y: self.units.y[slot] } = context.terrain.clear_of_walls(position, body);
     }
 
-    /// Shuts those that have no unit in them. One look through the units serves all of a turn's gates.
-    pub(super) fn shut_gates(
+    pub(super) fn move_gates(
         &mut self,
         context: &mut Context,
         now: TurnNumber,
-        gates: &[Shutting],
+        gates: &GateChanges,
+        events: &mut Vec<Event>,
+    ) {
+        if gates.opened_by != 0 {
+            context.follow(self);
+            // A gate can open over and over for nothing, so it must not make every other team search again.
+            self.groups.note_opening(|owner| gates.opened_by >> context.team_of(owner) & 1 == 1);
+        }
+        if !gates.shutting.is_empty() {
+            self.shut_gates(context, now, &gates.shutting, events);
+        }
+    }
+
+    /// Shuts those that have no unit in them. One look through the units serves all of a turn's gates.
+    fn shut_gates(
+        &mut self,
+        context: &mut Context,
+        now: TurnNumber,
+        gates: &[(usize, UnitTypeId)],
         events: &mut Vec<Event>,
     ) {
         let squares: Vec<Footprint> = gates.iter().map(|(slot, _)| self.footprint(context, *slot)).collect();

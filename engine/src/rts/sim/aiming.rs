@@ -73,7 +73,7 @@ impl World {
         let armed = slots.iter().filter_map(|slot| {
             let (slot, wear) = (*slot as usize, self.wear(*slot as usize));
             let weapon = context.rules[self.units.type_of(slot)].aimed.as_ref()?;
-            Some((weapon.ammo.is_some_and(|ammo| wear.shots_fired >= ammo), wear.shoots_from > now, slot, weapon))
+            Some((weapon.ammo.is_some_and(|ammo| wear.ammo_used >= ammo), wear.shoots_from > now, slot, weapon))
         });
         let (is_empty, is_reloading, slot, weapon) =
             armed.min_by_key(|(is_empty, is_reloading, ..)| (*is_empty, *is_reloading))?;
@@ -135,9 +135,9 @@ impl World {
             Impact::Flying => aiming.bolts.push(Bolt { shot, kind, flown: Fx::ZERO }),
             _ => context.carry_out(verdict, kind, events),
         }
-        let (reload, gears) = (context.rules[kind].aimed.map_or(0, |it| context.turns(it.reload)), self.gears_to(slot));
-        gears.shots_fired[slot] = gears.shots_fired[slot].saturating_add(1);
-        gears.shoots_from[slot] = shot.ruling.ran.saturating_add(reload);
+        let (weapon, gears) = (context.rules[kind].aimed.ok_or(Refusal::Unable)?, self.gears_to(slot));
+        gears.ammo_used[slot] = gears.ammo_used[slot].saturating_add(weapon.ammo.is_some().into());
+        gears.shoots_from[slot] = shot.ruling.ran.saturating_add(context.turns(weapon.reload));
         Ok(())
     }
 

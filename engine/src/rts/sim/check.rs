@@ -153,8 +153,12 @@ impl World {
         let on_map = |x: Fx, y: Fx| context.map().contains(Cell::of(Vec2::new(x, y)));
         let mut shots = self.projectiles.iter().flat_map(|table| (0..table.len()).map(|index| table.row(index)));
         let fly = shots.all(|shot| has_type(shot.kind) && shot.flown < shot.turns && on_map(shot.to_x, shot.to_y));
-        let fly = fly && self.aiming.iter().flat_map(|aiming| &aiming.bolts).all(|bolt| has_type(bolt.kind.0));
-        demand(fly, || "a projectile is wrong".into())?;
+        let speed_of =
+            |kind: UnitTypeId| context.rules.get(kind).and_then(|unit| unit.aimed).map(|it| it.projectile_speed);
+        let mut bolts = self.aiming.iter().flat_map(|aiming| &aiming.bolts);
+        demand(fly && bolts.all(|bolt| speed_of(bolt.kind) > Some(Fx::ZERO)), || "a projectile is wrong".into())?;
+        let has_weapon = context.rules.types.iter().any(|unit| unit.aimed.is_some());
+        demand(self.aiming.is_some() == has_weapon, || "its history does not suit the rules".into())?;
         self.teams.iter().enumerate().try_for_each(|(index, team)| {
             let mut rows = (0..team.memory.len()).map(|index| team.memory.row(index));
             let is_sound =

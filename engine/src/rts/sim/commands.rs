@@ -1,6 +1,8 @@
 //! Carries commands out, or refuses them. A command is checked here, when it runs, so every peer treats a bad one alike.
 
-use super::{Context, World, abilities::Shutting, agenda::MAX_QUEUED_ORDERS, assign::Errand, groups::Aim, units::flag};
+use super::{
+    Context, World, abilities::GateChanges, agenda::MAX_QUEUED_ORDERS, assign::Errand, groups::Aim, units::flag,
+};
 use crate::{
     PlayerId, Turn, TurnNumber,
     math::Vec2,
@@ -12,21 +14,20 @@ struct Round {
     now: TurnNumber,
     /// No earlier place in the list of groups is free.
     hole: usize,
-    shutting: Vec<Shutting>,
+    gates: GateChanges,
 }
 
 impl World {
     pub(super) fn apply_commands(&mut self, context: &mut Context, turn: &Turn<Command>, events: &mut Vec<Event>) {
         self.aiming.iter_mut().for_each(|aiming| aiming.ledger.heed(&turn.notices));
-        let mut round = Round { now: turn.number, hole: 0, shutting: Vec::new() };
+        let mut round = Round { now: turn.number, hole: 0, gates: GateChanges::default() };
         for (player, command) in &turn.commands {
             if let Err(reason) = self.apply(context, &mut round, *player, command, events) {
                 events.push(Event::Refused { player: *player, order: command.order, reason, worker: None });
             }
         }
-        if !round.shutting.is_empty() {
-            self.shut_gates(context, turn.number, &round.shutting, events);
-        } else if self.fallen > 0 {
+        self.move_gates(context, turn.number, &round.gates, events);
+        if self.fallen > 0 {
             context.follow(self);
         }
     }
@@ -34,7 +35,7 @@ impl World {
     fn apply(
         &mut self,
         context: &mut Context,
-        Round { now, hole, shutting }: &mut Round,
+        Round { now, hole, gates }: &mut Round,
         player: PlayerId,
         command: &Command,
         events: &mut Vec<Event>,
@@ -46,7 +47,7 @@ impl World {
         let errand = match command.order {
             Order::AimedShot(..) => return self.shoot(context, player, command, events),
             Order::Teleport(point) => return self.teleport(context, now, &slots, point.position(), events),
-            Order::Stance(kind) => return self.take_stance(context, now, &slots, kind, shutting, events),
+            Order::Stance(kind) => return self.take_stance(context, now, &slots, kind, gates, events),
             Order::Train(kind) => return self.train(context, &slots, kind),
             Order::Cancel(entry) => return self.cancel(context, &slots, entry, events),
             Order::Rally(point) => {

@@ -29,7 +29,7 @@ impl World {
     /// Gives a unit this many of its aimed shots back.
     pub fn rearm(&mut self, id: UnitId, shots: u32) {
         if let Some(fired) =
-            self.units.owner_of(id).and(self.gears.as_mut()).and_then(|it| it.shots_fired.get_mut(id.slot()))
+            self.units.owner_of(id).and(self.gears.as_mut()).and_then(|it| it.ammo_used.get_mut(id.slot()))
         {
             *fired = fired.saturating_sub(shots);
         }

@@ -6,21 +6,21 @@ use crate::{PlayerId, TurnNumber, rts::UnitId, table::table};
 table! {
     /// By slot, as far as the last unit that has used an ability.
     Gears of Wear {
-        shots_fired: u32,
+        ammo_used: u32,
         shoots_from: TurnNumber,
         teleports_from: TurnNumber,
         changes_from: TurnNumber,
     }
 }
 
-const UNUSED: Wear = Wear { shots_fired: 0, shoots_from: 0, teleports_from: 0, changes_from: 0 };
+const UNUSED: Wear = Wear { ammo_used: 0, shoots_from: 0, teleports_from: 0, changes_from: 0 };
 
 /// What a unit has used of its abilities.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Gear {
-    /// Its aimed shots so far, which count against its weapon's `ammo`.
-    pub shots_fired: u32,
+    /// The shots that it has fired from weapons with limited `ammo`, in any stance.
+    pub ammo_used: u32,
     /// The first turn in which it can fire the next.
     pub shoots_from: TurnNumber,
     /// The first turn in which it can teleport.
@@ -35,8 +35,8 @@ impl World {
         let slots = 0..self.gears.as_ref().filter(|_| player.0 != NOBODY).map_or(0, Gears::len);
         let used = slots.filter(move |slot| self.units.owner[*slot] == player.0 && self.wear(*slot) != UNUSED);
         used.map(|slot| {
-            let Wear { shots_fired, shoots_from, teleports_from, changes_from } = self.wear(slot);
-            (self.units.id(slot), Gear { shots_fired, shoots_from, teleports_from, changes_from })
+            let Wear { ammo_used, shoots_from, teleports_from, changes_from } = self.wear(slot);
+            (self.units.id(slot), Gear { ammo_used, shoots_from, teleports_from, changes_from })
         })
     }
 

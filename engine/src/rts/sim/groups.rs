@@ -158,10 +158,11 @@ impl Groups {
         }
     }
 
-    /// A structure has fallen, so any route may have a shorter way, and any goal may have come within reach.
-    pub fn note_opening(&mut self) {
+    /// Ground has been freed, so any goal may have come within reach. The routes of owners who `care` may have a shorter way.
+    pub fn note_opening(&mut self, care: impl Fn(u8) -> bool) {
+        let groups = self.0.iter_mut().flatten();
         let hindered =
-            self.0.iter_mut().flatten().filter(|group| group.route.is_some() || group.goal != group.aimed_at);
+            groups.filter(|group| group.route.is_some() && care(group.owner) || group.goal != group.aimed_at);
         hindered.for_each(|group| group.ask_for_route(WHEN_THERE_IS_TIME));
     }
 

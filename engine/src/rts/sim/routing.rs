@@ -25,7 +25,7 @@ impl World {
     /// Serves the groups that have waited longest. Each player has a budget of their own, so none can starve another.
     pub(super) fn plan_routes(&mut self, context: &mut Context) {
         if std::mem::take(&mut self.fallen) > 0 {
-            self.groups.note_opening();
+            self.groups.note_opening(|_| true);
         }
         let waiting = self.groups.iter().filter_map(|(index, group)| Some((group.waiting_since?, index)));
         let mut waiting: Vec<(u32, u32)> = waiting.collect();

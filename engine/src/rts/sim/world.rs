@@ -37,7 +37,7 @@ pub struct World {
     pub(super) aiming: Option<Aiming>,
     /// The slots of buildings and deposits, ascending.
     pub(super) structures: Column<u32>,
-    /// How many of them have gone or opened since routes were last planned.
+    /// How many of them have gone since routes were last planned.
     pub(super) fallen: u32,
     /// By slot, for each building that has a queue or a rally point.
     pub(super) workshops: BTreeMap<u32, Workshop>,

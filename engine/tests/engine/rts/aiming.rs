@@ -3,7 +3,7 @@
 use phalanx_engine::{
     Game, Notice, PlayerId, Turn,
     rewind::{Claim, Standing, Time},
-    rts::{Army, Event, Impact, Order, Refusal, Rules, UnitId, Verdict, World},
+    rts::{Army, Event, Impact, Order, Refusal, Rules, UnitId, UnitTypeId, Verdict, World},
     state,
 };
 
@@ -118,7 +118,9 @@ fn judging_leaves_the_hash_alone_and_the_effect_never_moves_anything() {
     assert_eq!(game.attempt(0, [0], shot(0, trail[5], 5.0)), Ok(()));
     twin.run(1);
     assert_eq!((verdicts(&game), game.unit(1).hp, twin.unit(1).hp), (vec![foreseen], 2, 3));
-    assert_eq!((game.places(), game.world().history()), (twin.places(), twin.world().history()));
+    let changed = game.sim.sections().zip(twin.sim.sections()).filter(|(ours, theirs)| ours != theirs);
+    assert_eq!(Vec::from_iter(changed.map(|((name, _), _)| name)), ["units.hp", "gears", "aiming"]);
+    assert_eq!(game.world().history(), twin.world().history());
 }
 
 #[test]
@@ -145,7 +147,7 @@ fn ownership_ammunition_and_cooldown_are_those_of_the_present() {
     assert_eq!(game.attempt(0, [0], shot(1, trail[8], 8.0)), Err(Refusal::NotReady));
     assert_eq!(game.attempt(0, [0], shot(2, trail[8], 8.0)), Ok(()));
     assert_eq!(game.attempt(0, [0], shot(3, trail[8], 8.0)), Err(Refusal::NoAmmo));
-    assert_eq!((game.unit(1).hp, game.world().used_gear(PlayerId(0)).next().unwrap().1.shots_fired), (1, 2));
+    assert_eq!((game.unit(1).hp, game.world().used_gear(PlayerId(0)).next().unwrap().1.ammo_used), (1, 2));
     let mut world = game.world().clone();
     world.rearm(UnitId(0), 1);
     game.sim.rewind(world, game.sim.next_turn()).unwrap();
@@ -265,4 +267,18 @@ fn rules_without_an_aimed_weapon_keep_nothing() {
     assert!(game.world().history().is_none() && !World::rewinds(&game.setup.game));
     let rewinds = |keys| World::rewinds(&range(keys, Vec::new()).setup.game);
     assert_eq!(["", "window = 0", "projectile_speed = 99"].map(rewinds), [true, false, false]);
+}
+
+#[test]
+fn an_endless_weapon_uses_none_of_another_stances_ammunition() {
+    let mut setup = range("", Vec::new()).setup;
+    let mut other = setup.game.rules.types[0].clone();
+    other.aimed.as_mut().unwrap().ammo = Some(1);
+    other.name = "duellist".into();
+    setup.game.rules.types[0].stances.push(UnitTypeId(5));
+    setup.game.rules.types.push(other);
+    let mut game = Match::start(&setup);
+    let orders =
+        [shot(0, (9.0, 9.0), 0.0), Order::Stance(UnitTypeId(5)), shot(1, (9.0, 9.0), 0.0), shot(2, (9.0, 9.0), 0.0)];
+    assert_eq!(orders.map(|order| game.attempt(0, [0], order)), [Ok(()), Ok(()), Ok(()), Err(Refusal::NoAmmo)]);
 }

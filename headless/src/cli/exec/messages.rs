@@ -123,7 +123,7 @@ pub fn turn(view: &View) -> Value {
         json!({"player": it.player, "type": rules[it.unit_type].name, "target": it.target, "x": x, "y": y, "turns_left": it.turns_left})
     });
     let gear = view.gear.iter().map(|(id, it)| {
-        json!({"id": id, "shots_fired": it.shots_fired, "shoots_from": it.shoots_from, "teleports_from": it.teleports_from, "changes_from": it.changes_from})
+        json!({"id": id, "ammo_used": it.ammo_used, "shoots_from": it.shoots_from, "teleports_from": it.teleports_from, "changes_from": it.changes_from})
     });
     json!({
         "message": "turn", "turn": view.turn, "delay": view.delay,

@@ -98,3 +98,14 @@ fn the_range_passes_the_sync_test_and_a_fault_in_its_history_is_named() {
     desk.exits(1, "play --scenario range --inject-desync 1:50:aiming.history.present.x[2] --out out");
     assert_eq!(desk.exits(1, "bisect out --json").json()["fields"][0]["path"], "aiming.history.present.x[2]");
 }
+
+#[test]
+fn a_scripts_allowance_holds_in_a_resumed_match() {
+    let desk = Desk::new();
+    let shot =
+        r#"{"turn": 60, "player": 0, "order": "aimed-shot", "units": "0", "to": [9, 9], "attack": 0, "seen": 56}"#;
+    desk.write("script", format!("{{\"turn\": 0, \"player\": 0, \"order\": \"allowance\", \"turns\": 1}}\n{shot}"));
+    let whole = desk.json("play --scenario range --script script --turns 90 --out whole");
+    let resumed = desk.json("play --resume whole/match.replay --at 20 --script script --link poor");
+    assert_eq!(resumed["final_hash"], whole["final_hash"]);
+}
