@@ -44,6 +44,16 @@ pub enum BadClaims {
     Refuse,
 }
 
+impl BadClaims {
+    /// A name for programs, such as `clamp`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Clamp => "clamp",
+            Self::Refuse => "refuse",
+        }
+    }
+}
+
 /// How one weapon is rewound. The default is not at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

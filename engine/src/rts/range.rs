@@ -32,6 +32,11 @@ impl Setup {
                 "the range needs at least 2 players, because each shoots at the next one's units",
             ));
         }
+        for name in ["sniper", "runner", "gate"] {
+            let explain =
+                |error| SetupError::new(format!("the range needs a sniper, a runner and a gate, but {error}"));
+            rules.find(name).map_err(explain)?;
+        }
         let (mut map, mut armies) = (Map::open(SIDE as u32, (SIDE * i32::from(players)) as u32)?, Vec::new());
         for player in Terms::new(players).seats() {
             let (top, next) = (SIDE * i32::from(player.0), PlayerId((player.0 + 1) % players));

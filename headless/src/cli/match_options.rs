@@ -195,10 +195,12 @@ impl MatchOptions {
     }
 
     fn with_window(&self, mut rules: Rules) -> Rules {
-        let Some(window) = self.rewind_window else { return rules };
-        if rules.types.iter().all(|unit| unit.aimed.is_none()) {
-            note("warning: --rewind-window has no effect, because the rules have no aimed weapon");
+        let flags =
+            [("--rewind-window", self.rewind_window.is_some()), ("--max-allowance", self.max_allowance.is_some())];
+        for (flag, _) in flags.into_iter().filter(|it| it.1 && rules.types.iter().all(|unit| unit.aimed.is_none())) {
+            note(format_args!("warning: {flag} has no effect, because the rules have no aimed weapon"));
         }
+        let Some(window) = self.rewind_window else { return rules };
         let weapons = rules.types.iter_mut().filter_map(|unit| unit.aimed.as_mut());
         weapons.for_each(|weapon| weapon.window = Fx::ratio(window.into(), 1000));
         rules

@@ -171,6 +171,7 @@ impl OrderLine {
             ("aimed-shot", Some(Whole(attack)), Some(seen)) if times.contains(&seen) => {
                 Ok(Some(Claim::new(attack, Time::from_parts((seen * f64::from(Time::PARTS)).round() as i64))))
             }
+            ("aimed-shot", Some(_), Some(seen)) => Err(format!("`seen` must be from 0 to {}, not {seen:?}", u32::MAX)),
             ("aimed-shot", ..) => Err("`aimed-shot` needs `attack`, a whole number of its own, and `seen`, the turn \
                                        that the player saw, from 0 and perhaps with a fraction"
                 .into()),

@@ -1,6 +1,7 @@
 //! `phalanx replay shots`
 
 use std::{
+    collections::BTreeMap,
     io::{self, Write},
     path::Path,
 };
@@ -9,15 +10,16 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{
-    output::{Output, Progress},
+    output::{Output, Progress, plain},
     replay_file::{expected_turns, in_file, open, warn_if_cut},
     verdict_line::VerdictLine,
 };
 use crate::{
     engine::{
         PlayerId, Workers,
-        rewind::ClaimCounts,
-        rts::{Event, World},
+        math::Fx,
+        rewind::{ClaimCounts, Standing},
+        rts::{Event, UnitType, World},
     },
     replays::Playback,
 };
@@ -27,6 +29,8 @@ struct Shots {
     shots: Vec<VerdictLine>,
     players: Vec<Tally>,
     total: Tally,
+    windows_ms: BTreeMap<String, f64>,
+    in_flight: usize,
 }
 
 #[derive(Default, Serialize)]
@@ -90,25 +94,51 @@ pub fn shots(path: &Path, workers: &Workers, output: Output) -> Result<()> {
     let (ledger, seats) = (playback.simulation().state().ledger(), playback.setup().terms.seats());
     let counts: Vec<_> = seats.clone().filter_map(|player| Some((player, ledger?.counts(player)))).collect();
     let players = seats.map(|player| Tally::of(Some(player), &shots, &counts)).collect();
-    let report = Shots { players, total: Tally::of(None, &shots, &counts), shots };
+    let (world, context) = (playback.simulation().state(), playback.simulation().context());
+    let in_flight = world.projectiles(context).filter(|projectile| projectile.target.is_none()).count();
+    let window = |unit: &UnitType| {
+        let weapon = unit.aimed.filter(|weapon| weapon.projectile_speed == Fx::ZERO)?;
+        Some((unit.name.clone(), (f64::from(weapon.window) * 1e3).round()))
+    };
+    let windows_ms = context.rules().types.iter().filter_map(window).collect();
+    let report = Shots { players, total: Tally::of(None, &shots, &counts), shots, windows_ms, in_flight };
     output.print(&report, |out| {
-        if report.shots.is_empty() {
+        if report.shots.is_empty() && in_flight == 0 {
             return writeln!(out, "the match has no aimed shots");
         }
         writeln!(out, "player  attack  shooter    claimed      ran  allowance       used  claim    verdict")?;
         report.shots.iter().try_for_each(|shot| describe_shot(shot, out))?;
         writeln!(out, "\nplayer   shots     hit  clamped  behind cover  refused  future  abrupt  oldest  repeated")?;
-        report.players.iter().chain([&report.total]).try_for_each(|tally| tally.describe(out))
+        report.players.iter().chain([&report.total]).try_for_each(|tally| tally.describe(out))?;
+        report.describe_limits(out)
     })
+}
+
+impl Shots {
+    fn describe_limits(&self, out: &mut dyn Write) -> io::Result<()> {
+        let windows = Vec::from_iter(self.windows_ms.iter().map(|(name, ms)| format!("{} {ms} ms", plain(name))));
+        let is_past_window = |shot: &&VerdictLine| {
+            shot.claim == Standing::TooOld.name() && shot.claimed + f64::from(shot.allowance) >= f64::from(shot.ran)
+        };
+        if !windows.is_empty() {
+            let past_window = self.shots.iter().filter(is_past_window).count();
+            writeln!(out, "\nwindows: {}", windows.join(", "))?;
+            writeln!(out, "claims that were too old for the window, though within the allowance: {past_window}")?;
+        }
+        if self.in_flight > 0 {
+            writeln!(out, "projectiles still in flight at the end, and so without a verdict: {}", self.in_flight)?;
+        }
+        Ok(())
+    }
 }
 
 fn describe_shot(shot: &VerdictLine, out: &mut dyn Write) -> io::Result<()> {
     let VerdictLine { player, attack, claimed, ran, allowance, claim, impact, .. } = shot;
     let shooter = shot.shooter.map_or("-".into(), |id| id.to_string());
-    let used = shot.used.map_or("-".into(), |time| format!("{time:.2}"));
+    let used = shot.used.map_or("-".into(), |time| format!("{time:.3}"));
     write!(
         out,
-        "{player:>6} {attack:>7} {shooter:>8} {claimed:>10.2} {ran:>8} {allowance:>10} {used:>10}  {claim:8} {impact}"
+        "{player:>6} {attack:>7} {shooter:>8} {claimed:>10.3} {ran:>8} {allowance:>10} {used:>10}  {claim:8} {impact}"
     )?;
     match (shot.reason, &shot.sample) {
         (Some(reason), _) => write!(out, ": {reason}"),

@@ -46,7 +46,7 @@ fn choose<T: Copy + Default>(key: &str, given: Option<&str>, choices: [(&str, T)
 impl AimedTable {
     pub fn read(&self) -> Result<AimedWeapon, RuleFault> {
         let samplings = [Sampling::Interpolated, Sampling::WholeTurns].map(|sampling| (sampling.name(), sampling));
-        let answers = [("clamp", BadClaims::Clamp), ("refuse", BadClaims::Refuse)];
+        let answers = [BadClaims::Clamp, BadClaims::Refuse].map(|answer| (answer.name(), answer));
         Ok(AimedWeapon {
             damage: self.damage.0,
             range: self.range.0,

@@ -40,6 +40,7 @@ fn unit_type(rules: &Rules, unit: &UnitType) -> Value {
         json!({
             "damage": it.damage, "range": f64::from(it.range), "reload": f64::from(it.reload), "ammo": it.ammo,
             "projectile_speed": f64::from(it.projectile_speed), "window": f64::from(it.window), "rewind_shooter": it.rewind_shooter,
+            "sampling": it.sampling.name(), "bad_claims": it.bad_claims.name(),
         })
     });
     let teleport = unit.teleport.map(|it| json!({"range": f64::from(it.range), "reload": f64::from(it.reload)}));

@@ -78,10 +78,12 @@ fn bad_options_and_lines_are_refused() {
     desk.refuses("play --scenario range --players 1", "at least 2 players");
     desk.refuses("play --scenario range --map pass.map", "takes no --map");
     desk.refuses("play --scenario range --rewind-window 1001", "0..=1000");
-    assert!(desk.exits(0, "play --units 2 --turns 1 --rewind-window 9").stderr.contains("no aimed weapon"));
+    for flag in ["--rewind-window", "--max-allowance"] {
+        assert!(desk.exits(0, &format!("play --units 2 --turns 1 {flag} 9")).stderr.contains("no aimed weapon"));
+    }
     for (fields, message) in [
         (r#""order": "aimed-shot", "units": "0", "to": [1, 1], "attack": 1"#, "needs `attack`"),
-        (r#""order": "aimed-shot", "units": "0", "to": [1, 1], "attack": 1, "seen": -1"#, "`seen`, the turn"),
+        (r#""order": "aimed-shot", "units": "0", "to": [1, 1], "attack": 1, "seen": -1"#, "`seen` must be from 0"),
         (r#""order": "stop", "units": "0", "seen": 1"#, "only `aimed-shot`"),
         (r#""order": "allowance", "turns": 256"#, "from 0 to 255"),
         (r#""order": "stance", "units": "2", "type": "prone""#, "no unit type \"prone\""),
@@ -108,4 +110,15 @@ fn a_scripts_allowance_holds_in_a_resumed_match() {
     let whole = desk.json("play --scenario range --script script --turns 90 --out whole");
     let resumed = desk.json("play --resume whole/match.replay --at 20 --script script --link poor");
     assert_eq!(resumed["final_hash"], whole["final_hash"]);
+}
+
+#[test]
+fn a_window_that_is_shorter_than_the_lag_gets_the_blame() {
+    let desk = Desk::new();
+    desk.exits(0, "play --scenario range --link poor --turns 200 --rewind-window 50 --out out");
+    let report = desk.json("replay shots out/match.replay");
+    assert_eq!(report["windows_ms"]["sniper"], 50.0);
+    let text = desk.exits(0, "replay shots out/match.replay").stdout;
+    let blamed: f64 = text.rsplit("within the allowance: ").next().unwrap().trim().parse().unwrap();
+    assert!(blamed > 0.0 && blamed <= number(&report["total"]["clamped"]), "{text}");
 }
