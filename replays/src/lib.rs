@@ -46,6 +46,7 @@ mod reader;
 mod recorder;
 mod report;
 mod seeker;
+mod snapshots;
 
 pub use bisect::{BisectError, Bisection, Split, bisect};
 pub use chunks::MAX_CHUNK_BYTES;
@@ -59,4 +60,5 @@ pub use recorder::Recorder;
 pub use report::{
     DesyncReport, MAX_REPORT_BYTES, REPORT_FORMAT, REPORT_SIGNATURE, REPORTED_COMMANDS, ReportError, describe_commands,
 };
-pub use seeker::{DEFAULT_SEEK_BUDGET, SEEK_INTERVAL, Seeker};
+pub use seeker::Seeker;
+pub use snapshots::{DEFAULT_SEEK_BUDGET, PackedSnapshot, SEEK_INTERVAL, Snapshots};

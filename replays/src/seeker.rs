@@ -1,15 +1,8 @@
 use std::io::{Read, Seek};
 
-use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec};
 use phalanx_engine::{Game, Simulation, Turn, TurnNumber, Workers};
 
-use crate::{Playback, Reader, ReplayError, reader::Bookmark};
-
-/// The turns between two snapshots, while the budget allows.
-pub const SEEK_INTERVAL: TurnNumber = 100;
-/// It holds 30 minutes of 10,000 units at any rate.
-pub const DEFAULT_SEEK_BUDGET: usize = 256 << 20;
-const LEVEL: u8 = 1;
+use crate::{PackedSnapshot, Playback, Reader, ReplayError, Snapshots, reader::Bookmark};
 
 /// A [`Playback`] that can go to any turn, backwards too.
 ///
@@ -19,11 +12,7 @@ pub struct Seeker<G: Game, R> {
     playback: Playback<G, R>,
     /// Where the replay begins in its source.
     origin: u64,
-    /// The one at index `i` is from before turn `i * interval`.
-    marks: Vec<(Bookmark, Box<[u8]>)>,
-    interval: TurnNumber,
-    bytes: usize,
-    budget: usize,
+    snapshots: Snapshots<Bookmark>,
 }
 
 impl<G: Game, R: Read + Seek> Seeker<G, R> {
@@ -31,8 +20,8 @@ impl<G: Game, R: Read + Seek> Seeker<G, R> {
     pub fn open(mut input: R, workers: &Workers, budget: usize) -> Result<Self, ReplayError> {
         let origin = input.stream_position()?;
         let playback = Playback::start(Reader::open(input)?, workers)?;
-        let mut seeker = Self { playback, origin, marks: Vec::new(), interval: SEEK_INTERVAL, bytes: 0, budget };
-        seeker.mark().map(|()| seeker)
+        let snapshots = Snapshots::new(PackedSnapshot::of(playback.simulation())?, playback.bookmark(), budget);
+        Ok(Self { playback, origin, snapshots })
     }
 
     /// As [`Playback::step`].
@@ -44,11 +33,9 @@ impl<G: Game, R: Read + Seek> Seeker<G, R> {
     /// Goes to the point at which `turns` turns have run, or to the end if that comes first. The state "of turn N" is at
     /// N + 1, and `seek(TurnNumber::MAX)` indexes the whole replay. Returns how many turns it had to simulate.
     pub fn seek(&mut self, turns: TurnNumber) -> Result<TurnNumber, ReplayError> {
-        let index = ((turns / self.interval) as usize).min(self.marks.len() - 1);
-        if !(index as TurnNumber * self.interval..=turns).contains(&self.simulation().next_turn()) {
-            let (bookmark, packed) = &self.marks[index];
-            let snapshot = decompress_to_vec(packed).expect("this seeker compressed it");
-            self.playback.go_to(self.origin, *bookmark, &snapshot)?;
+        let (snapshot, bookmark) = self.snapshots.before(turns);
+        if !(snapshot.next_turn()..=turns).contains(&self.simulation().next_turn()) {
+            self.playback.go_to(self.origin, *bookmark, &snapshot.unpack())?;
         }
         let start = self.simulation().next_turn();
         while self.simulation().next_turn() < turns && self.step()?.is_some() {}
@@ -56,15 +43,8 @@ impl<G: Game, R: Read + Seek> Seeker<G, R> {
     }
 
     fn mark(&mut self) -> Result<(), ReplayError> {
-        if u64::from(self.simulation().next_turn()) == self.marks.len() as u64 * u64::from(self.interval) {
-            let packed: Box<[u8]> = compress_to_vec(&self.simulation().snapshot()?, LEVEL).into();
-            self.bytes += size_of::<(Bookmark, Box<[u8]>)>() + packed.len();
-            self.marks.push((self.playback.bookmark(), packed));
-        }
-        while self.bytes > self.budget && self.marks.len() > 1 {
-            self.marks = std::mem::take(&mut self.marks).into_iter().step_by(2).collect();
-            self.bytes = self.marks.iter().map(|mark| size_of_val(mark) + mark.1.len()).sum();
-            self.interval *= 2;
+        if self.snapshots.wants(self.simulation().next_turn()) {
+            self.snapshots.add(PackedSnapshot::of(self.simulation())?, self.playback.bookmark());
         }
         Ok(())
     }
@@ -81,6 +61,6 @@ impl<G: Game, R: Read + Seek> Seeker<G, R> {
 
     /// The memory that the snapshots take.
     pub fn snapshot_bytes(&self) -> usize {
-        self.bytes
+        self.snapshots.bytes()
     }
 }

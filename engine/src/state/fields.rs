@@ -93,6 +93,20 @@ impl Fields {
         Self { tables, ..self }
     }
 
+    /// The path and the value of everything that a [`Table`] gives to this owner, as a diff prints them.
+    pub fn owned_by(&self, noun: &str, id: u64) -> Vec<(String, String)> {
+        let tables = self.tables.iter().filter(|table| table.noun == noun);
+        let rows: Vec<usize> = tables.filter_map(|table| table.ids.iter().position(|owner| *owner == id)).collect();
+        let is_owned = |path: &str| self.owner_of(path).is_some_and(|owner| (&*owner.0, owner.1) == (noun, id));
+        let owned = |(path, value): &(String, Value)| match value {
+            Value::Printed(text) => is_owned(path).then(|| (path.clone(), text.clone())),
+            Value::Column(..) => rows
+                .iter()
+                .find_map(|row| Some(format!("{path}[{row}]")).filter(|path| is_owned(path)).zip(value.print(*row))),
+        };
+        self.values.iter().filter_map(owned).collect()
+    }
+
     pub(super) fn owner_of(&self, path: &str) -> Option<(String, u64)> {
         self.tables.iter().find_map(|table| table.owner_of(path))
     }

@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// How soon Ctrl-C and the console are noticed.
-const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+pub const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 /// A turn stays open this long for a bot that a rollback or a large army has made late, so that its orders still show at once.
 const THINKING_TIME: Duration = Duration::from_millis(15);
 
@@ -122,7 +122,7 @@ impl Live {
 }
 
 /// Fails if the client has ended before its match began.
-fn check_reached(connection: &mut Connection<World>) -> Result<()> {
+pub fn check_reached(connection: &mut Connection<World>) -> Result<()> {
     let ending = connection.client().ending().map(ToString::to_string);
     let cause = connection.failure().map(|failure| failure.to_string()).or(ending);
     cause.map_or(Ok(()), |cause| Err(Outside(cause).into()))

@@ -22,6 +22,7 @@ mod out_dir;
 mod output;
 mod play;
 mod prediction_report;
+mod render;
 mod replay;
 mod replay_file;
 mod report;
@@ -38,6 +39,7 @@ mod tournament;
 mod tuning;
 mod verdict_line;
 mod verify;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -71,6 +73,8 @@ enum Command {
     Join(join::Join),
     /// Play every pair of bots against each other, on all cores
     Tournament(Box<tournament::Contest>),
+    /// Watch a replay, a folder of them or a live match in the browser
+    Watch(watch::Watch),
     /// Look into a replay
     #[command(subcommand)]
     Replay(replay::ReplayCommand),
@@ -107,6 +111,7 @@ pub fn main(roster: &Roster) -> ExitCode {
         Command::Serve(serve) => serve.run(roster, output),
         Command::Join(join) => join.run(roster, output),
         Command::Tournament(contest) => contest.run(roster, output),
+        Command::Watch(watch) => watch.run(output),
         Command::Replay(replay) => replay.run(output),
         Command::Bisect(bisect) => bisect.run(output),
         Command::Synctest(synctest) => synctest.run(roster, output),

@@ -126,6 +126,14 @@ pub fn create_playback_log(path: &Path) -> Result<File> {
         .with_context(|| cannot_create(path))
 }
 
+/// Refuses a file that holds anything but a picture.
+pub fn check_picture_file(path: &Path) -> Result<()> {
+    let start = if path.is_file() { start_of(path)? } else { String::new() };
+    let is_spare = start.is_empty() || start.starts_with("\u{fffd}PNG");
+    ensure!(is_spare, "{} already exists and is not a PNG, so it is not overwritten", path.display());
+    Ok(())
+}
+
 /// Refuses a file that holds anything but old tickets.
 pub fn check_ticket_file(path: &Path) -> Result<()> {
     let start = if path.is_file() { start_of(path)? } else { String::new() };

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Subcommand;
 use serde::Serialize;
 
@@ -13,7 +13,8 @@ use super::{
     failure::Verdict,
     order_line::{OrderLine, Whole},
     output::{Output, Progress, plain, to_stdout},
-    replay_file::{expected_turns, in_file, open, warn_if_cut},
+    render::Render,
+    replay_file::{check_has_turn, expected_turns, in_file, open, warn_if_cut},
     shots::shots,
     tuning::Tuning,
     verify::Verify,
@@ -46,6 +47,8 @@ pub enum ReplayCommand {
         #[command(flatten)]
         tuning: Tuning,
     },
+    /// Draw the state after a turn as a PNG
+    Render(Render),
     /// List the verdict on each aimed shot, and each player's doubtful claims
     Shots {
         file: PathBuf,
@@ -59,6 +62,7 @@ impl ReplayCommand {
         match self {
             Self::Info { file } => info(&file, output).map(|()| Verdict::Fine),
             Self::Verify(verify) => verify.run(output),
+            Self::Render(render) => render.run(output).map(|()| Verdict::Fine),
             Self::Dump { file } => dump(&file, output).map(|()| Verdict::Fine),
             Self::Shots { file, tuning } => shots(&file, &tuning.workers()?, output).map(|()| Verdict::Fine),
             Self::Units { file, turn, deposits, tuning } => {
@@ -177,11 +181,7 @@ struct UnitRow<'a> {
 
 fn units(path: &Path, turn: TurnNumber, deposits: bool, workers: &Workers, output: Output) -> Result<()> {
     let mut playback = in_file(path, Playback::<World, _>::start(open(path)?, workers))?;
-    let check_length = |turns: u64| {
-        ensure!(u64::from(turn) < turns, "{} has {turns} turns, counted from 0, so no turn {turn}", path.display());
-        Ok(())
-    };
-    check_length(expected_turns(path, playback.reader()))?;
+    check_has_turn(path, expected_turns(path, playback.reader()), turn)?;
     let (mut units, mut progress) = (Vec::new(), Progress::new("turn", u64::from(turn) + 1));
     // Playing on to the next recorded hash proves that these are the units that the players had.
     while playback.verified_turns() <= turn
@@ -194,7 +194,7 @@ fn units(path: &Path, turn: TurnNumber, deposits: bool, workers: &Workers, outpu
         }
     }
     drop(progress);
-    check_length(playback.verified_turns().into())?;
+    check_has_turn(path, playback.verified_turns().into(), turn)?;
     let types = &playback.setup().game.rules;
     let row = |Unit { id, player, unit_type, position, hp, .. }: Unit| UnitRow {
         id,

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use crate::engine::{MAX_THREADS, Vectors, Workers};
 
 /// The settings that change a simulation's speed, and never its result.
-#[derive(Args)]
+#[derive(Args, Clone, Copy)]
 pub struct Tuning {
     /// Threads for the simulation, 1 to 256 [default: one for each core]
     #[arg(long, value_name = "N")]

@@ -70,6 +70,15 @@ impl Fog {
         }
     }
 
+    /// Each block of 8 x 8 cells that has an explored one: its top left cell, and its visible and its explored cells. Those have a bit
+    /// each, row by row from the lowest. Under rules without fog there are no blocks.
+    pub fn blocks(&self) -> impl Iterator<Item = (Cell, u64, u64)> {
+        self.blocks.iter().zip(self.visible.iter().zip(self.explored.iter())).map(|(key, (visible, explored))| {
+            let block = block_at(*key);
+            (Cell::new(block.x << BLOCK_BITS, block.y << BLOCK_BITS), *visible, *explored)
+        })
+    }
+
     /// Whether the team sees any cell of the square around a body. That is what it takes to see the body.
     pub fn shows(&self, centre: Vec2, radius: Fx) -> bool {
         let half = Vec2::new(radius, radius);

@@ -8,7 +8,11 @@ use super::{
     sweep::Effects,
     units::flag,
 };
-use crate::{TurnNumber, rts::UnitId, table::table};
+use crate::{
+    TurnNumber,
+    rts::{Order, UnitId},
+    table::table,
+};
 
 /// The most orders that wait behind a unit's present one.
 pub const MAX_QUEUED_ORDERS: usize = 64;
@@ -43,6 +47,12 @@ impl Agenda {
 }
 
 impl World {
+    /// The orders that wait behind a living unit's present one, in order.
+    pub fn queued_orders(&self, id: UnitId) -> impl Iterator<Item = Order> {
+        let groups = self.units.owner_of(id).into_iter().flat_map(move |_| self.queued_groups(id.slot()));
+        groups.filter_map(|index| self.groups.get(index)).map(|group| group.order())
+    }
+
     /// The groups of a unit's queued orders.
     pub(super) fn queued_groups(&self, slot: usize) -> impl Iterator<Item = u32> {
         let first = self.units.agenda[slot];

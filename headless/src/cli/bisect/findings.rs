@@ -15,6 +15,8 @@ const SHOWN_SECTIONS: usize = 40;
 
 #[derive(Default, Serialize)]
 pub struct Findings {
+    #[serde(skip)]
+    pub match_id: Option<String>,
     pub turn: Option<TurnNumber>,
     pub sections: Vec<String>,
     pub sides: Vec<Side>,
@@ -44,9 +46,9 @@ pub struct Side {
 pub struct Field {
     path: String,
     values: Vec<Option<String>>,
-    id: Option<u64>,
+    pub id: Option<u64>,
     #[serde(skip)]
-    text: String,
+    pub text: String,
 }
 
 #[derive(Serialize)]

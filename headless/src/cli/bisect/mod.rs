@@ -17,6 +17,8 @@ use crate::{
     replays::{Bisection, DesyncReport, Split},
 };
 
+const MAX_LIMIT: u32 = 100_000;
+
 #[derive(Args)]
 pub struct Bisect {
     /// Hash logs, .desync reports, or folders of them
@@ -26,7 +28,7 @@ pub struct Bisect {
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
     /// The most fields to show, up to 100000
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(..=100_000))]
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(..=i64::from(MAX_LIMIT)))]
     limit: u32,
     #[command(flatten)]
     tuning: Tuning,
@@ -34,6 +36,17 @@ pub struct Bisect {
 
 impl Bisect {
     pub fn run(self, output: Output) -> Result<Verdict> {
+        let findings = self.find()?;
+        output.print(&findings, |out| findings.describe(out))?;
+        Ok(if findings.turn.is_some() { Verdict::Mismatch } else { Verdict::Fine })
+    }
+
+    /// With as many fields as it can show.
+    pub fn of(files: Vec<PathBuf>, tuning: Tuning) -> Self {
+        Self { files, replay: None, limit: MAX_LIMIT, tuning }
+    }
+
+    pub fn find(&self) -> Result<Findings> {
         let mut inputs = Inputs::open(&self.files)?;
         let mut findings = self.check(&inputs)?;
         let names: Vec<String> = inputs.log_paths.iter().map(|path| path.display().to_string()).collect();
@@ -51,8 +64,7 @@ impl Bisect {
             let advice = "For another turn's report, use `replay verify --report-at`";
             bail!("no turn is in two of these logs, or two of these reports. {advice}");
         }
-        output.print(&findings, |out| findings.describe(out))?;
-        Ok(if findings.turn.is_some() { Verdict::Mismatch } else { Verdict::Fine })
+        Ok(findings)
     }
 
     fn check(&self, inputs: &Inputs) -> Result<Findings> {
@@ -76,6 +88,7 @@ impl Bisect {
         if let Some((other, id)) = matches.iter().find(|(_, id)| *id != matches[0].1) {
             bail!("{} and {other} are of different matches, {} and {id}", matches[0].0, matches[0].1);
         }
+        findings.match_id = matches.first().map(|(_, id)| id.clone());
         inputs.reports.iter().try_for_each(|report| check_same_commands(&inputs.reports[0], report))?;
         Ok(findings)
     }

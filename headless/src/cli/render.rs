@@ -1,0 +1,72 @@
+//! `phalanx replay render`
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use phalanx_viewer::{Area, Framing, Painter};
+use serde_json::json;
+
+use super::{
+    out_dir::{cannot_create, check_picture_file},
+    output::{Output, Progress, plain},
+    replay_file::{check_has_turn, expected_turns, in_file, open},
+    tuning::Tuning,
+};
+use crate::{
+    engine::{PlayerId, TurnNumber, rts::World},
+    replays::Playback,
+};
+
+#[derive(Args)]
+pub struct Render {
+    file: PathBuf,
+    /// The turn, counted from 0
+    #[arg(long, value_name = "N")]
+    turn: TurnNumber,
+    /// The PNG to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The pixels of the longer side, 64 to 8192
+    #[arg(long, value_name = "PIXELS", default_value_t = 1600)]
+    size: u32,
+    /// Draw only these cells [default: the whole map]
+    #[arg(long, value_name = "X,Y,WIDTH,HEIGHT")]
+    area: Option<Area>,
+    /// Draw what this player sees [default: everything]
+    #[arg(long, value_name = "N")]
+    player: Option<u8>,
+    #[command(flatten)]
+    tuning: Tuning,
+}
+
+impl Render {
+    pub fn run(self, output: Output) -> Result<()> {
+        let Self { file, turn, out, .. } = &self;
+        check_picture_file(out)?;
+        let mut playback = in_file(file, Playback::<World, _>::start(open(file)?, &self.tuning.workers()?))?;
+        check_has_turn(file, expected_turns(file, playback.reader()), *turn)?;
+        let framing = Framing { size: self.size, area: self.area, eye: self.player.map(PlayerId) };
+        let mut painter = Painter::new(*turn, framing, playback.simulation())?;
+        let (mut drawn, mut mismatch, mut progress) = (None, None, Progress::new("turn", u64::from(*turn) + 1));
+        // A replay that diverges is drawn all the same, since that may be the bug.
+        while (drawn.is_none() || mismatch.is_none() && playback.verified_turns() <= *turn)
+            && let Some(played) = in_file(file, playback.step_regardless(&mut mismatch))?
+        {
+            progress.set(u64::from(played.number.min(*turn)) + 1);
+            let picture = painter.follow(&played, playback.simulation(), &playback.reader().header().metadata)?;
+            drawn = drawn.or(picture.map(|picture| (picture, playback.simulation().hash().to_string())));
+        }
+        drop(progress);
+        if let Some((picture, hash)) = drawn {
+            let written = out.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(out, picture));
+            written.with_context(|| cannot_create(out))?;
+            let name = out.display().to_string();
+            output.print(&json!({"file": name, "turn": turn, "hash": hash}), |text| {
+                writeln!(text, "wrote {}: turn {turn}, hash {hash}", plain(&name))
+            })?;
+        }
+        in_file(file, mismatch.map_or(Ok(()), Err))?;
+        check_has_turn(file, playback.simulation().next_turn().into(), *turn)
+    }
+}

@@ -1,0 +1,130 @@
+//! `phalanx watch`
+
+mod desync;
+mod spectator;
+
+use std::{
+    io::ErrorKind,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, ToSocketAddrs},
+    path::{Path, PathBuf},
+    sync::Arc,
+    thread,
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::Args;
+use phalanx_viewer::{Folder, Source, Tape, Viewer};
+use serde_json::json;
+
+use super::{
+    failure::{Outside, Verdict},
+    interrupt::Interrupt,
+    live::LONGEST_SLEEP,
+    output::{Output, note},
+    replay_file::in_file,
+    tuning::Tuning,
+};
+use crate::net::quic::{Address, Ticket, TicketError};
+
+const USUAL_PORT: u16 = 7200;
+
+#[derive(Args)]
+pub struct Watch {
+    /// A replay, a folder of replays, or the ticket of a live match [with --desync, default: match.replay beside A]
+    #[arg(value_name = "FILE|DIR|TICKET", required_unless_present = "desync")]
+    subject: Option<PathBuf>,
+    /// Open on the first turn on which these hash logs or desync reports differ. One folder can stand for both
+    #[arg(long, value_names = ["A", "B"], num_args = 1..=2)]
+    desync: Vec<PathBuf>,
+    /// The address and TCP port to serve the page on [default: 127.0.0.1:7200, or a free port if that is busy]
+    #[arg(long, value_name = "HOST:PORT")]
+    listen: Option<Address>,
+    /// Only print the page's URL
+    #[arg(long)]
+    no_open: bool,
+    /// Reach a live match's relay here, and not at the ticket's address
+    #[arg(long, value_name = "HOST:PORT")]
+    via: Option<Address>,
+    #[command(flatten)]
+    tuning: Tuning,
+}
+
+impl Watch {
+    pub fn run(self, output: Output) -> Result<Verdict> {
+        let (workers, interrupt) = (self.tuning.workers()?, Interrupt::catch()?);
+        let path = self.subject.clone().unwrap_or_else(|| desync::replay_beside(&self.desync[0]));
+        let ticket = ticket_in(&path)?;
+        ensure!(self.via.is_none() || ticket.is_some(), "--via needs a ticket");
+        ensure!(self.desync.is_empty() || ticket.is_none() && !path.is_dir(), "--desync needs a replay file");
+        let (_viewer, tape) = if let Some(ticket) = ticket {
+            let ticket = self.via.clone().into_iter().fold(ticket, Ticket::via);
+            (spectator::watch(ticket, &workers, &interrupt, |source| self.serve(source, output))?, None)
+        } else if path.is_dir() {
+            path.read_dir().with_context(|| format!("cannot read {}", path.display()))?;
+            (self.serve(Source::Folder(Arc::new(Folder::new(&path, &workers))), output)?, None)
+        } else {
+            let find = || desync::find(&self.desync, &path, self.tuning);
+            let desync = (!self.desync.is_empty()).then(find).transpose()?;
+            let tape = in_file(&path, Tape::index(&path, path.display().to_string(), desync, &workers))?;
+            (self.serve(Source::Tape(tape.clone()), output)?, Some(tape))
+        };
+        let mut said = 0;
+        while !interrupt.is_raised() {
+            for warning in tape.iter().flat_map(Tape::warnings).skip(said) {
+                note(format_args!("warning: {}: {warning}", path.display()));
+                said += 1;
+            }
+            thread::sleep(LONGEST_SLEEP);
+        }
+        Ok(Verdict::Fine)
+    }
+
+    fn serve(&self, source: Source, output: Output) -> Result<Viewer> {
+        let listener = self.bind()?;
+        let mut address = listener.local_addr()?;
+        if !address.ip().is_loopback() {
+            note("warning: anybody who can reach this address can watch, with no password and no encryption");
+        }
+        if address.ip().is_unspecified() {
+            address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+        }
+        let name = self.listen.as_ref().and_then(|it| it.as_str().rsplit_once(':')).map_or("", |(host, _)| host);
+        let viewer = Viewer::start(listener, name, source).context(Outside("cannot start the server".into()))?;
+        let url = format!("http://{address}/");
+        output.print(&json!({"url": url}), |out| writeln!(out, "{url}"))?;
+        note("Ctrl-C stops the viewer");
+        if !self.no_open && open::that_detached(&url).is_err() {
+            note("warning: no browser could be started, so open that URL yourself");
+        }
+        Ok(viewer)
+    }
+
+    fn bind(&self) -> Result<TcpListener> {
+        let mut addresses = [USUAL_PORT, 0].map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port))).to_vec();
+        let place = self.listen.as_ref().map_or("loopback", Address::as_str);
+        let cannot = |advice: &str| Outside(format!("cannot listen on {place}{advice}"));
+        if self.listen.is_some() {
+            addresses = place
+                .to_socket_addrs()
+                .with_context(|| cannot(""))?
+                .min_by_key(SocketAddr::is_ipv6)
+                .into_iter()
+                .collect();
+        }
+        TcpListener::bind(&addresses[..]).map_err(|error| {
+            let advice = if error.kind() == ErrorKind::AddrInUse { ", because the port is busy" } else { "" };
+            anyhow!(error).context(cannot(advice))
+        })
+    }
+}
+
+/// A file comes first. A mangled ticket is not echoed, because most of its secret would be.
+fn ticket_in(subject: &Path) -> Result<Option<Ticket>> {
+    let Err(absent) = subject.metadata() else { return Ok(None) };
+    let text = subject.to_string_lossy();
+    match text.parse() {
+        Ok(ticket) => Ok(Some(ticket)),
+        Err(error) if error != TicketError::NotATicket && !text.contains(['.', '/', '\\']) => bail!(error),
+        Err(_) => Err(absent).with_context(|| format!("cannot read {text}")),
+    }
+}

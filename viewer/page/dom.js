@@ -1,0 +1,87 @@
+// Everything from a replay reaches the page through these, as text and never as markup.
+
+/**
+ * @template {Element} T
+ * @param {string} id
+ * @param {new () => T} kind
+ * @returns {T}
+ */
+export function find(id, kind) {
+  const found = document.getElementById(id);
+  if (!(found instanceof kind)) throw new Error(`the page has no ${kind.name} "${id}"`);
+  return found;
+}
+
+/** @param {string} id */
+export function byId(id) {
+  return find(id, HTMLElement);
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {...(string | Node)} children
+ */
+export function make(tag, ...children) {
+  const element = document.createElement(tag);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * Leaves equal text alone, so that it stays selected and costs no layout.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/** @type {WeakMap<HTMLElement, string>} */
+const shownLists = new WeakMap();
+
+/**
+ * Fills a list, unless it already shows these items.
+ * @template T
+ * @param {HTMLElement} list
+ * @param {T[]} items
+ * @param {(item: T) => Node | Node[]} draw
+ */
+export function setList(list, items, draw) {
+  const key = JSON.stringify(items);
+  if (shownLists.get(list) === key) return;
+  shownLists.set(list, key);
+  list.replaceChildren(...items.flatMap(draw));
+}
+
+/** @param {import("./protocol.js").Colour} colour */
+export function css(colour) {
+  return `rgb(${colour.join(" ")})`;
+}
+
+/** @param {number} seconds */
+export function clockTime(seconds) {
+  const [hours, minutes, rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
+  const pad = (/** @type {number} */ part) => String(part).padStart(2, "0");
+  return hours > 0 ? `${hours}:${pad(minutes)}:${pad(rest)}` : `${minutes}:${pad(rest)}`;
+}
+
+const GROUPED = new Intl.NumberFormat("en");
+
+/** @param {number} number */
+export function grouped(number) {
+  return GROUPED.format(number);
+}
+
+/**
+ * An empty canvas on which to draw in CSS pixels, with its width and height.
+ * @param {HTMLCanvasElement} canvas
+ * @returns {[CanvasRenderingContext2D, number, number]}
+ */
+export function blankCanvas(canvas) {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return [context, width, height];
+}

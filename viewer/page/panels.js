@@ -1,0 +1,100 @@
+// The players, the selected unit, the commands and the desync, beside the map.
+
+import { byId, clockTime, css, grouped, make, setList, setText } from "./dom.js";
+
+/** @import { Desync, Frame, Match, Seat, Timeline } from "./protocol.js" */
+
+/** @param {Seat} seat */
+function swatch({ colour, hollow }) {
+  const dot = make("span");
+  dot.className = hollow ? "swatch hollow" : "swatch";
+  dot.style.color = css(colour);
+  return dot;
+}
+
+/**
+ * Bots often share a name, so it comes with the seat.
+ * @param {Match} match
+ * @param {number} seat
+ */
+export function nameOf(match, seat) {
+  return `${seat} · ${match.players[seat].name}`;
+}
+
+/**
+ * @param {Match} match
+ * @param {Frame} frame
+ * @param {Timeline | null} timeline
+ */
+export function showPanels(match, frame, timeline) {
+  showPlayers(match, frame, timeline);
+  showUnit(match, frame);
+  setList(byId("log"), frame.log, ({ turn, player, text }) => {
+    const line = make("li", make("time", clockTime(turn / match.rate)), swatch(match.players[player]), text);
+    line.title = `turn ${turn}, ${nameOf(match, player)}: ${text}`;
+    return line;
+  });
+}
+
+/**
+ * @param {Match} match
+ * @param {Frame} frame
+ * @param {Timeline | null} timeline
+ */
+function showPlayers(match, frame, timeline) {
+  const chronicle = timeline?.chronicle;
+  const sample = chronicle?.played.findLastIndex((played) => played <= frame.played) ?? -1;
+  const hasTeams = new Set(match.players.map((seat) => seat.team)).size < match.players.length;
+  const rows = frame.players.map(({ units, stock, supply, defeated }, seat) => {
+    const [income, apm] = [chronicle?.income, chronicle?.apm].map((lines) => lines?.[seat][sample] ?? 0);
+    const numbers = (match.economy ? [units, income, apm] : [units, apm]).map(grouped);
+    const amounts = stock.map((amount, index) => `${grouped(amount)} ${match.resources[index]}`);
+    const details = [
+      ...(hasTeams ? [`team ${match.players[seat].team}`] : []),
+      ...(match.economy ? [...amounts, `${supply.join("/")} supply`] : []),
+    ];
+    return { seat, numbers, details: details.join(" · "), defeated };
+  });
+  const titles = match.economy ? ["", "units", "income", "APM"] : ["", "units", "APM"];
+  setList(byId("players"), [null, ...rows], (row) => {
+    if (!row) return make("tr", ...titles.map((title) => make("th", title)));
+    const name = make("td", swatch(match.players[row.seat]), nameOf(match, row.seat));
+    const details = Object.assign(make("td", row.details), { className: "stock", colSpan: titles.length });
+    const lines = [make("tr", name, ...row.numbers.map((number) => make("td", number))), make("tr", details)];
+    name.title = nameOf(match, row.seat);
+    lines.forEach((line) => line.classList.toggle("defeated", row.defeated));
+    return row.details ? lines : lines[0];
+  });
+}
+
+/**
+ * @param {Match} match
+ * @param {Frame} frame
+ */
+function showUnit(match, { unit }) {
+  byId("unit").hidden = !unit;
+  if (!unit) return;
+  const { id, living } = unit;
+  const pair = (/** @type {string[]} */ [name, value]) => [make("dt", name), make("dd", value)];
+  const owner = typeof living?.player === "number" ? [["player", nameOf(match, living.player)]] : [];
+  setText(byId("unit-name"), living ? `${living.type}, unit ${id}` : `Unit ${id} is not alive at this turn`);
+  setList(byId("facts"), [...owner, ...(living?.facts ?? [])], pair);
+  setList(byId("orders"), living?.orders ?? [], (order) => make("li", order));
+  setList(byId("fields"), living?.fields ?? [], pair);
+  byId("all-fields").hidden = !living;
+}
+
+/**
+ * @param {Desync} desync
+ * @param {(unit: number | null) => void} onChoice It is to go to the turn, and to the unit if there is one.
+ */
+export function showDesync({ turn, fields, notes }, onChoice) {
+  byId("desync").hidden = false;
+  setText(byId("to-desync"), `turn ${turn}`);
+  byId("to-desync").onclick = () => onChoice(null);
+  setList(byId("differences"), fields, ([text, unit]) => {
+    const link = Object.assign(make("button", text), { className: "link", onclick: () => onChoice(unit) });
+    return make("li", unit === null ? text : link);
+  });
+  setList(byId("desync-notes"), notes, (note) => make("li", note));
+}

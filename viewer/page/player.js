@@ -1,0 +1,191 @@
+/** @import { Connection } from "./connection.js" */
+/** @import { Frame, FrameRequest, Match, Timeline } from "./protocol.js" */
+
+const TIMELINE_INTERVAL_MS = 500;
+/** After a longer gap, such as in a hidden tab, a replay goes on from where it was. */
+const LONGEST_TICK_SECONDS = 1;
+/** How far a live picture may trail the newest turn. */
+const LIVE_SLACK_SECONDS = 0.25;
+const LAST_PLACE = 2 ** 32 - 1;
+
+/** Keeps the time, and asks for the frames that it needs. It holds the one that is shown, and at most the next. */
+export class Player {
+  /** @type {Frame | null} */
+  shown = null;
+  /** @type {Timeline | null} */
+  timeline = null;
+  /** Where a seek is going, until it is there. @type {number | null} */
+  wanted = null;
+  /** @type {number | null} */
+  eye = null;
+  /** @type {number | null} */
+  selected = null;
+  speed = 1;
+  isPlaying = false;
+  /** Whether it keeps up with a live match. */
+  isFollowing = false;
+
+  #connection;
+  #match;
+  #listener;
+  /** @type {Frame | null} */
+  #next = null;
+  /** @type {FrameRequest["pick"]} */
+  #pick = null;
+  /** In turns played, with a fraction. */
+  #clock = 0;
+  #turnsPerTick = 0;
+  /** Goes up with each wish of the user's, so that an answer to an older one is known. */
+  #wishes = 0;
+  #timelineDue = 0;
+
+  /**
+   * @param {Connection} connection
+   * @param {Match} match
+   * @param {{onFrame: (frame: Frame) => void, onTimeline: (timeline: Timeline) => void}} listener
+   */
+  constructor(connection, match, listener) {
+    this.#connection = connection;
+    this.#match = match;
+    this.#listener = listener;
+  }
+
+  /** Where it is, or is going. */
+  get place() {
+    const last = this.shown?.complete ? this.shown.available : this.#match.live ? this.shown?.available : this.timeline?.length;
+    return Math.min(this.wanted ?? this.shown?.played ?? 0, last ?? LAST_PLACE);
+  }
+
+  /** How far the shown frame's units have moved, from 0 to 1. */
+  get progress() {
+    if (!this.shown?.span) return 1;
+    return Math.min(1, Math.max(0, 1 - (this.shown.played - this.#clock) / this.shown.span));
+  }
+
+  get #isAtEnd() {
+    return this.shown !== null && this.shown.complete && this.shown.played >= this.shown.available;
+  }
+
+  /** @param {number} played */
+  seek(played) {
+    this.isFollowing = false;
+    this.#want(Math.min(Math.max(1, Math.round(played)), LAST_PLACE));
+  }
+
+  /** @param {number} turns */
+  step(turns) {
+    this.pause();
+    this.seek(this.place + turns);
+  }
+
+  goToEnd() {
+    this.seek(LAST_PLACE);
+    if (this.#match.live) this.isFollowing = this.isPlaying = true;
+  }
+
+  play() {
+    if (this.#isAtEnd && this.wanted === null) this.seek(0);
+    this.isPlaying = true;
+  }
+
+  pause() {
+    this.isPlaying = this.isFollowing = false;
+    this.#clock = this.shown?.played ?? 0;
+    if (this.wanted === null) this.#want(null);
+  }
+
+  toggle() {
+    if (this.isPlaying) this.pause();
+    else this.play();
+  }
+
+  /** @param {number | null} eye */
+  lookThrough(eye) {
+    this.eye = eye;
+    this.#want(this.place);
+  }
+
+  /**
+   * @param {number | null} id
+   * @param {FrameRequest["pick"]} [click] It selects what is there instead.
+   */
+  select(id, click = null) {
+    [this.selected, this.#pick] = [id, click];
+    this.#want(this.place);
+  }
+
+  /** @param {number | null} played */
+  #want(played) {
+    [this.wanted, this.#next] = [played, null];
+    this.#wishes++;
+    // A drag or a held key makes many wishes before the next tick, and the first need not wait for it.
+    queueMicrotask(() => this.#ask());
+  }
+
+  /** @param {number} seconds Since the last tick. */
+  tick(seconds) {
+    if (this.isPlaying && this.shown && this.wanted === null) {
+      const { rate } = this.#match;
+      this.#turnsPerTick = Math.min(seconds, LONGEST_TICK_SECONDS) * this.speed * rate;
+      const newest = (this.#next ?? this.shown).available;
+      const least = this.isFollowing ? newest - 1 - LIVE_SLACK_SECONDS * rate : 0;
+      const most = Math.min(newest, this.shown.played + 1 + LONGEST_TICK_SECONDS * this.speed * rate);
+      this.#clock = Math.min(Math.max(this.#clock + this.#turnsPerTick, least), most);
+      if (this.#next && this.#clock >= this.shown.played) this.#show(this.#next);
+      if (this.#isAtEnd && this.#clock >= this.shown.played) this.pause();
+    }
+    this.#ask();
+  }
+
+  #ask() {
+    if (!this.#connection.isFree) return;
+    if (this.shown && !this.timeline?.result && performance.now() >= this.#timelineDue) {
+      this.#connection.askTimeline((timeline) => {
+        [this.timeline, this.#timelineDue] = [timeline, performance.now() + TIMELINE_INTERVAL_MS];
+        this.#listener.onTimeline(timeline);
+        this.#ask();
+      });
+    } else if (this.wanted !== null) {
+      this.#askForWanted(this.wanted);
+    } else if (this.isPlaying && this.shown && !this.#next && !this.#isAtEnd) {
+      const [from, wishes] = [this.shown.played, this.#wishes];
+      const played = Math.max(from + 1, Math.ceil(this.#clock + this.#turnsPerTick));
+      // Over more than a second, a straight way would lead through walls.
+      this.#askFrame(played - from > this.#match.rate ? { played } : { played, from }, (frame) => {
+        if (wishes === this.#wishes) this.#next = frame;
+        else this.#ask();
+      });
+    }
+  }
+
+  /** @param {number} played */
+  #askForWanted(played) {
+    const wishes = this.#wishes;
+    this.#askFrame({ played }, (frame) => {
+      if (wishes === this.#wishes) {
+        const canGrow = !frame.complete && !this.#match.live;
+        const isAsNearAsCanBe = played < frame.first || (!canGrow && played > frame.played && frame.played >= frame.available - 1);
+        if (frame.played === played || isAsNearAsCanBe) this.wanted = null;
+        [this.selected, this.#pick] = [frame.unit?.id ?? null, null];
+      }
+      this.#clock = frame.played;
+      this.#show(frame);
+      this.#ask();
+    });
+  }
+
+  /**
+   * @param {{played: number, from?: number}} place
+   * @param {(frame: Frame) => void} onFrame
+   */
+  #askFrame(place, onFrame) {
+    const view = { eye: this.eye, selected: this.selected, pick: this.#pick, fog: this.shown?.fog ?? null };
+    this.#connection.askFrame({ ...place, ...view }, onFrame);
+  }
+
+  /** @param {Frame} frame */
+  #show(frame) {
+    [this.shown, this.#next] = [frame, null];
+    this.#listener.onFrame(frame);
+  }
+}

@@ -1,0 +1,119 @@
+// What the server sends: `src/welcome.rs` and `src/frame.rs` write it.
+// A place in a match is a count of turns `played`, so the state "of turn N" is at N + 1.
+
+/** @typedef {[number, number, number]} Colour */
+/** @typedef {[number, number]} Point */
+/** @typedef {{name: string, team: number, colour: Colour, hollow: boolean}} Seat */
+/** @typedef {{turn: number, units: number[], fields: [string, number | null][], notes: string[]}} Desync */
+
+/**
+ * @typedef {object} Match
+ * @property {string} title
+ * @property {string} map
+ * @property {boolean} live
+ * @property {Desync | null} desync
+ * @property {number} rate
+ * @property {number} width
+ * @property {number} height
+ * @property {number} steps What a position counts, for each cell.
+ * @property {Seat[]} players
+ * @property {{look: number, half: number, colour: Colour | null}[]} types
+ * @property {string[]} resources
+ * @property {boolean} economy
+ * @property {number[]} lives The turns for which each kind of effect shows.
+ * @property {Colour} ground
+ * @property {Colour} wall
+ */
+
+/**
+ * @typedef {object} Chronicle
+ * @property {number[]} played The place of each sample.
+ * @property {number[][]} army By player and sample, like the next two.
+ * @property {number[][]} income
+ * @property {number[][]} apm
+ * @property {number[]} deaths
+ * @property {{first: number, last: number, deaths: number, at: Point}[]} battles
+ * @property {{turn: number, player: number, kind: string, text: string}[]} marks
+ */
+
+/**
+ * @typedef {object} Timeline
+ * @property {number} first
+ * @property {number} available
+ * @property {number} length
+ * @property {string | null} result There is one once the tape has stopped growing.
+ * @property {string[]} warnings
+ * @property {Chronicle} chronicle
+ */
+
+/**
+ * @typedef {object} LivingUnit
+ * @property {string} type
+ * @property {number | null} player
+ * @property {Point} at
+ * @property {[string, string][]} facts
+ * @property {string[]} orders
+ * @property {[string, string][]} fields
+ */
+
+/**
+ * @typedef {object} Head
+ * @property {number} played
+ * @property {number} span The turns over which its units move.
+ * @property {string} hash
+ * @property {number} first
+ * @property {number} available
+ * @property {boolean} complete
+ * @property {number} sprites
+ * @property {number} effects
+ * @property {string | null} fog The fog's version.
+ * @property {{units: number, stock: number[], supply: Point, defeated: boolean}[]} players
+ * @property {{turn: number, player: number, text: string}[]} log
+ * @property {{id: number, living: LivingUnit | null} | null} unit
+ */
+
+/** @typedef {Head & {records: Uint32Array, fogBlocks: Uint32Array}} Frame */
+
+/**
+ * @typedef {object} FrameRequest
+ * @property {number} played
+ * @property {number} [from]
+ * @property {number | null} eye
+ * @property {number | null} selected
+ * @property {[number, number, number] | null} pick
+ * @property {string | null} fog
+ */
+
+export const RECORD_WORDS = 3;
+
+const decoder = new TextDecoder();
+
+/**
+ * @param {ArrayBuffer} bytes
+ * @returns {Frame}
+ */
+export function readFrame(bytes) {
+  const headBytes = new DataView(bytes).getUint32(0, true);
+  /** @type {Head} */
+  const head = JSON.parse(decoder.decode(new Uint8Array(bytes, 4, headBytes)));
+  const words = new Uint32Array(bytes, 4 + headBytes);
+  const recordWords = (head.sprites + head.effects) * RECORD_WORDS;
+  return { ...head, records: words.subarray(0, recordWords), fogBlocks: words.subarray(recordWords) };
+}
+
+/**
+ * The corners of the rectangle that holds a frame's sprites, in cells.
+ * @param {Frame} frame
+ * @param {Match} match
+ * @returns {[Point, Point]}
+ */
+export function spriteBounds(frame, match) {
+  if (frame.sprites === 0) return [[0, 0], [match.width, match.height]];
+  let [left, top, right, bottom] = [match.width, match.height, 0, 0];
+  for (let index = 0; index < frame.sprites; index++) {
+    const place = frame.records[index * RECORD_WORDS + 1];
+    const [x, y] = [(place & 0xffff) / match.steps, (place >>> 16) / match.steps];
+    [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), Math.max(bottom, y)];
+  }
+  return [[left, top], [right, bottom]];
+}

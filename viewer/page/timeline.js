@@ -1,0 +1,156 @@
+import { blankCanvas, byId, clockTime, css, find, grouped, make, setList, setText } from "./dom.js";
+
+/** @import { Camera } from "./camera.js" */
+/** @import { Player } from "./player.js" */
+/** @import { Match, Point, Timeline } from "./protocol.js" */
+/** @typedef {{turn: number, last?: number, kind: string, text: string, colour?: string, at?: Point}} Mark */
+
+/** A battle's mark leads to this long before its first death. */
+const LEAD_SECONDS = 3;
+
+/**
+ * How far along a timeline a place is, from 0 to 1.
+ * @param {Timeline} timeline
+ * @param {number} played
+ */
+export function shareOf({ first, length }, played) {
+  return Math.min(1, Math.max(0, (played - first) / Math.max(1, length - first)));
+}
+
+/** The slider with its marks, and the buttons below it. */
+export class TimelineView {
+  #match;
+  #player;
+  #camera;
+  #slider = find("timeline", HTMLInputElement);
+  #isDragged = false;
+  /** @type {Mark[]} */
+  #marks = [];
+
+  /**
+   * @param {Match} match
+   * @param {Player} player
+   * @param {Camera} camera
+   */
+  constructor(match, player, camera) {
+    this.#match = match;
+    this.#player = player;
+    this.#camera = camera;
+    const [speed, goTo] = [find("speed", HTMLSelectElement), find("go-to", HTMLInputElement)];
+    this.#slider.oninput = () => player.seek(this.#slider.valueAsNumber + 1);
+    this.#slider.onpointerdown = () => (this.#isDragged = true);
+    this.#slider.onpointerup = this.#slider.onpointercancel = () => (this.#isDragged = false);
+    byId("play").onclick = () => player.toggle();
+    byId("back").onclick = () => player.step(-1);
+    byId("forward").onclick = () => player.step(1);
+    byId("live").onclick = () => player.goToEnd();
+    speed.value = "1";
+    speed.onchange = () => (player.speed = Number(speed.value));
+    goTo.onkeydown = (event) => {
+      if (event.key !== "Enter" || Number.isNaN(goTo.valueAsNumber)) return;
+      player.pause();
+      player.seek(goTo.valueAsNumber + 1);
+      goTo.value = "";
+      goTo.blur();
+    };
+  }
+
+  /** While the slider is held, time stands still. */
+  get isDragged() {
+    return this.#isDragged;
+  }
+
+  /** Call it on every tick. */
+  update() {
+    const { place, isPlaying, isFollowing, shown } = this.#player;
+    if (!this.#isDragged && this.#slider.valueAsNumber !== place - 1) this.#slider.value = String(place - 1);
+    for (const [id, isOn] of Object.entries({ play: isPlaying, live: isFollowing })) {
+      if (byId(id).ariaPressed !== String(isOn)) byId(id).ariaPressed = String(isOn);
+    }
+    setText(byId("time"), clockTime((shown?.played ?? 0) / this.#match.rate));
+  }
+
+  /** @param {Timeline} timeline */
+  show(timeline) {
+    const { first, available, length, result } = timeline;
+    const { live, rate } = this.#match;
+    [this.#slider.min, this.#slider.max] = [String(first), String(Math.max(first, length - 1))];
+    setText(byId("length"), clockTime(length / rate));
+    setText(byId("status"), result ?? (live ? "" : `indexing: ${Math.floor(100 * shareOf(timeline, available))}%`));
+    byId("live").hidden = !live || result !== null;
+    this.#marks = this.#marksOf(timeline);
+    const placed = this.#marks.map((mark) => ({ mark, first, length }));
+    setList(byId("marks"), placed, ({ mark }) => this.#button(mark, timeline));
+    drawHeat(timeline);
+  }
+
+  /** @param {number} way 1 or -1. */
+  goToMark(way) {
+    // While it plays, the mark that it has just passed is not the previous one.
+    const here = this.#player.place - (way < 0 && this.#player.isPlaying ? this.#match.rate : 0);
+    const ahead = this.#marks.filter((mark) => (this.#placeOf(mark) - here) * way > 0);
+    const [nearest] = ahead.sort((a, b) => (this.#placeOf(a) - this.#placeOf(b)) * way);
+    if (nearest) this.#goTo(nearest);
+  }
+
+  /** @param {Mark} mark */
+  #placeOf(mark) {
+    const lead = mark.kind === "battle" ? LEAD_SECONDS * this.#match.rate : 0;
+    return Math.max(mark.turn + 1 - lead, 1, this.#player.timeline?.first ?? 0);
+  }
+
+  /** @param {Mark} mark */
+  #goTo(mark) {
+    this.#player.seek(this.#placeOf(mark));
+    if (mark.at) this.#camera.lookAt(mark.at);
+  }
+
+  /**
+   * @param {Timeline} timeline
+   * @returns {Mark[]}
+   */
+  #marksOf({ chronicle }) {
+    const { players, desync } = this.#match;
+    return [
+      ...chronicle.battles.map(({ first, last, deaths, at }) => (
+        { turn: first, last, kind: "battle", text: `battle, ${grouped(deaths)} dead`, at }
+      )),
+      ...chronicle.marks.map(({ turn, player, kind, text }) => (
+        { turn, kind, text: `${players[player].name} (${player}) ${text}`, colour: css(players[player].colour) }
+      )),
+      ...(desync ? [{ turn: desync.turn, kind: "desync", text: "the first differing turn" }] : []),
+    ];
+  }
+
+  /**
+   * @param {Mark} mark
+   * @param {Timeline} timeline
+   */
+  #button(mark, timeline) {
+    const [button, start] = [make("button"), shareOf(timeline, mark.turn + 1)];
+    button.className = mark.kind;
+    button.title = `${clockTime(mark.turn / this.#match.rate)}: ${mark.text}`;
+    button.style.left = `${100 * start}%`;
+    button.style.color = mark.colour ?? "";
+    if (mark.last !== undefined) button.style.width = `${100 * (shareOf(timeline, mark.last + 1) - start)}%`;
+    button.onclick = () => this.#goTo(mark);
+    return button;
+  }
+}
+
+/**
+ * What is indexed, and how many die.
+ * @param {Timeline} timeline
+ */
+function drawHeat(timeline) {
+  const [context, width, height] = blankCanvas(find("heat", HTMLCanvasElement));
+  const { played, deaths } = timeline.chronicle;
+  const most = Math.max(1, ...deaths);
+  context.fillStyle = "#252e3a";
+  context.fillRect(0, 0, width * shareOf(timeline, timeline.available), height);
+  context.fillStyle = "#8d6748";
+  deaths.forEach((count, index) => {
+    const [left, right] = [index - 1, index].map((at) => Math.round(width * shareOf(timeline, played[Math.max(at, 0)])));
+    context.fillRect(left, height, Math.max(1, right - left), -(height - 3) * Math.sqrt(count / most));
+  });
+}

@@ -1,0 +1,122 @@
+//! The bytes of one frame. `page/protocol.js` reads them.
+//!
+//! A frame is a length, a head of that many bytes of JSON, 12 bytes for each sprite and each effect, and the fog if the page
+//! does not have it yet. Numbers are little-endian, and each part begins at a multiple of 4.
+
+use std::f32::consts::TAU;
+
+use phalanx_engine::{
+    PlayerId, SimulationError, TurnNumber,
+    math::Vec2,
+    rts::{Fog, Map, UnitId},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{
+    Simulation,
+    cursor::Cursor,
+    inspect::inspect,
+    scene::{Sprite, cells},
+    words,
+};
+
+const FOG_BLOCK_SIDE: u32 = 8;
+
+#[derive(Deserialize)]
+pub struct FrameRequest {
+    played: TurnNumber,
+    /// The place that units move from. Without one, it is the turn before.
+    from: Option<TurnNumber>,
+    eye: Option<PlayerId>,
+    selected: Option<UnitId>,
+    /// A click and its reach, in cells. What it meets is selected.
+    pick: Option<[f32; 3]>,
+    /// The version of the fog that the page has.
+    fog: Option<String>,
+}
+
+/// A position is sent as two 16-bit counts of this fraction of a cell.
+pub fn steps_per_cell(map: &Map) -> u32 {
+    u32::from(u16::MAX) / map.width().max(map.height())
+}
+
+pub fn answer(cursor: &mut Cursor, request: &FrameRequest) -> Result<Vec<u8>, SimulationError> {
+    cursor.go(request.from.unwrap_or(request.played), request.played)?;
+    let Cursor { tape, simulation, stage, .. } = cursor;
+    let (world, map) = (simulation.state(), simulation.context().map());
+    let eye = request.eye.filter(|eye| world.player(*eye).is_some());
+    let mut scene = stage.scene(simulation, eye);
+    let selected = request.pick.map_or(request.selected, |click| scene.pick(simulation, click));
+    selected.into_iter().for_each(|id| scene.show_route(simulation, id));
+    let fog =
+        eye.filter(|_| simulation.context().rules().fog).and_then(|eye| world.fog(eye)).map(|it| fog_bytes(it, map));
+    let fog_version = fog.as_ref().map(|bytes| format!("{:016x}", xxh3_64(bytes)));
+
+    let (first, available, is_complete) = {
+        let reel = tape.reel();
+        (reel.first, reel.available, reel.result.is_some())
+    };
+    let head = json!({
+        "played": simulation.next_turn(), "span": scene.span, "hash": simulation.hash().to_string(),
+        "first": first, "available": available, "complete": is_complete,
+        "sprites": scene.sprites.len(), "effects": scene.effects.len(), "fog": fog_version,
+        "players": standings(simulation),
+        "log": words::log(tape, simulation, eye),
+        "unit": selected.map(|id| inspect(simulation, id)).transpose()?,
+    });
+    let mut head = head.to_string().into_bytes();
+    head.resize(head.len().next_multiple_of(4), b' ');
+    let mut bytes = [&(head.len() as u32).to_le_bytes(), &head[..]].concat();
+
+    let steps = steps_per_cell(map) as f32;
+    let mut record = |ends: [Vec2; 2], rest: [u8; 4]| {
+        bytes.extend(ends.into_iter().flat_map(cells).flat_map(|part| ((part * steps + 0.5) as u16).to_le_bytes()));
+        bytes.extend(rest);
+    };
+    for sprite in &scene.sprites {
+        let differs = tape.label().desync.as_ref().is_some_and(|desync| desync.units.contains(&sprite.unit.id));
+        record([sprite.from, sprite.unit.position], traits(sprite, selected == Some(sprite.unit.id), differs));
+    }
+    for effect in &scene.effects {
+        let age = (simulation.next_turn() - effect.born) as u8;
+        record(effect.ends, [effect.kind as u8, effect.player.0 & 15, age, (effect.radius * 16.0) as u8]);
+    }
+    bytes.extend(fog.filter(|_| fog_version != request.fog).unwrap_or_default());
+    Ok(bytes)
+}
+
+/// The type; the player and four flags; the health; the heading in 64ths of a turn and one more flag.
+fn traits(sprite: &Sprite, is_selected: bool, differs: bool) -> [u8; 4] {
+    let flags = [is_selected, differs, sprite.is_remembered, !sprite.unit.finished];
+    let flags = flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u8::from(flag));
+    let heading = (sprite.heading / TAU * 64.0).round() as i8 as u8 & 63;
+    let health = (sprite.health * 255.0) as u8;
+    [
+        sprite.unit.unit_type.0,
+        sprite.unit.player.0 & 15 | flags << 4,
+        health,
+        heading | u8::from(sprite.unit.load.is_some()) << 6,
+    ]
+}
+
+/// For each block of 8 x 8 cells, row by row: the bits of the visible cells, and those of the explored ones.
+fn fog_bytes(fog: &Fog, map: &Map) -> Vec<u8> {
+    let [across, down] = [map.width(), map.height()].map(|side| side.div_ceil(FOG_BLOCK_SIDE) as usize);
+    let mut blocks = vec![[0; 16]; across * down];
+    for (corner, visible, explored) in fog.blocks() {
+        let [x, y] = [corner.x, corner.y].map(|part| part as usize / FOG_BLOCK_SIDE as usize);
+        blocks[y * across + x] = (u128::from(explored) << 64 | u128::from(visible)).to_le_bytes();
+    }
+    blocks.into_flattened()
+}
+
+fn standings(simulation: &Simulation) -> Vec<Value> {
+    let players = simulation.terms().seats().filter_map(|seat| simulation.state().player(seat));
+    let standing = |player: &phalanx_engine::rts::Player| {
+        let supply = [player.supply_used, player.supply_limit(simulation.context().rules())];
+        json!({"units": player.units, "stock": player.stock, "supply": supply, "defeated": player.defeated})
+    };
+    players.map(standing).collect()
+}

@@ -1,0 +1,33 @@
+//! The page's files, which are built into the binary.
+
+use axum::{
+    extract::Path,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+
+macro_rules! files {
+    ($($kind:literal: $($name:literal)*;)*) => {
+        &[$($(($name, concat!($kind, "; charset=utf-8"), include_str!(concat!("../../page/", $name))),)*)*]
+    };
+}
+
+const FILES: &[(&str, &str, &str)] = files! {
+    "text/html": "index.html" "list.html";
+    "text/css": "style.css";
+    "image/svg+xml": "icon.svg";
+    "text/javascript":
+        "camera.js" "charts.js" "connection.js" "dom.js" "gl.js" "keys.js" "list.js" "main.js" "panels.js" "player.js"
+        "pointer.js" "protocol.js" "renderer.js" "shaders.js" "timeline.js";
+};
+
+pub fn respond(name: &str) -> Response {
+    match FILES.iter().find(|(known, ..)| *known == name) {
+        Some((_, kind, text)) => ([(header::CONTENT_TYPE, *kind)], *text).into_response(),
+        None => StatusCode::NOT_FOUND.into_response(),
+    }
+}
+
+pub async fn serve(Path(name): Path<String>) -> Response {
+    respond(&name)
+}
