@@ -2,15 +2,19 @@ mod bad_input;
 mod desync;
 #[cfg(unix)]
 mod exec;
+mod job;
 mod live;
 mod measuring;
 mod play;
 mod predict;
 mod range;
+mod render;
 mod replay;
 mod resume;
 mod script;
 mod skirmish;
+mod tab;
+mod watch;
 
 use std::{fs, path::PathBuf, process::Command};
 

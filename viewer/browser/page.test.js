@@ -1,0 +1,214 @@
+// The page, end to end in headless Chromium.
+
+import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { launchBrowser, PHALANX, startViewer } from "./harness.js";
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+const [BLUE, ORANGE, ALARM] = [[0x56, 0xb4, 0xe9], [0xe6, 0x9f, 0x00], [0xff, 0x6f, 0xd8]];
+const desk = mkdtempSync(join(tmpdir(), "phalanx-"));
+let browser;
+
+function run(status, words) {
+  const done = spawnSync(PHALANX, words.split(" "), { cwd: desk, encoding: "utf8" });
+  assert.equal(done.status, status, done.stderr);
+  return done.stdout;
+}
+
+function loggedHash(folder, turn) {
+  return readFileSync(join(desk, folder, "player-0.hashlog"), "utf8").match(new RegExp(`^${turn} (\\w+)`, "m"))[1];
+}
+
+/** Opens a page on a viewer of its own. The test fails if the page has an error, or asks anybody else for anything. */
+async function open(context, args, { fragment = "", within = browser } = {}) {
+  const viewer = await startViewer(desk, ...args);
+  const page = await within.newPage({ viewport: { width: 1000, height: 640 } });
+  const faults = [];
+  page.setDefaultTimeout(60_000);
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (line) => (line.type() === "error" || /INVALID/.test(line.text())) && faults.push(line.text()));
+  page.on("request", (request) => request.url().startsWith(viewer.url) || faults.push(request.url()));
+  const sent = [];
+  page.on("websocket", (socket) => {
+    socket.on("framesent", ({ payload }) => sent.push(JSON.parse(payload)));
+    socket.on("framereceived", () => sent.push(null));
+  });
+  context.after(async () => {
+    await Promise.all([page.close(), viewer.stop()]);
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(viewer.url + fragment);
+  return { page, viewer, sent };
+}
+
+function says(page, id, pattern) {
+  return page.locator(`#${id}`, { hasText: pattern }).waitFor();
+}
+
+function passes(page, turn) {
+  return page.waitForFunction((least) => Number(document.getElementById("turn").textContent) > least, turn);
+}
+
+async function assertAt(page, folder, turn) {
+  await says(page, "turn", new RegExp(`^${turn}$`));
+  assert.equal(await page.textContent("#hash"), loggedHash(folder, turn));
+}
+
+/** Where the stage has pixels of a colour, right of the minimap. */
+async function pixelsOf(page, colour) {
+  const bytes = [...await page.locator("#map").screenshot()];
+  return page.evaluate(async ([bytes, colour]) => {
+    const picture = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
+    const canvas = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
+    canvas.drawImage(picture, 0, 0);
+    const { data, width } = canvas.getImageData(0, 0, picture.width, picture.height);
+    const found = [];
+    for (let index = 0; index < data.length / 4; index++) {
+      const [x, y] = [index % width, Math.floor(index / width)];
+      const isMinimap = x < 170 && y > picture.height - 170;
+      if (!isMinimap && colour.every((part, at) => Math.abs(data[4 * index + at] - part) < 6)) found.push({ x, y });
+    }
+    return found;
+  }, [bytes, colour]);
+}
+
+before(async () => {
+  browser = await launchBrowser();
+  run(0, "play --units 100 --turns 600 --out battle");
+  run(1, "play --units 100 --inject-desync 1:130:units.hp[7] --out desync");
+  run(1, "play --units 100 --inject-desync 0:130:units.hp[7] --out faulty");
+  writeFileSync(join(desk, "cut.replay"), readFileSync(join(desk, "battle/match.replay")).subarray(0, -12));
+});
+
+after(async () => {
+  await browser.close();
+  rmSync(desk, { recursive: true });
+});
+
+test("it loads, plays and seeks back, and shows the logged hash throughout", async (context) => {
+  const { page } = await open(context, ["battle/match.replay"]);
+  await passes(page, 15);
+  await page.selectOption("#speed", "32");
+  await assertAt(page, "battle", 599);
+  await page.locator('#play[aria-pressed="false"]').waitFor();
+
+  const { x, y, width, height } = await page.locator("#timeline").boundingBox();
+  await page.mouse.move(x + width * 0.9, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + width * 0.25, y + height / 2, { steps: 8 });
+  await page.mouse.up();
+  const turn = Number(await page.inputValue("#timeline"));
+  assert.ok(Math.abs(turn - 150) < 5, `turn ${turn}`);
+  await assertAt(page, "battle", turn);
+  for (const [key, expected] of [[",", turn - 1], [".", turn], ["ArrowRight", turn + 100], ["Home", 0], [",", 0], ["End", 599], [",", 598]]) {
+    await page.keyboard.press(key);
+    await assertAt(page, "battle", expected);
+  }
+  await page.fill("#go-to", "321");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/#turn=321$/);
+  await page.reload();
+  await assertAt(page, "battle", 321);
+
+  await page.click("#marks .battle");
+  await page.waitForFunction(() => document.getElementById("turn").textContent !== "321");
+  await assertAt(page, "battle", Number(await page.textContent("#turn")));
+});
+
+test("it draws each side, hides one in the other's fog, and shows a clicked unit", async (context) => {
+  const { page } = await open(context, ["battle/match.replay"], { fragment: "#turn=20" });
+  await assertAt(page, "battle", 20);
+  const [blue, orange] = [await pixelsOf(page, BLUE), await pixelsOf(page, ORANGE)];
+  assert.ok(blue.length > 100 && orange.length > 100, `${blue.length} and ${orange.length} pixels`);
+  await page.click("#map", { position: orange[0] });
+  await says(page, "facts", /player1 · random/);
+  await page.keyboard.press("Escape");
+  await page.locator("#unit").waitFor({ state: "hidden" });
+
+  await page.selectOption("#eye", "0");
+  await page.waitForFunction(() => [...document.querySelectorAll("#log li")].every((line) => line.title.includes("0 · random")));
+  assert.deepEqual([(await pixelsOf(page, BLUE)).length > 100, (await pixelsOf(page, ORANGE)).length], [true, 0]);
+  await page.waitForURL(/#turn=20&player=0$/);
+
+  await page.mouse.move(blue[0].x, blue[0].y + 46);
+  await page.mouse.wheel(0, -400);
+  await page.waitForFunction(() => document.getElementById("window").offsetWidth < 100);
+  assert.ok((await pixelsOf(page, BLUE)).length > 2 * blue.length);
+});
+
+test("a slow tab skips turns, and never has two questions open", async (context) => {
+  const { page, sent } = await open(context, ["battle/match.replay"], { fragment: "#turn=0" });
+  await assertAt(page, "battle", 0);
+  await page.evaluate(() => setInterval(() => {
+    for (const end = performance.now() + 300; performance.now() < end;);
+  }));
+  await page.keyboard.press("Space");
+  await passes(page, 100);
+  assert.ok(sent.filter((request) => request?.ask === "frame").length < 50);
+  assert.ok(sent.every((request, index) => !request || !sent[index - 1]));
+});
+
+test("a desync opens on its turn, with its unit marked", async (context) => {
+  const { page } = await open(context, ["desync/match.replay", "--desync", "desync/player-0.desync", "desync/player-1.desync"]);
+  await assertAt(page, "desync", 130);
+  await says(page, "differences", "units.hp[7]");
+  await says(page, "unit-name", /unit 7$/);
+  assert.ok((await pixelsOf(page, ALARM)).length > 20);
+});
+
+test("a folder's bad replays say what is wrong, and so does a lost connection", async (context) => {
+  const { page, viewer } = await open(context, ["."]);
+  await page.click("text=cut.replay");
+  await says(page, "warnings", "cut short after 580 turns");
+  await page.keyboard.press("End");
+  await assertAt(page, "battle", 579);
+  await page.click(".brand");
+  await page.click("text=faulty/match.replay");
+  await says(page, "warnings", /diverges in turns 120 to \d+/);
+  await viewer.stop();
+  await says(page, "message", "The connection to phalanx watch is lost");
+});
+
+test("a live match is followed, and its names stay text there and in its replay", async (context) => {
+  const start = (words, ...more) => {
+    const child = spawn(PHALANX, [...words.split(" "), ...more], { cwd: desk, stdio: ["pipe", "ignore", "ignore"] });
+    context.after(() => child.kill());
+    return child;
+  };
+  start("serve --listen 127.0.0.1:0 --bot idle --units 20 --turns 6000 --drop-after 60 --ticket-file ticket --out live");
+  for (let tries = 0; tries < 600 && !existsSync(join(desk, "ticket")); tries++) await sleep(100);
+  const ticket = readFileSync(join(desk, "ticket"), "utf8").trim();
+  const { page } = await open(context, [ticket]);
+  await says(page, "message", "Waiting for the match to start");
+  const guest = start(`join ${ticket} --bot idle --console --name`, MARKUP);
+  await passes(page, 30);
+  guest.stdin.write("/pause\n/resume\n");
+  await page.locator("#marks .pause").waitFor();
+  await page.keyboard.press("Home");
+  await page.locator('#live[aria-pressed="false"]').click();
+  await passes(page, Number(await page.getAttribute("#timeline", "max")));
+  guest.stdin.write("/resign\n");
+  await says(page, "status", "player 0 won");
+  await page.locator('#play[aria-pressed="false"]').waitFor();
+  await says(page, "players", MARKUP);
+
+  const replay = await open(context, ["live"]);
+  await says(replay.page, "replays", MARKUP);
+  assert.equal(await replay.page.locator("img").count(), 1);
+  await replay.page.click("text=match.replay");
+  await says(replay.page, "players", MARKUP);
+  assert.deepEqual([await page.locator("img").count(), await replay.page.locator("img").count()], [1, 1]);
+});
+
+test("without WebGL it says so, and the rest works", async (context) => {
+  const within = await launchBrowser(["--disable-3d-apis"]);
+  const { page } = await open(context, ["battle/match.replay"], { fragment: "#turn=77", within });
+  context.after(() => within.close());
+  await says(page, "message", "this browser has no WebGL 2");
+  await assertAt(page, "battle", 77);
+});
