@@ -4,6 +4,11 @@ use phalanx_engine::{Game, Simulation, Turn, TurnNumber, Workers};
 
 use crate::{PackedSnapshot, Playback, Reader, ReplayError, Snapshots, reader::Bookmark};
 
+/// The turns between two snapshots, while the budget allows.
+pub const SEEK_INTERVAL: TurnNumber = 100;
+/// It holds 30 minutes of 10,000 units at any rate.
+pub const DEFAULT_SEEK_BUDGET: usize = 256 << 20;
+
 /// A [`Playback`] that can go to any turn, backwards too.
 ///
 /// It keeps a compressed snapshot of every 100th turn that it has played. So once it has been to the end, a seek
@@ -20,7 +25,8 @@ impl<G: Game, R: Read + Seek> Seeker<G, R> {
     pub fn open(mut input: R, workers: &Workers, budget: usize) -> Result<Self, ReplayError> {
         let origin = input.stream_position()?;
         let playback = Playback::start(Reader::open(input)?, workers)?;
-        let snapshots = Snapshots::new(PackedSnapshot::of(playback.simulation())?, playback.bookmark(), budget);
+        let snapshots =
+            Snapshots::new(PackedSnapshot::of(playback.simulation())?, playback.bookmark(), SEEK_INTERVAL, budget);
         Ok(Self { playback, origin, snapshots })
     }
 

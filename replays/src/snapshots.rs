@@ -3,10 +3,6 @@ use std::sync::Arc;
 use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec};
 use phalanx_engine::{Game, Simulation, SimulationError, TurnNumber};
 
-/// The turns between two snapshots, while the budget allows.
-pub const SEEK_INTERVAL: TurnNumber = 100;
-/// It holds 30 minutes of 10,000 units at any rate.
-pub const DEFAULT_SEEK_BUDGET: usize = 256 << 20;
 const LEVEL: u8 = 1;
 
 /// A compressed [`Simulation::snapshot`]. Clones share its bytes.
@@ -42,10 +38,10 @@ pub struct Snapshots<Note> {
 }
 
 impl<Note> Snapshots<Note> {
-    /// They take at most `budget` bytes, except that the first is always kept.
-    pub fn new(first: PackedSnapshot, note: Note, budget: usize) -> Self {
+    /// They are `interval` turns apart at first. They take at most `budget` bytes, except that the first is always kept.
+    pub fn new(first: PackedSnapshot, note: Note, interval: TurnNumber, budget: usize) -> Self {
         let first = (first, note);
-        Self { bytes: bytes_of(&first), kept: vec![first], interval: SEEK_INTERVAL, budget }
+        Self { bytes: bytes_of(&first), kept: vec![first], interval: interval.max(1), budget }
     }
 
     /// Whether the state before this turn is the next to be added.

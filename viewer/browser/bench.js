@@ -7,47 +7,50 @@ const STARTS = 5;
 const SEEKS = 60;
 const PLAY_MS = 8000;
 
-/** Runs in the page. Resolves once `#turn` passes the test and the GPU has drawn that frame. */
-function untilDrawn(/** @type {string} */ pattern) {
-  return new Promise((resolve) => {
-    const check = () => {
-      if (!new RegExp(pattern).test(document.getElementById("turn").textContent)) return requestAnimationFrame(check);
+/** Runs in the page. `untilDrawn` gives the time at which `#turn` matches and the GPU has drawn that frame. */
+function installWatch() {
+  window.untilDrawn = (/** @type {RegExp} */ pattern) => new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (!pattern.test(document.getElementById("turn")?.textContent)) return;
+      observer.disconnect();
+      // The page's own callback is ahead of this one.
       requestAnimationFrame(() => {
         const gl = document.getElementById("map").getContext("webgl2");
-        resolve(gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4)));
+        gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+        resolve(Date.now());
       });
-    };
-    check();
+    });
+    observer.observe(document, { childList: true, subtree: true });
   });
+  window.firstPicture = window.untilDrawn(/^\d/);
 }
 
 /** @param {number[]} times */
 function spread(times) {
   times.sort((a, b) => a - b);
-  return `median ${times[times.length >> 1].toFixed(0)} ms, longest ${times.at(-1).toFixed(0)} ms`;
+  return `shortest ${times[0]} ms, median ${times[times.length >> 1]} ms, longest ${times.at(-1)} ms`;
 }
 
 /** @param {import("playwright-core").Browser} browser */
 async function open(browser) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
-  const began = performance.now();
+  await page.addInitScript(installWatch);
+  const began = Date.now();
   const viewer = await startViewer(".", ...process.argv.slice(2));
   await page.goto(viewer.url);
-  await page.evaluate(untilDrawn, "^\\d");
-  return { page, viewer, began, firstPicture: performance.now() - began };
+  return { page, viewer, began, firstPicture: (await page.evaluate(() => window.firstPicture)) - began };
 }
 
 /**
  * @param {import("playwright-core").Page} page
  * @param {number} turn
  */
-async function seek(page, turn) {
-  const began = performance.now();
-  await page.evaluate((value) => {
+function seek(page, turn) {
+  return page.evaluate(async (value) => {
+    const began = Date.now();
     Object.assign(document.getElementById("timeline"), { value }).dispatchEvent(new Event("input"));
+    return (await window.untilDrawn(new RegExp(`^${value}$`))) - began;
   }, turn);
-  await page.evaluate(untilDrawn, `^${turn}$`);
-  return performance.now() - began;
 }
 
 /** @param {import("playwright-core").Page} page */
@@ -88,7 +91,7 @@ try {
   await page.keyboard.press("Space");
   await page.waitForFunction(() => /^(?!indexing)./.test(document.getElementById("status").textContent), null, { timeout: 0, polling: 250 });
   const last = Number(await page.getAttribute("#timeline", "max"));
-  console.log(`${last + 1} turns indexed in ${((performance.now() - began) / 1000).toFixed(0)} s`);
+  console.log(`${last + 1} turns indexed in ${((Date.now() - began) / 1000).toFixed(0)} s`);
 
   // The golden ratio scatters them over the replay, and over the turns between two snapshots.
   const [seeks, steps] = [[], []];

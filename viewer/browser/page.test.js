@@ -105,7 +105,7 @@ test("it loads, plays and seeks back, and shows the logged hash throughout", asy
   const turn = Number(await page.inputValue("#timeline"));
   assert.ok(Math.abs(turn - 150) < 5, `turn ${turn}`);
   await assertAt(page, "battle", turn);
-  for (const [key, expected] of [[",", turn - 1], [".", turn], ["ArrowRight", turn + 100], ["Home", 0], [",", 0], ["End", 599], [",", 598]]) {
+  for (const [key, expected] of [[",", turn - 1], [".", turn], ["ArrowRight", turn + 100], ["Home", 0], [".", 1], ["End", 599], [",", 598]]) {
     await page.keyboard.press(key);
     await assertAt(page, "battle", expected);
   }
@@ -127,11 +127,13 @@ test("it draws each side, hides one in the other's fog, and shows a clicked unit
   assert.ok(blue.length > 100 && orange.length > 100, `${blue.length} and ${orange.length} pixels`);
   await page.click("#map", { position: orange[0] });
   await says(page, "facts", /player1 · random/);
+  await page.click("#all-fields summary");
+  await says(page, "fields", "units.hp[");
   await page.keyboard.press("Escape");
   await page.locator("#unit").waitFor({ state: "hidden" });
 
   await page.selectOption("#eye", "0");
-  await page.waitForFunction(() => [...document.querySelectorAll("#log li")].every((line) => line.title.includes("0 · random")));
+  await page.waitForFunction(() => document.querySelector('#log [title*="0 · random"]') && !document.querySelector('#log [title*="1 · random"]'));
   assert.deepEqual([(await pixelsOf(page, BLUE)).length > 100, (await pixelsOf(page, ORANGE)).length], [true, 0]);
   await page.waitForURL(/#turn=20&player=0$/);
 
@@ -189,9 +191,14 @@ test("a live match is followed, and its names stay text there and in its replay"
   await passes(page, 30);
   guest.stdin.write("/pause\n/resume\n");
   await page.locator("#marks .pause").waitFor();
+  await page.keyboard.press("Space");
   await page.keyboard.press("Home");
+  await says(page, "turn", /^0$/);
+  const newest = Number(await page.getAttribute("#timeline", "max"));
   await page.locator('#live[aria-pressed="false"]').click();
-  await passes(page, Number(await page.getAttribute("#timeline", "max")));
+  await says(page, "turn", /^[1-9]/);
+  assert.ok(Number(await page.textContent("#turn")) >= newest);
+  await passes(page, newest + 10);
   guest.stdin.write("/resign\n");
   await says(page, "status", "player 0 won");
   await page.locator('#play[aria-pressed="false"]').waitFor();

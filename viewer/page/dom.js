@@ -37,21 +37,32 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** @type {WeakMap<HTMLElement, string>} */
+/** @type {WeakMap<HTMLElement, Map<string, Node[]>>} */
 const shownLists = new WeakMap();
 
 /**
- * Fills a list, unless it already shows these items.
+ * Fills a list. It draws only the items that are new, and leaves the others in place.
  * @template T
  * @param {HTMLElement} list
  * @param {T[]} items
  * @param {(item: T) => Node | Node[]} draw
  */
 export function setList(list, items, draw) {
-  const key = JSON.stringify(items);
-  if (shownLists.get(list) === key) return;
-  shownLists.set(list, key);
-  list.replaceChildren(...items.flatMap(draw));
+  const before = shownLists.get(list);
+  /** @type {Map<string, Node[]>} */
+  const now = new Map();
+  for (const item of items) {
+    let key = JSON.stringify(item);
+    while (now.has(key)) key += " again";
+    now.set(key, before?.get(key) ?? [draw(item)].flat());
+  }
+  shownLists.set(list, now);
+  before?.forEach((nodes, key) => now.has(key) || nodes.forEach((node) => list.removeChild(node)));
+  let next = /** @type {Node | null} */ (list.firstChild);
+  for (const node of [...now.values()].flat()) {
+    if (node === next) next = node.nextSibling;
+    else list.insertBefore(node, next);
+  }
 }
 
 /** @param {import("./protocol.js").Colour} colour */

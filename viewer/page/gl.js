@@ -44,6 +44,7 @@ export class Program {
       else if (type === gl.FLOAT_VEC4) gl.uniform4fv(location, value);
       else gl.uniform1iv(location, value);
     }
+    return this;
   }
 }
 
@@ -83,5 +84,38 @@ export class Texture {
     gl.activeTexture(gl.TEXTURE0 + this.#unit);
     gl.texImage2D(gl.TEXTURE_2D, 0, internal, width, height, 0, format, type, texels);
     return this;
+  }
+}
+
+/** A texture to draw into. */
+export class Target {
+  #gl;
+  texture;
+  #buffer;
+
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {Texture} texture
+   */
+  constructor(gl, texture) {
+    this.#gl = gl;
+    this.texture = texture;
+    this.#buffer = gl.createFramebuffer();
+    this.fill(() => gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture.handle, 0));
+  }
+
+  /** @param {() => void} draw */
+  fill(draw) {
+    this.#gl.bindFramebuffer(this.#gl.FRAMEBUFFER, this.#buffer);
+    draw();
+    this.#gl.bindFramebuffer(this.#gl.FRAMEBUFFER, null);
+  }
+
+  /** @param {number[]} size */
+  copyToCanvas([width, height]) {
+    const gl = this.#gl;
+    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, this.#buffer);
+    gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, gl.COLOR_BUFFER_BIT, gl.NEAREST);
+    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, null);
   }
 }

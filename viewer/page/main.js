@@ -30,6 +30,11 @@ function fail(text) {
   setText(byId("message"), text);
 }
 
+/** @param {string} cause */
+function cannotDraw(cause) {
+  fail(`The map cannot be drawn: ${cause}.`);
+}
+
 class Page {
   #match;
   #camera;
@@ -62,18 +67,28 @@ class Page {
     listenToCharts(player);
     this.#fillHeader();
     byId("deselect").onclick = () => player.select(null);
+    byId("all-fields").ontoggle = () => {
+      player.wantsFields = find("all-fields", HTMLDetailsElement).open;
+      player.select(player.selected);
+    };
     window.onhashchange = () => this.#obeyUrl();
     window.onresize = () => this.#onResize();
     this.#onResize();
     this.#begin();
 
-    const cannotDraw = (/** @type {string} */ cause) => fail(`The map cannot be drawn: ${cause}.`);
+    const onLoss = () => cannotDraw("the browser has taken WebGL away. Reload the page");
+    this.#tryToDraw(() => (this.#renderer = new Renderer(match, walls, onLoss)));
+    requestAnimationFrame((now) => this.#tick(now));
+  }
+
+  /** @param {() => void} draw */
+  #tryToDraw(draw) {
     try {
-      this.#renderer = new Renderer(match, walls, cannotDraw);
+      draw();
     } catch (error) {
+      this.#renderer = null;
       cannotDraw(error instanceof Error ? error.message : String(error));
     }
-    requestAnimationFrame((now) => this.#tick(now));
   }
 
   #fillHeader() {
@@ -135,7 +150,7 @@ class Page {
 
   /** @param {Frame} frame */
   #onFrame(frame) {
-    this.#renderer?.load(frame);
+    this.#tryToDraw(() => this.#renderer?.load(frame));
     setText(byId("turn"), frame.played > 0 ? String(frame.played - 1) : "start");
     setText(byId("hash"), frame.hash);
     this.#arePanelsStale = true;
@@ -159,7 +174,7 @@ class Page {
     const player = this.#player;
     player.tick(this.#timelineView.isDragged ? 0 : Math.max(0, now - this.#lastTick) / 1000);
     this.#lastTick = now;
-    this.#renderer?.draw(this.#camera, player.progress);
+    this.#tryToDraw(() => this.#renderer?.draw(this.#camera, player.progress));
     this.#timelineView.update();
     this.#writeUrl(now);
     const { shown, timeline, place } = player;

@@ -77,7 +77,7 @@ function showUnit(match, { unit }) {
   const { id, living } = unit;
   const pair = (/** @type {string[]} */ [name, value]) => [make("dt", name), make("dd", value)];
   const owner = typeof living?.player === "number" ? [["player", nameOf(match, living.player)]] : [];
-  setText(byId("unit-name"), living ? `${living.type}, unit ${id}` : `Unit ${id} is not alive at this turn`);
+  setText(byId("unit-name"), living ? `${living.type}, unit ${id}` : `Unit ${id} is not alive, or not in sight`);
   setList(byId("facts"), [...owner, ...(living?.facts ?? [])], pair);
   setList(byId("orders"), living?.orders ?? [], (order) => make("li", order));
   setList(byId("fields"), living?.fields ?? [], pair);

@@ -20,6 +20,7 @@ export class Player {
   eye = null;
   /** @type {number | null} */
   selected = null;
+  wantsFields = false;
   speed = 1;
   isPlaying = false;
   /** Whether it keeps up with a live match. */
@@ -163,9 +164,7 @@ export class Player {
     const wishes = this.#wishes;
     this.#askFrame({ played }, (frame) => {
       if (wishes === this.#wishes) {
-        const canGrow = !frame.complete && !this.#match.live;
-        const isAsNearAsCanBe = played < frame.first || (!canGrow && played > frame.played && frame.played >= frame.available - 1);
-        if (frame.played === played || isAsNearAsCanBe) this.wanted = null;
+        if (frame.settled) this.wanted = null;
         [this.selected, this.#pick] = [frame.unit?.id ?? null, null];
       }
       this.#clock = frame.played;
@@ -179,13 +178,14 @@ export class Player {
    * @param {(frame: Frame) => void} onFrame
    */
   #askFrame(place, onFrame) {
-    const view = { eye: this.eye, selected: this.selected, pick: this.#pick, fog: this.shown?.fog ?? null };
+    const view = { eye: this.eye, selected: this.selected, pick: this.#pick, fields: this.wantsFields, fog: this.shown?.fog ?? null };
     this.#connection.askFrame({ ...place, ...view }, onFrame);
   }
 
   /** @param {Frame} frame */
   #show(frame) {
     [this.shown, this.#next] = [frame, null];
+    this.#clock = Math.max(this.#clock, frame.played - frame.span);
     this.#listener.onFrame(frame);
   }
 }

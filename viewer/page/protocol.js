@@ -17,7 +17,7 @@
  * @property {number} height
  * @property {number} steps What a position counts, for each cell.
  * @property {Seat[]} players
- * @property {{look: number, half: number, colour: Colour | null}[]} types
+ * @property {{look: number, mobile: boolean, half: number, colour: Colour | null}[]} types
  * @property {string[]} resources
  * @property {boolean} economy
  * @property {number[]} lives The turns for which each kind of effect shows.
@@ -64,7 +64,9 @@
  * @property {number} first
  * @property {number} available
  * @property {boolean} complete
+ * @property {boolean} settled False if asking again would get nearer to the place that was asked for.
  * @property {number} sprites
+ * @property {number} structures The sprites, at the start, that are buildings and deposits.
  * @property {number} effects
  * @property {string | null} fog The fog's version.
  * @property {{units: number, stock: number[], supply: Point, defeated: boolean}[]} players
@@ -81,6 +83,7 @@
  * @property {number | null} eye
  * @property {number | null} selected
  * @property {[number, number, number] | null} pick
+ * @property {boolean} fields
  * @property {string | null} fog
  */
 

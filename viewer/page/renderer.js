@@ -1,15 +1,19 @@
 import { byId, find } from "./dom.js";
-import { Program, Texture } from "./gl.js";
+import { Program, Target, Texture } from "./gl.js";
 import { RECORD_WORDS } from "./protocol.js";
-import { BARS, BATCH, EFFECTS, FOG, RINGS, ROW, SPRITES, TERRAIN } from "./shaders.js";
+import { BARS, BATCH, DOTS, EFFECTS, FOG, RINGS, ROW, SPRITES, TERRAIN } from "./shaders.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Colour, Frame, Match } from "./protocol.js" */
+/** @typedef {typeof FOG} Sources */
 
 /** In CSS pixels. */
 const MINIMAP_SIDE = 150;
+const MINIMAP_MARGIN = 12;
+/** Below this radius in CSS pixels, a unit is a dot. */
+const LEAST_SHAPED = 4;
 const GRAIN_SIDE = 64;
-const UNITS = { records: [0], types: [1], walls: [2], grain: [3], fogBlocks: [4], light: [5] };
+const UNITS = { records: [0], types: [1], walls: [2], grain: [3], fogBlocks: [4], light: [5], backdrop: [6] };
 
 /** @param {Colour} colour */
 function shares(colour) {
@@ -21,10 +25,16 @@ export class Renderer {
   #canvas = find("map", HTMLCanvasElement);
   #gl;
   #match;
-  #programs;
+  #constants;
+  /** Each is linked when it is first needed, so that the first picture waits for few. @type {Map<Sources, Program>} */
+  #programs = new Map();
   #records;
   #fogBlocks;
-  #lightBuffer;
+  #light;
+  /** The terrain under its fog, which is drawn again only when the camera or the fog has changed. */
+  #backdrop;
+  #backdropDrawn = "";
+  #largestUnit;
   #paddedRecords = new Uint32Array();
   /** @type {Frame | null} */
   #frame = null;
@@ -35,18 +45,18 @@ export class Renderer {
    * Throws if the browser cannot draw this match.
    * @param {Match} match
    * @param {Uint8Array} walls A bit for each cell.
-   * @param {(cause: string) => void} onFailure
+   * @param {() => void} onLoss The browser may take WebGL away.
    */
-  constructor(match, walls, onFailure) {
+  constructor(match, walls, onLoss) {
     const gl = this.#canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
     if (!gl) throw new Error("this browser has no WebGL 2, or it is turned off");
     const [longestSide, limit] = [Math.max(match.width, match.height), gl.getParameter(gl.MAX_TEXTURE_SIZE)];
     if (longestSide > limit) throw new Error(`this browser's WebGL takes maps of up to ${limit} cells a side`);
-    this.#canvas.addEventListener("webglcontextlost", () => onFailure("the browser has taken WebGL away. Reload the page"));
+    this.#canvas.addEventListener("webglcontextlost", onLoss);
     this.#gl = gl;
     this.#match = match;
 
-    const constants = {
+    this.#constants = {
       ...UNITS,
       mapSize: [match.width, match.height],
       steps: [match.steps],
@@ -55,22 +65,15 @@ export class Renderer {
       palette: match.players.flatMap(({ colour, hollow }) => [...shares(colour), Number(hollow)]),
       lives: match.lives,
     };
-    const [fog, terrain, sprites, effects, bars, rings] = [FOG, TERRAIN, SPRITES, EFFECTS, BARS, RINGS].map((sources) => {
-      const program = new Program(gl, sources);
-      program.use(constants);
-      return program;
-    });
-    this.#programs = { fog, terrain, sprites, effects, bars, rings };
+    this.#largestUnit = Math.max(...match.types.map(({ mobile, half }) => (mobile ? half : 0)));
 
     gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
     uploadMatch(gl, match, walls);
     this.#records = new Texture(gl, UNITS.records[0], [gl.RGB32UI, gl.RGB_INTEGER, gl.UNSIGNED_INT]);
     this.#fogBlocks = new Texture(gl, UNITS.fogBlocks[0], [gl.RGBA32UI, gl.RGBA_INTEGER, gl.UNSIGNED_INT]);
     const light = new Texture(gl, UNITS.light[0], [gl.R8, gl.RED, gl.UNSIGNED_BYTE], { filter: gl.LINEAR });
-    this.#lightBuffer = gl.createFramebuffer();
-    gl.bindFramebuffer(gl.FRAMEBUFFER, this.#lightBuffer);
-    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, light.set(match.width, match.height, null).handle, 0);
-    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    this.#light = new Target(gl, light.set(match.width, match.height, null));
+    this.#backdrop = new Target(gl, new Texture(gl, UNITS.backdrop[0], [gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE]));
 
     const corners = Uint16Array.from({ length: 6 * BATCH }, (_, at) => 4 * Math.floor(at / 6) + [0, 1, 2, 2, 1, 3][at % 6]);
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
@@ -95,10 +98,8 @@ export class Renderer {
 
     const [gl, { width, height }] = [this.#gl, this.#match];
     this.#fogBlocks.set(Math.ceil(width / 8), Math.ceil(height / 8), frame.fogBlocks);
-    gl.bindFramebuffer(gl.FRAMEBUFFER, this.#lightBuffer);
     gl.viewport(0, 0, width, height);
-    this.#fillViewport(this.#programs.fog, {});
-    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    this.#light.fill(() => this.#fillViewport(FOG, {}));
   }
 
   /**
@@ -106,56 +107,109 @@ export class Renderer {
    * @param {number} progress
    */
   draw(camera, progress) {
-    const [gl, frame, { width, height }] = [this.#gl, this.#frame, this.#match];
     const picture = [camera.centre, camera.scale, camera.size, devicePixelRatio, progress].join();
-    if (!frame || picture === this.#drawn) return;
+    if (!this.#frame || picture === this.#drawn) return;
     this.#drawn = picture;
+    const moment = { progress: [progress], span: [this.#frame.span], hasFog: [Number(this.#frame.fog !== null)] };
+    this.#drawStage(this.#frame, camera, moment);
+    this.#drawMinimap(this.#frame, camera, moment);
+  }
 
-    const size = camera.size.map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
-    if (this.#canvas.width !== size[0] || this.#canvas.height !== size[1]) [this.#canvas.width, this.#canvas.height] = size;
-    const { sprites, effects, bars, rings, terrain } = this.#programs;
-    const common = { progress: [progress], span: [frame.span], hasFog: [Number(frame.fog !== null)] };
-    const view = { ...common, centre: camera.centre, viewport: size, scale: [camera.scale * devicePixelRatio], pixelRatio: [devicePixelRatio] };
-    const hasRings = frame.unit !== null || this.#match.desync !== null;
-    gl.viewport(0, 0, size[0], size[1]);
-    this.#fillViewport(terrain, view);
-    this.#drawRecords(sprites, view, 0, frame.sprites);
-    this.#drawRecords(effects, view, frame.sprites, frame.effects);
-    this.#drawRecords(bars, view, 0, frame.sprites);
-    if (hasRings) this.#drawRecords(rings, view, 0, frame.sprites);
+  /**
+   * @param {Frame} frame
+   * @param {Camera} camera
+   * @param {Record<string, number[]>} moment
+   */
+  #drawStage(frame, { centre, scale, size }, moment) {
+    const gl = this.#gl;
+    const viewport = size.map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
+    if (this.#canvas.width !== viewport[0] || this.#canvas.height !== viewport[1] || !this.#backdropDrawn) {
+      [this.#canvas.width, this.#canvas.height] = viewport;
+      this.#backdrop.texture.set(viewport[0], viewport[1], null);
+    }
+    const view = { ...moment, centre, viewport, scale: [scale * devicePixelRatio], pixelRatio: [devicePixelRatio] };
+    gl.viewport(0, 0, viewport[0], viewport[1]);
+    const backdrop = [centre, view.scale, viewport, frame.fog].join();
+    if (backdrop !== this.#backdropDrawn) this.#backdrop.fill(() => this.#fillViewport(TERRAIN, view));
+    this.#backdropDrawn = backdrop;
+    this.#backdrop.copyToCanvas(viewport);
 
-    const scale = MINIMAP_SIDE / Math.max(width, height);
-    const small = [width, height].map((side) => Math.round(Math.ceil(side * scale) * devicePixelRatio));
-    const overview = { ...common, centre: [width / 2, height / 2], viewport: small, scale: [scale * devicePixelRatio], pixelRatio: [0.8 * devicePixelRatio] };
-    const margin = Math.round(12 * devicePixelRatio);
-    gl.viewport(margin, margin, small[0], small[1]);
-    this.#fillViewport(terrain, overview);
-    this.#drawRecords(sprites, overview, 0, frame.sprites);
-    if (hasRings) this.#drawRecords(rings, { ...overview, pixelRatio: [0.6 * devicePixelRatio] }, 0, frame.sprites);
+    const shaped = this.#largestUnit * scale < LEAST_SHAPED ? frame.structures : frame.sprites;
+    this.#drawRecords(SPRITES, view, 0, shaped);
+    this.#drawDots(view, shaped, frame.sprites);
+    this.#drawRecords(EFFECTS, view, frame.sprites, frame.effects);
+    this.#drawRecords(BARS, view, 0, shaped);
+    this.#drawRings(view, frame);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {Camera} camera
+   * @param {Record<string, number[]>} moment
+   */
+  #drawMinimap(frame, camera, moment) {
+    const { width, height } = this.#match;
+    const [scale, margin] = [MINIMAP_SIDE / Math.max(width, height), Math.round(MINIMAP_MARGIN * devicePixelRatio)];
+    const viewport = [width, height].map((side) => Math.round(Math.ceil(side * scale) * devicePixelRatio));
+    const lens = { scale: [scale * devicePixelRatio], pixelRatio: [0.7 * devicePixelRatio] };
+    const view = { ...moment, ...lens, centre: [width / 2, height / 2], viewport };
+    this.#gl.viewport(margin, margin, viewport[0], viewport[1]);
+    this.#fillViewport(TERRAIN, view);
+    this.#drawDots(view, 0, frame.sprites);
+    this.#drawRings(view, frame);
     const [left, top] = camera.cellAt([0, 0]).map((part) => `${part * scale}px`);
     const [across, down] = camera.size.map((side) => `${(side / camera.scale) * scale}px`);
     Object.assign(byId("window").style, { left, top, width: across, height: down });
   }
 
   /**
-   * @param {Program} program
+   * @param {Record<string, number[]>} uniforms
+   * @param {Frame} frame
+   */
+  #drawRings(uniforms, frame) {
+    if (frame.unit || this.#match.desync) this.#drawRecords(RINGS, uniforms, 0, frame.sprites);
+  }
+
+  /**
+   * @param {Record<string, number[]>} uniforms
+   * @param {number} first
+   * @param {number} end
+   */
+  #drawDots(uniforms, first, end) {
+    this.#use(DOTS, uniforms);
+    this.#gl.enable(this.#gl.BLEND);
+    this.#gl.drawArrays(this.#gl.POINTS, first, end - first);
+  }
+
+  /**
+   * @param {Sources} sources
    * @param {Record<string, number[]>} uniforms
    */
-  #fillViewport(program, uniforms) {
-    program.use(uniforms);
+  #use(sources, uniforms) {
+    const program = this.#programs.get(sources) ?? new Program(this.#gl, sources).use(this.#constants);
+    this.#programs.set(sources, program.use(uniforms));
+  }
+
+  /**
+   * @param {Sources} sources
+   * @param {Record<string, number[]>} uniforms
+   */
+  #fillViewport(sources, uniforms) {
+    this.#use(sources, uniforms);
     this.#gl.disable(this.#gl.BLEND);
     this.#gl.drawArrays(this.#gl.TRIANGLES, 0, 3);
   }
 
   /**
-   * @param {Program} program
+   * @param {Sources} sources
    * @param {Record<string, number[]>} uniforms
    * @param {number} first
    * @param {number} count
    */
-  #drawRecords(program, uniforms, first, count) {
+  #drawRecords(sources, uniforms, first, count) {
     const gl = this.#gl;
-    program.use({ ...uniforms, firstRecord: [first], recordCount: [count] });
+    if (count === 0) return;
+    this.#use(sources, { ...uniforms, firstRecord: [first], recordCount: [count] });
     gl.enable(gl.BLEND);
     gl.drawElementsInstanced(gl.TRIANGLES, 6 * Math.min(count, BATCH), gl.UNSIGNED_SHORT, 0, Math.ceil(count / BATCH));
   }

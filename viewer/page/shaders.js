@@ -76,14 +76,18 @@ const vec4 NOWHERE = vec4(2.0, 2.0, 2.0, 1.0);
 vec2 corner, from, to;
 uvec4 bytes;
 
-// Returns false past the last record.
-bool read() {
-  int index = gl_InstanceID * ${BATCH} + (gl_VertexID >> 2), at = firstRecord + min(index, recordCount - 1);
-  uvec3 record = texelFetch(records, ivec2(at % ${ROW}, at / ${ROW}), 0).xyz;
-  corner = vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) * 2.0 - 1.0;
+void unpack(int at) {
+  uvec3 record = texelFetch(records, ivec2(at & ${ROW - 1}, at >> ${Math.log2(ROW)}), 0).xyz;
   from = vec2(record.x & 0xffffu, record.x >> 16) / steps;
   to = vec2(record.y & 0xffffu, record.y >> 16) / steps;
   bytes = uvec4(record.z) >> uvec4(0, 8, 16, 24) & 0xffu;
+}
+
+// For a quad. It returns false past the last record.
+bool read() {
+  int index = gl_InstanceID * ${BATCH} + (gl_VertexID >> 2);
+  unpack(firstRecord + min(index, recordCount - 1));
+  corner = vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) * 2.0 - 1.0;
   return index < recordCount;
 }
 
@@ -157,6 +161,24 @@ void main() {
   colour = over(vec4(DARK, 1.0) * 0.7 * detail * inside(body * radius - pixelRatio), fill, cover(body));
   if ((flags & REMEMBERED) != 0u) colour *= 0.45;
 }` };
+
+/** Sprites that are too small for a shape. Without a GPU, points cost a fraction of what quads do. */
+export const DOTS = { vertex: `${RECORDS}${SPRITE_FLAGS}
+flat out vec4 tint;
+flat out float radius;
+void main() {
+  unpack(gl_VertexID);
+  vec4 type = texelFetch(types, ivec2(bytes.x, 0), 0);
+  tint = vec4(int(type.x) == DEPOSIT ? texelFetch(types, ivec2(bytes.x, 1), 0).rgb : palette[bytes.y & 15u].rgb, 1.0);
+  tint *= (bytes.y & REMEMBERED) != 0u ? 0.45 : 1.0;
+  radius = max(type.y * scale * 0.92, pixelRatio);
+  gl_PointSize = 2.0 * radius + 1.0;
+  gl_Position = project(mix(from, to, progress), vec2(0.0));
+}`, fragment: `${COMMON}
+flat in vec4 tint;
+flat in float radius;
+out vec4 colour;
+void main() { colour = tint * inside(length(gl_PointCoord - 0.5) * (2.0 * radius + 1.0) - radius); }` };
 
 export const BARS = { vertex: `${RECORDS}${SPRITE_FLAGS}
 out float along;

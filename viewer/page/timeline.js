@@ -1,4 +1,4 @@
-import { blankCanvas, byId, clockTime, css, find, grouped, make, setList, setText } from "./dom.js";
+import { blankCanvas, byId, clockTime, css, find, grouped, make, setText } from "./dom.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Player } from "./player.js" */
@@ -38,7 +38,7 @@ export class TimelineView {
     this.#camera = camera;
     const [speed, goTo] = [find("speed", HTMLSelectElement), find("go-to", HTMLInputElement)];
     this.#slider.oninput = () => player.seek(this.#slider.valueAsNumber + 1);
-    this.#slider.onpointerdown = () => (this.#isDragged = true);
+    this.#slider.onpointerdown = (event) => (this.#isDragged = event.button === 0);
     this.#slider.onpointerup = this.#slider.onpointercancel = () => (this.#isDragged = false);
     byId("play").onclick = () => player.toggle();
     byId("back").onclick = () => player.step(-1);
@@ -79,8 +79,11 @@ export class TimelineView {
     setText(byId("status"), result ?? (live ? "" : `indexing: ${Math.floor(100 * shareOf(timeline, available))}%`));
     byId("live").hidden = !live || result !== null;
     this.#marks = this.#marksOf(timeline);
-    const placed = this.#marks.map((mark) => ({ mark, first, length }));
-    setList(byId("marks"), placed, ({ mark }) => this.#button(mark, timeline));
+    // The buttons stay, so that a click is not lost while the timeline grows.
+    const row = byId("marks");
+    while (row.childElementCount > this.#marks.length) row.lastElementChild?.remove();
+    while (row.childElementCount < this.#marks.length) row.append(make("button"));
+    row.querySelectorAll("button").forEach((button, index) => this.#dress(button, this.#marks[index], timeline));
     drawHeat(timeline);
   }
 
@@ -123,18 +126,18 @@ export class TimelineView {
   }
 
   /**
+   * @param {HTMLButtonElement} button
    * @param {Mark} mark
    * @param {Timeline} timeline
    */
-  #button(mark, timeline) {
-    const [button, start] = [make("button"), shareOf(timeline, mark.turn + 1)];
+  #dress(button, mark, timeline) {
+    const start = shareOf(timeline, mark.turn + 1);
     button.className = mark.kind;
     button.title = `${clockTime(mark.turn / this.#match.rate)}: ${mark.text}`;
     button.style.left = `${100 * start}%`;
     button.style.color = mark.colour ?? "";
-    if (mark.last !== undefined) button.style.width = `${100 * (shareOf(timeline, mark.last + 1) - start)}%`;
+    button.style.width = mark.last === undefined ? "" : `${100 * (shareOf(timeline, mark.last + 1) - start)}%`;
     button.onclick = () => this.#goTo(mark);
-    return button;
   }
 }
 

@@ -173,3 +173,28 @@ impl Chronicle {
 fn is_kill(is_finished: bool, hp: i32) -> bool {
     is_finished || hp <= 0
 }
+
+#[cfg(test)]
+mod tests {
+    use phalanx_engine::{
+        MatchSetup, Workers,
+        rts::{Map, Rules, Setup, World},
+    };
+
+    use super::*;
+
+    #[test]
+    fn battles_merge_past_their_limit_and_keep_every_death() {
+        let setup = Setup::battle(Map::open(32, 32).unwrap(), Rules::built_in(), 2, 2).unwrap();
+        let simulation = Simulation::start(&MatchSetup::new::<World>(2, setup), &Workers::single()).unwrap();
+        let mut chronicle = Chronicle::new(&simulation);
+        for index in 0..2000 {
+            chronicle.count_death(index * index + 200 * index, [0.0; 2]);
+            chronicle.mark(index, PlayerId(0), "pause", "pauses");
+            assert!((1..=MAX_BATTLES).contains(&chronicle.battles.len()));
+            assert!(index >= 200 || chronicle.battles.len() == index as usize + 1);
+        }
+        assert_eq!(chronicle.battles.iter().map(|battle| battle.deaths).sum::<u64>(), 2000);
+        assert_eq!(chronicle.marks.len(), MAX_MARKS);
+    }
+}

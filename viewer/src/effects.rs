@@ -31,15 +31,16 @@ impl Kind {
     pub const ALL: [Self; 7] =
         [Self::Strike, Self::AimedShot, Self::Route, Self::Missile, Self::Death, Self::Arrival, Self::Order];
 
-    /// The turns for which it shows, which are at most a second's.
+    /// The turns for which it shows.
     pub fn life(self, rate: Rate) -> TurnNumber {
-        let hundredths = match self {
-            Self::Strike | Self::Route | Self::Missile => 15,
-            Self::AimedShot | Self::Arrival | Self::Order => 60,
-            Self::Death => 100,
-        };
-        (rate.per_second() * hundredths / 100).max(2)
+        let is_brief = matches!(self, Self::Strike | Self::Route | Self::Missile);
+        if is_brief { (longest_life(rate) / 4).max(2) } else { longest_life(rate) }
     }
+}
+
+/// A picture needs the events of this many turns, so a seek runs at least as many.
+pub fn longest_life(rate: Rate) -> TurnNumber {
+    rate.per_second() * 3 / 5
 }
 
 #[derive(Clone, Copy)]

@@ -6,12 +6,12 @@ use std::{
     time::SystemTime,
 };
 
-use phalanx_engine::Workers;
+use phalanx_engine::{Workers, rts::World};
 use phalanx_replays::ReplayError;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use crate::{Tape, indexer, welcome::name_of};
+use crate::{Tape, indexer, words::name_of};
 
 const MAX_REPLAYS: usize = 10_000;
 const MAX_ENTRIES: usize = 200_000;
@@ -82,6 +82,7 @@ impl Folder {
 
 fn describe(path: &Path) -> Result<Value, ReplayError> {
     let mut reader = indexer::open(path)?;
+    reader.setup::<World>()?;
     let result = match reader.skim() {
         Ok(summary) => summary.conclusion.map_or("cut short".into(), |conclusion| conclusion.to_string()),
         Err(error) => error.to_string(),

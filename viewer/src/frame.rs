@@ -33,6 +33,9 @@ pub struct FrameRequest {
     selected: Option<UnitId>,
     /// A click and its reach, in cells. What it meets is selected.
     pick: Option<[f32; 3]>,
+    /// Whether the selected unit's fields are wanted. They cost a walk over the whole state.
+    #[serde(default)]
+    fields: bool,
     /// The version of the fog that the page has.
     fog: Option<String>,
 }
@@ -43,7 +46,7 @@ pub fn steps_per_cell(map: &Map) -> u32 {
 }
 
 pub fn answer(cursor: &mut Cursor, request: &FrameRequest) -> Result<Vec<u8>, SimulationError> {
-    cursor.go(request.from.unwrap_or(request.played), request.played)?;
+    let is_settled = cursor.go(request.from.unwrap_or(request.played), request.played)?;
     let Cursor { tape, simulation, stage, .. } = cursor;
     let (world, map) = (simulation.state(), simulation.context().map());
     let eye = request.eye.filter(|eye| world.player(*eye).is_some());
@@ -60,11 +63,12 @@ pub fn answer(cursor: &mut Cursor, request: &FrameRequest) -> Result<Vec<u8>, Si
     };
     let head = json!({
         "played": simulation.next_turn(), "span": scene.span, "hash": simulation.hash().to_string(),
-        "first": first, "available": available, "complete": is_complete,
+        "first": first, "available": available, "complete": is_complete, "settled": is_settled,
         "sprites": scene.sprites.len(), "effects": scene.effects.len(), "fog": fog_version,
+        "structures": scene.sprites.partition_point(|it| !simulation.context().rules()[it.unit.unit_type].is_unit()),
         "players": standings(simulation),
         "log": words::log(tape, simulation, eye),
-        "unit": selected.map(|id| inspect(simulation, id)).transpose()?,
+        "unit": selected.map(|id| inspect(simulation, id, eye, request.fields)).transpose()?,
     });
     let mut head = head.to_string().into_bytes();
     head.resize(head.len().next_multiple_of(4), b' ');

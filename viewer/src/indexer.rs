@@ -1,6 +1,11 @@
 //! Plays a replay onto a tape, on a thread of its own.
 
-use std::{fs::File, io::BufReader, path::Path, thread};
+use std::{
+    fs::File,
+    io::{self, BufReader},
+    path::Path,
+    thread,
+};
 
 use phalanx_engine::{Workers, rts::World};
 use phalanx_replays::{Playback, Reader, ReplayError};
@@ -17,7 +22,9 @@ impl Tape {
     /// Returns as soon as the replay's match has started. The tape then grows until the file ends or every clone is dropped.
     /// Anything that is wrong with the turns becomes one of its [`warnings`](Self::warnings).
     pub fn index(path: &Path, title: String, desync: Option<Desync>, workers: &Workers) -> Result<Self, ReplayError> {
-        let playback = Playback::<World, _>::start(open(path)?, workers)?;
+        // One core is left for the tabs and the browser.
+        let fewer = Workers::new((workers.threads() - 1).max(1), workers.vectors()).map_err(io::Error::other)?;
+        let playback = Playback::<World, _>::start(open(path)?, &fewer)?;
         // A pipe can be read only once.
         let length = path.is_file().then(|| open(path).ok()).flatten().map(|mut reader| {
             // The playback will meet the same damage, and report it.

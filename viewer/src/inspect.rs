@@ -1,16 +1,22 @@
 //! The panel of the selected unit.
 
 use phalanx_engine::{
-    SimulationError,
+    PlayerId, SimulationError,
     rts::{NEUTRAL, Order, UnitId},
 };
 use serde_json::{Value, json};
 
 use crate::{Simulation, scene::cells, words};
 
-pub fn inspect(simulation: &Simulation, id: UnitId) -> Result<Value, SimulationError> {
+pub fn inspect(
+    simulation: &Simulation,
+    id: UnitId,
+    eye: Option<PlayerId>,
+    wants_fields: bool,
+) -> Result<Value, SimulationError> {
     let (world, context) = (simulation.state(), simulation.context());
-    let Some(unit) = world.unit(id) else { return Ok(json!({"id": id, "living": null})) };
+    let seen = world.unit(id).filter(|_| eye.is_none_or(|eye| world.can_see(context, eye, id)));
+    let Some(unit) = seen else { return Ok(json!({"id": id, "living": null})) };
     let (rules, [x, y]) = (context.rules(), cells(unit.position));
     let (kind, resource) = (&rules[unit.unit_type], |index: u8| &rules.resources[usize::from(index)].name);
 
@@ -36,7 +42,7 @@ pub fn inspect(simulation: &Simulation, id: UnitId) -> Result<Value, SimulationE
         "at": [x, y],
         "facts": facts,
         "orders": orders,
-        "fields": simulation.fields()?.owned_by("unit", id.0.into()),
+        "fields": if wants_fields { simulation.fields()?.owned_by("unit", id.0.into()) } else { Vec::new() },
     });
     Ok(json!({"id": id, "living": living}))
 }

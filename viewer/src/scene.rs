@@ -151,7 +151,10 @@ impl Scene {
     /// Adds the way that a unit's orders, or a building's rally point, lay out.
     pub fn show_route(&mut self, simulation: &Simulation, id: UnitId) {
         let world = simulation.state();
-        let Some(unit) = world.unit(id).filter(|_| self.sprites.iter().any(|it| it.unit.id == id)) else { return };
+        let Some(unit) = world.unit(id).filter(|_| self.sprites.iter().any(|it| it.unit.id == id && !it.is_remembered))
+        else {
+            return;
+        };
         let rally = world.production(simulation.context(), id).and_then(|it| it.rally).map(Order::Rally);
         let goal = |order: Order| match order {
             Order::Attack(target) => world.unit(target).map(|it| it.position),

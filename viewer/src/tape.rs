@@ -11,11 +11,14 @@ use phalanx_engine::{
     rts::{Setup, UnitId},
     wire,
 };
-use phalanx_replays::{DEFAULT_SEEK_BUDGET, Metadata, PackedSnapshot, Snapshots};
+use phalanx_replays::{Metadata, PackedSnapshot, Snapshots};
 use serde::Serialize;
 
 use crate::{Simulation, Turn, chronicle::Chronicle};
 
+const SNAPSHOT_INTERVAL: TurnNumber = 50;
+/// At that interval, it holds 30 minutes of 10,000 units at 20 Hz.
+const SNAPSHOT_BUDGET: usize = 320 << 20;
 /// Days of sixteen players at 300 orders a minute.
 const MAX_COMMAND_BYTES: usize = 1 << 30;
 
@@ -75,8 +78,9 @@ struct Shared {
 pub(crate) struct Reel {
     pub first: TurnNumber,
     pub available: TurnNumber,
+    pub restarts: u32,
     /// The commands and notices of each turn that has any, encoded.
-    busy_turns: Vec<(TurnNumber, Box<[u8]>)>,
+    busy_turns: Vec<(TurnNumber, Arc<[u8]>)>,
     command_bytes: usize,
     snapshots: Snapshots<()>,
     pub chronicle: Chronicle,
@@ -90,9 +94,10 @@ impl Reel {
         Ok(Self {
             first: simulation.next_turn(),
             available: simulation.next_turn(),
+            restarts: 0,
             busy_turns: Vec::new(),
             command_bytes: 0,
-            snapshots: Snapshots::new(PackedSnapshot::of(simulation)?, (), DEFAULT_SEEK_BUDGET),
+            snapshots: Snapshots::new(PackedSnapshot::of(simulation)?, (), SNAPSHOT_INTERVAL, SNAPSHOT_BUDGET),
             chronicle: Chronicle::new(simulation),
             warnings: Vec::new(),
             result: None,
@@ -105,9 +110,10 @@ impl Reel {
         (self.first..self.available).contains(&number).then_some(turn)
     }
 
-    /// Newest first.
-    pub fn busy_turns_before(&self, played: TurnNumber) -> impl Iterator<Item = Turn> {
-        self.busy_turns[..self.busy_turns.partition_point(|(number, _)| *number < played)].iter().rev().map(decode)
+    /// Newest first. They are decoded as they are needed, and without the lock.
+    pub fn busy_turns_before(&self, played: TurnNumber, most: usize) -> impl Iterator<Item = Turn> + use<> {
+        let end = self.busy_turns.partition_point(|(number, _)| *number < played);
+        Vec::from(&self.busy_turns[end.saturating_sub(most)..end]).into_iter().rev().map(|busy| decode(&busy))
     }
 
     pub fn snapshot_before(&self, played: TurnNumber) -> PackedSnapshot {
@@ -115,7 +121,7 @@ impl Reel {
     }
 }
 
-fn decode((number, bytes): &(TurnNumber, Box<[u8]>)) -> Turn {
+fn decode((number, bytes): &(TurnNumber, Arc<[u8]>)) -> Turn {
     let mut turn = Turn::empty(*number);
     (turn.commands, turn.notices) = wire::decode(bytes).expect("this tape encoded it");
     turn
@@ -166,7 +172,7 @@ impl Tape {
 pub struct Feed(Tape);
 
 impl Feed {
-    /// Adds the turn that `simulation` has just run. If that is not the tape's next, the tape begins anew from there.
+    /// Adds the turn that `simulation` has just run. If that is not the tape's next, it [restarts](Self::restart).
     pub fn add(&mut self, turn: &Turn, simulation: &Simulation) -> Result<(), TapeError> {
         let (played, is_busy) = (simulation.next_turn(), !turn.commands.is_empty() || !turn.notices.is_empty());
         let (available, wants_snapshot) = {
@@ -174,13 +180,12 @@ impl Feed {
             (reel.available, reel.snapshots.wants(played))
         };
         if (turn.number, played) != (available, available + 1) {
-            *self.0.reel() = Reel::starting_at(simulation)?;
-            return Ok(());
+            return self.restart(simulation);
         }
         // Tabs need not wait for these.
         let snapshot = wants_snapshot.then(|| PackedSnapshot::of(simulation)).transpose()?;
         let encode = || postcard::to_allocvec(&(&turn.commands, &turn.notices)).expect("commands have an encoding");
-        let busy = is_busy.then(|| (turn.number, encode().into_boxed_slice()));
+        let busy = is_busy.then(|| (turn.number, Arc::<[u8]>::from(encode())));
 
         let mut reel = self.0.reel();
         reel.command_bytes += busy.as_ref().map_or(0, |busy| size_of_val(busy) + busy.1.len());
@@ -195,6 +200,13 @@ impl Feed {
         Ok(())
     }
 
+    /// Forgets the match so far, and goes on from this state.
+    pub fn restart(&mut self, simulation: &Simulation) -> Result<(), TapeError> {
+        let (fresh, mut reel) = (Reel::starting_at(simulation)?, self.0.reel());
+        *reel = Reel { restarts: reel.restarts + 1, warnings: std::mem::take(&mut reel.warnings), ..fresh };
+        Ok(())
+    }
+
     /// The page shows it above the map.
     pub fn warn(&mut self, warning: String) {
         self.0.reel().warnings.push(warning);
@@ -203,10 +215,16 @@ impl Feed {
     /// Ends the tape with the match's result, in words.
     pub fn finish(self, result: String) {
         self.0.reel().result = Some(result);
-        self.0.0.grown.notify_all();
     }
 
     pub(crate) fn is_abandoned(&self) -> bool {
         Arc::strong_count(&self.0.0) == 1
+    }
+}
+
+impl Drop for Feed {
+    fn drop(&mut self) {
+        self.0.reel().result.get_or_insert_with(|| "the viewer has stopped following the match".into());
+        self.0.0.grown.notify_all();
     }
 }

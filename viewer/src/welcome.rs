@@ -1,10 +1,9 @@
-//! What a page is told once about a match, and what it is told about the timeline.
+//! What a page is told once about a match.
 
 use phalanx_engine::{
     PlayerId,
     rts::{Cell, Map, UnitType},
 };
-use phalanx_replays::Metadata;
 use serde_json::{Value, json};
 
 use crate::{
@@ -12,11 +11,8 @@ use crate::{
     effects::Kind,
     frame::steps_per_cell,
     style::{self, Look},
+    words::name_of,
 };
-
-pub fn name_of(metadata: &Metadata, seat: PlayerId) -> String {
-    metadata.players.get(seat.index()).filter(|name| !name.is_empty()).cloned().unwrap_or(format!("player {seat}"))
-}
 
 pub fn welcome(tape: &Tape) -> Value {
     let (setup, label) = (tape.setup(), tape.label());
@@ -25,7 +21,10 @@ pub fn welcome(tape: &Tape) -> Value {
         let (colour, is_hollow) = (style::colour_of(seat), style::is_hollow(seat));
         json!({"name": name_of(&label.metadata, seat), "team": team, "colour": colour, "hollow": is_hollow})
     };
-    let kind = |kind: &UnitType| json!({"look": Look::of(kind) as u8, "half": style::half_width(kind), "colour": style::resource_colour(kind)});
+    let kind = |kind: &UnitType| {
+        let (look, half, colour) = (Look::of(kind) as u8, style::half_width(kind), style::resource_colour(kind));
+        json!({"look": look, "mobile": kind.is_unit(), "half": half, "colour": colour})
+    };
     let has_economy = setup.game.armies.iter().any(|army| {
         rules.find(&army.unit_type).is_ok_and(|kind| rules[kind].is_worker() || !rules[kind].trains.is_empty())
     });
@@ -47,13 +46,4 @@ pub fn walls(map: &Map) -> Vec<u8> {
     let cells = (0..map.height() as i32).flat_map(|y| (0..map.width() as i32).map(move |x| Cell::new(x, y)));
     cells.enumerate().for_each(|(index, cell)| bytes[index / 8] |= u8::from(!map.is_walkable(cell)) << (index % 8));
     bytes
-}
-
-pub fn timeline(tape: &Tape) -> Value {
-    let reel = tape.reel();
-    let length = tape.label().length.filter(|_| reel.result.is_none()).unwrap_or(0).max(reel.available);
-    json!({"timeline": {
-        "first": reel.first, "available": reel.available, "length": length,
-        "result": reel.result, "warnings": reel.warnings, "chronicle": reel.chronicle.to_json(),
-    }})
 }

@@ -1,9 +1,10 @@
-//! Commands and notices in words.
+//! Players, commands and notices in words.
 
 use phalanx_engine::{
     Notice, PlayerId,
     rts::{Command, Order, Point, Rules, UnitTypeId},
 };
+use phalanx_replays::Metadata;
 use serde_json::{Value, json};
 
 use crate::{Simulation, Tape, Turn, scene::is_ally};
@@ -11,6 +12,10 @@ use crate::{Simulation, Tape, Turn, scene::is_ally};
 const LOG_LINES: usize = 30;
 /// Bounds the search for the commands of a player who gives few.
 const LOG_TURNS: usize = 500;
+
+pub fn name_of(metadata: &Metadata, seat: PlayerId) -> String {
+    metadata.players.get(seat.index()).filter(|name| !name.is_empty()).cloned().unwrap_or(format!("player {seat}"))
+}
 
 pub fn point_of(order: Order) -> Option<Point> {
     match order {
@@ -73,8 +78,8 @@ pub fn notice(notice: Notice) -> Option<&'static str> {
 pub fn log(tape: &Tape, simulation: &Simulation, eye: Option<PlayerId>) -> Vec<Value> {
     let (rules, mut lines) = (simulation.context().rules(), Vec::new());
     let is_shown = |player: PlayerId| eye.is_none_or(|eye| is_ally(simulation, eye, player));
-    for Turn { number, commands, notices, .. } in tape.reel().busy_turns_before(simulation.next_turn()).take(LOG_TURNS)
-    {
+    let turns = tape.reel().busy_turns_before(simulation.next_turn(), LOG_TURNS);
+    for Turn { number, commands, notices, .. } in turns {
         let notices = notices.iter().filter_map(|(player, it)| Some((player, notice(*it)?.into())));
         let commands = commands.iter().rev().filter(|(player, _)| is_shown(*player));
         let texts = notices.chain(commands.map(|(player, it)| (player, command(it, rules))));

@@ -58,14 +58,8 @@ impl Live {
         Ok(Self { seat, dir, commentary: None, console: None })
     }
 
-    /// Returns once the relay has let this client in.
     pub fn await_welcome(&mut self) -> Result<()> {
-        let connection = self.seat.session.line();
-        while connection.client().terms().is_none() {
-            check_reached(connection)?;
-            connection.wait(LONGEST_SLEEP);
-        }
-        Ok(())
+        await_welcome(self.seat.session.line())
     }
 
     /// `traffic` turns the connection's own traffic into what is reported.
@@ -119,6 +113,15 @@ impl Live {
         }
         Ok(has_moved)
     }
+}
+
+/// Returns once the relay has let this client in.
+pub fn await_welcome(connection: &mut Connection<World>) -> Result<()> {
+    while connection.client().terms().is_none() {
+        check_reached(connection)?;
+        connection.wait(LONGEST_SLEEP);
+    }
+    Ok(())
 }
 
 /// Fails if the client has ended before its match began.

@@ -9,7 +9,7 @@ use super::canvas::paint;
 use crate::{
     Simulation,
     style::{self, Colour},
-    welcome::name_of,
+    words::name_of,
 };
 
 const FONT: (FontWeight, RasterHeight) = (FontWeight::Regular, RasterHeight::Size16);

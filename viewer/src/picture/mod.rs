@@ -9,7 +9,7 @@ use canvas::Canvas;
 use phalanx_engine::{PlayerId, TurnNumber};
 use phalanx_replays::Metadata;
 
-use crate::{Simulation, Turn, scene::Stage};
+use crate::{Simulation, Turn, effects::longest_life, scene::Stage};
 
 /// The pixels that a picture's longer side can have, without its caption.
 pub const PICTURE_SIZES: RangeInclusive<u32> = 64..=8192;
@@ -84,7 +84,7 @@ impl Painter {
         metadata: &Metadata,
     ) -> Result<Option<Vec<u8>>, PaintError> {
         let Some(turns_left) = self.turn.checked_sub(turn.number) else { return Ok(None) };
-        if turns_left < simulation.terms().rate.per_second() {
+        if turns_left < longest_life(simulation.terms().rate) {
             self.stage.follow(turn, simulation);
         }
         if turns_left == 1 {

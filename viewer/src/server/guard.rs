@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use axum::{
     extract::{Request, State},
-    http::{HeaderValue, StatusCode, header, uri::Authority},
+    http::{HeaderMap, HeaderValue, StatusCode, header, uri::Authority},
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -28,16 +28,26 @@ impl Hosts {
     }
 }
 
-pub async fn guard(State(hosts): State<Hosts>, request: Request, next: Next) -> Response {
-    let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
-    let is_own = |origin: &HeaderValue| origin.as_bytes().eq_ignore_ascii_case(format!("http://{host}").as_bytes());
-    let mut response = if !hosts.admit(host) {
-        (StatusCode::FORBIDDEN, "The Host is not this viewer's. Use the address that `phalanx watch` printed.")
-            .into_response()
-    } else if !request.headers().get_all(header::ORIGIN).iter().all(is_own) {
-        (StatusCode::FORBIDDEN, "The Origin is not this viewer's: only its own page may use it.").into_response()
+fn refusal(hosts: &Hosts, headers: &HeaderMap) -> Option<&'static str> {
+    let text = |name: &str| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let is_own =
+        |origin: &HeaderValue| origin.as_bytes().eq_ignore_ascii_case(format!("http://{}", text("host")).as_bytes());
+    // An image on another site sends no Origin. A link from there is welcome.
+    let is_embedded =
+        matches!(text("sec-fetch-site"), "cross-site" | "same-site") && text("sec-fetch-dest") != "document";
+    if !hosts.admit(text("host")) {
+        Some("The Host is not this viewer's. Use the address that `phalanx watch` printed.")
+    } else if is_embedded || !headers.get_all(header::ORIGIN).iter().all(is_own) {
+        Some("The Origin is not this viewer's: only its own page may use it.")
     } else {
-        next.run(request).await
+        None
+    }
+}
+
+pub async fn guard(State(hosts): State<Hosts>, request: Request, next: Next) -> Response {
+    let mut response = match refusal(&hosts, request.headers()) {
+        Some(cause) => (StatusCode::FORBIDDEN, cause).into_response(),
+        None => next.run(request).await,
     };
     let headers = [
         (header::CONTENT_SECURITY_POLICY, POLICY),

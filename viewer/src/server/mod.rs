@@ -48,7 +48,7 @@ struct Site {
     source: Mutex<Source>,
     tabs: Arc<Semaphore>,
     /// Listings read every file, so they take turns.
-    listing: Semaphore,
+    listing: Arc<Semaphore>,
 }
 
 impl Site {
@@ -67,7 +67,7 @@ impl Viewer {
     pub fn start(listener: TcpListener, name: &str, source: Source) -> io::Result<Self> {
         let hosts = guard::Hosts { name: name.into(), is_loopback: listener.local_addr()?.ip().is_loopback() };
         let tabs = Arc::new(Semaphore::new(tab::MAX_TABS));
-        let site = Arc::new(Site { source: Mutex::new(source), tabs, listing: Semaphore::new(1) });
+        let site = Arc::new(Site { source: Mutex::new(source), tabs, listing: Arc::new(Semaphore::new(1)) });
         let router = Router::new()
             .route("/", get(front_page))
             .route("/replays", get(list))
@@ -103,8 +103,10 @@ async fn front_page(State(site): State<Arc<Site>>, Query(choice): Query<Choice>)
 
 async fn list(State(site): State<Arc<Site>>) -> Response {
     let Source::Folder(folder) = site.source() else { return StatusCode::NOT_FOUND.into_response() };
-    let _turn = site.listing.acquire().await;
-    spawn_blocking(move || folder.list()).await.map(Json).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR).into_response()
+    let turn = site.listing.clone().acquire_owned().await;
+    // The work goes on if its request is dropped, so the turn must too.
+    let listed = spawn_blocking(move || (folder.list(), turn).0).await;
+    listed.map(Json).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR).into_response()
 }
 
 async fn socket(State(site): State<Arc<Site>>, Query(choice): Query<Choice>, upgrade: WebSocketUpgrade) -> Response {

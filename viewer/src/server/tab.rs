@@ -12,7 +12,7 @@ use crate::{
     Tape,
     cursor::Cursor,
     frame::{self, FrameRequest},
-    welcome::{timeline, walls, welcome},
+    welcome::{walls, welcome},
 };
 
 /// Each has a simulation.
@@ -72,6 +72,15 @@ fn answer_to(request: &Request, cursor: &mut Cursor) -> Result<Message, Failure>
         Request::Frame(request) => Message::Binary(frame::answer(cursor, request)?.into()),
         Request::Timeline => text(timeline(&cursor.tape)),
     })
+}
+
+fn timeline(tape: &Tape) -> Value {
+    let reel = tape.reel();
+    let length = tape.label().length.filter(|_| reel.result.is_none()).unwrap_or(0).max(reel.available);
+    json!({"timeline": {
+        "first": reel.first, "available": reel.available, "length": length,
+        "result": reel.result, "warnings": reel.warnings, "chronicle": reel.chronicle.to_json(),
+    }})
 }
 
 async fn await_tape(socket: &mut WebSocket, site: &Site, replay: Option<String>) -> Result<Tape, Failure> {

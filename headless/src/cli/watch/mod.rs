@@ -51,23 +51,25 @@ pub struct Watch {
 
 impl Watch {
     pub fn run(self, output: Output) -> Result<Verdict> {
-        let (workers, interrupt) = (self.tuning.workers()?, Interrupt::catch()?);
+        let workers = self.tuning.workers()?;
         let path = self.subject.clone().unwrap_or_else(|| desync::replay_beside(&self.desync[0]));
         let ticket = ticket_in(&path)?;
         ensure!(self.via.is_none() || ticket.is_some(), "--via needs a ticket");
         ensure!(self.desync.is_empty() || ticket.is_none() && !path.is_dir(), "--desync needs a replay file");
-        let (_viewer, tape) = if let Some(ticket) = ticket {
+        if let Some(ticket) = ticket {
             let ticket = self.via.clone().into_iter().fold(ticket, Ticket::via);
-            (spectator::watch(ticket, &workers, &interrupt, |source| self.serve(source, output))?, None)
-        } else if path.is_dir() {
+            return spectator::watch(ticket, &workers, |source| self.serve(source, output)).map(|()| Verdict::Fine);
+        }
+        let (source, tape) = if path.is_dir() {
             path.read_dir().with_context(|| format!("cannot read {}", path.display()))?;
-            (self.serve(Source::Folder(Arc::new(Folder::new(&path, &workers))), output)?, None)
+            (Source::Folder(Arc::new(Folder::new(&path, &workers))), None)
         } else {
             let find = || desync::find(&self.desync, &path, self.tuning);
             let desync = (!self.desync.is_empty()).then(find).transpose()?;
             let tape = in_file(&path, Tape::index(&path, path.display().to_string(), desync, &workers))?;
-            (self.serve(Source::Tape(tape.clone()), output)?, Some(tape))
+            (Source::Tape(tape.clone()), Some(tape))
         };
+        let (interrupt, _viewer) = (Interrupt::catch()?, self.serve(source, output)?);
         let mut said = 0;
         while !interrupt.is_raised() {
             for warning in tape.iter().flat_map(Tape::warnings).skip(said) {

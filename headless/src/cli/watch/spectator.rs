@@ -1,7 +1,9 @@
 //! `phalanx watch TICKET`
 
+use std::thread;
+
 use anyhow::Result;
-use phalanx_viewer::{Feed, Label, Source, Tape, Viewer};
+use phalanx_viewer::{Feed, Label, Source, Tape, TapeError, Viewer};
 
 use crate::{
     Session,
@@ -9,11 +11,11 @@ use crate::{
         commentary::Commentary,
         interrupt::Interrupt,
         join::start_driver,
-        live::{LONGEST_SLEEP, check_reached},
+        live::{LONGEST_SLEEP, await_welcome, check_reached},
         output::note,
     },
     conclusion_of,
-    engine::{Workers, rts::World},
+    engine::{Simulation, Workers, rts::World},
     net::{
         ClientConfig, Ending, Identity, Role,
         quic::{Connection, Ticket},
@@ -22,59 +24,52 @@ use crate::{
 
 type Spectator = Session<World, Connection<World>>;
 
-/// Follows the match to its end, and returns the viewer that still shows it. `serve` is called once the relay has let us in.
-pub fn watch(
-    ticket: Ticket,
-    workers: &Workers,
-    interrupt: &Interrupt,
-    serve: impl FnOnce(Source) -> Result<Viewer>,
-) -> Result<Viewer> {
+/// Shows the match until Ctrl-C. `serve` is called once the relay has let the spectator in.
+pub fn watch(ticket: Ticket, workers: &Workers, serve: impl FnOnce(Source) -> Result<Viewer>) -> Result<()> {
     let (driver, identity) = (start_driver()?, Identity::new(Role::Spectator, "viewer"));
     let mut session = Session::new(Connection::open(&driver, ticket, identity, ClientConfig::default())?, workers);
-    while session.client().terms().is_none() && !interrupt.is_raised() {
-        check_reached(session.line())?;
-        session.line().wait(LONGEST_SLEEP);
-    }
-    let viewer = serve(Source::Waiting("Waiting for the match to start".into()))?;
+    await_welcome(session.line())?;
+    let (interrupt, viewer) = (Interrupt::catch()?, serve(Source::Waiting("Waiting for the match to start".into()))?);
     let (mut feed, mut commentary) = (None::<Feed>, Commentary::new());
-    loop {
+    let trouble = loop {
         if interrupt.is_raised() {
             session.client().leave();
         }
         // One more round after the ending does what came with it.
-        let has_ended = session.client().ending().is_some();
+        let ending = session.client().ending().cloned();
         let now = session.line().now();
         let has_moved = session.step(now)?;
         commentary.follow(&mut session);
-        if let (Some(feed), Some(turn), Some(simulation)) =
-            (&mut feed, session.new_turns().last(), session.simulation())
-        {
-            feed.add(turn, simulation)?;
-        } else if feed.is_none() && session.client().has_started() {
+        if feed.is_none() && session.client().has_started() {
             feed = begin(&mut session, &viewer, workers)?;
         }
-        if !has_moved && has_ended {
-            break;
-        } else if !has_moved {
-            session.line().wait(LONGEST_SLEEP);
+        if let Some(Err(error)) = feed.as_mut().filter(|_| has_moved).map(|feed| pass_on(&mut session, feed)) {
+            session.client().leave();
+            break Some(error.to_string());
         }
-    }
+        match ending {
+            _ if has_moved => {}
+            Some(Ending::Completed(..)) => break None,
+            Some(ending) => break Some(ending.to_string()),
+            None => session.line().wait(LONGEST_SLEEP),
+        }
+    };
     drop(commentary);
-    let ending = session.client().ending().cloned();
-    match feed {
-        Some(mut feed) if !interrupt.is_raised() => {
-            let result = conclusion_of(ending.as_ref()).to_string();
-            if let Some(ending) = ending.filter(|ending| !matches!(ending, Ending::Completed(..))) {
-                note(format_args!("warning: {ending}"));
-                feed.warn(ending.to_string());
-            }
-            note(format_args!("the match is over: {result}. The page still shows it"));
-            feed.finish(result);
-        }
-        None if !interrupt.is_raised() => check_reached(session.line())?,
-        _ => {}
+    if interrupt.is_raised() {
+        return Ok(());
     }
-    Ok(viewer)
+    let Some(mut feed) = feed else { return check_reached(session.line()) };
+    if let Some(trouble) = trouble {
+        note(format_args!("warning: {trouble}"));
+        feed.warn(trouble);
+    }
+    let result = conclusion_of(session.client().ending()).to_string();
+    note(format_args!("the match is over: {result}. The page still shows it"));
+    feed.finish(result);
+    while !interrupt.is_raised() {
+        thread::sleep(LONGEST_SLEEP);
+    }
+    Ok(())
 }
 
 fn begin(session: &mut Spectator, viewer: &Viewer, workers: &Workers) -> Result<Option<Feed>> {
@@ -85,8 +80,19 @@ fn begin(session: &mut Spectator, viewer: &Viewer, workers: &Workers) -> Result<
     label.metadata.players =
         seats.map(|seat| seat.as_ref().map(|it| it.profile.name.clone()).unwrap_or_default()).collect();
     drop(client);
-    let Some((setup, simulation)) = session.setup().zip(session.simulation()) else { return Ok(None) };
-    let (tape, feed) = Tape::begin(setup, simulation, label, workers)?;
+    let Some((setup, present)) = session.setup().zip(session.simulation()) else { return Ok(None) };
+    // The step that saw the match start may have run its first turn too.
+    let opening = (present.next_turn() == 1).then(|| Simulation::start(setup, workers)).transpose()?;
+    let (tape, feed) = Tape::begin(setup, opening.as_ref().unwrap_or(present), label, workers)?;
     viewer.show(Source::Tape(tape));
     Ok(Some(feed))
+}
+
+/// A spectator's step runs one turn, or else a referee has replaced its state.
+fn pass_on(session: &mut Spectator, feed: &mut Feed) -> Result<(), TapeError> {
+    let has_diverged = session.poll_divergence().is_some();
+    match (session.new_turns(), session.simulation()) {
+        ([turn], Some(simulation)) if !has_diverged => feed.add(turn, simulation),
+        (_, simulation) => simulation.map_or(Ok(()), |simulation| feed.restart(simulation)),
+    }
 }

@@ -14,6 +14,7 @@ mod resume;
 mod script;
 mod skirmish;
 mod tab;
+mod tape;
 mod watch;
 
 use std::{fs, path::PathBuf, process::Command};

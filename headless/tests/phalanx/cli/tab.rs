@@ -46,8 +46,7 @@ impl Viewer<'_> {
     }
 
     pub fn connect(&self, query: &str) -> Tab {
-        let stream = TcpStream::connect(&self.address).unwrap();
-        Tab(tungstenite::client(format!("ws://{}/socket{query}", self.address), stream).unwrap().0)
+        Tab::connect(&self.address, query)
     }
 
     /// A tab that is ready to ask, and what it was told of the match.
@@ -59,6 +58,14 @@ impl Viewer<'_> {
 }
 
 impl Tab {
+    pub fn connect(address: &str, query: &str) -> Self {
+        Self(
+            tungstenite::client(format!("ws://{address}/socket{query}"), TcpStream::connect(address).unwrap())
+                .unwrap()
+                .0,
+        )
+    }
+
     pub fn hear(&mut self) -> Value {
         serde_json::from_str(self.0.read().unwrap().to_text().unwrap()).unwrap()
     }

@@ -65,13 +65,14 @@ fn a_players_view_has_their_fog_and_a_click_has_the_units_orders() {
     assert!(tab.frame(json!({"played": 5, "eye": 1, "fog": own.head["fog"]})).fog.is_empty());
 
     let [.., x, y] = all.sprites()[0].0.map(|part| f64::from(part) / number(&welcome["steps"]));
-    let unit = tab.frame(json!({"played": 5, "pick": [x, y, 0.1]})).head["unit"].take();
+    let unit = tab.frame(json!({"played": 5, "pick": [x, y, 0.1], "fields": true})).head["unit"].take();
     assert_eq!(
         (&unit["id"], &unit["living"]["orders"]),
         (&json!(0), &json!(["move to 9, 1", "patrol to 1, 3", "patrol to 9, 1"]))
     );
     assert!(unit["living"]["fields"].as_array().unwrap().contains(&json!(["units.hp[0]", "40"])), "{unit}");
     assert!(tab.frame(json!({"played": 5, "pick": [x, y, 0.1], "eye": 1})).head["unit"].is_null());
+    assert!(tab.frame(json!({"played": 5, "selected": 0, "eye": 1})).head["unit"]["living"].is_null());
     assert!(tab.frame(json!({"played": 5, "selected": u32::MAX, "eye": 200})).head["unit"]["living"].is_null());
 }
 
@@ -168,6 +169,10 @@ fn only_its_own_page_is_served_and_only_so_many_tabs() {
         for path in ["/", "/socket", "/main.js"] {
             assert!(viewer.request(path, &format!("Host: {host}")).starts_with("HTTP/1.1 403"), "{path} {host}");
         }
+    }
+    for (kind, status) in [("image", "403"), ("document", "200")] {
+        let headers = format!("Host: localhost\r\nSec-Fetch-Site: cross-site\r\nSec-Fetch-Dest: {kind}");
+        assert!(viewer.request("/", &headers).starts_with(&format!("HTTP/1.1 {status}")), "{kind}");
     }
     assert!(viewer.request("/..%2FCargo.toml", &own).starts_with("HTTP/1.1 404"));
     desk.is_refused(&format!("watch out/match.replay --listen {}", viewer.address), "the port is busy");
