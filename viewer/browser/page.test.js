@@ -11,6 +11,7 @@ import { launchBrowser, PHALANX, startViewer } from "./harness.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const [BLUE, ORANGE, ALARM] = [[0x56, 0xb4, 0xe9], [0xe6, 0x9f, 0x00], [0xff, 0x6f, 0xd8]];
+const WALL = [0x45, 0x50, 0x5f];
 const desk = mkdtempSync(join(tmpdir(), "phalanx-"));
 let browser;
 
@@ -125,6 +126,11 @@ test("it draws each side, hides one in the other's fog, and shows a clicked unit
   await assertAt(page, "battle", 20);
   const [blue, orange] = [await pixelsOf(page, BLUE), await pixelsOf(page, ORANGE)];
   assert.ok(blue.length > 100 && orange.length > 100, `${blue.length} and ${orange.length} pixels`);
+  await page.keyboard.press(".");
+  await assertAt(page, "battle", 21);
+  assert.ok((await pixelsOf(page, WALL)).length > 5000, "a later frame has lost the terrain");
+  await page.keyboard.press(",");
+  await assertAt(page, "battle", 20);
   await page.click("#map", { position: orange[0] });
   await says(page, "facts", /player1 · random/);
   await page.click("#all-fields summary");

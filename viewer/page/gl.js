@@ -110,12 +110,4 @@ export class Target {
     draw();
     this.#gl.bindFramebuffer(this.#gl.FRAMEBUFFER, null);
   }
-
-  /** @param {number[]} size */
-  copyToCanvas([width, height]) {
-    const gl = this.#gl;
-    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, this.#buffer);
-    gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, gl.COLOR_BUFFER_BIT, gl.NEAREST);
-    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, null);
-  }
 }

@@ -1,7 +1,7 @@
 import { byId, find } from "./dom.js";
 import { Program, Target, Texture } from "./gl.js";
 import { RECORD_WORDS } from "./protocol.js";
-import { BARS, BATCH, DOTS, EFFECTS, FOG, RINGS, ROW, SPRITES, TERRAIN } from "./shaders.js";
+import { BACKDROP, BARS, BATCH, DOTS, EFFECTS, FOG, RINGS, ROW, SPRITES, TERRAIN } from "./shaders.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Colour, Frame, Match } from "./protocol.js" */
@@ -132,7 +132,7 @@ export class Renderer {
     const backdrop = [centre, view.scale, viewport, frame.fog].join();
     if (backdrop !== this.#backdropDrawn) this.#backdrop.fill(() => this.#fillViewport(TERRAIN, view));
     this.#backdropDrawn = backdrop;
-    this.#backdrop.copyToCanvas(viewport);
+    this.#fillViewport(BACKDROP, view);
 
     const shaped = this.#largestUnit * scale < LEAST_SHAPED ? frame.structures : frame.sprites;
     this.#drawRecords(SPRITES, view, 0, shaped);

@@ -66,6 +66,12 @@ void main() {
   colour = vec4(mix(mix(DARK, wall * 0.7, inside(edge - pixelRatio)), lit, inside(edge)), 1.0);
 }` };
 
+/** A copy by `blitFramebuffer` would do, but Chromium loses that when it is a frame's first step. */
+export const BACKDROP = { vertex: WHOLE_VIEWPORT, fragment: `${COMMON}
+uniform sampler2D backdrop;
+out vec4 colour;
+void main() { colour = texelFetch(backdrop, ivec2(gl_FragCoord.xy), 0); }` };
+
 const RECORDS = `${COMMON}
 uniform usampler2D records;
 uniform sampler2D types;
@@ -165,20 +171,24 @@ void main() {
 /** Sprites that are too small for a shape. Without a GPU, points cost a fraction of what quads do. */
 export const DOTS = { vertex: `${RECORDS}${SPRITE_FLAGS}
 flat out vec4 tint;
-flat out float radius;
+flat out float radius, hollowness;
 void main() {
   unpack(gl_VertexID);
   vec4 type = texelFetch(types, ivec2(bytes.x, 0), 0);
   tint = vec4(int(type.x) == DEPOSIT ? texelFetch(types, ivec2(bytes.x, 1), 0).rgb : palette[bytes.y & 15u].rgb, 1.0);
   tint *= (bytes.y & REMEMBERED) != 0u ? 0.45 : 1.0;
+  hollowness = int(type.x) == DEPOSIT ? 0.0 : palette[bytes.y & 15u].a;
   radius = max(type.y * scale * 0.92, pixelRatio);
   gl_PointSize = 2.0 * radius + 1.0;
   gl_Position = project(mix(from, to, progress), vec2(0.0));
 }`, fragment: `${COMMON}
 flat in vec4 tint;
-flat in float radius;
+flat in float radius, hollowness;
 out vec4 colour;
-void main() { colour = tint * inside(length(gl_PointCoord - 0.5) * (2.0 * radius + 1.0) - radius); }` };
+void main() {
+  float reach = length(gl_PointCoord - 0.5) * (2.0 * radius + 1.0);
+  colour = over(tint, DARK, hollowness * inside(reach - 0.5 * radius)) * inside(reach - radius);
+}` };
 
 export const BARS = { vertex: `${RECORDS}${SPRITE_FLAGS}
 out float along;
