@@ -110,6 +110,9 @@ test("it loads, plays and seeks back, and shows the logged hash throughout", asy
     await page.keyboard.press(key);
     await assertAt(page, "battle", expected);
   }
+  await page.fill("#go-to", "0:10");
+  await page.keyboard.press("Enter");
+  await assertAt(page, "battle", 199);
   await page.fill("#go-to", "321");
   await page.keyboard.press("Enter");
   await page.waitForURL(/#turn=321$/);
@@ -195,7 +198,9 @@ test("a live match is followed, and its names stay text there and in its replay"
   await says(page, "message", "Waiting for the match to start");
   const guest = start(`join ${ticket} --bot idle --console --name`, MARKUP);
   await passes(page, 30);
-  guest.stdin.write("/pause\n/resume\n");
+  guest.stdin.write("/pause\n");
+  await says(page, "message", "paused by player 1");
+  guest.stdin.write("/resume\n");
   await page.locator("#marks .pause").waitFor();
   await page.keyboard.press("Space");
   await page.keyboard.press("Home");

@@ -39,6 +39,10 @@ export class Connection {
     };
   }
 
+  get isOver() {
+    return this.#isOver;
+  }
+
   get isFree() {
     return !this.#isOver && !this.#onAnswer;
   }

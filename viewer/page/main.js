@@ -184,7 +184,8 @@ class Page {
       if (timeline) moveChartCursors(timeline, shown.played);
     }
     const isIndexing = shown && place > Math.max(shown.available, timeline?.available ?? 0);
-    setText(byId("message"), failure || (!shown ? "Loading" : isIndexing ? `Indexing up to turn ${place - 1}` : ""));
+    const wait = isIndexing ? `Indexing up to turn ${place - 1}` : player.isFollowing && timeline?.wait;
+    setText(byId("message"), failure || (shown ? wait || "" : "Loading"));
     requestAnimationFrame((later) => this.#tick(later));
   }
 }
@@ -192,5 +193,8 @@ class Page {
 const connection = new Connection({
   onWaiting: (reason) => setText(byId("message"), reason),
   onWelcome: (match, walls) => new Page(match, walls),
-  onEnd: fail,
+  onEnd: (cause) => {
+    fail(cause);
+    byId("controls").inert = byId("eye").inert = true;
+  },
 });

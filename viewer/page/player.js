@@ -125,6 +125,7 @@ export class Player {
 
   /** @param {number} seconds Since the last tick. */
   tick(seconds) {
+    if (this.#connection.isOver) [this.wanted, this.isPlaying] = [null, false];
     if (this.isPlaying && this.shown && this.wanted === null) {
       const { rate } = this.#match;
       this.#turnsPerTick = Math.min(seconds, LONGEST_TICK_SECONDS) * this.speed * rate;

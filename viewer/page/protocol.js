@@ -43,6 +43,7 @@
  * @property {number} length
  * @property {string | null} result There is one once the tape has stopped growing.
  * @property {string[]} warnings
+ * @property {string | null} wait Why a live match stands still.
  * @property {Chronicle} chronicle
  */
 

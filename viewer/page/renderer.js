@@ -79,11 +79,6 @@ export class Renderer {
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, corners, gl.STATIC_DRAW);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
-
-    const minimap = byId("minimap");
-    minimap.hidden = false;
-    minimap.style.width = `${Math.ceil((MINIMAP_SIDE * match.width) / longestSide)}px`;
-    minimap.style.height = `${Math.ceil((MINIMAP_SIDE * match.height) / longestSide)}px`;
   }
 
   /** @param {Frame} frame */
@@ -149,8 +144,11 @@ export class Renderer {
    */
   #drawMinimap(frame, camera, moment) {
     const { width, height } = this.#match;
-    const [scale, margin] = [MINIMAP_SIDE / Math.max(width, height), Math.round(MINIMAP_MARGIN * devicePixelRatio)];
-    const viewport = [width, height].map((side) => Math.round(Math.ceil(side * scale) * devicePixelRatio));
+    const scale = Math.min(MINIMAP_SIDE, 0.3 * Math.min(...camera.size)) / Math.max(width, height);
+    const [sides, margin] = [[width, height].map((side) => Math.ceil(side * scale)), Math.round(MINIMAP_MARGIN * devicePixelRatio)];
+    const viewport = sides.map((side) => Math.round(side * devicePixelRatio));
+    byId("minimap").hidden = false;
+    Object.assign(byId("minimap").style, { width: `${sides[0]}px`, height: `${sides[1]}px` });
     const lens = { scale: [scale * devicePixelRatio], pixelRatio: [0.7 * devicePixelRatio] };
     const view = { ...moment, ...lens, centre: [width / 2, height / 2], viewport };
     this.#gl.viewport(margin, margin, viewport[0], viewport[1]);

@@ -47,9 +47,10 @@ export class TimelineView {
     speed.value = "1";
     speed.onchange = () => (player.speed = Number(speed.value));
     goTo.onkeydown = (event) => {
-      if (event.key !== "Enter" || Number.isNaN(goTo.valueAsNumber)) return;
+      if (event.key !== "Enter" || !goTo.reportValidity()) return;
+      const parts = goTo.value.split(":").map(Number);
       player.pause();
-      player.seek(goTo.valueAsNumber + 1);
+      player.seek(parts.length === 1 ? parts[0] + 1 : match.rate * parts.reduce((sum, part) => 60 * sum + part));
       goTo.value = "";
       goTo.blur();
     };
@@ -62,20 +63,20 @@ export class TimelineView {
 
   /** Call it on every tick. */
   update() {
-    const { place, isPlaying, isFollowing, shown } = this.#player;
+    const { place, isPlaying, isFollowing, shown, timeline } = this.#player;
     if (!this.#isDragged && this.#slider.valueAsNumber !== place - 1) this.#slider.value = String(place - 1);
     for (const [id, isOn] of Object.entries({ play: isPlaying, live: isFollowing })) {
       if (byId(id).ariaPressed !== String(isOn)) byId(id).ariaPressed = String(isOn);
     }
     setText(byId("time"), clockTime((shown?.played ?? 0) / this.#match.rate));
+    setText(byId("length"), clockTime(Math.max(shown?.played ?? 0, timeline?.length ?? 0) / this.#match.rate));
   }
 
   /** @param {Timeline} timeline */
   show(timeline) {
     const { first, available, length, result } = timeline;
-    const { live, rate } = this.#match;
+    const { live } = this.#match;
     [this.#slider.min, this.#slider.max] = [String(first), String(Math.max(first, length - 1))];
-    setText(byId("length"), clockTime(length / rate));
     setText(byId("status"), result ?? (live ? "" : `indexing: ${Math.floor(100 * shareOf(timeline, available))}%`));
     byId("live").hidden = !live || result !== null;
     this.#marks = this.#marksOf(timeline);

@@ -68,12 +68,12 @@ impl Folder {
     pub(crate) fn open(&self, name: &str) -> Result<Tape, String> {
         let found = self.replays().0.into_iter().find(|(listed, _)| listed == name);
         let (_, path) = found.ok_or_else(|| format!("the folder has no replay {name:?}"))?;
-        let metadata = path.metadata().map_err(|error| format!("{name}: {error}"))?;
+        let metadata = path.metadata().map_err(|error| format!("cannot open {name}: {error}"))?;
         let version = (path, metadata.len(), metadata.modified().ok());
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         let known = kept.extract_if(.., |(known, _)| *known == version).next().map(|(_, tape)| tape);
         let tape = known.map_or_else(|| Tape::index(&version.0, name.into(), None, &self.workers), Ok);
-        let tape = tape.map_err(|error| format!("{name}: {error}"))?;
+        let tape = tape.map_err(|error| format!("cannot open {name}: {error}"))?;
         kept.truncate(KEPT_TAPES - 1);
         kept.insert(0, (version, tape.clone()));
         Ok(tape)

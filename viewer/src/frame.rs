@@ -53,6 +53,10 @@ pub fn answer(cursor: &mut Cursor, request: &FrameRequest) -> Result<Vec<u8>, Si
     let mut scene = stage.scene(simulation, eye);
     let selected = request.pick.map_or(request.selected, |click| scene.pick(simulation, click));
     selected.into_iter().for_each(|id| scene.show_route(simulation, id));
+    let differs = |sprite: &Sprite| tape.label().desync.as_ref().is_some_and(|it| it.units.contains(&sprite.unit.id));
+    let structures = scene.sprites.partition_point(|it| !simulation.context().rules()[it.unit.unit_type].is_unit());
+    // A marked unit must not be hidden in a crowd.
+    scene.sprites[structures..].sort_by_key(|sprite| differs(sprite) || selected == Some(sprite.unit.id));
     let fog =
         eye.filter(|_| simulation.context().rules().fog).and_then(|eye| world.fog(eye)).map(|it| fog_bytes(it, map));
     let fog_version = fog.as_ref().map(|bytes| format!("{:016x}", xxh3_64(bytes)));
@@ -65,7 +69,7 @@ pub fn answer(cursor: &mut Cursor, request: &FrameRequest) -> Result<Vec<u8>, Si
         "played": simulation.next_turn(), "span": scene.span, "hash": simulation.hash().to_string(),
         "first": first, "available": available, "complete": is_complete, "settled": is_settled,
         "sprites": scene.sprites.len(), "effects": scene.effects.len(), "fog": fog_version,
-        "structures": scene.sprites.partition_point(|it| !simulation.context().rules()[it.unit.unit_type].is_unit()),
+        "structures": structures,
         "players": standings(simulation),
         "log": words::log(tape, simulation, eye),
         "unit": selected.map(|id| inspect(simulation, id, eye, request.fields)).transpose()?,
@@ -80,8 +84,7 @@ pub fn answer(cursor: &mut Cursor, request: &FrameRequest) -> Result<Vec<u8>, Si
         bytes.extend(rest);
     };
     for sprite in &scene.sprites {
-        let differs = tape.label().desync.as_ref().is_some_and(|desync| desync.units.contains(&sprite.unit.id));
-        record([sprite.from, sprite.unit.position], traits(sprite, selected == Some(sprite.unit.id), differs));
+        record([sprite.from, sprite.unit.position], traits(sprite, selected == Some(sprite.unit.id), differs(sprite)));
     }
     for effect in &scene.effects {
         let age = (simulation.next_turn() - effect.born) as u8;

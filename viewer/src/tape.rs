@@ -85,6 +85,7 @@ pub(crate) struct Reel {
     snapshots: Snapshots<()>,
     pub chronicle: Chronicle,
     pub warnings: Vec<String>,
+    pub wait: Option<String>,
     /// How the match ended, once the tape has stopped growing.
     pub result: Option<String>,
 }
@@ -100,6 +101,7 @@ impl Reel {
             snapshots: Snapshots::new(PackedSnapshot::of(simulation)?, (), SNAPSHOT_INTERVAL, SNAPSHOT_BUDGET),
             chronicle: Chronicle::new(simulation),
             warnings: Vec::new(),
+            wait: None,
             result: None,
         })
     }
@@ -210,6 +212,11 @@ impl Feed {
     /// The page shows it above the map.
     pub fn warn(&mut self, warning: String) {
         self.0.reel().warnings.push(warning);
+    }
+
+    /// Why a live match stands still, if it does.
+    pub fn set_wait(&mut self, wait: Option<String>) {
+        self.0.reel().wait = wait;
     }
 
     /// Ends the tape with the match's result, in words.

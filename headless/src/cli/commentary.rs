@@ -46,6 +46,11 @@ impl Commentary {
         lines.iter().for_each(|line| self.progress.note(line));
     }
 
+    /// What the match waits for, once that has taken long enough to be said.
+    pub fn notable_wait(&self) -> Option<String> {
+        self.wait.as_ref().filter(|(.., is_said)| *is_said).and_then(|(waiting, ..)| describe_wait(waiting))
+    }
+
     fn read_client(&mut self, session: &mut Session<World, Connection<World>>) -> Vec<String> {
         let (now, next_turn) = (session.line().now(), session.simulation().map_or(0, |it| it.next_turn()));
         let (mut client, mut lines) = (session.client(), Vec::new());

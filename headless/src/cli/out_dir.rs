@@ -128,6 +128,7 @@ pub fn create_playback_log(path: &Path) -> Result<File> {
 
 /// Refuses a file that holds anything but a picture.
 pub fn check_picture_file(path: &Path) -> Result<()> {
+    ensure!(!path.is_dir(), "{} is a folder: --out names the picture's file", path.display());
     let start = if path.is_file() { start_of(path)? } else { String::new() };
     let is_spare = start.is_empty() || start.starts_with("\u{fffd}PNG");
     ensure!(is_spare, "{} already exists and is not a PNG, so it is not overwritten", path.display());

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{
     out_dir::{cannot_create, check_picture_file},
-    output::{Output, Progress, plain},
+    output::{Output, Progress, note, plain},
     replay_file::{check_has_turn, expected_turns, in_file, open},
     tuning::Tuning,
 };
@@ -27,7 +27,7 @@ pub struct Render {
     /// The PNG to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// The pixels of the longer side, 64 to 8192
+    /// The pixels of the map's longer side, 64 to 8192
     #[arg(long, value_name = "PIXELS", default_value_t = 1600)]
     size: u32,
     /// Draw only these cells [default: the whole map]
@@ -44,6 +44,9 @@ impl Render {
     pub fn run(self, output: Output) -> Result<()> {
         let Self { file, turn, out, .. } = &self;
         check_picture_file(out)?;
+        if out.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
+            note(format_args!("warning: {} will hold a PNG, whatever its name says", out.display()));
+        }
         let mut playback = in_file(file, Playback::<World, _>::start(open(file)?, &self.tuning.workers()?))?;
         check_has_turn(file, expected_turns(file, playback.reader()), *turn)?;
         let framing = Framing { size: self.size, area: self.area, eye: self.player.map(PlayerId) };

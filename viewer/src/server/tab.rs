@@ -79,7 +79,7 @@ fn timeline(tape: &Tape) -> Value {
     let length = tape.label().length.filter(|_| reel.result.is_none()).unwrap_or(0).max(reel.available);
     json!({"timeline": {
         "first": reel.first, "available": reel.available, "length": length,
-        "result": reel.result, "warnings": reel.warnings, "chronicle": reel.chronicle.to_json(),
+        "result": reel.result, "warnings": reel.warnings, "wait": reel.wait, "chronicle": reel.chronicle.to_json(),
     }})
 }
 

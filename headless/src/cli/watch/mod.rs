@@ -4,6 +4,7 @@ mod desync;
 mod spectator;
 
 use std::{
+    fs,
     io::ErrorKind,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, ToSocketAddrs},
     path::{Path, PathBuf},
@@ -27,10 +28,11 @@ use super::{
 use crate::net::quic::{Address, Ticket, TicketError};
 
 const USUAL_PORT: u16 = 7200;
+const MAX_TICKET_FILE_BYTES: u64 = 4096;
 
 #[derive(Args)]
 pub struct Watch {
-    /// A replay, a folder of replays, or the ticket of a live match [with --desync, default: match.replay beside A]
+    /// A replay, a folder of replays, or the ticket of a live match or its file [with --desync, default: match.replay beside A]
     #[arg(value_name = "FILE|DIR|TICKET", required_unless_present = "desync")]
     subject: Option<PathBuf>,
     /// Open on the first turn on which these hash logs or desync reports differ. One folder can stand for both
@@ -50,7 +52,12 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn run(self, output: Output) -> Result<Verdict> {
+    pub fn run(mut self, output: Output) -> Result<Verdict> {
+        // In `--desync DIR FILE`, the option has taken both.
+        if self.subject.is_none() && self.desync.len() == 2 {
+            self.subject =
+                self.desync.pop_if(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("replay")));
+        }
         let workers = self.tuning.workers()?;
         let path = self.subject.clone().unwrap_or_else(|| desync::replay_beside(&self.desync[0]));
         let ticket = ticket_in(&path)?;
@@ -120,9 +127,18 @@ impl Watch {
     }
 }
 
-/// A file comes first. A mangled ticket is not echoed, because most of its secret would be.
+/// A file comes first, and may hold the ticket. A mangled ticket is not echoed, because most of its secret would be.
 fn ticket_in(subject: &Path) -> Result<Option<Ticket>> {
-    let Err(absent) = subject.metadata() else { return Ok(None) };
+    let absent = match subject.metadata() {
+        Ok(file) if file.is_file() && file.len() <= MAX_TICKET_FILE_BYTES => {
+            return match fs::read_to_string(subject).unwrap_or_default().parse() {
+                Err(TicketError::NotATicket) => Ok(None),
+                ticket => ticket.map(Some).with_context(|| subject.display().to_string()),
+            };
+        }
+        Ok(_) => return Ok(None),
+        Err(error) => error,
+    };
     let text = subject.to_string_lossy();
     match text.parse() {
         Ok(ticket) => Ok(Some(ticket)),

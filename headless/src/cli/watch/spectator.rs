@@ -47,6 +47,7 @@ pub fn watch(ticket: Ticket, workers: &Workers, serve: impl FnOnce(Source) -> Re
             session.client().leave();
             break Some(error.to_string());
         }
+        feed.iter_mut().for_each(|feed| feed.set_wait(commentary.notable_wait()));
         match ending {
             _ if has_moved => {}
             Some(Ending::Completed(..)) => break None,
@@ -65,6 +66,7 @@ pub fn watch(ticket: Ticket, workers: &Workers, serve: impl FnOnce(Source) -> Re
     }
     let result = conclusion_of(session.client().ending()).to_string();
     note(format_args!("the match is over: {result}. The page still shows it"));
+    feed.set_wait(None);
     feed.finish(result);
     while !interrupt.is_raised() {
         thread::sleep(LONGEST_SLEEP);

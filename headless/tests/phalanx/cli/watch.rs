@@ -135,13 +135,19 @@ fn a_folder_lists_its_replays_and_each_bad_one_plays_as_far_as_it_can() {
 fn a_desync_marks_its_units_if_there_are_reports() {
     let desk = Desk::new();
     desk.exits(1, "play --units 60 --inject-desync 1:25:units.hp[3] --inject-desync 1:25:units.x[40] --out out");
-    for arguments in ["out/match.replay --desync out/player-0.hashlog out/player-1.hashlog", "--desync out"] {
+    for arguments in [
+        "out/match.replay --desync out/player-0.hashlog out/player-1.hashlog",
+        "--desync out",
+        "--desync out out/match.replay",
+    ] {
         let viewer = desk.watch("watch", arguments);
         let (mut tab, welcome) = viewer.tab("");
         assert_eq!((&welcome["desync"]["turn"], &welcome["desync"]["units"]), (&json!(25), &json!([3, 40])));
         let frame = tab.frame_at(json!({"played": 26}));
-        let marked = frame.sprites().iter().enumerate().filter(|(_, (_, bytes))| bytes[1] & 32 != 0);
-        assert_eq!(Vec::from_iter(marked.map(|(index, _)| index)), [3, 40]);
+        let marked = frame.sprites().iter().filter(|(_, bytes)| bytes[1] & 32 != 0);
+        let units = desk.json("replay units out/match.replay --turn 25");
+        let place = |id: usize| (number(&units[id]["x"]) * number(&welcome["steps"])).round() as u16;
+        assert_eq!(Vec::from_iter(marked.map(|(points, _)| points[2])), [place(3), place(40)]);
     }
     [0, 1].iter().for_each(|seat| desk.write(&format!("{seat}.log"), desk.read(&format!("out/player-{seat}.hashlog"))));
     let desync = desk.watch("watch", "out/match.replay --desync 0.log 1.log").tab("").1["desync"].take();
@@ -196,7 +202,7 @@ fn a_live_match_is_shown_from_the_lobby_or_from_a_late_start_and_stays_after_its
     assert_eq!((&welcome["live"], &welcome["players"][1]["name"]), (&json!(true), &json!("guest")));
 
     desk.await_turns("host/player-0.hashlog", 240);
-    let late = desk.watch("late", &tickets[0]);
+    let late = desk.watch("late", "tickets");
     let (mut late_tab, _) = late.tab("");
     let joined = number(&late_tab.timeline()["available"]);
     eventually(|| (number(&late_tab.timeline()["available"]) > joined.max(240.0) + 20.0).then_some(()));
