@@ -16,8 +16,8 @@ import { TimelineView } from "./timeline.js";
 
 /** During play, text that changes faster cannot be read. */
 const PANEL_INTERVAL_MS = 250;
-/** Browsers limit how often a page may change its URL. */
-const URL_INTERVAL_MS = 400;
+/** Browsers limit how often a page may change its URL, and it is the dearest thing that a frame does. */
+const URL_INTERVAL_MS = { paused: 400, playing: 2000 };
 /** CSS pixels for each cell, at which one unit can be made out. */
 const CLOSE_SCALE = 16;
 
@@ -48,7 +48,7 @@ class Page {
   #lastTick = performance.now();
   #panelsDue = 0;
   #arePanelsStale = false;
-  #urlDue = 0;
+  #urlWritten = -Infinity;
   #ownFragment = location.hash;
 
   /**
@@ -134,13 +134,14 @@ class Page {
 
   /** @param {number} now */
   #writeUrl(now) {
-    const { place, eye, isFollowing, shown } = this.#player;
+    const { place, eye, isFollowing, isPlaying, shown } = this.#player;
+    if (!shown || now < this.#urlWritten + URL_INTERVAL_MS[isPlaying ? "playing" : "paused"]) return;
     const fields = [...(isFollowing || place === 0 ? [] : [`turn=${place - 1}`]), ...(eye === null ? [] : [`player=${eye}`])];
     const fragment = fields.length > 0 ? `#${fields.join("&")}` : "";
     // One that the user has just typed has yet to be obeyed.
-    if (!shown || now < this.#urlDue || fragment === location.hash || location.hash !== this.#ownFragment) return;
+    if (fragment === location.hash || location.hash !== this.#ownFragment) return;
     history.replaceState(null, "", `${location.pathname}${location.search}${fragment}`);
-    [this.#ownFragment, this.#urlDue] = [fragment, now + URL_INTERVAL_MS];
+    [this.#ownFragment, this.#urlWritten] = [fragment, now];
   }
 
   #onResize() {

@@ -3,14 +3,20 @@
 use std::{
     fs::File,
     io::{self, BufReader},
+    ops::Range,
     path::Path,
     thread,
+    time::{Duration, Instant},
 };
 
 use phalanx_engine::{Workers, rts::World};
 use phalanx_replays::{Playback, Reader, ReplayError};
 
 use crate::{Desync, Feed, Label, Tape};
+
+/// While the browser loads the page, it gets every core. A short replay is indexed before that.
+const PAGE_LOAD: Range<Duration> = Duration::from_millis(100)..Duration::from_millis(1200);
+const NAP: Duration = Duration::from_millis(5);
 
 type FileReader = Reader<BufReader<File>>;
 
@@ -40,8 +46,11 @@ impl Tape {
 }
 
 fn play_onto(mut playback: Playback<World, BufReader<File>>, mut feed: Feed) {
-    let (mut mismatch, mut has_diverged) = (None, false);
+    let (mut mismatch, mut has_diverged, began) = (None, false, Instant::now());
     let failure = loop {
+        while PAGE_LOAD.contains(&began.elapsed()) && feed.is_ahead_of_tabs() {
+            thread::sleep(NAP);
+        }
         let step = playback.step_regardless(&mut mismatch);
         if let Some(error) = mismatch.as_ref().filter(|_| !has_diverged) {
             has_diverged = true;

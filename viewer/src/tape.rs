@@ -79,6 +79,8 @@ pub(crate) struct Reel {
     pub first: TurnNumber,
     pub available: TurnNumber,
     pub restarts: u32,
+    /// The farthest place that a tab has asked for.
+    wanted: TurnNumber,
     /// The commands and notices of each turn that has any, encoded.
     busy_turns: Vec<(TurnNumber, Arc<[u8]>)>,
     command_bytes: usize,
@@ -96,6 +98,7 @@ impl Reel {
             first: simulation.next_turn(),
             available: simulation.next_turn(),
             restarts: 0,
+            wanted: 0,
             busy_turns: Vec::new(),
             command_bytes: 0,
             snapshots: Snapshots::new(PackedSnapshot::of(simulation)?, (), SNAPSHOT_INTERVAL, SNAPSHOT_BUDGET),
@@ -166,7 +169,9 @@ impl Tape {
     /// The reel once it has reached `played` or its end, or else after `patience`.
     pub(crate) fn reel_at(&self, played: TurnNumber, patience: Duration) -> MutexGuard<'_, Reel> {
         let is_short = |reel: &mut Reel| reel.available < played && reel.result.is_none();
-        self.0.grown.wait_timeout_while(self.reel(), patience, is_short).unwrap_or_else(PoisonError::into_inner).0
+        let mut reel = self.reel();
+        reel.wanted = reel.wanted.max(played);
+        self.0.grown.wait_timeout_while(reel, patience, is_short).unwrap_or_else(PoisonError::into_inner).0
     }
 }
 
@@ -222,6 +227,11 @@ impl Feed {
     /// Ends the tape with the match's result, in words.
     pub fn finish(self, result: String) {
         self.0.reel().result = Some(result);
+    }
+
+    pub(crate) fn is_ahead_of_tabs(&self) -> bool {
+        let reel = self.0.reel();
+        reel.available > reel.wanted
     }
 
     pub(crate) fn is_abandoned(&self) -> bool {
