@@ -32,7 +32,11 @@ async function open(context, args, { fragment = "", within = browser } = {}) {
   const faults = [];
   page.setDefaultTimeout(60_000);
   page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (line) => (line.type() === "error" || /INVALID/.test(line.text())) && faults.push(line.text()));
+  page.on("console", (line) => {
+    // The browser asks for the icon again when the URL changes, which may be after a test has stopped the viewer.
+    const isFault = (line.type() === "error" || /INVALID/.test(line.text())) && !/ERR_CONNECTION_/.test(line.text());
+    if (isFault) faults.push(line.text());
+  });
   page.on("request", (request) => request.url().startsWith(viewer.url) || faults.push(request.url()));
   const sent = [];
   page.on("websocket", (socket) => {
