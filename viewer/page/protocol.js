@@ -62,7 +62,6 @@
  * @property {number} played
  * @property {number} span The turns over which its units move.
  * @property {string} hash
- * @property {number} first
  * @property {number} available
  * @property {boolean} complete
  * @property {boolean} settled False if asking again would get nearer to the place that was asked for.

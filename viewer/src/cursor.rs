@@ -30,7 +30,7 @@ impl Cursor {
         Ok(Self { tape, simulation, stage: Stage::default(), checkpoints: VecDeque::new(), restarts: 0 })
     }
 
-    /// Goes to where `to` turns have been played, or as near as the tape and the time allow. Units are shown moving from
+    /// Goes to where `wanted` turns have been played, or as near as the tape and the time allow. Units are shown moving from
     /// where they were at `from`. Returns false if asking again would get nearer.
     pub fn go(&mut self, from: TurnNumber, wanted: TurnNumber) -> Result<bool, SimulationError> {
         let (rate, here) = (self.simulation.terms().rate, self.simulation.next_turn());

@@ -61,13 +61,13 @@ pub fn answer(cursor: &mut Cursor, request: &FrameRequest) -> Result<Vec<u8>, Si
         eye.filter(|_| simulation.context().rules().fog).and_then(|eye| world.fog(eye)).map(|it| fog_bytes(it, map));
     let fog_version = fog.as_ref().map(|bytes| format!("{:016x}", xxh3_64(bytes)));
 
-    let (first, available, is_complete) = {
+    let (available, is_complete) = {
         let reel = tape.reel();
-        (reel.first, reel.available, reel.result.is_some())
+        (reel.available, reel.result.is_some())
     };
     let head = json!({
         "played": simulation.next_turn(), "span": scene.span, "hash": simulation.hash().to_string(),
-        "first": first, "available": available, "complete": is_complete, "settled": is_settled,
+        "available": available, "complete": is_complete, "settled": is_settled,
         "sprites": scene.sprites.len(), "effects": scene.effects.len(), "fog": fog_version,
         "structures": structures,
         "players": standings(simulation),

@@ -14,6 +14,7 @@ mod fault;
 mod input;
 mod interrupt;
 mod join;
+mod listen;
 mod live;
 mod map;
 mod match_options;

@@ -1,15 +1,14 @@
 //! `phalanx serve`
 
 use std::{
-    io::ErrorKind,
-    net::{SocketAddr, ToSocketAddrs},
+    net::SocketAddr,
     path::{Path, PathBuf, absolute},
     sync::{Mutex, PoisonError},
     thread,
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
 use serde_json::json;
 
@@ -18,9 +17,10 @@ use super::{
     bot_options::{find_bot, lobby_name},
     client_options::ClientOptions,
     commentary::Commentary,
-    failure::{Outside, Verdict},
+    failure::Verdict,
     interrupt::Interrupt,
     join::start_driver,
+    listen::listen_on,
     live::{Live, Played},
     match_options::{MatchOptions, Plan},
     out_dir::{OutDir, check_ticket_file, write_secret},
@@ -132,13 +132,7 @@ impl Serve {
     }
 
     fn bind(&self, driver: &Driver) -> Result<Server> {
-        let cannot = |advice: &str| Outside(format!("cannot listen on {}{advice}", self.listen));
-        let found = self.listen.as_str().to_socket_addrs().with_context(|| cannot(""))?;
-        let address = found.min_by_key(SocketAddr::is_ipv6).with_context(|| cannot(", which has no address"))?;
-        Server::bind(driver, address).map_err(|error| {
-            let advice = if error.kind() == ErrorKind::AddrInUse { ", because the port is busy" } else { "" };
-            anyhow!(error).context(cannot(advice))
-        })
+        listen_on(&self.listen, |address| Server::bind(driver, address))
     }
 
     fn relay_config(&self, plan: &Plan) -> RelayConfig {

@@ -5,14 +5,13 @@ mod spectator;
 
 use std::{
     fs,
-    io::ErrorKind,
-    net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, ToSocketAddrs},
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener},
     path::{Path, PathBuf},
     sync::Arc,
     thread,
 };
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use phalanx_viewer::{Folder, Source, Tape, Viewer};
 use serde_json::json;
@@ -20,6 +19,7 @@ use serde_json::json;
 use super::{
     failure::{Outside, Verdict},
     interrupt::Interrupt,
+    listen::{explain_failure, listen_on},
     live::LONGEST_SLEEP,
     output::{Output, note},
     replay_file::in_file,
@@ -109,21 +109,11 @@ impl Watch {
     }
 
     fn bind(&self) -> Result<TcpListener> {
-        let mut addresses = [USUAL_PORT, 0].map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port))).to_vec();
-        let place = self.listen.as_ref().map_or("loopback", Address::as_str);
-        let cannot = |advice: &str| Outside(format!("cannot listen on {place}{advice}"));
-        if self.listen.is_some() {
-            addresses = place
-                .to_socket_addrs()
-                .with_context(|| cannot(""))?
-                .min_by_key(SocketAddr::is_ipv6)
-                .into_iter()
-                .collect();
+        let usual = [USUAL_PORT, 0].map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+        match &self.listen {
+            Some(place) => listen_on(place, TcpListener::bind),
+            None => TcpListener::bind(&usual[..]).map_err(|error| explain_failure("loopback", error)),
         }
-        TcpListener::bind(&addresses[..]).map_err(|error| {
-            let advice = if error.kind() == ErrorKind::AddrInUse { ", because the port is busy" } else { "" };
-            anyhow!(error).context(cannot(advice))
-        })
     }
 }
 
