@@ -1,5 +1,5 @@
 //! Measures the rewind history: its bytes, its queries and its verdicts beside an exact history, and what recording adds to a
-//! turn. Run it with `cargo run --release --example rewind`.
+//! turn. Run it with `cargo run --release -p phalanx-benches --example rewind`.
 
 use std::{collections::VecDeque, error::Error, hint::black_box, time::Instant};
 
