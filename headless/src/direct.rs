@@ -76,6 +76,20 @@ impl DirectMatch {
         open_turn(&mut self.coming, self.simulation.next_turn(), self.delay).notices.push((player, Notice::Resigned));
     }
 
+    /// The turns from the next on, as far as any has a command or a notice on its way.
+    pub fn coming(&self) -> impl Iterator<Item = &Turn<Command>> {
+        self.coming.iter()
+    }
+
+    /// Puts a turn in the place of what was on its way for it, whatever the delay: one of a replay, for instance. It must
+    /// not have run, nor be further ahead than the longest delay.
+    pub fn schedule(&mut self, turn: Turn<Command>) -> Result<(), SimulationError> {
+        let (expected, given) = (self.simulation.next_turn(), turn.number);
+        let ahead = given.checked_sub(expected).filter(|ahead| *ahead <= phalanx_net::MAX_DELAY_TURNS);
+        *open_turn(&mut self.coming, expected, ahead.ok_or(SimulationError::OutOfOrder { expected, given })?) = turn;
+        Ok(())
+    }
+
     /// Runs the next turn, and returns it for a [`Recorder`](phalanx_replays::Recorder).
     pub fn step(&mut self) -> Result<Turn<Command>, SimulationError> {
         let mut turn = self.coming.pop_front().unwrap_or_else(|| Turn::empty(self.simulation.next_turn()));

@@ -3,14 +3,18 @@
 //! | Part | What it does |
 //! |---|---|
 //! | [`engine`] | The [`Game`](engine::Game) trait, fixed-point math, hashes, snapshots, diffs and the sync test |
+//! | [`OnlineMatch`] | Hosts or joins a match over UDP, and writes its replay, hash log and desync report |
+//! | [`Session`] | The same without sockets and files, for a transport of your own or the simulated network |
+//! | [`Smoother`] | Positions to draw between turns and after rollbacks |
 //! | [`net`] | A client and a relay without I/O, a QUIC driver for them, and a network simulator |
 //! | [`replays`] | Replays, hash logs and desync reports |
-//! | [`Session`] | One player's client, simulation, prediction, replay, hash log and desync report, kept in step |
-//! | [`Smoother`] | Positions to draw between turns and after rollbacks |
 //!
-//! The feature `rts` adds the RTS simulation with its [`bots`], [`DirectMatch`], [`tournament`]s and benchmark [`scenes`].
-//! The feature `quic` adds matches over UDP. The default feature `cli` adds both, and the `phalanx` command as [`cli`].
-//! A game that wants less sets `default-features = false`.
+//! | Feature | Adds |
+//! |---|---|
+//! | `quic` | matches over UDP |
+//! | `tools` | `quic`, and [`tools`] for a game's replays, desyncs and relay |
+//! | `rts` | the RTS simulation, with its [`Recipe`], [`bots`], [`DirectMatch`], [`tournament`]s and benchmark [`scenes`] |
+//! | `cli`, the default | all of those, bots' views as [`json`], and the `phalanx` command as [`cli`] |
 
 pub use phalanx_engine as engine;
 pub use phalanx_net as net;
@@ -22,17 +26,33 @@ pub mod bots;
 pub mod cli;
 #[cfg(feature = "rts")]
 mod direct;
+#[cfg(feature = "quic")]
+mod folder;
+#[cfg(feature = "cli")]
+pub mod json;
 mod line;
+#[cfg(feature = "quic")]
+mod online;
+#[cfg(feature = "rts")]
+mod recipe;
 #[cfg(feature = "rts")]
 pub mod scenes;
 mod session;
 mod smoothing;
+#[cfg(feature = "tools")]
+pub mod tools;
 #[cfg(feature = "rts")]
 pub mod tournament;
 
 #[cfg(feature = "rts")]
 pub use direct::{Checkpoint, DirectMatch};
+#[cfg(feature = "quic")]
+pub use folder::FolderError;
 pub use line::Line;
+#[cfg(feature = "quic")]
+pub use online::{Finished, OnlineError, OnlineMatch, OnlineOptions};
+#[cfg(feature = "rts")]
+pub use recipe::{Recipe, RecipeError};
 pub use session::{DEFAULT_STATE_BUDGET, Divergence, PredictionStats, RecordingError, Session, conclusion_of};
 pub use smoothing::Smoother;
 

@@ -7,7 +7,7 @@ use phalanx_engine::{
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{Simulation, Turn, scene::cells, words};
+use crate::{Simulation, Turn, words};
 
 /// Past these, every other sample goes, and battles that are twice as far apart are merged.
 const MAX_SAMPLES: usize = 600;
@@ -94,7 +94,7 @@ impl Chronicle {
                 Event::Died(unit)
                     if unit.player != NEUTRAL && !has_resigned(unit.player) && is_kill(unit.finished, unit.hp) =>
                 {
-                    self.count_death(turn.number, cells(unit.position))
+                    self.count_death(turn.number, unit.position.to_f32())
                 }
                 Event::Defeated(player) if !has_resigned(player) => {
                     self.mark(turn.number, player, "defeat", "is defeated")

@@ -8,7 +8,7 @@ use phalanx_engine::{
     rts::{Event, Impact, NEUTRAL, UnitId},
 };
 
-use crate::{Simulation, Turn, style::half_width, words::point_of};
+use crate::{Simulation, Turn, style::half_width};
 
 /// More would hide the battle.
 const MAX_EFFECTS: usize = 200_000;
@@ -82,7 +82,7 @@ pub fn follow(effects: &mut Vec<Effect>, turn: &Turn, simulation: &Simulation) {
         _ => None,
     };
     let orders = turn.commands.iter().filter_map(|(player, command)| {
-        Some(effect(Kind::Order, *player, [point_of(command.order)?.position(); 2], 1.0))
+        Some(effect(Kind::Order, *player, [command.order.point()?.position(); 2], 1.0))
     });
     let room = MAX_EFFECTS - effects.len();
     effects.extend(orders.chain(simulation.events().iter().filter_map(of_event)).take(room));

@@ -14,13 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{
-    Simulation,
-    cursor::Cursor,
-    inspect::inspect,
-    scene::{Sprite, cells},
-    words,
-};
+use crate::{Simulation, cursor::Cursor, inspect::inspect, scene::Sprite, words};
 
 const FOG_BLOCK_SIDE: u32 = 8;
 
@@ -80,7 +74,9 @@ pub fn answer(cursor: &mut Cursor, request: &FrameRequest) -> Result<Vec<u8>, Si
 
     let steps = steps_per_cell(map) as f32;
     let mut record = |ends: [Vec2; 2], rest: [u8; 4]| {
-        bytes.extend(ends.into_iter().flat_map(cells).flat_map(|part| ((part * steps + 0.5) as u16).to_le_bytes()));
+        bytes.extend(
+            ends.into_iter().flat_map(Vec2::to_f32).flat_map(|part| ((part * steps + 0.5) as u16).to_le_bytes()),
+        );
         bytes.extend(rest);
     };
     for sprite in &scene.sprites {

@@ -6,7 +6,7 @@ use phalanx_engine::{
 };
 use serde_json::{Value, json};
 
-use crate::{Simulation, scene::cells, words};
+use crate::{Simulation, words};
 
 pub fn inspect(
     simulation: &Simulation,
@@ -17,7 +17,7 @@ pub fn inspect(
     let (world, context) = (simulation.state(), simulation.context());
     let seen = world.unit(id).filter(|_| eye.is_none_or(|eye| world.can_see(context, eye, id)));
     let Some(unit) = seen else { return Ok(json!({"id": id, "living": null})) };
-    let (rules, [x, y]) = (context.rules(), cells(unit.position));
+    let (rules, [x, y]) = (context.rules(), unit.position.to_f32());
     let (kind, resource) = (&rules[unit.unit_type], |index: u8| &rules.resources[usize::from(index)].name);
 
     let amount = kind.resource().map_or("health", |index| resource(index));

@@ -10,12 +10,7 @@ use crate::{
     Simulation, Turn,
     effects::{self, Effect, Kind},
     style::half_width,
-    words::point_of,
 };
-
-pub fn cells(point: Vec2) -> [f32; 2] {
-    [point.x, point.y].map(|part| f64::from(part) as f32)
-}
 
 /// What a picture needs beyond the present state.
 #[derive(Default)]
@@ -101,13 +96,13 @@ impl Stage {
         let (kind, map) = (&simulation.context().rules()[unit.unit_type], simulation.context().map());
         let earlier = self.earlier.get(unit.id.slot()).copied().flatten().filter(|(id, _)| *id == unit.id);
         let moved = earlier.map_or(Vec2::ZERO, |(_, from)| unit.position - from);
-        let ([x, y], seconds) = (cells(moved), span as f32 / simulation.terms().rate.per_second() as f32);
+        let ([x, y], seconds) = (moved.to_f32(), span as f32 / simulation.terms().rate.per_second() as f32);
         let (distance, walk) = ((x * x + y * y).sqrt(), f64::from(kind.speed) as f32 * seconds);
         // Pushes add less than a walk, so a longer way is a teleport. And a short one is a push, which turns nobody.
         let moved = if distance > 2.0 * walk { Vec2::ZERO } else { moved };
         let target = unit.target.and_then(|id| simulation.state().unit(id)).map(|it| it.position - unit.position);
         let facing = target.or((moved != Vec2::ZERO && distance > 0.4 * walk).then_some(moved));
-        let angle = |way: Vec2| cells(way)[1].atan2(cells(way)[0]);
+        let angle = |way: Vec2| way.to_f32()[1].atan2(way.to_f32()[0]);
         let heading = at_slot(&mut self.headings, unit.id);
         *heading = facing.map(angle).or(*heading);
         let middle = Vec2::from_ints(map.width() as i32 / 2, map.height() as i32 / 2);
@@ -139,7 +134,7 @@ impl Scene {
     /// The nearest sprite whose edge is within `reach` of a point.
     pub fn pick(&self, simulation: &Simulation, [x, y, reach]: [f32; 3]) -> Option<UnitId> {
         let gap = |Sprite { unit, .. }: &Sprite| {
-            let (kind, [its_x, its_y]) = (&simulation.context().rules()[unit.unit_type], cells(unit.position));
+            let (kind, [its_x, its_y]) = (&simulation.context().rules()[unit.unit_type], unit.position.to_f32());
             let (across, down) = ((its_x - x).abs(), (its_y - y).abs());
             // A square's middle must not win over a unit that stands in it.
             let gap = if kind.is_unit() { across.hypot(down) } else { across.max(down).max(half_width(kind)) };
@@ -158,7 +153,7 @@ impl Scene {
         let rally = world.production(simulation.context(), id).and_then(|it| it.rally).map(Order::Rally);
         let goal = |order: Order| match order {
             Order::Attack(target) => world.unit(target).map(|it| it.position),
-            _ => point_of(order).map(|point| point.position()),
+            _ => order.point().map(|point| point.position()),
         };
         let (mut from, born) = (unit.position, simulation.next_turn());
         for to in unit.order.into_iter().chain(world.queued_orders(id)).chain(rally).filter_map(goal) {

@@ -2,7 +2,7 @@
 
 use phalanx_engine::{
     Notice, PlayerId,
-    rts::{Command, Order, Point, Rules, UnitTypeId},
+    rts::{Command, Order, Rules, UnitTypeId},
 };
 use phalanx_replays::Metadata;
 use serde_json::{Value, json};
@@ -15,20 +15,6 @@ const LOG_TURNS: usize = 500;
 
 pub fn name_of(metadata: &Metadata, seat: PlayerId) -> String {
     metadata.players.get(seat.index()).filter(|name| !name.is_empty()).cloned().unwrap_or(format!("player {seat}"))
-}
-
-pub fn point_of(order: Order) -> Option<Point> {
-    match order {
-        Order::Move(point)
-        | Order::AttackMove(point)
-        | Order::Patrol(point)
-        | Order::Gather(point)
-        | Order::Build(_, point)
-        | Order::Rally(point)
-        | Order::AimedShot(point, _)
-        | Order::Teleport(point) => Some(point),
-        _ => None,
-    }
 }
 
 pub fn order(order: Order, rules: &Rules) -> String {
@@ -50,7 +36,7 @@ pub fn order(order: Order, rules: &Rules) -> String {
         Order::Stance(kind) => format!("become {}", name(kind)),
         other => format!("{other:?}"),
     };
-    match point_of(order).map(|point| point.position()) {
+    match order.point().map(|point| point.position()) {
         Some(point) => format!("{verb} {:.0}, {:.0}", f64::from(point.x), f64::from(point.y)),
         None => verb,
     }

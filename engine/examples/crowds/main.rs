@@ -3,6 +3,8 @@
 //! `cargo run --release --example crowds DIR [SCENE]` writes a picture for each scene into `DIR`, with a row for each of
 //! its first arrangements and time running to the right.
 
+#![allow(clippy::disallowed_types, clippy::disallowed_methods, reason = "it measures and draws the simulation")]
+
 mod mirror;
 mod picture;
 mod scenes;

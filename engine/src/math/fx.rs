@@ -157,12 +157,6 @@ impl From<Fx> for I16F16 {
 }
 
 /// Exact, for drawing and reports. Never feed the result back into a simulation.
-impl From<Fx> for f64 {
-    fn from(value: Fx) -> Self {
-        I16F16::from(value).into()
-    }
-}
-
 impl FromStr for Fx {
     type Err = fixed::ParseFixedError;
 
@@ -172,6 +166,7 @@ impl FromStr for Fx {
 }
 
 /// The shortest decimal that parses back to the same value, unless a precision is given.
+#[expect(clippy::disallowed_types, reason = "it only prints")]
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // `fixed` sometimes stops a digit early and so prints the value next to this one. A float holds it exactly.

@@ -4,6 +4,7 @@
 //! negates the result exactly, and neither side of a mirrored map is favoured.
 
 mod angle;
+mod floats;
 mod fx;
 mod vec2;
 

@@ -90,6 +90,7 @@ impl<'a> Past<'a> {
         self.visit_near(&Ray::between(point, point), radius.to_bits().max(0).into(), |sample| {
             found.extend(reaches(sample.hitbox.outline, point - sample.hitbox.centre, radius).then_some(sample));
         });
+        #[expect(clippy::disallowed_methods, reason = "samples of one slot are equal")]
         found.sort_unstable_by_key(|sample| sample.slot);
         found.dedup();
         found

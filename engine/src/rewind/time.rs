@@ -52,13 +52,14 @@ impl Time {
 }
 
 /// In turns, exactly.
+#[expect(clippy::disallowed_types, clippy::float_arithmetic, reason = "the result is exact, and no state can hold it")]
 impl From<Time> for f64 {
-    #[expect(clippy::float_arithmetic, reason = "the result is exact, and no state can hold it")]
     fn from(time: Time) -> Self {
         time.parts() as f64 / f64::from(Time::PARTS)
     }
 }
 
+#[expect(clippy::disallowed_types, reason = "it only prints")]
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f64::from(*self).fmt(f)

@@ -76,6 +76,7 @@ impl AreaIndex {
     /// An index of these units, such as [`World::units`](super::World::units).
     pub fn new(units: impl IntoIterator<Item = Unit>) -> Self {
         let mut units: Vec<Unit> = units.into_iter().collect();
+        #[expect(clippy::disallowed_methods, reason = "no two units have one id")]
         units.sort_unstable_by_key(|unit| (strip(unit.position.y), unit.position.x, unit.id));
         Self { units }
     }

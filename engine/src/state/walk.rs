@@ -153,10 +153,12 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
         self.leaf(Leaf::Signed(value, self.format))
     }
 
+    #[expect(clippy::disallowed_types, reason = "this is where floats are refused")]
     fn serialize_f32(self, value: f32) -> Walked {
         self.serialize_f64(value.into())
     }
 
+    #[expect(clippy::disallowed_types, reason = "this is where floats are refused")]
     fn serialize_f64(self, _: f64) -> Walked {
         Err(Refusal::custom("is a float, and floats differ between machines: use `Fx` or an integer"))
     }

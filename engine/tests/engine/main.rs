@@ -1,5 +1,8 @@
 //! The engine as a game sees it. One binary, so that it links once.
 
+// The tests check the engine against floats, and break its rules on purpose.
+#![allow(clippy::disallowed_types, clippy::disallowed_methods, clippy::disallowed_macros)]
+
 mod forecast;
 mod math;
 mod rewind;

@@ -36,9 +36,11 @@
 //! ```
 
 mod briefing;
+mod built_in;
 mod commander;
 mod guarded;
 mod marksman;
+mod networked;
 mod orders;
 mod pilot;
 mod random;
@@ -46,6 +48,7 @@ mod roster;
 mod view;
 
 pub use briefing::Briefing;
+pub use built_in::BuiltInBot;
 pub use commander::Commander;
 pub use guarded::Guarded;
 pub use marksman::Marksman;

@@ -12,7 +12,8 @@ use super::{Bot, Briefing, Orders, View};
 
 /// Seats a bot in a match: it makes the bot's views, keeps its pending commands and catches its panics.
 ///
-/// Call [`act`](Self::act) before each turn and [`observe`](Self::observe) after it. A pilot of a bot that is `Clone`
+/// Call [`act`](Self::act) before each turn and [`observe`](Self::observe) after it, or in a session
+/// [`act_in`](Self::act_in) and [`observe_in`](Self::observe_in). A pilot of a bot that is `Clone`
 /// can be cloned along with its match.
 #[derive(Clone)]
 pub struct Pilot<B = Box<dyn Bot>> {
@@ -73,9 +74,7 @@ impl<B: Bot> Pilot<B> {
         self.witness(simulation, simulation.events().iter());
     }
 
-    /// With [`set_pending`](Self::set_pending), this stands in for [`observe`](Self::observe) in a session, where turns may
-    /// be predicted and commands refused. Give it each event once.
-    pub fn witness<'a>(
+    pub(super) fn witness<'a>(
         &mut self,
         after: impl Into<Moment<'a, World>>,
         events: impl Iterator<Item = &'a Event> + Clone,
@@ -85,8 +84,7 @@ impl<B: Bot> Pilot<B> {
         }
     }
 
-    /// Replaces the commands that the bot's next view has as pending.
-    pub fn set_pending(&mut self, commands: Vec<Command>) {
+    pub(super) fn set_pending(&mut self, commands: Vec<Command>) {
         self.view.pending = commands;
     }
 

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Bot, Briefing, Commander, Guarded, IdleBot, Marksman, Pilot, RandomBot};
+use super::{Bot, Briefing, Guarded, Pilot, built_in::MAKERS};
 
 type Maker = dyn Fn(&Briefing) -> Box<dyn Bot> + Send + Sync;
 
@@ -24,6 +24,11 @@ impl Entrant {
     /// A bot that runs on its match's thread, which is faster, and has no time limit. A panic in `act` still forfeits.
     pub fn trusted<B: Bot + 'static>(name: &str, make: impl Fn(&Briefing) -> B + Send + Sync + 'static) -> Self {
         Self { name: name.into(), make: Arc::new(move |briefing| Box::new(make(briefing))) }
+    }
+
+    /// The same bot by another name.
+    pub fn renamed(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
     }
 
     /// Its name.
@@ -51,17 +56,16 @@ pub struct UnknownBot {
     known: String,
 }
 
+impl UnknownBot {
+    pub(super) fn new<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { name: name.into(), known: Vec::from_iter(known).join(", ") }
+    }
+}
+
 impl Roster {
     /// `random`, `idle`, `rush`, `boom` and `marksman`.
     pub fn built_in() -> Self {
-        let entrants = vec![
-            Entrant::trusted("random", RandomBot::new),
-            Entrant::trusted("idle", |_| IdleBot),
-            Entrant::trusted("rush", Commander::rush),
-            Entrant::trusted("boom", Commander::boom),
-            Entrant::trusted("marksman", Marksman::new),
-        ];
-        Self { entrants }
+        Self { entrants: MAKERS.into_iter().map(|(name, make)| Entrant::trusted(name, make)).collect() }
     }
 
     /// Adds a bot with a time limit. It is short for [`with_entrant`](Self::with_entrant) and [`Entrant::new`].
@@ -78,11 +82,7 @@ impl Roster {
 
     /// The bot with this name, in any letter case.
     pub fn find(&self, name: &str) -> Result<&Entrant, UnknownBot> {
-        self.entrants.iter().find(|entrant| entrant.name.to_lowercase() == name.trim().to_lowercase()).ok_or_else(
-            || {
-                let known: Vec<&str> = self.entrants.iter().map(Entrant::name).collect();
-                UnknownBot { name: name.into(), known: known.join(", ") }
-            },
-        )
+        let found = self.entrants.iter().find(|entrant| entrant.name.to_lowercase() == name.trim().to_lowercase());
+        found.ok_or_else(|| UnknownBot::new(name, self.entrants.iter().map(Entrant::name)))
     }
 }

@@ -10,15 +10,15 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use super::{
-    failure::Verdict,
-    input::read_map,
-    output::{Output, note},
-    tuning::Tuning,
-};
 use crate::{
     engine::{Simulation, Turn, Workers, rts::World, state::StateHash},
+    recipe::input::read_map,
     scenes::{Duel, Rollback, Scene},
+    tools::{
+        failure::Verdict,
+        output::{Output, note},
+        tuning::Tuning,
+    },
 };
 
 #[derive(Args)]

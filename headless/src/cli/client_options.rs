@@ -5,10 +5,11 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 
-use super::{bot_options::BotOptions, tuning::Tuning};
+use super::bot_options::BotOptions;
 use crate::{
     DEFAULT_STATE_BUDGET,
     net::{ClientConfig, Delay},
+    tools::tuning::Tuning,
 };
 
 #[derive(Args)]

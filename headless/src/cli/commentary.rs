@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::output::Progress;
 use crate::{
     Session,
     engine::{Notice, PlayerId, rts::World},
     net::{Cause, News, Phase, Waiting, quic::Connection},
+    tools::output::Progress,
 };
 
 /// A shorter wait is not worth a line.

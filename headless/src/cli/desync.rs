@@ -1,30 +1,18 @@
 //! Leaves the evidence of a desync on disk.
 
-use std::{
-    fs::{self, File},
-    io::BufWriter,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::{
-    out_dir::{REFEREE_REPORT, cannot_create, file_of, set_aside},
-    output::note,
+use crate::{
+    Divergence,
+    engine::state::Fields,
+    folder::{REFEREE_REPORT, add_divergence, add_report, cannot_create},
+    replays::DesyncReport,
+    tools::output::note,
 };
-use crate::{Divergence, engine::state::Fields, replays::DesyncReport};
 
 const SHOWN_FIELDS: usize = 3;
-
-pub fn write_report(report: &DesyncReport, path: &Path) -> Result<()> {
-    let file = File::create_new(path).with_context(|| cannot_create(path))?;
-    // A part of a report is of no use, and would stop `bisect` from reading the folder.
-    report.write(BufWriter::new(file)).inspect_err(|_| drop(fs::remove_file(path))).with_context(|| cannot_create(path))
-}
-
-fn add_report(report: &DesyncReport, path: &Path) -> Result<()> {
-    set_aside(path).and_then(|()| write_report(report, path))
-}
 
 fn show_fields(sides: &str, first: &DesyncReport, other: &DesyncReport) {
     for field in Fields::compare(&[&first.fields, &other.fields], SHOWN_FIELDS).0 {
@@ -33,10 +21,8 @@ fn show_fields(sides: &str, first: &DesyncReport, other: &DesyncReport) {
 }
 
 /// Writes both sides into `folder`, which is made anew if there is none yet.
-pub fn leave_divergence(
-    Divergence { turn, own, referee, .. }: &Divergence,
-    folder: &mut Option<PathBuf>,
-) -> Result<()> {
+pub fn leave_divergence(divergence: &Divergence, folder: &mut Option<PathBuf>) -> Result<()> {
+    let Divergence { turn, own, referee, .. } = divergence;
     let who = own.player.map_or("the spectator".into(), |player| format!("player {player}"));
     note(format_args!("desync at turn {turn}: {who} differs from the referee, and is healed"));
     if own.state_turn == referee.state_turn {
@@ -44,8 +30,7 @@ pub fn leave_divergence(
     }
     let path = folder.take().map_or_else(new_folder, Ok)?;
     let folder = folder.insert(path);
-    add_report(own, &folder.join(file_of(own.player, "desync")))?;
-    add_report(referee, &folder.join(REFEREE_REPORT))?;
+    add_divergence(divergence, folder)?;
     note(format_args!("desync reports are in {0}: run `phalanx bisect {0}`", folder.display()));
     Ok(())
 }
@@ -54,14 +39,13 @@ pub fn leave_divergence(
 pub fn leave_reports(reports: &[DesyncReport], folder: Option<&Path>) -> Result<()> {
     let Some(first) = reports.first() else { return Ok(()) };
     let folder = folder.map_or_else(new_folder, |folder| Ok(folder.into()))?;
-    let write = |report: &DesyncReport| add_report(report, &folder.join(file_of(report.player, "desync")));
-    let written: Vec<Result<()>> = reports.iter().map(write).collect();
+    let written: Vec<_> = reports.iter().map(|report| add_report(report, &folder)).collect();
     // With every player in one process, the answer is at hand.
     if let Some(other) = reports.iter().find(|other| other.state_turn == first.state_turn && other.hash != first.hash) {
         let [a, b] = [first, other].map(|report| report.player.map_or(0, |player| player.0));
         show_fields(&format!("player {a} vs player {b}"), first, other);
     }
-    written.into_iter().collect::<Result<()>>()?;
+    written.into_iter().try_for_each(|file| file.map(drop))?;
     let advice = if reports.len() > 1 || folder.join(REFEREE_REPORT).exists() {
         "run"
     } else {
@@ -77,5 +61,5 @@ fn new_folder() -> Result<PathBuf> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(&prefix).rand_bytes(4);
     let made = builder.tempdir_in(".").or_else(|_| builder.tempdir());
-    Ok(made.with_context(|| cannot_create(Path::new(&prefix)))?.keep())
+    Ok(made.map_err(cannot_create(Path::new(&prefix)))?.keep())
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::{
@@ -10,16 +10,21 @@ use super::{
     client_options::ClientOptions,
     commentary::Commentary,
     console::Console,
-    failure::{Outside, Verdict},
-    interrupt::Interrupt,
     live::Live,
-    output::{Output, note},
-    seat_dir::SeatDir,
 };
-use crate::bots::Roster;
-use crate::net::{
-    Identity, MAX_NAME_BYTES, Role, SeatToken,
-    quic::{Address, Driver, Ticket},
+use crate::{
+    bots::Roster,
+    folder::SeatDir,
+    net::{
+        Identity, MAX_NAME_BYTES, Role, SeatToken,
+        quic::{Address, Ticket},
+    },
+    tools::{
+        failure::Verdict,
+        interrupt::Interrupt,
+        listen::start_driver,
+        output::{Output, note},
+    },
 };
 
 #[derive(Args)]
@@ -80,8 +85,4 @@ impl Join {
         }
         written.and(report.verdict())
     }
-}
-
-pub fn start_driver() -> Result<Driver> {
-    Driver::start().context(Outside("cannot start the network's thread".into()))
 }

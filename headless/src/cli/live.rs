@@ -1,6 +1,9 @@
 //! One client of a real match, from its ticket to its report.
 
-use std::time::{Duration, Instant};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 
@@ -9,20 +12,20 @@ use super::{
     commentary::Commentary,
     console::Console,
     desync::leave_reports,
-    failure::Outside,
-    interrupt::Interrupt,
-    output::note,
     report::{MatchReport, PlayerReport},
     seat::Seat,
-    seat_dir::SeatDir,
 };
 use crate::{
+    FolderError, RecordingError,
     bots::Entrant,
     engine::rts::World,
+    folder::SeatDir,
     net::{
         Identity, Traffic,
         quic::{Connection, Driver, Ticket},
     },
+    online::why_not_reached,
+    tools::{failure::Outside, interrupt::Interrupt, output::note},
 };
 
 /// How soon Ctrl-C and the console are noticed.
@@ -33,6 +36,7 @@ const THINKING_TIME: Duration = Duration::from_millis(15);
 pub struct Live {
     seat: Seat<Connection<World>>,
     dir: Option<SeatDir>,
+    has_warned: bool,
     pub commentary: Option<Commentary>,
     pub console: Option<Console>,
 }
@@ -55,7 +59,7 @@ impl Live {
         let connection = Connection::open(driver, ticket, identity, config)?;
         let mut seat = Seat::new(connection, &workers, bot, options);
         seat.report_folder = dir.as_ref().map(|dir| dir.path().into());
-        Ok(Self { seat, dir, commentary: None, console: None })
+        Ok(Self { seat, dir, has_warned: false, commentary: None, console: None })
     }
 
     pub fn await_welcome(&mut self) -> Result<()> {
@@ -90,7 +94,8 @@ impl Live {
         let reached = if has_started { Ok(()) } else { check_reached(session.line()) };
         let evidence = session.desync_report().map_err(anyhow::Error::from);
         let left = evidence.and_then(|report| leave_reports(report.as_slice(), self.seat.report_folder.as_deref()));
-        let written = self.dir.map_or(Ok(()), |dir| dir.finish(self.seat.session)).and(left).and(self.seat.reported);
+        let written = self.dir.map_or(Ok(()), |dir| tell_of_files(dir.finish(self.seat.session), self.has_warned));
+        let written = written.and(left).and(self.seat.reported);
         played.and(reached).map(|()| (report, written))
     }
 
@@ -107,12 +112,30 @@ impl Live {
         let has_moved = self.seat.step(now)?;
         if let Some(dir) = &mut self.dir {
             dir.tend(&mut self.seat.session);
+            if let Some(failure) = dir.failure(&self.seat.session)
+                && !std::mem::replace(&mut self.has_warned, true)
+            {
+                let causes: Vec<String> = anyhow::Chain::new(failure).map(ToString::to_string).collect();
+                note(format_args!("warning: {}. The match goes on", causes.join(": ")));
+            }
         }
         if let Some(commentary) = &mut self.commentary {
             commentary.follow(&mut self.seat.session);
         }
         Ok(has_moved)
     }
+}
+
+fn tell_of_files(finished: Result<Option<PathBuf>, FolderError>, has_warned: bool) -> Result<()> {
+    match finished {
+        Ok(Some(replay)) => note(format_args!("wrote {} and a hash log", replay.display())),
+        Err(FolderError::Recording(_, lost @ RecordingError::HistoryLost)) if !has_warned => {
+            note(format_args!("warning: {lost}"))
+        }
+        Ok(None) | Err(FolderError::Recording(_, RecordingError::HistoryLost)) => {}
+        Err(error) => return Err(error.into()),
+    }
+    Ok(())
 }
 
 /// Returns once the relay has let this client in.
@@ -126,7 +149,5 @@ pub fn await_welcome(connection: &mut Connection<World>) -> Result<()> {
 
 /// Fails if the client has ended before its match began.
 pub fn check_reached(connection: &mut Connection<World>) -> Result<()> {
-    let ending = connection.client().ending().map(ToString::to_string);
-    let cause = connection.failure().map(|failure| failure.to_string()).or(ending);
-    cause.map_or(Ok(()), |cause| Err(Outside(cause).into()))
+    why_not_reached(connection).map_or(Ok(()), |cause| Err(Outside(cause).into()))
 }

@@ -6,14 +6,16 @@ use anyhow::Result;
 use clap::Subcommand;
 use serde::Serialize;
 
-use super::{
-    failure::Verdict,
-    input::{MAX_SCENARIO_BYTES, parse_file, read_map},
-    output::{Output, Progress},
-};
-use crate::engine::{
-    math::Vec2,
-    rts::{Cell, FileError, Map, RouteFinder},
+use crate::{
+    engine::{
+        math::Vec2,
+        rts::{Cell, FileError, Map, RouteFinder},
+    },
+    recipe::input::{MAX_SCENARIO_BYTES, parse_file, read_map},
+    tools::{
+        failure::Verdict,
+        output::{Output, Progress},
+    },
 };
 
 #[derive(Subcommand)]

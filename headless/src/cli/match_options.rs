@@ -5,29 +5,24 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, ValueEnum, value_parser};
+use anyhow::{Result, ensure};
+use clap::{Args, value_parser};
 
-use super::{
-    input::{MAX_SCENARIO_BYTES, located, parse_file, read_map, read_rules},
-    output::note,
-    saved::Saved,
-};
+use super::saved::Saved;
 use crate::{
     engine::{
-        MatchSetup, PlayerId, Simulation, SimulationError, Terms, Workers,
+        MatchSetup, PlayerId, Simulation, Terms, Workers,
         math::Fx,
-        rts::{FileError, Map, NEUTRAL, Rules, Scenario, Setup, World},
+        rts::{NEUTRAL, Rules, Setup, World},
     },
     net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig},
+    recipe::{BATTLE, Recipe, SKIRMISH},
+    tools::{
+        late::{LateName, choose_late},
+        output::note,
+    },
 };
 
-const BATTLE: &str = "battle";
-const SKIRMISH: &str = "skirmish";
-const RANGE: &str = "range";
-/// The default length of a match that is meant to be decided.
-const LONG_MATCH_SECONDS: u32 = 20 * 60;
-const BATTLE_UNITS: u32 = 2000;
 pub const DEFAULT_TURNS: u32 = 1200;
 
 #[derive(Args)]
@@ -81,14 +76,6 @@ pub struct MatchOptions {
     max_allowance: Option<u64>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum LateName {
-    /// Its turn waits for it
-    Wait,
-    /// It runs in the next open turn
-    Defer,
-}
-
 pub fn check_seat(flag: &str, player: PlayerId, terms: Terms) -> Result<()> {
     ensure!(player.0 < terms.players, "{flag} names player {player}, and the players are 0 to {}", terms.players - 1);
     Ok(())
@@ -99,24 +86,19 @@ pub struct Plan {
     pub setup: MatchSetup<Setup>,
     pub map_name: String,
     pub saved: Option<Saved>,
-    /// The scenario file and the line of each army in it.
-    source: Option<(PathBuf, Vec<usize>)>,
 }
 
 impl MatchOptions {
     pub fn plan(&self, workers: &Workers) -> Result<Plan> {
-        ensure!(
-            !(self.referee && matches!(self.late, Some(LateName::Wait))),
-            "--referee needs --late defer: it may refuse a command, and under `wait` its sender has already run it"
-        );
-        let Some(path) = &self.resume else { return self.plan_afresh(self.is_named(SKIRMISH)) };
+        choose_late(self.late, self.referee, Late::Defer)?;
+        let Some(path) = &self.resume else { return self.plan_afresh(false) };
         let rules = self.rules.is_some() || self.rewind_window.is_some();
         let files = self.map.is_some() || rules || self.scenario != Path::new(BATTLE);
         if files || !self.teams.is_empty() || self.players.is_some() || self.units.is_some() || self.rate.is_some() {
             note("warning: with --resume, the replay decides the scenario, map, rules, players, teams, units and rate");
         }
         let (saved, setup, map_name) = Saved::load(path, self.at, self.turns, workers)?;
-        Ok(Plan { setup, map_name, saved: Some(saved), source: None })
+        Ok(Plan { setup, map_name, saved: Some(saved) })
     }
 
     /// A match from its start and without a network, with time to be decided.
@@ -133,10 +115,6 @@ impl MatchOptions {
         self.plan_afresh(true)
     }
 
-    fn is_named(&self, scenario: &str) -> bool {
-        self.scenario.as_os_str().eq_ignore_ascii_case(scenario)
-    }
-
     /// Not even `--force` lets a match overwrite the saved game that it comes from.
     pub fn check_out(&self, out: &Path) -> Result<()> {
         let saved = self.resume.as_ref().and_then(|path| path.canonicalize().ok());
@@ -146,115 +124,48 @@ impl MatchOptions {
     }
 
     fn plan_afresh(&self, is_long: bool) -> Result<Plan> {
-        let scenario = self.read_scenario()?;
-        let rules = self.part(&self.rules, scenario.as_ref().and_then(|file| file.rules.as_ref()), read_rules)?;
-        let built_in = if self.is_named(RANGE) { Rules::range } else { Rules::built_in };
-        let rules = self.with_window(rules.map_or_else(built_in, |(rules, _)| rules));
-        let units = match &scenario {
-            Some(file) => file.armies.iter().fold(0, |sum: u32, army| sum.saturating_add(army.count)),
-            None => self.units.unwrap_or(BATTLE_UNITS),
-        };
-        let teams = scenario.as_ref().filter(|_| self.teams.is_empty()).map_or(&self.teams, |file| &file.teams).clone();
-        let named =
-            scenario.as_ref().map(Scenario::players).max(u8::try_from(teams.len()).ok().filter(|count| *count > 0));
-        let players = self.players.or(named).unwrap_or(2);
-        if scenario.is_some() && self.teams.is_empty() && !teams.is_empty() && teams.len() != usize::from(players) {
-            bail!(
-                "{}: `teams` must have a number for each of {players} players, not {}",
-                self.scenario.display(),
-                teams.len()
-            );
+        let Self { players, units, turns, rate, .. } = *self;
+        let (map, rules, teams) = (self.map.clone(), self.rules.clone(), self.teams.clone());
+        let (scenario, seed) = (self.scenario.clone(), self.seed.unwrap_or(0));
+        let mut recipe = Recipe { scenario, map, rules, players, teams, units, turns, rate, seed };
+        if !is_long && !recipe.is_named(SKIRMISH) {
+            recipe.turns.get_or_insert(DEFAULT_TURNS);
         }
-        let named_map = scenario.as_ref().and_then(|file| file.map.as_ref());
-        let map = |side: u32| match self.part(&self.map, named_map, read_map)? {
-            Some(found) => Ok(found),
-            None => anyhow::Ok((Map::generate(side, 0)?, "generated".into())),
-        };
-        let (game, map_name) = if self.is_named(RANGE) {
-            ensure!(self.map.is_none(), "`{RANGE}` has a map of its own, and takes no --map");
-            (Setup::range(rules, players)?, RANGE.into())
-        } else if self.is_named(SKIRMISH) {
-            let (map, name) = map(Setup::skirmish_map_side(players))?;
-            (Setup::skirmish(map, rules, players)?, name)
-        } else {
-            let (map, name) = map(Setup::battle_map_side(units))?;
-            match &scenario {
-                Some(file) => (Setup::new(map, rules, file.armies.clone()), name),
-                None => (Setup::battle(map, rules, players, units)?, name),
-            }
-        };
-        let map_name = format!("{map_name} ({} x {})", game.map.width(), game.map.height());
-        let source = scenario.map(|file| (self.scenario.clone(), file.army_lines));
-        let mut setup = MatchSetup::new::<World>(players, game);
-        setup.game.teams = teams;
-        setup.terms.rate = self.rate.map_or(Ok(setup.terms.rate), TryInto::try_into)?;
-        let turns = if is_long { LONG_MATCH_SECONDS * setup.terms.rate.per_second() } else { DEFAULT_TURNS };
-        (setup.terms.turn_limit, setup.seed) = (self.turns.unwrap_or(turns), self.seed.unwrap_or(0));
-        setup.terms.check()?;
-        Ok(Plan { setup, map_name, saved: None, source })
+        let (mut setup, map_name) = recipe.prepare()?;
+        if units.is_some() && !recipe.is_named(BATTLE) {
+            note("warning: --units has no effect, because the scenario lists the armies");
+        }
+        self.set_window(&mut setup.game.rules);
+        Ok(Plan { setup, map_name, saved: None })
     }
 
-    fn with_window(&self, mut rules: Rules) -> Rules {
+    fn set_window(&self, rules: &mut Rules) {
         let flags =
             [("--rewind-window", self.rewind_window.is_some()), ("--max-allowance", self.max_allowance.is_some())];
         for (flag, _) in flags.into_iter().filter(|it| it.1 && rules.types.iter().all(|unit| unit.aimed.is_none())) {
             note(format_args!("warning: {flag} has no effect, because the rules have no aimed weapon"));
         }
-        let Some(window) = self.rewind_window else { return rules };
+        let Some(window) = self.rewind_window else { return };
         let weapons = rules.types.iter_mut().filter_map(|unit| unit.aimed.as_mut());
         weapons.for_each(|weapon| weapon.window = Fx::ratio(window.into(), 1000));
-        rules
     }
 
-    pub fn relay_config(&self, plan: &Plan, late_by_default: Late) -> RelayConfig {
+    pub fn relay_config(&self, plan: &Plan, late_by_default: Late) -> Result<RelayConfig> {
         let mut config = RelayConfig::default();
         config.title = plan.map_name[..plan.map_name.floor_char_boundary(MAX_TEXT_BYTES)].into();
-        config.late = self.late.map_or(if self.referee { Late::Defer } else { late_by_default }, |late| match late {
-            LateName::Wait => Late::Wait,
-            LateName::Defer => Late::Defer,
-        });
+        config.late = choose_late(self.late, self.referee, late_by_default)?;
         let windows = plan.setup.game.rules.types.iter().filter_map(|unit| unit.aimed);
         let windows = windows.map(|weapon| Duration::from_secs_f64(weapon.window.into()));
         config.max_allowance =
             self.max_allowance.map_or_else(|| windows.fold(config.max_allowance, Duration::max), Duration::from_millis);
-        config
-    }
-
-    fn read_scenario(&self) -> Result<Option<Scenario>> {
-        let is_built_in = [BATTLE, SKIRMISH, RANGE].iter().any(|name| self.is_named(name));
-        if !is_built_in && self.scenario.extension().is_none() && !self.scenario.exists() {
-            bail!("the scenario {} is neither `{BATTLE}`, `{SKIRMISH}`, `{RANGE}` nor a file", self.scenario.display());
-        }
-        if self.units.is_some() && !self.is_named(BATTLE) {
-            note("warning: --units has no effect, because the scenario lists the armies");
-        }
-        if is_built_in {
-            return Ok(None);
-        }
-        parse_file(&self.scenario, MAX_SCENARIO_BYTES, Scenario::from_toml).map(Some)
-    }
-
-    /// Reads the file that a flag names, or else the one that the scenario names. Returns its name too.
-    fn part<T>(
-        &self,
-        flag: &Option<PathBuf>,
-        named: Option<&(String, usize)>,
-        read: fn(&Path) -> Result<T>,
-    ) -> Result<Option<(T, String)>> {
-        let load = |path: &Path| Ok(Some((read(path)?, path.file_name().unwrap_or_default().display().to_string())));
-        match (flag, named) {
-            (Some(path), _) => load(path),
-            (None, Some((path, line))) => load(&self.scenario.with_file_name("").join(path))
-                .with_context(|| format!("{}: line {line}", self.scenario.display())),
-            (None, None) => Ok(None),
-        }
+        Ok(config)
     }
 }
 
 impl Plan {
     /// Starts the match once, so that a fault in it is found before any player has to.
     pub fn try_out(&self, workers: &Workers) -> Result<Simulation<World>> {
-        Simulation::start(&self.setup, workers).map_err(|error| self.locate(error))
+        Ok(Simulation::start(&self.setup, workers)?)
     }
 
     pub fn first_turn(&self) -> u32 {
@@ -285,16 +196,6 @@ impl Plan {
         let units = self.saved.as_ref().map_or(self.units(), |saved| saved.simulation.state().units_alive().into());
         let start = self.saved.as_ref().map(|_| format!(", from turn {}", self.first_turn())).unwrap_or_default();
         format!("{units} units, players: {}, map: {}{start}", self.setup.terms.players, self.map_name)
-    }
-
-    /// Adds the file and the line, if the error is about an army from a scenario file.
-    fn locate(&self, error: SimulationError) -> anyhow::Error {
-        if let (SimulationError::Setup(cause), Some((path, lines))) = (&error, &self.source)
-            && let Some(line) = cause.entry().or(lines.is_empty().then_some(0))
-        {
-            return located(path, FileError::new(lines.get(line).copied().unwrap_or(1), cause.to_string()));
-        }
-        error.into()
     }
 
     pub fn units(&self) -> u64 {

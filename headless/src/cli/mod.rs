@@ -1,60 +1,47 @@
 //! The `phalanx` command, for a binary that adds bots of its own to it.
 
-mod arrival_log;
 mod bench;
-mod bisect;
 mod bot_options;
 mod client_options;
 mod commentary;
 mod console;
 mod desync;
 mod exec;
-mod failure;
 mod fault;
-mod input;
-mod interrupt;
 mod join;
-mod listen;
 mod live;
 mod map;
 mod match_options;
-mod order_line;
-mod out_dir;
-mod output;
 mod play;
 mod prediction_report;
 mod render;
 mod replay;
-mod replay_file;
 mod report;
-mod rerun;
 mod saved;
 mod script;
 mod seat;
-mod seat_dir;
 mod serve;
-mod served;
 mod shots;
 mod synctest;
 mod tournament;
-mod tuning;
-mod verdict_line;
-mod verify;
 mod watch;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, process::ExitCode};
 
 use clap::{Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
 
-use self::output::{Output, note};
-use crate::bots::Roster;
+use crate::{
+    bots::Roster,
+    engine::rts::World,
+    tools::{EXIT_STATUSES, bisect, output::Output, parse_and_run},
+};
 
 #[derive(Parser)]
 #[command(
     version,
     about = "A deterministic lockstep engine for real-time strategy games",
-    after_help = "Exit status: 0 fine, 1 desync or mismatch, 2 bad usage or input, 3 network or disk failure."
+    name = "phalanx",
+    after_help = EXIT_STATUSES
 )]
 struct Cli {
     #[command(subcommand)]
@@ -100,27 +87,24 @@ enum Command {
 /// }
 /// ```
 pub fn main(roster: &Roster) -> ExitCode {
-    let cli = Cli::parse();
-    // The binary may have set up a log of its own.
-    let _ = tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::from_default_env())
-        .with_writer(std::io::stderr)
-        .try_init();
-    let output = Output { json: cli.json };
-    let result = match cli.command {
-        Command::Play(play) => play.run(roster, output),
-        Command::Serve(serve) => serve.run(roster, output),
-        Command::Join(join) => join.run(roster, output),
-        Command::Tournament(contest) => contest.run(roster, output),
-        Command::Watch(watch) => watch.run(output),
-        Command::Replay(replay) => replay.run(output),
-        Command::Bisect(bisect) => bisect.run(output),
-        Command::Synctest(synctest) => synctest.run(roster, output),
-        Command::Map(map) => map.run(output),
-        Command::Bench(bench) => bench.run(output),
-    };
-    if let Err(error) = &result {
-        note(format_args!("error: {error:#}"));
-    }
-    failure::exit_code(&result)
+    run(std::env::args_os(), roster).into()
+}
+
+/// Like [`main`], with these arguments, of which the first is the program's name. It returns the exit status.
+pub fn run(arguments: impl IntoIterator<Item: Into<OsString>>, roster: &Roster) -> u8 {
+    parse_and_run(arguments, |Cli { command, json }| {
+        let output = Output { json };
+        match command {
+            Command::Play(play) => play.run(roster, output),
+            Command::Serve(serve) => serve.run(roster, output),
+            Command::Join(join) => join.run(roster, output),
+            Command::Tournament(contest) => contest.run(roster, output),
+            Command::Watch(watch) => watch.run(output),
+            Command::Replay(replay) => replay.run(output),
+            Command::Bisect(bisect) => bisect.run::<World>(output),
+            Command::Synctest(synctest) => synctest.run(roster, output),
+            Command::Map(map) => map.run(output),
+            Command::Bench(bench) => bench.run(output),
+        }
+    })
 }

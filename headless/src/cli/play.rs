@@ -6,15 +6,11 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 
 use super::{
-    arrival_log::ArrivalLog,
     bot_options::{default_bot, lobby_name, seat_bots},
     client_options::ClientOptions,
     desync::leave_reports,
-    failure::{Outside, Verdict},
     fault::{Fault, parse_fault},
     match_options::{MatchOptions, Plan, check_seat},
-    out_dir::{OutDir, metadata},
-    output::{Output, Progress, note},
     report::{MatchReport, PlayerReport},
     script::Script,
     seat::Seat,
@@ -22,9 +18,15 @@ use super::{
 use crate::{
     bots::{Entrant, Roster},
     engine::{PlayerId, Simulation, SimulationError, Terms},
+    folder::{OutDir, metadata},
     net::{
         Access, Client, DropReason, Ending, Identity, Late, Relay, Role, SeatToken, Traffic,
         sim::{Direction, Link, Network},
+    },
+    tools::{
+        arrival_log::ArrivalLog,
+        failure::{Outside, Verdict},
+        output::{Output, Progress, note},
     },
 };
 
@@ -126,7 +128,7 @@ impl Play {
             if let (Err(error), true) = (&left, finished.iter().any(Result::is_err)) {
                 note(format_args!("error: {error:#}"));
             }
-            finished.into_iter().collect::<Result<(), _>>().with_context(|| dir.blame())?;
+            finished.into_iter().collect::<Result<(), _>>().map_err(|error| dir.blame(error))?;
             arrivals.finish()?;
             note(format_args!("wrote {} and a hash log for each player", dir.replay().display()));
         }
@@ -148,7 +150,7 @@ impl Play {
     }
 
     fn network(&self, plan: &Plan) -> Result<Network> {
-        let mut config = self.options.relay_config(plan, Late::Wait);
+        let mut config = self.options.relay_config(plan, Late::Wait)?;
         // A slow match is still a match to measure.
         (config.drop_after, config.max_hold) = (DROP_AFTER, Duration::MAX);
         let referee = self.options.referee.then(|| self.client.tuning.workers()).transpose()?;

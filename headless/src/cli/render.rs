@@ -1,21 +1,25 @@
 //! `phalanx replay render`
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use clap::Args;
 use phalanx_viewer::{Area, Framing, Painter};
 use serde_json::json;
 
-use super::{
-    out_dir::{cannot_create, check_picture_file},
-    output::{Output, Progress, note, plain},
-    replay_file::{check_has_turn, expected_turns, in_file, open},
-    tuning::Tuning,
-};
 use crate::{
     engine::{PlayerId, TurnNumber, rts::World},
+    folder::cannot_create,
     replays::Playback,
+    tools::{
+        out_file::start_of,
+        output::{Output, Progress, note, plain},
+        replay_file::{check_has_turn, expected_turns, in_file, open},
+        tuning::Tuning,
+    },
 };
 
 #[derive(Args)]
@@ -38,6 +42,15 @@ pub struct Render {
     player: Option<u8>,
     #[command(flatten)]
     tuning: Tuning,
+}
+
+/// Refuses a file that holds anything but a picture.
+fn check_picture_file(path: &Path) -> Result<()> {
+    ensure!(!path.is_dir(), "{} is a folder: --out names the picture's file", path.display());
+    let start = start_of(path)?;
+    let is_spare = start.is_empty() || start.starts_with("\u{fffd}PNG");
+    ensure!(is_spare, "{} already exists and is not a PNG, so it is not overwritten", path.display());
+    Ok(())
 }
 
 impl Render {
@@ -63,7 +76,7 @@ impl Render {
         drop(progress);
         if let Some((picture, hash)) = drawn {
             let written = out.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(out, picture));
-            written.with_context(|| cannot_create(out))?;
+            written.map_err(cannot_create(out))?;
             let name = out.display().to_string();
             output.print(&json!({"file": name, "turn": turn, "hash": hash}), |text| {
                 writeln!(text, "wrote {}: turn {turn}, hash {hash}", plain(&name))

@@ -8,16 +8,16 @@ use std::{
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{
-    failure::{Outside, Verdict},
-    prediction_report::PredictionReport,
-    seat::Seat,
-};
+use super::{prediction_report::PredictionReport, seat::Seat};
 use crate::{
     Line, Session, conclusion_of,
     engine::{PlayerId, TurnNumber, rts::World, state::StateHash},
     net::{DropReason, Ending, Path, Traffic},
     replays::Conclusion,
+    tools::{
+        failure::{Verdict, verdict_on},
+        served::{Difference, Relayed},
+    },
 };
 
 #[derive(Serialize)]
@@ -43,9 +43,6 @@ pub struct DesyncSummary {
     turn: TurnNumber,
     players: Vec<PlayerId>,
 }
-
-/// Who differed from a referee, at which turn, and whether they were healed.
-pub type Difference = (Option<PlayerId>, TurnNumber, bool);
 
 #[derive(Serialize)]
 pub struct PlayerReport {
@@ -117,9 +114,14 @@ impl PlayerReport {
     }
 }
 
+impl From<Relayed> for MatchReport {
+    fn from(Relayed { ending, turns, final_hash, speed, differences }: Relayed) -> Self {
+        Self::new(ending, turns, final_hash, speed).with_differences(&differences)
+    }
+}
+
 impl MatchReport {
-    /// The match as a relay saw it.
-    pub fn new(ending: Ending, turns: TurnNumber, final_hash: Option<StateHash>, speed: f64) -> Self {
+    fn new(ending: Ending, turns: TurnNumber, final_hash: Option<StateHash>, speed: f64) -> Self {
         let conclusion = conclusion_of(Some(&ending));
         let winners: Vec<_> =
             if let Conclusion::Decided(outcome) = conclusion { outcome.winners().collect() } else { Vec::new() };
@@ -157,7 +159,7 @@ impl MatchReport {
         Self { units_alive: simulation.map(|it| it.state().units_alive()), players, ..report }
     }
 
-    pub fn with_differences(self, differences: &[Difference]) -> Self {
+    fn with_differences(self, differences: &[Difference]) -> Self {
         let summary = differences.iter().map(|(_, turn, _)| *turn).min().map(|turn| DesyncSummary {
             turn,
             players: differences.iter().filter(|it| it.1 == turn).filter_map(|(player, ..)| *player).collect(),
@@ -184,12 +186,7 @@ impl MatchReport {
     }
 
     pub fn verdict(&self) -> Result<Verdict> {
-        match &self.ending {
-            _ if self.is_mismatch() => Ok(Verdict::Mismatch),
-            Ending::Completed(..) => Ok(Verdict::Fine),
-            Ending::Left => Err(Outside("stopped before the match was over".into()).into()),
-            ending => Err(Outside(ending.to_string()).into()),
-        }
+        if self.is_mismatch() { Ok(Verdict::Mismatch) } else { verdict_on(&self.ending) }
     }
 
     pub fn describe(&self, out: &mut dyn Write) -> io::Result<()> {

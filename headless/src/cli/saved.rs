@@ -4,11 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{
-    match_options::DEFAULT_TURNS,
-    output::Progress,
-    replay_file::{in_file, open, warn_if_cut},
-};
+use super::match_options::DEFAULT_TURNS;
 use crate::{
     engine::{
         Game, MAX_TURNS, MatchSetup, Simulation, Turn, TurnNumber, Workers,
@@ -17,6 +13,10 @@ use crate::{
     },
     net::MAX_HISTORY_BYTES,
     replays::Playback,
+    tools::{
+        output::Progress,
+        replay_file::{in_file, open, warn_if_cut},
+    },
 };
 
 /// What a turn takes in a relay's history, beyond its commands.

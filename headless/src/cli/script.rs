@@ -8,19 +8,19 @@ use std::{
 
 use anyhow::Result;
 
-use super::{
-    input::{MAX_SCRIPT_BYTES, located, parse_file},
-    order_line::{OrderLine, explain},
-    output::note,
-};
 use crate::{
     engine::{
         MatchSetup, PlayerId, TurnNumber,
         rts::{Command, FileError, Order, Rules, Setup, World},
         state,
     },
+    json::order_line::{OrderLine, explain},
     net::{COMMAND_OVERHEAD, Client, MAX_LEAD_TURNS, MAX_TURN_BYTES, MAX_TURN_COMMANDS, SubmitError},
+    recipe::input::{MIB, located, parse_file},
+    tools::output::note,
 };
+
+const MAX_SCRIPT_BYTES: u64 = 256 * MIB;
 
 const MOST_WARNINGS: u32 = 10;
 
@@ -103,7 +103,7 @@ impl Script {
                 Err(SubmitError::TurnClosed(_)) => SubmitError::BacklogFull,
                 Err(cause) => cause,
             };
-            return Err(located(&self.path, FileError::new(entry.line, cause.to_string())));
+            return Err(located(&self.path, FileError::new(entry.line, cause.to_string())).into());
         }
         Ok(())
     }

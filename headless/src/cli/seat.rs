@@ -4,17 +4,16 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 
-use super::{
-    bot_options::BotOptions, client_options::ClientOptions, desync::leave_divergence, output::note, script::Script,
-};
+use super::{bot_options::BotOptions, client_options::ClientOptions, desync::leave_divergence, script::Script};
 use crate::{
     Line, Session,
     bots::{Entrant, Pilot},
     engine::{
         EventUpdate, Game, TurnNumber, Workers,
-        rts::{Event, Refusal, World},
+        rts::{Event, World},
     },
-    net::{Client, Phase, sim::Peer},
+    net::{Client, sim::Peer},
+    tools::output::note,
 };
 
 pub struct Seat<L = Client<World>> {
@@ -70,11 +69,10 @@ impl<L: Line<World>> Seat<L> {
     }
 
     fn pass_on_events(&mut self) {
-        let refused: Vec<_> = std::iter::from_fn(|| self.session.client().poll_refusal()).collect();
-        let Some((pilot, shown)) = self.pilot.as_mut().zip(self.session.shown()) else { return };
-        let (player, rules, events) =
-            (pilot.player(), shown.context.rules(), self.session.events().filter(EventUpdate::is_new));
-        pilot.witness(shown, events.clone().map(|update| update.event));
+        let Some(pilot) = &mut self.pilot else { return };
+        let (player, refused) = (pilot.player(), pilot.observe_in(&mut self.session));
+        let Some(shown) = self.session.shown() else { return };
+        let (rules, events) = (shown.context.rules(), self.session.events().filter(EventUpdate::is_new));
         for update in self.script.is_in_use().then_some(events).into_iter().flatten() {
             if let Event::Refused { player: giver, order, reason, .. } = *update.event
                 && giver == player
@@ -83,34 +81,23 @@ impl<L: Line<World>> Seat<L> {
             }
         }
         for refusal in refused {
-            let order = refusal.command.order;
-            let event = Event::Refused { player, order, reason: Refusal::Referee, worker: None };
-            pilot.witness(shown, [&event].into_iter());
             self.script.warn_of_refusal(
                 refusal.turn,
                 player,
-                (order, rules),
+                (refusal.command.order, rules),
                 format_args!("the referee says that {}", refusal.reason),
             );
         }
     }
 
     fn let_bot_act(&mut self, now: Duration) {
-        let client = self.session.client();
-        let is_due = client.turn_beginning(now).is_some() && client.phase() == Phase::Playing;
-        let (player, delay) = (client.player(), if is_due { client.stats().delay_turns } else { 0 });
-        drop(client);
+        let player = self.session.client().player();
         let (Some(player), Some(setup)) = (player, self.session.setup()) else { return };
         let pilot = self.pilot.get_or_insert_with(|| {
             self.bot.0.pilot(self.bot.1.briefing(setup, player).reseeded(self.seed.unwrap_or(setup.seed)))
         });
-        let Some((shown, line)) = self.session.shown_and_line().filter(|_| is_due) else { return };
-        pilot.set_pending(line.client().unshown_commands());
-        // Like a person's click, an order that finds no room is simply not given.
-        if let Err(reason) = pilot.act(shown, delay, |command| line.client().submit(now, command).is_ok()) {
+        if let Err(reason) = pilot.act_in(&mut self.session, now) {
             note(format_args!("player {player}, {}, forfeits: {reason}", self.bot.0.name()));
-            // It fails only in a match that is closing anyway.
-            let _ = line.client().resign(None);
         }
     }
 

@@ -9,11 +9,6 @@ use std::{
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{
-    output::{Output, Progress, plain},
-    replay_file::{expected_turns, in_file, open, warn_if_cut},
-    verdict_line::VerdictLine,
-};
 use crate::{
     engine::{
         PlayerId, Workers,
@@ -21,7 +16,12 @@ use crate::{
         rewind::{ClaimCounts, Standing},
         rts::{Event, UnitType, World},
     },
+    json::verdict_line::VerdictLine,
     replays::Playback,
+    tools::{
+        output::{Output, Progress, plain},
+        replay_file::{expected_turns, in_file, open, warn_if_cut},
+    },
 };
 
 #[derive(Serialize)]

@@ -2,20 +2,22 @@
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use serde::Serialize;
 
 use super::{
     bot_options::{BotOptions, default_bot, seat_bots},
-    failure::Verdict,
     match_options::MatchOptions,
-    output::{Output, Progress, note},
-    tuning::Tuning,
 };
 use crate::{
     bots::{Pilot, Roster},
     engine::{
-        Game, MatchSetup, Notice, PlayerId, Rng, Simulation, SyncError, SyncTest, Turn, TurnNumber,
+        Game, MatchSetup, Notice, PlayerId, Rng, Simulation, SyncTest, Turn,
         rts::{Cell, Command, Order, Point, Selection, Setup, World},
+    },
+    tools::{
+        failure::Verdict,
+        output::{Output, Progress, note},
+        sync_result::tell_result,
+        tuning::Tuning,
     },
 };
 
@@ -30,21 +32,6 @@ pub struct Synctest {
     tuning: Tuning,
     #[command(flatten)]
     options: MatchOptions,
-}
-
-#[derive(Serialize)]
-struct Tested {
-    turns: TurnNumber,
-    final_hash: String,
-    desync: Option<Finding>,
-}
-
-#[derive(Serialize)]
-struct Finding {
-    turn: Option<TurnNumber>,
-    run: String,
-    path: String,
-    values: Vec<Option<String>>,
 }
 
 fn let_act(pilots: &mut [Pilot], simulation: &Simulation<World>) -> Turn<Command> {
@@ -110,18 +97,6 @@ impl Synctest {
             Ok(())
         });
         drop(progress);
-        let summary = tested
-            .as_ref()
-            .map_or_else(SyncError::to_string, |()| format!("{} turns came out the same in all five runs", last.0));
-        let desync = match tested {
-            Ok(()) => None,
-            Err(SyncError::Differs { turn, run, field }) => {
-                Some(Finding { turn, run: run.to_string(), path: field.path, values: field.values })
-            }
-            Err(error) => return Err(error.into()),
-        };
-        let tested = Tested { turns: last.0, final_hash: last.1.to_string(), desync };
-        output.print(&tested, |out| writeln!(out, "{summary}"))?;
-        Ok(if tested.desync.is_some() { Verdict::Mismatch } else { Verdict::Fine })
+        tell_result(tested, last, output)
     }
 }

@@ -13,17 +13,19 @@ use serde::Serialize;
 
 use super::{
     bot_options::{BotOptions, find_bots},
-    failure::{Outside, Verdict},
-    interrupt::Interrupt,
     match_options::MatchOptions,
-    out_dir::{cannot_create, metadata},
-    output::{Output, Progress, note, plain},
-    tuning::Tuning,
 };
 use crate::{
     bots::Roster,
     engine::TurnNumber,
+    folder::{cannot_create, metadata},
     net::MAX_DELAY_TURNS,
+    tools::{
+        failure::{Outside, Verdict},
+        interrupt::Interrupt,
+        output::{Output, Progress, note, plain},
+        tuning::Tuning,
+    },
     tournament::{Fixture, MatchResult, Standing, Tournament},
 };
 
@@ -120,9 +122,9 @@ impl Contest {
     /// With `--force` all earlier replays go, so that none is taken for this tournament's.
     fn prepare(&self, out: &Path) -> Result<()> {
         ensure!(out.is_dir() || !out.exists(), "--out {} is not a folder", out.display());
-        let entries = fs::create_dir_all(out).and_then(|()| fs::read_dir(out)).with_context(|| cannot_create(out))?;
+        let entries = fs::create_dir_all(out).and_then(|()| fs::read_dir(out)).map_err(cannot_create(out))?;
         for entry in entries {
-            let path = entry.with_context(|| cannot_create(out))?.path();
+            let path = entry.map_err(cannot_create(out))?.path();
             let number = path.file_name().and_then(|it| it.to_str()?.strip_prefix("match-")?.strip_suffix(".replay"));
             if number.is_some_and(|number| number.parse::<u32>().is_ok()) {
                 ensure!(
@@ -130,7 +132,7 @@ impl Contest {
                     "{} already exists: choose another --out, or pass --force to replace it",
                     path.display()
                 );
-                fs::remove_file(&path).with_context(|| cannot_create(&path))?;
+                fs::remove_file(&path).map_err(cannot_create(&path))?;
             }
         }
         Ok(())
@@ -142,7 +144,7 @@ impl Contest {
 
     fn play(&self, tournament: &Tournament, fixture: Fixture, map: &str) -> Result<MatchResult> {
         let Some(path) = self.replay(fixture) else { return Ok(tournament.play(fixture, None)?) };
-        let mut file = BufWriter::new(File::create_new(&path).with_context(|| cannot_create(&path))?);
+        let mut file = BufWriter::new(File::create_new(&path).map_err(cannot_create(&path))?);
         let mut metadata = metadata();
         metadata.map = map.into();
         tournament.play(fixture, Some((&mut file, metadata))).with_context(|| Outside(path.display().to_string()))

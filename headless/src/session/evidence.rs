@@ -5,8 +5,6 @@ use std::collections::VecDeque;
 use phalanx_engine::{Game, Simulation, SimulationError, Turn, TurnNumber, Workers, state, wire};
 use phalanx_replays::{DesyncReport, REPORTED_COMMANDS, describe_commands};
 
-use crate::BUILD;
-
 /// The memory for recent states, unless [`Session::set_state_budget`](crate::Session::set_state_budget) changes it.
 pub const DEFAULT_STATE_BUDGET: usize = 64 << 20;
 
@@ -88,13 +86,14 @@ impl<G: Game> Evidence<G> {
         turn: TurnNumber,
         state_turn: TurnNumber,
         simulation: &Simulation<G>,
+        build: &str,
         workers: &Workers,
     ) -> Result<DesyncReport, SimulationError> {
         let held = self.states.iter().find(|(number, _)| *number >= state_turn);
         let held = held.and_then(|(number, bytes)| Some((*number, wire::decode::<G>(bytes).ok()?)));
         let present = (simulation.next_turn().saturating_sub(1), simulation.state());
         let mut report =
-            DesyncReport::new(simulation, held.as_ref().map_or(present, |it| (it.0, &it.1)), BUILD, workers)?;
+            DesyncReport::new(simulation, held.as_ref().map_or(present, |it| (it.0, &it.1)), build, workers)?;
         report.desync_turn = Some(turn);
         report.commands = describe_commands::<G>(self.turns.iter().filter(|earlier| earlier.number <= turn));
         Ok(report)

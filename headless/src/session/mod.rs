@@ -18,47 +18,16 @@ pub use stopwatch::PredictionStats;
 use stopwatch::Stopwatch;
 pub use tasks::Divergence;
 
-use crate::Line;
+use crate::{BUILD, Line};
 
 /// One player's or spectator's side of a match. It loads the setup that the relay sends, runs the turns, reports their
 /// hashes and records those that are final. It predicts and rolls back if its client's settings say so, and it supplies and
 /// checks snapshots.
 ///
 /// In each frame, submit commands to its [`client`](Self::client) and call [`step`](Self::step) until it is false. Read
-/// [`events`](Self::events) after each step, and draw what is [`shown`](Self::shown). This hosts a match over UDP, and plays both seats:
+/// [`events`](Self::events) after each step, and draw what is [`shown`](Self::shown).
 ///
-/// ```
-/// use std::time::Duration;
-/// use phalanx::Session;
-/// use phalanx::engine::{MatchSetup, Workers, rts::{Map, Rules, Setup, World}};
-/// use phalanx::net::{ClientConfig, Ending, Identity, RelayConfig, Role, SeatToken};
-/// use phalanx::net::quic::{Connection, Driver, Server};
-///
-/// let mut setup = MatchSetup::new::<World>(2, Setup::battle(Map::generate(128, 0)?, Rules::built_in(), 2, 100)?);
-/// setup.terms.turn_limit = 10;
-/// let driver = Driver::start()?;
-/// let mut server = Server::bind(&driver, "127.0.0.1:0".parse()?)?;
-/// let hosted = server.host::<World>(&setup, RelayConfig::default())?;
-/// let ticket = hosted.ticket().to_string();
-///
-/// // A player needs nothing but the ticket.
-/// let mut sessions = Vec::new();
-/// for name in ["red", "blue"] {
-///     let identity = Identity::new(Role::Player(SeatToken::random()), name);
-///     let connection = Connection::<World>::open(&driver, ticket.parse()?, identity, ClientConfig::default())?;
-///     sessions.push(Session::new(connection, &Workers::single()));
-/// }
-/// while sessions.iter_mut().any(|session| session.client().ending().is_none()) {
-///     for session in &mut sessions {
-///         let now = session.line().now();
-///         while session.step(now)? {}
-///     }
-///     std::thread::sleep(Duration::from_millis(16)); // draw `session.shown()`
-/// }
-/// assert_eq!(sessions[1].client().ending(), Some(&Ending::Completed(10, None)));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-///
+/// For a match over UDP, `OnlineMatch` makes a session and opens its files. Use one directly on a transport of your own.
 /// With a bare [`Client`] as its line, a session is a [`Peer`] of the simulated network:
 ///
 /// ```
@@ -84,6 +53,7 @@ use crate::Line;
 pub struct Session<G: Game, L = Client<G>> {
     line: L,
     workers: Workers,
+    build: String,
     loaded: Option<(MatchSetup<G::Setup>, Simulation<G>)>,
     /// There is none until a turn is predicted or the session is healed.
     forecast: Option<Forecast<G>>,
@@ -102,6 +72,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         Self {
             line,
             workers: workers.clone(),
+            build: BUILD.into(),
             loaded: None,
             forecast: None,
             stopwatch: Stopwatch::default(),
@@ -127,6 +98,16 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         self.recording.plan_hash_log(Box::new(out));
     }
 
+    /// Names the game's build in the hash log and in desync reports, in place of [`BUILD`].
+    pub fn set_build(&mut self, build: &str) {
+        self.build = build.into();
+    }
+
+    /// That name.
+    pub fn build(&self) -> &str {
+        &self.build
+    }
+
     /// Sets the memory for recent states, from which a desync report takes the differing one. Each is kept until the relay
     /// has compared its hash. With too little, the report has a later state, and says so.
     pub fn set_state_budget(&mut self, bytes: usize) {
@@ -145,7 +126,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         let player = self.line.client().player();
         // A spectator may be far behind. A player whose game ended a turn too early is not.
         let Some(simulation) = self.simulation().filter(|it| it.next_turn() >= turn.max(1)) else { return Ok(None) };
-        let mut report = self.evidence.report(turn, state_turn, simulation, &self.workers)?;
+        let mut report = self.evidence.report(turn, state_turn, simulation, &self.build, &self.workers)?;
         report.player = player;
         Ok(Some(report))
     }
@@ -159,7 +140,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     fn begin_recording(&mut self) {
         if let Some((setup, simulation)) = &self.loaded {
             self.recording.name_from_lobby(&self.line.client());
-            self.recording.begin(setup, simulation, &self.workers);
+            self.recording.begin(setup, simulation, &self.build, &self.workers);
         }
     }
 

@@ -10,7 +10,6 @@ use phalanx_net::{Client, LobbySeat};
 use phalanx_replays::{Conclusion, HashLine, HashLog, Metadata, Recorder};
 
 use super::spool::Spool;
-use crate::BUILD;
 
 type Sink = Box<dyn Write + Send>;
 type HashedTurn<G> = (Turn<<G as Game>::Command>, StateHash);
@@ -85,7 +84,7 @@ impl<G: Game> Recording<G> {
     }
 
     /// Writes the headers of the files that are planned.
-    pub fn begin(&mut self, setup: &MatchSetup<G::Setup>, simulation: &Simulation<G>, workers: &Workers) {
+    pub fn begin(&mut self, setup: &MatchSetup<G::Setup>, simulation: &Simulation<G>, build: &str, workers: &Workers) {
         if let Some((out, metadata)) = self.planned_replay.take() {
             let spool = Spool::new(out).inspect(|spool| self.whole_at = Some((spool.clone(), None)));
             self.recorder =
@@ -93,7 +92,7 @@ impl<G: Game> Recording<G> {
             self.note_if_whole();
         }
         if let Some(out) = self.planned_hash_log.take() {
-            let log = Spool::new(out).and_then(|out| HashLog::new(out, simulation, BUILD, workers));
+            let log = Spool::new(out).and_then(|out| HashLog::new(out, simulation, build, workers));
             self.hash_log = self.check(log, RecordingError::HashLog);
         }
     }

@@ -82,6 +82,19 @@ pub struct MatchResult {
     pub final_hash: StateHash,
 }
 
+impl MatchResult {
+    /// A result that has come back from another machine.
+    pub fn new(
+        fixture: Fixture,
+        winner: Option<usize>,
+        forfeits: [Option<String>; 2],
+        turns: TurnNumber,
+        final_hash: StateHash,
+    ) -> Self {
+        Self { fixture, winner, forfeits, turns, final_hash }
+    }
+}
+
 /// Why a match could not be played to its end.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -118,15 +131,18 @@ impl Tournament {
 
     /// Every match.
     pub fn fixtures(&self) -> Vec<Fixture> {
-        let count = self.entrants.len();
-        let pairs = (0..count).flat_map(|first| (first + 1..count).map(move |second| (first, second)));
-        let games = pairs.flat_map(|pair| (0..self.games).map(move |game| (pair, game)));
-        let fixture = |(number, ((first, second), game)): (u32, ((usize, usize), u32))| Fixture {
-            number,
-            seed: self.setup.seed.wrapping_add(game.into()),
-            sides: if game % 2 == 0 { [first, second] } else { [second, first] },
-        };
-        (0..).zip(games).map(fixture).collect()
+        (0..).map_while(|number| self.fixture(number)).collect()
+    }
+
+    /// The match with this number, for one who shares them out between machines.
+    pub fn fixture(&self, number: u32) -> Option<Fixture> {
+        let (mut first, mut later, game) = (0, (number / self.games) as usize, number % self.games);
+        while later >= self.entrants.len().checked_sub(first + 1)? {
+            later -= self.entrants.len() - first - 1;
+            first += 1;
+        }
+        let sides = if game % 2 == 0 { [first, first + 1 + later] } else { [first + 1 + later, first] };
+        Some(Fixture { number, seed: self.setup.seed.wrapping_add(game.into()), sides })
     }
 
     /// Calls `play` for every fixture, one on each of the workers' threads at a time. It stops at the first error.

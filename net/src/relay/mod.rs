@@ -303,6 +303,11 @@ impl Relay {
         self.events.pop_front()
     }
 
+    /// The match's seats, rate and length.
+    pub fn terms(&self) -> Terms {
+        self.terms
+    }
+
     /// When the first turn was due, once that is scheduled.
     pub fn start_time(&self) -> Option<Duration> {
         self.timetable.map(|timetable| self.clock.at(timetable.start))

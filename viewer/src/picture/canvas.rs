@@ -11,7 +11,7 @@ use super::Area;
 use crate::{
     Simulation,
     effects::{Effect, Kind},
-    scene::{Scene, Sprite, cells},
+    scene::{Scene, Sprite},
     style::{self, Colour, Look},
 };
 
@@ -84,7 +84,7 @@ impl Canvas {
     }
 
     fn place(&self, point: Vec2) -> [f32; 2] {
-        [0, 1].map(|axis| (cells(point)[axis] - self.corner[axis]) * self.scale)
+        [0, 1].map(|axis| (point.to_f32()[axis] - self.corner[axis]) * self.scale)
     }
 
     fn fill(&mut self, path: Option<Path>, paint: &Paint<'_>, transform: Transform) {

@@ -17,7 +17,9 @@ pub const PICTURE_SIZES: RangeInclusive<u32> = 64..=8192;
 /// Follows a match up to one turn, and draws that.
 pub struct Painter {
     turn: TurnNumber,
-    framing: Framing,
+    size: u32,
+    area: Area,
+    eye: Option<PlayerId>,
     stage: Stage,
 }
 
@@ -60,7 +62,7 @@ impl FromStr for Area {
 
 impl Painter {
     /// Refuses a framing that does not fit the match.
-    pub fn new(turn: TurnNumber, mut framing: Framing, simulation: &Simulation) -> Result<Self, PaintError> {
+    pub fn new(turn: TurnNumber, framing: Framing, simulation: &Simulation) -> Result<Self, PaintError> {
         let (map, players) = (simulation.context().map(), simulation.terms().players);
         let [width, height] = [map.width(), map.height()];
         let Area { corner: [x, y], sides } = framing.area.unwrap_or(Area { corner: [0; 2], sides: [width, height] });
@@ -72,8 +74,24 @@ impl Painter {
         } else if let Some(eye) = framing.eye.filter(|eye| eye.0 >= players) {
             return refuse(format!("there is no player {eye}: the players are 0 to {}", players - 1));
         }
-        framing.area = Some(Area { corner: [x, y], sides: [sides[0].min(width - x), sides[1].min(height - y)] });
-        Ok(Self { turn, framing, stage: Stage::default() })
+        let area = Area { corner: [x, y], sides: [sides[0].min(width - x), sides[1].min(height - y)] };
+        Ok(Self { turn, size: framing.size, area, eye: framing.eye, stage: Stage::default() })
+    }
+
+    /// The present state without a caption, as its width, its height and three bytes for each pixel, row by row.
+    pub fn pixels(framing: Framing, simulation: &Simulation) -> Result<(u32, u32, Vec<u8>), PaintError> {
+        let last = simulation.next_turn().checked_sub(1);
+        let mut painter = Self::new(0, framing, simulation)?;
+        last.into_iter().for_each(|last| painter.stage.follow(&Turn::empty(last), simulation));
+        let pixmap = painter.draw(simulation).pixmap;
+        let bytes = pixmap.pixels().iter().flat_map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]);
+        Ok((pixmap.width(), pixmap.height(), bytes.collect()))
+    }
+
+    fn draw(&mut self, simulation: &Simulation) -> Canvas {
+        let mut canvas = Canvas::new(self.area, self.size, simulation, self.eye);
+        canvas.draw(&self.stage.scene(simulation, self.eye), simulation);
+        canvas
     }
 
     /// Call it after each turn. It returns the PNG after the one that is wanted.
@@ -90,10 +108,10 @@ impl Painter {
         if turns_left == 1 {
             self.stage.note_positions(simulation);
         }
-        let (0, Framing { size, area: Some(area), eye }) = (turns_left, self.framing) else { return Ok(None) };
-        let mut canvas = Canvas::new(area, size, simulation, eye);
-        canvas.draw(&self.stage.scene(simulation, eye), simulation);
-        let picture = caption::add(&canvas.pixmap, simulation, metadata, eye);
+        if turns_left > 0 {
+            return Ok(None);
+        }
+        let picture = caption::add(&self.draw(simulation).pixmap, simulation, metadata, self.eye);
         picture.encode_png().map(Some).map_err(|error| PaintError(error.to_string()))
     }
 }

@@ -1,5 +1,7 @@
 //! Numbers as people write them: `4` and `4.0` mean the same.
 
+#![expect(clippy::disallowed_types, reason = "a file is read once, and the setup holds what it gave")]
+
 use std::fmt;
 
 use fixed::types::I16F16;

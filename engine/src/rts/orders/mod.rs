@@ -99,6 +99,48 @@ pub enum Order {
     Stance(UnitTypeId),
 }
 
+impl Order {
+    /// Its name in scripts, such as `attack-move`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Move(_) => "move",
+            Self::AttackMove(_) => "attack-move",
+            Self::Attack(_) => "attack",
+            Self::Stop => "stop",
+            Self::Hold => "hold",
+            Self::Patrol(_) => "patrol",
+            Self::Gather(_) => "gather",
+            Self::Build(..) => "build",
+            Self::Train(_) => "train",
+            Self::Cancel(_) => "cancel",
+            Self::Rally(_) => "rally",
+            Self::AimedShot(..) => "aimed-shot",
+            Self::Teleport(_) => "teleport",
+            Self::Stance(_) => "stance",
+        }
+    }
+
+    /// The place that it names, if any.
+    pub fn point(self) -> Option<Point> {
+        match self {
+            Self::Move(point)
+            | Self::AttackMove(point)
+            | Self::Patrol(point)
+            | Self::Gather(point)
+            | Self::Build(_, point)
+            | Self::Rally(point)
+            | Self::AimedShot(point, _)
+            | Self::Teleport(point) => Some(point),
+            _ => None,
+        }
+    }
+
+    /// The type that it names, if any.
+    pub fn unit_type(self) -> Option<UnitTypeId> {
+        if let Self::Build(kind, _) | Self::Train(kind) | Self::Stance(kind) = self { Some(kind) } else { None }
+    }
+}
+
 /// An order to some units. Those that are dead, belong to another player or cannot obey it are passed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

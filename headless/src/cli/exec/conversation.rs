@@ -8,11 +8,13 @@ use std::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::messages;
 use crate::{
     bots::{Bot, Orders, View},
-    cli::order_line::{OrderLine, TypeName, Whole, explain, position},
     engine::{Outcome, math::Fx},
+    json::{
+        messages,
+        order_line::{OrderLine, TypeName, Whole, explain, position},
+    },
 };
 
 const MAX_LINE_BYTES: u64 = 16 << 20;

@@ -1,7 +1,6 @@
 //! `exec:COMMAND`: a bot in another process, which speaks JSON Lines on its stdin and stdout.
 
 mod conversation;
-mod messages;
 
 use std::process::{Child, Command, Stdio};
 

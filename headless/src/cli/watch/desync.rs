@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use phalanx_viewer::Desync;
 
 use crate::{
-    cli::{bisect::Bisect, replay_file, tuning::Tuning},
-    engine::rts::UnitId,
+    engine::rts::{UnitId, World},
+    tools::{bisect::Bisect, replay_file, tuning::Tuning},
 };
 
 const LISTED_FIELDS: usize = 200;
@@ -23,7 +23,8 @@ pub fn find(given: &[PathBuf], replay: &Path, tuning: Tuning) -> Result<Desync> 
     // Only reports know the units, and a player's lies beside their log.
     let reports = given.iter().filter(|path| path.is_file()).map(|path| path.with_extension("desync"));
     let reports = reports.filter(|path| path.is_file() && !given.contains(path));
-    let findings = Bisect::of(given.iter().cloned().chain(reports).collect(), tuning).find().context("--desync")?;
+    let findings =
+        Bisect::of(given.iter().cloned().chain(reports).collect(), tuning).find::<World>().context("--desync")?;
     let own = reader.header().id.to_string();
     let other = findings.match_id.as_ref().unwrap_or(&own);
     ensure!(*other == own, "{} is of match {own}, and the files of --desync are of match {other}", replay.display());

@@ -16,16 +16,18 @@ use clap::Args;
 use phalanx_viewer::{Folder, Source, Tape, Viewer};
 use serde_json::json;
 
-use super::{
-    failure::{Outside, Verdict},
-    interrupt::Interrupt,
-    listen::{explain_failure, listen_on},
-    live::LONGEST_SLEEP,
-    output::{Output, note},
-    replay_file::in_file,
-    tuning::Tuning,
+use super::live::LONGEST_SLEEP;
+use crate::{
+    net::quic::{Address, Ticket, TicketError},
+    tools::{
+        failure::{Outside, Verdict},
+        interrupt::Interrupt,
+        listen::{explain_failure, listen_on},
+        output::{Output, note},
+        replay_file::in_file,
+        tuning::Tuning,
+    },
 };
-use crate::net::quic::{Address, Ticket, TicketError};
 
 const USUAL_PORT: u16 = 7200;
 const MAX_TICKET_FILE_BYTES: u64 = 4096;

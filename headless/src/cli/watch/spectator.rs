@@ -9,10 +9,7 @@ use crate::{
     Session,
     cli::{
         commentary::Commentary,
-        interrupt::Interrupt,
-        join::start_driver,
         live::{LONGEST_SLEEP, await_welcome, check_reached},
-        output::note,
     },
     conclusion_of,
     engine::{Simulation, Workers, rts::World},
@@ -20,6 +17,7 @@ use crate::{
         ClientConfig, Ending, Identity, Role,
         quic::{Connection, Ticket},
     },
+    tools::{interrupt::Interrupt, listen::start_driver, output::note},
 };
 
 type Spectator = Session<World, Connection<World>>;

@@ -76,7 +76,7 @@ fn a_verdict_says_what_was_claimed_allowed_used_and_met() {
 fn bad_options_and_lines_are_refused() {
     let desk = Desk::with_scenario();
     desk.refuses("play --scenario range --players 1", "at least 2 players");
-    desk.refuses("play --scenario range --map pass.map", "takes no --map");
+    desk.refuses("play --scenario range --map pass.map", "takes no other");
     desk.refuses("play --scenario range --rewind-window 1001", "0..=1000");
     for flag in ["--rewind-window", "--max-allowance"] {
         assert!(desk.exits(0, &format!("play --units 2 --turns 1 {flag} 9")).stderr.contains("no aimed weapon"));

@@ -4,15 +4,15 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     bots::{Briefing, Orders, View},
-    cli::{
-        order_line::{OrderLine, pair},
-        verdict_line::VerdictLine,
-    },
     engine::{
         math::Vec2,
         rts::{
             self, Cell, Event, Footprint, Load, NEUTRAL, Refusal, Rules, Shape, Unit, UnitType, UnitTypeId, Visibility,
         },
+    },
+    json::{
+        order_line::{OrderLine, pair},
+        verdict_line::VerdictLine,
     },
 };
 
@@ -58,6 +58,7 @@ fn unit_type(rules: &Rules, unit: &UnitType) -> Value {
     })
 }
 
+/// The `start` message.
 pub fn start(briefing: &Briefing) -> Value {
     let Briefing { rules, map, terms, .. } = briefing;
     let types: Map<String, Value> =
@@ -112,6 +113,7 @@ fn event(rules: &Rules, event: &Event) -> Option<Value> {
     })
 }
 
+/// The `turn` message.
 pub fn turn(view: &View) -> Value {
     let rules = view.rules();
     let list = |units: &[Unit]| units.iter().map(|it| unit(rules, it)).collect::<Vec<_>>();

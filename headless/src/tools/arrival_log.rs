@@ -5,8 +5,8 @@ use std::{fs::File, io::Write, path::Path, path::PathBuf};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{failure::Outside, out_dir::ARRIVAL_LOG};
-use crate::net::ShotArrival;
+use super::failure::Outside;
+use crate::{folder::ARRIVAL_LOG, net::ShotArrival};
 
 /// A match without such shots leaves no file. A failure does not stop the match, and is told at its end.
 pub struct ArrivalLog {

@@ -9,19 +9,24 @@ use super::{
     findings::Findings,
     inputs::{Inputs, Named, check_same_commands, compare_logs, open_log},
 };
-use crate::cli::{failure::Outside, replay_file::warn_if_cut, rerun::Rerun};
+use crate::tools::{failure::Outside, replay_file::warn_if_cut, rerun::Rerun};
 use crate::{
-    engine::{TurnNumber, Workers},
+    engine::{Game, TurnNumber, Workers},
     replays::Split,
 };
 
 const THIS_BUILD: &str = "this build";
 
 /// Returns this build's state at the first turn on which a report differs from it.
-pub fn consult(replay: &Path, workers: &Workers, inputs: &Inputs, findings: &mut Findings) -> Result<Option<Named>> {
+pub fn consult<G: Game>(
+    replay: &Path,
+    workers: &Workers,
+    inputs: &Inputs,
+    findings: &mut Findings,
+) -> Result<Option<Named>> {
     let cannot = || Outside("cannot write a temporary file".into());
     let own_log = NamedTempFile::new().with_context(cannot)?;
-    let mut rerun = Rerun::start(replay, workers)?;
+    let mut rerun = Rerun::<G>::start(replay, workers)?;
     rerun.log_to(own_log.reopen().with_context(cannot)?, own_log.path())?;
 
     let last_of_files = findings.files.iter().filter_map(|file| file.turns).map(|(_, last)| last).max();
@@ -53,7 +58,7 @@ pub fn consult(replay: &Path, workers: &Workers, inputs: &Inputs, findings: &mut
     let turn_before = findings.turn;
     let mut allies = judge_logs(replay, own_log.path(), inputs, findings)?;
     if let Some(turn) = findings.turn.filter(|turn| Some(*turn) != turn_before) {
-        let mut again = Rerun::start(replay, workers)?;
+        let mut again = Rerun::<G>::start(replay, workers)?;
         while again.step()?.is_some_and(|played| played < turn) {}
         findings.show_commands_of(&again.report()?);
     }

@@ -1,31 +1,40 @@
-//! One match of `phalanx serve`: its events, its replay and its report.
+//! One match of `serve`: its events and its replay.
 
 use std::{fs::File, time::Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::{
-    arrival_log::ArrivalLog,
-    live::Played,
-    match_options::Plan,
-    out_dir::{OutDir, metadata},
-    output::note,
-    report::{Difference, MatchReport},
-};
+use super::{arrival_log::ArrivalLog, failure::describe_ending, output::note};
 use crate::{
-    conclusion_of,
-    engine::{TurnNumber, rts::World, state::StateHash},
+    RecordingError, conclusion_of,
+    engine::{Game, MatchSetup, PlayerId, TurnNumber, state::StateHash},
+    folder::{OutDir, metadata},
     net::{DropReason, Ending, RelayEvent, quic::HostedMatch},
     replays::Recorder,
 };
 
-pub struct Served {
+/// Who differed from a referee, at which turn, and whether they were healed.
+pub type Difference = (Option<PlayerId>, TurnNumber, bool);
+
+/// A match as its relay saw it.
+pub struct Relayed {
+    pub ending: Ending,
+    pub turns: TurnNumber,
+    pub final_hash: Option<StateHash>,
+    pub speed: f64,
+    pub differences: Vec<Difference>,
+}
+
+/// Gives the setup of a match by its number, and its map's name.
+pub type Setups<'a, G> = &'a dyn Fn(u32) -> (MatchSetup<<G as Game>::Setup>, String);
+
+pub struct Served<G> {
     pub hosted: HostedMatch,
     /// It begins each line about this match.
     label: String,
     number: u32,
     dir: Option<OutDir>,
-    recorder: Option<Recorder<World, File>>,
+    recorder: Option<Recorder<G, File>>,
     written: Result<()>,
     arrivals: ArrivalLog,
     turns: TurnNumber,
@@ -35,7 +44,7 @@ pub struct Served {
     span: Option<(Instant, Instant, TurnNumber)>,
 }
 
-impl Served {
+impl<G: Game> Served<G> {
     /// With a folder, the relay records the turns on which the players agree.
     pub fn new(hosted: HostedMatch, label: String, number: u32, dir: Option<OutDir>, arrivals: ArrivalLog) -> Self {
         Self {
@@ -53,12 +62,12 @@ impl Served {
         }
     }
 
-    pub fn tend(&mut self, plan: &Plan) {
+    pub fn tend(&mut self, setups: Setups<G>) {
         let (events, turns): (Vec<_>, Vec<_>) = self.hosted.with_relay(|relay| {
             let events = std::iter::from_fn(|| relay.poll_event()).collect();
             // A resumed match has turns before it has players.
             let agreed = relay.start_time().map_or(0, |_| relay.agreed_turns());
-            (events, (self.turns..agreed).map(|turn| relay.agreed_turn::<World>(turn)).collect())
+            (events, (self.turns..agreed).map(|turn| relay.agreed_turn::<G>(turn)).collect())
         });
         events.iter().filter_map(describe).for_each(|line| note(format_args!("{}{line}", self.label)));
         self.differences.extend(events.iter().filter_map(|event| match *event {
@@ -70,7 +79,7 @@ impl Served {
             return;
         }
         if self.turns == 0 {
-            self.written = self.begin_replay(plan);
+            self.written = self.begin_replay(setups);
         }
         self.log_arrivals();
         self.turns += turns.len() as TurnNumber;
@@ -80,7 +89,7 @@ impl Served {
             self.final_hash = Some(hash);
             if let (Some(Err(error)), Some(dir)) = (self.recorder.as_mut().map(|it| it.record(&turn, hash)), &self.dir)
             {
-                (self.recorder, self.written) = (None, Err(error).with_context(|| dir.blame()));
+                (self.recorder, self.written) = (None, Err(dir.blame(RecordingError::Replay(error)).into()));
             }
         }
     }
@@ -90,36 +99,36 @@ impl Served {
             .write(self.hosted.with_relay(|relay| Vec::from_iter(std::iter::from_fn(|| relay.poll_arrival()))));
     }
 
-    fn begin_replay(&mut self, plan: &Plan) -> Result<()> {
+    fn begin_replay(&mut self, setups: Setups<G>) -> Result<()> {
         let Some(dir) = &self.dir else { return Ok(()) };
-        let (mut setup, mut metadata, lobby) =
-            (plan.setup_of(self.number), metadata(), self.hosted.with_relay(|relay| relay.lobby()));
+        let (mut metadata, lobby) = (metadata(), self.hosted.with_relay(|relay| relay.lobby()));
+        let (mut setup, map_name) = setups(self.number);
         setup.seats = self.hosted.with_relay(|relay| relay.choices());
-        metadata.map = plan.map_name.clone();
+        metadata.map = map_name;
         metadata.players = lobby.into_iter().flatten().map(|seat| seat.profile.name).collect();
         dir.clear()?;
-        self.recorder = Some(Recorder::new(dir.create(&dir.replay())?, &setup, metadata).with_context(|| dir.blame())?);
+        let recorder = Recorder::new(dir.create(&dir.replay())?, &setup, metadata);
+        self.recorder = Some(recorder.map_err(|error| dir.blame(RecordingError::Replay(error)))?);
         Ok(())
     }
 
     /// Closes the match, whether or not it is over.
-    pub fn finish(mut self, plan: &Plan) -> Played {
-        self.tend(plan);
+    pub fn finish(mut self, setups: Setups<G>) -> (Relayed, Result<()>) {
+        self.tend(setups);
         self.log_arrivals();
         let ending = self.hosted.with_relay(|relay| relay.ending().cloned()).unwrap_or(Ending::Left);
-        let words =
-            if ending == Ending::Left { "stopped before the match was over".into() } else { ending.to_string() };
-        note(format_args!("{}{words}", self.label));
+        note(format_args!("{}{}", self.label, describe_ending(&ending)));
         if let Some((recorder, dir)) = self.recorder.zip(self.dir) {
-            self.written = recorder.finish(conclusion_of(Some(&ending))).map(drop).with_context(|| dir.blame());
+            let finished = recorder.finish(conclusion_of(Some(&ending))).map(drop);
+            self.written = finished.map_err(|error| dir.blame(RecordingError::Replay(error)).into());
         }
-        let rate = f64::from(plan.setup.terms.rate.per_second());
+        let rate = f64::from(self.hosted.with_relay(|relay| relay.terms()).rate.per_second());
         let span = self.span.filter(|(.., turns_at_first)| *turns_at_first < self.turns);
         let speed = span.map_or(1.0, |(first, last, at_first)| {
             f64::from(self.turns - at_first) / rate / (last - first).as_secs_f64()
         });
-        let report = MatchReport::new(ending, self.turns, self.final_hash, speed).with_differences(&self.differences);
-        (report, self.written.and(self.arrivals.finish()))
+        let Self { turns, final_hash, differences, .. } = self;
+        (Relayed { ending, turns, final_hash, speed, differences }, self.written.and(self.arrivals.finish()))
     }
 }
 

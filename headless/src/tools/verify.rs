@@ -5,21 +5,21 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
 
 use super::{
-    desync::write_report,
     failure::Verdict,
-    out_dir::{cannot_create, create_playback_log},
+    out_file::create_playback_log,
     output::{Output, note},
     replay_file::{in_file, warn_if_cut},
     rerun::Rerun,
     tuning::Tuning,
 };
 use crate::{
-    engine::TurnNumber,
+    engine::{Game, TurnNumber},
+    folder::{cannot_create, write_report},
     replays::{DesyncReport, ReplayError},
 };
 
@@ -50,9 +50,9 @@ struct Verified {
 }
 
 impl Verify {
-    pub fn run(self, output: Output) -> Result<Verdict> {
+    pub fn run<G: Game>(self, output: Output) -> Result<Verdict> {
         let (path, workers) = (&*self.file, self.tuning.workers()?);
-        let (mut rerun, mut report) = (Rerun::start(path, &workers)?, None);
+        let (mut rerun, mut report) = (Rerun::<G>::start(path, &workers)?, None);
         if let Some(log) = &self.hashlog {
             rerun.log_to(create_playback_log(log)?, log)?;
         }
@@ -97,11 +97,12 @@ impl Verify {
     /// The reports of several builds can go into one folder.
     fn save(&self, report: &DesyncReport) -> Result<String> {
         let (folder, turn) = (self.out.as_deref().unwrap_or(Path::new("")), report.state_turn);
-        fs::create_dir_all(folder).with_context(|| cannot_create(folder))?;
+        fs::create_dir_all(folder).map_err(cannot_create(folder))?;
         let names = [format!("turn-{turn}.desync")]
             .into_iter()
             .chain((2..u32::MAX).map(|copy| format!("turn-{turn}-{copy}.desync")));
         let file = names.map(|name| folder.join(name)).find(|file| !file.exists()).unwrap_or_default();
-        write_report(report, &file).map(|()| file.display().to_string())
+        write_report(report, &file)?;
+        Ok(file.display().to_string())
     }
 }

@@ -6,27 +6,24 @@ use anyhow::{Context, Result};
 
 use super::{
     failure::Outside,
-    out_dir::PLAYBACK_MARK,
+    out_file::PLAYBACK_MARK,
     output::Progress,
     replay_file::{expected_turns, in_file, open},
 };
 use crate::{
     BUILD,
-    engine::{
-        Turn, Workers,
-        rts::{Command, World},
-    },
+    engine::{Game, Turn, Workers},
     replays::{DesyncReport, HashLine, HashLog, Playback, REPORTED_COMMANDS, ReplayError, describe_commands},
 };
 
-pub struct Rerun<'a> {
+pub struct Rerun<'a, G: Game> {
     path: &'a Path,
     workers: &'a Workers,
-    pub playback: Playback<World, BufReader<File>>,
+    pub playback: Playback<G, BufReader<File>>,
     /// The first way in which the replay did not play as recorded.
     pub mismatch: Option<ReplayError>,
     /// The last turns that have commands.
-    recent: VecDeque<Turn<Command>>,
+    recent: VecDeque<Turn<G::Command>>,
     log: Option<(HashLog<File>, &'a Path)>,
     progress: Progress,
 }
@@ -39,7 +36,7 @@ fn build() -> String {
     [BUILD, PLAYBACK_MARK].concat()
 }
 
-impl<'a> Rerun<'a> {
+impl<'a, G: Game> Rerun<'a, G> {
     pub fn start(path: &'a Path, workers: &'a Workers) -> Result<Self> {
         let playback = in_file(path, Playback::start(open(path)?, workers))?;
         let progress = Progress::new("turn", expected_turns(path, playback.reader()));
@@ -72,7 +69,7 @@ impl<'a> Rerun<'a> {
         let simulation = self.playback.simulation();
         let mut report =
             DesyncReport::new(simulation, (simulation.next_turn() - 1, simulation.state()), &build(), self.workers)?;
-        report.commands = describe_commands::<World>(self.recent.iter());
+        report.commands = describe_commands::<G>(self.recent.iter());
         Ok(report)
     }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::cli::output::plain;
+use crate::tools::output::plain;
 use crate::{
     engine::{PlayerId, TurnNumber, state::Difference},
     replays::DesyncReport,

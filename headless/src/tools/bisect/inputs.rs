@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use crate::cli::output::note;
+use crate::tools::output::note;
 use crate::{
     engine::state::MAX_FIELDS,
     replays::{BisectError, Bisection, DesyncReport, LogReader, REPLAY_SIGNATURE, REPORT_SIGNATURE, bisect},

@@ -11,9 +11,9 @@ use clap::{Args, value_parser};
 use findings::{Findings, Side, Source};
 use inputs::{Inputs, Named, check_same_commands, compare_logs};
 
-use crate::cli::{failure::Verdict, output::Output, replay_file, tuning::Tuning};
+use crate::tools::{failure::Verdict, output::Output, replay_file, tuning::Tuning};
 use crate::{
-    engine::{TurnNumber, state::Fields},
+    engine::{Game, TurnNumber, state::Fields},
     replays::{Bisection, DesyncReport, Split},
 };
 
@@ -35,18 +35,19 @@ pub struct Bisect {
 }
 
 impl Bisect {
-    pub fn run(self, output: Output) -> Result<Verdict> {
-        let findings = self.find()?;
+    pub fn run<G: Game>(self, output: Output) -> Result<Verdict> {
+        let findings = self.find::<G>()?;
         output.print(&findings, |out| findings.describe(out))?;
         Ok(if findings.turn.is_some() { Verdict::Mismatch } else { Verdict::Fine })
     }
 
     /// With as many fields as it can show.
+    #[cfg(feature = "cli")]
     pub fn of(files: Vec<PathBuf>, tuning: Tuning) -> Self {
         Self { files, replay: None, limit: MAX_LIMIT, tuning }
     }
 
-    pub fn find(&self) -> Result<Findings> {
+    pub fn find<G: Game>(&self) -> Result<Findings> {
         let mut inputs = Inputs::open(&self.files)?;
         let mut findings = self.check(&inputs)?;
         let names: Vec<String> = inputs.log_paths.iter().map(|path| path.display().to_string()).collect();
@@ -55,7 +56,7 @@ impl Bisect {
         findings.compared_turns = bisection.compared;
         bisection.split.iter().for_each(|split| findings.adopt(split, &names));
 
-        let consult = |replay: &PathBuf| referee::consult(replay, &self.tuning.workers()?, &inputs, &mut findings);
+        let consult = |replay: &PathBuf| referee::consult::<G>(replay, &self.tuning.workers()?, &inputs, &mut findings);
         let own = self.replay.as_ref().map(consult).transpose()?.flatten();
         let reports = choose_reports(&inputs.reports, own.as_ref(), &mut findings.notes);
         findings.compare_reports(&reports, self.limit as usize);

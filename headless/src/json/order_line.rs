@@ -94,8 +94,8 @@ impl<'de> Deserialize<'de> for Whole {
 
 /// Far past any map a coordinate is cut to what fits, which is as far off the map.
 pub fn position(coordinates: [f64; 2]) -> Vec2 {
-    let [x, y] = coordinates.map(|value| (value * f64::from(Fx::ONE.to_bits())).round() as i32);
-    Vec2::from_bits(x, y)
+    let [x, y] = coordinates.map(Fx::from_f64);
+    Vec2::new(x, y)
 }
 
 pub fn pair(point: Vec2) -> [f64; 2] {
@@ -116,29 +116,17 @@ impl OrderLine {
     }
 
     pub fn of_order(order: Order, rules: &Rules) -> Self {
-        let named = |order: &str| Self { order: order.into(), ..Self::default() };
-        let aimed = |order: &str, at: Point| Self { to: Some(pair(at.position()).into()), ..named(order) };
-        let name = |kind: UnitTypeId| {
-            Some(rules.get(kind).map_or(TypeName::Number(kind.0), |it| TypeName::Name(it.name.clone())))
-        };
+        let name =
+            |kind: UnitTypeId| rules.get(kind).map_or(TypeName::Number(kind.0), |it| TypeName::Name(it.name.clone()));
+        let to = order.point().map(|point| pair(point.position()).into());
+        let line = Self { order: order.name().into(), to, r#type: order.unit_type().map(name), ..Self::default() };
         match order {
-            Order::Move(point) => aimed("move", point),
-            Order::AttackMove(point) => aimed("attack-move", point),
-            Order::Attack(target) => Self { target: Some(Whole(target.0)), ..named("attack") },
-            Order::Stop => named("stop"),
-            Order::Hold => named("hold"),
-            Order::Patrol(point) => aimed("patrol", point),
-            Order::Gather(point) => aimed("gather", point),
-            Order::Build(kind, point) => Self { r#type: name(kind), ..aimed("build", point) },
-            Order::Train(kind) => Self { r#type: name(kind), ..named("train") },
-            Order::Cancel(entry) => Self { entry: entry.map(|entry| Whole(entry.into())), ..named("cancel") },
-            Order::Rally(point) => aimed("rally", point),
-            Order::AimedShot(point, Claim { attack, seen }) => {
-                Self { attack: Some(Whole(attack)), seen: Some(seen.into()), ..aimed("aimed-shot", point) }
+            Order::Attack(target) => Self { target: Some(Whole(target.0)), ..line },
+            Order::Cancel(entry) => Self { entry: entry.map(|entry| Whole(entry.into())), ..line },
+            Order::AimedShot(_, Claim { attack, seen }) => {
+                Self { attack: Some(Whole(attack)), seen: Some(seen.into()), ..line }
             }
-            Order::Teleport(point) => aimed("teleport", point),
-            Order::Stance(kind) => Self { r#type: name(kind), ..named("stance") },
-            other => unreachable!("{other:?} has no form in JSON"),
+            _ => line,
         }
     }
 

@@ -1,0 +1,36 @@
+mod game;
+
+use std::{env, process::ExitCode, time::Duration};
+
+use game::{Coins, clicks};
+use phalanx::engine::{MatchSetup, Rng};
+use phalanx::{OnlineError, OnlineMatch, OnlineOptions};
+
+fn main() -> Result<ExitCode, OnlineError> {
+    let (setup, arguments) = (MatchSetup::new::<Coins>(2, ()), Vec::from_iter(env::args()));
+    let options = |folder: &str| OnlineOptions::new("runner").saved_in(folder);
+    let mut online = match Vec::from_iter(arguments.iter().map(String::as_str))[1..] {
+        ["host", folder] => OnlineMatch::<Coins>::host("127.0.0.1:0", &setup, options(folder))?,
+        ["join", folder, ticket] => OnlineMatch::join(ticket, options(folder))?,
+        _ => return Ok(phalanx::tools::run(arguments, setup, clicks)),
+    };
+    println!("ticket: {}", online.ticket());
+    let mut rng = Rng::new(std::process::id().into());
+    while !online.is_over() {
+        let (me, input) = (online.player(), online.shown().map(|shown| clicks(shown.state, &mut rng)));
+        for (_, goal) in input.into_iter().flatten().filter(|(seat, _)| Some(*seat) == me) {
+            online.submit(&goal).ok(); // It fails only as the match closes.
+        }
+        while online.step()? {
+            online.events().for_each(|update| println!("player {} takes the coin", update.event));
+        }
+        std::thread::sleep(Duration::from_millis(16)); // Draw `online.shown()` here.
+    }
+    println!("{}", online.finish()?);
+    Ok(ExitCode::SUCCESS)
+}
+
+#[test]
+fn the_game_is_deterministic() {
+    phalanx::engine::synctest(&MatchSetup::new::<Coins>(2, ()), 1000, clicks).unwrap();
+}

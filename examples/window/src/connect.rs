@@ -1,0 +1,96 @@
+//! The three ways into a match.
+
+use std::{error::Error, path::PathBuf, thread, time::Duration};
+
+use clap::{Parser, Subcommand};
+use phalanx::{
+    OnlineMatch, OnlineOptions, Recipe,
+    bots::Roster,
+    engine::{MAX_TURNS, rts::World},
+    net::quic::Address,
+};
+
+use crate::Online;
+
+const FRAME: Duration = Duration::from_millis(17);
+
+/// A skirmish in a window. Without a command, you play the bot `boom`
+#[derive(Parser)]
+pub struct Options {
+    #[command(subcommand)]
+    way: Option<Way>,
+    /// `skirmish`, `battle` or a TOML file
+    #[arg(long, global = true, default_value = "skirmish")]
+    scenario: PathBuf,
+    /// A Moving AI .map
+    #[arg(long, global = true)]
+    map: Option<PathBuf>,
+    /// 2 to 16
+    #[arg(long, global = true)]
+    players: Option<u8>,
+    /// The name that others see
+    #[arg(long, global = true, default_value = "player")]
+    name: String,
+    /// Write the replay and the hash log here. After a crash, the same folder takes your seat back
+    #[arg(long, global = true, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Way {
+    /// Play built-in bots: rush, boom, random or idle
+    Bot { bot: String },
+    /// Host a match, and print its ticket
+    Host {
+        /// For other machines, give this one's address
+        #[arg(default_value = "127.0.0.1:7100")]
+        listen: String,
+        /// The address to put in the ticket, where the others reach you by another
+        #[arg(long, value_name = "HOST:PORT")]
+        advertise: Option<Address>,
+    },
+    /// Join the match of another window, or of `phalanx serve`
+    Join { ticket: String },
+}
+
+impl Options {
+    pub fn is_host(&self) -> bool {
+        matches!(self.way, Some(Way::Host { .. }))
+    }
+
+    pub fn connect(&self) -> Result<Online, Box<dyn Error>> {
+        let mut options = OnlineOptions::new(&self.name);
+        (options.folder, options.client.frame) = (self.out.clone(), FRAME);
+        match &self.way {
+            Some(Way::Join { ticket }) => Ok(OnlineMatch::join(ticket, options)?),
+            Some(Way::Host { listen, advertise }) => {
+                options.advertise.clone_from(advertise);
+                self.host(listen, options).inspect(|online| println!("{}", online.ticket()))
+            }
+            Some(Way::Bot { bot }) => self.against(bot, options),
+            None => self.against("boom", options),
+        }
+    }
+
+    fn host(&self, listen: &str, mut options: OnlineOptions) -> Result<Online, Box<dyn Error>> {
+        let mut recipe = Recipe::new(&self.scenario);
+        (recipe.map, recipe.players, recipe.turns) = (self.map.clone(), self.players, Some(MAX_TURNS));
+        recipe.seed = std::process::id().into();
+        let (setup, map_name) = recipe.prepare()?;
+        options.relay.title = map_name;
+        Ok(OnlineMatch::host(listen, &setup, options)?)
+    }
+
+    /// A bot is a player like any other, on a thread of its own.
+    fn against(&self, bot: &str, options: OnlineOptions) -> Result<Online, Box<dyn Error>> {
+        let bot = Roster::built_in().find(bot)?.clone();
+        let mut online = self.host("127.0.0.1:0", options)?;
+        let players = online.client().terms().map_or(0, |terms| terms.players);
+        for _ in 1..players {
+            let mut side = OnlineMatch::<World>::join(&online.ticket().to_string(), OnlineOptions::new(bot.name()))?;
+            let bot = bot.clone();
+            thread::spawn(move || bot.play_online(&mut side, || true));
+        }
+        Ok(online)
+    }
+}

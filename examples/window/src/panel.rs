@@ -1,0 +1,110 @@
+//! Draws the text and the minimap.
+
+use macroquad::prelude::*;
+use phalanx::{
+    engine::rts::{Rules, UnitType},
+    net::{Ending, Waiting},
+};
+
+use crate::{
+    Online,
+    board::Board,
+    camera::{Camera, size_of},
+    controls::Controls,
+    field::{colour_of, draw_ground, fill, outline},
+};
+
+const LINE: f32 = 24.0;
+const HELP: &str = "drag: select   right click: order   A: attack-move   S: stop   H: hold   C: cancel   shift: queue   \
+                    arrows, wheel: look   F10: leave";
+
+/// A negative row counts from the bottom.
+fn write(row: f32, text: &str, colour: Color) {
+    let top = row * LINE + if row < 0.0 { screen_height() } else { 0.0 };
+    if !text.is_empty() {
+        fill(Rect::new(0.0, top, measure_text(text, None, 16, 1.0).width + 16.0, LINE), BLACK.with_alpha(0.7));
+        draw_text(text, 8.0, top + 16.0, 16.0, colour);
+    }
+}
+
+fn amounts(rules: &Rules, amounts: &[u32]) -> String {
+    let pairs = rules.resources.iter().zip(amounts).filter(|(_, amount)| **amount > 0);
+    Vec::from_iter(pairs.map(|(resource, amount)| format!("{amount} {}", resource.name))).join(" ")
+}
+
+pub fn draw(board: &Board, camera: &Camera, controls: &Controls) {
+    let (view, rules) = (&board.view, board.view.rules());
+    let (stock, supply) = (amounts(rules, &view.player.stock), view.player.supply_used);
+    write(1.0, &format!("{stock}   supply {supply}/{}", view.player.supply_limit(rules)), GOLD);
+    write(2.0, board.message(), ORANGE);
+    let entry = |(key, kind): (u32, &UnitType)| format!("{key}: {} ({})", kind.name, amounts(rules, &kind.cost));
+    let menu = (1..).zip(controls.menu(board).into_iter().map(|kind| &rules[kind])).map(entry);
+    write(-2.0, &Vec::from_iter(menu).join("   "), WHITE);
+    let work = view.production.iter().filter(|(id, it)| controls.selected.contains(id) && it.turns_needed > 0);
+    let work = work.map(|(_, it)| {
+        let queue = Vec::from_iter(it.queue.iter().map(|kind| &*rules[*kind].name)).join(", ");
+        format!("{}% {queue}", 100 * it.turns_done / it.turns_needed)
+    });
+    write(-3.0, &Vec::from_iter(work).join("   "), SKYBLUE);
+    write(-1.0, HELP, LIGHTGRAY);
+    draw_minimap(board, camera);
+}
+
+fn draw_minimap(board: &Board, camera: &Camera) {
+    let (area, size) = (camera.minimap, size_of(&board.view.briefing.map));
+    let shrink = |place: Vec2| area.point() + place.clamp(Vec2::ZERO, size) / size * area.size();
+    draw_ground(board, area);
+    outline(area, GRAY);
+    for unit in board.things() {
+        let dot = shrink(unit.position.to_f32().into());
+        fill(Rect::new(dot.x - 1.5, dot.y - 1.5, 3.0, 3.0), colour_of(board, unit));
+    }
+    let [from, to] = [Vec2::ZERO, vec2(screen_width(), screen_height())].map(|corner| shrink(camera.to_map(corner)));
+    outline(Rect::new(from.x, from.y, to.x - from.x, to.y - from.y), WHITE);
+}
+
+pub fn draw_lobby(online: &mut Online, is_host: bool) {
+    let lobby = online.client().lobby().to_vec();
+    write(2.0, if lobby.is_empty() { "connecting" } else { "waiting for players" }, WHITE);
+    for (seat, player) in lobby.iter().enumerate() {
+        write(4.0 + seat as f32, &format!("{seat}: {}", player.as_ref().map_or("-", |it| &it.profile.name)), WHITE);
+    }
+    if is_host {
+        write(-2.0, "The ticket is in the terminal. T copies it.", LIGHTGRAY);
+        if is_key_pressed(KeyCode::T) {
+            miniquad::window::clipboard_set(&online.ticket().to_string());
+        }
+    }
+}
+
+pub fn draw_network(online: &mut Online) {
+    let (now, rollbacks) = (online.now(), online.session().prediction_stats().forecast.rollbacks);
+    let turn = online.shown().map_or(0, |shown| shown.next_turn);
+    let client = online.client();
+    let (stats, predict, me) = (client.stats(), client.config().predict, client.player());
+    let (ending, waiting) = (client.ending().cloned(), client.waiting(now));
+    // Nothing is sent while the client is held.
+    drop(client);
+    let line = format!(
+        "turn {turn}   ping {} ms   loss {:.0}%   delay {} turns   stalls {:.1}%   P: prediction {}   rollbacks {rollbacks}   {} fps",
+        stats.round_trip.unwrap_or_default().as_millis(),
+        stats.up.map_or(0.0, |path| path.loss() * 100.0),
+        stats.delay_turns,
+        stats.stall_share() * 100.0,
+        if predict > 0 { "on" } else { "off" },
+        get_fps(),
+    );
+    write(0.0, &line, WHITE);
+    let state = match (ending, waiting) {
+        (Some(Ending::Completed(_, Some(outcome))), _) if outcome.winners().any(|it| Some(it) == me) => {
+            "You won".into()
+        }
+        (Some(Ending::Completed(_, Some(outcome))), _) if outcome.winner().is_some() => "You lost".into(),
+        (Some(Ending::Completed(..)), _) => "A draw".into(),
+        (Some(ending), _) => ending.to_string(),
+        (None, Some(Waiting::Paused(player))) => format!("paused by player {player}"),
+        (None, Some(Waiting::Players(late))) if !late.is_empty() => format!("waiting for player {}", late[0].0),
+        _ => String::new(),
+    };
+    write(3.0, &state, YELLOW);
+}

@@ -1,0 +1,131 @@
+//! The folder with a match's files. No file in it is destroyed unasked.
+
+mod reports;
+mod seat;
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use phalanx_engine::{MAX_PLAYERS, PlayerId};
+use phalanx_replays::Metadata;
+#[cfg(feature = "tools")]
+pub use reports::write_report;
+pub use reports::{add_divergence, add_report};
+pub use seat::SeatDir;
+
+use crate::{BUILD, RecordingError};
+
+pub const REFEREE_REPORT: &str = "referee.desync";
+pub const ARRIVAL_LOG: &str = "arrivals.jsonl";
+
+/// Why the files of a match could not be written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FolderError {
+    /// Something else has the folder's name.
+    #[error("{} is not a folder", .0.display())]
+    NotAFolder(PathBuf),
+    /// This file is of another match, and overwriting was not asked for.
+    #[error("{} already exists", .0.display())]
+    Occupied(PathBuf),
+    /// No two clients can share a folder, because it holds the token of one seat.
+    #[error("another client is using {}", .0.display())]
+    InUse(PathBuf),
+    /// The system refused this file or folder.
+    #[error("cannot create {}", .0.display())]
+    Create(PathBuf, #[source] io::Error),
+    /// The replay or the hash log in this folder is not whole.
+    #[error("{}", .0.display())]
+    Recording(PathBuf, #[source] RecordingError),
+}
+
+pub fn cannot_create(path: &Path) -> impl FnOnce(io::Error) -> FolderError {
+    |error| FolderError::Create(path.into(), error)
+}
+
+pub struct OutDir {
+    path: PathBuf,
+    force: bool,
+}
+
+impl OutDir {
+    /// Refuses a folder that holds a match's files, unless forced.
+    pub fn claim(path: &Path, force: bool) -> Result<Self, FolderError> {
+        if path.exists() && !path.is_dir() {
+            return Err(FolderError::NotAFolder(path.into()));
+        }
+        let dir = Self { path: path.into(), force };
+        let earlier = dir.match_files().find(|file| !force && file.exists());
+        earlier.map_or(Ok(dir), |file| Err(FolderError::Occupied(file)))
+    }
+
+    fn match_files(&self) -> impl Iterator<Item = PathBuf> {
+        let owners = (0..MAX_PLAYERS).map(|seat| Some(PlayerId(seat))).chain([None]);
+        let files = owners.flat_map(|owner| ["hashlog", "desync"].map(|kind| self.path.join(file_of(owner, kind))));
+        [self.replay(), self.path.join(REFEREE_REPORT), self.path.join(ARRIVAL_LOG)].into_iter().chain(files)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn replay(&self) -> PathBuf {
+        self.path.join("match.replay")
+    }
+
+    pub fn hash_log(&self, player: Option<PlayerId>) -> PathBuf {
+        self.path.join(file_of(player, "hashlog"))
+    }
+
+    /// Makes the folder, so that one that cannot be written fails before anybody has played.
+    pub fn prepare(&self) -> Result<(), FolderError> {
+        let made = fs::create_dir_all(&self.path).and_then(|()| tempfile::tempfile_in(&self.path));
+        made.map(drop).map_err(cannot_create(&self.path))
+    }
+
+    /// If forced, removes the files of an earlier match, so that none is taken for this one's.
+    pub fn clear(&self) -> Result<(), FolderError> {
+        for file in self.match_files().filter(|_| self.force) {
+            let older: Vec<_> = older_copies(&file).take_while(|copy| copy.exists()).collect();
+            for file in older.into_iter().chain(file.exists().then_some(file)) {
+                fs::remove_file(&file).map_err(cannot_create(&file))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn create(&self, file: &Path) -> Result<File, FolderError> {
+        File::create_new(file).map_err(cannot_create(file))
+    }
+
+    pub fn blame(&self, error: RecordingError) -> FolderError {
+        FolderError::Recording(self.path.clone(), error)
+    }
+}
+
+/// The name of a player's or a spectator's file.
+fn file_of(player: Option<PlayerId>, kind: &str) -> String {
+    player.map_or(format!("spectator.{kind}"), |player| format!("player-{player}.{kind}"))
+}
+
+fn older_copies(file: &Path) -> impl Iterator<Item = PathBuf> {
+    (1..u32::MAX).map(|number| file.with_added_extension(number.to_string()))
+}
+
+/// If the file exists, it gets the first free name of `FILE.1`, `FILE.2` and so on.
+fn set_aside(file: &Path) -> Result<(), FolderError> {
+    let free = older_copies(file).find(|copy| !copy.exists()).filter(|_| file.exists());
+    free.map_or(Ok(()), |copy| fs::rename(file, copy)).map_err(cannot_create(file))
+}
+
+/// What a replay that is begun now says of itself.
+pub fn metadata() -> Metadata {
+    let mut metadata = Metadata::default();
+    metadata.date = SystemTime::UNIX_EPOCH.elapsed().ok().and_then(|since| since.as_secs().try_into().ok());
+    metadata.build = BUILD.into();
+    metadata
+}

@@ -1,0 +1,133 @@
+//! Where `serve` listens, and where its tickets and replays go.
+
+use std::{
+    net::SocketAddr,
+    path::{PathBuf, absolute},
+    time::Duration,
+};
+
+use anyhow::{Result, ensure};
+use clap::{Args, value_parser};
+
+use super::{
+    arrival_log::ArrivalLog,
+    listen::listen_on,
+    out_file::{check_ticket_file, write_secret},
+    output::note,
+    served::Served,
+};
+use crate::{
+    engine::Game,
+    folder::OutDir,
+    net::{
+        RelayConfig,
+        quic::{Address, Driver, HostedMatch, Server, Ticket},
+    },
+};
+
+const MAX_MATCHES: i64 = 10_000;
+/// With a bot or a referee, each has a thread and a simulation.
+const MAX_SIMULATED_MATCHES: u32 = 64;
+/// How often the matches' events and turns are collected.
+pub const ROUND: Duration = Duration::from_millis(50);
+
+#[derive(Args)]
+pub struct Hosting {
+    /// The address and UDP port to listen on. Port 0 picks a free one; 0.0.0.0 or [::] lets other machines in
+    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:7100")]
+    listen: Address,
+    /// The address to put in the tickets, where players reach the relay by another [default: --listen]
+    #[arg(long, value_name = "HOST:PORT")]
+    advertise: Option<Address>,
+    /// Write each match's ticket here, one a line [default: to stderr]
+    #[arg(long, value_name = "FILE")]
+    ticket_file: Option<PathBuf>,
+    /// Write the spectators' tickets here likewise
+    #[arg(long, value_name = "FILE")]
+    spectator_file: Option<PathBuf>,
+    /// Matches to carry at once, up to 10000. Match K has the seed --seed + K
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=MAX_MATCHES))]
+    pub matches: u32,
+    /// Drop a player who is silent, or holds the match up, for this long: 1 to 600
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = value_parser!(u64).range(1..=600))]
+    drop_after: u64,
+    /// Hold spectators this far behind the players: up to 3600
+    #[arg(long, value_name = "SECONDS", default_value_t = 0, value_parser = value_parser!(u64).range(0..=3600))]
+    spectator_delay: u64,
+    /// Write match.replay into this folder, or with several matches into DIR/match-K
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Overwrite the files of an earlier match in --out
+    #[arg(long, requires = "out")]
+    pub force: bool,
+}
+
+impl Hosting {
+    /// Refuses what it can before anything is opened.
+    pub fn check(&self, is_simulated: bool) -> Result<()> {
+        ensure!(
+            !is_simulated || self.matches <= MAX_SIMULATED_MATCHES,
+            "with a bot or a referee there can be at most {MAX_SIMULATED_MATCHES} matches"
+        );
+        ensure!(
+            self.advertise.iter().all(|address| !address.as_str().ends_with(":0")),
+            "--advertise needs a port other than 0"
+        );
+        let files =
+            [&self.ticket_file, &self.spectator_file].map(|file| file.as_ref().and_then(|file| absolute(file).ok()));
+        ensure!(files[0].is_none() || files[0] != files[1], "--ticket-file and --spectator-file must differ");
+        self.ticket_file.iter().chain(&self.spectator_file).try_for_each(|path| check_ticket_file(path))?;
+        Ok(self.folders().try_for_each(|path| OutDir::claim(&path, self.force).map(drop))?)
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        (0..self.matches).filter_map(|number| self.folder(number))
+    }
+
+    pub fn folder(&self, number: u32) -> Option<PathBuf> {
+        self.out.as_ref().map(|out| if self.matches > 1 { out.join(format!("match-{number}")) } else { out.clone() })
+    }
+
+    pub fn bind(&self, driver: &Driver) -> Result<Server> {
+        listen_on(&self.listen, |address| Server::bind(driver, address))
+    }
+
+    pub fn complete(&self, mut config: RelayConfig) -> RelayConfig {
+        config.drop_after = Duration::from_secs(self.drop_after);
+        (config.max_hold, config.spectator_delay) = (config.drop_after, Duration::from_secs(self.spectator_delay));
+        config
+    }
+
+    /// The relay writes the replay, unless a player in this process does.
+    pub fn follow<G: Game>(&self, hosted: HostedMatch, number: u32, has_player: bool) -> Result<Served<G>> {
+        let folder = self.folder(number);
+        let arrivals = ArrivalLog::new(folder.as_deref());
+        let dir = folder.filter(|_| !has_player).map(|path| OutDir::claim(&path, self.force)).transpose()?;
+        dir.iter().try_for_each(OutDir::prepare)?;
+        let label = if self.matches > 1 { format!("match {number}: ") } else { String::new() };
+        Ok(Served::new(hosted, label, number, dir, arrivals))
+    }
+
+    /// Without a file, each ticket goes to stderr after `prefix`.
+    pub fn publish<G>(&self, matches: &[Served<G>], bound: SocketAddr, prefix: &str) -> Result<()> {
+        let name =
+            self.listen.as_str().rsplit_once(':').filter(|_| self.listen.as_str().parse::<SocketAddr>().is_err());
+        let named = name.map(|(host, _)| format!("{host}:{}", bound.port()).parse()).transpose()?;
+        let address = self.advertise.clone().or(named);
+        if address.is_none() && bound.ip().is_unspecified() {
+            note("warning: the tickets name loopback. For other machines, pass --advertise");
+        }
+        let lines = |ticket_of: fn(&HostedMatch) -> Ticket| -> String {
+            let tickets =
+                matches.iter().map(|served| address.iter().cloned().fold(ticket_of(&served.hosted), Ticket::via));
+            tickets.map(|ticket| format!("{ticket}\n")).collect()
+        };
+        // Whoever waits for the players' file then finds the spectators' too.
+        self.spectator_file.iter().try_for_each(|path| write_secret(path, &lines(HostedMatch::spectator_ticket)))?;
+        match &self.ticket_file {
+            Some(path) => write_secret(path, &lines(HostedMatch::ticket))?,
+            None => lines(HostedMatch::ticket).lines().for_each(|ticket| note(format_args!("{prefix}{ticket}"))),
+        }
+        Ok(())
+    }
+}

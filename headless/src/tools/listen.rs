@@ -1,0 +1,28 @@
+//! `--listen`, for the relay and the viewer.
+
+use std::{
+    io::{self, ErrorKind},
+    net::SocketAddr,
+};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::failure::Outside;
+use crate::{
+    net::quic::{Address, Driver},
+    online::resolve,
+};
+
+pub fn listen_on<T>(place: &Address, bind: impl FnOnce(SocketAddr) -> io::Result<T>) -> Result<T> {
+    let place = place.as_str();
+    resolve(place).and_then(bind).map_err(|error| explain_failure(place, error))
+}
+
+pub fn explain_failure(place: &str, error: io::Error) -> anyhow::Error {
+    let advice = if error.kind() == ErrorKind::AddrInUse { ", because the port is busy" } else { "" };
+    anyhow!(error).context(Outside(format!("cannot listen on {place}{advice}")))
+}
+
+pub fn start_driver() -> Result<Driver> {
+    Driver::start().context(Outside("cannot start the network's thread".into()))
+}
