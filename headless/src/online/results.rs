@@ -46,7 +46,7 @@ impl fmt::Debug for OnlineError {
 pub struct Finished {
     /// Why it is over.
     pub ending: Ending,
-    /// The turns that ran here.
+    /// The turns that ran here. The replay of one who leaves lacks the last few, if the relay had not acknowledged them.
     pub turns: TurnNumber,
     /// The hash of the state after them, if the match was ever loaded.
     pub final_hash: Option<StateHash>,

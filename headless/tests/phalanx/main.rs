@@ -4,5 +4,7 @@
 mod bots;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "quic")]
+mod online;
 mod own_game;
 mod smoothing;

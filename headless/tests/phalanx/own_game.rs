@@ -21,7 +21,7 @@ use tempfile::NamedTempFile;
 
 /// Two players pull a rope, each pull by a throw of a die with as many sides as they ask for.
 #[derive(Clone, Serialize, Deserialize)]
-struct TugOfWar {
+pub struct TugOfWar {
     rng: Rng,
     rope: i32,
     goal: i32,

@@ -1,0 +1,104 @@
+//! `OnlineMatch` over loopback.
+
+use std::{
+    fs::{self, File},
+    path::Path,
+    thread::{scope, sleep},
+    time::{Duration, Instant},
+};
+
+use phalanx::{
+    Finished, OnlineError, OnlineMatch, OnlineOptions,
+    engine::{MatchSetup, PlayerId, TurnNumber, Workers},
+    net::Ending,
+    replays::{DesyncReport, Playback, Reader},
+};
+
+use crate::own_game::TugOfWar;
+
+type Online = OnlineMatch<TugOfWar>;
+
+fn host(folder: &Path, turns: TurnNumber) -> Online {
+    let mut setup = MatchSetup::new::<TugOfWar>(2, 1_000_000);
+    (setup.terms.turn_limit, setup.terms.rate) = (turns, 120.try_into().unwrap());
+    Online::host("127.0.0.1:0", &setup, OnlineOptions::new("host").saved_in(folder.join("host"))).unwrap()
+}
+
+fn join(host: &Online, folder: &Path) -> Online {
+    Online::join(&host.ticket().to_string(), OnlineOptions::new("guest").saved_in(folder.join("guest"))).unwrap()
+}
+
+fn play_until(sides: &mut [&mut Online], is_done: impl Fn(&Online) -> bool) -> Result<(), OnlineError> {
+    let began = Instant::now();
+    while !sides.iter().all(|side| is_done(side)) {
+        assert!(began.elapsed() < Duration::from_secs(60));
+        for side in &mut *sides {
+            side.submit(&6).ok();
+            while side.step()? {}
+        }
+        sleep(Duration::from_millis(10));
+    }
+    Ok(())
+}
+
+fn play_out(mut host: Online, mut guest: Online) -> (Finished, Finished) {
+    play_until(&mut [&mut host, &mut guest], Online::is_over).unwrap();
+    scope(|scope| {
+        let guest = scope.spawn(|| guest.finish().unwrap());
+        (host.finish().unwrap(), guest.join().unwrap())
+    })
+}
+
+#[test]
+fn a_guest_who_crashes_gets_the_seat_back_and_a_whole_replay() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut host = host(folder.path(), 240);
+    let mut guest = join(&host, folder.path());
+    play_until(&mut [&mut host, &mut guest], |side| side.shown().is_some_and(|it| it.next_turn >= 20)).unwrap();
+    drop(guest);
+
+    let mut guest = join(&host, folder.path());
+    play_until(&mut [&mut host, &mut guest], |side| side.shown().is_some()).unwrap();
+    assert_eq!(guest.player(), Some(PlayerId(1)));
+    let (host, guest) = play_out(host, guest);
+
+    assert!(matches!(guest.ending, Ending::Completed(..)), "{guest}");
+    assert_eq!((guest.turns, guest.final_hash), (240, host.final_hash));
+    let reader = Reader::open(File::open(guest.replay.unwrap()).unwrap()).unwrap();
+    let mut playback = Playback::<TugOfWar, _>::start(reader, &Workers::single()).unwrap();
+    while playback.step().unwrap().is_some() {}
+    assert_eq!(Some(playback.simulation().hash()), host.final_hash);
+}
+
+#[test]
+fn a_desync_leaves_a_report_in_each_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let host = host(folder.path(), 1200);
+    let mut guest = join(&host, folder.path());
+    guest.session().plan_fault(15, "rope");
+
+    for side in <[Finished; 2]>::from(play_out(host, guest)) {
+        let [file] = &side.reports[..] else { panic!("{side}") };
+        assert_eq!(DesyncReport::read(File::open(file).unwrap()).unwrap().turn, 15);
+        assert_eq!(side.desync.unwrap().turn, 15);
+    }
+}
+
+#[test]
+fn a_bad_ticket_a_full_match_and_a_used_folder_are_named() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(matches!(Online::join("phx1", OnlineOptions::new("guest")), Err(OnlineError::Ticket(_))));
+
+    let mut first = host(folder.path(), 1200);
+    let mut guest = join(&first, folder.path());
+    play_until(&mut [&mut first, &mut guest], |side| side.shown().is_some_and(|it| it.next_turn > 0)).unwrap();
+    let mut third = Online::join(&first.ticket().to_string(), OnlineOptions::new("third")).unwrap();
+    let refusal = play_until(&mut [&mut third], Online::is_over).unwrap_err();
+    assert!(matches!(refusal, OnlineError::NotReached(_)), "{refusal}");
+
+    let replay = guest.finish().unwrap().replay.unwrap();
+    let (before, second) = (fs::read(&replay).unwrap(), host(&folder.path().join("second"), 1200));
+    let options = OnlineOptions::new("guest").saved_in(folder.path().join("guest"));
+    assert!(matches!(Online::join(&second.ticket().to_string(), options), Err(OnlineError::Folder(_))));
+    assert_eq!(fs::read(&replay).unwrap(), before);
+}
