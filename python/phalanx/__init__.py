@@ -1,0 +1,66 @@
+"""Train and script bots for Phalanx, a deterministic real-time strategy engine.
+
+`Env`, `parallel_env` and `VectorEnv` are for learning. A scripted `Bot` plays in a `Match`, in a `tournament` or, by
+`join`, in a live match. A `Replay` gives any match back as arrays.
+"""
+
+import gymnasium
+
+from ._bots import Bot
+from ._command import main
+from ._envs.batch import Names
+from ._envs.parallel import ParallelEnv, parallel_env
+from ._envs.single import Env
+from ._envs.spaces import ActionSpace
+from ._envs.vector import VectorEnv
+from ._match import Match
+from ._native import ORDERS, VERSION, Orders, Unit, View
+from ._online import Joined, join
+from ._replay import Replay
+from ._results import MatchResult, Results, Standing
+from ._setup import Setup
+from ._tournament import tournament
+
+__version__ = VERSION
+__all__ = [
+    "ORDERS",
+    "ActionSpace",
+    "Bot",
+    "Env",
+    "Joined",
+    "Match",
+    "MatchResult",
+    "Names",
+    "Orders",
+    "ParallelEnv",
+    "Replay",
+    "Results",
+    "Setup",
+    "Standing",
+    "Unit",
+    "VectorEnv",
+    "View",
+    "join",
+    "main",
+    "parallel_env",
+    "tournament",
+]
+
+# A pickle names its classes' modules, and must outlive any move of the private ones.
+for _class in (
+    ActionSpace,
+    Env,
+    Joined,
+    Match,
+    MatchResult,
+    Names,
+    ParallelEnv,
+    Replay,
+    Results,
+    Setup,
+    Standing,
+    VectorEnv,
+):
+    _class.__module__ = __name__
+
+gymnasium.register("Phalanx-v0", entry_point="phalanx:Env", vector_entry_point="phalanx:VectorEnv")

@@ -1,0 +1,153 @@
+"""The matches behind an environment."""
+
+import copy
+import secrets
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias, TypedDict
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _checks as check
+from .. import _native
+from .._replay import Replay
+from .._setup import Setup
+from .spaces import ActionSpace, observation_space
+
+MAX_FRAME_SKIP = 1000
+MAX_ROWS = 1024
+
+Observation: TypeAlias = dict[str, NDArray[Any]]
+
+
+class Options(TypedDict, total=False):
+    """What every environment takes."""
+
+    frame_skip: int
+    delay: int
+    shaping: float
+    max_units: int | None
+    render_mode: str | None
+    render_size: int
+
+
+DEFAULTS: Options = {
+    "frame_skip": 4,
+    "delay": 0,
+    "shaping": 0.0,
+    "max_units": None,
+    "render_mode": None,
+    "render_size": 512,
+}
+
+
+@dataclass(frozen=True)
+class Names:
+    """What the numbers of an environment mean."""
+
+    actions: list[str]
+    """By an action's number."""
+    features: list[str]
+    """The columns of `units` and `enemies`."""
+    player: list[str]
+    """The values of `player`."""
+    planes: list[str]
+    """The planes of `grid`."""
+    types: list[str]
+    """In `grid`, a type is its place in this list plus 1."""
+
+
+def _completed(given: Options) -> Options:
+    if unknown := sorted(given.keys() - DEFAULTS.keys()):
+        raise TypeError(f"there is no option {unknown[0]!r}: the options are {', '.join(DEFAULTS)}")
+    options = DEFAULTS | given
+    if options["render_mode"] not in (None, "rgb_array"):
+        raise ValueError(f"render_mode must be 'rgb_array' or None, not {options['render_mode']!r}")
+    return {
+        "frame_skip": check.whole("frame_skip", options["frame_skip"], 1, MAX_FRAME_SKIP),
+        "delay": check.whole("delay", options["delay"], 0, check.MAX_DELAY),
+        "shaping": check.finite("shaping", options["shaping"], 0, 1e6),
+        "max_units": check.whole_or_none("max_units", options["max_units"], 1, MAX_ROWS),
+        "render_mode": options["render_mode"],
+        "render_size": check.picture_size("render_size", options["render_size"]),
+    }
+
+
+class Batch:
+    """`seats` has each seat's built-in bot, or None for an agent. Arrays count by match, and within that by agent."""
+
+    def __init__(
+        self, setup: Setup, seats: list[str | None], count: int, threads: int | None, options: Options
+    ) -> None:
+        self.setup, self.seats, self.count, self.threads = setup, seats, count, threads
+        self.options = chosen = _completed(options)
+        pace = (chosen["frame_skip"], chosen["delay"], chosen["shaping"])
+        self.native = _native.Arenas(setup._native, count, seats, *pace, chosen["max_units"], threads)
+        self.names = Names(**self.native.names())
+        self.rows = self.native.rows()
+
+    def observation_space(self, *leading: int) -> spaces.Dict:
+        (width, height), names = self.setup.size, self.names
+        shapes = {
+            "action_mask": (self.rows, len(names.actions)),
+            "enemies": (self.rows, len(names.features)),
+            "grid": (len(names.planes), height, width),
+            "player": (len(names.player),),
+            "units": (self.rows, len(names.features)),
+        }
+        return observation_space({key: (*leading, *shape) for key, shape in shapes.items()})
+
+    def action_space(self, *leading: int) -> ActionSpace:
+        return ActionSpace(np.full((*leading, self.rows), len(self.names.actions)))
+
+    def actions(self, name: str, given: ArrayLike, *leading: int) -> NDArray[np.int64]:
+        shape = (*leading, self.rows)
+        try:
+            array = np.asarray(given)
+        except ValueError:
+            raise ValueError(f"{name} must have the shape {shape}, but its parts differ in length") from None
+        if array.dtype.kind not in "iu":
+            kind = array.dtype if array.dtype.kind in "fbc" else type(given).__name__
+            raise TypeError(f"{name} must be an array of integers, not {kind}")
+        if array.shape != shape:
+            raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
+        return np.require(array, np.int64, "CA").ravel()
+
+    def reset(self, seed: int | None) -> Observation:
+        if seed is None and not self.native.has_started():
+            seed = secrets.randbits(64)
+        return self.native.reset(seed)
+
+    def replay(self, index: int) -> Replay:
+        return Replay(self.native.replay(index, [bot or "agent" for bot in self.seats]))
+
+    def render(self, index: int) -> NDArray[np.uint8]:
+        return self.native.render(index, self.options["render_size"], None)
+
+    def is_like(self, other: "Batch") -> bool:
+        return (self.setup, self.seats, self.count, self.options) == (
+            other.setup,
+            other.seats,
+            other.count,
+            other.options,
+        )
+
+    def __copy__(self) -> Self:
+        other = type(self).__new__(type(self))
+        vars(other).update(vars(self), native=self.native.copy())
+        return other
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return copy.copy(self)
+
+    def to_saved(self) -> dict[str, Any]:
+        arguments = (self.setup, self.seats, self.count, self.threads, self.options)
+        return {"format": check.PICKLE_FORMAT, "arguments": arguments, "matches": self.native.save()}
+
+    @classmethod
+    def from_saved(cls, state: dict[str, Any]) -> Self:
+        batch = cls(*check.pickled(state)["arguments"])
+        if state["matches"]:
+            batch.native.load(state["matches"])
+        return batch

@@ -1,0 +1,72 @@
+"""What the three environments share."""
+
+import copy
+from typing import Any, Self
+
+from .. import _checks as check
+from .._setup import Setup
+from .batch import Batch, Names, Observation, Options
+
+
+def against(opponent: str, player: int, setup: Setup) -> list[str | None]:
+    if not isinstance(opponent, str):
+        raise check.wrong_type("opponent", "a built-in bot's name", opponent)
+    player = check.whole("player", player, 0, setup.players - 1)
+    return [None if seat == player else opponent for seat in range(setup.players)]
+
+
+def checked_seed(seed: int | None) -> int | None:
+    return check.whole_or_none("seed", seed, 0, check.MAX_SEED)
+
+
+def part(observations: Observation, index: int) -> Observation:
+    return {key: array[index] for key, array in observations.items()}
+
+
+class Episodes:
+    """Clones, restores and pickles an environment."""
+
+    metadata: dict[str, Any]
+    render_mode: str | None
+
+    def _open(self, setup: Setup, seats: list[str | None], count: int, threads: int | None, options: Options) -> None:
+        self._batch = Batch(setup, seats, count, threads, options)
+        self.render_mode = self._batch.options["render_mode"]
+        self.metadata = self.metadata | {"render_fps": setup.rate / self._batch.options["frame_skip"]}
+
+    def _expect_running(self) -> None:
+        if self._batch.native.is_over(0):
+            raise RuntimeError("the episode is over: call reset()")
+
+    @property
+    def setup(self) -> Setup:
+        """What its matches are played with."""
+        return self._batch.setup
+
+    @property
+    def names(self) -> Names:
+        """What the numbers in its observations and actions mean."""
+        return self._batch.names
+
+    def clone(self) -> Self:
+        """An environment that goes on by itself from here, through later episodes too. It shares the spaces."""
+        other = type(self).__new__(type(self))
+        vars(other).update(vars(self), _batch=copy.copy(self._batch))
+        return other
+
+    def restore(self, clone: Self) -> None:
+        """Goes back, or forward, to a clone, which stays as it is."""
+        if not self._batch.is_like(check.instance("clone", clone, type(self))._batch):
+            raise ValueError("clone has another setup or other options than this environment")
+        self._batch = copy.copy(clone._batch)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        other = memo[id(self)] = type(self).__new__(type(self))
+        vars(other).update(copy.deepcopy(vars(self), memo))
+        return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_batch": self._batch.to_saved()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _batch=Batch.from_saved(state["_batch"]))

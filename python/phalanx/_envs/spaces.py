@@ -1,0 +1,39 @@
+"""Gymnasium's spaces for observations and actions."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+# `time`, `start_x` and `start_y`. The others are counts.
+SHARES_OF_PLAYER = 3
+
+
+class ActionSpace(spaces.MultiDiscrete):  # type: ignore[type-arg,unused-ignore]
+    """An action's number for each row. `sample` takes an observation's `action_mask` as it is."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> NDArray[Any]:
+        """Random actions. With a mask, each row's is drawn evenly from those that it allows."""
+        if not isinstance(mask, np.ndarray) or probability is not None:
+            return super().sample(mask, probability)
+        shape = (*self.shape, int(self.nvec.flat[0]))
+        if mask.shape != shape:
+            raise ValueError(f"mask must have the shape {shape}, not {mask.shape}")
+        draws = self.np_random.random(shape, dtype=np.float32)
+        draws += mask
+        return np.asarray(draws.argmax(axis=-1))
+
+
+def observation_space(shapes: dict[str, tuple[int, ...]]) -> spaces.Dict:
+    most = np.full(shapes["player"], 2**32, np.float32)
+    most[..., :SHARES_OF_PLAYER] = 1
+    return spaces.Dict(
+        {
+            "action_mask": spaces.Box(0, 1, shapes["action_mask"], np.int8),
+            "enemies": spaces.Box(0, 1, shapes["enemies"], np.float32),
+            "grid": spaces.Box(0, 255, shapes["grid"], np.uint8),
+            "player": spaces.Box(np.zeros_like(most), most),
+            "units": spaces.Box(0, 1, shapes["units"], np.float32),
+        }
+    )

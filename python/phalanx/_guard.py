@@ -1,0 +1,109 @@
+"""Turns a scripted bot's exceptions and slowness into its forfeit."""
+
+import ctypes
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from ._bots import Bot, Maker, Player, name_of, tell_end
+from ._native import Orders, View
+
+# The first answer includes making the bot.
+FIRST_ANSWER_FACTOR = 5
+WATCH_SECONDS = 0.05
+
+
+class TimeUp(BaseException):
+    """Not an Exception, so that a bot's own handlers let it pass."""
+
+
+def _interrupt(thread: int, exception: type[BaseException] | None) -> None:
+    """Raises in another thread at its next line of Python. None takes that back."""
+    argument = None if exception is None else ctypes.py_object(exception)
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), argument)
+
+
+class _Clock:
+    """Runs one bot at a time, since bots that shared the interpreter would use up each other's time."""
+
+    def __init__(self) -> None:
+        self._turn = threading.RLock()
+        self._lock = threading.Lock()
+        self._running: tuple[int, float] | None = None
+        self._watcher: threading.Thread | None = None
+
+    def run(self, call: Callable[[], None], seconds: float) -> None:
+        with self._turn:
+            thread, deadline = threading.get_ident(), time.monotonic() + seconds
+            try:
+                with self._lock:
+                    self._running = (thread, deadline)
+                    if self._watcher is None or not self._watcher.is_alive():
+                        self._watcher = threading.Thread(target=self._watch, name="phalanx-clock", daemon=True)
+                        self._watcher.start()
+                call()
+            finally:
+                self._running = None
+                with self._lock:
+                    _interrupt(thread, None)
+            if time.monotonic() > deadline:
+                raise TimeUp
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(WATCH_SECONDS)
+            with self._lock:
+                running = self._running
+                if running is None:
+                    self._watcher = None
+                    return
+                if time.monotonic() > running[1]:
+                    _interrupt(running[0], TimeUp)
+
+
+_CLOCK = _Clock()
+
+
+class Guard:
+    """One seat of one match. The native half calls `act` and `finish`."""
+
+    def __init__(self, make: Maker, seconds: float, stopped: threading.Event | None) -> None:
+        self._make, self._seconds, self._stopped = make, seconds, stopped
+        self._bot: Bot | None = None
+
+    def act(self, view: View, orders: Orders) -> None:
+        def answer() -> None:
+            if self._bot is None:
+                self._bot = self._make()
+            self._bot.act(view, orders)
+
+        if self._stopped is not None and self._stopped.is_set():
+            return orders.resign("the tournament was stopped")
+        failure = self._failure_of(answer, self._seconds * (FIRST_ANSWER_FACTOR if self._bot is None else 1))
+        if failure is not None:
+            self._bot = None
+            orders.resign(failure)
+
+    def finish(self, winners: list[int]) -> None:
+        if (bot := self._bot) is not None:
+            self._failure_of(lambda: tell_end(bot, winners), self._seconds)
+
+    def _failure_of(self, call: Callable[[], None], seconds: float) -> str | None:
+        try:
+            _CLOCK.run(call, seconds)
+        except TimeUp:
+            return f"it took longer than {seconds * 1000:.0f} ms to answer"
+        except (Exception, SystemExit) as error:
+            logging.getLogger("phalanx").warning("the bot %s failed", name_of(self._make), exc_info=True)
+            return f"it raised {type(error).__name__}: {error}".encode(errors="replace").decode()
+        return None
+
+
+def guarded(
+    player: Player, seconds: float | None, stopped: threading.Event | None = None
+) -> str | Callable[[float], Guard]:
+    """A bot as the native half takes it. Without `seconds`, the time limit is the one that the native half gives."""
+    if isinstance(player, str):
+        return player
+    return lambda given: Guard(player, given if seconds is None else seconds, stopped)

@@ -1,0 +1,98 @@
+"""Round robins."""
+
+import re
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import _checks as check
+from . import _native, _sharing
+from ._bots import Field, Player, named
+from ._guard import guarded
+from ._replay import write
+from ._results import MatchResult, Results, Standing
+from ._setup import Setup, SetupLike, as_setup
+
+MAX_MATCHES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that another machine needs to play any of the matches."""
+
+    setup: Setup
+    bots: list[tuple[str, Player]]
+    games: int
+    seed: int
+    delay: int
+    seconds: float
+    records: bool
+
+    def open(self, stopped: threading.Event | None = None) -> _native.Tournament:
+        bots = [(name, guarded(bot, self.seconds, stopped)) for name, bot in self.bots]
+        return _native.Tournament(self.setup._native, self.seed, bots, self.games, self.delay)
+
+    def __call__(self, number: int) -> "_native._Played":
+        return self.open().play(number, self.records)
+
+
+def _clear(folder: Path, overwrite: bool) -> None:
+    """All replays of an earlier tournament go, so that none is taken for this one's."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in list(folder.iterdir()):
+        if re.fullmatch(r"match-\d+\.replay", file.name):
+            if not overwrite:
+                raise FileExistsError(f"{file} already exists: choose another folder, or pass overwrite=True")
+            file.unlink()
+
+
+def tournament(
+    bots: Field,
+    setup: SetupLike = "skirmish",
+    *,
+    games: int = 10,
+    seed: int = 0,
+    delay: int = 2,
+    time_limit: float | None = 1.0,
+    out: check.StrPath | None = None,
+    overwrite: bool = False,
+    threads: int | None = None,
+    ray: bool = False,
+) -> Results:
+    """Lets each pair of `bots`, a list or a dict by name, play `games` matches. They change sides after each.
+
+    A scripted bot forfeits a match if it raises, or takes over `time_limit` seconds for an answer. `out` gets a
+    `match-K.replay` for each match. The matches run on `threads`, by default one for each core, or with `ray` on the
+    cluster that `ray.init()` has joined. The results are the same wherever they run.
+    """
+    folder = check.path_or_none("out", out)
+    plan = Plan(
+        as_setup(setup),
+        named(bots),
+        check.whole("games", games, 1, MAX_MATCHES),
+        check.whole("seed", seed, 0, check.MAX_SEED),
+        check.whole("delay", delay, 0, check.MAX_DELAY),
+        check.time_limit(time_limit),
+        records=folder is not None,
+    )
+    threads = check.whole_or_none("threads", threads, 1, check.MAX_THREADS)
+    stopped = threading.Event()
+    native, count = plan.open(stopped), games * len(plan.bots) * (len(plan.bots) - 1) // 2
+    if ray:
+        played = _sharing.on_ray(plan, count)
+    else:
+        played = _sharing.on_threads(lambda number: native.play(number, plan.records), count, threads, stopped)
+    if folder is not None:
+        _clear(folder, overwrite)
+
+    matches = []
+    for number, ((winner, forfeits), turns, final_hash, replay) in played:
+        file = None if folder is None else folder / f"match-{number}.replay"
+        if file is not None:
+            write(file, replay, overwrite)
+        match_seed, (first, second) = native.fixture(number)
+        names, reasons = (plan.bots[first][0], plan.bots[second][0]), (forfeits[0], forfeits[1])
+        matches.append(MatchResult(number, match_seed, names, winner, reasons, turns, final_hash, file))
+    matches.sort(key=lambda match: match.number)
+    rows = native.standings([(match.winner, match.forfeits) for match in matches])
+    return Results([Standing(**row) for row in rows], matches)

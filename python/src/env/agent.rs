@@ -1,0 +1,85 @@
+//! One seat that Python plays. All that it is shown or can do comes from its fogged view.
+
+use phalanx::{
+    bots::{Briefing, Orders, View},
+    engine::{
+        PlayerId, TurnNumber,
+        math::Fx,
+        rts::{Gear, Order, Unit},
+    },
+};
+
+use super::{layout::Layout, rows::Rows};
+use crate::game::Game;
+
+/// The ids in an agent's rows: its own, and its enemies'.
+pub type SavedRows = [Vec<Option<u32>>; 2];
+
+#[derive(Clone)]
+pub struct Agent {
+    pub view: View,
+    pub own: Rows,
+    pub enemies: Rows,
+}
+
+impl Agent {
+    pub fn new(game: &Game, player: PlayerId, layout: &Layout) -> Self {
+        let mut view = View::new(Briefing::new(game.direct.setup(), player));
+        view.delay = game.delay;
+        let mut agent = Self { view, own: Rows::new(layout.rows), enemies: Rows::new(layout.rows) };
+        agent.look(game);
+        agent
+    }
+
+    pub fn player(&self) -> PlayerId {
+        self.view.briefing.player
+    }
+
+    pub fn look(&mut self, game: &Game) {
+        self.view.refresh(game.direct.simulation());
+        self.own.update(&self.view.own);
+        self.enemies.update(&self.view.enemies);
+        // Only a claim needs what is pending, so as not to repeat an attack id.
+        let commands = game.direct.coming().flat_map(|turn| &turn.commands);
+        let shots =
+            commands.filter(|(sender, it)| *sender == self.player() && matches!(it.order, Order::AimedShot(..)));
+        self.view.pending = shots.map(|(_, command)| command.clone()).collect();
+    }
+
+    pub fn save(&self) -> SavedRows {
+        [self.own.ids(), self.enemies.ids()]
+    }
+
+    pub fn restore(&mut self, [own, enemies]: &SavedRows) {
+        (self.own, self.enemies) = (Rows::from_ids(own, &self.view.own), Rows::from_ids(enemies, &self.view.enemies));
+    }
+
+    /// `choices` has an action's number for each row.
+    pub fn act(&self, game: &mut Game, layout: &Layout, choices: &[u16], seconds: Fx) {
+        let mut orders = Orders::default();
+        for (unit, choice) in self.own.units().iter().zip(choices).filter_map(|(row, it)| Some((row.as_ref()?, *it))) {
+            if let Some(order) = layout.actions[usize::from(choice)].order(self, unit, &orders, seconds) {
+                orders.give([unit.id], order);
+            }
+        }
+        orders.commands().iter().for_each(|command| game.direct.submit(self.player(), command.clone()));
+    }
+
+    pub fn queue_length(&self, unit: &Unit) -> usize {
+        let production = &self.view.production;
+        production
+            .binary_search_by_key(&unit.id.slot(), |(id, _)| id.slot())
+            .map_or(0, |it| production[it].1.queue.len())
+    }
+
+    pub fn gear(&self, unit: &Unit) -> Gear {
+        let gear = &self.view.gear;
+        gear.binary_search_by_key(&unit.id.slot(), |(id, _)| id.slot())
+            .map_or_else(|_| Gear::default(), |it| gear[it].1)
+    }
+
+    /// Whether a command that is given now runs on this turn or later.
+    pub fn is_due(&self, turn: TurnNumber) -> bool {
+        self.view.turn.saturating_add(self.view.delay) >= turn
+    }
+}

@@ -1,0 +1,107 @@
+//! The shapes of a setup's observations and actions. They hold only the types that can arise in it.
+
+use std::collections::BTreeSet;
+
+use phalanx::engine::{
+    MatchSetup,
+    rts::{Rules, Setup, UnitType, UnitTypeId},
+};
+
+use super::actions::{Action, DIRECTIONS};
+use crate::planes::cells;
+
+/// The columns of a unit's row, before one for each type.
+pub const FEATURES: [&str; 9] = ["present", "x", "y", "health", "finished", "busy", "fighting", "loaded", "queue"];
+/// The values of `player`, before one for each resource.
+pub const TOTALS: [&str; 5] = ["time", "start_x", "start_y", "supply_used", "supply_limit"];
+pub const PLANES: [&str; 7] = ["wall", "fog", "own", "ally", "enemy", "deposit", "health"];
+
+const ROWS_WITH_AN_ECONOMY: usize = 64;
+const MOST_ROWS_BY_DEFAULT: usize = 256;
+
+pub struct Layout {
+    /// For an agent's units, and as many for its enemies.
+    pub rows: usize,
+    /// With the deposits last.
+    pub types: Vec<UnitTypeId>,
+    /// How many of them can have a row.
+    pub owned_types: usize,
+    /// Each type's place among them.
+    pub places: [u8; 256],
+    pub actions: Vec<Action>,
+    pub resources: usize,
+    pub width: usize,
+    pub height: usize,
+    pub walls: Vec<u8>,
+}
+
+fn reachable_types(setup: &Setup) -> Vec<UnitTypeId> {
+    let rules = &setup.rules;
+    let mut open = Vec::from_iter(setup.armies.iter().filter_map(|army| rules.find(&army.unit_type).ok()));
+    let mut found = BTreeSet::new();
+    while let Some(id) = open.pop() {
+        if found.insert((rules[id].resource().is_some(), id)) {
+            open.extend([&rules[id].trains, &rules[id].builds, &rules[id].stances].into_iter().flatten());
+        }
+    }
+    found.into_iter().map(|(_, id)| id).collect()
+}
+
+fn list_actions(rules: &Rules, types: &[UnitTypeId], rows: usize) -> Vec<Action> {
+    let kinds = || types.iter().map(|id| &rules[*id]);
+    let named = |list: fn(&UnitType) -> &Vec<UnitTypeId>| BTreeSet::from_iter(kinds().flat_map(list).copied());
+    let (trained, built) = (named(|kind| &kind.trains), named(|kind| &kind.builds));
+    let gathered = BTreeSet::from_iter(kinds().filter_map(UnitType::resource));
+    let (directions, enemies) = (0..DIRECTIONS.len() as u8, 0..rows as u16);
+
+    let mut actions = vec![Action::Continue, Action::Stop, Action::Hold];
+    actions.extend(directions.clone().map(Action::Move).chain(directions.clone().map(Action::AttackMove)));
+    actions.extend(enemies.clone().map(Action::Attack));
+    actions.extend(gathered.into_iter().map(Action::Gather));
+    actions.extend(trained.iter().copied().map(Action::Train).chain(built.iter().copied().map(Action::Build)));
+    actions.extend((!built.is_empty()).then_some(Action::Assist));
+    actions.extend((!built.is_empty() || !trained.is_empty()).then_some(Action::Cancel));
+    actions.extend(enemies.filter(|_| kinds().any(|kind| kind.aimed.is_some())).map(Action::Shoot));
+    actions.extend(directions.filter(|_| kinds().any(|kind| kind.teleport.is_some())).map(Action::Teleport));
+    actions.extend(named(|kind| &kind.stances).into_iter().map(Action::Stance));
+    actions
+}
+
+impl Layout {
+    pub fn new(setup: &MatchSetup<Setup>, rows: Option<usize>) -> Self {
+        let (Setup { rules, map, armies, .. }, types) = (&setup.game, reachable_types(&setup.game));
+        let has_economy = types.iter().any(|id| !rules[*id].trains.is_empty() || !rules[*id].builds.is_empty());
+        let count = |seat| armies.iter().filter(|army| army.player == seat).map(|army| army.count as usize).sum();
+        let largest: usize = setup.terms.seats().map(count).max().unwrap_or_default();
+        let least = if has_economy { ROWS_WITH_AN_ECONOMY } else { 1 };
+        let rows = rows.unwrap_or(largest.clamp(least, MOST_ROWS_BY_DEFAULT));
+        let mut places = [0; 256];
+        types.iter().zip(0..=u8::MAX).for_each(|(id, place)| places[usize::from(id.0)] = place);
+        Self {
+            rows,
+            owned_types: types.iter().filter(|id| rules[**id].resource().is_none()).count(),
+            places,
+            actions: list_actions(rules, &types, rows),
+            types,
+            resources: rules.resources.len(),
+            width: map.width() as usize,
+            height: map.height() as usize,
+            walls: cells(map).map(|cell| u8::from(!map.is_walkable(cell))).collect(),
+        }
+    }
+
+    pub fn features(&self) -> usize {
+        FEATURES.len() + self.owned_types
+    }
+
+    pub fn totals(&self) -> usize {
+        TOTALS.len() + self.resources
+    }
+
+    /// What one agent's observation takes.
+    pub fn bytes(&self) -> usize {
+        4 * (2 * self.rows * self.features() + self.totals())
+            + PLANES.len() * self.walls.len()
+            + self.rows * self.actions.len()
+    }
+}

@@ -1,0 +1,45 @@
+//! Which unit has which row. A unit keeps its row for as long as it is in the view, so an action's number keeps its meaning.
+
+use phalanx::engine::rts::{Unit, UnitId};
+
+use crate::view::find;
+
+#[derive(Clone)]
+pub struct Rows {
+    units: Vec<Option<Unit>>,
+    /// Scratch space: which units of the view have a row.
+    is_placed: Vec<bool>,
+}
+
+impl Rows {
+    pub fn new(count: usize) -> Self {
+        Self { units: vec![None; count], is_placed: Vec::new() }
+    }
+
+    pub fn from_ids(ids: &[Option<u32>], present: &[Unit]) -> Self {
+        let units = ids.iter().map(|id| Some(present[find(present, UnitId((*id)?))?])).collect();
+        Self { units, is_placed: Vec::new() }
+    }
+
+    /// Frees the rows of those who are gone, and gives free rows to newcomers.
+    pub fn update(&mut self, present: &[Unit]) {
+        self.is_placed.clear();
+        self.is_placed.resize(present.len(), false);
+        for row in &mut self.units {
+            let index = row.and_then(|unit| find(present, unit.id)).inspect(|index| self.is_placed[*index] = true);
+            *row = index.map(|index| present[index]);
+        }
+        let newcomers = present.iter().zip(&self.is_placed).filter(|(_, is_placed)| !**is_placed);
+        for (row, (unit, _)) in self.units.iter_mut().filter(|row| row.is_none()).zip(newcomers) {
+            *row = Some(*unit);
+        }
+    }
+
+    pub fn units(&self) -> &[Option<Unit>] {
+        &self.units
+    }
+
+    pub fn ids(&self) -> Vec<Option<u32>> {
+        self.units.iter().map(|row| row.map(|unit| unit.id.0)).collect()
+    }
+}

@@ -1,0 +1,19 @@
+//! Rust's errors as Python's exceptions.
+
+use std::{error::Error, fmt::Display, io, iter::successors};
+
+use pyo3::{exceptions::PyValueError, prelude::*};
+
+pub fn invalid(cause: impl Display) -> PyErr {
+    PyValueError::new_err(cause.to_string())
+}
+
+/// An `OSError` of the right kind if the system is among the causes, and else a `ValueError`.
+pub fn failed(error: impl Error + 'static) -> PyErr {
+    let causes = successors(Some(&error as &(dyn Error + 'static)), |&cause| cause.source());
+    let message = Vec::from_iter(causes.clone().map(ToString::to_string)).join(": ");
+    match causes.filter_map(<dyn Error>::downcast_ref::<io::Error>).next() {
+        Some(system) => io::Error::new(system.kind(), message).into(),
+        None => invalid(message),
+    }
+}

@@ -1,0 +1,48 @@
+//! The turns that a match has run, so that it can become a replay at any time.
+
+use std::{io, sync::Arc};
+
+use phalanx::{
+    engine::{
+        Notice, PlayerId, Turn,
+        rts::{Command, World},
+        state::StateHash,
+    },
+    replays::Recorder,
+};
+
+const PAGE_BYTES: usize = 16 << 10;
+
+type Entry = (Vec<(PlayerId, Command)>, Vec<(PlayerId, Notice)>, StateHash);
+
+/// Clones share the full pages, so a clone of an old match costs hardly more than one of a new match.
+#[derive(Clone, Default)]
+pub struct History {
+    full: Vec<Arc<[u8]>>,
+    open: Vec<u8>,
+}
+
+impl History {
+    pub fn add(&mut self, turn: &Turn<Command>, hash: StateHash) -> io::Result<()> {
+        postcard::to_io(&(&turn.commands, &turn.notices, hash), &mut self.open).map_err(io::Error::other)?;
+        if self.open.len() >= PAGE_BYTES {
+            self.full.push(self.open.drain(..).collect());
+        }
+        Ok(())
+    }
+
+    pub fn tell(&self, recorder: &mut Recorder<World, Vec<u8>>) -> io::Result<()> {
+        let mut number = 0;
+        for mut rest in self.full.iter().map(|page| &**page).chain([&*self.open]) {
+            while !rest.is_empty() {
+                let ((commands, notices, hash), after) =
+                    postcard::take_from_bytes::<Entry>(rest).map_err(io::Error::other)?;
+                let mut turn = Turn::new(number, commands);
+                turn.notices = notices;
+                recorder.record(&turn, hash)?;
+                (number, rest) = (number + 1, after);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,34 @@
+//! The native half of the Python package. Only `View`, `Unit` and `Orders` reach users as they are. The package wraps the
+//! rest, and checks their arguments first.
+
+mod env;
+mod errors;
+mod game;
+mod history;
+mod matches;
+mod online;
+mod orders;
+mod planes;
+mod pulse;
+mod replay;
+mod scripted;
+mod setup;
+mod table;
+mod tournament;
+mod unit;
+mod values;
+mod view;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        env::Arenas, matches::Match, online::join, orders::Orders, replay::Replay, scripted::command, setup::Setup,
+        tournament::Tournament, unit::Unit, view::View,
+    };
+
+    #[pymodule_export]
+    const ORDERS: [&str; 14] = crate::replay::ORDERS;
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

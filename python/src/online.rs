@@ -1,0 +1,74 @@
+//! A bot in a live match.
+
+use std::path::PathBuf;
+
+use phalanx::{
+    OnlineError, OnlineMatch, OnlineOptions,
+    engine::{Game, rts::World},
+    net::Ending,
+};
+use pyo3::{exceptions::PyConnectionError, prelude::*};
+
+use crate::{
+    errors::failed,
+    matches::winners,
+    pulse::Pulse,
+    scripted::{Contender, Escaped},
+};
+
+#[derive(IntoPyObject)]
+pub struct Joined {
+    player: Option<u8>,
+    completed: bool,
+    winners: Vec<u32>,
+    turns: u32,
+    final_hash: Option<String>,
+    ending: String,
+    forfeit: Option<String>,
+    replay: Option<PathBuf>,
+    reports: Vec<PathBuf>,
+}
+
+fn exception(error: OnlineError) -> PyErr {
+    if let OnlineError::NotReached(cause) = error { PyConnectionError::new_err(cause) } else { failed(error) }
+}
+
+#[pyfunction]
+#[expect(clippy::too_many_arguments)]
+pub fn join(
+    py: Python<'_>,
+    ticket: &str,
+    bot: Contender,
+    name: &str,
+    team: Option<u8>,
+    predict: u32,
+    folder: Option<PathBuf>,
+    overwrite: bool,
+) -> PyResult<Joined> {
+    let (escaped, mut options) = (Escaped::default(), OnlineOptions::new(name));
+    (options.seat.team, options.client.predict, options.folder, options.overwrite) = (team, predict, folder, overwrite);
+    let entrant = bot.enter(name, &escaped)?;
+    let joined = py.detach(|| {
+        let (mut online, mut pulse) = (OnlineMatch::<World>::join(ticket, options)?, Pulse::new());
+        let forfeit = entrant.play_online(&mut online, || {
+            pulse.check().unwrap_or_else(|error| escaped.keep(error));
+            escaped.is_empty()
+        })?;
+        let player = online.player().map(|player| player.0);
+        let winners = winners(online.session().simulation().and_then(|it| Game::outcome(it.state())));
+        let end = online.finish()?;
+        Ok(Joined {
+            player,
+            completed: matches!(end.ending, Ending::Completed(..)),
+            winners,
+            turns: end.turns,
+            final_hash: end.final_hash.map(|hash| hash.to_string()),
+            ending: end.to_string(),
+            forfeit,
+            replay: end.replay,
+            reports: end.reports,
+        })
+    });
+    escaped.raise()?;
+    joined.map_err(exception)
+}

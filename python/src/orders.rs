@@ -1,0 +1,163 @@
+//! What a scripted bot answers.
+
+use phalanx::{
+    bots::{self, MAX_ORDERS},
+    engine::rts::{Command, Order, Point, Selection, UnitId},
+};
+use pyo3::{
+    prelude::*,
+    types::{PyBytes, PyString},
+};
+
+use crate::{
+    errors::invalid,
+    values::{Any, position, unit_id, unit_type, whole, wrong_type},
+    view::{View, find},
+};
+
+/// One player's answer to one view.
+#[pyclass(module = "phalanx")]
+pub struct Orders {
+    #[pyo3(get, name = "view")]
+    source: Py<View>,
+    pub given: bots::Orders,
+    #[pyo3(get, name = "_sleep")]
+    pub sleep: u32,
+    #[pyo3(get, name = "_resignation")]
+    pub resignation: Option<String>,
+}
+
+fn point(name: &str, given: &Any<'_>) -> PyResult<Point> {
+    position(name, given).map(Point::near)
+}
+
+impl Orders {
+    pub fn view(&self) -> &bots::View {
+        &self.source.get().view
+    }
+
+    fn own(&self, given: &Any<'_>) -> PyResult<UnitId> {
+        let (id, view) = (unit_id("each of units", given)?, self.view());
+        let foreign = || invalid(format!("units: {id} is no living unit of player {}", view.briefing.player));
+        find(&view.own, id).map(|_| id).ok_or_else(foreign)
+    }
+
+    fn select(&self, units: &Any<'_>) -> PyResult<Selection> {
+        if units.is_instance_of::<PyString>() || units.is_instance_of::<PyBytes>() {
+            return Err(wrong_type("units", "Units or ids", units));
+        }
+        let Ok(several) = units.try_iter() else { return Selection::new([self.own(units)?]).map_err(invalid) };
+        // An endless iterator must end in an error too.
+        let most = phalanx::engine::rts::MAX_UNITS as usize;
+        let ids = several.take(most + 1).map(|unit| self.own(&unit?)).collect::<PyResult<Vec<_>>>()?;
+        if ids.len() > most {
+            return Err(invalid(format!("units can have at most {most} entries")));
+        }
+        Selection::new(ids).map_err(invalid)
+    }
+
+    fn give(&mut self, units: &Any<'_>, order: Order, queued: bool) -> PyResult<()> {
+        let units = self.select(units)?;
+        if self.given.commands().len() == MAX_ORDERS {
+            return Err(invalid(format!("a player can give at most {MAX_ORDERS} orders in one turn")));
+        }
+        if !units.is_empty() {
+            self.given.push(if queued { Command::queued(units, order) } else { Command::new(units, order) });
+        }
+        Ok(())
+    }
+}
+
+#[pymethods]
+impl Orders {
+    #[new]
+    pub fn new(view: Py<View>) -> Self {
+        Self { source: view, given: bots::Orders::default(), sleep: 1, resignation: None }
+    }
+
+    #[pyo3(signature = (units, to, *, queued = false))]
+    fn r#move(&mut self, units: &Any<'_>, to: &Any<'_>, queued: bool) -> PyResult<()> {
+        self.give(units, Order::Move(point("to", to)?), queued)
+    }
+
+    #[pyo3(signature = (units, to, *, queued = false))]
+    fn attack_move(&mut self, units: &Any<'_>, to: &Any<'_>, queued: bool) -> PyResult<()> {
+        self.give(units, Order::AttackMove(point("to", to)?), queued)
+    }
+
+    #[pyo3(signature = (units, to, *, queued = false))]
+    fn patrol(&mut self, units: &Any<'_>, to: &Any<'_>, queued: bool) -> PyResult<()> {
+        self.give(units, Order::Patrol(point("to", to)?), queued)
+    }
+
+    #[pyo3(signature = (units, to, *, queued = false))]
+    fn gather(&mut self, units: &Any<'_>, to: &Any<'_>, queued: bool) -> PyResult<()> {
+        self.give(units, Order::Gather(point("to", to)?), queued)
+    }
+
+    #[pyo3(signature = (units, target, *, queued = false))]
+    fn attack(&mut self, units: &Any<'_>, target: &Any<'_>, queued: bool) -> PyResult<()> {
+        let id = unit_id("target", target)?;
+        find(&self.view().enemies, id).ok_or_else(|| invalid(format!("target: {id} is no enemy in sight")))?;
+        self.give(units, Order::Attack(id), queued)
+    }
+
+    #[pyo3(signature = (units, *, queued = false))]
+    fn stop(&mut self, units: &Any<'_>, queued: bool) -> PyResult<()> {
+        self.give(units, Order::Stop, queued)
+    }
+
+    #[pyo3(signature = (units, *, queued = false))]
+    fn hold(&mut self, units: &Any<'_>, queued: bool) -> PyResult<()> {
+        self.give(units, Order::Hold, queued)
+    }
+
+    #[pyo3(signature = (units, r#type, to, *, queued = false))]
+    fn build(&mut self, units: &Any<'_>, r#type: &Any<'_>, to: &Any<'_>, queued: bool) -> PyResult<()> {
+        self.give(units, Order::Build(unit_type(r#type, self.view().rules())?, point("to", to)?), queued)
+    }
+
+    fn train(&mut self, units: &Any<'_>, r#type: &Any<'_>) -> PyResult<()> {
+        self.give(units, Order::Train(unit_type(r#type, self.view().rules())?), false)
+    }
+
+    #[pyo3(signature = (units, entry = None))]
+    fn cancel(&mut self, units: &Any<'_>, entry: Option<&Any<'_>>) -> PyResult<()> {
+        let entry = entry.map(|entry| whole("entry", entry, u8::MAX.into())).transpose()?;
+        self.give(units, Order::Cancel(entry.map(|entry| entry as u8)), false)
+    }
+
+    fn rally(&mut self, units: &Any<'_>, to: &Any<'_>) -> PyResult<()> {
+        self.give(units, Order::Rally(point("to", to)?), false)
+    }
+
+    fn aimed_shot(&mut self, units: &Any<'_>, to: &Any<'_>) -> PyResult<()> {
+        self.give(units, Order::AimedShot(point("to", to)?, self.view().claim(&self.given)), false)
+    }
+
+    fn teleport(&mut self, units: &Any<'_>, to: &Any<'_>) -> PyResult<()> {
+        self.give(units, Order::Teleport(point("to", to)?), false)
+    }
+
+    fn stance(&mut self, units: &Any<'_>, r#type: &Any<'_>) -> PyResult<()> {
+        self.give(units, Order::Stance(unit_type(r#type, self.view().rules())?), false)
+    }
+
+    fn sleep(&mut self, turns: &Any<'_>) -> PyResult<()> {
+        self.sleep = whole("turns", turns, u32::MAX)?.max(1);
+        Ok(())
+    }
+
+    #[pyo3(signature = (reason = "it resigned".into()), text_signature = "($self, reason='it resigned')")]
+    fn resign(&mut self, reason: String) {
+        self.resignation.get_or_insert(reason);
+    }
+
+    fn __len__(&self) -> usize {
+        self.given.commands().len()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Orders: {}>", Vec::from_iter(self.given.commands().iter().map(ToString::to_string)).join("; "))
+    }
+}

@@ -1,0 +1,23 @@
+//! Lets Ctrl-C end a long call that has released the interpreter.
+
+use std::time::{Duration, Instant};
+
+use pyo3::prelude::*;
+
+const PERIOD: Duration = Duration::from_millis(100);
+
+pub struct Pulse(Instant);
+
+impl Pulse {
+    pub fn new() -> Self {
+        Self(Instant::now())
+    }
+
+    pub fn check(&mut self) -> PyResult<()> {
+        if self.0.elapsed() < PERIOD {
+            return Ok(());
+        }
+        self.0 = Instant::now();
+        Python::attach(|py| py.check_signals())
+    }
+}

@@ -1,0 +1,64 @@
+//! The values in a bot's calls. Each error names its argument.
+
+use numpy::{Element, IntoPyArray, PyArrayMethods};
+use phalanx::engine::{
+    math::{Fx, Vec2},
+    rts::{Rules, UnitId, UnitTypeId},
+};
+use pyo3::{exceptions::PyTypeError, prelude::*};
+
+use crate::{errors::invalid, unit::Unit};
+
+pub type Any<'py> = Bound<'py, PyAny>;
+
+pub fn wrong_type(name: &str, expected: &str, given: &Any<'_>) -> PyErr {
+    PyTypeError::new_err(format!("{name} must be {expected}, not {:.100}", format!("{given:?}")))
+}
+
+pub fn whole(name: &str, given: &Any<'_>, most: u32) -> PyResult<u32> {
+    let expected = || format!("a whole number from 0 to {most}");
+    match given.extract::<u32>() {
+        Ok(number) if number <= most => Ok(number),
+        Err(error) if error.is_instance_of::<PyTypeError>(given.py()) => Err(wrong_type(name, &expected(), given)),
+        _ => Err(invalid(format!("{name} must be {}, not {:.100}", expected(), given.to_string()))),
+    }
+}
+
+/// A unit, or its id.
+pub fn unit_id(name: &str, given: &Any<'_>) -> PyResult<UnitId> {
+    match given.cast::<Unit>() {
+        Ok(unit) => Ok(unit.get().unit.id),
+        Err(_) if given.hasattr("__index__")? => whole(name, given, u32::MAX).map(UnitId),
+        Err(_) => Err(wrong_type(name, "a Unit or an id", given)),
+    }
+}
+
+/// `(x, y)`, or a unit for where it stands.
+pub fn position(name: &str, given: &Any<'_>) -> PyResult<Vec2> {
+    if let Ok(unit) = given.cast::<Unit>() {
+        return Ok(unit.get().unit.position);
+    }
+    match given.extract::<[f64; 2]>() {
+        Ok([x, y]) if x.is_finite() && y.is_finite() => Ok(Vec2::new(Fx::from_f64(x), Fx::from_f64(y))),
+        Ok([x, y]) => Err(invalid(format!("{name} must be finite, not ({x}, {y})"))),
+        Err(_) => Err(wrong_type(name, "(x, y) or a Unit", given)),
+    }
+}
+
+pub fn unit_type(given: &Any<'_>, rules: &Rules) -> PyResult<UnitTypeId> {
+    let name = given.extract::<&str>().map_err(|_| wrong_type("type", "the name of a type", given))?;
+    rules.find(name).map_err(invalid)
+}
+
+pub fn pair(point: Vec2) -> (f64, f64) {
+    (point.x.into(), point.y.into())
+}
+
+/// Hands the values to NumPy, without a copy.
+pub fn array<'py, T: Element>(py: Python<'py>, values: Vec<T>, shape: &[usize]) -> PyResult<Any<'py>> {
+    Ok(values.into_pyarray(py).reshape(shape)?.into_any())
+}
+
+pub fn from_json<'py>(py: Python<'py>, value: &serde_json::Value) -> PyResult<Any<'py>> {
+    py.import("json")?.call_method1("loads", (value.to_string(),))
+}
