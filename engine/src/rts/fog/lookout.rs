@@ -44,12 +44,12 @@ impl Stamp {
         let (reach, limit) = (radius.floor(), (radius * radius).floor());
         let span = (2 * reach as usize + 8).div_ceil(8);
         let mut words = vec![0; 64 * span * span];
-        for (place, blocks) in (0..).zip(words.chunks_exact_mut(span * span)) {
-            let middle = Cell::new(place % 8 + reach, place / 8 + reach);
-            for down in -reach..=reach {
-                let (across, y) = ((limit - down * down).isqrt(), (middle.y + down) as usize);
+        for down in -reach..=reach {
+            let across = (limit - down * down).isqrt();
+            for (place, blocks) in (0..).zip(words.chunks_exact_mut(span * span)) {
+                let (x, y) = (place % 8 + reach, (place / 8 + reach + down) as usize);
                 for (left, block) in (0..).step_by(8).zip(&mut blocks[y / 8 * span..][..span]) {
-                    *block |= row_bits(middle.x - across - left, middle.x + across - left) << (8 * (y % 8));
+                    *block |= row_bits(x - across - left, x + across - left) << (8 * (y % 8));
                 }
             }
         }

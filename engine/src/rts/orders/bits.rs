@@ -12,13 +12,16 @@ pub(super) struct BitWriter {
 }
 
 impl BitWriter {
-    pub fn plain(&mut self, value: u64, width: u32) {
-        for bit in (0..width).rev() {
-            if self.written.is_multiple_of(8) {
+    pub fn plain(&mut self, value: u64, mut width: u32) {
+        while width > 0 {
+            let used = (self.written % 8) as u32;
+            if used == 0 {
                 self.bytes.push(0);
             }
-            self.bytes[self.written / 8] |= ((value >> bit & 1) as u8) << (7 - self.written % 8);
-            self.written += 1;
+            let count = width.min(8 - used);
+            width -= count;
+            self.bytes[self.written / 8] |= ((value >> width) as u8) << (8 - count) >> used;
+            self.written += count as usize;
         }
     }
 

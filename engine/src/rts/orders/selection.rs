@@ -96,7 +96,9 @@ impl Selection {
             let gap_bits: u64 = gaps().map(|(gap, _)| code_length(gap - u32::from(with_runs), order)).sum();
             gap_bits + if with_runs { length_bits } else { adjacent * code_length(0, order) }
         };
-        let forms = (0..1 << GAP_ORDER_BITS).flat_map(|order| [(true, order), (false, order)]);
+        // Without gaps, a higher order can only cost more.
+        let orders = if self.runs.len() == 1 { 1 } else { 1 << GAP_ORDER_BITS };
+        let forms = (0..orders).flat_map(|order| [(true, order), (false, order)]);
         let (with_runs, order) = forms.min_by_key(cost).unwrap_or_default();
 
         out.plain(u64::from(with_runs) << GAP_ORDER_BITS | u64::from(order), 1 + GAP_ORDER_BITS);

@@ -1,8 +1,8 @@
 //! A flow field for each route. Each is kept with all that it was computed from, so a restored state needs no special care.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::OnceLock};
 
-use super::groups::Groups;
+use super::groups::{Aim, Groups};
 use crate::{
     TurnNumber, Workers,
     rts::{
@@ -18,10 +18,18 @@ const MAX_RETIRED_SECTORS: usize = 1 << 15;
 #[derive(Clone, Default)]
 pub(super) struct CachedField {
     source: Option<(SizeClass, Route)>,
-    pub field: Field,
+    field: OnceLock<Field>,
 }
 
 impl CachedField {
+    /// Whichever thread asks first computes it, to the same result.
+    #[inline]
+    pub fn get(&self, terrain: &Terrain) -> &Field {
+        self.field.get_or_init(|| {
+            self.source.as_ref().map_or_else(Field::default, |(class, route)| Field::new(terrain.layer(*class), route))
+        })
+    }
+
     fn is_of(&self, wanted: Option<(SizeClass, &Route)>) -> bool {
         self.source.as_ref().map(|(class, route)| (*class, route)) == wanted
     }
@@ -73,9 +81,12 @@ impl FieldCache {
             }
         }
         workers.for_each(stale.into_iter(), |(index, cached)| {
-            cached.field =
-                wanted(index).map_or_else(Field::default, |(class, route)| Field::new(terrain.layer(class), route));
-            cached.source = wanted(index).map(|(class, route)| (class, route.clone()));
+            let source = wanted(index).map(|(class, route)| (class, route.clone()));
+            *cached = CachedField { source, field: OnceLock::new() };
+            // Attackers mostly charge straight at their target, and never look at their field.
+            if groups.get(index as u32).is_some_and(|group| !matches!(group.aim, Aim::Attack(_))) {
+                cached.get(terrain);
+            }
         });
         self.by_group.truncate(groups.0.len());
     }

@@ -48,11 +48,8 @@ impl World {
                 (*count + 1, *x + i64::from(units.x[slot].to_bits()), *y + i64::from(units.y[slot].to_bits()));
         }
         let place_in_line = |(slot, group): (usize, u32)| {
-            Some((
-                group,
-                context.fields.by_group[group as usize].field.at(Cell::of(units.position(slot)))?.distance,
-                slot as u32,
-            ))
+            let field = context.fields.by_group[group as usize].get(&context.terrain);
+            Some((group, field.at(Cell::of(units.position(slot)))?.distance, slot as u32))
         };
         let followers = members(0).filter(|(_, group)| leaders[*group as usize].count > 0);
         let mut followers: Vec<(u32, Fx, u32)> = followers.filter_map(place_in_line).collect();

@@ -146,7 +146,7 @@ impl<'a> Legs<'a> {
         self.step(simd, course * (length * throttle) + self.push_of(contact));
         for _ in 1..self.stats.strides {
             if let Some(group) = field {
-                let field = &self.scene.fields[group as usize].field;
+                let field = self.scene.fields[group as usize].get(self.scene.terrain);
                 let Some(next) = field.at(Cell::of(self.position)).and_then(|flow| flow.direction) else {
                     break;
                 };

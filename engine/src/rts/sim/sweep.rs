@@ -257,7 +257,7 @@ impl<'a> Actor<'a> {
 
     #[inline]
     pub fn field(&self) -> &'a Field {
-        &self.scene.fields[self.group as usize].field
+        self.scene.fields[self.group as usize].get(self.scene.terrain)
     }
 
     #[inline]

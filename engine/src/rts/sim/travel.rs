@@ -23,8 +23,9 @@ pub(super) fn sees_spot(terrain: &Terrain, group: &Group, position: Vec2, offset
 impl Actor<'_> {
     #[inline(always)]
     pub(super) fn travel(&mut self, group: &Group) -> Intent {
-        let offset = spot_offset(self.scene.spot_x[self.slot], self.scene.spot_y[self.slot]) + self.field().shift();
-        let reach = self.field().reach().max(group.radius);
+        let field = self.field();
+        let offset = spot_offset(self.scene.spot_x[self.slot], self.scene.spot_y[self.slot]) + field.shift();
+        let reach = field.reach().max(group.radius);
         let to_goal = group.goal - self.position;
         let near = to_goal.is_within(reach + NEAR);
         // A unit may stop short only within the part of the formation that has filled.
@@ -50,7 +51,7 @@ impl Actor<'_> {
                 near && self.stalled > 0 && self.gives_up(to_spot.length().min(to_goal.length() - filled) / haste);
             return self.head_for(group.goal + offset, gives_up);
         }
-        let Some(flow) = self.field().at(Cell::of(self.position)) else {
+        let Some(flow) = field.at(Cell::of(self.position)) else {
             self.ask_for_route(group);
             return Intent::Stand;
         };
