@@ -18,7 +18,7 @@ ENVS, DISCOUNT, STEP_SIZE = 256, 0.97, 0.03
 def features(observation: dict[str, Array]) -> Array:
     """For each soldier: its own row, and each enemy's presence, offset and health."""
     own, enemies = observation["units"][:, :, None, :4], observation["enemies"][:, None, :, :4]
-    seen = (enemies - own * np.float32([0, 1, 1, 0])) * enemies[..., :1]
+    seen = (enemies - own * np.array([0, 1, 1, 0], np.float32)) * enemies[..., :1]
     return np.concatenate([own[:, :, 0], seen.reshape(*seen.shape[:2], -1)], axis=-1)
 
 

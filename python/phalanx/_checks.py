@@ -31,7 +31,7 @@ def instance(name: str, given: object, kind: type[T]) -> T:
 
 def whole(name: str, given: object, least: int, most: int) -> int:
     expected = f"a whole number from {least} to {most}"
-    if isinstance(given, bool) or not isinstance(given, SupportsIndex) or getattr(given, "ndim", 0):
+    if isinstance(given, bool) or not isinstance(given, SupportsIndex) or getattr(given, "ndim", 0) != 0:
         raise wrong_type(name, expected, given)
     number = given.__index__()
     if not least <= number <= most:

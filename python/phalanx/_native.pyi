@@ -5,6 +5,21 @@ from typing import Any, Self, SupportsIndex, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = [
+    "ORDERS",
+    "VERSION",
+    "Arenas",
+    "Match",
+    "Orders",
+    "Replay",
+    "Setup",
+    "Tournament",
+    "Unit",
+    "View",
+    "command",
+    "join",
+]
+
 VERSION: str
 ORDERS: list[str]
 """The orders' names. A replay's column `order` counts in this list."""

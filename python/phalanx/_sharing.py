@@ -48,7 +48,8 @@ def on_ray(play: Callable[[int], T], count: int) -> Iterator[tuple[int, T]]:
         raise ImportError("ray=True needs the package's extra: pip install 'phalanx[ray]'") from error
     if not ray.is_initialized():
         raise RuntimeError("ray=True needs a cluster: call ray.init() first")
-    task, shared = ray.remote(max_retries=RETRIES)(_play_match), ray.put(play)
+    task: Any = ray.remote(max_retries=RETRIES)(_play_match)
+    shared = ray.put(play)
 
     def results() -> Iterator[tuple[int, T]]:
         numbers = iter(range(count))
@@ -56,7 +57,7 @@ def on_ray(play: Callable[[int], T], count: int) -> Iterator[tuple[int, T]]:
         try:
             while True:
                 # A cluster may grow, and only does so if it sees tasks that wait.
-                room = BACKLOG * max(int(ray.cluster_resources().get("CPU", 0)), 16) - len(running)  # type: ignore[no-untyped-call]
+                room = BACKLOG * max(int(ray.cluster_resources().get("CPU", 0)), 16) - len(running)
                 for number in itertools.islice(numbers, max(room, 0)):
                     running[task.remote(shared, number)] = number
                 if not running:

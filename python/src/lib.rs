@@ -19,6 +19,11 @@ mod unit;
 mod values;
 mod view;
 
+/// With glibc's allocator, an eighth of a small match's time went on allocating.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]

@@ -19,7 +19,8 @@ use crate::{
 #[pyclass(module = "phalanx._native")]
 #[derive(Clone)]
 pub struct Match {
-    game: Game,
+    /// Boxed, because it needs a stricter alignment than Python gives its objects.
+    game: Box<Game>,
     witnesses: Vec<Witness>,
 }
 
@@ -60,7 +61,7 @@ impl Match {
     #[new]
     fn new(py: Python<'_>, setup: &Setup, seed: u64, seats: Vec<Option<String>>, delay: u32) -> PyResult<Self> {
         let game = py.detach(|| Game::start(setup, seed, &seats, delay))?;
-        Ok(Self { witnesses: Witness::for_each_seat(&game, &[]), game })
+        Ok(Self { witnesses: Witness::for_each_seat(&game, &[]), game: game.into() })
     }
 
     #[staticmethod]
@@ -81,7 +82,10 @@ impl Match {
                 pulse.check()
             })?;
             coming.into_iter().try_for_each(|coming| game.expect(coming))?;
-            Ok(Self { witnesses: witnesses.unwrap_or_else(|| Witness::for_each_seat(&game, &since)), game })
+            Ok(Self {
+                witnesses: witnesses.unwrap_or_else(|| Witness::for_each_seat(&game, &since)),
+                game: game.into(),
+            })
         })
     }
 

@@ -87,7 +87,7 @@ class Batch:
         self.names = Names(**self.native.names())
         self.rows = self.native.rows()
 
-    def observation_space(self, *leading: int) -> spaces.Dict:
+    def observation_space(self, *leading: int) -> spaces.Space[Any]:
         (width, height), names = self.setup.size, self.names
         shapes = {
             "action_mask": (self.rows, len(names.actions)),
@@ -112,7 +112,7 @@ class Batch:
             raise TypeError(f"{name} must be an array of integers, not {kind}")
         if array.shape != shape:
             raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
-        return np.require(array, np.int64, "CA").ravel()
+        return np.require(array, np.int64, ["C", "A"]).ravel()
 
     def reset(self, seed: int | None) -> Observation:
         if seed is None and not self.native.has_started():

@@ -1,7 +1,7 @@
 """An agent in each seat, for PettingZoo."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 import pettingzoo
@@ -19,7 +19,7 @@ from .spaces import ActionSpace
 Infos = dict[str, dict[str, Any]]
 
 
-class ParallelEnv(Episodes, pettingzoo.ParallelEnv):  # type: ignore[misc,type-arg,unused-ignore]
+class ParallelEnv(Episodes, pettingzoo.ParallelEnv[str, Observation, ArrayLike]):
     """The agents are "player_0", "player_1" and so on. `bots` may give seats to built-in bots, as [None, "rush", None].
 
     All agents stay until the episode ends, even one that has lost its last unit.
@@ -41,7 +41,7 @@ class ParallelEnv(Episodes, pettingzoo.ParallelEnv):  # type: ignore[misc,type-a
         self.action_spaces = {agent: self._batch.action_space() for agent in self.possible_agents}
 
     @property
-    def agents(self) -> list[str]:  # type: ignore[override,unused-ignore]
+    def agents(self) -> list[str]:  # type: ignore[override]
         """All of them while an episode runs, and else none."""
         is_running = self._batch.native.has_started() and not self._batch.native.is_over(0)
         return list(self.possible_agents) if is_running else []
@@ -60,7 +60,7 @@ class ParallelEnv(Episodes, pettingzoo.ParallelEnv):  # type: ignore[misc,type-a
 
     def action_space(self, agent: str) -> ActionSpace:
         """It has the same shape for every agent."""
-        return self.action_spaces[self._known(agent)]  # type: ignore[return-value,unused-ignore]
+        return cast(ActionSpace, self.action_spaces[self._known(agent)])
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None

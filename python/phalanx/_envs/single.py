@@ -47,7 +47,7 @@ class Env(Episodes, gymnasium.Env[Observation, ArrayLike]):
         """The present observation again, as is needed after `restore`."""
         return part(self._batch.native.observe(), 0)
 
-    def render(self) -> NDArray[np.uint8] | None:  # type: ignore[override,unused-ignore]
+    def render(self) -> NDArray[np.uint8] | None:
         """With the render mode `rgb_array`, a picture of the match without fog."""
         return self._batch.render(0) if self.render_mode else None
 

@@ -10,19 +10,23 @@ from numpy.typing import NDArray
 SHARES_OF_PLAYER = 3
 
 
-class ActionSpace(spaces.MultiDiscrete):  # type: ignore[type-arg,unused-ignore]
+class ActionSpace(spaces.MultiDiscrete):
     """An action's number for each row. `sample` takes an observation's `action_mask` as it is."""
 
     def sample(self, mask: Any = None, probability: Any = None) -> NDArray[Any]:
-        """Random actions. With a mask, each row's is drawn evenly from those that it allows."""
+        """Random actions. Each row's is drawn evenly from those that a mask allows, or is 0 if it allows none."""
         if not isinstance(mask, np.ndarray) or probability is not None:
             return super().sample(mask, probability)
         shape = (*self.shape, int(self.nvec.flat[0]))
         if mask.shape != shape:
             raise ValueError(f"mask must have the shape {shape}, not {mask.shape}")
-        draws = self.np_random.random(shape, dtype=np.float32)
-        draws += mask
-        return np.asarray(draws.argmax(axis=-1))
+        allowed, starts = np.flatnonzero(mask != 0), np.arange(0, mask.size + 1, shape[-1])
+        edges = np.searchsorted(allowed, starts)
+        counts = np.diff(edges)
+        rows = np.flatnonzero(counts)
+        actions = np.zeros(len(counts), np.int64)
+        actions[rows] = allowed[edges[rows] + self.np_random.integers(counts[rows])] - starts[rows]
+        return actions.reshape(self.shape)
 
 
 def observation_space(shapes: dict[str, tuple[int, ...]]) -> spaces.Dict:

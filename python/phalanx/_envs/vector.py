@@ -68,7 +68,7 @@ class VectorEnv(Episodes, vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
         """The present observations again, as are needed after `restore`."""
         return self._batch.native.observe()
 
-    def render(self) -> tuple[NDArray[np.uint8], ...] | None:  # type: ignore[override,unused-ignore]
+    def render(self) -> tuple[NDArray[np.uint8], ...] | None:
         """With the render mode `rgb_array`, a picture for each environment, without fog."""
         if not self.render_mode:
             return None

@@ -72,6 +72,15 @@ fn free_site(view: &View, builder: &Unit, building: UnitTypeId) -> Option<Point>
     sites.find(has_lane).map(|site| Point::near(site.centre()))
 }
 
+/// Whether the same actions are open to all of a player's units of this type.
+pub fn has_one_mask(kind: &UnitType) -> bool {
+    kind.is_unit()
+        && kind.trains.is_empty()
+        && kind.aimed.is_none()
+        && kind.teleport.is_none()
+        && kind.stances.is_empty()
+}
+
 impl Action {
     pub fn name(self, rules: &Rules) -> String {
         let compass = |direction: u8| DIRECTIONS[usize::from(direction)].0;

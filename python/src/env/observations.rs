@@ -4,6 +4,7 @@ use phalanx::engine::rts::{Cell, MAX_PRODUCTION_QUEUE, Unit, UnitType};
 use pyo3::{prelude::*, types::PyDict};
 
 use super::{
+    actions::has_one_mask,
     agent::Agent,
     layout::{FEATURES, Layout, PLANES},
 };
@@ -72,14 +73,24 @@ impl Sheet<'_> {
         fill_rows(self.enemies, agent.enemies.units(), agent, layout);
         self.fill_grid(agent, layout);
         self.fill_totals(agent, layout);
-        for (mask, row) in self.mask.chunks_exact_mut(layout.actions.len()).zip(agent.own.units()) {
+        self.fill_mask(agent, layout);
+    }
+
+    fn fill_mask(&mut self, agent: &Agent, layout: &Layout) {
+        let width = layout.actions.len();
+        // For each type, the start of a row whose unit's mask follows from the type alone.
+        let mut models = [None::<u32>; 256];
+        for (start, row) in (0..).step_by(width).zip(agent.own.units()) {
             // An empty row can only continue.
-            mask[0] = 1;
-            if let Some(unit) = row {
-                let kind = &agent.view.rules()[unit.unit_type];
-                mask.iter_mut()
-                    .zip(&layout.actions)
-                    .for_each(|(it, action)| *it = action.is_open(agent, unit, kind).into());
+            self.mask[start] = 1;
+            let Some(unit) = row else { continue };
+            let (kind, model) = (&agent.view.rules()[unit.unit_type], &mut models[usize::from(unit.unit_type.0)]);
+            if let Some(model) = model.map(|model| model as usize) {
+                self.mask.copy_within(model..model + width, start);
+            } else {
+                let open = layout.actions.iter().map(|action| action.is_open(agent, unit, kind));
+                self.mask[start..].iter_mut().zip(open).for_each(|(it, is_open)| *it = is_open.into());
+                *model = has_one_mask(kind).then_some(start as u32);
             }
         }
     }

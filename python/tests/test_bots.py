@@ -1,0 +1,86 @@
+"""Scripted bots in matches, tournaments and live matches."""
+
+import json
+
+import pytest
+from helpers import PACKAGE, Charger, wait_for_text
+
+import phalanx
+
+
+def test_a_tournaments_match_is_the_same_as_one_played_by_itself(tmp_path):
+    results = phalanx.tournament([Charger, "rush"], "duel", games=2, seed=7, delay=2, out=tmp_path, time_limit=None)
+    for result, bots in zip(results.matches, [[Charger, "rush"], ["rush", Charger]], strict=True):
+        match = phalanx.Match("duel", bots, seed=result.seed, delay=2)
+        assert match.play() == [result.winner]
+        assert match.hash == result.final_hash == phalanx.Replay(result.replay).final_hash
+
+
+def test_the_standings_are_those_of_the_command(command):
+    setup = phalanx.Setup("battle", units=40, turns=1500)
+    results = phalanx.tournament(["rush", "random", "idle"], setup, games=2)
+    printed = command(*"tournament --scenario battle --units 40 --turns 1500 --bots rush,random,idle --games 2".split())
+    assert [(row.bot, row.wins, row.draws) for row in results.standings] == [
+        (row["bot"], row["wins"], row["draws"]) for row in printed["standings"]
+    ]
+    assert [it.final_hash for it in results.matches] == [it["final_hash"] for it in printed["matches"]]
+
+
+def test_the_example_enters_the_commands_tournament(background):
+    arguments = "tournament --scenario skirmish --bots raider,idle --games 2 --bot-time-limit 30000 --json"
+    printed = json.loads(background(PACKAGE / "examples" / "raider.py", *arguments.split()).communicate(timeout=120)[0])
+    assert [(row["bot"], row["wins"]) for row in printed["standings"]] == [("Raider", 2), ("idle", 0)]
+
+
+class Raiser:
+    def act(self, view, orders):
+        orders.move([123456], (1, 1))
+
+
+class Spinner:
+    def act(self, view, orders):
+        while view.turn > 0:
+            pass
+
+
+class Quitter:
+    def act(self, view, orders):
+        raise SystemExit(3)
+
+
+@pytest.mark.parametrize(
+    ("bot", "reason"), [(Raiser, "123456 is no living unit"), (Spinner, "longer than 300 ms"), (Quitter, "SystemExit")]
+)
+def test_a_failing_bot_forfeits_and_the_tournament_goes_on(bot, reason):
+    results = phalanx.tournament({"bad": bot, "good": "idle"}, "squads", games=2, time_limit=0.3)
+    assert [(row.bot, row.wins, row.forfeits) for row in results.standings] == [("good", 2, 0), ("bad", 0, 2)]
+    assert reason in results.matches[0].forfeits[0]
+
+
+def test_a_bot_sleeps_hears_of_events_and_is_told_the_winners():
+    turns, events, ends = [], set(), []
+
+    class Diarist(Charger):
+        def act(self, view, orders):
+            turns.append(view.turn)
+            events.update(event["event"] for event in view.events)
+            super().act(view, orders)
+
+        def finish(self, winners):
+            ends.append(winners)
+
+    assert [phalanx.Match("duel", [Diarist, "rush"]).play()] == ends
+    assert turns[:3] == [0, 10, 20]
+    assert {"hit", "died"} <= events
+
+
+def test_a_bot_joins_a_live_match_by_its_ticket(tmp_path, background):
+    scenario, ticket = PACKAGE / "phalanx" / "scenarios" / "squads.toml", tmp_path / "ticket"
+    options = "--listen 127.0.0.1:0 --bot idle --rate 120 --turns 240 --json".split()
+    host = background("-m", "phalanx", "serve", "--scenario", scenario, "--ticket-file", ticket, *options)
+    joined = phalanx.join(wait_for_text(ticket), Charger, out=tmp_path / "guest", time_limit=30)
+    hosted = json.loads(host.communicate(timeout=60)[0])
+    assert (joined.completed, joined.forfeit, joined.final_hash) == (True, None, hosted["final_hash"])
+    replay = phalanx.Replay(joined.replay)
+    assert replay.names[joined.player] == "Charger"
+    assert set(replay.commands()["player"]) == {joined.player}
