@@ -41,7 +41,13 @@ impl Drop for Running {
 }
 
 fn within_a_minute<T>(mut poll: impl FnMut() -> Option<T>) -> T {
-    (0..3000).find_map(|_| poll().or_else(|| Some(sleep(Duration::from_millis(20))).and(None))).expect("it took too long")
+    for _ in 0..3000 {
+        match poll() {
+            Some(found) => return found,
+            None => sleep(Duration::from_millis(20)),
+        }
+    }
+    panic!("it took too long")
 }
 
 fn last_line(printed: &str) -> &str {
@@ -73,7 +79,10 @@ fn two_processes_play_and_the_tools_read_their_files() {
     assert!(last_line(&host).ends_with(verified["final_hash"].as_str().unwrap()), "{verified}");
     assert!(start("replay info host/match.replay").finish().contains("runner"));
     let dump = start("replay dump host/match.replay").finish();
-    assert!(dump.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).any(|it| it["command"]["x"] == 5.0), "{dump}");
+    assert!(
+        dump.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).any(|it| it["text"] == "x=5 y=5"),
+        "{dump}"
+    );
     assert!(start("bisect host guest --replay host/match.replay").finish().contains("agree"));
     assert_eq!(json("synctest --replay host/match.replay --json")["turns"], verified["turns"]);
 }

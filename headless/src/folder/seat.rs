@@ -1,7 +1,6 @@
 //! The folder of one client. It holds the seat's token, so the same folder takes the same seat back.
 
 use std::{
-    error::Error,
     fs::{self, File, TryLockError},
     io::{Read, Seek, Write},
     path::{Path, PathBuf},
@@ -93,8 +92,15 @@ impl SeatDir {
     }
 
     /// What has gone wrong with a file so far. The match goes on regardless.
-    pub fn failure<'a, G: Game>(&'a self, session: &'a Session<G, impl Line<G>>) -> Option<&'a (dyn Error + 'static)> {
-        self.failure.as_ref().map(|error| error as &dyn Error).or(session.recording_failure().map(|error| error as _))
+    #[cfg(feature = "cli")]
+    pub fn failure<'a, G: Game>(
+        &'a self,
+        session: &'a Session<G, impl Line<G>>,
+    ) -> Option<&'a (dyn std::error::Error + 'static)> {
+        self.failure
+            .as_ref()
+            .map(|error| error as &dyn std::error::Error)
+            .or(session.recording_failure().map(|error| error as _))
     }
 
     fn open_files<G: Game>(&mut self, session: &mut Session<G, impl Line<G>>) -> Result<(), FolderError> {

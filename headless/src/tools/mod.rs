@@ -26,7 +26,7 @@ use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
 use self::{failure::Verdict, output::Output};
 use crate::engine::{Game, MatchSetup, PlayerId, Rng};
@@ -113,10 +113,12 @@ pub(crate) fn parse_and_run<P: Parser>(
             return if usage.use_stderr() { 2 } else { 0 };
         }
     };
-    // The binary may have set up a log of its own.
-    let _ = tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::from_default_env())
-        .with_writer(std::io::stderr)
-        .try_init();
+    match std::env::var("RUST_LOG").unwrap_or_default().parse::<Targets>() {
+        // The binary may have set up a log of its own.
+        Ok(wanted) => {
+            drop(tracing_subscriber::registry().with(fmt::layer().with_writer(std::io::stderr)).with(wanted).try_init())
+        }
+        Err(error) => eprintln!("RUST_LOG is ignored: {error}"),
+    }
     failure::conclude(&run(parsed))
 }

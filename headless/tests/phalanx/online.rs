@@ -79,8 +79,8 @@ fn a_desync_leaves_a_report_in_each_folder() {
 
     for side in <[Finished; 2]>::from(play_out(host, guest)) {
         let [file] = &side.reports[..] else { panic!("{side}") };
-        assert_eq!(DesyncReport::read(File::open(file).unwrap()).unwrap().turn, 15);
-        assert_eq!(side.desync.unwrap().turn, 15);
+        assert_eq!(DesyncReport::read(File::open(file).unwrap()).unwrap().desync_turn, Some(15));
+        assert_eq!(side.desync.unwrap().desync_turn, Some(15));
     }
 }
 
