@@ -63,6 +63,7 @@ impl Progress {
     }
 
     /// For a total that is not known from the start.
+    #[cfg(feature = "cli")]
     pub fn set_of(&mut self, done: u64, total: u64) {
         if self.bar.length() != Some(total) {
             self.bar.set_length(total);
@@ -71,6 +72,7 @@ impl Progress {
     }
 
     /// Writes a line above the bar.
+    #[cfg(feature = "cli")]
     pub fn note(&self, message: &str) {
         if self.bar.position() == 0 { note(message) } else { self.bar.suspend(|| note(message)) }
     }
