@@ -48,7 +48,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned {
 
     /// A command as a desync report shows it. By default it lists the command's fields.
     fn describe(command: &Self::Command) -> String {
-        Fields::of(command).map_or_else(|error| error.to_string(), |fields| fields.to_string())
+        Fields::describe_command(command)
     }
 
     /// Guesses another player's command in a turn that has not arrived, from the last one that they gave, if any.

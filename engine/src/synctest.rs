@@ -1,6 +1,10 @@
 //! Looks for nondeterminism on one machine, by running each turn in several ways.
 
-use std::{collections::VecDeque, fmt};
+use std::{
+    collections::VecDeque,
+    fmt,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
 
 use crate::{
     Game, MatchSetup, PlayerId, Rng, Simulation, SimulationError, Turn, TurnNumber, Vectors, Workers,
@@ -109,6 +113,14 @@ pub enum SyncError {
         /// The first differing field, with the straight run's value first.
         field: Box<Difference>,
     },
+    /// The game's `step` panicked.
+    #[error("the game panicked in turn {turn}, whose commands were [{}]", commands.join("; "))]
+    Panicked {
+        /// The turn.
+        turn: TurnNumber,
+        /// Each of its commands with its player, in words.
+        commands: Vec<String>,
+    },
     /// The game could not be run.
     #[error(transparent)]
     Simulation(#[from] SimulationError),
@@ -118,6 +130,14 @@ impl fmt::Debug for SyncError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+fn step_or_blame<G: Game>(simulation: &mut Simulation<G>, turn: &Turn<G::Command>) -> Result<(), SyncError> {
+    let stepped = catch_unwind(AssertUnwindSafe(|| simulation.step(turn))).map_err(|_| {
+        let describe = |(player, command): &(PlayerId, _)| format!("player {player}: {}", G::describe(command));
+        SyncError::Panicked { turn: turn.number, commands: turn.commands.iter().map(describe).collect() }
+    });
+    Ok(stepped?.map(drop)?)
 }
 
 /// What [`synctest`] does, turn by turn, for commands from a bot or a replay.
@@ -164,7 +184,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
         mut decoy: impl FnMut(&G, TurnNumber) -> Vec<(PlayerId, G::Command)>,
     ) -> Result<(), SyncError> {
         let (before, length) = (self.straight.state().clone(), 1 + turn.number % LONGEST_DETOUR);
-        self.straight.step(turn)?;
+        step_or_blame(&mut self.straight, turn)?;
         // The plainest run comes first, so that a fault is blamed on no more than it needs.
         self.other_workers.step(turn)?;
         self.compare(&self.other_workers, SyncRun::OtherWorkers)?;
@@ -182,7 +202,8 @@ impl<'a, G: Game> SyncTest<'a, G> {
 
         for number in turn.number..turn.number + length {
             if !self.detour.is_over() {
-                self.detour.step(&Turn::new(number, decoy(self.detour.state(), number)))?;
+                let other = Turn::new(number, decoy(self.detour.state(), number));
+                step_or_blame(&mut self.detour, &other)?;
             }
         }
         self.detour.rewind(before.clone(), turn.number)?;

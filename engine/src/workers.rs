@@ -1,4 +1,4 @@
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
@@ -72,7 +72,8 @@ impl Workers {
         let Some(pool) = self.helpers.as_ref().filter(|_| wanted > 1) else {
             return jobs.for_each(work);
         };
-        let jobs = Mutex::new(jobs);
+        #[expect(clippy::disallowed_types, reason = "it only hands the jobs out")]
+        let jobs = std::sync::Mutex::new(jobs);
         let next = || jobs.lock().ok()?.next();
         let drain = || std::iter::from_fn(next).for_each(&work);
         pool.in_place_scope(|scope| {

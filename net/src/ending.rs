@@ -138,7 +138,7 @@ pub enum Breach {
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Completed(turns, _) => write!(f, "the players agreed on all {turns} turns"),
+            Self::Completed(turns, _) => write!(f, "the match is complete after {turns} turns"),
             Self::Desync(Desync { turn, players, is_tie }) => {
                 let players: Vec<String> = players.iter().map(PlayerId::to_string).collect();
                 match &players[..] {

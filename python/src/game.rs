@@ -8,7 +8,7 @@ use phalanx::{
         rts::{Command, World},
         wire,
     },
-    replays::{Conclusion, Reader, Recorder},
+    replays::{Conclusion, Reader, Recorder, UNKNOWN_HASH},
 };
 use phalanx_viewer::{Framing, Painter};
 use pyo3::prelude::*;
@@ -90,7 +90,7 @@ impl Game {
                 game.repeat(turn)?;
                 after_turn(&game)?;
             }
-            if game.turn() == stretch_end && game.direct.simulation().hash() != stretch.hash {
+            if game.turn() == stretch_end && ![game.direct.simulation().hash(), UNKNOWN_HASH].contains(&stretch.hash) {
                 return Err(invalid(format!("the replay diverges before turn {stretch_end}")));
             }
         }

@@ -10,6 +10,9 @@ pub const REPLAY_FORMAT: u8 = 1;
 /// How every replay begins. Like PNG's, it does not survive a transfer as text.
 pub const REPLAY_SIGNATURE: &[u8; 8] = b"\x89PHXRP\r\n";
 
+/// Stands in a replay for the hash of a turn that never ended, because the game panicked. Any hash matches it.
+pub const UNKNOWN_HASH: StateHash = StateHash(u64::MAX);
+
 /// The longest header, metadata included.
 pub(crate) const MAX_HEADER_BYTES: usize = 64 << 10;
 

@@ -5,7 +5,7 @@ use std::{
 
 use phalanx_engine::{Game, MatchSetup, Simulation, Turn, TurnNumber, Workers, state::StateHash};
 
-use crate::{Conclusion, Reader, ReplayError, reader::Bookmark};
+use crate::{Conclusion, Reader, ReplayError, UNKNOWN_HASH, reader::Bookmark};
 
 /// Plays a replay again, and checks each hash in it.
 pub struct Playback<G: Game, R> {
@@ -68,7 +68,7 @@ impl<G: Game, R: Read> Playback<G, R> {
         }
         let hash = self.simulation.step(&turn)?;
         if self.turns.is_empty() {
-            if hash != self.recorded {
+            if ![hash, UNKNOWN_HASH].contains(&self.recorded) {
                 let divergence = self.divergence();
                 self.diverging_turn = Some(turn);
                 return Err(divergence);

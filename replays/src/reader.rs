@@ -4,7 +4,7 @@ use phalanx_engine::{Game, MatchSetup, PlayerId, Turn, TurnNumber, state::StateH
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Conclusion, Header, REPLAY_FORMAT, ReplayError,
+    Conclusion, Header, REPLAY_FORMAT, ReplayError, UNKNOWN_HASH,
     chunks::{ChunkError, ChunkReader, Place},
     format::{MAX_CHUNK_COMMANDS, MAX_HEADER_BYTES, PlacedNotice, REPLAY_SIGNATURE, Stamp, TurnsHead, kind},
 };
@@ -28,7 +28,7 @@ pub struct Reader<R> {
 pub struct Stretch<C> {
     /// One or more turns, in order.
     pub turns: Vec<Turn<C>>,
-    /// The hash that was recorded for the last of them.
+    /// The hash that was recorded for the last of them, which may be [`UNKNOWN_HASH`].
     pub hash: StateHash,
 }
 
@@ -167,7 +167,7 @@ impl<R: Read> Reader<R> {
                 let decoded = decode(&head, notices, count, commands).ok_or_else(damaged)?;
                 self.summary.turns += TurnNumber::from(head.turns);
                 self.summary.commands += u64::from(count);
-                self.summary.final_hash = Some(head.hash);
+                self.summary.final_hash = Some(head.hash).filter(|hash| *hash != UNKNOWN_HASH);
                 self.is_exhausted = false;
                 Some(decoded)
             }

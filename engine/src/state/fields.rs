@@ -113,6 +113,25 @@ impl Fields {
 }
 
 /// As `PATH=VALUE PATH=VALUE ...`, which suits a small value such as a command.
+impl Fields {
+    /// As `x=1 y=2`, or for an enum `command=Raid Raid.target=7`.
+    pub(crate) fn describe_command(command: &impl Serialize) -> String {
+        #[derive(Serialize)]
+        struct Named<T> {
+            command: T,
+        }
+        match Self::of(&Named { command }) {
+            Ok(mut fields) => {
+                for (path, _) in &mut fields.values {
+                    *path = path.strip_prefix("command.").unwrap_or(path).into();
+                }
+                fields.to_string()
+            }
+            Err(error) => error.to_string(),
+        }
+    }
+}
+
 impl fmt::Display for Fields {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, (path, value)) in self.values.iter().enumerate() {

@@ -4,7 +4,7 @@ use std::{env, process::ExitCode, time::Duration};
 
 use game::{Coins, clicks};
 use phalanx::engine::{MatchSetup, Rng};
-use phalanx::{OnlineError, OnlineMatch, OnlineOptions};
+use phalanx::{OnlineError, OnlineMatch, OnlineOptions, net::Ending};
 
 fn main() -> Result<ExitCode, OnlineError> {
     let (setup, arguments) = (MatchSetup::new::<Coins>(2, ()), Vec::from_iter(env::args()));
@@ -22,12 +22,13 @@ fn main() -> Result<ExitCode, OnlineError> {
             online.submit(&goal).ok(); // It fails only as the match closes.
         }
         while online.step()? {
-            online.events().for_each(|update| println!("player {} takes the coin", update.event));
+            online.events().filter(|it| it.is_new()).for_each(|it| println!("player {} takes the coin", it.event));
         }
         std::thread::sleep(Duration::from_millis(16)); // Draw `online.shown()` here.
     }
-    println!("{}", online.finish()?);
-    Ok(ExitCode::SUCCESS)
+    let finished = online.finish()?;
+    println!("{finished}");
+    Ok(if matches!(finished.ending, Ending::Completed(..)) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 #[test]

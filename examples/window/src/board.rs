@@ -17,7 +17,7 @@ use crate::Online;
 /// A unit that moves further in one turn has teleported.
 const LONGEST_STRIDE: f32 = 4.0;
 const STRIKE_SECONDS: f64 = 0.15;
-const MESSAGE_SECONDS: f64 = 3.0;
+const MESSAGE_SECONDS: f64 = 6.0;
 
 pub struct Board {
     /// The same fogged view that a bot gets, so nothing hidden can be drawn by mistake.
@@ -55,6 +55,7 @@ impl Board {
             match event {
                 Event::Fired { attacker, target } => self.strikes.push((attacker, target, get_time())),
                 Event::Refused { order, reason, .. } => self.say(format!("{}: {reason}", order.name())),
+                Event::Defeated(player) => self.say(format!("player {player} is out")),
                 _ => {}
             }
         }

@@ -26,7 +26,7 @@ pub struct Options {
     #[arg(long, global = true)]
     map: Option<PathBuf>,
     /// 2 to 16
-    #[arg(long, global = true)]
+    #[arg(long, global = true, value_parser = clap::value_parser!(u8).range(2..=16))]
     players: Option<u8>,
     /// The name that others see
     #[arg(long, global = true, default_value = "player")]

@@ -13,7 +13,7 @@ use std::{process::ExitCode, time::Duration};
 
 use clap::Parser;
 use macroquad::prelude::*;
-use phalanx::{OnlineError, OnlineMatch, engine::rts::World};
+use phalanx::{OnlineError, OnlineMatch, engine::rts::World, net::News};
 
 use crate::{board::Board, camera::Camera, connect::Options, controls::Controls};
 
@@ -66,6 +66,9 @@ async fn play(mut online: Online, is_host: bool) -> Result<(), OnlineError> {
         }
         match &mut seated {
             Some((camera, board)) => {
+                if let Some(News::Dropped(player, reason)) = online.client().poll_news() {
+                    board.say(format!("player {player} is gone: {reason}"));
+                }
                 board.animate(Duration::from_secs_f32(get_frame_time()), online.turn_progress());
                 field::draw(board, camera, &controls);
                 panel::draw(board, camera, &controls);

@@ -27,17 +27,17 @@ fn write(row: f32, text: &str, colour: Color) {
     }
 }
 
-fn amounts(rules: &Rules, amounts: &[u32]) -> String {
-    let pairs = rules.resources.iter().zip(amounts).filter(|(_, amount)| **amount > 0);
+fn amounts(rules: &Rules, amounts: &[u32], least: u32) -> String {
+    let pairs = rules.resources.iter().zip(amounts).filter(|(_, amount)| **amount >= least);
     Vec::from_iter(pairs.map(|(resource, amount)| format!("{amount} {}", resource.name))).join(" ")
 }
 
 pub fn draw(board: &Board, camera: &Camera, controls: &Controls) {
     let (view, rules) = (&board.view, board.view.rules());
-    let (stock, supply) = (amounts(rules, &view.player.stock), view.player.supply_used);
+    let (stock, supply) = (amounts(rules, &view.player.stock, 0), view.player.supply_used);
     write(1.0, &format!("{stock}   supply {supply}/{}", view.player.supply_limit(rules)), GOLD);
     write(2.0, board.message(), ORANGE);
-    let entry = |(key, kind): (u32, &UnitType)| format!("{key}: {} ({})", kind.name, amounts(rules, &kind.cost));
+    let entry = |(key, kind): (u32, &UnitType)| format!("{key}: {} ({})", kind.name, amounts(rules, &kind.cost, 1));
     let menu = (1..).zip(controls.menu(board).into_iter().map(|kind| &rules[kind])).map(entry);
     write(-2.0, &Vec::from_iter(menu).join("   "), WHITE);
     let work = view.production.iter().filter(|(id, it)| controls.selected.contains(id) && it.turns_needed > 0);
@@ -80,9 +80,9 @@ pub fn draw_lobby(online: &mut Online, is_host: bool) {
 pub fn draw_network(online: &mut Online) {
     let (now, rollbacks) = (online.now(), online.session().prediction_stats().forecast.rollbacks);
     let turn = online.shown().map_or(0, |shown| shown.next_turn);
+    let (stats, me) = (online.stats(), online.player());
     let client = online.client();
-    let (stats, predict, me) = (client.stats(), client.config().predict, client.player());
-    let (ending, waiting) = (client.ending().cloned(), client.waiting(now));
+    let (predict, ending, waiting) = (client.config().predict, client.ending().cloned(), client.waiting(now));
     // Nothing is sent while the client is held.
     drop(client);
     let line = format!(
@@ -101,6 +101,7 @@ pub fn draw_network(online: &mut Online) {
         }
         (Some(Ending::Completed(_, Some(outcome))), _) if outcome.winner().is_some() => "You lost".into(),
         (Some(Ending::Completed(..)), _) => "A draw".into(),
+        (Some(Ending::Disconnected), _) => "The host has left".into(),
         (Some(ending), _) => ending.to_string(),
         (None, Some(Waiting::Paused(player))) => format!("paused by player {player}"),
         (None, Some(Waiting::Players(late))) if !late.is_empty() => format!("waiting for player {}", late[0].0),

@@ -64,10 +64,10 @@ impl super::Entrant {
             let (player, now) = (online.player(), online.now());
             if let Some((player, setup)) = player.zip(online.session().setup()) {
                 let pilot = pilot.get_or_insert_with(|| self.pilot(super::Briefing::new(setup, player)));
-                forfeit = forfeit.or(pilot.act_in(online.session(), now).err());
+                forfeit = forfeit.or(pilot.act_in(online.session_mut(), now).err());
             }
             if online.step_at(now)? {
-                pilot.iter_mut().for_each(|pilot| drop(pilot.observe_in(online.session())));
+                pilot.iter_mut().for_each(|pilot| drop(pilot.observe_in(online.session_mut())));
             } else if online.client().ending().is_none() {
                 online.wait(Duration::from_millis(100));
             }

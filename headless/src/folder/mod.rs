@@ -30,7 +30,7 @@ pub enum FolderError {
     #[error("{} is not a folder", .0.display())]
     NotAFolder(PathBuf),
     /// This file is of another match, and overwriting was not asked for.
-    #[error("{} already exists", .0.display())]
+    #[error("{} already exists, from another match", .0.display())]
     Occupied(PathBuf),
     /// No two clients can share a folder, because it holds the token of one seat.
     #[error("another client is using {}", .0.display())]

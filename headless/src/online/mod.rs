@@ -14,7 +14,7 @@ use std::{
 pub use options::OnlineOptions;
 use phalanx_engine::{EventUpdate, Game, MatchSetup, Moment, PlayerId, Simulation};
 use phalanx_net::{
-    Client, Ending, Identity, Relay, Role, SeatToken, SubmitError,
+    Client, ClientStats, Ending, Identity, Relay, Role, SeatToken, SubmitError,
     quic::{ClientGuard, Connection, Driver, HostedMatch, Server, Ticket},
 };
 pub use results::{Finished, OnlineError};
@@ -151,8 +151,7 @@ impl<G: Game> OnlineMatch<G> {
     /// Shows the next turn if it is due, or takes in turns that were predicted. Returns whether it did, so call it until
     /// it is false. It never waits for the network.
     pub fn step(&mut self) -> Result<bool, OnlineError> {
-        let now = self.now();
-        self.step_at(now)
+        self.step_at(self.now())
     }
 
     pub(crate) fn step_at(&mut self, now: Duration) -> Result<bool, OnlineError> {
@@ -196,14 +195,18 @@ impl<G: Game> OnlineMatch<G> {
     }
 
     /// This side's seat, once it has one.
-    pub fn player(&mut self) -> Option<PlayerId> {
-        self.client().player()
+    pub fn player(&self) -> Option<PlayerId> {
+        self.session.line.read_client(Client::player)
+    }
+
+    /// The ping, the loss, the delay and the stalls.
+    pub fn stats(&self) -> ClientStats {
+        self.session.line.read_client(Client::stats)
     }
 
     /// The share of the shown turn's time that has passed, from 0 to 1, for a [`Smoother`](crate::Smoother).
-    pub fn turn_progress(&mut self) -> f32 {
-        let now = self.now();
-        self.client().turn_progress(now)
+    pub fn turn_progress(&self) -> f32 {
+        self.session.line.read_client(|client| client.turn_progress(self.now()))
     }
 
     /// Whether the match has ended for this side, and [`step`](Self::step) has nothing left to do.
@@ -211,18 +214,23 @@ impl<G: Game> OnlineMatch<G> {
         self.is_over
     }
 
-    /// The time, for those methods of the [`client`](Self::client) that take it.
-    pub fn now(&mut self) -> Duration {
-        self.session.line().now()
+    /// The time, for those methods of the [`client`](Self::client) that take it. Read it before you borrow the client.
+    pub fn now(&self) -> Duration {
+        self.session.line.now()
     }
 
-    /// For the lobby, chat, pauses, resigning and statistics. Nothing is sent while this is held, so drop it soon.
+    /// For the lobby, chat, pauses, resigning and news of the others. Nothing is sent while this is held, so drop it soon.
     pub fn client(&mut self) -> ClientGuard<'_, G> {
         self.session.line().client()
     }
 
     /// For the setup, the confirmed state and turns, and the figures of prediction.
-    pub fn session(&mut self) -> &mut Session<G, Connection<G>> {
+    pub fn session(&self) -> &Session<G, Connection<G>> {
+        &self.session
+    }
+
+    /// For its settings, and for a bot's pilot.
+    pub fn session_mut(&mut self) -> &mut Session<G, Connection<G>> {
         &mut self.session
     }
 

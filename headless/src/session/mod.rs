@@ -51,7 +51,7 @@ use crate::{BUILD, Line};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Session<G: Game, L = Client<G>> {
-    line: L,
+    pub(crate) line: L,
     workers: Workers,
     build: String,
     loaded: Option<(MatchSetup<G::Setup>, Simulation<G>)>,

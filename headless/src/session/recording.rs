@@ -3,11 +3,12 @@
 use std::{
     collections::VecDeque,
     io::{self, Write},
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
 };
 
 use phalanx_engine::{Game, MatchSetup, Simulation, Turn, TurnNumber, Workers, state::StateHash};
 use phalanx_net::{Client, LobbySeat};
-use phalanx_replays::{Conclusion, HashLine, HashLog, Metadata, Recorder};
+use phalanx_replays::{Conclusion, HashLine, HashLog, Metadata, Recorder, UNKNOWN_HASH};
 
 use super::spool::Spool;
 
@@ -174,6 +175,16 @@ impl<G: Game> Recording<G> {
         if let Some(mut recorder) = self.recorder.take() {
             self.recorder = self.check(recorder.record(turn, *hash).map(|()| recorder), RecordingError::Replay);
         }
+    }
+
+    /// Lets `run` run these turns. If the game panics in them, the files are completed first, so the replay shows the panic.
+    pub fn guard<T>(&mut self, turns: &[Turn<G::Command>], run: impl FnOnce() -> T) -> T {
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
+            self.held_turns.extend(turns.iter().map(|turn| (turn.clone(), UNKNOWN_HASH)));
+            self.write(TurnNumber::MAX, TurnNumber::MAX);
+            drop(std::mem::replace(self, Self::new()).finish(Conclusion::Abandoned));
+            resume_unwind(panic)
+        })
     }
 
     pub fn finish(mut self, conclusion: Conclusion) -> Result<(), RecordingError> {

@@ -84,10 +84,10 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     fn confirm(&mut self, turn: Turn<G::Command>) -> Result<(), SimulationError> {
         // A state that an injected fault has made unplayable stays as it is, until the relay has compared it.
         let Some((_, simulation)) = self.loaded.as_mut().filter(|(_, it)| !it.is_damaged()) else { return Ok(()) };
-        match &mut self.forecast {
-            Some(forecast) => forecast.confirm(simulation, &turn)?,
-            None => simulation.step(&turn)?,
-        };
+        self.recording.guard(std::slice::from_ref(&turn), || match &mut self.forecast {
+            Some(forecast) => forecast.confirm(simulation, &turn),
+            None => simulation.step(&turn),
+        })?;
         for (_, path) in self.faults.extract_if(.., |(at, _)| *at == turn.number) {
             self.forecast.iter_mut().for_each(|forecast| forecast.discard(simulation));
             simulation.inject_fault(&path)?;
@@ -112,7 +112,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     pub(super) fn predict(&mut self) -> Result<(), SimulationError> {
         let (Some(forecast), Some((_, simulation))) = (&mut self.forecast, &mut self.loaded) else { return Ok(()) };
         let guesses = if simulation.is_damaged() { Vec::new() } else { self.line.client().guesses() };
-        forecast.predict(simulation, &guesses)
+        self.recording.guard(&guesses, || forecast.predict(simulation, &guesses))
     }
 
     /// What to draw: the newest state, predicted or not.

@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 
 use super::output::note;
-use crate::{FolderError, net::Ending, replays::ReplayError};
+use crate::{FolderError, engine::SyncError, net::Ending, replays::ReplayError};
 
 /// How a command that ran to its end turned out.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +57,7 @@ pub fn conclude(result: &Result<Verdict>) -> u8 {
         {
             1
         }
+        Err(error) if matches!(error.downcast_ref(), Some(SyncError::Panicked { .. })) => 1,
         Err(error) if error.is::<Outside>() => 3,
         Err(error) if matches!(error.downcast_ref(), Some(FolderError::Create(..) | FolderError::Recording(..))) => 3,
         Err(_) => 2,

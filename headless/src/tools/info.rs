@@ -74,6 +74,7 @@ pub fn info(path: &Path, output: Output) -> Result<()> {
                 format!("{} bytes of setup, {} for {} commands", info.setup_bytes, info.command_bytes, info.commands),
             ),
         ];
-        rows.iter().try_for_each(|(label, value)| writeln!(out, "{label:9} {}", plain(value)))
+        let mut known = rows.iter().filter(|(_, value)| !value.is_empty());
+        known.try_for_each(|(label, value)| writeln!(out, "{label:9} {}", plain(value)))
     })
 }

@@ -2,6 +2,7 @@
 
 use std::{
     fs::{self, File},
+    panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
     thread::{scope, sleep},
     time::{Duration, Instant},
@@ -71,11 +72,38 @@ fn a_guest_who_crashes_gets_the_seat_back_and_a_whole_replay() {
 }
 
 #[test]
+fn a_panic_in_the_game_leaves_a_replay_that_repeats_it() {
+    for predict in [0, 8] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut host = host(folder.path(), 100_000);
+        let mut guest = join(&host, folder.path());
+        let mut config = host.client().config();
+        config.predict = predict;
+        host.client().configure(config).unwrap();
+        play_until(&mut [&mut host, &mut guest], |side| side.shown().is_some_and(|it| it.next_turn >= 20)).unwrap();
+        host.submit(&0).unwrap();
+        // The guest must keep the match going, and may well run into the same turn.
+        let mut step_guest = || drop(catch_unwind(AssertUnwindSafe(|| while guest.step().unwrap() {})));
+        let has_panicked = (0..6000).any(|_| {
+            sleep(Duration::from_millis(10));
+            step_guest();
+            catch_unwind(AssertUnwindSafe(|| while host.step().unwrap() {})).is_err()
+        });
+        assert!(has_panicked);
+
+        let reader = Reader::open(File::open(folder.path().join("host/match.replay")).unwrap()).unwrap();
+        let mut playback = Playback::<TugOfWar, _>::start(reader, &Workers::single()).unwrap();
+        let panic = catch_unwind(AssertUnwindSafe(|| while playback.step().unwrap().is_some() {})).unwrap_err();
+        assert_eq!(panic.downcast_ref(), Some(&"a die without sides"));
+    }
+}
+
+#[test]
 fn a_desync_leaves_a_report_in_each_folder() {
     let folder = tempfile::tempdir().unwrap();
     let host = host(folder.path(), 1200);
     let mut guest = join(&host, folder.path());
-    guest.session().plan_fault(15, "rope");
+    guest.session_mut().plan_fault(15, "rope");
 
     for side in <[Finished; 2]>::from(play_out(host, guest)) {
         let [file] = &side.reports[..] else { panic!("{side}") };

@@ -40,6 +40,7 @@ impl Game for TugOfWar {
 
     fn step(&mut self, _: &mut (), turn: &Turn<u8>, _: &mut Vec<()>) {
         for (player, sides) in &turn.commands {
+            assert!(*sides > 0, "a die without sides");
             self.rope += self.rng.between(1, (*sides).into()) * if player.0 == 0 { -1 } else { 1 };
         }
     }
@@ -117,7 +118,7 @@ fn its_desync_is_caught_on_the_turn() {
     let [faulty, sound] = [0, 1].map(|seat| sessions[seat].desync_report().unwrap().unwrap());
     let (fields, _) = Fields::compare(&[&faulty.fields, &sound.fields], 9);
     assert_eq!((faulty.state_turn, fields.len(), &*fields[0].path), (30, 1, "rope"));
-    assert_eq!(sound.commands.last(), Some(&(30, PlayerId(1), "state=8".into())));
+    assert_eq!(sound.commands.last(), Some(&(30, PlayerId(1), "command=8".into())));
 }
 
 #[test]
@@ -181,4 +182,11 @@ fn a_disk_that_blocks_for_the_whole_match_neither_stalls_nor_changes_it() {
         std::fs::read(file).unwrap()
     });
     assert_eq!(files[0], files[1]);
+}
+
+#[test]
+fn the_sync_test_names_the_turn_and_the_commands_of_a_panic() {
+    let careless = |game: &TugOfWar, _: &mut Rng| vec![(PlayerId(1), u8::from(game.rope < 5))];
+    let error = phalanx::engine::synctest(&MatchSetup::new::<TugOfWar>(2, 100), 20, careless).unwrap_err();
+    assert_eq!(error.to_string(), "the game panicked in turn 5, whose commands were [player 1: command=0]");
 }

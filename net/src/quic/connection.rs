@@ -88,6 +88,11 @@ impl<G: Game> Connection<G> {
         self.shared.client()
     }
 
+    /// Reads the client without borrowing the connection mutably. It is locked meanwhile, so `read` must not use the connection.
+    pub fn read_client<T>(&self, read: impl FnOnce(&Client<G>) -> T) -> T {
+        read(&self.shared.state().client)
+    }
+
     /// Sleeps until a turn is due or something arrives, or for `longest`. A game with a frame loop needs no call of it.
     pub fn wait(&mut self, longest: Duration) {
         let state = self.shared.state();

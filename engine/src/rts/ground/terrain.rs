@@ -1,5 +1,7 @@
 //! Walls: how far each cell is from one, and how a body moves along them.
 
+#![expect(clippy::disallowed_types, reason = "a `OnceLock` here holds a cache, which any thread fills alike")]
+
 use std::sync::OnceLock;
 
 use super::{Body, Footprint, Layer, SizeClass};

@@ -1,5 +1,7 @@
 //! A flow field for each route. Each is kept with all that it was computed from, so a restored state needs no special care.
 
+#![expect(clippy::disallowed_types, reason = "a `OnceLock` here holds a cache, which any thread fills alike")]
+
 use std::{collections::VecDeque, sync::OnceLock};
 
 use super::groups::{Aim, Groups};
