@@ -61,7 +61,11 @@ def main(rounds: int = 400, seed: int = 0) -> tuple[float, float]:
         if number % 50 == 0:
             print(f"round {number}: won {np.mean(results == 1):.0%}", flush=True)
     after = win_rate()
-    print(f"the untrained policy won {before:.1%}, and the trained one {after:.1%}")
+    weights[:] = 0
+    weights[0, env.names.actions.index("continue")] = 50
+    print(
+        f"the untrained policy won {before:.1%}, giving no orders {win_rate():.1%}, and the trained policy {after:.1%}"
+    )
     return before, after
 
 

@@ -6,10 +6,11 @@
 
 import gymnasium
 
-from ._bots import Bot
+from ._bots import Bot, Player
 from ._command import main
-from ._envs.batch import Names
+from ._envs.batch import Names, Observation, Options
 from ._envs.parallel import ParallelEnv, parallel_env
+from ._envs.policy import PolicyBot
 from ._envs.single import Env
 from ._envs.spaces import ActionSpace
 from ._envs.vector import VectorEnv
@@ -18,7 +19,7 @@ from ._native import ORDERS, VERSION, Orders, Unit, View
 from ._online import Joined, join
 from ._replay import Replay
 from ._results import MatchResult, Results, Standing
-from ._setup import Setup
+from ._setup import Setup, SetupLike
 from ._tournament import tournament
 
 __version__ = VERSION
@@ -31,11 +32,16 @@ __all__ = [
     "Match",
     "MatchResult",
     "Names",
+    "Observation",
+    "Options",
     "Orders",
     "ParallelEnv",
+    "Player",
+    "PolicyBot",
     "Replay",
     "Results",
     "Setup",
+    "SetupLike",
     "Standing",
     "Unit",
     "VectorEnv",
@@ -55,6 +61,7 @@ for _class in (
     MatchResult,
     Names,
     ParallelEnv,
+    PolicyBot,
     Replay,
     Results,
     Setup,

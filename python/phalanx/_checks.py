@@ -8,6 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, SupportsIndex, TypeAlias, TypeVar
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 StrPath: TypeAlias = str | os.PathLike[str]
 T = TypeVar("T")
 
@@ -31,9 +34,12 @@ def instance(name: str, given: object, kind: type[T]) -> T:
 
 def whole(name: str, given: object, least: int, most: int) -> int:
     expected = f"a whole number from {least} to {most}"
-    if isinstance(given, bool) or not isinstance(given, SupportsIndex) or getattr(given, "ndim", 0) != 0:
+    if isinstance(given, bool) or not isinstance(given, SupportsIndex):
         raise wrong_type(name, expected, given)
-    number = given.__index__()
+    try:
+        number = given.__index__()
+    except TypeError:
+        raise wrong_type(name, expected, given) from None
     if not least <= number <= most:
         raise ValueError(f"{name} must be {expected}, not {number}")
     return number
@@ -47,9 +53,23 @@ def finite(name: str, given: object, least: float, most: float) -> float:
     expected = f"a number from {least:g} to {most:g}"
     if isinstance(given, bool) or not isinstance(given, numbers.Real):
         raise wrong_type(name, expected, given)
-    if not least <= float(given) <= most:
-        raise ValueError(f"{name} must be {expected}, not {given}")
+    if given < least or not given <= most:
+        raise ValueError(f"{name} must be {expected}, not {reprlib.repr(given)}")
     return float(given)
+
+
+def integers(name: str, given: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.int64]:
+    """As a flat array."""
+    try:
+        array = np.asarray(given)
+    except ValueError:
+        raise ValueError(f"{name} must have the shape {shape}, but its parts differ in length") from None
+    if array.dtype.kind not in "iu":
+        kind = array.dtype if array.dtype.kind in "fbc" else type(given).__name__
+        raise TypeError(f"{name} must be an array of integers, not {kind}")
+    if array.shape != shape:
+        raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
+    return np.require(array, np.int64, ["C", "A"]).ravel()
 
 
 def time_limit(given: object) -> float:

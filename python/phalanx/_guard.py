@@ -68,8 +68,8 @@ _CLOCK = _Clock()
 class Guard:
     """One seat of one match. The native half calls `act` and `finish`."""
 
-    def __init__(self, make: Maker, seconds: float, stopped: threading.Event | None) -> None:
-        self._make, self._seconds, self._stopped = make, seconds, stopped
+    def __init__(self, make: Maker, seconds: float) -> None:
+        self._make, self._seconds = make, seconds
         self._bot: Bot | None = None
 
     def act(self, view: View, orders: Orders) -> None:
@@ -78,8 +78,6 @@ class Guard:
                 self._bot = self._make()
             self._bot.act(view, orders)
 
-        if self._stopped is not None and self._stopped.is_set():
-            return orders.resign("the tournament was stopped")
         failure = self._failure_of(answer, self._seconds * (FIRST_ANSWER_FACTOR if self._bot is None else 1))
         if failure is not None:
             self._bot = None
@@ -100,10 +98,8 @@ class Guard:
         return None
 
 
-def guarded(
-    player: Player, seconds: float | None, stopped: threading.Event | None = None
-) -> str | Callable[[float], Guard]:
+def guarded(player: Player, seconds: float | None) -> str | Callable[[float], Guard]:
     """A bot as the native half takes it. Without `seconds`, the time limit is the one that the native half gives."""
     if isinstance(player, str):
         return player
-    return lambda given: Guard(player, given if seconds is None else seconds, stopped)
+    return lambda given: Guard(player, given if seconds is None else seconds)

@@ -96,6 +96,8 @@ class Match:
     def submit(self, orders: Orders) -> None:
         """Gives orders for a seat that has no bot."""
         seat = self._player("the player of these orders", check.instance("orders", orders, Orders).view.player)
+        if self.is_over:
+            raise RuntimeError("the match is over")
         if self._built_in[seat] is not None or seat in self._scripted:
             raise ValueError(f"player {seat} is played by the bot {self._names[seat]}")
         self._native.submit(orders)

@@ -14,6 +14,11 @@ COMMAND_SCENARIOS = ("battle", "skirmish", "range")
 DEFAULT_RATE = 20
 
 
+def own_scenario(name: str) -> Path | None:
+    name = name.strip().lower()
+    return Path(__file__).with_name("scenarios") / f"{name}.toml" if name in SECONDS else None
+
+
 class Setup:
     """A scenario with its map, rules, players and turn limit. It never changes.
 
@@ -39,8 +44,8 @@ class Setup:
         turns = check.whole_or_none("turns", turns, 1, check.MAX_TURNS)
         if units is not None and name != "battle":
             raise ValueError(f"units is only for the scenario 'battle', not for {str(file)!r}")
-        if name in SECONDS:
-            file = Path(__file__).with_name("scenarios") / f"{name}.toml"
+        if own := own_scenario(name):
+            file = own
             turns = turns or SECONDS[name] * (rate or DEFAULT_RATE)
         elif name in COMMAND_SCENARIOS:
             file = Path(name)

@@ -3,7 +3,6 @@ the first is asked for."""
 
 import itertools
 import os
-import threading
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from typing import Any, TypeVar
@@ -17,9 +16,9 @@ BACKLOG = 4
 
 
 def on_threads(
-    play: Callable[[int], T], count: int, threads: int | None, stopped: threading.Event
+    play: Callable[[int], T], count: int, threads: int | None, stop: Callable[[], None]
 ) -> Iterator[tuple[int, T]]:
-    """Sets `stopped` when it ends, so that after Ctrl-C the running matches can end early."""
+    """Calls `stop` when it ends, so that after Ctrl-C the running matches end early."""
     threads = threads or os.cpu_count() or 1
     numbers = iter(range(count))
     running: dict[futures.Future[T], int] = {}
@@ -33,7 +32,7 @@ def on_threads(
             for done in futures.wait(running, return_when=futures.FIRST_COMPLETED).done:
                 yield running.pop(done), done.result()
     finally:
-        stopped.set()
+        stop()
         pool.shutdown(cancel_futures=True)
 
 

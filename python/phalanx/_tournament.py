@@ -1,7 +1,6 @@
 """Round robins."""
 
 import re
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,8 +27,8 @@ class Plan:
     seconds: float
     records: bool
 
-    def open(self, stopped: threading.Event | None = None) -> _native.Tournament:
-        bots = [(name, guarded(bot, self.seconds, stopped)) for name, bot in self.bots]
+    def open(self) -> _native.Tournament:
+        bots = [(name, guarded(bot, self.seconds)) for name, bot in self.bots]
         return _native.Tournament(self.setup._native, self.seed, bots, self.games, self.delay)
 
     def __call__(self, number: int) -> "_native._Played":
@@ -76,12 +75,11 @@ def tournament(
         records=folder is not None,
     )
     threads = check.whole_or_none("threads", threads, 1, check.MAX_THREADS)
-    stopped = threading.Event()
-    native, count = plan.open(stopped), games * len(plan.bots) * (len(plan.bots) - 1) // 2
+    native, count = plan.open(), games * len(plan.bots) * (len(plan.bots) - 1) // 2
     if ray:
         played = _sharing.on_ray(plan, count)
     else:
-        played = _sharing.on_threads(lambda number: native.play(number, plan.records), count, threads, stopped)
+        played = _sharing.on_threads(lambda number: native.play(number, plan.records), count, threads, native.stop)
     if folder is not None:
         _clear(folder, overwrite)
 

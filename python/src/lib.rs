@@ -28,8 +28,16 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 mod _native {
     #[pymodule_export]
     use crate::{
-        env::Arenas, matches::Match, online::join, orders::Orders, replay::Replay, scripted::command, setup::Setup,
-        tournament::Tournament, unit::Unit, view::View,
+        env::{Arenas, Interpreter},
+        matches::Match,
+        online::join,
+        orders::Orders,
+        replay::Replay,
+        scripted::command,
+        setup::Setup,
+        tournament::Tournament,
+        unit::Unit,
+        view::View,
     };
 
     #[pymodule_export]

@@ -126,6 +126,11 @@ impl Match {
 
     fn submit(&mut self, orders: &Orders) -> PyResult<()> {
         let (player, commands) = (orders.view().briefing.player, orders.given.commands());
+        let marks = |it: &Briefing| (it.seed, it.terms, it.starts.clone());
+        let ours = self.witnesses.get(player.index()).map(|witness| marks(&witness.view.briefing));
+        if ours != Some(marks(&orders.view().briefing)) {
+            return Err(invalid("these orders answer a view of another match"));
+        }
         let same_turn = self.game.direct.coming().nth(self.game.delay as usize).into_iter();
         let earlier = same_turn.flat_map(|turn| &turn.commands).filter(|(sender, _)| *sender == player).count();
         if earlier + commands.len() > MAX_ORDERS {

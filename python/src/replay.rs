@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use phalanx::{
+    bots::{Briefing, View},
     engine::{
         PlayerId, Simulation, TurnNumber, Workers,
         math::Vec2,
@@ -12,13 +13,7 @@ use phalanx::{
 };
 use pyo3::prelude::*;
 
-use crate::{
-    errors::{failed, invalid},
-    matches::winners,
-    pulse::Pulse,
-    setup::Setup,
-    table::table,
-};
+use crate::{errors::failed, matches::winners, pulse::Pulse, setup::Setup, table::table};
 
 /// The codes of the column `order`. New orders go at the end.
 pub const ORDERS: [&str; 14] = [
@@ -180,11 +175,7 @@ impl Replay {
         let mut table = Units::default();
         py.detach(|| {
             let setup = self.open()?.setup::<World>().map_err(failed)?;
-            let eye = eye.map(PlayerId).map(|eye| {
-                let exists = eye.0 < setup.terms.players;
-                exists.then(|| phalanx::bots::View::new(phalanx::bots::Briefing::new(&setup, eye))).ok_or(eye)
-            });
-            let mut view = eye.transpose().map_err(|eye| invalid(format!("there is no player {eye}")))?;
+            let mut view = eye.map(|eye| View::new(Briefing::new(&setup, PlayerId(eye))));
             self.sample(turns, |simulation| {
                 let mut add = |unit: Unit| {
                     let ([x, y], target) = (Vec2::to_f32(unit.position), unit.target.map_or(-1, |it| it.0.into()));

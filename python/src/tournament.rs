@@ -69,6 +69,10 @@ impl Tournament {
         Ok(((result.winner, result.forfeits), result.turns, result.final_hash.to_string(), replay))
     }
 
+    fn stop(&self) {
+        self.inner.stop();
+    }
+
     /// From the verdict of each match, in order.
     fn standings(&self, verdicts: Vec<Verdict>) -> Vec<Standing> {
         let result = |(fixture, (winner, forfeits))| MatchResult::new(fixture, winner, forfeits, 0, StateHash(0));

@@ -1,106 +1,93 @@
 //! One unit, building or deposit of a view.
 
-use std::sync::Arc;
-
-use phalanx::{
-    bots::Briefing,
-    engine::rts::{self, NEUTRAL, Order, UnitType},
-};
-use pyo3::prelude::*;
+use phalanx::engine::rts::{self, NEUTRAL, Rules};
+use pyo3::{prelude::*, types::PyTuple};
 
 use crate::values::pair;
 
 /// A unit, a building or a deposit, as one view shows it.
-#[pyclass(frozen, module = "phalanx")]
+#[pyclass(frozen, get_all, module = "phalanx")]
 pub struct Unit {
-    pub unit: rts::Unit,
-    pub briefing: Arc<Briefing>,
+    pub id: u32,
+    player: Option<u8>,
+    r#type: String,
+    pub position: (f64, f64),
+    hp: i32,
+    finished: bool,
+    busy: bool,
+    order: Option<String>,
+    target: Option<u32>,
+    resource: Option<String>,
+    load: u16,
 }
 
 impl Unit {
-    fn kind(&self) -> &UnitType {
-        &self.briefing.rules[self.unit.unit_type]
+    pub fn of(unit: &rts::Unit, rules: &Rules) -> Self {
+        let kind = &rules[unit.unit_type];
+        let resource = kind.resource().or(unit.load.map(|load| load.resource));
+        Self {
+            id: unit.id.0,
+            player: (unit.player != NEUTRAL).then_some(unit.player.0),
+            r#type: kind.name.clone(),
+            position: pair(unit.position),
+            hp: unit.hp,
+            finished: unit.finished,
+            busy: unit.is_busy(),
+            order: unit.order.map(|order| order.name().into()),
+            target: unit.target.map(|target| target.0),
+            resource: resource.map(|index| rules.resources[usize::from(index)].name.clone()),
+            load: unit.load.map_or(0, |load| load.amount),
+        }
     }
 }
 
 #[pymethods]
 impl Unit {
-    #[getter]
-    fn id(&self) -> u32 {
-        self.unit.id.0
+    /// For pickles, which every later release must load: a new argument goes last, with a default.
+    #[new]
+    #[expect(clippy::too_many_arguments)]
+    fn new(
+        id: u32,
+        player: Option<u8>,
+        r#type: String,
+        position: (f64, f64),
+        hp: i32,
+        finished: bool,
+        busy: bool,
+        order: Option<String>,
+        target: Option<u32>,
+        resource: Option<String>,
+        load: u16,
+    ) -> Self {
+        Self { id, player, r#type, position, hp, finished, busy, order, target, resource, load }
     }
 
-    #[getter]
-    fn player(&self) -> Option<u8> {
-        (self.unit.player != NEUTRAL).then_some(self.unit.player.0)
-    }
-
-    #[getter]
-    fn r#type(&self) -> &str {
-        &self.kind().name
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let Self { id, player, r#type, position, hp, finished, busy, order, target, resource, load } = self;
+        (id, player, r#type, position, hp, finished, busy, order, target, resource, load).into_pyobject(py)
     }
 
     #[getter]
     fn x(&self) -> f64 {
-        self.unit.position.x.into()
+        self.position.0
     }
 
     #[getter]
     fn y(&self) -> f64 {
-        self.unit.position.y.into()
+        self.position.1
     }
 
-    #[getter]
-    fn position(&self) -> (f64, f64) {
-        pair(self.unit.position)
-    }
-
-    #[getter]
-    fn hp(&self) -> i32 {
-        self.unit.hp
-    }
-
-    #[getter]
-    fn finished(&self) -> bool {
-        self.unit.finished
-    }
-
-    #[getter]
-    fn busy(&self) -> bool {
-        self.unit.is_busy()
-    }
-
-    #[getter]
-    fn order(&self) -> Option<&'static str> {
-        self.unit.order.map(Order::name)
-    }
-
-    #[getter]
-    fn target(&self) -> Option<u32> {
-        self.unit.target.map(|target| target.0)
-    }
-
-    #[getter]
-    fn resource(&self) -> Option<&str> {
-        let resource = self.kind().resource().or(self.unit.load.map(|load| load.resource))?;
-        Some(&self.briefing.rules.resources[usize::from(resource)].name)
-    }
-
-    #[getter]
-    fn load(&self) -> u16 {
-        self.unit.load.map_or(0, |load| load.amount)
-    }
-
+    /// The same unit, at whatever moment.
     fn __eq__(&self, other: &Self) -> bool {
-        self.unit == other.unit
+        self.id == other.id
     }
 
     fn __hash__(&self) -> u64 {
-        self.unit.id.0.into()
+        self.id.into()
     }
 
     fn __repr__(&self) -> String {
-        let rts::Unit { id, position, hp, .. } = self.unit;
-        format!("<Unit {id}: {} at ({:.2}, {:.2}), hp {hp}>", self.kind().name, position.x, position.y)
+        let Self { id, r#type: kind, position: (x, y), hp, .. } = self;
+        format!("<Unit {id}: {kind} at ({x:.2}, {y:.2}), hp {hp}>")
     }
 }

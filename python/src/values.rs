@@ -5,7 +5,7 @@ use phalanx::engine::{
     math::{Fx, Vec2},
     rts::{Rules, UnitId, UnitTypeId},
 };
-use pyo3::{exceptions::PyTypeError, prelude::*};
+use pyo3::{exceptions::PyTypeError, prelude::*, types::PyBool};
 
 use crate::{errors::invalid, unit::Unit};
 
@@ -27,18 +27,17 @@ pub fn whole(name: &str, given: &Any<'_>, most: u32) -> PyResult<u32> {
 /// A unit, or its id.
 pub fn unit_id(name: &str, given: &Any<'_>) -> PyResult<UnitId> {
     match given.cast::<Unit>() {
-        Ok(unit) => Ok(unit.get().unit.id),
-        Err(_) if given.hasattr("__index__")? => whole(name, given, u32::MAX).map(UnitId),
+        Ok(unit) => Ok(UnitId(unit.get().id)),
+        Err(_) if given.hasattr("__index__")? && !given.is_instance_of::<PyBool>() => {
+            whole(name, given, u32::MAX).map(UnitId)
+        }
         Err(_) => Err(wrong_type(name, "a Unit or an id", given)),
     }
 }
 
 /// `(x, y)`, or a unit for where it stands.
 pub fn position(name: &str, given: &Any<'_>) -> PyResult<Vec2> {
-    if let Ok(unit) = given.cast::<Unit>() {
-        return Ok(unit.get().unit.position);
-    }
-    match given.extract::<[f64; 2]>() {
+    match given.cast::<Unit>().map(|unit| unit.get().position.into()).or_else(|_| given.extract::<[f64; 2]>()) {
         Ok([x, y]) if x.is_finite() && y.is_finite() => Ok(Vec2::new(Fx::from_f64(x), Fx::from_f64(y))),
         Ok([x, y]) => Err(invalid(format!("{name} must be finite, not ({x}, {y})"))),
         Err(_) => Err(wrong_type(name, "(x, y) or a Unit", given)),

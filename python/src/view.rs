@@ -52,7 +52,7 @@ impl View {
     }
 
     fn wrap(&self, unit: &rts::Unit) -> Unit {
-        Unit { unit: *unit, briefing: self.view.briefing.clone() }
+        Unit::of(unit, self.view.rules())
     }
 
     fn list(&self, units: &[rts::Unit]) -> Vec<Unit> {
@@ -212,6 +212,15 @@ impl View {
         let radius = r#type.map(|name| unit_type(name, rules)).transpose()?.map_or(Fx::HALF, |it| rules[it].radius());
         let (start, goal) = (position("start", start)?, position("goal", goal)?);
         Ok(py.detach(|| self.view.route(start, goal, radius)).into_iter().map(pair).collect())
+    }
+
+    fn __copy__(this: Py<Self>) -> Py<Self> {
+        this
+    }
+
+    #[pyo3(signature = (_memo, /))]
+    fn __deepcopy__(this: Py<Self>, _memo: &Any<'_>) -> Py<Self> {
+        this
     }
 
     fn __repr__(&self) -> String {

@@ -17,6 +17,12 @@ def legal_actions(mask, rng):
     return (rng.random(mask.shape) + mask).argmax(axis=-1)
 
 
+def busy_policy(observation):
+    """Random, but the same for the same observation."""
+    seed = hashlib.sha256(b"".join(array.tobytes() for array in observation.values())).digest()
+    return legal_actions(observation["action_mask"], np.random.default_rng(list(seed)))
+
+
 def trace(env, observation, steps, seed=0):
     """Plays an `Env` or a `VectorEnv` at random. Gives a digest of each step's results."""
     rng, digests = np.random.default_rng(seed), []

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import phalanx
-from phalanx import Env, Match, Replay, Setup, VectorEnv, parallel_env, tournament
+from phalanx import Env, Match, PolicyBot, Replay, Setup, VectorEnv, parallel_env, tournament
 
 ROWS = np.zeros(16, int)
 
@@ -48,6 +48,13 @@ CASES = [
     (lambda: Env("absent.toml"), FileNotFoundError, "absent.toml"),
     (lambda: Env(opponent="rash"), ValueError, "rash"),
     (lambda: Env(player=2), ValueError, "player must be"),
+    (lambda: Env(Setup(players=3), player=2), ValueError, "player 2, who has no units"),
+    (lambda: Env(frame_skip=np.array(2.5)), TypeError, "frame_skip must be a whole number"),
+    (lambda: Env(shaping=10**400), ValueError, "shaping must be a number"),
+    (lambda: Match("squads").submit(orders()), ValueError, "a view of another match"),
+    (lambda: Match("duel", [lambda: PolicyBot(len, "squads"), None]).play(), ValueError, "another map"),
+    (lambda: Match("duel", [lambda: PolicyBot(len), None]).play(), ValueError, "policy's action must have the shape"),
+    (lambda: orders().move(True, (1, 1)), TypeError, "not True"),
     (lambda: Env(frameskip=2), TypeError, "no option 'frameskip'"),
     (lambda: Env(frame_skip=0), ValueError, "frame_skip must be"),
     (lambda: Env(shaping=float("nan")), ValueError, "shaping must be"),

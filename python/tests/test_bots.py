@@ -1,9 +1,11 @@
 """Scripted bots in matches, tournaments and live matches."""
 
 import json
+import signal
+import sys
 
 import pytest
-from helpers import PACKAGE, Charger, wait_for_text
+from helpers import PACKAGE, Charger, busy_policy, wait_for_text
 
 import phalanx
 
@@ -74,10 +76,31 @@ def test_a_bot_sleeps_hears_of_events_and_is_told_the_winners():
     assert {"hit", "died"} <= events
 
 
+@pytest.mark.parametrize(("setup", "delay"), [("duel", 0), ("bases", 2), (phalanx.Setup("range", turns=300), 6)])
+def test_a_policy_plays_as_a_bot_exactly_as_in_its_env(setup, delay):
+    env = phalanx.Env(setup, opponent="random", player=1, delay=delay, frame_skip=3)
+    observation, scores = env.reset(seed=4)[0], []
+    while not any(scores[1:]):
+        observation, *scores, _ = env.step(busy_policy(observation))
+    bots = ["random", lambda: phalanx.PolicyBot(busy_policy, setup, frame_skip=3)]
+    match = phalanx.Match(setup, bots, seed=4, delay=delay)
+    match.play()
+    assert match.hash == env.replay().final_hash
+    assert (match.replay().commands()["player"] == 1).sum() > 100
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends SIGINT")
+def test_ctrl_c_ends_a_tournaments_running_matches(background):
+    endless = "phalanx.Setup('duel', turns=100_000_000)"
+    alarm = "threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()"
+    program = f"import os, signal, threading, phalanx; {alarm}; phalanx.tournament(['idle', 'idle'], {endless})"
+    assert background("-c", program).wait(60) == -signal.SIGINT
+
+
 def test_a_bot_joins_a_live_match_by_its_ticket(tmp_path, background):
-    scenario, ticket = PACKAGE / "phalanx" / "scenarios" / "squads.toml", tmp_path / "ticket"
+    ticket = tmp_path / "ticket"
     options = "--listen 127.0.0.1:0 --bot idle --rate 120 --turns 240 --json".split()
-    host = background("-m", "phalanx", "serve", "--scenario", scenario, "--ticket-file", ticket, *options)
+    host = background("-m", "phalanx", "serve", "--scenario", "squads", "--ticket-file", ticket, *options)
     joined = phalanx.join(wait_for_text(ticket), Charger, out=tmp_path / "guest", time_limit=30)
     hosted = json.loads(host.communicate(timeout=60)[0])
     assert (joined.completed, joined.forfeit, joined.final_hash) == (True, None, hosted["final_hash"])

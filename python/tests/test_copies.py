@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from helpers import Charger, trace
+from helpers import Charger, busy_policy, trace
 
 import phalanx
 
@@ -59,9 +59,31 @@ def test_a_pickle_needs_none_of_the_setups_files(tmp_path):
     assert pickle.loads(saved).setup == env.setup
 
 
+class Hoarder(Charger):
+    """Keeps units from one view to the next."""
+
+    squad = None
+
+    def act(self, view, orders):
+        self.squad = self.squad or view.own[:8]
+        orders.attack_move([unit for unit in self.squad if unit in view.own], self.squad[-1].position)
+        orders.sleep(10)
+
+
+def test_a_bot_that_keeps_its_view_can_be_cloned():
+    class Keeper:
+        def act(self, view, orders):
+            self.last = view
+
+    match = phalanx.Match("duel", [Keeper, "rush"])
+    match.step(3)
+    assert match.clone().play() == match.play()
+
+
 @pytest.mark.parametrize("copier", COPIERS)
-def test_a_copy_of_a_match_goes_on_alike(copier):
-    match = phalanx.Match("duel", [Charger, "rush"], seed=2, delay=4)
+@pytest.mark.parametrize("bot", [Charger, Hoarder, lambda: phalanx.PolicyBot(busy_policy)])
+def test_a_copy_of_a_match_goes_on_alike(bot, copier):
+    match = phalanx.Match("duel", [bot, "rush"], seed=2, delay=4)
     match.step(62)
     other = COPIERS[copier](match)
     assert other.play() == match.play()

@@ -46,6 +46,7 @@ pub struct Tournament {
     setup: MatchSetup<Setup>,
     entrants: Vec<Entrant>,
     games: u32,
+    is_stopped: AtomicBool,
     /// The turns by which commands are delayed. By default none.
     pub delay: u32,
     /// For each [`Briefing`]. By default 300.
@@ -105,6 +106,9 @@ pub enum MatchError {
     /// The replay failed.
     #[error("cannot write the replay")]
     Replay(#[from] io::Error),
+    /// [`Tournament::stop`] was called.
+    #[error("the tournament was stopped")]
+    Stopped,
 }
 
 impl Tournament {
@@ -119,7 +123,8 @@ impl Tournament {
         } else if !(1..=MAX_MATCHES).contains(&matches) {
             format!("a tournament has from 1 to {MAX_MATCHES} matches, not {matches}")
         } else {
-            return Ok(Self { setup, entrants, games, delay: 0, apm: 300, time_limit: Duration::from_secs(1) });
+            let (is_stopped, time_limit) = (AtomicBool::new(false), Duration::from_secs(1));
+            return Ok(Self { setup, entrants, games, is_stopped, delay: 0, apm: 300, time_limit });
         };
         Err(SetupError::new(cause))
     }
@@ -163,6 +168,11 @@ impl Tournament {
         results.into_iter().flatten().collect()
     }
 
+    /// Makes every match, running on any thread or yet to start, fail before its next turn.
+    pub fn stop(&self) {
+        self.is_stopped.store(true, Ordering::Relaxed);
+    }
+
     /// Plays one match, and writes its replay if given somewhere to. The entrants' names are added to the metadata.
     pub fn play(
         &self,
@@ -186,6 +196,9 @@ impl Tournament {
         };
         let mut recorder = replay.map(begin).transpose()?;
         while !game.is_over() {
+            if self.is_stopped.load(Ordering::Relaxed) {
+                return Err(MatchError::Stopped);
+            }
             let turn = game.play_turn(&mut pilots)?;
             recorder.iter_mut().try_for_each(|recorder| recorder.record(&turn, game.simulation().hash()))?;
         }

@@ -58,7 +58,7 @@ class Names:
     """In `grid`, a type is its place in this list plus 1."""
 
 
-def _completed(given: Options) -> Options:
+def completed(given: Options) -> Options:
     if unknown := sorted(given.keys() - DEFAULTS.keys()):
         raise TypeError(f"there is no option {unknown[0]!r}: the options are {', '.join(DEFAULTS)}")
     options = DEFAULTS | given
@@ -81,7 +81,7 @@ class Batch:
         self, setup: Setup, seats: list[str | None], count: int, threads: int | None, options: Options
     ) -> None:
         self.setup, self.seats, self.count, self.threads = setup, seats, count, threads
-        self.options = chosen = _completed(options)
+        self.options = chosen = completed(options)
         pace = (chosen["frame_skip"], chosen["delay"], chosen["shaping"])
         self.native = _native.Arenas(setup._native, count, seats, *pace, chosen["max_units"], threads)
         self.names = Names(**self.native.names())
@@ -102,17 +102,7 @@ class Batch:
         return ActionSpace(np.full((*leading, self.rows), len(self.names.actions)))
 
     def actions(self, name: str, given: ArrayLike, *leading: int) -> NDArray[np.int64]:
-        shape = (*leading, self.rows)
-        try:
-            array = np.asarray(given)
-        except ValueError:
-            raise ValueError(f"{name} must have the shape {shape}, but its parts differ in length") from None
-        if array.dtype.kind not in "iu":
-            kind = array.dtype if array.dtype.kind in "fbc" else type(given).__name__
-            raise TypeError(f"{name} must be an array of integers, not {kind}")
-        if array.shape != shape:
-            raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
-        return np.require(array, np.int64, ["C", "A"]).ravel()
+        return check.integers(name, given, (*leading, self.rows))
 
     def reset(self, seed: int | None) -> Observation:
         if seed is None and not self.native.has_started():
@@ -123,7 +113,7 @@ class Batch:
         return Replay(self.native.replay(index, [bot or "agent" for bot in self.seats]))
 
     def render(self, index: int) -> NDArray[np.uint8]:
-        return self.native.render(index, self.options["render_size"], None)
+        return self.native.render(index, self.options["render_size"])
 
     def is_like(self, other: "Batch") -> bool:
         return (self.setup, self.seats, self.count, self.options) == (

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from .. import _checks as check
 from .._setup import Setup
-from .batch import Batch, Names, Observation, Options
+from .batch import Batch, Names, Observation
 
 
 def against(opponent: str, player: int, setup: Setup) -> list[str | None]:
@@ -29,10 +29,15 @@ class Episodes:
     metadata: dict[str, Any]
     render_mode: str | None
 
-    def _open(self, setup: Setup, seats: list[str | None], count: int, threads: int | None, options: Options) -> None:
-        self._batch = Batch(setup, seats, count, threads, options)
-        self.render_mode = self._batch.options["render_mode"]
-        self.metadata = self.metadata | {"render_fps": setup.rate / self._batch.options["frame_skip"]}
+    def _open(self, batch: Batch) -> None:
+        self._batch = batch
+        vars(self).update(self._derived())
+
+    def _derived(self) -> dict[str, Any]:
+        """The attributes that follow from the batch, and so stay out of a pickle."""
+        options = self._batch.options
+        metadata = type(self).metadata | {"render_fps": self.setup.rate / options["frame_skip"]}
+        return {"render_mode": options["render_mode"], "metadata": metadata}
 
     def _expect_running(self) -> None:
         if self._batch.native.is_over(0):
@@ -66,7 +71,9 @@ class Episodes:
         return other
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_batch": self._batch.to_saved()}
+        known = {"_batch", *self._derived()}
+        return self._batch.to_saved() | {"others": {key: it for key, it in vars(self).items() if key not in known}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _batch=Batch.from_saved(state["_batch"]))
+        self._open(Batch.from_saved(state))
+        vars(self).update(state["others"])

@@ -12,7 +12,7 @@ from .. import _checks as check
 from .._bots import seated
 from .._replay import Replay
 from .._setup import SetupLike, as_setup
-from .batch import Observation, Options
+from .batch import Batch, Observation, Options
 from .common import Episodes, checked_seed, part
 from .spaces import ActionSpace
 
@@ -35,10 +35,17 @@ class ParallelEnv(Episodes, pettingzoo.ParallelEnv[str, Observation, ArrayLike])
         seats = [None if bot is None else check.instance("each of bots", bot, str) for bot in given]
         if None not in seats:
             raise ValueError("bots must leave a seat to an agent, with None")
-        self._open(setup, seats, 1, 1, options)
-        self.possible_agents = [f"player_{seat}" for seat, bot in enumerate(seats) if bot is None]
-        self.observation_spaces = {agent: self._batch.observation_space() for agent in self.possible_agents}
-        self.action_spaces = {agent: self._batch.action_space() for agent in self.possible_agents}
+        self._open(Batch(setup, seats, 1, 1, options))
+        # Only for wrappers, such as SuperSuit's frame skip.
+        self.np_random = np.random.default_rng()
+
+    def _derived(self) -> dict[str, Any]:
+        agents = [f"player_{seat}" for seat, bot in enumerate(self._batch.seats) if bot is None]
+        return super()._derived() | {
+            "possible_agents": agents,
+            "observation_spaces": {agent: self._batch.observation_space() for agent in agents},
+            "action_spaces": {agent: self._batch.action_space() for agent in agents},
+        }
 
     @property
     def agents(self) -> list[str]:  # type: ignore[override]
@@ -66,7 +73,9 @@ class ParallelEnv(Episodes, pettingzoo.ParallelEnv[str, Observation, ArrayLike])
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
         """Starts a match with this seed, or with the next one that follows from the last. It ignores `options`."""
-        return self._by_agent(self._batch.reset(checked_seed(seed))), {agent: {} for agent in self.possible_agents}
+        if (seed := checked_seed(seed)) is not None:
+            self.np_random = np.random.default_rng(seed)
+        return self._by_agent(self._batch.reset(seed)), {agent: {} for agent in self.possible_agents}
 
     def step(
         self, actions: Mapping[str, ArrayLike]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._replay import Replay
 from .._setup import SetupLike, as_setup
-from .batch import Observation, Options
+from .batch import Batch, Observation, Options
 from .common import Episodes, against, checked_seed, part
 from .spaces import ActionSpace
 
@@ -23,9 +23,11 @@ class Env(Episodes, gymnasium.Env[Observation, ArrayLike]):
         self, setup: SetupLike = "duel", *, opponent: str = "rush", player: int = 0, **options: Unpack[Options]
     ) -> None:
         setup = as_setup(setup)
-        self._open(setup, against(opponent, player, setup), 1, 1, options)
-        self.observation_space = self._batch.observation_space()
-        self.action_space = self._batch.action_space()
+        self._open(Batch(setup, against(opponent, player, setup), 1, 1, options))
+
+    def _derived(self) -> dict[str, Any]:
+        spaces = {"observation_space": self._batch.observation_space(), "action_space": self._batch.action_space()}
+        return super()._derived() | spaces
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _checks as check
 from .._replay import Replay
 from .._setup import SetupLike, as_setup
-from .batch import Observation, Options
+from .batch import Batch, Observation, Options
 from .common import Episodes, against, checked_seed
 from .spaces import ActionSpace
 
@@ -36,17 +36,29 @@ class VectorEnv(Episodes, vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
         threads: int | None = None,
         **options: Unpack[Options],
     ) -> None:
-        self.num_envs, setup = check.whole("num_envs", num_envs, 1, MAX_ENVS), as_setup(setup)
+        num_envs, setup = check.whole("num_envs", num_envs, 1, MAX_ENVS), as_setup(setup)
+        if opponent is None and player != 0:
+            raise ValueError("with no opponent, agents have every seat, so there is no player to choose")
         seats: list[str | None] = [None] * setup.players if opponent is None else against(opponent, player, setup)
-        self._agents = seats.count(None)
-        if self.num_envs % self._agents:
-            raise ValueError(f"with no opponent, num_envs must be a multiple of {self._agents}, not {num_envs}")
+        agents = seats.count(None)
+        if num_envs % agents:
+            raise ValueError(f"with no opponent, num_envs must be a multiple of {agents}, not {num_envs}")
         threads = check.whole_or_none("threads", threads, 1, check.MAX_THREADS)
-        self._open(setup, seats, self.num_envs // self._agents, threads, options)
-        self.single_observation_space = self._batch.observation_space()
-        self.single_action_space = self._batch.action_space()
-        self.observation_space = self._batch.observation_space(self.num_envs)
-        self.action_space = self._batch.action_space(self.num_envs)
+        self._open(Batch(setup, seats, num_envs // agents, threads, options))
+
+    @property
+    def _agents(self) -> int:
+        return self._batch.seats.count(None)
+
+    def _derived(self) -> dict[str, Any]:
+        batch, count = self._batch, self._batch.count * self._agents
+        return super()._derived() | {
+            "num_envs": count,
+            "single_observation_space": batch.observation_space(),
+            "single_action_space": batch.action_space(),
+            "observation_space": batch.observation_space(count),
+            "action_space": batch.action_space(count),
+        }
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

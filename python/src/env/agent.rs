@@ -4,7 +4,6 @@ use phalanx::{
     bots::{Briefing, Orders, View},
     engine::{
         PlayerId, TurnNumber,
-        math::Fx,
         rts::{Gear, Order, Unit},
     },
 };
@@ -26,9 +25,22 @@ impl Agent {
     pub fn new(game: &Game, player: PlayerId, layout: &Layout) -> Self {
         let mut view = View::new(Briefing::new(game.direct.setup(), player));
         view.delay = game.delay;
-        let mut agent = Self { view, own: Rows::new(layout.rows), enemies: Rows::new(layout.rows) };
+        let mut agent = Self::resume(view, None, layout);
         agent.look(game);
         agent
+    }
+
+    /// One who had these rows, or none yet, and now has this view.
+    pub fn resume(view: View, rows: Option<&SavedRows>, layout: &Layout) -> Self {
+        let mut agent = Self { view, own: Rows::new(layout.rows), enemies: Rows::new(layout.rows) };
+        rows.into_iter().for_each(|rows| agent.restore(rows));
+        agent.update_rows();
+        agent
+    }
+
+    fn update_rows(&mut self) {
+        self.own.update(&self.view.own);
+        self.enemies.update(&self.view.enemies);
     }
 
     pub fn player(&self) -> PlayerId {
@@ -37,8 +49,7 @@ impl Agent {
 
     pub fn look(&mut self, game: &Game) {
         self.view.refresh(game.direct.simulation());
-        self.own.update(&self.view.own);
-        self.enemies.update(&self.view.enemies);
+        self.update_rows();
         // Only a claim needs what is pending, so as not to repeat an attack id.
         let commands = game.direct.coming().flat_map(|turn| &turn.commands);
         let shots =
@@ -55,14 +66,12 @@ impl Agent {
     }
 
     /// `choices` has an action's number for each row.
-    pub fn act(&self, game: &mut Game, layout: &Layout, choices: &[u16], seconds: Fx) {
-        let mut orders = Orders::default();
+    pub fn act(&self, layout: &Layout, choices: &[u16], orders: &mut Orders) {
         for (unit, choice) in self.own.units().iter().zip(choices).filter_map(|(row, it)| Some((row.as_ref()?, *it))) {
-            if let Some(order) = layout.actions[usize::from(choice)].order(self, unit, &orders, seconds) {
+            if let Some(order) = layout.actions[usize::from(choice)].order(self, unit, orders, layout.step_seconds) {
                 orders.give([unit.id], order);
             }
         }
-        orders.commands().iter().for_each(|command| game.direct.submit(self.player(), command.clone()));
     }
 
     pub fn queue_length(&self, unit: &Unit) -> usize {

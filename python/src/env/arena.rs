@@ -1,6 +1,9 @@
 //! One match after another, as episodes.
 
-use phalanx::engine::{PlayerId, Rng, TurnNumber, math::Fx, rts::NEUTRAL, wire};
+use phalanx::{
+    bots::Orders,
+    engine::{PlayerId, Rng, TurnNumber, rts::NEUTRAL, wire},
+};
 use pyo3::prelude::*;
 
 use super::{
@@ -113,11 +116,12 @@ impl Arena {
 
     /// `choices` and `scores` have each agent's, in order.
     pub fn step(&mut self, plan: &Plan, choices: &[u16], scores: &mut [Score]) -> PyResult<()> {
-        let seconds = Fx::ratio(plan.frame_skip as i32, plan.setup.parts.terms.rate.per_second() as i32);
         let mut leads = [0.0; phalanx::engine::MAX_PLAYERS as usize];
         for ((agent, choices), lead) in self.agents.iter().zip(choices.chunks(plan.layout.rows)).zip(&mut leads) {
             *lead = self.lead(plan, agent.player());
-            agent.act(&mut self.game, &plan.layout, choices, seconds);
+            let mut orders = Orders::default();
+            agent.act(&plan.layout, choices, &mut orders);
+            orders.commands().iter().for_each(|command| self.game.direct.submit(agent.player(), command.clone()));
         }
         for _ in 0..plan.frame_skip {
             if !self.game.direct.is_over() {

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use phalanx::engine::{
     MatchSetup,
+    math::Fx,
     rts::{Rules, Setup, UnitType, UnitTypeId},
 };
+use pyo3::PyResult;
 
 use super::actions::{Action, DIRECTIONS};
-use crate::planes::cells;
+use crate::{errors::invalid, planes::cells};
 
 /// The columns of a unit's row, before one for each type.
 pub const FEATURES: [&str; 9] = ["present", "x", "y", "health", "finished", "busy", "fighting", "loaded", "queue"];
@@ -33,6 +35,7 @@ pub struct Layout {
     pub width: usize,
     pub height: usize,
     pub walls: Vec<u8>,
+    pub step_seconds: Fx,
 }
 
 fn reachable_types(setup: &Setup) -> Vec<UnitTypeId> {
@@ -68,7 +71,7 @@ fn list_actions(rules: &Rules, types: &[UnitTypeId], rows: usize) -> Vec<Action>
 }
 
 impl Layout {
-    pub fn new(setup: &MatchSetup<Setup>, rows: Option<usize>) -> Self {
+    pub fn new(setup: &MatchSetup<Setup>, rows: Option<usize>, frame_skip: u32) -> Self {
         let (Setup { rules, map, armies, .. }, types) = (&setup.game, reachable_types(&setup.game));
         let has_economy = types.iter().any(|id| !rules[*id].trains.is_empty() || !rules[*id].builds.is_empty());
         let count = |seat| armies.iter().filter(|army| army.player == seat).map(|army| army.count as usize).sum();
@@ -87,7 +90,21 @@ impl Layout {
             width: map.width() as usize,
             height: map.height() as usize,
             walls: cells(map).map(|cell| u8::from(!map.is_walkable(cell))).collect(),
+            step_seconds: Fx::ratio(frame_skip as i32, setup.terms.rate.per_second() as i32),
         }
+    }
+
+    /// A checked copy of the actions of some agents, since another thread of Python's could change the array.
+    pub fn choices(&self, actions: &[i64], agents: usize) -> PyResult<Vec<u16>> {
+        let (rows, known) = (self.rows, self.actions.len() as i64);
+        if actions.len() != agents * rows {
+            return Err(invalid(format!("there must be {} actions, not {}", agents * rows, actions.len())));
+        } else if let Some(index) = actions.iter().position(|action| !(0..known).contains(action)) {
+            let (action, last, row) = (actions[index], known - 1, index % rows);
+            let of = if agents > 1 { format!(" of agent {}", index / rows) } else { String::new() };
+            return Err(invalid(format!("the action for row {row}{of} must be from 0 to {last}, not {action}")));
+        }
+        Ok(actions.iter().map(|action| *action as u16).collect())
     }
 
     pub fn features(&self) -> usize {

@@ -3,6 +3,7 @@
 mod actions;
 mod agent;
 mod arena;
+mod interpreter;
 mod layout;
 mod observations;
 mod rows;
@@ -11,6 +12,7 @@ mod threads;
 use std::sync::Arc;
 
 use arena::{Arena, Plan, SavedArena, Score};
+pub use interpreter::Interpreter;
 use layout::{FEATURES, Layout, PLANES, TOTALS};
 use numpy::PyReadonlyArray1;
 use observations::Observations;
@@ -101,7 +103,7 @@ impl Arenas {
         rows: Option<usize>,
         threads: Option<usize>,
     ) -> PyResult<Self> {
-        let (layout, teams) = (Layout::new(&setup.parts, rows), setup.parts.teams());
+        let (layout, teams) = (Layout::new(&setup.parts, rows, frame_skip), setup.parts.teams());
         let plan = Plan { setup: setup.clone(), seats, teams, frame_skip, delay, shaping, layout };
         let bytes = count * plan.agents().count() * plan.layout.bytes();
         let units = count * setup.parts.game.armies.iter().map(|army| army.count as usize).sum::<usize>();
@@ -114,7 +116,10 @@ impl Arenas {
             )));
         }
         // An unknown bot is refused now, and not at the first reset.
-        Arena::start(&plan, 0)?;
+        let first = Arena::start(&plan, 0)?;
+        if let Some(seat) = plan.agents().find(|seat| first.game.direct.world().units_of(*seat) == 0) {
+            return Err(invalid(format!("an agent cannot be player {seat}, who has no units: players count from 0")));
+        }
         Ok(Self { plan: plan.into(), count, arenas: Vec::new(), threads: Threads::new(threads, count)? })
     }
 
@@ -157,17 +162,8 @@ impl Arenas {
         actions: PyReadonlyArray1<'py, i64>,
     ) -> PyResult<(Bound<'py, PyDict>, Any<'py>, Any<'py>, Any<'py>, Any<'py>)> {
         let (plan, agents) = (self.plan.clone(), self.agents());
-        let (total, rows, known) = (self.count * agents, plan.layout.rows, plan.layout.actions.len() as i64);
-        let actions = actions.as_slice()?;
-        if actions.len() != total * rows {
-            return Err(invalid(format!("there must be {} actions, not {}", total * rows, actions.len())));
-        } else if let Some(index) = actions.iter().position(|action| !(0..known).contains(action)) {
-            let (action, last, row) = (actions[index], known - 1, index % rows);
-            let of = if total > 1 { format!(" of agent {}", index / rows) } else { String::new() };
-            return Err(invalid(format!("the action for row {row}{of} must be from 0 to {last}, not {action}")));
-        }
-        // A copy, since another thread of Python's could change the array meanwhile.
-        let choices = Vec::from_iter(actions.iter().map(|action| *action as u16));
+        let (total, rows) = (self.count * agents, plan.layout.rows);
+        let choices = plan.layout.choices(actions.as_slice()?, total)?;
         let mut scores = vec![Score::default(); total];
         let jobs = choices.chunks(agents * rows).zip(scores.chunks_mut(agents));
         let observations = self.run(py, jobs, |arena, (choices, scores)| {
@@ -194,8 +190,8 @@ impl Arenas {
         py.detach(|| self.arena(index)?.game.replay(players))
     }
 
-    fn render<'py>(&self, py: Python<'py>, index: usize, size: u32, eye: Option<u8>) -> PyResult<Any<'py>> {
-        self.arena(index)?.game.render(py, size, eye)
+    fn render<'py>(&self, py: Python<'py>, index: usize, size: u32) -> PyResult<Any<'py>> {
+        self.arena(index)?.game.render(py, size, None)
     }
 
     fn copy(&self, py: Python<'_>) -> Self {
