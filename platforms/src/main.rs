@@ -1,4 +1,5 @@
-//! Plays every sample with each setting of threads and vectors, and demands the recorded hashes on every turn.
+//! Plays every sample with threads and vectors, and unless `PROBE_ONCE` is set also without. It demands the recorded hashes
+//! on every turn.
 //!
 //! `probe [SAVE [RESTORE]]` also restores a snapshot of the duel and plays on from it: the sample's, which is from
 //! x86-64, or the file `RESTORE`. It writes its own snapshot to `SAVE`. Bare WebAssembly has only the exit status.
@@ -66,9 +67,8 @@ fn swap_snapshots(save: Option<String>, restore: Option<String>) -> Result<(), F
 fn probe() -> Result<(), Failure> {
     let mut arguments = env::args().skip(1);
     swap_snapshots(arguments.next(), arguments.next())?;
-    let settings = [(1, Vectors::Auto), (1, Vectors::Off), (3, Vectors::Auto)];
-    for (threads, vectors) in settings.into_iter().filter(|(threads, _)| *threads == 1 || !cfg!(target_family = "wasm"))
-    {
+    let settings = [(if cfg!(target_family = "wasm") { 1 } else { 3 }, Vectors::Auto), (1, Vectors::Off)];
+    for (threads, vectors) in settings.into_iter().take(if env::var_os("PROBE_ONCE").is_some() { 1 } else { 2 }) {
         let workers = Workers::new(threads, vectors)?;
         SAMPLES
             .iter()

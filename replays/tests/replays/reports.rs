@@ -23,7 +23,7 @@ fn reports_compare_without_the_games_code() {
     let (player, coins) = *busy_turns(100).iter().flat_map(|turn| &turn.commands).next_back().unwrap();
     assert_eq!(
         (a.commands.len(), a.commands[63].1, &a.commands[63].2),
-        (REPORTED_COMMANDS, player, &format!("state={coins}"))
+        (REPORTED_COMMANDS, player, &format!("command={coins}"))
     );
 }
 
