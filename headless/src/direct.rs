@@ -81,6 +81,12 @@ impl DirectMatch {
         self.coming.iter()
     }
 
+    /// A player's commands that are on their way, oldest first.
+    pub fn pending(&self, player: PlayerId) -> impl Iterator<Item = &Command> {
+        let commands = self.coming.iter().flat_map(|turn| &turn.commands);
+        commands.filter(move |(sender, _)| *sender == player).map(|(_, command)| command)
+    }
+
     /// Puts a turn in the place of what was on its way for it, whatever the delay: one of a replay, for instance. It must
     /// not have run, nor be further ahead than the longest delay.
     pub fn schedule(&mut self, turn: Turn<Command>) -> Result<(), SimulationError> {
@@ -126,8 +132,7 @@ impl DirectMatch {
         let mut view = View::new(Briefing::new(&self.setup, player));
         view.refresh(&self.simulation);
         view.witness(&self.simulation, self.simulation.events().iter());
-        let commands = self.coming.iter().flat_map(|turn| &turn.commands);
-        view.pending = commands.filter(|(sender, _)| *sender == player).map(|(_, command)| command.clone()).collect();
+        view.pending = self.pending(player).cloned().collect();
         view.delay = self.delay;
         view
     }

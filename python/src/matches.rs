@@ -2,7 +2,7 @@
 
 use phalanx::{
     bots::{self, Briefing, MAX_ORDERS},
-    engine::{Outcome, PlayerId, TurnNumber, rts::Command},
+    engine::{Outcome, PlayerId, TurnNumber},
 };
 use pyo3::prelude::*;
 
@@ -46,13 +46,6 @@ impl Witness {
         if game.turn() > self.since {
             self.view.witness(game.direct.simulation(), game.direct.simulation().events().iter());
         }
-    }
-}
-
-impl Match {
-    fn pending(&self, player: PlayerId) -> impl Iterator<Item = &Command> {
-        let commands = self.game.direct.coming().flat_map(|turn| &turn.commands);
-        commands.filter(move |(sender, _)| *sender == player).map(|(_, command)| command)
     }
 }
 
@@ -120,7 +113,7 @@ impl Match {
         let witness = self.witnesses.get(usize::from(player)).ok_or_else(|| invalid("there is no such player"))?;
         let mut view = witness.view.clone();
         view.refresh(self.game.direct.simulation());
-        (view.delay, view.pending) = (self.game.delay, self.pending(PlayerId(player)).cloned().collect());
+        (view.delay, view.pending) = (self.game.delay, self.game.direct.pending(PlayerId(player)).cloned().collect());
         Ok(View::new(view, witness.briefing.clone()))
     }
 

@@ -10,7 +10,6 @@ use clap::Args;
 use phalanx_viewer::{Area, Framing, Painter};
 use serde_json::json;
 
-use super::replay::check_has_turn;
 use crate::{
     engine::{PlayerId, TurnNumber, rts::World},
     folder::cannot_create,
@@ -18,7 +17,7 @@ use crate::{
     tools::{
         out_file::start_of,
         output::{Output, Progress, note, plain},
-        replay_file::{expected_turns, in_file, open},
+        replay_file::{check_has_turn, expected_turns, in_file, open},
         tuning::Tuning,
     },
 };

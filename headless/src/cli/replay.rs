@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Subcommand;
 use serde::Serialize;
 
@@ -22,7 +22,7 @@ use crate::{
         failure::Verdict,
         info::info,
         output::{Output, Progress, plain},
-        replay_file::{expected_turns, in_file, open},
+        replay_file::{check_has_turn, expected_turns, in_file, open},
         tuning::Tuning,
         verify::Verify,
     },
@@ -132,9 +132,4 @@ fn describe_units(rows: &[UnitRow<'_>], out: &mut dyn Write) -> io::Result<()> {
         let player = player.map_or("-".into(), |player| player.to_string());
         writeln!(out, "{id:>7} {player:>7}  {:10} {x:>9.3} {y:>9.3} {hp:>7}", plain(r#type))
     })
-}
-
-pub(super) fn check_has_turn(path: &Path, turns: u64, turn: TurnNumber) -> Result<()> {
-    ensure!(u64::from(turn) < turns, "{} has {turns} turns, counted from 0, so no turn {turn}", path.display());
-    Ok(())
 }

@@ -2,10 +2,13 @@
 
 use std::{fs::File, io::BufReader, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::output::note;
-use crate::replays::{Reader, ReplayError, Summary};
+use crate::{
+    engine::TurnNumber,
+    replays::{Reader, ReplayError, Summary},
+};
 
 pub type FileReader = Reader<BufReader<File>>;
 
@@ -22,6 +25,11 @@ pub fn in_file<T>(path: &Path, result: Result<T, ReplayError>) -> Result<T> {
 pub fn expected_turns(path: &Path, reader: &FileReader) -> u64 {
     let skimmed = path.is_file().then(|| open(path).ok()?.skim().ok()).flatten();
     skimmed.map_or(reader.header().terms.turn_limit, |summary| summary.turns).into()
+}
+
+pub fn check_has_turn(path: &Path, turns: u64, turn: TurnNumber) -> Result<()> {
+    ensure!(u64::from(turn) < turns, "{} has {turns} turns, counted from 0, so no turn {turn}", path.display());
+    Ok(())
 }
 
 pub fn warn_if_cut(path: &Path, summary: Summary) {

@@ -13,7 +13,7 @@ use super::{
     failure::Verdict,
     out_file::create_playback_log,
     output::{Output, note},
-    replay_file::{in_file, warn_if_cut},
+    replay_file::{check_has_turn, in_file, warn_if_cut},
     rerun::Rerun,
     tuning::Tuning,
 };
@@ -73,8 +73,7 @@ impl Verify {
 
         let (simulation, summary) = (rerun.playback.simulation(), rerun.playback.reader().summary());
         let turns = simulation.next_turn();
-        if let Some(turn) = self.report_at.filter(|_| report.is_none()) {
-            let cause = format!("{} has {turns} turns, counted from 0, so no turn {turn}", path.display());
+        if let Some(Err(cause)) = self.report_at.map(|turn| check_has_turn(path, turns.into(), turn)) {
             ensure!(rerun.mismatch.is_some(), cause);
             note(format_args!("warning: {cause}"));
         }

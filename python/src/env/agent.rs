@@ -51,10 +51,8 @@ impl Agent {
         self.view.refresh(game.direct.simulation());
         self.update_rows();
         // Only a claim needs what is pending, so as not to repeat an attack id.
-        let commands = game.direct.coming().flat_map(|turn| &turn.commands);
-        let shots =
-            commands.filter(|(sender, it)| *sender == self.player() && matches!(it.order, Order::AimedShot(..)));
-        self.view.pending = shots.map(|(_, command)| command.clone()).collect();
+        let shots = game.direct.pending(self.player()).filter(|command| matches!(command.order, Order::AimedShot(..)));
+        self.view.pending = shots.cloned().collect();
     }
 
     pub fn save(&self) -> SavedRows {
