@@ -1,38 +1,25 @@
 //! The scenes of `phalanx bench` under criterion. One iteration is one turn or one rollback, hash included.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use criterion::{Criterion, Throughput};
 use phalanx::{
-    engine::{SetupError, Simulation, Vectors, Workers, rts::World},
-    scenes::{Duel, Rollback, Scene},
+    engine::{SetupError, Vectors, Workers},
+    scenes::{Duel, Rollback, Run, Scene},
 };
-
-/// Times the step alone, not the choice of its commands.
-fn step(scene: &mut Scene, simulation: &mut Simulation<World>) -> Duration {
-    let turn = scene.turn(simulation.next_turn(), simulation.state());
-    let began = Instant::now();
-    simulation.step(&turn).expect("a scene never ends");
-    began.elapsed()
-}
 
 fn measure(criterion: &mut Criterion, name: &str, make: fn(u32) -> Result<Scene, SetupError>) {
     let mut group = criterion.benchmark_group(name);
     for (units, threads) in [(10_000, 1), (100_000, 1), (100_000, 2)] {
         let start = || {
-            let mut scene = make(units).expect("the scene is within the limits");
             let workers = Workers::new(threads, Vectors::Auto).expect("the threads start");
-            let mut simulation = Simulation::start(scene.setup(), &workers).expect("the scene is valid");
-            for _ in 0..scene.warm_up_turns() {
-                step(&mut scene, &mut simulation);
-            }
-            (scene, simulation)
+            Run::start(make(units).expect("the scene is within the limits"), &workers).expect("the scene is valid")
         };
         let mut running = None;
         group.throughput(Throughput::Elements(units.into())).sample_size(20);
         group.bench_function(format!("units={units},threads={threads}"), |bencher| {
-            let (scene, simulation) = running.get_or_insert_with(start);
-            bencher.iter_custom(|turns| (0..turns).map(|_| step(scene, simulation)).sum());
+            let run = running.get_or_insert_with(start);
+            bencher.iter_custom(|turns| (0..turns).map(|_| run.step().expect("a scene never ends")).sum());
         });
     }
 }

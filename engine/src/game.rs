@@ -12,7 +12,7 @@ use crate::{
 ///
 /// Everything that `Serialize` visits is hashed, saved and diffed. Given the same setup and turns, `start` and `step`
 /// must give the same state on every machine: no floats, clocks, global state or hash map iteration.
-pub trait Game: Clone + Serialize + DeserializeOwned {
+pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync {
     /// What is fixed for a match, such as the map and the rules.
     type Setup: Serialize + DeserializeOwned;
     /// Caches and scratch space. A cold context must give the same results as a warm one.
@@ -121,6 +121,7 @@ impl<'a, C> Submission<'a, C> {
 
 /// Names a game. A change in behaviour raises the revision, so that old replays keep their meaning.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct GameId {
     /// The name that replays carry.
     pub name: &'static str,
@@ -132,6 +133,12 @@ impl GameId {
     /// A game's name and playable revisions.
     pub const fn new(name: &'static str, revisions: RangeInclusive<u32>) -> Self {
         Self { name, revisions }
+    }
+
+    pub(crate) fn check(&self, revision: u32) -> Result<(), SetupError> {
+        let (name, first, last) = (self.name, self.revisions.start(), self.revisions.end());
+        let cause = || format!("this build plays revisions {first} to {last} of {name}, not {revision}");
+        if self.revisions.contains(&revision) { Ok(()) } else { Err(SetupError::new(cause())) }
     }
 }
 

@@ -1,7 +1,7 @@
 use std::{fmt, ops::RangeInclusive};
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::{Game, PlayerId, TurnNumber, state, wire};
 
@@ -115,7 +115,7 @@ impl<S: Serialize> MatchSetup<S> {
 
     /// The hash of the whole setup.
     pub fn id(&self) -> Result<MatchId, state::StateError> {
-        Ok(MatchId(xxh3_64(&state::encode(self)?)))
+        Ok(MatchId(XxHash3_64::oneshot(&state::encode(self)?)))
     }
 }
 
@@ -144,11 +144,12 @@ impl SetupError {
     }
 
     /// Blames one entry of a list in the setup, so that whoever read that list from a file can name the line.
-    pub fn in_entry(self, index: usize) -> Self {
+    #[cfg(feature = "rts")]
+    pub(crate) fn in_entry(self, index: usize) -> Self {
         Self { entry: Some(index), ..self }
     }
 
-    /// The entry given to [`in_entry`](Self::in_entry).
+    /// The index of the RTS setup's army that is to blame, if one is.
     pub fn entry(&self) -> Option<usize> {
         self.entry
     }

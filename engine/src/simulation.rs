@@ -14,6 +14,7 @@ pub struct Simulation<G: Game> {
     context: G::Context,
     events: Vec<G::Event>,
     hasher: Hasher,
+    workers: Workers,
     terms: Terms,
     id: MatchId,
     next_turn: TurnNumber,
@@ -29,6 +30,7 @@ impl<G: Game<Context: Clone>> Clone for Simulation<G> {
             context: self.context.clone(),
             events: self.events.clone(),
             hasher: self.hasher.clone(),
+            workers: self.workers.clone(),
             damage: self.damage.clone(),
             ..*self
         }
@@ -112,19 +114,16 @@ impl<G: Game> Simulation<G> {
     /// The match before turn 0.
     pub fn start(setup: &MatchSetup<G::Setup>, workers: &Workers) -> Result<Self, SimulationError> {
         setup.terms.check()?;
-        if !G::ID.revisions.contains(&setup.revision) {
-            let (name, first, last) = (G::ID.name, *G::ID.revisions.start(), *G::ID.revisions.end());
-            let cause = format!("this build plays revisions {first} to {last} of {name}, not {}", setup.revision);
-            return Err(SetupError::new(cause).into());
-        }
+        G::ID.check(setup.revision)?;
         let (state, context) = G::start(setup, workers)?;
         let mut hasher = Hasher::default();
-        hasher.hash(&state)?;
+        hasher.hash_and_name(&state)?;
         Ok(Self {
             state,
             context,
             events: Vec::new(),
             hasher,
+            workers: workers.clone(),
             terms: setup.terms,
             id: setup.id()?,
             next_turn: 0,
@@ -159,7 +158,11 @@ impl<G: Game> Simulation<G> {
 
     fn end_turn(&mut self) -> Result<StateHash, SimulationError> {
         self.next_turn += 1;
-        Ok(self.hasher.hash(&self.state)?)
+        self.rehash()
+    }
+
+    fn rehash(&mut self) -> Result<StateHash, SimulationError> {
+        Ok(self.hasher.hash(&self.state, &self.workers)?)
     }
 
     pub(crate) fn context_mut(&mut self) -> &mut G::Context {
@@ -209,6 +212,18 @@ impl<G: Game> Simulation<G> {
     /// Whether the match is decided or has reached its turn limit.
     pub fn is_over(&self) -> bool {
         self.next_turn >= self.terms.turn_limit || self.state.outcome().is_some()
+    }
+
+    /// The length of the present state's [bytes](state::encode).
+    #[doc(hidden)]
+    pub fn state_size(&self) -> usize {
+        self.hasher.sizes().iter().sum()
+    }
+
+    /// Puts those bytes in the place of a buffer's contents. It uses the simulation's threads.
+    #[doc(hidden)]
+    pub fn encode_state(&self, bytes: &mut Vec<u8>) {
+        state::encode_hashed(&self.state, self.hasher.sizes(), &self.workers, bytes);
     }
 
     /// The present state as bytes that any platform can [`restore`](Self::restore).
@@ -262,7 +277,7 @@ impl<G: Game> Simulation<G> {
         state.check(&self.context).map_err(SimulationError::Unplayable)?;
         (self.state, self.next_turn, self.damage) = (state, next_turn, None);
         self.events.clear();
-        Ok(self.hasher.hash(&self.state).map(drop)?)
+        self.rehash().map(drop)
     }
 
     /// Every value of the present state, for a diff.
@@ -275,10 +290,11 @@ impl<G: Game> Simulation<G> {
     pub fn inject_fault(&mut self, path: &str) -> Result<StateHash, SimulationError> {
         self.state = state::nudge(&self.state, path)?;
         self.damage = self.state.check(&self.context).err();
-        Ok(self.hasher.hash(&self.state)?)
+        self.rehash()
     }
 
     /// Whether an injected fault has left a state that the game cannot run on.
+    #[doc(hidden)]
     pub fn is_damaged(&self) -> bool {
         self.damage.is_some()
     }

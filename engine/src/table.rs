@@ -9,7 +9,7 @@ macro_rules! table {
             $($(#[$doc])* pub $name: $crate::Column<$type>,)*
         }
 
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub(super) struct $row {
             pub $first: $first_type,
             $(pub $name: $type,)*

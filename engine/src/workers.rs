@@ -1,12 +1,15 @@
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 /// The most threads that one simulation uses.
 pub const MAX_THREADS: usize = 256;
+/// How often the caller yields to helpers that are still at work, before it sleeps.
+const PATIENCE: u32 = 1000;
 
 /// Whether a game may use vector instructions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Vectors {
     /// The best that the CPU has, chosen at run time.
     #[default]
@@ -76,11 +79,18 @@ impl Workers {
         let jobs = std::sync::Mutex::new(jobs);
         let next = || jobs.lock().ok()?.next();
         let drain = || std::iter::from_fn(next).for_each(&work);
+        #[expect(clippy::disallowed_types, reason = "it only says when to stop waiting")]
+        let busy = std::sync::atomic::AtomicUsize::new(wanted - 1);
         pool.in_place_scope(|scope| {
             for _ in 1..wanted {
-                scope.spawn(|_| drain());
+                scope.spawn(|_| {
+                    drain();
+                    busy.fetch_sub(1, Ordering::Relaxed);
+                });
             }
             drain();
+            // The scope would put this thread to sleep, and waking it takes longer than most helpers have left.
+            (0..PATIENCE).take_while(|_| busy.load(Ordering::Relaxed) > 0).for_each(|_| std::thread::yield_now());
         });
     }
 }

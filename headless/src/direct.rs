@@ -77,6 +77,7 @@ impl DirectMatch {
     }
 
     /// The turns from the next on, as far as any has a command or a notice on its way.
+    #[doc(hidden)]
     pub fn coming(&self) -> impl Iterator<Item = &Turn<Command>> {
         self.coming.iter()
     }
@@ -89,6 +90,7 @@ impl DirectMatch {
 
     /// Puts a turn in the place of what was on its way for it, whatever the delay: one of a replay, for instance. It must
     /// not have run, nor be further ahead than the longest delay.
+    #[doc(hidden)]
     pub fn schedule(&mut self, turn: Turn<Command>) -> Result<(), SimulationError> {
         let (expected, given) = (self.simulation.next_turn(), turn.number);
         let ahead = given.checked_sub(expected).filter(|ahead| *ahead <= phalanx_net::MAX_DELAY_TURNS);

@@ -13,8 +13,10 @@
 //! |---|---|
 //! | `quic` | matches over UDP |
 //! | `tools` | `quic`, and [`tools`] for a game's replays, desyncs and relay |
-//! | `rts` | the RTS simulation, with its [`Recipe`], [`bots`], [`DirectMatch`], [`tournament`]s and benchmark [`scenes`] |
-//! | `cli`, the default | all of those, bots' views as [`json`], and the `phalanx` command as [`cli`] |
+//! | `rts` | the RTS simulation, with its [`Recipe`], [`bots`], [`DirectMatch`] and [`tournament`]s |
+//! | `cli`, the default | all of those, and the `phalanx` command as [`cli`] |
+//!
+//! What is documented here keeps working in later releases. `docs/compatibility.md` has the terms.
 
 pub use phalanx_engine as engine;
 pub use phalanx_net as net;
@@ -29,6 +31,7 @@ mod direct;
 #[cfg(feature = "quic")]
 mod folder;
 #[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod json;
 mod line;
 #[cfg(feature = "quic")]
@@ -36,6 +39,7 @@ mod online;
 #[cfg(feature = "rts")]
 mod recipe;
 #[cfg(feature = "rts")]
+#[doc(hidden)]
 pub mod scenes;
 mod session;
 mod smoothing;

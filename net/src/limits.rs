@@ -36,6 +36,7 @@ pub const MAX_STATE_BYTES: usize = 256 << 20;
 pub const MAX_HISTORY_BYTES: usize = 32 << 20;
 
 /// What a command counts for in these limits beyond its own bytes, so that empty ones are not free.
+#[doc(hidden)]
 pub const COMMAND_OVERHEAD: usize = 4;
 
 pub(crate) const REQUEST_BURST: usize = 50;

@@ -117,8 +117,9 @@ pub(crate) enum Cargo {
     },
 }
 
-/// The setup, and for a resumed match the first turn and the snapshot from which it goes on.
-pub(crate) type Start<'a, S> = (S, Option<(TurnNumber, Bytes<'a>)>);
+/// For a resumed match the first turn and the snapshot from which it goes on, and the setup. That comes last, because it may
+/// end in [added](phalanx_engine::state::Added) fields.
+pub(crate) type Start<'a, S> = (Option<(TurnNumber, Bytes<'a>)>, S);
 
 /// The next turns from before a snapshot, with their hashes.
 pub(crate) type HistoryPage<'a> = Vec<(Record<'a>, StateHash)>;

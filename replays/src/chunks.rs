@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use twox_hash::XxHash3_64;
 
 /// The longest payload of a chunk, and so the largest setup. The fullest turn of a match takes 16 MiB.
 pub const MAX_CHUNK_BYTES: usize = 20 << 20;
@@ -16,12 +16,12 @@ struct Chain(u64);
 impl Chain {
     /// The head has a check of its own, or a damaged length would look like a file that was cut short.
     fn add_head(&mut self, head: &[u8]) -> u8 {
-        self.0 = xxh3_64_with_seed(head, self.0);
+        self.0 = XxHash3_64::oneshot_with_seed(self.0, head);
         self.0 as u8
     }
 
     fn add_payload(&mut self, payload: &[u8]) -> [u8; 4] {
-        self.0 = xxh3_64_with_seed(payload, self.0);
+        self.0 = XxHash3_64::oneshot_with_seed(self.0, payload);
         (self.0 as u32).to_le_bytes()
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 /// The version of the replay format that this build writes.
 pub const REPLAY_FORMAT: u8 = 1;
 /// How every replay begins. Like PNG's, it does not survive a transfer as text.
+#[doc(hidden)]
 pub const REPLAY_SIGNATURE: &[u8; 8] = b"\x89PHXRP\r\n";
 
 /// Stands in a replay for the hash of a turn that never ended, because the game panicked. Any hash matches it.

@@ -4,17 +4,19 @@ use std::{
 };
 
 use phalanx_engine::{Game, Simulation, Turn, Vectors, Workers};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::report::platform;
 
 /// How every hash log begins. The version of its format follows.
+#[doc(hidden)]
 pub const HASH_LOG_SIGNATURE: &str = "# phalanx hash log";
 
 /// The version of the hash log format that this build writes.
 pub const HASH_LOG_FORMAT: u8 = 1;
 /// The last section of each line is not state. It is the hash of the turn's commands and notices, which tells a desync
 /// from two matches that have one setup.
+#[doc(hidden)]
 pub const INPUT_SECTION: &str = "_input";
 
 /// Writes a text file with one line of hashes for each turn. The logs of two peers agree up to a desync.
@@ -33,7 +35,7 @@ impl HashLine {
     /// The line for the turn that has just run.
     pub fn of<G: Game>(simulation: &Simulation<G>, turn: &Turn<G::Command>) -> Self {
         let mut line = format!("{} {}", simulation.next_turn().saturating_sub(1), simulation.hash());
-        let input = xxh3_64(&postcard::to_allocvec(&(&turn.commands, &turn.notices)).unwrap_or_default());
+        let input = XxHash3_64::oneshot(&postcard::to_allocvec(&(&turn.commands, &turn.notices)).unwrap_or_default());
         for (name, hash) in simulation.sections().map(|(name, hash)| (name, hash.0)).chain([(INPUT_SECTION, input)]) {
             line.push(' ');
             line.extend(word(if name.is_empty() { "state" } else { name }));

@@ -60,5 +60,5 @@ pub use recorder::Recorder;
 pub use report::{
     DesyncReport, MAX_REPORT_BYTES, REPORT_FORMAT, REPORT_SIGNATURE, REPORTED_COMMANDS, ReportError, describe_commands,
 };
-pub use seeker::{DEFAULT_SEEK_BUDGET, SEEK_INTERVAL, Seeker};
+pub use seeker::{DEFAULT_SEEK_BUDGET, Seeker};
 pub use snapshots::{PackedSnapshot, Snapshots};

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::chunks::{ChunkError, ChunkReader, ChunkWriter};
 
 /// How every desync report begins. The version of its format follows.
+#[doc(hidden)]
 pub const REPORT_SIGNATURE: &[u8; 8] = b"\x89PHXDS\r\n";
 /// The version of the report format that this build writes.
 pub const REPORT_FORMAT: u8 = 1;
@@ -86,6 +87,7 @@ pub enum ReportError {
 }
 
 /// The last [`REPORTED_COMMANDS`] commands of these turns, in words.
+#[doc(hidden)]
 pub fn describe_commands<'a, G: Game<Command: 'a>>(
     turns: impl DoubleEndedIterator<Item = &'a Turn<G::Command>>,
 ) -> Vec<(TurnNumber, PlayerId, String)> {
@@ -129,6 +131,7 @@ impl DesyncReport {
 
     /// The first turn on which the two reports show commands from different players, if there is one. Then they are of
     /// different matches, even if those had one setup.
+    #[doc(hidden)]
     pub fn first_other_command(&self, other: &Self) -> Option<TurnNumber> {
         // The first turn of a list may have lost some of its commands.
         let first = self.commands.first()?.0.max(other.commands.first()?.0).saturating_add(1);

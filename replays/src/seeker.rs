@@ -5,7 +5,7 @@ use phalanx_engine::{Game, Simulation, Turn, TurnNumber, Workers};
 use crate::{PackedSnapshot, Playback, Reader, ReplayError, Snapshots, reader::Bookmark};
 
 /// The turns between two snapshots, while the budget allows.
-pub const SEEK_INTERVAL: TurnNumber = 100;
+const SEEK_INTERVAL: TurnNumber = 100;
 /// It holds 30 minutes of 10,000 units at any rate.
 pub const DEFAULT_SEEK_BUDGET: usize = 256 << 20;
 
@@ -66,6 +66,7 @@ impl<G: Game, R: Read + Seek> Seeker<G, R> {
     }
 
     /// The memory that the snapshots take.
+    #[doc(hidden)]
     pub fn snapshot_bytes(&self) -> usize {
         self.snapshots.bytes()
     }

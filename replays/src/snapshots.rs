@@ -7,6 +7,7 @@ const LEVEL: u8 = 1;
 
 /// A compressed [`Simulation::snapshot`]. Clones share its bytes.
 #[derive(Clone)]
+#[doc(hidden)]
 pub struct PackedSnapshot {
     next_turn: TurnNumber,
     bytes: Arc<[u8]>,
@@ -30,6 +31,7 @@ impl PackedSnapshot {
 }
 
 /// Evenly spaced snapshots of a match, each with a note. Whenever they outgrow their budget, every other one goes.
+#[doc(hidden)]
 pub struct Snapshots<Note> {
     kept: Vec<(PackedSnapshot, Note)>,
     interval: TurnNumber,

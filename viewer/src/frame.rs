@@ -12,7 +12,7 @@ use phalanx_engine::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::{Simulation, cursor::Cursor, inspect::inspect, scene::Sprite, words};
 
@@ -53,7 +53,7 @@ pub fn answer(cursor: &mut Cursor, request: &FrameRequest) -> Result<Vec<u8>, Si
     scene.sprites[structures..].sort_by_key(|sprite| differs(sprite) || selected == Some(sprite.unit.id));
     let fog =
         eye.filter(|_| simulation.context().rules().fog).and_then(|eye| world.fog(eye)).map(|it| fog_bytes(it, map));
-    let fog_version = fog.as_ref().map(|bytes| format!("{:016x}", xxh3_64(bytes)));
+    let fog_version = fog.as_ref().map(|bytes| format!("{:016x}", XxHash3_64::oneshot(bytes)));
 
     let (available, is_complete) = {
         let reel = tape.reel();

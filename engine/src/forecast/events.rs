@@ -37,6 +37,7 @@ pub struct EventUpdate<E> {
 
 impl<E> EventUpdate<E> {
     /// An event of a turn that was never predicted.
+    #[doc(hidden)]
     pub fn certain(turn: TurnNumber, event: E) -> Self {
         Self { turn, status: EventStatus::Certain, event }
     }

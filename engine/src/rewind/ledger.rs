@@ -7,6 +7,7 @@ use crate::{MAX_PLAYERS, Notice, PlayerId, wire};
 
 /// The turns that an allowance has beyond a player's delay and jitter: one for drawing between turns, and one for waiting for
 /// the next. It is also a player's allowance until a notice gives them another.
+#[doc(hidden)]
 pub const SPARE_TURNS: u8 = 2;
 /// Past this many gaps between a player's attack ids, the lowest gap counts as used.
 const MAX_GAPS: usize = 256;

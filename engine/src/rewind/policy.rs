@@ -26,6 +26,7 @@ impl Claim {
 
 /// How the history is read between two turns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Sampling {
     /// At the fraction that was claimed. It suits a game that draws between turns.
     #[default]
@@ -36,6 +37,7 @@ pub enum Sampling {
 
 /// What becomes of a claim that is too old or in the future.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum BadClaims {
     /// The shot is judged at the nearest moment that is allowed.
     #[default]
@@ -68,6 +70,7 @@ pub struct Policy {
 
 /// How a claim stands to its limits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Standing {
     /// It is within them.
     Fair,

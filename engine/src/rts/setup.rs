@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Map, Rules, UnitTypeId};
-use crate::{MAX_PLAYERS, MatchSetup, PlayerId, SetupError, math::Vec2, wire};
+use super::{Cell, Map, Rules, UnitTypeId, World};
+use crate::{Game, MAX_PLAYERS, MatchSetup, PlayerId, SetupError, math::Vec2, wire};
 
 /// The most units in a match, with buildings and deposits.
 pub const MAX_UNITS: u32 = 2_000_000;
@@ -14,6 +14,9 @@ pub const NEUTRAL: PlayerId = PlayerId(254);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Setup {
+    /// The revision of the RTS's behaviour. It is apart from the match's, which in a game that wraps a [`World`] is that game's.
+    // It comes first, so that a later revision can lay the rest out anew.
+    pub revision: u32,
     /// The ground.
     pub map: Map,
     /// The unit types.
@@ -47,13 +50,14 @@ impl Army {
 }
 
 impl Setup {
-    /// A setup from its parts. Starting a match checks it.
+    /// A setup of the newest revision. Starting a match checks it.
     pub fn new(map: Map, rules: Rules, armies: Vec<Army>) -> Self {
-        Self { map, rules, armies, teams: Vec::new() }
+        Self { revision: *World::ID.revisions.end(), map, rules, armies, teams: Vec::new() }
     }
 
     /// Refuses what is outside the limits, and returns each army's type.
     pub(super) fn check(&self, players: u8) -> Result<Vec<UnitTypeId>, SetupError> {
+        World::ID.check(self.revision)?;
         self.rules.check().map_err(|fault| SetupError::new(fault.to_string()))?;
         if self.armies.is_empty() {
             return Err(SetupError::new("there is no army"));

@@ -41,6 +41,7 @@ use a more open map, fewer players, or fewer `deposits` in the rules' [skirmish]
     }
 
     /// The side of a [generated](Map::generate) map with room for a skirmish of this many players.
+    #[doc(hidden)]
     pub fn skirmish_map_side(players: u8) -> u32 {
         (32 * u32::from(players)).clamp(96, 384)
     }

@@ -5,9 +5,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{
     StateError,
     leaf::{Format, Leaf, Path},
+    shares::{self, Share},
     walk::{Sink, walk},
 };
-use crate::wire;
+use crate::{Workers, wire};
 
 impl Sink for Vec<u8> {
     fn leaf(&mut self, _: Path<'_>, leaf: Leaf<'_>) {
@@ -18,19 +19,34 @@ impl Sink for Vec<u8> {
 /// The bytes that the hash is taken over. [`wire::decode`] reads them back.
 pub fn encode(state: &impl Serialize) -> Result<Vec<u8>, StateError> {
     let mut bytes = Vec::new();
-    encode_into(state, &mut bytes).map(|()| bytes)
+    walk(state, &mut bytes).map(|()| bytes)
 }
 
-/// Like [`encode`], but it replaces the contents of a buffer that can be used again.
-pub fn encode_into(state: &impl Serialize, bytes: &mut Vec<u8>) -> Result<(), StateError> {
-    bytes.clear();
-    walk(state, &mut Vec::new(), bytes)
+/// Like [`encode`], for a state that has been hashed and whose sections had these sizes.
+pub(crate) fn encode_hashed(state: &(impl Serialize + Sync), sizes: &[usize], workers: &Workers, bytes: &mut Vec<u8>) {
+    bytes.resize(sizes.iter().sum(), 0);
+    let mut rest = &mut bytes[..];
+    let jobs = shares::divide(sizes, shares::count(sizes, workers.threads())).map(|wanted| {
+        let size: usize = sizes.iter().take(wanted.end).skip(wanted.start).sum();
+        (wanted, rest.split_off_mut(..size).unwrap_or_default())
+    });
+    // The hash has walked this state already, so neither the walk nor a write can fail.
+    workers.for_each(jobs, |(wanted, mut part)| _ = walk(state, &mut Share::new(&mut part, wanted)));
+}
+
+impl Sink for &mut [u8] {
+    #[inline(always)]
+    fn leaf(&mut self, _: Path<'_>, leaf: Leaf<'_>) {
+        let written = postcard::to_slice(&leaf, self).map_or(0, |bytes| bytes.len());
+        _ = self.split_off_mut(..written);
+    }
 }
 
 /// A copy of `state` with one raw unit added to the number at `path`, which is written as a diff prints it.
+#[doc(hidden)]
 pub fn nudge<T: Serialize + DeserializeOwned>(state: &T, path: &str) -> Result<T, StateError> {
     let mut sink = Nudger { wanted: path, bytes: Vec::new(), found: false };
-    walk(state, &mut Vec::new(), &mut sink)?;
+    walk(state, &mut sink)?;
     let refuse = |cause: &str| StateError { path: path.into(), cause: cause.into() };
     if !sink.found {
         return Err(refuse("is not a number in the state"));

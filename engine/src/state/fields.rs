@@ -79,21 +79,24 @@ impl Fields {
     /// The values of `state`, in the order of its fields.
     pub fn of(state: &impl Serialize) -> Result<Self, StateError> {
         let mut fields = Self::default();
-        walk(state, &mut Vec::new(), &mut fields)?;
+        walk(state, &mut fields)?;
         Ok(fields)
     }
 
     /// How many values there are, where a column counts as one.
+    #[doc(hidden)]
     pub fn count(&self) -> usize {
         self.values.len()
     }
 
     /// The same values, with their owners.
+    #[doc(hidden)]
     pub fn with_tables(self, tables: Vec<Table>) -> Self {
         Self { tables, ..self }
     }
 
     /// The path and the value of everything that a [`Table`] gives to this owner, as a diff prints them.
+    #[doc(hidden)]
     pub fn owned_by(&self, noun: &str, id: u64) -> Vec<(String, String)> {
         let tables = self.tables.iter().filter(|table| table.noun == noun);
         let rows: Vec<usize> = tables.filter_map(|table| table.ids.iter().position(|owner| *owner == id)).collect();

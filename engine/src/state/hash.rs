@@ -1,15 +1,20 @@
 //! XXH3 of each section's bytes, and of those hashes together.
 
-use std::fmt;
+use std::{fmt, hash::Hasher as _};
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+use twox_hash::{
+    XxHash3_64,
+    xxhash3_64::{DEFAULT_SECRET_LENGTH, RawHasher, SecretBuffer},
+};
 
 use super::{
     StateError,
-    leaf::{Leaf, Path, Step},
+    leaf::{Leaf, Path},
+    shares::{self, Share},
     walk::{Sink, walk},
 };
+use crate::Workers;
 
 /// Byte strings this long are hashed where they lie. Shorter ones are cheaper to gather and hash at once.
 const IN_PLACE_BYTES: usize = 1024;
@@ -26,43 +31,67 @@ impl fmt::Display for StateHash {
 
 /// The hash of a whole state.
 pub fn hash(state: &impl Serialize) -> Result<StateHash, StateError> {
-    Hasher::default().hash(state)
+    Hasher::default().hash_and_name(state)
 }
 
 /// The hash of a whole state, and the name and hash of each of its sections.
+#[doc(hidden)]
 pub fn hash_sections(state: &impl Serialize) -> Result<(StateHash, Vec<(String, StateHash)>), StateError> {
     let mut hasher = Hasher::default();
-    Ok((hasher.hash(state)?, hasher.sections().map(|(name, hash)| (name.into(), hash)).collect()))
+    Ok((hasher.hash_and_name(state)?, hasher.sections().map(|(name, hash)| (name.into(), hash)).collect()))
 }
 
 /// Hashes state after state without allocating, and keeps the last one's sections.
 #[derive(Clone, Default)]
 pub(crate) struct Hasher {
-    path: Vec<Step>,
-    sink: Sections,
+    names: Vec<String>,
+    all: Sections,
+    /// Each thread's part, and whether its walk failed.
+    shares: Vec<(Sections, bool)>,
     total: StateHash,
 }
 
 #[derive(Clone, Default)]
 struct Sections {
-    /// Named once: a type has the same sections in every state.
-    names: Vec<String>,
     hashes: Vec<[u8; 8]>,
+    sizes: Vec<usize>,
     /// Whether the present section has had a leaf.
     open: bool,
     gathered: Vec<u8>,
-    stream: Option<Xxh3Default>,
+    stream: Option<RawHasher<&'static [u8; DEFAULT_SECRET_LENGTH]>>,
+    streamed: usize,
 }
 
 impl Hasher {
-    pub fn hash(&mut self, state: &impl Serialize) -> Result<StateHash, StateError> {
-        // Paths serve only to name the sections, which is done once, and to say where an error is.
-        if self.sink.names.is_empty() || walk(state, &mut self.path, &mut Unnamed(self.sink.restart())).is_err() {
-            walk(state, &mut self.path, self.sink.restart())?;
+    pub fn hash(&mut self, state: &(impl Serialize + Sync), workers: &Workers) -> Result<StateHash, StateError> {
+        self.shares.resize_with(shares::count(&self.all.sizes, workers.threads()), Default::default);
+        let jobs = shares::divide(&self.all.sizes, self.shares.len()).zip(&mut self.shares);
+        workers.for_each(jobs, |(wanted, (sections, has_failed))| {
+            *has_failed = walk(state, &mut Share::new(sections.restart(), wanted)).is_err();
+            sections.close();
+        });
+        self.all.restart();
+        for (sections, _) in &self.shares {
+            self.all.hashes.extend(&sections.hashes);
+            self.all.sizes.extend(&sections.sizes);
         }
-        self.sink.close();
-        self.total = StateHash(xxh3_64(self.sink.hashes.as_flattened()));
-        Ok(self.total)
+        // Paths are slow, and serve only to name the sections and to say where an error is.
+        if self.all.hashes.len() != self.names.len() || self.shares.iter().any(|(_, has_failed)| *has_failed) {
+            return self.hash_and_name(state);
+        }
+        Ok(self.sum_up())
+    }
+
+    pub fn hash_and_name(&mut self, state: &impl Serialize) -> Result<StateHash, StateError> {
+        self.names.clear();
+        walk(state, &mut Naming { names: &mut self.names, sections: self.all.restart() })?;
+        self.all.close();
+        Ok(self.sum_up())
+    }
+
+    fn sum_up(&mut self) -> StateHash {
+        self.total = StateHash(XxHash3_64::oneshot(self.all.hashes.as_flattened()));
+        self.total
     }
 
     pub fn total(&self) -> StateHash {
@@ -70,8 +99,13 @@ impl Hasher {
     }
 
     pub fn sections(&self) -> impl Iterator<Item = (&str, StateHash)> {
-        let hashes = self.sink.hashes.iter().map(|bytes| StateHash(u64::from_le_bytes(*bytes)));
-        self.sink.names.iter().map(String::as_str).zip(hashes)
+        let hashes = self.all.hashes.iter().map(|bytes| StateHash(u64::from_le_bytes(*bytes)));
+        self.names.iter().map(String::as_str).zip(hashes)
+    }
+
+    /// The bytes of each section.
+    pub fn sizes(&self) -> &[usize] {
+        &self.all.sizes
     }
 }
 
@@ -79,23 +113,17 @@ impl Sections {
     fn restart(&mut self) -> &mut Self {
         self.close();
         self.hashes.clear();
+        self.sizes.clear();
         self
-    }
-
-    #[inline(never)]
-    fn open_section(&mut self, path: Path<'_>) {
-        self.open = true;
-        if self.names.len() == self.hashes.len() {
-            self.names.push(path.section().to_string());
-        }
     }
 
     #[inline(never)]
     fn hash_in_place(&mut self, bytes: &[u8]) {
         Leaf::Length(bytes.len()).encode(&mut self.gathered);
-        let stream = self.stream.get_or_insert_with(Xxh3Default::new);
-        stream.update(&self.gathered);
-        stream.update(bytes);
+        let stream = self.stream.get_or_insert_with(|| RawHasher::new(SecretBuffer::default()));
+        stream.write(&self.gathered);
+        stream.write(bytes);
+        self.streamed += self.gathered.len() + bytes.len();
         self.gathered.clear();
     }
 
@@ -103,12 +131,13 @@ impl Sections {
         if std::mem::take(&mut self.open) {
             let hash = match &mut self.stream {
                 Some(stream) => {
-                    stream.update(&self.gathered);
-                    stream.digest()
+                    stream.write(&self.gathered);
+                    stream.finish()
                 }
-                None => xxh3_64(&self.gathered),
+                None => XxHash3_64::oneshot(&self.gathered),
             };
             self.hashes.push(hash.to_le_bytes());
+            self.sizes.push(std::mem::take(&mut self.streamed) + self.gathered.len());
             self.gathered.clear();
             self.stream = None;
         }
@@ -121,10 +150,8 @@ impl Sink for Sections {
     }
 
     #[inline(always)]
-    fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
-        if !self.open {
-            self.open_section(path);
-        }
+    fn leaf(&mut self, _: Path<'_>, leaf: Leaf<'_>) {
+        self.open = true;
         match leaf {
             Leaf::Bytes(bytes, _) if bytes.len() >= IN_PLACE_BYTES => self.hash_in_place(bytes),
             _ => leaf.encode(&mut self.gathered),
@@ -132,17 +159,21 @@ impl Sink for Sections {
     }
 }
 
-struct Unnamed<'a>(&'a mut Sections);
+struct Naming<'a> {
+    names: &'a mut Vec<String>,
+    sections: &'a mut Sections,
+}
 
-impl Sink for Unnamed<'_> {
-    const WANTS_PATHS: bool = false;
-
+impl Sink for Naming<'_> {
     fn begin_section(&mut self) {
-        self.0.close();
+        self.sections.close();
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
-        self.0.leaf(path, leaf);
+        if !self.sections.open {
+            self.names.push(path.section().to_string());
+        }
+        self.sections.leaf(path, leaf);
     }
 }

@@ -15,15 +15,19 @@
 //! # Ok::<(), state::StateError>(())
 //! ```
 
+mod added;
 mod diff;
 mod encode;
 mod fields;
 mod hash;
 mod leaf;
+mod shares;
 mod walk;
 
+pub use added::Added;
 pub use diff::{Difference, diff, shorten};
-pub use encode::{encode, encode_into, nudge};
+pub(crate) use encode::encode_hashed;
+pub use encode::{encode, nudge};
 pub use fields::{Fields, MAX_FIELDS, Table};
 pub(crate) use hash::Hasher;
 pub use hash::{StateHash, hash, hash_sections};

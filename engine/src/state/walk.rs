@@ -21,9 +21,9 @@ pub(super) trait Sink {
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>);
 }
 
-/// Visits every leaf of `state`. `path` is scratch space, so that a caller can avoid allocating.
-pub(super) fn walk(state: &impl Serialize, path: &mut Vec<Step>, sink: &mut impl Sink) -> Result<(), StateError> {
-    path.clear();
+/// Visits every leaf of `state`.
+pub(super) fn walk(state: &impl Serialize, sink: &mut impl Sink) -> Result<(), StateError> {
+    let path = &mut Vec::new();
     sink.begin_section();
     // An error leaves the path as it stood, which is where the trouble is.
     let result = state.serialize(&mut Walker { path, sink, depth: 0, field_depth: 0, format: None });

@@ -7,7 +7,7 @@ use phalanx_engine::{
     Simulation, SimulationError, Turn, Vectors, Workers, state,
 };
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::assert_says;
 
@@ -82,10 +82,10 @@ fn each_section_is_the_hash_of_its_field_and_the_total_is_the_hash_of_those() {
         let race = raced(squares, 3);
         let Race { rng, board } = race.state();
         let fields = [state::encode(rng), state::encode(&board.visits), state::encode(&board.pawns)];
-        let hashes = fields.map(|bytes| xxh3_64(&bytes.unwrap()));
+        let hashes = fields.map(|bytes| XxHash3_64::oneshot(&bytes.unwrap()));
         let expected: Vec<_> = ["rng", "board.visits", "board.pawns"].into_iter().zip(hashes).collect();
         assert_eq!(race.sections().map(|(name, hash)| (name, hash.0)).collect::<Vec<_>>(), expected);
-        assert_eq!(race.hash().0, xxh3_64(hashes.map(u64::to_le_bytes).as_flattened()));
+        assert_eq!(race.hash().0, XxHash3_64::oneshot(hashes.map(u64::to_le_bytes).as_flattened()));
         assert_eq!(state::hash(race.state()), Ok(race.hash()));
     }
 }

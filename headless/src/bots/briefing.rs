@@ -56,6 +56,7 @@ impl Briefing {
     }
 
     /// The same briefing, as if the match had another seed.
+    #[doc(hidden)]
     pub fn reseeded(self, seed: u64) -> Self {
         Self { seed: own_seed(seed, self.player), ..self }
     }

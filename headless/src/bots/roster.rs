@@ -27,6 +27,7 @@ impl Entrant {
     }
 
     /// The same bot by another name.
+    #[doc(hidden)]
     pub fn renamed(self, name: &str) -> Self {
         Self { name: name.into(), ..self }
     }

@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::{
     engine::{Simulation, Turn, Workers, rts::World, state::StateHash},
     recipe::input::read_map,
-    scenes::{Duel, Rollback, Scene},
+    scenes::{Duel, Rollback, Run, Scene},
     tools::{
         failure::Verdict,
         output::{Output, note},
@@ -25,13 +25,13 @@ use crate::{
 pub struct Bench {
     #[arg(value_enum, ignore_case = true)]
     scene: SceneName,
-    /// Units in all, for `melee`, `march` and `rollback` [default: 10000]
+    /// Units in all, for every scene but `duel` [default: 10000]
     #[arg(long, value_name = "N")]
     units: Option<u32>,
-    /// A Moving AI map for `march` or `duel` [default: a generated one]
+    /// A Moving AI map for `march`, `converge` or `duel` [default: a generated one]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// Turns or rollbacks to measure, after the warm-up [default: 600 or 300, fewer for large armies; 200,000 for `duel`]
+    /// Turns or rollbacks to measure, after the warm-up [default: 600 or 300, fewer for large armies; 3,000 for `converge`; 200,000 for `duel`]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     turns: Option<u32>,
     #[command(flatten)]
@@ -44,6 +44,8 @@ enum SceneName {
     Melee,
     /// Groups of 200, each sent far across a map every 200 turns
     March,
+    /// The same groups, all sent to the middle of the map by one order
+    Converge,
     /// The melee with a wrong guess on every turn: go back, and run 8 turns again
     Rollback,
     /// The bots rush and boom in skirmishes on 64 x 64 cells. Their time counts too
@@ -83,23 +85,18 @@ struct Timings {
 }
 
 impl Timings {
-    fn add(&mut self, began: Instant, simulation: &Simulation<World>) {
-        self.times_ms.push(began.elapsed().as_secs_f64() * 1e3);
+    fn add(&mut self, took: Duration, simulation: &Simulation<World>) {
+        self.times_ms.push(took.as_secs_f64() * 1e3);
         self.unit_turns += f64::from(simulation.state().units_alive());
         self.last_hash = simulation.hash();
     }
 }
 
 impl Bench {
-    fn time_scene(&self, mut scene: Scene, units: u32, workers: &Workers) -> Result<Timings> {
-        let (mut simulation, mut timings) = (Simulation::<World>::start(scene.setup(), workers)?, Timings::default());
-        for number in 0..scene.warm_up_turns() + self.turns.unwrap_or((18_000_000 / units).clamp(60, 600)) {
-            let turn = scene.turn(number, simulation.state());
-            let began = Instant::now();
-            simulation.step(&turn)?;
-            if number >= scene.warm_up_turns() {
-                timings.add(began, &simulation);
-            }
+    fn time_scene(&self, scene: Scene, usual_turns: u32, workers: &Workers) -> Result<Timings> {
+        let (mut run, mut timings) = (Run::start(scene, workers)?, Timings::default());
+        for _ in 0..self.turns.unwrap_or(usual_turns) {
+            timings.add(run.step()?, run.simulation());
         }
         Ok(timings)
     }
@@ -110,7 +107,7 @@ impl Bench {
         for _ in 0..count {
             let began = Instant::now();
             scene.step()?;
-            timings.add(began, scene.simulation());
+            timings.add(began.elapsed(), scene.simulation());
             scene.refill()?;
         }
         let ns_per_unit_rollback = timings.times_ms.iter().sum::<f64>() * 1e6 / timings.unit_turns;
@@ -141,7 +138,7 @@ impl Bench {
         for _ in 0..self.turns.unwrap_or(200_000) {
             let began = Instant::now();
             duel.step()?;
-            timings.add(began, duel.simulation());
+            timings.add(began.elapsed(), duel.simulation());
         }
         Ok(timings)
     }
@@ -151,9 +148,11 @@ impl Bench {
         ensure!(!is_melee || self.map.is_none(), "`melee` is fought in the open, without --map");
         let (workers, units) = (self.tuning.workers()?, self.units.unwrap_or(10_000));
         let map = self.map.as_deref().map(read_map).transpose()?;
+        let turns = (18_000_000 / units.max(1)).clamp(60, 600);
         let Timings { mut times_ms, unit_turns, last_hash, rollback } = match self.scene {
-            SceneName::Melee => self.time_scene(Scene::melee(units)?, units, &workers)?,
-            SceneName::March => self.time_scene(Scene::march(units, map)?, units, &workers)?,
+            SceneName::Melee => self.time_scene(Scene::melee(units)?, turns, &workers)?,
+            SceneName::March => self.time_scene(Scene::march(units, map)?, turns, &workers)?,
+            SceneName::Converge => self.time_scene(Scene::converge(units, map)?, 3000, &workers)?,
             SceneName::Rollback => self.time_rollbacks(units, &workers)?,
             SceneName::Duel => self.time_duel(Duel::start(map, &workers)?)?,
         };

@@ -54,14 +54,14 @@ impl ClientOptions {
     }
 }
 
-fn parse_delay(text: &str) -> Result<Delay, &'static str> {
+pub(super) fn parse_delay(text: &str) -> Result<Delay, &'static str> {
     match text.trim() {
         auto if auto.eq_ignore_ascii_case("auto") => Ok(Delay::Auto),
         turns => turns.parse().map(Delay::Turns).map_err(|_| "expected `auto` or a number of turns"),
     }
 }
 
-fn parse_turn_cost(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn parse_turn_cost(text: &str) -> Result<Duration, &'static str> {
     let milliseconds = text.trim().parse::<f64>().ok().filter(|number| (0.0..=10_000.0).contains(number));
     milliseconds.map(|number| Duration::from_secs_f64(number.abs() / 1e3)).ok_or("expected 0 to 10000 milliseconds")
 }

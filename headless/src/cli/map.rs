@@ -29,7 +29,7 @@ pub enum MapCommand {
     },
 }
 
-struct Problem {
+pub(super) struct Problem {
     from: Cell,
     to: Cell,
     optimal: f64,
@@ -75,7 +75,7 @@ fn summarise(answers: &[Answer], out: &mut dyn Write) -> std::io::Result<()> {
     Ok(())
 }
 
-fn parse_problems(text: &str, map: &Map) -> Result<Vec<Problem>, FileError> {
+pub(super) fn parse_problems(text: &str, map: &Map) -> Result<Vec<Problem>, FileError> {
     let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
     let (number, header) = lines.next().unwrap_or((1, ""));
     if !matches!(header.to_lowercase().split_whitespace().take(3).collect::<Vec<_>>()[..], ["version", _]) {

@@ -12,6 +12,8 @@ mod join;
 mod live;
 mod map;
 mod match_options;
+#[doc(hidden)]
+pub mod parsers;
 mod play;
 mod prediction_report;
 mod render;

@@ -74,7 +74,7 @@ enum RelayPlace {
     Dedicated,
 }
 
-fn parse_link(text: &str) -> Result<(Option<PlayerId>, Link)> {
+pub(super) fn parse_link(text: &str) -> Result<(Option<PlayerId>, Link)> {
     let Some((player, link)) = text.split_once('=') else { return Ok((None, text.parse()?)) };
     Ok((Some(PlayerId(player.trim().parse().context("expected a player's number before `=`")?)), link.parse()?))
 }

@@ -15,7 +15,7 @@ use crate::{
     replays::Playback,
     tools::{
         output::Progress,
-        replay_file::{in_file, open, warn_if_cut},
+        replay_file::{check_has_turn, in_file, open, warn_if_cut},
     },
 };
 
@@ -54,11 +54,7 @@ impl Saved {
         if at.is_none_or(|at| at >= turns) {
             warn_if_cut(path, playback.reader().summary());
         }
-        ensure!(
-            at.is_none_or(|at| at < turns),
-            "{name} has {turns} turns, counted from 0, so no turn {}",
-            at.unwrap_or(0)
-        );
+        at.map_or(Ok(()), |at| check_has_turn(path, turns.into(), at))?;
         let is_decided = playback.simulation().state().outcome().is_some();
         ensure!(
             !is_decided,

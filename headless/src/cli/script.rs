@@ -131,7 +131,7 @@ fn parse_line(text: &str) -> Result<(TurnNumber, u32, OrderLine), String> {
     Ok((line.turn.ok_or("missing field `turn`")?.0, line.player.ok_or("missing field `player`")?.0, line))
 }
 
-fn parse(text: &str, setup: &MatchSetup<Setup>) -> Result<Vec<Script>, FileError> {
+pub(super) fn parse(text: &str, setup: &MatchSetup<Setup>) -> Result<Vec<Script>, FileError> {
     let (terms, rules) = (setup.terms, &setup.game.rules);
     let mut seats: Vec<Script> = terms.seats().map(|_| Script::default()).collect();
     for (number, text) in (1..).zip(text.lines()) {

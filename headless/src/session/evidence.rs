@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use phalanx_engine::{Game, Simulation, SimulationError, Turn, TurnNumber, Workers, state, wire};
+use phalanx_engine::{Game, Simulation, SimulationError, Turn, TurnNumber, Workers, wire};
 use phalanx_replays::{DesyncReport, REPORTED_COMMANDS, describe_commands};
 
 /// The memory for recent states, unless [`Session::set_state_budget`](crate::Session::set_state_budget) changes it.
@@ -16,7 +16,6 @@ pub(crate) struct Evidence<G: Game> {
     spare: Option<Vec<u8>>,
     /// The capacity of the buffers in `states`.
     bytes: usize,
-    state_bytes: usize,
     /// Those that have commands.
     turns: VecDeque<Turn<G::Command>>,
 }
@@ -24,16 +23,11 @@ pub(crate) struct Evidence<G: Game> {
 impl<G: Game> Evidence<G> {
     pub fn new() -> Self {
         let (states, turns) = (VecDeque::new(), VecDeque::new());
-        Self { budget: DEFAULT_STATE_BUDGET, states, spare: None, bytes: 0, state_bytes: 0, turns }
+        Self { budget: DEFAULT_STATE_BUDGET, states, spare: None, bytes: 0, turns }
     }
 
     /// Takes the turn that `simulation` has just run. Those before `agreed` can no longer be a desync.
-    pub fn add(
-        &mut self,
-        turn: &Turn<G::Command>,
-        simulation: &Simulation<G>,
-        agreed: TurnNumber,
-    ) -> Result<(), SimulationError> {
+    pub fn add(&mut self, turn: &Turn<G::Command>, simulation: &Simulation<G>, agreed: TurnNumber) {
         self.turns.extend((!turn.commands.is_empty()).then(|| turn.clone()));
         while self.turns.get(REPORTED_COMMANDS).is_some_and(|later| later.number < agreed) {
             self.turns.pop_front();
@@ -41,20 +35,16 @@ impl<G: Game> Evidence<G> {
         while self.states.front().is_some_and(|(number, _)| *number < agreed) {
             self.forget(0);
         }
-        if !self.make_room(turn.number, self.state_bytes) {
-            return Ok(());
-        }
-        let mut buffer = self.spare.take().unwrap_or_else(|| Vec::with_capacity(self.state_bytes));
-        state::encode_into(simulation.state(), &mut buffer)?;
-        // Some slack, so that a state that grows a little does not double its buffer.
-        let roomy = buffer.len() + buffer.len() / 16;
-        buffer.shrink_to(roomy);
-        self.state_bytes = if buffer.len() > self.state_bytes { roomy } else { self.state_bytes.min(roomy) };
-        if self.make_room(turn.number, buffer.capacity()) {
+        // Some slack, so that a state that grows a little still fits an older one's buffer.
+        let (size, roomy) = (simulation.state_size(), simulation.state_size() * 17 / 16);
+        if self.make_room(turn.number, roomy) {
+            let spare = self.spare.take().filter(|spare| spare.capacity() >= size);
+            let mut buffer = spare.unwrap_or_else(|| Vec::with_capacity(roomy));
+            simulation.encode_state(&mut buffer);
+            buffer.shrink_to(roomy);
             self.bytes += buffer.capacity();
             self.states.push_back((turn.number, buffer));
         }
-        Ok(())
     }
 
     /// The simulation has been given another state.

@@ -8,7 +8,7 @@ mod turns;
 use std::{collections::VecDeque, io::Write, ops::DerefMut, time::Duration};
 
 pub use evidence::DEFAULT_STATE_BUDGET;
-use evidence::Evidence;
+pub(crate) use evidence::Evidence;
 use phalanx_engine::{Forecast, Game, MatchSetup, Simulation, SimulationError, Turn, TurnNumber, Workers};
 use phalanx_net::{Client, Ending, sim::Peer};
 use phalanx_replays::{Conclusion, DesyncReport, Metadata};
@@ -104,6 +104,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     }
 
     /// That name.
+    #[doc(hidden)]
     pub fn build(&self) -> &str {
         &self.build
     }
@@ -175,6 +176,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     }
 
     /// Whether a replay is being written, and lacks none of the turns from before this session joined.
+    #[doc(hidden)]
     pub fn is_replay_whole(&self) -> bool {
         self.recording.is_whole()
     }
@@ -195,6 +197,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
 }
 
 /// What a replay says of a match with this ending, or with none yet.
+#[doc(hidden)]
 pub fn conclusion_of(ending: Option<&Ending>) -> Conclusion {
     match ending {
         Some(Ending::Completed(_, Some(outcome))) => Conclusion::Decided(*outcome),

@@ -103,7 +103,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         client.report_hash(simulation.hash());
         let agreed = client.agreed_turns();
         drop(client);
-        self.evidence.add(&turn, simulation, agreed)?;
+        self.evidence.add(&turn, simulation, agreed);
         self.recording.hold_line(&turn, simulation);
         self.recording.hold(turn, simulation.hash());
         Ok(())
@@ -121,6 +121,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
     }
 
     /// That and the line at once, for one who submits commands while reading the state.
+    #[doc(hidden)]
     pub fn shown_and_line(&mut self) -> Option<(Moment<'_, G>, &mut L)> {
         Some((newest(&self.forecast, &self.loaded.as_ref()?.1), &mut self.line))
     }
@@ -146,6 +147,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
 
     /// Sizes the prediction as if a turn took this long, and not as measured. A simulated match then does not depend on the
     /// machine's speed.
+    #[doc(hidden)]
     pub fn assume_turn_cost(&mut self, cost: Duration) {
         self.stopwatch.assumed_cost = Some(cost);
         self.line.client().set_turn_cost(cost);

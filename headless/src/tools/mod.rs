@@ -84,7 +84,7 @@ pub fn run<G>(
     commands: impl FnMut(&G, &mut Rng) -> Vec<(PlayerId, G::Command)>,
 ) -> ExitCode
 where
-    G: Game<Setup: Clone, Context: Send, Command: Send, Event: Send> + Send + 'static,
+    G: Game<Setup: Clone, Context: Send, Command: Send, Event: Send> + 'static,
 {
     let status = parse_and_run(arguments, |Tools { tool, json }| {
         let output = Output { json };

@@ -42,7 +42,7 @@ pub struct Serve {
 impl Serve {
     pub fn run<G>(self, setup: MatchSetup<G::Setup>, output: Output) -> Result<Verdict>
     where
-        G: Game<Setup: Clone, Context: Send, Command: Send, Event: Send> + Send + 'static,
+        G: Game<Setup: Clone, Context: Send, Command: Send, Event: Send> + 'static,
     {
         let (setup, workers) = (self.terms.apply::<G>(setup)?, self.tuning.workers()?);
         let mut config = self.hosting.complete(RelayConfig::default());

@@ -8,6 +8,7 @@ const MAX_FRAME: Duration = Duration::from_millis(100);
 
 /// How many turns pass between issuing a command and running it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Delay {
     /// As few as the measured [`Path`](crate::Path) allows, less the turns that the client can afford to predict.
     #[default]

@@ -201,10 +201,10 @@ impl<G: Game> Client<G> {
         if let Some(bytes) = self.setup.as_ref().filter(|_| self.ending.is_none() && !self.has_started)
             && let Some((round, seats)) = self.load_order.take()
         {
-            let start = wire::decode::<Start<'_, MatchSetup<G::Setup>>>(bytes).ok().filter(|(setup, saved)| {
+            let start = wire::decode::<Start<'_, MatchSetup<G::Setup>>>(bytes).ok().filter(|(saved, setup)| {
                 Some(setup.terms) == self.terms() && saved.is_none_or(|(turn, _)| turn < setup.terms.turn_limit)
             });
-            let Some((mut setup, saved)) = start else {
+            let Some((saved, mut setup)) = start else {
                 self.end(Ending::RelayBreach(Breach::Malformed));
                 return None;
             };

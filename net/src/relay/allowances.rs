@@ -46,6 +46,7 @@ pub(super) type Fixed = VecDeque<(TurnNumber, PlayerId, u8)>;
 impl Relay {
     /// Makes the relay publish these allowances, each on its turn, and measure none. With those of a replay, the same
     /// commands get the same verdicts on any link. Call it before the match starts.
+    #[doc(hidden)]
     pub fn fix_allowances(&mut self, allowances: impl IntoIterator<Item = (TurnNumber, PlayerId, u8)>) {
         let mut fixed: Vec<_> = allowances.into_iter().collect();
         // A resumed match has the earlier ones in its state.

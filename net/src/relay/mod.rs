@@ -127,7 +127,7 @@ pub struct Relay {
 impl Relay {
     /// An empty lobby for this match. The players' choices replace the setup's `seats`.
     pub fn new<G: Game>(setup: &MatchSetup<G::Setup>, config: RelayConfig, now: Duration) -> Result<Self, SetupError> {
-        Self::from_start::<G>((setup, None), config, now)
+        Self::from_start::<G>((None, setup), config, now)
     }
 
     fn from_start<G: Game>(
@@ -135,7 +135,7 @@ impl Relay {
         config: RelayConfig,
         now: Duration,
     ) -> Result<Self, SetupError> {
-        let (setup, first_turn) = (start.0, start.1.map(|(turn, _)| turn));
+        let (setup, first_turn) = (start.1, start.0.map(|(turn, _)| turn));
         setup.terms.check()?;
         config.check()?;
         let bytes = postcard::to_allocvec(&start)

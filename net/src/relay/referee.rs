@@ -78,7 +78,7 @@ impl Relay {
     /// left to send; a QUIC server gives it a thread.
     pub fn with_referee<G>(mut self, workers: &Workers) -> Result<Self, SetupError>
     where
-        G: Game<Context: Send, Command: Send, Event: Send> + Send + 'static,
+        G: Game<Context: Send, Command: Send, Event: Send> + 'static,
     {
         let cause = match self.config.late {
             Late::Wait => "a referee may refuse commands, so it needs `defer`, under which no client runs one unasked",
@@ -155,7 +155,7 @@ impl Relay {
     }
 }
 
-impl<G: Game<Context: Send, Command: Send, Event: Send> + Send> Referee for GameReferee<G> {
+impl<G: Game<Context: Send, Command: Send, Event: Send>> Referee for GameReferee<G> {
     fn consult(&mut self, relay: &mut Relay, now: Duration) -> bool {
         let now = relay.clock.set(now);
         self.job = self.hand_over(relay).or_else(|| Self::next_job(relay, now));
@@ -254,7 +254,7 @@ impl<G: Game> GameReferee<G> {
         let mut assembler = Assembler::default();
         self.setup.iter().for_each(|piece| assembler.add(piece));
         let bytes = assembler.take().unwrap_or_default();
-        let (mut setup, saved): Start<'_, MatchSetup<G::Setup>> = wire::decode(&bytes)?;
+        let (saved, mut setup): Start<'_, MatchSetup<G::Setup>> = wire::decode(&bytes)?;
         setup.seats = seats;
         let simulation = self.simulation.insert(Simulation::start(&setup, &self.workers)?);
         Ok(saved.iter().try_for_each(|(_, snapshot)| simulation.restore(snapshot.0))?)

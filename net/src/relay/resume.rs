@@ -25,7 +25,7 @@ impl Relay {
             return Err(SetupError::new(format!("the match is over after {} turns", saved.next_turn())));
         }
         let snapshot = saved.snapshot().map_err(|error| SetupError::new(error.to_string()))?;
-        let mut relay = Self::from_start::<G>((setup, Some((saved.next_turn(), Bytes(&snapshot)))), config, now)?;
+        let mut relay = Self::from_start::<G>((Some((saved.next_turn(), Bytes(&snapshot))), setup), config, now)?;
         for (turn, hash) in past {
             let encode = |command| postcard::to_allocvec(command).map_err(|error| SetupError::new(error.to_string()));
             let open = relay.log.open_turn(turn.number);

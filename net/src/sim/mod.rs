@@ -254,6 +254,7 @@ impl Network {
     }
 
     /// The bytes of the largest packet that has carried a datagram, headers included.
+    #[doc(hidden)]
     pub fn largest_packet(&self) -> u64 {
         self.lines.iter().flat_map(|line| &line.lanes).map(|lane| lane.largest_packet).max().unwrap_or(0)
     }

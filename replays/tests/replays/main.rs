@@ -4,4 +4,5 @@ mod bisect;
 mod files;
 mod purse;
 mod reports;
+mod revisions;
 mod seeking;

@@ -22,11 +22,13 @@ pub struct FileError {
 
 impl FileError {
     /// An error on a line, counted from 1.
+    #[doc(hidden)]
     pub fn new(line: usize, cause: impl Into<String>) -> Self {
         Self { line, cause: cause.into() }
     }
 
     /// An error on the line that holds byte `offset` of `text`.
+    #[doc(hidden)]
     pub fn at_offset(text: &[u8], offset: usize, cause: impl Into<String>) -> Self {
         Self::new(1 + text.iter().take(offset).filter(|byte| **byte == b'\n').count(), cause)
     }

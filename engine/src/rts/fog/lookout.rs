@@ -1,25 +1,32 @@
 //! Works out what each team sees. A unit's disc of sight is a ready-made stamp of a few words.
 
+#![expect(clippy::disallowed_types, reason = "a `OnceLock` here holds a cache, which any thread fills alike")]
+
+use std::sync::{Arc, OnceLock};
+
 use super::{BLOCK_BITS, Fog, block_at, block_of, key, row_bits};
 use crate::{
+    Workers,
     math::{Fx, Vec2},
     rts::{Cell, Map, Rules, UnitType, UnitTypeId},
 };
 
 /// The blocks around the map that the widest stamp can reach.
 const BORDER: i32 = 7;
+/// Fewer than this are not worth waking a thread for.
+const UNITS_PER_THREAD: usize = 8192;
 
 /// Scratch space. Between refreshes its sheets are blank.
 #[derive(Clone)]
 pub(in crate::rts) struct Lookout {
     last_block: Cell,
     stride: usize,
-    /// By type, and by team. Each is made when it is first needed.
-    stamps: Vec<Option<Stamp>>,
+    /// By type. Each is made when it is first needed.
+    stamps: Arc<[OnceLock<Stamp>]>,
+    /// By team.
     sheets: Vec<Sheet>,
 }
 
-#[derive(Clone)]
 struct Stamp {
     /// The disc's radius in whole cells.
     reach: i32,
@@ -35,6 +42,8 @@ struct Sheet {
     /// For each block, the span of the widest stamp that began there, and the blocks for which that is not 0.
     spans: Vec<u8>,
     corners: Vec<u32>,
+    /// The key and the cells of each block that is seen for the first time.
+    fresh: Vec<(u32, u64)>,
 }
 
 impl Stamp {
@@ -62,30 +71,55 @@ impl Lookout {
         let last_block = block_of(Cell::new(map.width() as i32 - 1, map.height() as i32 - 1));
         let stride = (last_block.x + 1 + 2 * BORDER) as usize;
         let count = if rules.fog { stride * (last_block.y + 1 + 2 * BORDER) as usize } else { 0 };
-        let sheet = |_| Sheet { blocks: vec![0; count], spans: vec![0; count], corners: Vec::new() };
-        Self { last_block, stride, stamps: vec![None; rules.types.len()], sheets: (0..teams).map(sheet).collect() }
+        let sheet = |_| Sheet { blocks: vec![0; count], spans: vec![0; count], ..Sheet::default() };
+        let stamps = rules.types.iter().map(|_| OnceLock::new()).collect();
+        Self { last_block, stride, stamps, sheets: (0..teams).map(sheet).collect() }
     }
 
-    #[inline]
-    fn index(stride: usize, block: Cell) -> usize {
-        (block.y + BORDER) as usize * stride + (block.x + BORDER) as usize
+    /// Makes what each team's units see its visible cells. A unit is its team, its type and its place on the map.
+    pub fn refresh<T: AsMut<Fog> + Send>(
+        &mut self,
+        rules: &Rules,
+        units: impl ExactSizeIterator<Item = (u8, UnitTypeId, Vec2)> + Clone + Sync,
+        teams: &mut [T],
+        workers: &Workers,
+    ) {
+        let each = teams.len().div_ceil(workers.threads().min(units.len() / UNITS_PER_THREAD).max(1));
+        let jobs = self.sheets.chunks_mut(each).zip(teams.chunks_mut(each)).enumerate();
+        workers.for_each(jobs, |(job, (sheets, teams))| {
+            for (team, unit_type, position) in units.clone() {
+                if let Some(sheet) = sheets.get_mut(usize::from(team).wrapping_sub(job * each)) {
+                    let stamp = self.stamps[usize::from(unit_type.0)].get_or_init(|| Stamp::new(&rules[unit_type]));
+                    sheet.look(stamp, self.stride, position);
+                }
+            }
+            for (sheet, team) in sheets.iter_mut().zip(teams) {
+                sheet.report(self.stride, self.last_block, team.as_mut());
+            }
+        });
     }
+}
 
-    /// Adds what one unit on the map sees.
+#[inline]
+fn index_of(stride: usize, block: Cell) -> usize {
+    (block.y + BORDER) as usize * stride + (block.x + BORDER) as usize
+}
+
+impl Sheet {
+    /// Adds what one unit sees.
     #[inline]
-    pub fn look(&mut self, rules: &Rules, team: u8, unit_type: UnitTypeId, position: Vec2) {
-        let stamp = self.stamps[usize::from(unit_type.0)].get_or_insert_with(|| Stamp::new(&rules[unit_type]));
-        let (sheet, span) = (&mut self.sheets[usize::from(team)], stamp.span);
+    fn look(&mut self, stamp: &Stamp, stride: usize, position: Vec2) {
+        let span = stamp.span;
         let corner = Cell::of(position).offset(-stamp.reach, -stamp.reach);
-        let first = Self::index(self.stride, block_of(corner));
-        if usize::from(sheet.spans[first]) < span && std::mem::replace(&mut sheet.spans[first], span as u8) == 0 {
-            sheet.corners.push(first as u32);
+        let first = index_of(stride, block_of(corner));
+        if usize::from(self.spans[first]) < span && std::mem::replace(&mut self.spans[first], span as u8) == 0 {
+            self.corners.push(first as u32);
         }
         let place = ((corner.y & 7) << BLOCK_BITS | corner.x & 7) as usize;
-        let (blocks, words) = (&mut sheet.blocks[first..], &stamp.words[place * span * span..]);
+        let (blocks, words) = (&mut self.blocks[first..], &stamp.words[place * span * span..]);
         let mut press = |span: usize| {
             for row in 0..span {
-                let pairs = blocks[row * self.stride..][..span].iter_mut().zip(&words[row * span..][..span]);
+                let pairs = blocks[row * stride..][..span].iter_mut().zip(&words[row * span..][..span]);
                 pairs.for_each(|(block, word)| *block |= word);
             }
         };
@@ -97,28 +131,27 @@ impl Lookout {
         }
     }
 
-    /// Makes what a team's units have looked at its visible cells, and wipes its sheet.
-    pub fn report(&mut self, team: usize, fog: &mut Fog) {
-        let (sheet, stride) = (&mut self.sheets[team], self.stride);
+    /// Makes what a team's units have looked at its visible cells, and wipes the sheet.
+    fn report(&mut self, stride: usize, last_block: Cell, fog: &mut Fog) {
         for ((key, visible), explored) in fog.blocks.iter().zip(fog.visible.iter_mut()).zip(fog.explored.iter_mut()) {
-            *visible = std::mem::take(&mut sheet.blocks[Self::index(stride, block_at(*key))]);
+            *visible = std::mem::take(&mut self.blocks[index_of(stride, block_at(*key))]);
             *explored |= *visible;
         }
-        let mut fresh = Vec::new();
-        for first in sheet.corners.drain(..).map(|first| first as usize) {
-            let span = usize::from(std::mem::take(&mut sheet.spans[first]));
+        self.fresh.clear();
+        for first in self.corners.drain(..).map(|first| first as usize) {
+            let span = usize::from(std::mem::take(&mut self.spans[first]));
             for index in (0..span).flat_map(|row| first + row * stride..first + row * stride + span) {
-                let bits = std::mem::take(&mut sheet.blocks[index]);
+                let bits = std::mem::take(&mut self.blocks[index]);
                 if bits != 0 {
                     let block = Cell::new((index % stride) as i32 - BORDER, (index / stride) as i32 - BORDER);
-                    if (0..=self.last_block.x).contains(&block.x) && (0..=self.last_block.y).contains(&block.y) {
-                        fresh.push((key(block), bits));
+                    if (0..=last_block.x).contains(&block.x) && (0..=last_block.y).contains(&block.y) {
+                        self.fresh.push((key(block), bits));
                     }
                 }
             }
         }
-        fresh.sort_unstable();
-        fog.add_blocks(&fresh);
+        self.fresh.sort_unstable();
+        fog.add_blocks(&self.fresh);
     }
 }
 

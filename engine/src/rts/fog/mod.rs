@@ -94,6 +94,7 @@ impl Fog {
     }
 
     /// Whether the team could order a building on `site`, given the buildings and deposits that it knows of.
+    #[doc(hidden)]
     pub fn check_site(
         &self,
         map: &Map,

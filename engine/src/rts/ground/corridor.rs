@@ -10,6 +10,16 @@ use crate::rts::Cell;
 
 /// Building a sector of a flow field takes about as long as this many steps of the search.
 const STEPS_PER_SECTOR: u32 = 32;
+/// The cells from a group's front to its waypoint.
+const LEG_LENGTH: u32 = 256;
+/// The next leg is planned this many cells before the waypoint, so that nobody swerves to reach it.
+pub(super) const LEG_OVERLAP: u32 = 64;
+/// The cells that going by a waypoint may add to anyone's way.
+const MAX_DETOUR: u32 = 32;
+/// A group that needs more room could feel near its goal while it is still on a leg.
+const MAX_ROOM_ON_LEGS: u32 = 4096;
+/// The search measures in tenths of a cell.
+const CELL_COST: u32 = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Progress {
@@ -37,16 +47,58 @@ pub(in crate::rts) struct CorridorSearch {
     open: BinaryHeap<Reverse<u64>>,
 }
 
-/// The length of the shortest 8-way path across open ground, in tenths of a cell.
+struct Found {
+    route: Route,
+    steps: u32,
+    /// From each start's region to the goal.
+    costs: Vec<u32>,
+    /// A place on the nearest start's way if that is long, and the cost from there to the goal.
+    waypoint: Option<(Cell, u32)>,
+}
+
+/// The length of the shortest 8-way path across open ground.
 fn octile(dx: i32, dy: i32) -> u32 {
     let (dx, dy) = (dx.unsigned_abs(), dy.unsigned_abs());
-    10 * dx.max(dy) + 4 * dx.min(dy)
+    CELL_COST * dx.max(dy) + CELL_COST * 4 / 10 * dx.min(dy)
+}
+
+impl Found {
+    fn with_work(self) -> (Route, u32) {
+        let steps = self.steps + STEPS_PER_SECTOR * self.route.sectors.len() as u32;
+        (self.route, steps)
+    }
 }
 
 impl CorridorSearch {
     /// A route to `goal` for units in the `starts` cells, who need `room` cells to stand on when they arrive.
     /// Also returns the work in steps, which depends on the arguments alone.
     pub fn find(&mut self, layer: &Layer, goal: Cell, room: u32, starts: impl Iterator<Item = Cell>) -> (Route, u32) {
+        self.find_all(layer, goal, room, starts).with_work()
+    }
+
+    /// Like [`find`](Self::find), but of a long way it gives the first leg alone. Most long marches get another order
+    /// before they end, and the field for the rest would be wasted.
+    pub fn find_leg(
+        &mut self,
+        layer: &Layer,
+        goal: Cell,
+        room: u32,
+        starts: impl Iterator<Item = Cell> + Clone,
+    ) -> (Route, u32) {
+        let mut whole = self.find_all(layer, goal, room, starts.clone());
+        if let Some((waypoint, rest)) = whole.waypoint.filter(|_| room <= MAX_ROOM_ON_LEGS) {
+            let leg = self.find_all(layer, waypoint, 1, starts);
+            whole.steps += leg.steps;
+            let mut costs = leg.costs.iter().zip(&whole.costs);
+            if costs.all(|(first, direct)| first.saturating_add(rest).saturating_sub(*direct) <= MAX_DETOUR * CELL_COST)
+            {
+                whole.route = Route { is_leg: true, ..leg.route };
+            }
+        }
+        whole.with_work()
+    }
+
+    fn find_all(&mut self, layer: &Layer, goal: Cell, room: u32, starts: impl Iterator<Item = Cell>) -> Found {
         if self.nodes.len() < layer.region_count() {
             self.nodes.resize(layer.region_count(), UNSEEN);
         }
@@ -64,10 +116,23 @@ impl CorridorSearch {
         }
         sectors.sort_unstable();
         sectors.dedup();
-        let steps = self.touched.len() as u32 + STEPS_PER_SECTOR * sectors.len() as u32;
+        let starts = self.touched[..start_count].iter().map(|start| (self.nodes[layer.rank(*start)].cost, *start));
+        let waypoint = starts.clone().min().and_then(|(cost, nearest)| self.waypoint(layer, nearest, cost));
+        let (costs, steps) = (starts.map(|(cost, _)| cost).collect(), self.touched.len() as u32);
         self.touched.drain(..).for_each(|region| self.nodes[layer.rank(region)] = UNSEEN);
         self.open.clear();
-        (Route { goal, room, sectors: sectors.into() }, steps)
+        Found { route: Route { goal, room, is_leg: false, sectors: sectors.into() }, steps, costs, waypoint }
+    }
+
+    fn waypoint(&self, layer: &Layer, mut region: u32, cost: u32) -> Option<(Cell, u32)> {
+        let node = |region: u32| self.nodes[layer.rank(region)];
+        if cost < (LEG_LENGTH + LEG_OVERLAP) * CELL_COST || node(region).progress != Progress::OnPath {
+            return None;
+        }
+        while node(region).cost > cost - LEG_LENGTH * CELL_COST {
+            region = node(region).towards_goal;
+        }
+        Some((layer.centre(region), node(region).cost))
     }
 
     fn search(&mut self, layer: &Layer, goal: Cell, goal_region: u32) {

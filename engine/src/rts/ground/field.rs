@@ -1,13 +1,11 @@
 //! The fine half of a route: a direction and a distance for each cell of a corridor.
-//!
-//! A breadth-first wave solves the eikonal equation as it spreads, so directions take any angle rather than one of
-//! eight. A cell points only at cells that the wave reached earlier, so following a field always ends at its goal.
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Footprint, Layer,
-    layer::{SECTOR_CELLS, cell_in, sector_of, within_sector},
+    Footprint, Layer, Wave,
+    corridor::LEG_OVERLAP,
+    layer::{SECTOR_CELLS, sector_of, within_sector},
 };
 use crate::{
     Column,
@@ -15,13 +13,10 @@ use crate::{
     rts::Cell,
 };
 
-/// The wave's time to cross a cell. A path through every cell of the largest map still fits in 32 bits.
-const CELL_TIME: u32 = 128;
-const NEVER: u32 = u32::MAX;
 /// A direction's code is a quadrant in the top two bits and a slant from 1 to 63, where 32 is the diagonal.
-const DIAGONAL: i32 = 32;
+pub(super) const DIAGONAL: i32 = 32;
 const NO_DIRECTION: u8 = 0;
-const AT_GOAL: u8 = 0x40;
+pub(super) const AT_GOAL: u8 = 0x40;
 
 /// All that a field is computed from, besides the layer. It is state, and the field is a cache of it.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
@@ -30,6 +25,8 @@ pub(in crate::rts) struct Route {
     pub goal: Cell,
     /// The cells that the group needs to stand on.
     pub room: u32,
+    /// Whether the goal is only a waypoint, before which the rest of the way must be planned.
+    pub is_leg: bool,
     /// Ascending.
     pub sectors: Column<u16>,
 }
@@ -65,21 +62,11 @@ pub(in crate::rts) struct Field {
     /// For each sector of that rectangle, its tile. Tile 0 is empty, and stands for all that is outside the corridor.
     tile_of: Vec<u32>,
     /// For each tile and cell, the direction's code and the distance.
-    cells: Vec<[u8; 2]>,
-    reach: Fx,
-    shift: Vec2,
+    pub(super) cells: Vec<[u8; 2]>,
+    pub(super) reach: Fx,
+    pub(super) shift: Vec2,
+    is_leg: bool,
 }
-
-/// The time at which the wave enters a cell, after its earlier neighbour, given how much later the other one is.
-const ARRIVAL: [u8; CELL_TIME as usize + 1] = {
-    let mut table = [0; CELL_TIME as usize + 1];
-    let mut lag = 0;
-    while lag <= CELL_TIME {
-        table[lag as usize] = (2 * lag + (8 * CELL_TIME * CELL_TIME - 4 * lag * lag).isqrt() + 2).wrapping_div(4) as u8;
-        lag += 1;
-    }
-    table
-};
 
 const DIRECTIONS: [Vec2; 256] = {
     let mut table = [Vec2::ZERO; 256];
@@ -98,79 +85,33 @@ const DIRECTIONS: [Vec2; 256] = {
 
 impl Field {
     pub fn new(layer: &Layer, route: &Route) -> Self {
-        let sectors: Vec<Cell> = route.sectors.iter().map(|index| layer.sector_at(*index)).collect();
-        let goal_sector = sector_of(route.goal);
-        let origin = sectors.iter().fold(goal_sector, |low, at| Cell::new(low.x.min(at.x), low.y.min(at.y)));
-        let last = sectors.iter().fold(goal_sector, |high, at| Cell::new(high.x.max(at.x), high.y.max(at.y)));
-        let (across, down) = ((last.x - origin.x + 1) as u32, (last.y - origin.y + 1) as u32);
-        let mut field = Self { origin, across, down, tile_of: vec![0; (across * down) as usize], ..Self::default() };
-        for (tile, sector) in (1..).zip(&sectors) {
-            field.tile_of[((sector.y - origin.y) * across as i32 + sector.x - origin.x) as usize] = tile;
-        }
-        let beside = sectors.iter().map(|sector| sector.sides().map(|side| field.tile_start(side)));
-        let beside: Vec<[usize; 4]> = [[0; 4]].into_iter().chain(beside).collect();
-        let labels = route.sectors.iter().map(|index| &layer.labels()[usize::from(*index)]);
-        let unreached: Vec<[u8; SECTOR_CELLS]> = [&[0; SECTOR_CELLS]].into_iter().chain(labels).copied().collect();
-        let nearest = field.spread(field.index_of(route.goal), route.room, &beside, &mut unreached.into_flattened());
-        let cells = nearest.iter().map(|index| *index as usize).filter(|index| *index >= SECTOR_CELLS);
-        let cells = cells.map(|index| cell_in(sectors[index / SECTOR_CELLS - 1], index % SECTOR_CELLS));
-        let sums =
-            cells.fold([0, 0], |[x, y], at| [x + i64::from(at.x - route.goal.x), y + i64::from(at.y - route.goal.y)]);
-        let [x, y] = sums.map(|sum| (sum / nearest.len().max(1) as i64) as i32);
-        field.shift = Vec2::from_ints(x, y);
-        field
+        Wave::new(layer, route).finish(layer, route)
     }
 
-    /// `unreached` is nonzero for each cell that the wave may still enter. Returns the `room` cells nearest the goal.
-    fn spread(&mut self, goal: usize, room: u32, beside: &[[usize; 4]], unreached: &mut [u8]) -> Vec<u32> {
-        let mut times = vec![NEVER; unreached.len()];
-        let mut cells = vec![[NO_DIRECTION, 0]; unreached.len()];
-        let mut queue = vec![goal as u32; unreached.len() + 1];
-        let (mut done, mut queued) = (0, 1);
-        unreached[goal] = 0;
-        while done < queued {
-            let cell = queue[done] as usize;
-            let (tile, local) = (&beside[cell / SECTOR_CELLS], cell % SECTOR_CELLS);
-            let pick = std::hint::select_unpredictable;
-            let sides = [
-                pick(local % 16 == 0, tile[0] + local + 15, cell - 1),
-                pick(local % 16 == 15, (tile[1] + local).wrapping_sub(15), cell + 1),
-                pick(local < 16, tile[2] + local + 240, cell - 16),
-                pick(local >= 240, (tile[3] + local).wrapping_sub(240), cell + 16),
-            ];
-            let [left, right, up, down] = sides.map(|side| times[side]);
-            let (time_x, time_y) = (left.min(right), up.min(down));
-            let lag = time_x.abs_diff(time_y).min(CELL_TIME);
-            let time = if done == 0 { 0 } else { time_x.min(time_y) + u32::from(ARRIVAL[lag as usize]) };
-            let slant = ((lag * (DIAGONAL as u32 - 1) + CELL_TIME / 2) / CELL_TIME) as i32;
-            let slant = DIAGONAL + if time_x < time_y { slant } else { -slant };
-            let code = slant as u8 | u8::from(left < right) << 6 | u8::from(up < down) << 7;
-            times[cell] = time;
-            cells[cell] = [code, (time / CELL_TIME).min(255) as u8];
-            for side in sides {
-                queue[queued] = side as u32;
-                queued += usize::from(std::mem::take(&mut unreached[side]) != 0);
-            }
-            done += 1;
+    /// A field with a tile for each of the route's sectors, and no direction yet.
+    pub(super) fn blank(layer: &Layer, route: &Route) -> Self {
+        let sectors = route.sectors.iter().map(|index| layer.sector_at(*index));
+        let goal_sector = sector_of(route.goal);
+        let origin = sectors.clone().fold(goal_sector, |low, at| Cell::new(low.x.min(at.x), low.y.min(at.y)));
+        let last = sectors.clone().fold(goal_sector, |high, at| Cell::new(high.x.max(at.x), high.y.max(at.y)));
+        let (across, down) = ((last.x - origin.x + 1) as u32, (last.y - origin.y + 1) as u32);
+        let mut tile_of = vec![0; (across * down) as usize];
+        for (tile, sector) in (1..).zip(sectors) {
+            tile_of[((sector.y - origin.y) * across as i32 + sector.x - origin.x) as usize] = tile;
         }
-        cells[goal][0] = AT_GOAL;
-        queue.truncate(queued.min(room as usize));
-        let farthest = queue.iter().map(|cell| times[*cell as usize]).max().unwrap_or(0);
-        // The wave spreads as a diamond, whose tips reach farther than a disc of the same area.
-        self.reach = Fx::from_int((farthest / CELL_TIME) as i32) * Fx::ratio(7, 8);
-        self.cells = cells;
-        queue
+        let cells = vec![[NO_DIRECTION, 0]; (route.sectors.len() + 1) * SECTOR_CELLS];
+        Self { origin, across, down, tile_of, cells, is_leg: route.is_leg, ..Self::default() }
     }
 
     #[inline]
-    fn tile_start(&self, sector: Cell) -> usize {
+    pub(super) fn tile_start(&self, sector: Cell) -> usize {
         let (x, y) = ((sector.x - self.origin.x) as u32, (sector.y - self.origin.y) as u32);
         let inside = x < self.across && y < self.down;
         if inside { self.tile_of[(y * self.across + x) as usize] as usize * SECTOR_CELLS } else { 0 }
     }
 
     #[inline]
-    fn index_of(&self, cell: Cell) -> usize {
+    pub(super) fn index_of(&self, cell: Cell) -> usize {
         self.tile_start(sector_of(cell)) + within_sector(cell)
     }
 
@@ -180,6 +121,18 @@ impl Field {
         let [code, distance] = *self.cells.get(self.index_of(cell)).filter(|entry| entry[0] != NO_DIRECTION)?;
         let direction = (code != AT_GOAL).then(|| DIRECTIONS[usize::from(code)]);
         Some(Flow { direction, distance: Fx::from_int(distance.into()) })
+    }
+
+    /// Whether it leads only to a waypoint.
+    #[inline]
+    pub fn is_leg(&self) -> bool {
+        self.is_leg
+    }
+
+    /// Whether one who has this flow is so near a waypoint that the next leg is due.
+    #[inline]
+    pub fn runs_out(&self, flow: &Flow) -> bool {
+        self.is_leg && flow.distance < Fx::from_int(LEG_OVERLAP as i32)
     }
 
     /// The walk from the goal within which there is room for the whole group. Walls make it longer.

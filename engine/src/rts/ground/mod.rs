@@ -11,6 +11,7 @@ mod footprint;
 mod layer;
 mod route_finder;
 mod terrain;
+mod wave;
 
 pub(super) use body::{Body, SizeClass};
 pub(super) use corridor::CorridorSearch;
@@ -19,3 +20,4 @@ pub use footprint::Footprint;
 pub(super) use layer::Layer;
 pub use route_finder::RouteFinder;
 pub(super) use terrain::Terrain;
+pub(super) use wave::Wave;

@@ -69,13 +69,16 @@ impl RouteFinder {
         if layer.island_of(from)? != layer.island_of(to)? {
             return None;
         }
-        let (route, _) = self.search.find(layer, to, 1, [from].into_iter());
-        let field = Field::new(layer, &route);
-        let (mut position, mut walk) = (from.centre(), Vec::new());
-        // Far more steps than crossing every cell of the corridor takes.
-        while walk.len() < route.sectors.len() << 12 {
+        let mut leg = |from: Cell| Field::new(layer, &self.search.find_leg(layer, to, 1, [from].into_iter()).0);
+        let (mut field, mut position, mut walk) = (leg(from), from.centre(), Vec::new());
+        // Far more steps than crossing every cell of the island takes.
+        while walk.len() as u64 <= u64::from(layer.island_cells(layer.island_of(to)?)) << 4 {
             walk.push(position);
-            let Some(direction) = field.at(Cell::of(position))?.direction else {
+            let cell = Cell::of(position);
+            if field.at(cell).is_none_or(|flow| field.runs_out(&flow)) {
+                field = leg(cell);
+            }
+            let Some(direction) = field.at(cell)?.direction else {
                 walk.push(to.centre());
                 return Some(walk);
             };

@@ -103,6 +103,7 @@ impl World {
             radius: errand.radius,
             waiting_since: None,
             route: None,
+            musters_for: 0,
         }
     }
 

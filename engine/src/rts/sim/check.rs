@@ -24,6 +24,7 @@ fn demand(holds: bool, cause: impl FnOnce() -> String) -> Checked {
 impl World {
     /// The context may be following another world, so its terrain is of no use here.
     pub(super) fn check_invariants(&self, context: &Context) -> Checked {
+        demand(self.revision == context.revision, || "it is of another revision".into())?;
         let lengths_match = self.units.columns_match()
             && self.units.slots() <= MAX_UNITS as usize
             && (self.players.len(), self.teams.len()) == (context.has_base.len(), context.team_count)

@@ -5,8 +5,9 @@ use super::{
     field_cache::FieldCache,
     grid::Grid,
     hitboxes::outline_of,
+    redeal::Redeal,
     stats::Stats,
-    strikes::Hit,
+    strikes::{Hit, Projectiles},
     sweep::Effects,
     units::{NO_TEAM, flag},
     vision::Sighting,
@@ -18,7 +19,7 @@ use crate::{
     rts::{
         Footprint, Map, Rules, Setup, UnitTypeId,
         fog::Lookout,
-        ground::{CorridorSearch, Terrain},
+        ground::{CorridorSearch, SizeClass, Terrain},
     },
 };
 
@@ -27,6 +28,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Context {
     pub(super) workers: Workers,
+    pub(super) revision: u32,
     pub(super) rate: Rate,
     pub(super) rules: Arc<Rules>,
     /// One for each value of a byte, like the next two, so that looking one up needs no check.
@@ -53,6 +55,10 @@ pub struct Context {
     pub(super) next_positions: [Vec<Fx>; 2],
     pub(super) effects: Vec<Effects>,
     pub(super) hits: Vec<Hit>,
+    pub(super) victims: Vec<(i64, u32)>,
+    /// Empty. It keeps the buffers while nothing is in the air.
+    pub(super) spare_projectiles: Projectiles,
+    pub(super) redeal: Redeal,
     pub(super) lookout: Lookout,
     pub(super) sightings: Vec<Sighting>,
 }
@@ -71,6 +77,7 @@ impl Context {
         }
         Self {
             workers: workers.clone(),
+            revision: game.revision,
             rate,
             rules: Arc::new(game.rules.clone()),
             stats: Arc::new(stats),
@@ -90,6 +97,9 @@ impl Context {
             next_positions: Default::default(),
             effects: Vec::new(),
             hits: Vec::new(),
+            victims: Vec::new(),
+            spare_projectiles: Projectiles::default(),
+            redeal: Redeal::default(),
             lookout: Lookout::new(&game.map, &game.rules, setup.team_count()),
             sightings: Vec::new(),
         }
@@ -118,6 +128,14 @@ impl Context {
     #[inline]
     pub(super) fn team_of(&self, owner: u8) -> u8 {
         self.teams[usize::from(owner)]
+    }
+
+    /// Spares the first order of the match that work.
+    pub(super) fn analyse_ground_for(&self, kinds: &[UnitTypeId]) {
+        for stats in kinds.iter().map(|kind| self.stats(kind.0)).filter(|stats| stats.can_move()) {
+            self.terrain.layer(SizeClass::SMALLEST);
+            self.terrain.layer(stats.body.class);
+        }
     }
 
     /// Brings all that depends on buildings and deposits in line with a world, which may be another than the last.

@@ -9,7 +9,7 @@ use crate::{
     TurnNumber, Workers,
     rts::{
         Footprint,
-        ground::{Field, Route, SizeClass, Terrain},
+        ground::{Field, Route, SizeClass, Terrain, Wave},
     },
 };
 
@@ -21,6 +21,8 @@ const MAX_RETIRED_SECTORS: usize = 1 << 15;
 pub(super) struct CachedField {
     source: Option<(SizeClass, Route)>,
     field: OnceLock<Field>,
+    /// The work so far, while the group musters.
+    wave: Option<Box<Wave>>,
 }
 
 impl CachedField {
@@ -30,6 +32,19 @@ impl CachedField {
         self.field.get_or_init(|| {
             self.source.as_ref().map_or_else(Field::default, |(class, route)| Field::new(terrain.layer(*class), route))
         })
+    }
+
+    /// Does this turn's part of the work, for a group that will set out so many turns from now.
+    fn prepare(&mut self, terrain: &Terrain, turns_left: u8) {
+        let Some((class, route)) = self.source.as_ref().filter(|_| self.field.get().is_none()) else { return };
+        let layer = terrain.layer(*class);
+        let mut wave = self.wave.take().unwrap_or_else(|| Wave::new(layer, route).into());
+        if turns_left == 0 {
+            self.field = wave.finish(layer, route).into();
+        } else {
+            wave.advance(usize::from(turns_left) + 1);
+            self.wave = Some(wave);
+        }
     }
 
     fn is_of(&self, wanted: Option<(SizeClass, &Route)>) -> bool {
@@ -68,6 +83,13 @@ impl FieldCache {
         let wanted =
             |index: usize| groups.get(index as u32).and_then(|group| Some((group.class, group.route.as_ref()?)));
         self.by_group.resize_with(self.by_group.len().max(groups.0.len()), CachedField::default);
+        for (cached, group) in self.by_group.iter_mut().zip(&groups.0) {
+            if let Some(group) = group.as_ref().filter(|group| group.musters_for > 0 || cached.wave.is_some())
+                && cached.is_of(group.route.as_ref().map(|route| (group.class, route)))
+            {
+                cached.prepare(terrain, group.musters_for);
+            }
+        }
         let mut stale: Vec<_> =
             self.by_group.iter_mut().enumerate().filter(|(index, cached)| !cached.is_of(wanted(*index))).collect();
         if self.has_gone_back && !stale.is_empty() {
@@ -84,9 +106,9 @@ impl FieldCache {
         }
         workers.for_each(stale.into_iter(), |(index, cached)| {
             let source = wanted(index).map(|(class, route)| (class, route.clone()));
-            *cached = CachedField { source, field: OnceLock::new() };
+            *cached = CachedField { source, ..CachedField::default() };
             // Attackers mostly charge straight at their target, and never look at their field.
-            if groups.get(index as u32).is_some_and(|group| !matches!(group.aim, Aim::Attack(_))) {
+            if groups.get(index as u32).is_some_and(|it| it.musters_for == 0 && !matches!(it.aim, Aim::Attack(_))) {
                 cached.get(terrain);
             }
         });

@@ -10,6 +10,17 @@ pub(super) struct Marcher {
     pub room: Fx,
 }
 
+/// A length and an index as one number, which sorts several times as fast as the pair.
+#[inline]
+pub(super) fn sort_key(length: Fx, index: usize) -> u64 {
+    u64::from(length.to_bits() as u32 ^ 1 << 31) << 32 | index as u64
+}
+
+#[inline]
+pub(super) fn index_of(key: &u64) -> usize {
+    *key as u32 as usize
+}
+
 /// Fills a disc with ranks that face the way of the march. Units keep their order from front to back and from side to
 /// side, so their paths seldom cross, and the first to arrive go farthest in.
 ///
@@ -21,10 +32,7 @@ pub(super) fn assign_spots(marchers: &[Marcher], goal: Vec2, spots: &mut [[i16; 
     let ahead =
         Some((goal - middle).direction_and_length().0).filter(|it| *it != Vec2::ZERO).unwrap_or(Vec2::from_ints(1, 0));
     let (aside, room) = (ahead.perpendicular(), sum(|it| it.room));
-    let key = |axis: Vec2, index: usize| {
-        u64::from((marchers[index].position - middle).dot(axis).to_bits() as u32 ^ 1 << 31) << 32 | index as u64
-    };
-    let index_of = |key: &u64| *key as u32 as usize;
+    let key = |axis: Vec2, index: usize| sort_key((marchers[index].position - middle).dot(axis), index);
     let room_of = |key: &u64| i64::from(marchers[index_of(key)].room.to_bits());
     let mut ranked: Vec<u64> = (0..marchers.len()).map(|index| key(-ahead, index)).collect();
     ranked.sort_unstable();

@@ -74,6 +74,8 @@ pub(super) struct Group {
     /// The turn on which it asked for a route, while it waits for one.
     pub waiting_since: Option<TurnNumber>,
     pub route: Option<Route>,
+    /// The turns until it sets out, over which the work on a vast route is spread.
+    pub musters_for: u8,
 }
 
 impl Group {

@@ -27,7 +27,10 @@ impl Presence {
     #[inline]
     pub fn mark(&mut self, x: i32, y: i32, team: u8) {
         let index = self.index(x >> TILE_SHIFT, y >> TILE_SHIFT);
-        self.tiles[index] |= 1 << team;
+        // Neighbours mark one tile, and would each wait for the last one's write.
+        if self.tiles[index] & 1 << team == 0 {
+            self.tiles[index] |= 1 << team;
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {

@@ -56,6 +56,7 @@ impl Unit {
     }
 
     /// The unit as an enemy sees it: without its order and its target.
+    #[doc(hidden)]
     pub fn as_seen(self) -> Self {
         Self { target: None, order: None, ..self }
     }
@@ -106,6 +107,7 @@ impl World {
     }
 
     /// How many groups of units wait for a route, because their player's searches have used up a turn's budget.
+    #[doc(hidden)]
     pub fn routes_pending(&self) -> usize {
         self.groups.iter().filter(|(_, group)| group.waiting_since.is_some()).count()
     }

@@ -1,7 +1,5 @@
 //! Finds routes for the groups that wait for one, within a budget.
 
-use hashbrown::HashMap;
-
 use super::{
     Context, World,
     groups::{Aim, Group},
@@ -20,10 +18,13 @@ const MAX_SECTORS: usize = 1 << 20;
 /// A group up to this size first checks whether it can do without a route.
 pub(super) const SMALL_GROUP: usize = 16;
 const STEPS_PER_LOOK: i64 = 4;
+/// A march sets out a turn later for each so many sectors of its first route, but within half a second.
+const SECTORS_PER_TURN: usize = 320;
 
 impl World {
     /// Serves the groups that have waited longest. Each player has a budget of their own, so none can starve another.
     pub(super) fn plan_routes(&mut self, context: &mut Context) {
+        self.groups.0.iter_mut().flatten().for_each(|group| group.musters_for = group.musters_for.saturating_sub(1));
         if std::mem::take(&mut self.fallen) > 0 {
             self.groups.note_opening(|_| true);
         }
@@ -33,12 +34,11 @@ impl World {
             return;
         }
         waiting.sort_unstable();
-        let mut members: HashMap<u32, Vec<u32>> = HashMap::new();
-        let is_waiting: Vec<bool> =
-            self.groups.0.iter().map(|it| it.iter().any(|it| it.waiting_since.is_some())).collect();
+        let mut members: Vec<Option<Vec<u32>>> = vec![None; self.groups.0.len()];
+        waiting.iter().for_each(|(_, index)| members[*index as usize] = Some(Vec::new()));
         for (slot, group) in (0..).zip(self.units.group.iter()) {
-            if is_waiting.get(*group as usize) == Some(&true) {
-                members.entry(*group).or_default().push(slot);
+            if let Some(Some(members)) = members.get_mut(*group as usize) {
+                members.push(slot);
             }
         }
         let mut sectors_held = [0; MAX_PLAYERS as usize];
@@ -49,7 +49,8 @@ impl World {
             let Some(group) = self.groups.get(index) else { continue };
             let (owner, before) = (usize::from(group.owner), sectors_of(group));
             if steps_left[owner] > 0 && sectors_held[owner] - before < MAX_SECTORS / self.players.len() {
-                steps_left[owner] -= self.plan_route(context, index, members.remove(&index).unwrap_or_default());
+                steps_left[owner] -=
+                    self.plan_route(context, index, members[index as usize].take().unwrap_or_default());
                 sectors_held[owner] = sectors_held[owner] - before + self.groups.get(index).map_or(0, sectors_of);
             }
         }
@@ -82,7 +83,15 @@ impl World {
             }
         }
         let starts = slots.map(|slot| Cell::of(units.position(slot)));
-        let (route, steps) = context.search.find(terrain.layer(group.class), Cell::of(group.goal), group.room, starts);
+        let (search, layer, goal) = (&mut context.search, terrain.layer(group.class), Cell::of(group.goal));
+        let (route, steps) = match group.aim.is_march() {
+            true => search.find_leg(layer, goal, group.room, starts),
+            false => search.find(layer, goal, group.room, starts),
+        };
+        if group.aim.is_march() && group.route.is_none() {
+            group.musters_for =
+                (route.sectors.len() / SECTORS_PER_TURN).min(context.rate.per_second() as usize / 2) as u8;
+        }
         group.route = Some(route);
         steps.into()
     }

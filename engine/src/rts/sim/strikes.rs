@@ -77,7 +77,8 @@ impl World {
 
     /// Lists this turn's hits in the context. Units must still stand where the grid has them.
     pub(super) fn aim_strikes(&mut self, context: &mut Context, effects: &mut [Effects], events: &mut Vec<Event>) {
-        let (mut in_the_air, mut kept) = (self.projectiles.take().unwrap_or_default(), 0);
+        let mut in_the_air = self.projectiles.take().unwrap_or_else(|| std::mem::take(&mut context.spare_projectiles));
+        let mut kept = 0;
         for index in 0..in_the_air.len() {
             let shot = Missile { flown: in_the_air.flown[index] + 1, ..in_the_air.row(index) };
             if shot.flown < shot.turns {
@@ -116,7 +117,7 @@ impl World {
             };
             if is_instant { self.burst(context, shot) } else { in_the_air.put(in_the_air.len(), shot) }
         }
-        self.projectiles = Some(in_the_air).filter(|table| table.len() > 0);
+        if in_the_air.len() > 0 { self.projectiles = Some(in_the_air) } else { context.spare_projectiles = in_the_air }
     }
 
     /// A shot with splash lands on the ground that it was aimed at. Any other follows its target.
@@ -132,7 +133,8 @@ impl World {
             return context.hits.push(hit(UnitId(shot.target)));
         }
         let (x, y, team) = (coarse(shot.to_x), coarse(shot.to_y), context.team_of(shot.owner));
-        let mut victims: Vec<(i64, u32)> = Vec::new();
+        let victims = &mut context.victims;
+        victims.clear();
         for grid in [&context.grid, &context.buildings] {
             victims.extend(grid.enemies_within(x, y, coarse(splash), team));
         }

@@ -23,6 +23,9 @@ pub(super) fn sees_spot(terrain: &Terrain, group: &Group, position: Vec2, offset
 impl Actor<'_> {
     #[inline(always)]
     pub(super) fn travel(&mut self, group: &Group) -> Intent {
+        if group.musters_for > 0 {
+            return Intent::Stand;
+        }
         let field = self.field();
         let offset = spot_offset(self.scene.spot_x[self.slot], self.scene.spot_y[self.slot]) + field.shift();
         let reach = field.reach().max(group.radius);
@@ -40,9 +43,16 @@ impl Actor<'_> {
             self.looks(if near { 1 } else { 4 })
         };
         if rechecks || self.has(flag::FRESH) {
-            self.set(flag::DIRECT, sees_spot(self.scene.terrain, group, self.position, offset));
+            // A long line is seldom clear. From the goal's end, all members meet the same wall, which is then in the cache.
+            let terrain = self.scene.terrain;
+            let may_see = !field.is_leg() || terrain.line_is_clear(group.goal, self.position, group.class);
+            self.set(flag::DIRECT, may_see && sees_spot(terrain, group, self.position, offset));
         }
         if self.has(flag::DIRECT) {
+            if near && field.is_leg() {
+                // Only the last leg knows how the formation fits the ground.
+                self.ask_for_route(group);
+            }
             let to_spot = to_goal + offset;
             self.set(flag::ARRIVING, near && (to_goal.is_within(filled) || to_spot.is_within(NEAR)));
             // A small group that finds its place taken is most likely one of many sent there, and tries less hard.
@@ -55,6 +65,10 @@ impl Actor<'_> {
             self.ask_for_route(group);
             return Intent::Stand;
         };
+        if field.runs_out(&flow) {
+            self.ask_for_route(group);
+            return flow.direction.map_or(Intent::Stand, Intent::Flow);
+        }
         let Some(direction) = flow.direction else {
             return self.head_for(group.goal, offset != Vec2::ZERO || self.gives_up(Fx::ZERO));
         };

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Context, Unit, World,
     groups::{Aim, WHEN_THERE_IS_TIME},
-    units::{NO_TEAM, flag},
+    units::flag,
 };
 use crate::{
     PlayerId, TurnNumber,
@@ -37,6 +37,12 @@ pub(super) struct Team {
 impl Team {
     pub fn new(rules: &Rules) -> Self {
         Self { fog: Fog::new(!rules.fog), memory: Memory::default() }
+    }
+}
+
+impl AsMut<Fog> for Team {
+    fn as_mut(&mut self) -> &mut Fog {
+        &mut self.fog
     }
 }
 
@@ -89,13 +95,12 @@ impl World {
 
     pub(super) fn refresh_vision(&mut self, context: &mut Context) {
         if context.rules.fog {
-            for (slot, owner) in self.units.owner.iter().enumerate() {
-                let team = context.team_of(*owner);
-                if team != NO_TEAM {
-                    context.lookout.look(&context.rules, team, self.units.type_of(slot), self.units.position(slot));
-                }
-            }
-            self.teams.iter_mut().enumerate().for_each(|(index, team)| context.lookout.report(index, &mut team.fog));
+            let (units, teams) = (&self.units, &context.teams);
+            let (names, places) = (units.owner.iter().zip(units.kind.iter()), units.x.iter().zip(units.y.iter()));
+            let eyes = names
+                .zip(places)
+                .map(|((owner, kind), (x, y))| (teams[usize::from(*owner)], UnitTypeId(*kind), Vec2::new(*x, *y)));
+            context.lookout.refresh(&context.rules, eyes, &mut self.teams, &context.workers);
             self.lose_trails(context);
         }
         (0..self.teams.len()).for_each(|team| self.refresh_memory(context, team));
@@ -117,14 +122,14 @@ impl World {
         let slots = self.structures.iter().map(|slot| *slot as usize);
         let foreign = slots.filter(|slot| usize::from(context.team_of(units.owner[*slot])) != team);
         known.extend(foreign.map(sighting).filter(is_shown));
-        known.sort_by_key(|seen| seen.id);
+        known.sort_unstable();
         let mut fresh = 0..known.len();
         for seen in (0..memory.len()).map(|index| memory.row(index)) {
             fresh.start += known[fresh.clone()].iter().take_while(|other| other.id < seen.id).count();
             let is_renewed = known[fresh.clone()].first().is_some_and(|other| other.id == seen.id);
             known.extend((!is_renewed && !is_shown(&seen)).then_some(seen));
         }
-        known.sort_by_key(|seen| seen.id);
+        known.sort_unstable();
         memory.truncate(known.len());
         known.drain(..).enumerate().for_each(|(index, seen)| memory.put(index, seen));
         context.sightings = known;

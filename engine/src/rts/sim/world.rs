@@ -26,6 +26,8 @@ use crate::{
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
 #[educe(Clone)]
 pub struct World {
+    /// The setup's. It comes first, so that a later revision can lay the rest out anew.
+    pub(super) revision: u32,
     pub(super) rng: Rng,
     pub(super) units: Units,
     /// No slot below this one is empty.
@@ -59,6 +61,7 @@ impl Game for World {
         let kinds = setup.game.check(setup.terms.players)?;
         let mut context = Context::new(setup, &kinds, workers);
         let mut world = Self {
+            revision: setup.game.revision,
             rng: Rng::new(setup.seed),
             units: Units::default(),
             first_free: 0,
@@ -76,6 +79,7 @@ impl Game for World {
         };
         world.place_armies(&mut context, &setup.game.armies, &kinds)?;
         world.players.iter_mut().for_each(|player| player.defeated = player.units == 0);
+        context.analyse_ground_for(&kinds);
         world.refresh_vision(&mut context);
         world.begin_history(&context);
         Ok((world, context))

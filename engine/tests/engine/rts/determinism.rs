@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use phalanx_engine::{
-    MatchSetup, Rng, Vectors, Workers,
+    Game, MatchSetup, Rng, Vectors, Workers,
     math::Fx,
     rewind::{Claim, Time},
     rts::{Cell, Map, Order, Query, RouteFinder, Rules, Setup, UnitId, World},
@@ -54,7 +54,7 @@ fn a_battle_with_every_order_has_its_golden_hash() {
     let mut game = Match::start(&battle(96, 3, 600));
     let hashes = play(&mut game, 800);
     assert!(game.world().units_alive() < 400);
-    assert_eq!(state::hash(&hashes).unwrap().to_string(), "2b1ffad3e442e025");
+    assert_eq!(state::hash(&hashes).unwrap().to_string(), "391d9dea5fb50f24");
 
     let mut scalar = Match::with_workers(&game.setup, &Workers::new(1, Vectors::Off).unwrap());
     assert_eq!(play(&mut scalar, 300), hashes[..300]);
@@ -248,4 +248,32 @@ fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
         .filter(|it| !changed.iter().any(|path| path.starts_with(it)))
         .collect();
     assert_eq!(unchanged, ["outcome"], "only a field without a number can be left");
+}
+
+#[test]
+fn threads_that_share_the_hashing_and_the_saving_give_the_same_sections_and_bytes() {
+    let setup = setup(open(300, 300), rules(), vec![army(0, "soldier", 70_000, (150.0, 150.0))], 20);
+    let mut alone = Match::start(&setup);
+    alone.step();
+    assert!(alone.sim.state_size() > 3 << 20, "three threads need 3 MiB");
+    for threads in [2, 3] {
+        let (mut shared, mut bytes) =
+            (Match::with_workers(&setup, &Workers::new(threads, Vectors::Auto).unwrap()), vec![7]);
+        assert_eq!(shared.step(), alone.sim.hash());
+        assert!(shared.sim.sections().eq(alone.sim.sections()));
+        shared.sim.encode_state(&mut bytes);
+        assert!(bytes == state::encode(alone.world()).unwrap());
+    }
+}
+
+#[test]
+fn a_setup_of_a_later_revision_is_refused_also_inside_another_game() {
+    let mut setup = battle(64, 2, 20);
+    setup.revision = 7;
+    assert!(World::start(&setup, &Workers::single()).is_ok());
+    setup.game.revision = 2;
+    crate::assert_says(
+        World::start(&setup, &Workers::single()).err().unwrap(),
+        "revisions 1 to 1 of phalanx-rts, not 2",
+    );
 }

@@ -10,6 +10,7 @@ mod economy;
 mod files;
 mod fog;
 mod helpers;
+mod memory;
 mod movement;
 mod queries;
 mod queues;

@@ -5,6 +5,7 @@ use std::{env, fs, path::Path};
 use phalanx_engine::{
     Rng,
     rts::{Cell, Map, RouteFinder},
+    state,
 };
 
 use super::helpers::*;
@@ -60,6 +61,49 @@ fn nobody_squeezes_between_walls_that_meet_at_a_corner() {
     (0..100).for_each(|id| game.order(0, [id], go((17.0, 17.0))));
     game.run(100);
     assert!(game.places().iter().all(|at| at.0 + at.1 < 20.0));
+}
+
+/// Also holds the hash that revision 1 gives.
+#[test]
+fn a_long_march_goes_in_legs_without_a_halt_and_arrives() {
+    let mut map = divided(900, 48, 300..302, &[(2, 9)]);
+    paint(&mut map, 600..602, 0..38, false);
+    let mut game = Match::new(map, vec![army(0, "soldier", 20, (8.0, 24.0))]);
+    game.order(0, 0..20, go((880.0, 24.0)));
+    game.run(1);
+    assert!(value(&game, "route.is_leg") == "true" && value(&game, "route.goal.x").parse::<i32>().unwrap() < 300);
+    let turns = game.finish_orders(6000);
+    assert!(f64::from(turns) < 1.05 * 872.0 * 5.0, "{turns}");
+    assert!(game.places().iter().all(|at| distance(*at, (880.0, 24.0)) < 5.0));
+    assert_eq!(game.sim.hash().to_string(), "f68ca878d78e3cf7");
+}
+
+/// The first value of the state whose path ends so.
+fn value(game: &Match, ending: &str) -> String {
+    let all = state::diff(&Some(game.world()), &None, usize::MAX).unwrap();
+    all.into_iter().find(|it| it.path.ends_with(ending)).unwrap().values[0].clone().unwrap()
+}
+
+/// Likewise.
+#[test]
+fn an_army_from_all_over_the_map_musters_alike_in_a_warm_context_and_a_cold_one() {
+    let places = cells(0..12, 0..12).map(|at| (f64::from(at.x) * 42.0 + 20.0, f64::from(at.y) * 42.0 + 20.0));
+    let mut warm = Match::new(Map::generate(512, 0).unwrap(), places.map(|at| army(0, "soldier", 1, at)).collect());
+    let before = warm.places();
+    warm.order(0, 0..144, go((256.0, 256.0)));
+    warm.step();
+    assert_eq!(value(&warm, "musters_for"), "3");
+    let mut restored = Vec::new();
+    for turn in 1..8 {
+        assert_eq!(warm.places() == before, turn <= 3, "before turn {turn}");
+        if turn <= 3 {
+            restored.push(Match::start(&warm.setup));
+            restored.last_mut().unwrap().sim.restore(&warm.sim.snapshot().unwrap()).unwrap();
+        }
+        let hash = warm.step();
+        restored.iter_mut().for_each(|cold| assert_eq!(cold.step(), hash));
+    }
+    assert_eq!(warm.sim.hash().to_string(), "6666df9bcae73d84");
 }
 
 /// The start, the goal and the optimal length on each line of a Moving AI scenario file.

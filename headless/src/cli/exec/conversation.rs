@@ -1,9 +1,6 @@
 //! The exchange of lines with a program. It blocks, so it runs under a guard.
 
-use std::{
-    io::{self, BufRead, BufReader, Read, Write},
-    process::{ChildStdin, ChildStdout},
-};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -32,15 +29,15 @@ struct Reply {
     at: Option<[f64; 2]>,
 }
 
-pub struct Conversation {
+pub struct Conversation<W, R> {
     /// It is closed at the end, which is the program's cue to exit.
-    input: Option<ChildStdin>,
-    output: BufReader<ChildStdout>,
+    input: Option<W>,
+    output: BufReader<R>,
     has_started: bool,
 }
 
-impl Conversation {
-    pub fn new(input: ChildStdin, output: ChildStdout) -> Self {
+impl<W: Write, R: Read> Conversation<W, R> {
+    pub fn new(input: W, output: R) -> Self {
         Self { input: Some(input), output: BufReader::new(output), has_started: false }
     }
 
@@ -109,7 +106,7 @@ fn answer(view: &View, question: &Reply) -> Result<Value, String> {
     }
 }
 
-impl Bot for Conversation {
+impl<W: Write + Send, R: Read + Send> Bot for Conversation<W, R> {
     fn act(&mut self, view: &View, orders: &mut Orders) {
         if let Err(reason) = self.take_turn(view, orders) {
             orders.forfeit(reason);

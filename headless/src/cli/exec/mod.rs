@@ -1,6 +1,6 @@
 //! `exec:COMMAND`: a bot in another process, which speaks JSON Lines on its stdin and stdout.
 
-mod conversation;
+pub(super) mod conversation;
 
 use std::process::{Child, Command, Stdio};
 

@@ -2,7 +2,7 @@ use super::{Desk, number};
 
 #[test]
 fn a_bench_keeps_all_its_units_and_one_hash_under_any_tuning() {
-    for scene in ["melee", "march", "rollback"] {
+    for scene in ["melee", "march", "converge", "rollback"] {
         let bench = |tuning: &str| Desk::new().json(&format!("bench {scene} --units 600 --turns 50 {tuning}"));
         let (plain, tuned) = (bench("--threads 1 --simd off"), bench("--threads 2"));
         assert_eq!((&plain["final_hash"], number(&plain["mean_units"])), (&tuned["final_hash"], 600.0));

@@ -11,6 +11,7 @@ mod range;
 mod render;
 mod replay;
 mod resume;
+mod samples;
 mod script;
 mod skirmish;
 mod tab;

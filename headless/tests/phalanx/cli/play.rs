@@ -18,7 +18,7 @@ fn every_player_and_the_replay_without_bots_agree_on_every_turn() {
     let verified = desk.json("replay verify out/match.replay --hashlog again.hashlog --threads 3 --simd off");
     assert_eq!((&verified["final_hash"], &verified["turns"]), (&report["final_hash"], &json!(600)));
     let hashes = desk.hashes("again.hashlog");
-    assert!(hashes[599].starts_with(&format!("599 {} rng=", report["final_hash"].as_str().unwrap())));
+    assert!(hashes[599].starts_with(&format!("599 {} revision=", report["final_hash"].as_str().unwrap())));
     for (seat, player) in report["players"].as_array().unwrap().iter().enumerate() {
         assert!(desk.hashes(&format!("out/player-{seat}.hashlog")) == hashes);
         assert_eq!(player["commands_sent"], player["commands_run"]);

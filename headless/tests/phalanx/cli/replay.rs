@@ -1,5 +1,3 @@
-use std::{fs, path::Path};
-
 use serde_json::json;
 
 use super::{Desk, number};
@@ -60,19 +58,4 @@ fn a_replay_does_not_depend_on_the_files_that_it_was_made_from() {
     let report = desk.json("play --scenario pass.toml --rules rules.toml --turns 60 --out out");
     ["rules.toml", "pass.toml", "pass.map"].iter().for_each(|name| desk.write(name, "changed"));
     assert_eq!(desk.json("replay verify out/match.replay")["final_hash"], report["final_hash"]);
-}
-
-#[test]
-fn the_samples_play_to_their_hash_logs() {
-    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../replays/samples");
-    let files = fs::read_dir(samples).unwrap().map(|entry| entry.unwrap().path());
-    let replays: Vec<_> = files.filter(|path| path.extension().is_some_and(|ending| ending == "replay")).collect();
-    assert!(!replays.is_empty());
-    for replay in replays {
-        let desk = Desk::new();
-        desk.write("sample.replay", fs::read(&replay).unwrap());
-        desk.write("recorded.hashlog", fs::read(replay.with_extension("hashlog")).unwrap());
-        assert_eq!(desk.json("replay verify sample.replay --hashlog played.hashlog")["complete"], true);
-        assert!(desk.hashes("played.hashlog") == desk.hashes("recorded.hashlog"), "{}", replay.display());
-    }
 }

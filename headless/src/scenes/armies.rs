@@ -1,7 +1,7 @@
-//! The benchmark scenes. `phalanx bench` and the criterion benchmarks run the same ones.
+//! The scenes with large armies.
 
 use phalanx_engine::{
-    Forecast, MatchSetup, PlayerId, Rng, SetupError, Simulation, SimulationError, Turn, TurnNumber, Workers,
+    MatchSetup, PlayerId, Rng, SetupError, Turn, TurnNumber,
     math::Vec2,
     rts::{
         Army, Cell, Command, MAX_MAP_SIDE, MAX_UNITS, Map, Order, Point, RouteFinder, Rules, Selection, Setup, UnitId,
@@ -9,11 +9,7 @@ use phalanx_engine::{
     },
 };
 
-use crate::{
-    DirectMatch,
-    bots::{Briefing, Commander, Pilot},
-};
-
+const WARM_UP_TURNS: TurnNumber = 12;
 const GROUP_SIZE: u32 = 200;
 const TURNS_BETWEEN_ORDERS: u32 = 200;
 /// A march draws this many places, and sends each group to the first of them that is far away.
@@ -26,7 +22,7 @@ pub struct Scene {
 }
 
 enum Orders {
-    Melee { charges: Vec<(PlayerId, Command)> },
+    Once { turn: TurnNumber, commands: Vec<(PlayerId, Command)> },
     March { groups: Vec<Selection>, places: Vec<Cell>, far: i32, rng: Rng },
 }
 
@@ -48,7 +44,7 @@ impl Scene {
             (team, Command::new(select((0..units).filter(|unit| team_of(*unit) == team)), order))
         });
         let setup = MatchSetup::new::<World>(2, Setup::new(Map::open(side, side)?, rules, armies));
-        Ok(Self { setup, orders: Orders::Melee { charges: charges.into() } })
+        Ok(Self { setup, orders: Orders::Once { turn: 0, commands: charges.into() } })
     }
 
     /// One player's soldiers in groups of 200, all over a map. Every 200 turns, each group in its turn is sent to a
@@ -72,15 +68,25 @@ impl Scene {
         Ok(Self { setup: MatchSetup::new::<World>(1, Setup::new(map, Rules::built_in(), armies)), orders })
     }
 
+    /// The soldiers of the [march](Self::march), who are all sent to the middle of the map in the first measured turn.
+    pub fn converge(units: u32, map: Option<Map>) -> Result<Self, SetupError> {
+        let setup = Self::march(units, map)?.setup;
+        let map = &setup.game.map;
+        let middle = Cell::new(map.width() as i32 / 2, map.height() as i32 / 2);
+        let goal = RouteFinder::new(map).mainland_near(middle).unwrap_or(middle);
+        let command = Command::new(select(0..units), Order::Move(Point::near(goal.centre())));
+        Ok(Self { setup, orders: Orders::Once { turn: WARM_UP_TURNS, commands: vec![(PlayerId(0), command)] } })
+    }
+
     /// The match to start.
     pub fn setup(&self) -> &MatchSetup<Setup> {
         &self.setup
     }
 
-    /// The turns to run before measuring. After them every unit has its order.
+    /// The turns to run before measuring.
     pub fn warm_up_turns(&self) -> TurnNumber {
         match self.orders {
-            Orders::Melee { .. } => 5,
+            Orders::Once { .. } => WARM_UP_TURNS,
             Orders::March { .. } => TURNS_BETWEEN_ORDERS,
         }
     }
@@ -88,7 +94,8 @@ impl Scene {
     /// The commands of the next turn, given the state before it.
     pub fn turn(&mut self, number: TurnNumber, world: &World) -> Turn<Command> {
         let commands = match &mut self.orders {
-            Orders::Melee { charges } => std::mem::take(charges),
+            Orders::Once { turn, commands } if *turn == number => std::mem::take(commands),
+            Orders::Once { .. } => Vec::new(),
             Orders::March { groups, places, far, rng } => {
                 let first_due = |turn: u32| (turn * groups.len() as u32).div_ceil(TURNS_BETWEEN_ORDERS) as usize;
                 let turn = number % TURNS_BETWEEN_ORDERS;
@@ -106,93 +113,6 @@ impl Scene {
     }
 }
 
-/// The [melee](Scene::melee), predicted [`DEPTH`](Self::DEPTH) turns ahead, with an order in every turn that was not guessed.
-pub struct Rollback {
-    simulation: Simulation<World>,
-    forecast: Forecast<World>,
-}
-
-impl Rollback {
-    /// The turns that each step runs again.
-    pub const DEPTH: u32 = 8;
-
-    /// It is warmed up, and its forecast is full.
-    pub fn start(units: u32, workers: &Workers) -> Result<Self, SimulationError> {
-        let mut scene = Scene::melee(units)?;
-        let mut simulation = Simulation::start(scene.setup(), workers)?;
-        for number in 0..scene.warm_up_turns() {
-            simulation.step(&scene.turn(number, simulation.state()))?;
-        }
-        let mut this = Self { simulation, forecast: Forecast::default() };
-        this.predict(Self::DEPTH).map(|()| this)
-    }
-
-    fn predict(&mut self, depth: u32) -> Result<(), SimulationError> {
-        let guesses: Vec<_> = (self.simulation.next_turn()..).take(depth as usize).map(Turn::empty).collect();
-        self.forecast.predict(&mut self.simulation, &guesses)
-    }
-
-    /// Disproves the oldest guess, and runs all the predicted turns again, with their snapshots, their events and the hash
-    /// of the confirmed one. Then the prediction is a turn short, until [`refill`](Self::refill).
-    pub fn step(&mut self) -> Result<(), SimulationError> {
-        let order = Command::new(select([0].into_iter()), Order::Hold);
-        let turn = Turn::new(self.simulation.next_turn(), vec![(PlayerId(0), order)]);
-        self.forecast.clear_events();
-        self.forecast.confirm(&mut self.simulation, &turn)?;
-        self.predict(Self::DEPTH - 1)
-    }
-
-    /// Predicts the next turn.
-    pub fn refill(&mut self) -> Result<(), SimulationError> {
-        self.predict(Self::DEPTH)
-    }
-
-    /// The confirmed match.
-    pub fn simulation(&self) -> &Simulation<World> {
-        &self.simulation
-    }
-}
-
-/// `rush` against `boom` in a skirmish, match after match, with the seeds 0, 1, 2 and so on.
-pub struct Duel {
-    setup: MatchSetup<Setup>,
-    workers: Workers,
-    game: DirectMatch,
-    pilots: [Pilot<Commander>; 2],
-}
-
-impl Duel {
-    /// Without a map, one of 64 x 64 cells is generated.
-    pub fn start(map: Option<Map>, workers: &Workers) -> Result<Self, SimulationError> {
-        let map = map.map_or_else(|| Map::generate(64, 0), Ok)?;
-        let mut setup = MatchSetup::new::<World>(2, Setup::skirmish(map, Rules::built_in(), 2)?);
-        setup.terms.turn_limit = 24_000;
-        Self::of(setup, workers)
-    }
-
-    fn of(setup: MatchSetup<Setup>, workers: &Workers) -> Result<Self, SimulationError> {
-        let pilots = [(0, Commander::rush as fn(&Briefing) -> Commander), (1, Commander::boom)].map(|(seat, make)| {
-            let briefing = Briefing::new(&setup, PlayerId(seat));
-            Pilot::new(make(&briefing), briefing)
-        });
-        Ok(Self { game: DirectMatch::start(&setup, workers)?, setup, workers: workers.clone(), pilots })
-    }
-
-    /// Lets the bots act and runs a turn. If the match is over, it starts the next first.
-    pub fn step(&mut self) -> Result<(), SimulationError> {
-        if self.game.is_over() {
-            self.setup.seed += 1;
-            *self = Self::of(self.setup.clone(), &self.workers)?;
-        }
-        self.game.play_turn(&mut self.pilots).map(drop)
-    }
-
-    /// The present match.
-    pub fn simulation(&self) -> &Simulation<World> {
-        self.game.simulation()
-    }
-}
-
 fn check_count(units: u32, least: u32) -> Result<(), SetupError> {
     if (least..=MAX_UNITS).contains(&units) {
         return Ok(());
@@ -200,6 +120,6 @@ fn check_count(units: u32, least: u32) -> Result<(), SetupError> {
     Err(SetupError::new(format!("this scene needs from {least} to {MAX_UNITS} units, not {units}")))
 }
 
-fn select(ids: impl Iterator<Item = u32>) -> Selection {
+pub(super) fn select(ids: impl Iterator<Item = u32>) -> Selection {
     Selection::new(ids.map(UnitId)).expect("the number of units was checked")
 }

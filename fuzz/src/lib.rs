@@ -1,0 +1,33 @@
+//! What the fuzzer runs. No input may cause a panic, an overflow or a hang, and what a parser accepts must then be usable.
+
+mod binary;
+mod fixtures;
+mod network;
+mod text;
+
+/// A parser or a decoder, and what uses its result.
+pub struct Target {
+    /// What `fuzz/run` calls it.
+    pub name: &'static str,
+    /// Returns whether the input was accepted.
+    pub run: fn(&[u8]) -> bool,
+    /// Inputs that are.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+}
+
+/// All of them.
+pub const TARGETS: [Target; 13] = [
+    Target { name: "map", run: text::map, seeds: text::map_seeds },
+    Target { name: "rules", run: text::rules, seeds: text::rules_seeds },
+    Target { name: "scenario", run: text::scenario, seeds: text::scenario_seeds },
+    Target { name: "script", run: text::script, seeds: text::script_seeds },
+    Target { name: "words", run: text::words, seeds: text::words_seeds },
+    Target { name: "bot", run: text::bot, seeds: text::bot_seeds },
+    Target { name: "hash_logs", run: text::hash_logs, seeds: text::hash_logs_seeds },
+    Target { name: "setup", run: binary::setup, seeds: binary::setup_seeds },
+    Target { name: "commands", run: binary::commands, seeds: binary::commands_seeds },
+    Target { name: "snapshot", run: binary::snapshot, seeds: binary::snapshot_seeds },
+    Target { name: "replay", run: binary::replay, seeds: binary::replay_seeds },
+    Target { name: "report", run: binary::report, seeds: binary::report_seeds },
+    Target { name: "network", run: network::network, seeds: network::network_seeds },
+];

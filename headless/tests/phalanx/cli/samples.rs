@@ -1,0 +1,88 @@
+//! The files of release 0.1.0. If one of these tests fails, mend the code: users hold files like them.
+
+use std::{collections::BTreeSet, fs, path::Path};
+
+use phalanx::{
+    engine::{Simulation, Workers, rts::World, state},
+    replays::Reader,
+};
+
+use super::Desk;
+
+const REPLAYS: [&str; 6] = ["chaos", "crowd", "desync", "duel", "orders", "range"];
+const OTHERS: [&str; 5] = ["desync.desync", "duel.snapshot", "orders.jsonl", "orders.rules.toml", "orders.toml"];
+
+fn files() -> impl Iterator<Item = (String, Vec<u8>)> {
+    let recordings =
+        REPLAYS.into_iter().flat_map(|name| ["replay", "hashlog"].map(|ending| format!("{name}.{ending}")));
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../replays/samples");
+    recordings.chain(OTHERS.map(String::from)).map(move |name| (name.clone(), fs::read(folder.join(name)).unwrap()))
+}
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    files().for_each(|(name, bytes)| desk.write(&name, bytes));
+    desk
+}
+
+#[test]
+fn the_samples_are_as_they_were_released() {
+    assert_eq!(state::hash(&files().collect::<Vec<_>>()).unwrap().to_string(), "FROZEN");
+}
+
+#[test]
+fn the_replays_play_to_their_hash_logs() {
+    let desk = desk();
+    for name in REPLAYS {
+        assert_eq!(desk.json(&format!("replay verify {name}.replay --hashlog played.hashlog"))["complete"], true);
+        // That log is of the player who went wrong.
+        assert_eq!(
+            desk.hashes("played.hashlog") == desk.hashes(&format!("{name}.hashlog")),
+            name != "desync",
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn the_snapshot_plays_on_to_the_replays_last_hash() {
+    let desk = desk();
+    let replay = desk.read("duel.replay");
+    let mut reader = Reader::open(&replay[..]).unwrap();
+    let mut simulation = Simulation::<World>::start(&reader.setup::<World>().unwrap(), &Workers::single()).unwrap();
+    simulation.restore(&desk.read("duel.snapshot")).unwrap();
+    let turns = std::iter::from_fn(|| reader.next_stretch().unwrap()).flat_map(|stretch| stretch.turns);
+    let last = turns.skip(150).map(|turn| simulation.step(&turn).unwrap()).last();
+    assert_eq!(last.unwrap(), reader.summary().final_hash.unwrap());
+}
+
+#[test]
+fn the_desync_report_and_its_log_name_the_field() {
+    let found = desk().exits(1, "bisect desync.desync desync.hashlog --replay desync.replay --json").json();
+    assert_eq!(
+        (&found["turn"], &found["field_count"], &found["fields"][0]["path"]),
+        (&30.into(), &1.into(), &"units.hp[7]".into())
+    );
+}
+
+#[test]
+fn the_text_files_give_the_match_that_they_gave_and_it_has_every_order() {
+    let desk = desk();
+    let played = desk.run("play --scenario orders.toml --script orders.jsonl --rate 10 --turns 150 --out out");
+    assert!(played.status == 0 && !played.stderr.contains("refused"), "{}", played.stderr);
+    let [then, now] = ["orders.replay", "out/match.replay"].map(|name| {
+        let game = Reader::open(&desk.read(name)[..]).unwrap().setup::<World>().unwrap().game;
+        ((game.rules, game.armies, game.teams), desk.json(&format!("replay dump {name}")))
+    });
+    assert_eq!(then, now);
+
+    desk.write("wrong.jsonl", r#"{"turn": 0, "player": 0, "order": "dance"}"#);
+    let message = desk.exits(2, "play --script wrong.jsonl").stderr.replace(" or ", ", ");
+    let known: BTreeSet<&str> = message.trim().rsplit_once("expected ").unwrap().1.split(", ").collect();
+    let used = then.1.as_array().unwrap().iter().map(|line| line["order"].as_str().unwrap());
+    assert_eq!(
+        used.filter(|order| *order != "allowance").collect::<BTreeSet<_>>(),
+        known,
+        "a new order needs a new sample"
+    );
+}
