@@ -25,4 +25,6 @@ fn sow() {
     }
 }
 
-libfuzzer_sys::fuzz_target!(init: sow(), |bytes: &[u8]| _ = (chosen().run)(bytes));
+libfuzzer_sys::fuzz_target!(init: sow(), |bytes: &[u8]| {
+    (chosen().run)(bytes);
+});

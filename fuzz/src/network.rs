@@ -66,7 +66,7 @@ pub fn network(bytes: &[u8]) -> bool {
         let now = FRAME * frame as u32;
         if frame == SPECTATOR_JOINS {
             peers.extend(join(&mut relay, Role::Spectator, 0, now));
-            _ = peers[0].1.client().chat("hello");
+            _ = peers[0].1.client().chat(now, "hello");
         }
         // A session whose setup was damaged may refuse to go on.
         peers.retain_mut(|(id, session)| {
