@@ -1,4 +1,4 @@
-//! The coarse half of a route: A* over regions, from the goal to every start at once.
+//! The coarse half of a route: A* over regions, from the goal to every start at once. It knows a region by its rank.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
@@ -102,70 +102,70 @@ impl CorridorSearch {
         if self.nodes.len() < layer.region_count() {
             self.nodes.resize(layer.region_count(), UNSEEN);
         }
-        for start in starts.filter_map(|cell| layer.region_of(cell)) {
-            if !std::mem::replace(&mut self.nodes[layer.rank(start)].is_start, true) {
+        for start in starts.filter_map(|cell| layer.rank_at(cell)) {
+            if !std::mem::replace(&mut self.nodes[start as usize].is_start, true) {
                 self.touched.push(start);
             }
         }
         let start_count = self.touched.len();
         let mut sectors = Vec::new();
-        if let Some(goal_region) = layer.region_of(goal) {
+        if let Some(goal_region) = layer.rank_at(goal) {
             self.search(layer, goal, goal_region);
             self.trace(layer, start_count, &mut sectors);
             standing_room(layer, goal, room, &mut sectors);
         }
         sectors.sort_unstable();
         sectors.dedup();
-        let starts = self.touched[..start_count].iter().map(|start| (self.nodes[layer.rank(*start)].cost, *start));
+        let starts = self.touched[..start_count].iter().map(|start| (self.nodes[*start as usize].cost, *start));
         let waypoint = starts.clone().min().and_then(|(cost, nearest)| self.waypoint(layer, nearest, cost));
         let (costs, steps) = (starts.map(|(cost, _)| cost).collect(), self.touched.len() as u32);
-        self.touched.drain(..).for_each(|region| self.nodes[layer.rank(region)] = UNSEEN);
+        self.touched.drain(..).for_each(|region| self.nodes[region as usize] = UNSEEN);
         self.open.clear();
         Found { route: Route { goal, room, is_leg: false, sectors: sectors.into() }, steps, costs, waypoint }
     }
 
     fn waypoint(&self, layer: &Layer, mut region: u32, cost: u32) -> Option<(Cell, u32)> {
-        let node = |region: u32| self.nodes[layer.rank(region)];
+        let node = |region: u32| self.nodes[region as usize];
         if cost < (LEG_LENGTH + LEG_OVERLAP) * CELL_COST || node(region).progress != Progress::OnPath {
             return None;
         }
         while node(region).cost > cost - LEG_LENGTH * CELL_COST {
             region = node(region).towards_goal;
         }
-        Some((layer.centre(region), node(region).cost))
+        Some((layer.graph().centre(region), node(region).cost))
     }
 
     fn search(&mut self, layer: &Layer, goal: Cell, goal_region: u32) {
-        let place = |region: u32| if region == goal_region { goal } else { layer.centre(region) };
+        let place = |region: u32| if region == goal_region { goal } else { layer.graph().centre(region) };
         let starts = self.touched.iter().map(|region| place(*region));
         let low = starts.clone().reduce(|a, b| Cell::new(a.x.min(b.x), a.y.min(b.y))).unwrap_or(goal);
         let high = starts.reduce(|a, b| Cell::new(a.x.max(b.x), a.y.max(b.y))).unwrap_or(goal);
         let estimate = |at: Cell| octile(at.x - at.x.clamp(low.x, high.x), at.y - at.y.clamp(low.y, high.y));
 
         let mut starts_left = self.touched.len();
-        self.reach(layer, goal_region, goal_region, 0, 0);
+        self.reach(goal_region, goal_region, 0, 0);
         while starts_left > 0
             && let Some(Reverse(entry)) = self.open.pop()
         {
             let region = entry as u32;
-            let node = &mut self.nodes[layer.rank(region)];
+            let node = &mut self.nodes[region as usize];
             if std::mem::replace(&mut node.progress, Progress::Closed) == Progress::Closed {
                 continue;
             }
             starts_left -= usize::from(node.is_start);
             let (cost, here) = (node.cost, place(region));
-            for &next in layer.neighbours(region) {
+            for &next in layer.graph().neighbours(region) {
                 let there = place(next);
                 let cost = cost + octile(there.x - here.x, there.y - here.y);
-                if cost < self.nodes[layer.rank(next)].cost {
-                    self.reach(layer, next, region, cost, estimate(there));
+                if cost < self.nodes[next as usize].cost {
+                    self.reach(next, region, cost, estimate(there));
                 }
             }
         }
     }
 
-    fn reach(&mut self, layer: &Layer, region: u32, from: u32, cost: u32, estimate: u32) {
-        let node = &mut self.nodes[layer.rank(region)];
+    fn reach(&mut self, region: u32, from: u32, cost: u32, estimate: u32) {
+        let node = &mut self.nodes[region as usize];
         if node.progress == Progress::Unseen && !node.is_start {
             self.touched.push(region);
         }
@@ -177,17 +177,19 @@ impl CorridorSearch {
     fn trace(&mut self, layer: &Layer, start_count: usize, sectors: &mut Vec<u16>) {
         for &start in &self.touched[..start_count] {
             let mut region = start;
-            while self.nodes[layer.rank(region)].progress == Progress::Closed {
-                self.nodes[layer.rank(region)].progress = Progress::OnPath;
-                sectors.extend(layer.neighbours(region).iter().chain([&region]).map(|near| sector_index(layer, *near)));
-                region = self.nodes[layer.rank(region)].towards_goal;
+            while self.nodes[region as usize].progress == Progress::Closed {
+                self.nodes[region as usize].progress = Progress::OnPath;
+                sectors.extend(
+                    layer.graph().neighbours(region).iter().chain([&region]).map(|near| sector_index(layer, *near)),
+                );
+                region = self.nodes[region as usize].towards_goal;
             }
         }
     }
 }
 
 fn sector_index(layer: &Layer, region: u32) -> u16 {
-    layer.sector_index(sector_of(layer.centre(region)))
+    layer.sector_index(sector_of(layer.graph().centre(region)))
 }
 
 /// Lists the sectors around the goal that a group of this size spreads over.

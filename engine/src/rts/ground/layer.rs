@@ -1,6 +1,6 @@
 //! The map as one size class sees it: sectors of 16 x 16 cells, the connected regions in each, and islands of regions.
 
-use super::Footprint;
+use super::{Footprint, graph::Graph};
 use crate::{
     math::{Fx, Vec2},
     rts::Cell,
@@ -56,6 +56,7 @@ pub(in crate::rts) struct Layer {
     sectors: Vec<Sector>,
     /// How many regions the sectors before each one have.
     first_rank: Vec<u32>,
+    graph: Graph,
     /// Each region's island, by rank.
     island_by_rank: Vec<u32>,
     /// The regions, island by island, and where each island ends.
@@ -78,6 +79,7 @@ impl Layer {
             labels: vec![[0; SECTOR_CELLS]; count],
             sectors: vec![Sector::default(); count],
             first_rank: Vec::new(),
+            graph: Graph::default(),
             island_by_rank: Vec::new(),
             members: Vec::new(),
             island_ends: Vec::new(),
@@ -202,7 +204,9 @@ impl Layer {
         let (mut ends, mut sizes) = (Vec::new(), Vec::new());
         let ids =
             |(index, sector): (u32, &Sector)| index << LABEL_BITS..(index << LABEL_BITS) + sector.regions.len() as u32;
+        let mut graph = Graph::default();
         for seed in (0..).zip(&self.sectors).flat_map(ids) {
+            graph.push(self.centre(seed), self.neighbours(seed).iter().map(|next| self.rank(*next) as u32));
             if islands[self.rank(seed)] != u32::MAX {
                 continue;
             }
@@ -220,6 +224,7 @@ impl Layer {
             ends.push(members.len() as u32);
             sizes.push(cells);
         }
+        self.graph = graph;
         (self.island_by_rank, self.members, self.island_ends, self.island_cells) = (islands, members, ends, sizes);
     }
 
@@ -233,6 +238,16 @@ impl Layer {
         Cell::new(i32::from(index) % self.sectors_across, i32::from(index) / self.sectors_across)
     }
 
+    pub(super) fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// `cell` must be in a sector of the map.
+    #[inline]
+    pub(super) fn rank_at(&self, cell: Cell) -> Option<u32> {
+        self.region_of(cell).map(|region| self.rank(region) as u32)
+    }
+
     pub(super) fn labels(&self) -> &[[u8; SECTOR_CELLS]] {
         &self.labels
     }
@@ -244,17 +259,17 @@ impl Layer {
 
     /// A region's place among all regions, for indexing a list.
     #[inline]
-    pub(super) fn rank(&self, region: u32) -> usize {
+    fn rank(&self, region: u32) -> usize {
         self.first_rank[sector_of_region(region)] as usize + usize::from(region as u8)
     }
 
     #[inline]
-    pub(super) fn centre(&self, region: u32) -> Cell {
+    fn centre(&self, region: u32) -> Cell {
         self.region(region).centre
     }
 
     #[inline]
-    pub(super) fn neighbours(&self, region: u32) -> &[u32] {
+    fn neighbours(&self, region: u32) -> &[u32] {
         let (sector, number) = (&self.sectors[sector_of_region(region)], usize::from(region as u8));
         let start = number.checked_sub(1).map_or(0, |previous| sector.regions[previous].links_end);
         &sector.links[start as usize..sector.regions[number].links_end as usize]
@@ -262,7 +277,7 @@ impl Layer {
 
     /// `cell` must be in a sector of the map.
     #[inline]
-    pub fn region_of(&self, cell: Cell) -> Option<u32> {
+    fn region_of(&self, cell: Cell) -> Option<u32> {
         let sector = self.sector_index(sector_of(cell));
         let label = self.labels[usize::from(sector)][within_sector(cell)].checked_sub(1)?;
         Some(u32::from(sector) << LABEL_BITS | u32::from(label))

@@ -5,9 +5,11 @@
 //! field](field) then gives every cell of that corridor a direction, so a route costs what it covers.
 
 mod body;
+mod clearance;
 mod corridor;
 mod field;
 mod footprint;
+mod graph;
 mod layer;
 mod route_finder;
 mod terrain;

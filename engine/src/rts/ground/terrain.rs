@@ -1,10 +1,13 @@
-//! Walls: how far each cell is from one, and how a body moves along them.
+//! Walls, and how a body moves along them.
 
 #![expect(clippy::disallowed_types, reason = "a `OnceLock` here holds a cache, which any thread fills alike")]
 
 use std::sync::OnceLock;
 
-use super::{Body, Footprint, Layer, SizeClass};
+use super::{
+    Body, Footprint, Layer, SizeClass,
+    clearance::{Clearance, MAX_CLEARANCE},
+};
 use crate::{
     math::{Fx, Vec2},
     rts::{Cell, Map},
@@ -12,8 +15,6 @@ use crate::{
 
 /// A line that needs more probes than this counts as blocked, which bounds the cost of looking along it.
 const MAX_PROBES: usize = 192;
-/// Clearance is counted no farther than this, so a building changes it only nearby.
-const MAX_CLEARANCE: u8 = 16;
 
 /// The map with its buildings and deposits. It is the same however it came by them.
 #[derive(Clone)]
@@ -21,8 +22,7 @@ pub(in crate::rts) struct Terrain {
     map: Map,
     width: i32,
     height: i32,
-    /// Each cell's distance to the nearest wall in king's moves. A border of wall surrounds the map.
-    clearance: Vec<u8>,
+    clearance: Clearance,
     /// Each is made when it is first needed.
     layers: [OnceLock<Layer>; SizeClass::COUNT],
     /// Ascending.
@@ -32,13 +32,11 @@ pub(in crate::rts) struct Terrain {
 impl Terrain {
     pub fn new(map: &Map) -> Self {
         let (width, height) = (map.width() as i32, map.height() as i32);
-        let clearance = vec![0; ((width + 2) * (height + 2)) as usize];
-        let mut terrain =
-            Self { map: map.clone(), width, height, clearance, layers: Default::default(), obstacles: Vec::new() };
+        let mut clearance = Clearance::new(width, height);
         let all = (0..height).flat_map(|y| (0..width).map(move |x| Cell::new(x, y)));
-        all.for_each(|cell| terrain.set_open(cell, map.is_walkable(cell)));
-        terrain.measure_clearance(Cell::new(0, 0), Cell::new(width, height));
-        terrain
+        all.for_each(|cell| clearance.set_open(cell, map.is_walkable(cell)));
+        clearance.measure_all();
+        Self { map: map.clone(), width, height, clearance, layers: Default::default(), obstacles: Vec::new() }
     }
 
     /// The ground without buildings and deposits.
@@ -59,17 +57,19 @@ impl Terrain {
         };
         let (gone, new) = (missing(&wanted, &self.obstacles), missing(&self.obstacles, &wanted));
         let changed = [&gone[..], &new].concat();
-        gone.iter().flat_map(|square| square.cells()).for_each(|cell| self.set_open(cell, self.map.is_walkable(cell)));
+        gone.iter()
+            .flat_map(|square| square.cells())
+            .for_each(|cell| self.clearance.set_open(cell, self.map.is_walkable(cell)));
         // A square that has gone may have shared cells with one that stays.
         let to_block = if gone.is_empty() { &new } else { &wanted };
-        to_block.iter().flat_map(|square| square.cells()).for_each(|cell| self.set_open(cell, false));
+        to_block.iter().flat_map(|square| square.cells()).for_each(|cell| self.clearance.set_open(cell, false));
         self.obstacles = wanted;
 
-        if changed.len() * (2 * usize::from(MAX_CLEARANCE)).pow(2) > self.clearance.len() {
-            self.measure_clearance(Cell::new(0, 0), Cell::new(self.width, self.height));
+        if changed.len() * (2 * usize::from(MAX_CLEARANCE)).pow(2) > (self.width * self.height) as usize {
+            self.clearance.measure_all();
         } else {
             let windows = changed.iter().map(|square| square.grown(MAX_CLEARANCE));
-            windows.for_each(|window| self.measure_clearance(window.corner(), window.last()));
+            windows.for_each(|window| self.clearance.measure(window.corner(), window.last()));
         }
         let mut layers = std::mem::take(&mut self.layers);
         for (class, layer) in (0..).map(SizeClass).zip(&mut layers) {
@@ -79,34 +79,6 @@ impl Terrain {
         }
         self.layers = layers;
         changed
-    }
-
-    #[inline]
-    fn set_open(&mut self, cell: Cell, is_open: bool) {
-        if self.contains(cell) {
-            self.clearance[((cell.y + 1) * (self.width + 2) + cell.x + 1) as usize] = is_open.into();
-        }
-    }
-
-    /// Two passes, from opposite corners, give exact distances in king's moves. Cells outside the window must be right.
-    fn measure_clearance(&mut self, first: Cell, last: Cell) {
-        let span =
-            |low: i32, high: i32, side: i32| low.clamp(0, side) as usize + 1..(high + 1).clamp(0, side) as usize + 1;
-        let (columns, rows) = (span(first.x, last.x, self.width), span(first.y, last.y, self.height));
-        let stride = self.width as usize + 2;
-        let nearest = |beside: u8, row: &[u8], x: usize| beside.min(row[x - 1]).min(row[x]).min(row[x + 1]) + 1;
-        for y in rows.clone() {
-            let (above, row) = self.clearance[(y - 1) * stride..].split_at_mut(stride);
-            for x in columns.clone() {
-                row[x] = if row[x] == 0 { 0 } else { nearest(row[x - 1], above, x).min(MAX_CLEARANCE) };
-            }
-        }
-        for y in rows.rev() {
-            let (row, below) = self.clearance[y * stride..].split_at_mut(stride);
-            for x in columns.clone().rev() {
-                row[x] = row[x].min(nearest(row[x + 1], below, x));
-            }
-        }
     }
 
     pub fn size(&self) -> (i32, i32) {
@@ -123,16 +95,10 @@ impl Terrain {
         Vec2::new(inside(point.x, self.width), inside(point.y, self.height))
     }
 
-    /// `cell` must be on the map or beside it.
-    #[inline]
-    fn clearance(&self, cell: Cell) -> u8 {
-        self.clearance[((cell.y + 1) * (self.width + 2) + cell.x + 1) as usize]
-    }
-
     /// Whether a unit of this class can have its centre in `cell`, which must be on the map or beside it.
     #[inline]
     pub fn fits(&self, cell: Cell, class: SizeClass) -> bool {
-        self.clearance(cell) > class.0
+        self.clearance.at(cell) > class.0
     }
 
     /// Like [`fits`](Self::fits), for any cell.
@@ -142,10 +108,10 @@ impl Terrain {
     }
 
     /// Moves a body by less than a cell along each axis, and returns where it ends up.
-    #[inline]
+    #[inline(always)]
     pub fn slide(&self, from: Vec2, by: Vec2, body: Body) -> Vec2 {
         let wanted = from + by;
-        if self.clearance(Cell::of(wanted)) > body.class.0 + 1 {
+        if self.clearance.at(Cell::of(wanted)) > body.class.0 + 1 {
             return wanted;
         }
         self.slide_near_walls(from, wanted, body)
@@ -190,7 +156,7 @@ impl Terrain {
     #[inline]
     pub fn away_from_walls(&self, centre: Vec2, body: Body) -> Vec2 {
         let cell = Cell::of(centre);
-        if self.clearance(cell) > body.class.0 + 1 {
+        if self.clearance.at(cell) > body.class.0 + 1 {
             return Vec2::ZERO;
         }
         let inset = centre - cell.centre();
@@ -211,7 +177,7 @@ impl Terrain {
         let slope = line / length;
         let (mut cell, mut covered) = (Cell::of(from), Fx::ZERO);
         for _ in 0..MAX_PROBES {
-            let free_rings = i32::from(self.clearance(cell)) - i32::from(class.0) - 1;
+            let free_rings = i32::from(self.clearance.at(cell)) - i32::from(class.0) - 1;
             covered += Fx::from_int(free_rings).max(Fx::HALF);
             let next = Cell::of(if covered >= length { to } else { from + slope * covered });
             let corners = [next, Cell::new(cell.x, next.y), Cell::new(next.x, cell.y)];
@@ -246,7 +212,7 @@ mod tests {
                 }
                 let mut fresh = Terrain::new(&map);
                 fresh.set_obstacles(squares.clone());
-                fresh.measure_clearance(Cell::new(0, 0), Cell::new(fresh.width, fresh.height));
+                fresh.clearance.measure_all();
                 changing.set_obstacles(squares.clone());
                 assert!(changing.clearance == fresh.clearance, "{squares:?}");
                 assert!(classes.iter().all(|class| changing.layer(*class) == fresh.layer(*class)), "{squares:?}");

@@ -190,7 +190,7 @@ impl<'a> Legs<'a> {
         Rng::stream(self.scene.salt, self.slot as u64).next_u64()
     }
 
-    #[inline]
+    #[inline(always)]
     fn slide(&mut self, by: Vec2) {
         self.position = self.scene.terrain.slide(self.position, by, self.stats.body);
     }
