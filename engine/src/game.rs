@@ -17,7 +17,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync {
     type Setup: Serialize + DeserializeOwned;
     /// Caches and scratch space. A cold context must give the same results as a warm one.
     type Context;
-    /// What a player can ask for. Any value can arrive from any player, so `step` checks it.
+    /// What a player can ask for. Any value can arrive from any player, so `step` checks it. Make it an enum from the
+    /// start: a new variant at its end is the only change that old replays allow.
     type Command: Clone + Serialize + DeserializeOwned;
     /// What happened, for sound and pictures. The simulation never reads it.
     type Event: Clone;

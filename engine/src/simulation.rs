@@ -260,7 +260,7 @@ impl<G: Game> Simulation<G> {
             return refuse(format!("it has format {format}, and this build reads format {SNAPSHOT_FORMAT}"));
         }
         let (header, body) =
-            postcard::take_from_bytes::<SnapshotHeader>(snapshot).map_err(|error| malformed(error.into()))?;
+            postcard::take_from_bytes::<SnapshotHeader>(snapshot).map_err(|_| malformed(DecodeError::Malformed))?;
         if header.id != self.id {
             return refuse(format!("it is of match {}, and this is match {}", header.id, self.id));
         }

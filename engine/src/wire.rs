@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub enum DecodeError {
     /// The bytes do not have the type's layout, or hold a value that it refuses.
     #[error("the data is cut short or holds an invalid value")]
-    Malformed(#[from] postcard::Error),
+    Malformed,
     /// The value ended before the bytes did.
     #[error("{0} bytes are left over after the data")]
     Trailing(usize),
@@ -18,7 +18,7 @@ pub enum DecodeError {
 
 /// Reads a value that must fill `bytes` exactly. Postcard's own `from_bytes` ignores what is left over.
 pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, DecodeError> {
-    match postcard::take_from_bytes(bytes)? {
+    match postcard::take_from_bytes(bytes).map_err(|_| DecodeError::Malformed)? {
         (value, []) => Ok(value),
         (_, rest) => Err(DecodeError::Trailing(rest.len())),
     }

@@ -1,6 +1,6 @@
 use std::sync::{Arc, atomic::Ordering};
 
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// The most threads that one simulation uses.
 pub const MAX_THREADS: usize = 256;
@@ -37,7 +37,7 @@ pub enum WorkersError {
     Count(usize),
     /// The operating system refused a thread.
     #[error("cannot start the threads: {0}")]
-    Spawn(ThreadPoolBuildError),
+    Spawn(String),
 }
 
 impl Workers {
@@ -47,7 +47,7 @@ impl Workers {
             1 => None,
             2..=MAX_THREADS => {
                 let pool = ThreadPoolBuilder::new().num_threads(threads - 1).thread_name(|n| format!("phalanx-{n}"));
-                Some(Arc::new(pool.build().map_err(WorkersError::Spawn)?))
+                Some(Arc::new(pool.build().map_err(|error| WorkersError::Spawn(error.to_string()))?))
             }
             _ => return Err(WorkersError::Count(threads)),
         };

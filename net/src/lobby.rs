@@ -21,6 +21,7 @@ impl fmt::Debug for SeatToken {
 
 /// What a client joins as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Role {
     /// Takes the seat that has this token, or else a free one.
     Player(SeatToken),

@@ -158,6 +158,11 @@ impl<R: Read> LogReader<R> {
         loop {
             let (start, rest) = (self.cursor, &self.buffer[self.cursor..self.filled]);
             let length = memchr(b'\n', &rest[searched..]).map(|more| searched + more);
+            let line = &rest[..length.unwrap_or(rest.len())];
+            if line.strip_suffix(b"\r").unwrap_or(line).len() > MAX_LINE_BYTES {
+                let cause = format!("a line can have at most {MAX_LINE_BYTES} bytes, and must end with LF or CRLF");
+                return Err(self.refuse(&cause));
+            }
             // It reads on a little, to know whether this line is the last.
             if let Some(length) = length.filter(|length| self.is_at_end || rest.len() - length > LOOKAHEAD_BYTES) {
                 self.cursor += length + 1;
@@ -169,10 +174,6 @@ impl<R: Read> LogReader<R> {
                 }
                 self.cursor = self.filled;
                 return Ok((!rest.is_empty()).then_some((start..self.filled, false)));
-            }
-            if length.is_none() && rest.len() > MAX_LINE_BYTES {
-                return Err(self
-                    .refuse(&format!("a line can have at most {MAX_LINE_BYTES} bytes, and must end with LF or CRLF")));
             }
             searched = length.unwrap_or(rest.len());
             self.refill()?;

@@ -4,11 +4,15 @@ use std::{fmt, marker::PhantomData};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+/// The name by which the traversal knows that nothing more may follow.
+pub(super) const ABSENT: &str = "phalanx:absent";
+
 /// A field that the game's earlier revisions do not have. While it is `None` it leaves no trace in a hash, a snapshot or a
 /// match id, so what those revisions have stored still opens.
 ///
 /// Only other `Added` fields may follow it, to the very end of the state or the setup: the end of the bytes is what says
-/// that it is absent. Those that are `None` must come last. `docs/compatibility.md` has the whole method.
+/// that it is absent. So a state or a setup with any value after a `None` is refused. It has no place in a command.
+/// `docs/compatibility.md` has the whole method.
 ///
 /// ```
 /// use phalanx_engine::state::{self, Added};
@@ -35,7 +39,8 @@ impl<T: Serialize> Serialize for Added<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
             Some(value) => serializer.serialize_some(value),
-            None => serializer.serialize_unit(),
+            None if serializer.is_human_readable() => serializer.serialize_none(),
+            None => serializer.serialize_unit_struct(ABSENT),
         }
     }
 }

@@ -9,6 +9,7 @@ use serde::{
 
 use super::{
     StateError,
+    added::ABSENT,
     leaf::{FormatName, Leaf, Path, Step},
 };
 
@@ -26,7 +27,7 @@ pub(super) fn walk(state: &impl Serialize, sink: &mut impl Sink) -> Result<(), S
     let path = &mut Vec::new();
     sink.begin_section();
     // An error leaves the path as it stood, which is where the trouble is.
-    let result = state.serialize(&mut Walker { path, sink, depth: 0, field_depth: 0, format: None });
+    let result = state.serialize(&mut Walker { path, sink, depth: 0, field_depth: 0, format: None, has_ended: false });
     result.map_err(|Refusal(cause)| StateError { path: Path(path).to_string(), cause })
 }
 
@@ -40,6 +41,15 @@ impl ser::Error for Refusal {
     }
 }
 
+impl Refusal {
+    #[cold]
+    fn after_the_end() -> Self {
+        Self::custom(
+            "follows an `Added` that is `None`, and could not be read back: put `Added` fields at the very end",
+        )
+    }
+}
+
 type Walked = Result<(), Refusal>;
 
 struct Walker<'a, S> {
@@ -50,11 +60,16 @@ struct Walker<'a, S> {
     /// How many steps at the start of the path are struct fields.
     field_depth: usize,
     format: FormatName,
+    /// An [`Added`](super::Added) was absent, which only the end of the bytes can say.
+    has_ended: bool,
 }
 
 impl<'a, S: Sink> Walker<'a, S> {
     #[inline(always)]
     fn leaf(&mut self, leaf: Leaf<'_>) -> Walked {
+        if self.has_ended {
+            return Err(Refusal::after_the_end());
+        }
         self.sink.leaf(Path(self.path), leaf);
         Ok(())
     }
@@ -185,7 +200,8 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
         Ok(())
     }
 
-    fn serialize_unit_struct(self, _: &'static str) -> Walked {
+    fn serialize_unit_struct(self, name: &'static str) -> Walked {
+        self.has_ended |= name == ABSENT;
         Ok(())
     }
 

@@ -86,7 +86,7 @@ proptest! {
 #[test]
 fn columns_are_little_endian_and_whole() {
     assert_eq!(encode(&Column::from(vec![0x0102u16, 3])).unwrap(), [4, 2, 1, 3, 0]);
-    assert!(matches!(wire::decode::<Column<u16>>(&[3, 2, 1, 3]), Err(DecodeError::Malformed(_))));
+    assert_eq!(wire::decode::<Column<u16>>(&[3, 2, 1, 3]), Err(DecodeError::Malformed));
     assert_eq!(wire::decode::<Column<u16>>(&[2, 2, 1, 3]), Err(DecodeError::Trailing(1)));
 }
 

@@ -16,10 +16,15 @@ pub struct Coins {
     runners: Vec<Runner>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Order {
+    Run(Vec2),
+}
+
 impl Game for Coins {
     type Setup = (); // a map or rules, fixed for the match
     type Context = (); // caches
-    type Command = Vec2; // "run there"
+    type Command = Order; // an enum, so that it can grow
     type Event = PlayerId; // "this player took the coin"
     const ID: GameId = GameId::new("coins", 1..=1);
 
@@ -28,8 +33,8 @@ impl Game for Coins {
         Ok((Self { rng: Rng::new(setup.seed), coin: Vec2::from_ints(5, 5), runners }, ()))
     }
 
-    fn step(&mut self, _: &mut (), turn: &Turn<Vec2>, events: &mut Vec<PlayerId>) {
-        for (player, goal) in &turn.commands {
+    fn step(&mut self, _: &mut (), turn: &Turn<Order>, events: &mut Vec<PlayerId>) {
+        for (player, Order::Run(goal)) in &turn.commands {
             self.runners[player.index()].goal = *goal;
         }
         for (seat, runner) in (0..).zip(&mut self.runners) {
@@ -48,6 +53,6 @@ impl Game for Coins {
 }
 
 /// Stands in for the players, each of whom now and then runs for the coin.
-pub fn clicks(game: &Coins, rng: &mut Rng) -> Vec<(PlayerId, Vec2)> {
-    (0..game.runners.len() as u8).filter(|_| rng.below(8) == 0).map(|seat| (PlayerId(seat), game.coin)).collect()
+pub fn clicks(game: &Coins, rng: &mut Rng) -> Vec<(PlayerId, Order)> {
+    (0..game.runners.len() as u8).filter(|_| rng.below(8) == 0).map(|n| (PlayerId(n), Order::Run(game.coin))).collect()
 }

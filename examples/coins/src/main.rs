@@ -18,8 +18,8 @@ fn main() -> Result<ExitCode, OnlineError> {
     let mut rng = Rng::new(std::process::id().into());
     while !online.is_over() {
         let (me, input) = (online.player(), online.shown().map(|shown| clicks(shown.state, &mut rng)));
-        for (_, goal) in input.into_iter().flatten().filter(|(seat, _)| Some(*seat) == me) {
-            online.submit(&goal).ok(); // It fails only as the match closes.
+        for (_, order) in input.into_iter().flatten().filter(|(seat, _)| Some(*seat) == me) {
+            online.submit(&order).ok(); // It fails only as the match closes.
         }
         while online.step()? {
             online.events().filter(|it| it.is_new()).for_each(|it| println!("player {} takes the coin", it.event));

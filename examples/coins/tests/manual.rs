@@ -80,7 +80,9 @@ fn two_processes_play_and_the_tools_read_their_files() {
     assert!(start("replay info host/match.replay").finish().contains("runner"));
     let dump = start("replay dump host/match.replay").finish();
     assert!(
-        dump.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).any(|it| it["text"] == "x=5 y=5"),
+        dump.lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap())
+            .any(|it| it["text"] == "command=Run Run.x=5 Run.y=5"),
         "{dump}"
     );
     assert!(start("bisect host guest --replay host/match.replay").finish().contains("agree"));

@@ -112,8 +112,8 @@ fn describe_news(news: News) -> Option<String> {
 
 fn describe_wait(waiting: &Waiting) -> Option<String> {
     let describe = |(player, cause): &(PlayerId, Cause)| match cause {
-        Cause::Link => format!("player {player}, whose link is slow or down"),
         Cause::Cpu => format!("player {player}, whose CPU is not keeping up"),
+        _ => format!("player {player}, whose link is slow or down"),
     };
     match waiting {
         Waiting::Players(late) => Some(format!("waiting for {}", Vec::from_iter(late.iter().map(describe)).join("; "))),

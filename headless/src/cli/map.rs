@@ -78,6 +78,9 @@ fn summarise(answers: &[Answer], out: &mut dyn Write) -> std::io::Result<()> {
 pub(super) fn parse_problems(text: &str, map: &Map) -> Result<Vec<Problem>, FileError> {
     let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
     let (number, header) = lines.next().unwrap_or((1, ""));
+    if header.trim().contains('\r') {
+        return Err(FileError::new(number, "lines end with CR alone: save the file with LF or CRLF"));
+    }
     if !matches!(header.to_lowercase().split_whitespace().take(3).collect::<Vec<_>>()[..], ["version", _]) {
         return Err(FileError::new(number, "a .scen file begins with a line such as `version 1`"));
     }

@@ -39,7 +39,7 @@ pub struct MatchOptions {
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
     /// Players, 1 to 16 [default: 2, or as many as --teams or the scenario names]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(crate::engine::MAX_PLAYERS)))]
     players: Option<u8>,
     /// Each seat's team, such as 0,0,1,1 [default: the scenario's, or what the players choose]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', value_parser = |text: &str| text.trim().parse::<u8>())]

@@ -207,6 +207,12 @@ impl MatchReport {
                 "{player:>6} {units:>7} {commands_run:>9} {mean_delay_ms:>9.0} {stalls:>6.1}% {up:>8.1} {down:>10.1}"
             )?;
         }
+        for report in self.players.iter().filter(|_| matches!(self.ending, Ending::Completed(_, None))) {
+            let late = report.commands_sent.saturating_sub(report.commands_run + report.commands_refused);
+            if late > 0 && report.turns_skipped == 0 {
+                writeln!(out, "player {}: {late} commands reached the relay too late to run", seat_of(report))?;
+            }
+        }
         let predictions = self.players.iter().filter_map(|report| Some((seat_of(report), report.prediction.as_ref()?)));
         for (row, (player, prediction)) in predictions.enumerate() {
             if row == 0 {

@@ -46,7 +46,11 @@ impl Saved {
             past.push((turn, playback.simulation().hash()));
             progress.set(past.len() as u64);
             let size = playback.reader().summary().command_bytes + BYTES_PER_TURN * past.len() as u64;
-            ensure!(size <= MAX_HISTORY_BYTES as u64, "{name} is too long to resume after turn {}", past.len() - 1);
+            let (turn, most) = (past.len() - 1, MAX_HISTORY_BYTES >> 20);
+            ensure!(
+                size <= MAX_HISTORY_BYTES as u64,
+                "{name} is too long to resume: a relay keeps {most} MiB of turns, so --at must be below {turn}"
+            );
         }
         drop(progress);
         in_file(path, mismatch.map_or(Ok(()), Err))?;

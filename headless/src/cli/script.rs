@@ -47,6 +47,9 @@ impl Script {
     /// One script for each seat, without the commands from before `first_turn`.
     pub fn read(path: &Path, setup: &MatchSetup<Setup>, first_turn: TurnNumber) -> Result<Vec<Self>> {
         let (mut seats, terms) = (parse_file(path, MAX_SCRIPT_BYTES, |text| parse(text, setup))?, setup.terms);
+        if seats.iter().all(|seat| seat.entries.is_empty() && seat.allowances.is_empty()) {
+            note(format_args!("warning: {} has no commands", path.display()));
+        }
         let too_late = seats.iter().flat_map(|seat| &seat.entries).filter(|entry| entry.turn >= terms.turn_limit);
         if let Some(last) = too_late.clone().map(|entry| entry.turn).max() {
             let (path, count, limit) = (path.display(), too_late.count(), terms.turn_limit);

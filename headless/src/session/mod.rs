@@ -197,7 +197,6 @@ impl<G: Game, L: Line<G>> Session<G, L> {
 }
 
 /// What a replay says of a match with this ending, or with none yet.
-#[doc(hidden)]
 pub fn conclusion_of(ending: Option<&Ending>) -> Conclusion {
     match ending {
         Some(Ending::Completed(_, Some(outcome))) => Conclusion::Decided(*outcome),

@@ -147,7 +147,6 @@ impl<G: Game, L: Line<G>> Session<G, L> {
 
     /// Sizes the prediction as if a turn took this long, and not as measured. A simulated match then does not depend on the
     /// machine's speed.
-    #[doc(hidden)]
     pub fn assume_turn_cost(&mut self, cost: Duration) {
         self.stopwatch.assumed_cost = Some(cost);
         self.line.client().set_turn_cost(cost);

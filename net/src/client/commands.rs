@@ -59,7 +59,7 @@ impl<G: Game> Client<G> {
         issued: Option<(TurnNumber, Micros)>,
     ) -> Result<(), SubmitError> {
         self.check_open(turn)?;
-        let bytes = postcard::to_allocvec(command).map_err(SubmitError::Encoding)?;
+        let bytes = postcard::to_allocvec(command).map_err(|error| SubmitError::Encoding(error.to_string()))?;
         self.outbox
             .add(self.clock.now, turn, Entry { bytes, issued, is_shown: false })
             .map(|()| self.tally.commands_sent += 1)

@@ -33,7 +33,7 @@ pub enum SubmitError {
     BacklogFull,
     /// Serde could not encode the command.
     #[error("the command cannot be encoded: {0}")]
-    Encoding(postcard::Error),
+    Encoding(String),
 }
 
 pub(super) struct Entry {

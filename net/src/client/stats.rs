@@ -68,6 +68,7 @@ pub enum Waiting {
 
 /// Why a player's commands are late.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Cause {
     /// Their link is slow or down, or they have crashed.
     Link,

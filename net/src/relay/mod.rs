@@ -51,6 +51,7 @@ pub struct ConnectionId(u64);
 
 /// What the transport lets a connection do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Access {
     /// Take a seat, or watch.
     Play,

@@ -8,6 +8,7 @@ mod delay;
 mod endings;
 mod faults;
 mod harness;
+mod limits;
 mod lobby;
 mod notes;
 mod pacing;

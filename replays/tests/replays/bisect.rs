@@ -98,3 +98,12 @@ fn other_matches_and_other_files_are_refused_with_the_cause() {
         assert!(refusal.contains(cause), "{refusal}");
     }
 }
+
+#[test]
+fn a_line_may_have_exactly_the_limit() {
+    let opens = |bytes: usize, end: &str| {
+        let text = format!("0 a1{}hp=1{end}1 b2 hp=2{end}", " ".repeat(bytes - 8));
+        LogReader::open(text.as_bytes()).is_ok()
+    };
+    assert!(["\n", "\r\n"].iter().all(|end| opens(MAX_LINE_BYTES, end) && !opens(MAX_LINE_BYTES + 1, end)));
+}

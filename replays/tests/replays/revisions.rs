@@ -1,6 +1,10 @@
 //! Two releases of one game, changed as `docs/compatibility.md` says. The first planned for nothing.
 
-use phalanx_engine::{Game, GameId, MatchSetup, SetupError, Simulation, Turn, Workers, state::Added, wire};
+use phalanx_engine::{
+    Game, GameId, MatchSetup, SetupError, Simulation, Turn, Workers,
+    state::{self, Added},
+    wire,
+};
 use phalanx_replays::{Conclusion, DesyncReport, HashLine, Metadata, Playback, Reader, Recorder, ReplayError};
 use serde::{Deserialize, Serialize};
 
@@ -158,4 +162,12 @@ fn an_added_field_that_is_cut_or_mistagged_is_not_taken_for_an_absent_one() {
         [[None; 2], [Some(5), None], [Some(5), Some(6)]].map(Some)
     );
     assert_eq!([read(&[7, 1]), read(&[7, 1, 0x80]), read(&[7, 0]), read(&[7, 2, 5])], [None; 4]);
+}
+
+#[test]
+fn a_value_after_an_absent_field_is_refused_with_its_path() {
+    let absent = Added::<u8>(None);
+    let paths = [state::hash(&(absent, 1)), state::hash(&(absent, Added(Some(1)))), state::hash(&[(1, absent); 2])];
+    assert_eq!(paths.map(|hashed| hashed.unwrap_err().path().to_owned()), ["state[1]", "state[1]", "state[1][0]"]);
+    assert!(state::hash(&(Added(Some(1)), absent, absent)).is_ok());
 }

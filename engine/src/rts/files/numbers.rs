@@ -48,7 +48,10 @@ impl<'de> Deserialize<'de> for Decimal {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = deserializer.deserialize_f64(Number)?;
         // Zero can have a meaning of its own, such as a unit that never moves, so nothing else is rounded to it.
-        let apart_from_zero = |fixed: I16F16| if fixed == 0 && value > 0.0 { I16F16::DELTA } else { fixed };
+        let apart_from_zero = |fixed: I16F16| match fixed == 0 && value != 0.0 {
+            true => I16F16::from_bits(if value > 0.0 { 1 } else { -1 }),
+            false => fixed,
+        };
         let fixed = I16F16::checked_from_num(value).map(|fixed| Self(apart_from_zero(fixed).into()));
         fixed.ok_or_else(|| de::Error::custom(format_args!("{value:?} is out of range for a length or a time")))
     }

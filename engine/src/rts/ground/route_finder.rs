@@ -4,14 +4,16 @@ use crate::{
     rts::{Cell, Map},
 };
 
-/// Shows the routes that the simulation finds, without a match.
+/// Shows the routes that the simulation finds, without a match. They are the newest revision's, so it is for bots and
+/// screens, and not for a game's `step`.
 ///
 /// ```
-/// use phalanx_engine::rts::{Cell, Map, RouteFinder};
+/// use phalanx_engine::{math::{Fx, Vec2}, rts::{Cell, Map, RouteFinder}};
 ///
-/// let mut finder = RouteFinder::new(&Map::generate(128, 1)?);
-/// let walk = finder.walk(Cell::new(1, 1), Cell::new(126, 126)).expect("all the ground is connected");
-/// assert_eq!(walk.last(), Some(&Cell::new(126, 126).centre()));
+/// let mut map = Map::open(16, 16)?;
+/// (0..12).for_each(|y| map.set_walkable(Cell::new(8, y), false));
+/// let corners = RouteFinder::new(&map).route(Vec2::from_ints(2, 2), Vec2::from_ints(14, 2), Fx::HALF);
+/// assert!(corners.iter().any(|corner| corner.y > Fx::from_int(12)));
 /// # Ok::<(), phalanx_engine::SetupError>(())
 /// ```
 pub struct RouteFinder {
@@ -31,6 +33,7 @@ impl RouteFinder {
     }
 
     /// The nearest cell of the map's largest stretch of connected ground, if it has any ground.
+    #[doc(hidden)]
     pub fn mainland_near(&self, cell: Cell) -> Option<Cell> {
         let layer = self.terrain.layer(SizeClass::SMALLEST);
         Some(layer.nearest_on(layer.largest_island()?, Cell::of(self.terrain.clamp(cell.centre()))))
@@ -38,6 +41,7 @@ impl RouteFinder {
 
     /// Each position of a unit one cell wide that follows the flow field between the middles of two cells, a quarter
     /// of a cell at a time, sliding along walls. `None` if it does not get there.
+    #[doc(hidden)]
     pub fn walk(&mut self, from: Cell, to: Cell) -> Option<Vec<Vec2>> {
         self.walk_as(Body::of(Fx::HALF), from, to)
     }

@@ -72,9 +72,11 @@ fn each_within(key: &str, values: &[u32], count: usize, most: u32) -> Checked {
 }
 
 fn check_name<'a>(name: &str, mut earlier: impl Iterator<Item = &'a String>) -> Checked {
-    let is_plain = (1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::is_control);
+    let is_plain = name.len() <= MAX_NAME_BYTES && !name.trim().is_empty() && !name.contains(char::is_control);
     if !is_plain {
         let cause = format!("is no name: a name must be 1 to {MAX_NAME_BYTES} bytes, without control characters");
+        let cause =
+            if name.len() > MAX_NAME_BYTES { format!("{cause}, and this goes on to {}", name.len()) } else { cause };
         return Err(RuleFault::new(&name[..name.floor_char_boundary(MAX_NAME_BYTES)], cause));
     }
     demand(!earlier.any(|other| same_name(other, name)), name, "is taken: the name is used twice")
@@ -145,8 +147,9 @@ impl UnitType {
                 demand(self.share == 0, "share", "is for units: `battle` has no buildings")?;
             }
         }
+        let reason = if self.speed > Fx::ONE { ": the check against walls covers no more" } else { "" };
         zero_or_within("speed", self.speed, Fx::ratio(1, 8)..=Fx::from_int(32))
-            .map_err(|fault| RuleFault { cause: fault.cause + ": the check against walls covers no more", ..fault })?;
+            .map_err(|fault| RuleFault { cause: fault.cause + reason, ..fault })?;
         within(if self.resource().is_some() { "amount" } else { "hp" }, self.hp, 1..=BILLION)?;
         demand(self.resource().is_none_or(|it| usize::from(it) < rules.resources.len()), "resource", "is unknown")?;
         demand(self.armour.is_none_or(|it| usize::from(it) < rules.armours.len()), "armour", "is unknown")?;
@@ -225,7 +228,7 @@ impl UnitType {
 
         each_within("gathers", &self.gathers, rules.resources.len(), u16::MAX.into())?;
         if !self.is_worker() {
-            return demand(self.gather_time == Fx::ZERO, "gather_time", "needs `gathers`");
+            return demand(self.gather_time == Fx::ZERO, "gather_time", "needs `gathers`, with a load above 0");
         }
         demand(self.speed > Fx::ZERO, "gathers", "is for units that move")?;
         demand(rules.types.iter().any(|other| other.depot), "gathers", "needs a building with `depot = true`")?;

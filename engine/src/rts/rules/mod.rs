@@ -239,13 +239,15 @@ impl UnitType {
 /// The index of a name among at most 256, in any letter case.
 pub(super) fn look_up<'a>(noun: &str, names: impl Iterator<Item = &'a str> + Clone, name: &str) -> Result<u8, String> {
     let exact = names.clone().position(|known| known == name);
-    let found = exact.or_else(|| names.clone().position(|known| same_name(known, name.trim())));
+    let found = exact.or_else(|| names.clone().position(|known| same_name(known, name)));
     found.map(|index| index as u8).ok_or_else(|| match names.collect::<Vec<_>>().join(", ") {
         known if known.is_empty() => format!("the rules have no {noun} {name:?}, nor any other"),
         known => format!("the rules have no {noun} {name:?}, only {known}"),
     })
 }
 
+/// Apart from letter case, spaces around them and the way that their accents are encoded.
 fn same_name(a: &str, b: &str) -> bool {
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+    let (a, b) = (a.trim(), b.trim());
+    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { caseless::canonical_caseless_match_str(a, b) }
 }

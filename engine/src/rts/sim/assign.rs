@@ -19,11 +19,16 @@ pub(super) struct Errand {
     pub point: Vec2,
     /// The radius of what is to be worked on.
     pub radius: Fx,
+    pub is_from_rest: bool,
 }
 
 impl Errand {
     pub fn to(aim: Aim, point: Vec2) -> Self {
-        Self { aim, point, radius: Fx::ZERO }
+        Self::of_work(aim, point, Fx::ZERO)
+    }
+
+    pub fn of_work(aim: Aim, point: Vec2, radius: Fx) -> Self {
+        Self { aim, point, radius, is_from_rest: false }
     }
 }
 
@@ -103,6 +108,7 @@ impl World {
             radius: errand.radius,
             waiting_since: None,
             route: None,
+            was_at_rest: errand.is_from_rest,
             musters_for: 0,
         }
     }

@@ -1,7 +1,12 @@
 //! Carries commands out, or refuses them. A command is checked here, when it runs, so every peer treats a bad one alike.
 
 use super::{
-    Context, World, abilities::GateChanges, agenda::MAX_QUEUED_ORDERS, assign::Errand, groups::Aim, units::flag,
+    Context, World,
+    abilities::GateChanges,
+    agenda::MAX_QUEUED_ORDERS,
+    assign::Errand,
+    groups::{Aim, NO_GROUP},
+    units::flag,
 };
 use crate::{
     PlayerId, Turn, TurnNumber,
@@ -74,6 +79,8 @@ impl World {
         if slots.is_empty() || slots.len() * to_queue > self.spare_entries() {
             return Err(Refusal::QueueFull);
         }
+        let is_from_rest = slots.iter().all(|slot| self.units.group[*slot as usize] == NO_GROUP);
+        let errand = Errand { is_from_rest, ..errand };
         if !command.queued {
             self.halt(&slots, false);
         }

@@ -50,7 +50,7 @@ impl World {
                 self.players[player.index()].can_afford(rules, &rules[kind])?;
             }
         }
-        Ok(Errand { aim: Aim::Work(Job::Build(kind)), point: site.centre(), radius: rules[kind].radius() })
+        Ok(Errand::of_work(Aim::Work(Job::Build(kind)), site.centre(), rules[kind].radius()))
     }
 
     fn own_building_on(&self, context: &Context, owner: u8, kind: UnitTypeId, site: Footprint) -> Option<usize> {

@@ -93,7 +93,7 @@ impl FieldCache {
         let mut stale: Vec<_> =
             self.by_group.iter_mut().enumerate().filter(|(index, cached)| !cached.is_of(wanted(*index))).collect();
         if self.has_gone_back && !stale.is_empty() {
-            let outdated = stale.iter_mut().map(|(_, cached)| std::mem::take(*cached));
+            let outdated = stale.iter_mut().map(|(_, cached)| CachedField { wave: None, ..std::mem::take(*cached) });
             outdated.filter(|cached| cached.source.is_some()).for_each(|cached| self.retired.push_front(cached));
             self.retired.truncate(MAX_RETIRED);
             stale.retain_mut(|(index, cached)| {

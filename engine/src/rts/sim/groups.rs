@@ -74,6 +74,8 @@ pub(super) struct Group {
     /// The turn on which it asked for a route, while it waits for one.
     pub waiting_since: Option<TurnNumber>,
     pub route: Option<Route>,
+    /// Whether all its members had no order before this one. Only then may it muster, or repeated orders would pin it down.
+    pub was_at_rest: bool,
     /// The turns until it sets out, over which the work on a vast route is spread.
     pub musters_for: u8,
 }

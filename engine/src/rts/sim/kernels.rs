@@ -97,6 +97,22 @@ fn scan_row<S: Simd>(
     }
 }
 
+#[inline(always)]
+fn scan_around<S: Simd>(simd: S, grid: &Grid, probe: Probe, reach: i32, mut visit: impl FnMut(Lanes<S>)) {
+    for row in Grid::rows(probe.y, reach) {
+        scan_row(
+            simd,
+            grid,
+            probe,
+            row,
+            reach,
+            MAX_CROWD,
+            #[inline(always)]
+            |lanes| visit(lanes),
+        );
+    }
+}
+
 /// Calls `respond` with each vector of neighbours and their overlap, from 0 for none to 256 for the whole body.
 /// It returns how much each pushes, in halves: 0, 1, 2 or 4.
 #[inline(always)]
@@ -111,35 +127,31 @@ fn feel<S: Simd>(
     let (mut push_x, mut push_y, mut nearest) = (zero, zero, i32x8::splat(simd, i32::MAX));
     let mut pressure = zero;
     let reach = stats.radius + grid.largest_radius;
-    for row in Grid::rows(probe.y, reach) {
-        scan_row(
-            simd,
-            grid,
-            probe,
-            row,
-            reach,
-            MAX_CROWD,
-            #[inline(always)]
-            |lanes: Lanes<S>| {
-                let touching = (lanes.traits & traits::RADIUS) + stats.radius;
-                let overlap = (touching * touching - lanes.distance_squared).max(0);
-                let mut overlap = (overlap * stats.softness) >> 16;
-                if grid.is_mixed {
-                    // Softness suits a neighbour of the same size. Corrected for others, a pair feels about the same overlap.
-                    overlap = touching.simd_gt(stats.radius * 12 / 5).select(overlap >> 1, overlap);
-                    overlap = touching.simd_lt(stats.radius * 17 / 10).select(overlap << 1, overlap);
-                }
-                let overlap = overlap.min(256);
-                // The push is this times the offset, so this must soar as the offset shrinks, or pairs would fuse.
-                let stiffness = overlap.max((overlap << 2) - 256).max((overlap << 4) - 2560);
-                let force = (stiffness * respond(&lanes, overlap)) >> 1;
-                pressure += force;
-                push_x += lanes.dx * force;
-                push_y += lanes.dy * force;
-                nearest = nearest.min(lanes.distance_squared);
-            },
-        );
-    }
+    scan_around(
+        simd,
+        grid,
+        probe,
+        reach,
+        #[inline(always)]
+        |lanes: Lanes<S>| {
+            let touching = (lanes.traits & traits::RADIUS) + stats.radius;
+            let overlap = (touching * touching - lanes.distance_squared).max(0);
+            let mut overlap = (overlap * stats.softness) >> 16;
+            if grid.is_mixed {
+                // Softness suits a neighbour of the same size. Corrected for others, a pair feels about the same overlap.
+                overlap = touching.simd_gt(stats.radius * 12 / 5).select(overlap >> 1, overlap);
+                overlap = touching.simd_lt(stats.radius * 17 / 10).select(overlap << 1, overlap);
+            }
+            let overlap = overlap.min(256);
+            // The push is this times the offset, so this must soar as the offset shrinks, or pairs would fuse.
+            let stiffness = overlap.max((overlap << 2) - 256).max((overlap << 4) - 2560);
+            let force = (stiffness * respond(&lanes, overlap)) >> 1;
+            pressure += force;
+            push_x += lanes.dx * force;
+            push_y += lanes.dy * force;
+            nearest = nearest.min(lanes.distance_squared);
+        },
+    );
     if !(pressure.simd_gt(0) | nearest.simd_lt(COINCIDENT)).any_true() {
         return Contact::default();
     }
@@ -233,26 +245,22 @@ pub(super) fn blockers_around<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats
 fn sum_up_blockers<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats) -> Blockers {
     let zero = i32x8::splat(simd, 0);
     let (mut x, mut y, mut intrusion, reach) = (zero, zero, zero, stats.radius + grid.largest_radius + HEEDED_GAP);
-    for row in Grid::rows(probe.y, reach) {
-        scan_row(
-            simd,
-            grid,
-            probe,
-            row,
-            reach,
-            MAX_CROWD,
-            #[inline(always)]
-            |lanes: Lanes<S>| {
-                let touching = (lanes.traits & traits::RADIUS) + stats.radius;
-                let (heeded, closest) = (touching + HEEDED_GAP, (touching * 13) >> 4);
-                let blocking = lanes.enemy | (lanes.traits & traits::FIRM).simd_gt(0);
-                let weight = blocking.select((heeded * heeded - lanes.distance_squared).max(0) >> 12, zero);
-                x += lanes.dx * weight;
-                y += lanes.dy * weight;
-                intrusion = intrusion.max(blocking.select(closest * closest - lanes.distance_squared, zero));
-            },
-        );
-    }
+    scan_around(
+        simd,
+        grid,
+        probe,
+        reach,
+        #[inline(always)]
+        |lanes: Lanes<S>| {
+            let touching = (lanes.traits & traits::RADIUS) + stats.radius;
+            let (heeded, closest) = (touching + HEEDED_GAP, (touching * 13) >> 4);
+            let blocking = lanes.enemy | (lanes.traits & traits::FIRM).simd_gt(0);
+            let weight = blocking.select((heeded * heeded - lanes.distance_squared).max(0) >> 12, zero);
+            x += lanes.dx * weight;
+            y += lanes.dy * weight;
+            intrusion = intrusion.max(blocking.select(closest * closest - lanes.distance_squared, zero));
+        },
+    );
     Blockers { away: Vec2::from_bits(x.reduce_sum(), y.reduce_sum()), intrusion: intrusion.reduce_max() }
 }
 

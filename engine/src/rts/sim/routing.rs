@@ -18,7 +18,7 @@ const MAX_SECTORS: usize = 1 << 20;
 /// A group up to this size first checks whether it can do without a route.
 pub(super) const SMALL_GROUP: usize = 16;
 const STEPS_PER_LOOK: i64 = 4;
-/// A march sets out a turn later for each so many sectors of its first route, but within half a second.
+/// A march from rest sets out a turn later for each so many sectors of its first route, but within half a second.
 const SECTORS_PER_TURN: usize = 320;
 
 impl World {
@@ -88,7 +88,7 @@ impl World {
             true => search.find_leg(layer, goal, group.room, starts),
             false => search.find(layer, goal, group.room, starts),
         };
-        if group.aim.is_march() && group.route.is_none() {
+        if group.aim.is_march() && std::mem::take(&mut group.was_at_rest) && group.route.is_none() {
             group.musters_for =
                 (route.sectors.len() / SECTORS_PER_TURN).min(context.rate.per_second() as usize / 2) as u8;
         }

@@ -173,7 +173,7 @@ impl World {
         let depot =
             open.min_by_key(|other| (units.position(*other) - source).length_squared_bits()).ok_or(Refusal::NoDepot)?;
         let aim = Aim::Work(Job::Deliver { depot: units.id(depot), source, resource });
-        let errand = Errand { aim, point: units.position(depot), radius: context.rules[units.type_of(depot)].radius() };
+        let errand = Errand::of_work(aim, units.position(depot), context.rules[units.type_of(depot)].radius());
         self.switch_work(context, slot, errand);
         Ok(())
     }
@@ -186,5 +186,5 @@ impl World {
 
 fn harvest_errand(context: &Context, deposit: Unit, resource: u8) -> Errand {
     let aim = Aim::Work(Job::Harvest { deposit: deposit.id, resource });
-    Errand { aim, point: deposit.position, radius: context.rules[deposit.unit_type].radius() }
+    Errand::of_work(aim, deposit.position, context.rules[deposit.unit_type].radius())
 }

@@ -54,7 +54,7 @@ fn a_battle_with_every_order_has_its_golden_hash() {
     let mut game = Match::start(&battle(96, 3, 600));
     let hashes = play(&mut game, 800);
     assert!(game.world().units_alive() < 400);
-    assert_eq!(state::hash(&hashes).unwrap().to_string(), "391d9dea5fb50f24");
+    assert_eq!(state::hash(&hashes).unwrap().to_string(), "e59a7ea3a039e2d8");
 
     let mut scalar = Match::with_workers(&game.setup, &Workers::new(1, Vectors::Off).unwrap());
     assert_eq!(play(&mut scalar, 300), hashes[..300]);

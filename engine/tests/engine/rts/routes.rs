@@ -84,11 +84,26 @@ fn value(game: &Match, ending: &str) -> String {
     all.into_iter().find(|it| it.path.ends_with(ending)).unwrap().values[0].clone().unwrap()
 }
 
-/// Likewise.
+fn all_over_the_map() -> Match {
+    let places = cells(0..12, 0..12).map(|at| (f64::from(at.x) * 42.0 + 20.0, f64::from(at.y) * 42.0 + 20.0));
+    Match::new(Map::generate(512, 0).unwrap(), places.map(|at| army(0, "soldier", 1, at)).collect())
+}
+
+#[test]
+fn an_order_that_is_repeated_does_not_keep_an_army_mustering() {
+    let mut game = all_over_the_map();
+    let start = game.at(0);
+    for turn in 0..11 {
+        game.order(0, 0..144, go((256.0, f64::from(250 + turn))));
+        game.step();
+    }
+    assert!(distance(start, game.at(0)) > 1.9);
+}
+
+/// Also holds the hash that revision 1 gives.
 #[test]
 fn an_army_from_all_over_the_map_musters_alike_in_a_warm_context_and_a_cold_one() {
-    let places = cells(0..12, 0..12).map(|at| (f64::from(at.x) * 42.0 + 20.0, f64::from(at.y) * 42.0 + 20.0));
-    let mut warm = Match::new(Map::generate(512, 0).unwrap(), places.map(|at| army(0, "soldier", 1, at)).collect());
+    let mut warm = all_over_the_map();
     let before = warm.places();
     warm.order(0, 0..144, go((256.0, 256.0)));
     warm.step();
@@ -103,7 +118,7 @@ fn an_army_from_all_over_the_map_musters_alike_in_a_warm_context_and_a_cold_one(
         let hash = warm.step();
         restored.iter_mut().for_each(|cold| assert_eq!(cold.step(), hash));
     }
-    assert_eq!(warm.sim.hash().to_string(), "6666df9bcae73d84");
+    assert_eq!(warm.sim.hash().to_string(), "0cbb850c8bf95c45");
 }
 
 /// The start, the goal and the optimal length on each line of a Moving AI scenario file.

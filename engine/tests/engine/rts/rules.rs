@@ -117,3 +117,15 @@ fn a_skirmish_gives_every_player_the_same_start() {
     rules.skirmish = None;
     assert_says(Setup::skirmish(open(64, 64), rules, 2).unwrap_err(), "no [skirmish] table");
 }
+
+#[test]
+fn a_name_is_found_whatever_its_case_its_spaces_and_the_encoding_of_its_accents() {
+    let spellings =
+        [("Légionnaire", "LE\u{301}GIONNAIRE"), ("Λόγος", "ΛΌΓΟΣ"), ("Straße", "STRASSE"), ("scout ", " Scout")];
+    for (defined, written) in spellings {
+        let unit = |name: &str| format!("[units.\"{name}\"]\nradius = 1\nspeed = 1\nhp = 1\n");
+        assert!(Rules::from_toml(&unit(defined)).unwrap().find(written).is_ok(), "{written}");
+        crate::assert_says(Rules::from_toml(&(unit(defined) + &unit(written))).unwrap_err(), "is used twice");
+    }
+    assert!(Rules::built_in().find("sóldier").is_err());
+}

@@ -50,9 +50,9 @@ impl<W: Write, R: Read> Conversation<W, R> {
         let mut line = String::new();
         while line.trim().is_empty() {
             line.clear();
-            match (&mut self.output).take(MAX_LINE_BYTES + 1).read_line(&mut line) {
+            match (&mut self.output).take(MAX_LINE_BYTES + "\r\n".len() as u64).read_line(&mut line) {
                 Ok(0) => return Err("it exited, or closed its output".into()),
-                Ok(bytes) if bytes as u64 > MAX_LINE_BYTES => {
+                Ok(_) if line.trim_end_matches(['\r', '\n']).len() as u64 > MAX_LINE_BYTES => {
                     return Err(format!("it wrote a line of over {} MiB", MAX_LINE_BYTES >> 20));
                 }
                 Ok(_) => {}

@@ -64,8 +64,8 @@ fn a_bad_map_is_refused_with_its_file_line_and_cause() {
 #[test]
 fn options_outside_their_limits_are_refused_by_name() {
     for (options, message) in [
-        ("--players 17", "players must be from 1 to 16"),
-        ("--players 0", "players must be from 1 to 16"),
+        ("--players 17", "17 is not in 1..=16"),
+        ("--players 0", "0 is not in 1..=16"),
         ("--units 2000001", "to 2000000 units"),
         ("--turns 0", "turns must be from 1 to"),
         ("--rate 121", "rate must be from 5 to 120"),
