@@ -4,8 +4,6 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// The most threads that one simulation uses.
 pub const MAX_THREADS: usize = 256;
-/// How often the caller yields to helpers that are still at work, before it sleeps.
-const PATIENCE: u32 = 1000;
 
 /// Whether a game may use vector instructions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,18 +77,38 @@ impl Workers {
         let jobs = std::sync::Mutex::new(jobs);
         let next = || jobs.lock().ok()?.next();
         let drain = || std::iter::from_fn(next).for_each(&work);
-        #[expect(clippy::disallowed_types, reason = "it only says when to stop waiting")]
-        let busy = std::sync::atomic::AtomicUsize::new(wanted - 1);
-        pool.in_place_scope(|scope| {
-            for _ in 1..wanted {
-                scope.spawn(|_| {
-                    drain();
-                    busy.fetch_sub(1, Ordering::Relaxed);
-                });
-            }
+        // Waking a thread takes longer than the others have left, so all wait for the last before any goes to sleep.
+        let (working, lingering) = (Countdown::new(wanted), Countdown::new(wanted));
+        let take_part = || {
             drain();
-            // The scope would put this thread to sleep, and waking it takes longer than most helpers have left.
-            (0..PATIENCE).take_while(|_| busy.load(Ordering::Relaxed) > 0).for_each(|_| std::thread::yield_now());
+            working.leave();
+            working.await_all();
+            lingering.leave();
+        };
+        pool.in_place_scope(|scope| {
+            (1..wanted).for_each(|_| scope.spawn(|_| take_part()));
+            take_part();
+            lingering.await_all();
         });
+    }
+}
+
+#[expect(clippy::disallowed_types, reason = "it only says when to stop waiting")]
+struct Countdown(std::sync::atomic::AtomicUsize);
+
+impl Countdown {
+    /// How often a thread yields before it gives up waiting.
+    const PATIENCE: u32 = 1000;
+
+    fn new(count: usize) -> Self {
+        Self(count.into())
+    }
+
+    fn leave(&self) {
+        self.0.fetch_sub(1, Ordering::Relaxed);
+    }
+
+    fn await_all(&self) {
+        (0..Self::PATIENCE).take_while(|_| self.0.load(Ordering::Relaxed) > 0).for_each(|_| std::thread::yield_now());
     }
 }

@@ -18,6 +18,8 @@ const LEAST_BUCKETS: usize = 256;
 /// Every band reads all the positions, so more bands than this would cost more than they save.
 const MAX_BANDS: usize = 8;
 const UNITS_PER_BAND: usize = 8192;
+/// A band finds the buckets of this many units in a loop that vectorises, and passes over them if none is its own.
+const CHUNK: usize = 32;
 const NO_BUCKET: u32 = u32::MAX;
 
 /// The layout of [`Grid::traits`].
@@ -169,13 +171,21 @@ pub(super) fn take<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] 
 
 impl Band {
     fn count_members(&mut self, shape: Shape, units: &Units, wanted: u16, counts: &mut [u32]) {
-        let mut count = 0;
-        for (slot, ((x, y), flags)) in (0..).zip(units.x.iter().zip(units.y.iter()).zip(units.flags.iter())) {
-            let bucket = shape.bucket(x.floor(), y.floor() >> 1).wrapping_sub(self.buckets.start as u32);
-            let bucket = if flags & wanted == 0 { NO_BUCKET } else { bucket };
-            // Written in any case and kept only if it belongs here, which spares a branch that cannot be predicted.
-            self.members[count] = (slot, bucket);
-            count += usize::from((bucket as usize) < counts.len());
+        let (mut count, mut buckets, first) = (0, [0; CHUNK], self.buckets.start as u32);
+        let chunks = units.x.chunks(CHUNK).zip(units.y.chunks(CHUNK)).zip(units.flags.chunks(CHUNK));
+        for (start, ((x, y), flags)) in (0..).step_by(CHUNK).zip(chunks) {
+            for (bucket, ((x, y), flags)) in buckets.iter_mut().zip(x.iter().zip(y).zip(flags)) {
+                let own = shape.bucket(x.floor(), y.floor() >> 1).wrapping_sub(first);
+                *bucket = if flags & wanted == 0 { NO_BUCKET } else { own };
+            }
+            let buckets = &buckets[..flags.len()];
+            if buckets.iter().fold(false, |any, bucket| any | (*bucket < counts.len() as u32)) {
+                for (slot, bucket) in (start..).zip(buckets) {
+                    // Written in any case and kept only if it belongs here, which spares a branch that cannot be predicted.
+                    self.members[count] = (slot, *bucket);
+                    count += usize::from((*bucket as usize) < counts.len());
+                }
+            }
         }
         self.count = count;
         counts.fill(0);
