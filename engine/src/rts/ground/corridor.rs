@@ -11,9 +11,9 @@ use crate::rts::Cell;
 /// Building a sector of a flow field takes about as long as this many steps of the search.
 const STEPS_PER_SECTOR: u32 = 32;
 /// The cells from a group's front to its waypoint.
-const LEG_LENGTH: u32 = 256;
+const LEG_LENGTH: u32 = 160;
 /// The next leg is planned this many cells before the waypoint, so that nobody swerves to reach it.
-pub(super) const LEG_OVERLAP: u32 = 64;
+pub(super) const LEG_OVERLAP: u32 = 48;
 /// The cells that going by a waypoint may add to anyone's way.
 const MAX_DETOUR: u32 = 32;
 /// A group that needs more room could feel near its goal while it is still on a leg.

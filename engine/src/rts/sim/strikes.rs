@@ -89,6 +89,10 @@ impl World {
             }
         }
         in_the_air.truncate(kept);
+        // At once, because growing by doubling would cost an army that fires together half as much again.
+        let strikes: usize = effects.iter().map(|batch| batch.strikes.len()).sum();
+        events.reserve(2 * strikes);
+        context.hits.reserve(strikes);
         for (attacker, target) in effects.iter_mut().flat_map(|batch| batch.strikes.drain(..)) {
             events.push(Event::Fired { attacker, target });
             let kind = self.units.type_of(attacker.slot());

@@ -75,7 +75,7 @@ fn a_long_march_goes_in_legs_without_a_halt_and_arrives() {
     let turns = game.finish_orders(6000);
     assert!(f64::from(turns) < 1.05 * 872.0 * 5.0, "{turns}");
     assert!(game.places().iter().all(|at| distance(*at, (880.0, 24.0)) < 5.0));
-    assert_eq!(game.sim.hash().to_string(), "f68ca878d78e3cf7");
+    assert_eq!(game.sim.hash().to_string(), "376b12f212f4cd58");
 }
 
 /// The first value of the state whose path ends so.

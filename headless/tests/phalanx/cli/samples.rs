@@ -27,7 +27,7 @@ fn desk() -> Desk {
 
 #[test]
 fn the_samples_are_as_they_were_released() {
-    assert_eq!(state::hash(&files().collect::<Vec<_>>()).unwrap().to_string(), "9a65385652215098");
+    assert_eq!(state::hash(&files().collect::<Vec<_>>()).unwrap().to_string(), "426d9768fa928d06");
 }
 
 #[test]
