@@ -49,7 +49,9 @@ impl Wave {
             times
                 .extend(layer.labels()[usize::from(*index)].iter().map(|label| if *label == 0 { SHUT } else { UNMET }));
         }
-        let queue = vec![field.index_of(route.goal) as u32; times.len() + 1];
+        // Zeros, so that its pages are touched only as the wave goes.
+        let mut queue = vec![0; times.len() + 1];
+        queue[0] = field.index_of(route.goal) as u32;
         Self { beside: [[0; 4]].into_iter().chain(beside).collect(), field, times, queue, done: 0, queued: 1 }
     }
 

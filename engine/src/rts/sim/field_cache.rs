@@ -38,11 +38,13 @@ impl CachedField {
     fn prepare(&mut self, terrain: &Terrain, turns_left: u8) {
         let Some((class, route)) = self.source.as_ref().filter(|_| self.field.get().is_none()) else { return };
         let layer = terrain.layer(*class);
+        // Setting a wave up is half of a turn's work.
+        let parts = (usize::from(turns_left) + 1) * if self.wave.is_some() { 1 } else { 2 };
         let mut wave = self.wave.take().unwrap_or_else(|| Wave::new(layer, route).into());
         if turns_left == 0 {
             self.field = wave.finish(layer, route).into();
         } else {
-            wave.advance(usize::from(turns_left) + 1);
+            wave.advance(parts);
             self.wave = Some(wave);
         }
     }
