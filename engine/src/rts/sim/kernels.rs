@@ -98,6 +98,10 @@ fn scan_row<S: Simd>(
 }
 
 #[inline(always)]
+#[expect(
+    clippy::redundant_closure,
+    reason = "a call through `&mut` may not be inlined, and would lose the CPU's features"
+)]
 fn scan_around<S: Simd>(simd: S, grid: &Grid, probe: Probe, reach: i32, mut visit: impl FnMut(Lanes<S>)) {
     for row in Grid::rows(probe.y, reach) {
         scan_row(
