@@ -77,7 +77,8 @@ fn it_covers_heavy_jitter_loss_and_a_shifting_link() {
 
 #[test]
 fn it_follows_a_chosen_delay_up_to_the_cap() {
-    for (late, (delay, allowance)) in BOTH_MODELS.into_iter().flat_map(|late| [(late, (6, 8)), (late, (30, 10))]) {
+    let cases = [(7, 9), (8, 10), (9, 10), (30, 10)];
+    for (late, (delay, allowance)) in BOTH_MODELS.into_iter().flat_map(|late| cases.map(|case| (late, case))) {
         let game =
             shooting(under(late), &["lan", "lan"], 20, 200).configure(|it| it.delay = Delay::Turns(delay)).complete();
         assert_eq!(shots(&game.players[0].mind, 1).last(), Some(&(delay, allowance)), "{late:?}");

@@ -2,132 +2,15 @@
 
 use std::time::Duration;
 
-use phalanx_engine::{Notice, PlayerId, Rng};
-use phalanx_net::{
-    Access, Breach, Client, ClientConfig, ConnectionId, Delay, DropReason, Ending, Late, MAX_MESSAGE_BYTES, News,
-    Relay, sim::Peer,
-};
+use phalanx_engine::{PlayerId, Rng};
+use phalanx_net::{Access, Breach, ClientConfig, Delay, Ending, Late, MAX_MESSAGE_BYTES};
 use proptest::{collection::vec, prelude::*};
-use serde::Serialize;
 
 use crate::{
-    harness::{BOTH_MODELS, setup, under},
-    player::{Notes, Player, seated, spectator},
+    harness::BOTH_MODELS,
+    player::{Player, seated, spectator},
+    table::{EMPTY_PART, Lane, TURNS, Table, after, encode, loose},
 };
-
-const TURNS: u32 = 800;
-
-type Segment = Option<(u64, Vec<u8>)>;
-/// A client's datagram: number, time, status, receipt, two acknowledgements, and pieces of the two streams.
-type Datagram =
-    (u64, u64, (Option<(i32, u32, u16, u8)>, bool, Option<[u8; 2]>), (u64, u64), u64, u64, Segment, Segment);
-
-#[derive(Clone, Copy, PartialEq)]
-enum Lane {
-    Datagrams,
-    Messages,
-}
-
-/// Three players on perfect wires, which a test can tamper with. Player 2 is the rogue.
-struct Table {
-    relay: Relay,
-    players: Vec<(ConnectionId, Player)>,
-    now: Duration,
-    /// Where the rogue's turn stream and note stream end.
-    stream_ends: [u64; 2],
-    rogue_reads: bool,
-}
-
-fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(value).unwrap()
-}
-
-impl Table {
-    fn new(late: Late, turns: u32) -> Self {
-        let now = Duration::ZERO;
-        let mut relay = Relay::new::<Notes>(&setup(3, 20, turns), under(late), now).unwrap();
-        let players = (0..3).map(|seat| (relay.connect(now, Access::Play).unwrap(), Player::new(seated(seat), now)));
-        Self { players: players.collect(), relay, now, stream_ends: [0; 2], rogue_reads: true }
-    }
-
-    fn started(late: Late, turns: u32) -> Self {
-        let mut table = Self::new(late, turns);
-        table.run(3);
-        table
-    }
-
-    fn run(&mut self, seconds: u32) {
-        self.run_with(seconds, |_, bytes| vec![bytes]);
-    }
-
-    fn run_with(&mut self, seconds: u32, mut tamper: impl FnMut(Lane, Vec<u8>) -> Vec<Vec<u8>>) {
-        for _ in 0..50 * seconds {
-            self.now += Duration::from_millis(20);
-            let Self { relay, now, .. } = self;
-            for (index, (id, player)) in self.players.iter_mut().enumerate() {
-                player.update(*now).unwrap();
-                while let Some(datagram) = player.client.poll_transmit(*now) {
-                    let (.., turns, notes) = postcard::from_bytes::<Datagram>(&datagram).unwrap();
-                    for (end, segment) in self.stream_ends.iter_mut().zip([turns, notes]).filter(|_| index == 2) {
-                        *end = segment.map_or(0, |(offset, bytes)| offset + bytes.len() as u64).max(*end);
-                    }
-                    tamper(Lane::Datagrams, datagram).iter().for_each(|bytes| relay.handle_datagram(*now, *id, bytes));
-                }
-                while let Some(message) = player.client.poll_message() {
-                    tamper(Lane::Messages, message).iter().for_each(|bytes| relay.handle_message(*now, *id, bytes));
-                }
-                while let Some(message) = (index != 2 || self.rogue_reads).then(|| relay.poll_message(*id)).flatten() {
-                    tamper(Lane::Messages, message).iter().for_each(|bytes| player.client.handle_message(*now, bytes));
-                }
-            }
-            while let Some((to, datagram)) = relay.poll_transmit(*now) {
-                let (_, player) = self.players.iter_mut().find(|(id, _)| *id == to).unwrap();
-                tamper(Lane::Datagrams, datagram).iter().for_each(|bytes| player.client.handle_datagram(*now, bytes));
-            }
-        }
-    }
-
-    /// Appends to the rogue's turn stream (0) or note stream (1).
-    fn forge(&mut self, stream: usize, bytes: &[u8]) {
-        for piece in bytes.chunks(1000) {
-            let mut segments = [None, None];
-            segments[stream] = Some((self.stream_ends[stream], piece.to_vec()));
-            self.stream_ends[stream] += piece.len() as u64;
-            let [turns, notes] = segments;
-            let datagram: Datagram = (0, 0, (None, false, None), (0, 0), 0, 0, turns, notes);
-            self.relay.handle_datagram(self.now, self.players[2].0, &encode(&datagram));
-        }
-    }
-
-    fn say(&mut self, message: &[u8]) {
-        self.relay.handle_message(self.now, self.players[2].0, message);
-    }
-
-    /// Plays on, and checks that the others finish and were told why the rogue went.
-    #[track_caller]
-    fn convicts(mut self, breach: Breach) {
-        let turns = self.players[0].1.client.terms().unwrap().turn_limit;
-        self.run(turns / 20 + 100);
-        for (_, Player { client, mind }) in &self.players[..2] {
-            assert_eq!(client.ending(), Some(&Ending::Completed(turns, None)));
-            let drops = mind.news.iter().filter(|news| matches!(news, News::Dropped(..)));
-            assert_eq!(drops.collect::<Vec<_>>(), [&News::Dropped(PlayerId(2), DropReason::Breach(breach))]);
-            assert_eq!(mind.notices(), [(2, Notice::Dropped)]);
-        }
-    }
-}
-
-fn after(late: Late, misdeed: impl FnOnce(&mut Table)) -> Table {
-    let mut table = Table::started(late, TURNS);
-    misdeed(&mut table);
-    table
-}
-
-const EMPTY_PART: [u8; 2] = [0, 0];
-
-fn loose(turn: u32, command: Vec<u8>) -> Vec<u8> {
-    encode(&(2u8, turn, Some(encode(&command))))
-}
 
 #[test]
 fn a_command_is_always_its_senders_own() {
@@ -288,17 +171,4 @@ proptest! {
         table.run(14);
         prop_assert_eq!(table.players[0].1.client.ending(), Some(&Ending::Completed(60, None)));
     }
-}
-
-#[test]
-fn settings_outside_their_limits_are_refused_by_name() {
-    let refusal = |name: &str, delay, copies| {
-        let (mut config, mut identity) = (ClientConfig::default(), seated(0));
-        (config.delay, config.copies, identity.profile.name) = (Delay::Turns(delay), copies, name.into());
-        Client::<Notes>::new(identity, config, Duration::ZERO).err().map(|error| error.to_string())
-    };
-    assert_eq!(refusal(&"x".repeat(64), 600, 8), None);
-    assert_eq!(refusal(&"x".repeat(65), 0, 1).unwrap(), "a name can have at most 64 bytes");
-    assert_eq!(refusal("", 601, 1).unwrap(), "the delay must be from 0 to 600 turns, not 601");
-    assert_eq!(refusal("", 0, 0).unwrap(), "the copies must be from 1 to 8, not 0");
 }

@@ -19,3 +19,4 @@ mod quic;
 mod referee;
 mod rejoin;
 mod seats;
+mod table;

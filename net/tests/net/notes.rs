@@ -59,6 +59,7 @@ impl<const REVISION: u32> Game for Notes<REVISION> {
     fn vet(&self, _: &(), given: &Submission<'_, Note>) -> Result<(), &'static str> {
         match &given.command[..] {
             note if note.ends_with(b"rude") => Err("rude"),
+            [b'w', b'h', b'y', b' ', reason @ ..] => Err(String::from_utf8_lossy(reason).into_owned().leak()),
             b"prompt" if given.turns_late > 0 => Err("late"),
             b"once a turn" if given.earlier_in_turn > 0 => Err("twice"),
             b"thrice a second" if given.earlier_in_second >= 3 => Err("often"),

@@ -49,6 +49,8 @@ pub struct Mind {
     /// Bytes of noise in its snapshots.
     pub ballast: usize,
     pub lies: bool,
+    /// It leaves news and refusals with its client.
+    pub is_heedless: bool,
     pub turn_cost: Duration,
     pub load_cost: Duration,
     pub busy_until: Duration,
@@ -58,7 +60,7 @@ pub struct Mind {
 
 impl Mind {
     pub fn think(&mut self, client: &mut Client<Notes>, now: Duration) {
-        self.news.extend(std::iter::from_fn(|| client.poll_news()));
+        self.news.extend(std::iter::from_fn(|| if self.is_heedless { None } else { client.poll_news() }));
         while self.busy_until <= now {
             if std::mem::take(&mut self.is_loading) {
                 client.loaded();
@@ -77,7 +79,7 @@ impl Mind {
                 break;
             }
         }
-        self.refused.extend(std::iter::from_fn(|| client.poll_refusal()));
+        self.refused.extend(std::iter::from_fn(|| if self.is_heedless { None } else { client.poll_refusal() }));
     }
 
     fn play(&mut self, client: &mut Client<Notes>, now: Duration) -> bool {

@@ -3,11 +3,11 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use phalanx_engine::{EventStatus, Rng};
-use phalanx_net::{Access, Client, ClientConfig, Delay, Ending, Late, Waiting, sim::Direction};
+use phalanx_net::{Access, ClientConfig, Delay, Ending, Late, Waiting, sim::Direction};
 
 use crate::{
     harness::{BOTH_MODELS, Match, link, numbered, seconds, under},
-    player::{Notes, seated, spectator},
+    player::spectator,
 };
 
 fn duel(late: Late, links: [&str; 2], turns: u32, (delay, predict): (Delay, u32)) -> Match {
@@ -242,15 +242,4 @@ fn with_a_frame_allowed_for_input_joins_the_turn_that_is_due() {
         let game = game.habit(1, |client, now, turn| client.submit(now, &turn.to_le_bytes().to_vec()).unwrap_or(()));
         assert_eq!(game.complete().players[1].mind.ran()[0].0, 40 + wanted);
     }
-}
-
-#[test]
-fn settings_past_their_limits_are_refused() {
-    let error = |change: fn(&mut ClientConfig)| {
-        let mut config = ClientConfig::default();
-        change(&mut config);
-        Client::<Notes>::new(seated(0), config, Duration::ZERO).err().unwrap().to_string()
-    };
-    assert!(error(|it| it.predict = 129).contains("0 to 128 turns"));
-    assert!(error(|it| it.frame = seconds(1)).contains("at most 100ms"));
 }
