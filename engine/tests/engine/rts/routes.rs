@@ -1,6 +1,6 @@
 //! The quality of routes, and that `RouteFinder` shows what units really do.
 
-use std::{env, fs, path::Path};
+use std::{cmp::Reverse, collections::BinaryHeap, env, f64::consts::SQRT_2, fs, path::Path};
 
 use phalanx_engine::{
     Rng,
@@ -121,38 +121,98 @@ fn an_army_from_all_over_the_map_musters_alike_in_a_warm_context_and_a_cold_one(
     assert_eq!(warm.sim.hash().to_string(), "0cbb850c8bf95c45");
 }
 
-/// The start, the goal and the optimal length on each line of a Moving AI scenario file.
-fn problems(path: &Path) -> Vec<(Cell, Cell, f64)> {
+/// A start, a goal, and the length of the best route in eight directions.
+type Problem = (Cell, Cell, f64);
+
+/// The best lengths from `start` to all that it can reach, nearest first. As in Moving AI's files, no step cuts a corner.
+fn problems_from(map: &Map, start: Cell) -> Vec<Problem> {
+    let (mut unreached, mut problems) = (map.clone(), Vec::new());
+    // Floats that are not negative have the order of their bits.
+    let mut frontier = BinaryHeap::from([Reverse((0, start.x, start.y))]);
+    while let Some(Reverse((bits, x, y))) = frontier.pop() {
+        let (here, length) = (Cell::new(x, y), f64::from_bits(bits));
+        if !unreached.is_walkable(here) {
+            continue;
+        }
+        unreached.set_walkable(here, false);
+        problems.push((start, here, length));
+        for next in cells(x - 1..x + 2, y - 1..y + 2).filter(|next| unreached.is_walkable(*next)) {
+            if map.is_walkable(Cell::new(x, next.y)) && map.is_walkable(Cell::new(next.x, y)) {
+                let step = if next.x == x || next.y == y { 1.0 } else { SQRT_2 };
+                frontier.push(Reverse(((length + step).to_bits(), next.x, next.y)));
+            }
+        }
+    }
+    problems
+}
+
+/// Units walk at any angle, so a route can be up to 8% shorter than the best in eight directions.
+fn assert_routes_are_short(name: &str, map: &Map, problems: &[Problem], most: f64) {
+    assert!(!problems.is_empty(), "{name} has no route to check");
+    let mut finder = RouteFinder::new(map);
+    let ratios = problems.iter().map(|(from, to, optimal)| match length(&mut finder, *from, *to) {
+        Some(length) => length / optimal,
+        None => panic!("{name}: no route from {from:?} to {to:?}"),
+    });
+    let mean = ratios.sum::<f64>() / problems.len() as f64;
+    assert!((0.92..=most).contains(&mean), "{name}: routes are {mean} of optimal");
+
+    // Setting off and stopping would weigh too much in a short walk.
+    let long = problems.iter().map(|problem| problem.2 / 2.0).fold(0.0, f64::max).min(100.0);
+    let walked: Vec<_> = problems.iter().filter(|problem| problem.2 > long).step_by(150).collect();
+    let shares = walked.iter().map(|(from, to, _)| real_share(map, &mut finder, *from, *to));
+    let share = shares.sum::<f64>() / walked.len() as f64;
+    println!("{name}: {} routes are {mean:.4} of optimal, and units walk {share:.4} of them", problems.len());
+    assert!((share - 1.0).abs() < 0.02, "{name}: units walk {share} of the routes");
+}
+
+/// Open ground with blocks strewn over it.
+fn rubble(side: i32, blocks: u32, rng: &mut Rng) -> Map {
+    let mut map = open(side as u32, side as u32);
+    for _ in 0..blocks {
+        let [x, y] = [(); 2].map(|()| rng.between(0, side - 8));
+        paint(&mut map, x..x + rng.between(1, 8), y..y + rng.between(1, 8), false);
+    }
+    map
+}
+
+#[test]
+fn routes_on_generated_maps_and_on_any_real_ones_are_found_and_short() {
+    let mut rng = Rng::new(1);
+    for (name, map) in [
+        ("the small map", Map::generate(128, 1).unwrap()),
+        ("the large map", Map::generate(384, 2).unwrap()),
+        ("the maze", maze(24, 3)),
+        ("the rubble", rubble(192, 400, &mut rng)),
+    ] {
+        let (finder, mut problems) = (RouteFinder::new(&map), Vec::new());
+        for _ in 0..6 {
+            let [x, y] = [map.width(), map.height()].map(|side| rng.below(side) as i32);
+            let all = problems_from(&map, finder.mainland_near(Cell::new(x, y)).unwrap());
+            problems.extend((1..=50).map(|rank| all[rank * (all.len() - 1) / 50]));
+        }
+        assert_routes_are_short(name, &map, &problems, 0.98);
+    }
+
+    if let Some(folder) = env::var_os("PHALANX_MAPS") {
+        assert_routes_are_short_in(Path::new(&folder));
+    }
+}
+
+/// The folder has Moving AI `.map` and `.map.scen` files.
+fn assert_routes_are_short_in(folder: &Path) {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let scenarios: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == "scen")).collect();
+    assert!(!scenarios.is_empty(), "PHALANX_MAPS holds no .scen file");
     let problem = |line: &str| {
         let numbers: Vec<f64> = line.split_whitespace().skip(4).map(|word| word.parse().unwrap()).collect();
         let [from_x, from_y, to_x, to_y, optimal] = numbers[..] else { return None };
         Some((Cell::new(from_x as i32, from_y as i32), Cell::new(to_x as i32, to_y as i32), optimal))
     };
-    fs::read_to_string(path).unwrap().lines().filter_map(problem).collect()
-}
-
-/// Runs when `PHALANX_MAPS` names a folder of Moving AI `.map` and `.map.scen` files.
-#[test]
-fn routes_on_real_maps_are_found_and_short() {
-    let Some(folder) = env::var_os("PHALANX_MAPS") else { return };
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let scenarios: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == "scen")).collect();
-    assert!(!scenarios.is_empty(), "PHALANX_MAPS holds no .scen file");
     for path in scenarios {
         let map = Map::from_moving_ai(&fs::read_to_string(path.with_extension("")).unwrap()).unwrap();
-        let (mut finder, mut problems) = (RouteFinder::new(&map), problems(&path));
+        let mut problems: Vec<Problem> = fs::read_to_string(&path).unwrap().lines().filter_map(problem).collect();
         problems.retain(|(from, to, optimal)| map.is_walkable(*from) && map.is_walkable(*to) && *optimal > 0.0);
-        let ratios = problems.iter().map(|(from, to, optimal)| match length(&mut finder, *from, *to) {
-            Some(length) => length / optimal,
-            None => panic!("{path:?}: no route from {from:?} to {to:?}"),
-        });
-        let mean = ratios.sum::<f64>() / problems.len() as f64;
-        assert!(mean <= 1.03, "{path:?}: routes are {mean} of optimal");
-
-        let walked: Vec<_> = problems.iter().filter(|problem| problem.2 > 100.0).step_by(150).collect();
-        let shares = walked.iter().map(|(from, to, _)| real_share(&map, &mut finder, *from, *to));
-        let share = shares.sum::<f64>() / walked.len() as f64;
-        println!("{path:?}: routes are {mean:.4} of optimal, and units walk {share:.4} of them");
-        assert!(walked.is_empty() || (share - 1.0).abs() < 0.02);
+        assert_routes_are_short(&path.display().to_string(), &map, &problems, 1.03);
     }
 }
