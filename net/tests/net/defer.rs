@@ -34,7 +34,9 @@ fn late_commands_run_once_and_in_order_while_the_others_play_on() {
 #[test]
 fn a_fixed_delay_is_the_least_that_a_command_waits() {
     let game = Match::with(under(Late::Defer), &["lan", "lan"], 20, 100, 2).configure(|it| it.delay = Delay::Turns(7));
-    for (turn, _, note) in game.chatty(80).complete().players[0].mind.ran() {
+    let ran = game.chatty(80).complete().players[0].mind.ran();
+    assert_eq!(ran.len(), 2 * 27);
+    for (turn, _, note) in ran {
         assert_eq!(note, (turn - 7).to_le_bytes());
     }
 }

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use phalanx_net::{Delay, Path, sim::Link};
+use phalanx_net::{
+    Delay, Path,
+    sim::{Link, LinkError},
+};
 use proptest::prelude::*;
 
 use crate::harness::Match;
@@ -89,7 +92,10 @@ fn too_short_a_fixed_delay_stalls_but_stays_in_step() {
 fn links_read_as_people_type_them() {
     assert_eq!(" 45 MS ~ 10ms , 1.0 %".parse::<Link>(), "Good".parse());
     assert!("good".parse::<Link>().is_ok());
-    for bad in ["", "45", "fast", "45ms~10", "45ms,1", "-1ms", "5001ms", "1ms,101%", "nanms", "1ms~infms"] {
-        assert!(bad.parse::<Link>().is_err(), "{bad}");
+    for bad in ["", "45", "fast", "45ms~10", "45ms,1"] {
+        assert_eq!(bad.parse::<Link>(), Err(LinkError::Syntax), "{bad}");
+    }
+    for bad in ["-1ms", "5001ms", "1ms,101%", "nanms", "1ms~infms"] {
+        assert_eq!(bad.parse::<Link>(), Err(LinkError::Range), "{bad}");
     }
 }

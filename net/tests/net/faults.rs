@@ -249,7 +249,9 @@ fn check_events(mind: &Mind, is_complete: bool) {
 fn seeds() -> Range<u64> {
     let text = std::env::var("PHALANX_SEEDS").unwrap_or("0..300".into());
     let (first, end) = text.split_once("..").expect("PHALANX_SEEDS is FIRST..END");
-    first.parse().unwrap()..end.parse().unwrap()
+    let seeds = first.parse().unwrap()..end.parse().unwrap();
+    assert!(!Range::is_empty(&seeds), "PHALANX_SEEDS={text} holds no seed: END is not included");
+    seeds
 }
 
 #[test]

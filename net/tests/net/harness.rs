@@ -175,6 +175,7 @@ impl Match {
         let game = self.end();
         let agreed = (0..game.terms.turn_limit).map_while(|turn| game.network.relay().agreed_turn::<Notes>(turn));
         let agreed: Vec<_> = agreed.map(|(turn, _)| turn).collect();
+        assert_eq!(agreed.len(), game.terms.turn_limit as usize, "{:?}", game.endings());
         for peer in peers {
             assert_eq!(game.ending(peer), Some(&Ending::Completed(game.terms.turn_limit, None)), "peer {peer}");
             assert!(game.players[peer].mind.history().eq(&agreed), "peer {peer} has other turns");

@@ -59,7 +59,8 @@ fn own_commands_that_arrive_in_time_cause_no_rollback() {
         let game = game.complete();
         let forecast = game.players[1].mind.forecast.stats();
         assert!(forecast.predicted_turns > 390 && forecast.rollbacks == 0, "{late:?} {forecast:?}");
-        assert!(game.players[1].mind.ran().iter().all(|(turn, _, note)| *note == turn.to_le_bytes()));
+        let ran = game.players[1].mind.ran().into_iter().map(|(turn, _, note)| (turn, note));
+        assert!(ran.eq((0..350).step_by(3).zip(numbered((0..350).step_by(3)))), "{late:?}");
     }
 }
 
@@ -192,7 +193,7 @@ fn a_pause_neither_goes_back_nor_tells_an_event_again() {
         }
         let game = game.complete();
         let told = game.players[1].mind.events.iter().filter(|update| update.is_new());
-        assert_eq!(told.count(), game.players[1].mind.ran().len());
+        assert_eq!([told.count(), game.players[1].mind.ran().len()], [100; 2]);
     }
 }
 
@@ -225,6 +226,7 @@ fn a_client_far_behind_skips_to_a_snapshot_and_loses_no_command() {
         assert_eq!((&mind.heals[..], mind.false_snapshots), (&[None][..usize::from(skips)], lies.into()));
         assert!(skips == (game.stats(1).turns_skipped > 100) && game.stats(1).speed > 0.97, "{:?}", game.stats(1));
         let (stats, ran) = (game.stats(1), mind.notes_from(1));
+        assert!(ran.len() > 80, "{stats:?}");
         assert!(
             stats.commands_sent == stats.commands_run && BTreeSet::from_iter(&ran).len() as u64 == stats.commands_run
         );

@@ -2,6 +2,7 @@
 
 use std::{
     net::UdpSocket,
+    slice,
     thread::sleep,
     time::{Duration, Instant},
 };
@@ -13,8 +14,8 @@ use phalanx_net::{
 use proptest::prelude::*;
 
 use crate::{
-    harness::{chatter, numbered, setup, under},
-    player::{Mind, Notes, seated, spectator},
+    harness::{numbered, setup, under},
+    player::{Mind, Note, Notes, seated, spectator},
 };
 
 struct Remote {
@@ -40,6 +41,16 @@ impl Host {
     fn join(&self, ticket: Ticket, identity: Identity) -> Remote {
         let connection = Connection::open(&self.driver, ticket, identity, ClientConfig::default()).unwrap();
         Remote { connection, mind: Mind::default() }
+    }
+
+    /// Books its commands while the other seat is empty, so that no turn can close before it has.
+    fn join_first(&self, ticket: Ticket, identity: Identity, notes: impl IntoIterator<Item = (u32, Note)>) -> Remote {
+        let mut remote = self.join(ticket, identity);
+        play_until(slice::from_mut(&mut remote), |remote| remote.connection.client().player().is_some());
+        for (turn, note) in notes {
+            remote.connection.client().submit_for(turn, &note).unwrap();
+        }
+        remote
     }
 
     fn failure(&self, ticket: Ticket) -> Option<ConnectError> {
@@ -76,15 +87,13 @@ fn two_matches_share_a_port_and_one_outlives_the_other() {
     let mut host = Host::new();
     let (lasting, doomed) = (host.open(Late::Wait, 120), host.open(Late::Defer, 100_000));
     let by_name: Address = format!("localhost:{}", host.server.address().port()).parse().unwrap();
+    let booker = host.join_first(lasting.ticket().via(by_name), seated(1), [(90, vec![5; 20_000])]);
     let mut remotes = [
         host.join(lasting.ticket(), seated(0)),
-        host.join(lasting.ticket().via(by_name), seated(1)),
+        booker,
         host.join(doomed.ticket(), seated(0)),
         host.join(doomed.ticket(), seated(1)),
     ];
-    remotes[1].connection.client().submit_for(0, &vec![]).unwrap_err();
-    play_until(&mut remotes, |remote| remote.connection.client().player().is_some());
-    remotes[1].connection.client().submit_for(90, &vec![5; 20_000]).unwrap();
     play_until(&mut remotes, |remote| remote.mind.turns.len() > 10);
     drop(doomed);
     play_until(&mut remotes, has_ended);
@@ -98,9 +107,12 @@ fn two_matches_share_a_port_and_one_outlives_the_other() {
 fn a_player_returns_and_a_spectator_joins_by_snapshot() {
     let mut host = Host::new();
     let mut hosted = host.open(Late::Defer, 100_000);
-    let mut remotes = Vec::from([0, 1].map(|seat| host.join(hosted.ticket(), seated(seat))));
-    (remotes[0].mind.ballast, remotes[0].mind.habit) = (300_000, chatter(100));
-    play_until(&mut remotes, |remote| remote.mind.turns.len() > 280);
+    let stayer = host.join_first(hosted.ticket(), seated(0), (0..).zip(numbered(0..100)));
+    let mut remotes = vec![stayer, host.join(hosted.ticket(), seated(1))];
+    remotes[0].mind.ballast = 300_000;
+    play_until(&mut remotes, |remote| {
+        remote.connection.client().agreed_turns() > 280 && remote.mind.notes_from(0).len() >= 100
+    });
     remotes[1] = host.join(hosted.ticket(), seated(1));
     remotes.push(host.join(hosted.spectator_ticket(), spectator()));
     play_until(&mut remotes, |remote| {
@@ -111,10 +123,8 @@ fn a_player_returns_and_a_spectator_joins_by_snapshot() {
         assert!(
             remote.mind.backfill.len() > 240 && remote.mind.history().take(400).eq(remotes[0].mind.history().take(400))
         );
+        assert_eq!(remote.mind.notes_from(0), numbered(0..100));
     }
-    // A slow frame may skip a turn's habit, but whatever was sent keeps its order.
-    let (mut all, sent) = (numbered(0..100).into_iter(), remotes[1].mind.notes_from(0));
-    assert!(sent.iter().all(|note| all.any(|other| other == *note)));
     assert_eq!(hosted.with_relay(|relay| relay.ending().cloned()), None);
 }
 
@@ -132,7 +142,10 @@ fn each_wrong_ticket_has_its_own_failure() {
 
     let deaf = UdpSocket::bind("127.0.0.1:0").unwrap();
     let unreachable = hosted.ticket().via(deaf.local_addr().unwrap().into());
-    assert!(matches!(host.failure(unreachable), Some(ConnectError::Unreachable(_))));
+    let began = Instant::now();
+    let failure = host.failure(unreachable).unwrap();
+    assert!(matches!(failure, ConnectError::Unreachable(_)) && failure.to_string().contains("within 8 s"), "{failure}");
+    assert!(began.elapsed() >= Duration::from_secs(8));
 }
 
 #[test]
@@ -157,6 +170,13 @@ fn a_ticket_reads_back_however_it_was_pasted_but_not_with_any_slip() {
             .iter()
             .all(|bad| bad.parse::<Address>().is_err())
     );
+}
+
+#[test]
+fn a_hosts_name_may_have_253_bytes() {
+    let address = |bytes| format!("{}:1", "x".repeat(bytes)).parse::<Address>();
+    let ticket = Host::new().open(Late::Wait, 1).ticket().via(address(253).unwrap());
+    assert_eq!((ticket.to_string().parse(), address(254).ok()), (Ok(ticket), None));
 }
 
 proptest! {
