@@ -88,8 +88,9 @@ fn an_idle_minute_takes_under_a_kilobyte() {
 #[test]
 fn the_recorder_refuses_turns_that_could_not_be_read_back() {
     let mut recorder = Recorder::<Purse, _>::new(Vec::new(), &setup(), Metadata::default()).unwrap();
-    assert!(recorder.record(&Turn::empty(1), Default::default()).is_err());
-    assert!(recorder.record(&Turn::new(0, vec![(PlayerId(16), 1)]), Default::default()).is_err());
+    let mut refusal = |turn| recorder.record(&turn, Default::default()).unwrap_err().to_string();
+    assert_eq!(refusal(Turn::empty(1)), "turn 1 is not the next turn of this match");
+    assert_eq!(refusal(Turn::new(0, vec![(PlayerId(16), 1)])), "player 16 is not in this match");
     assert_eq!(play::<Purse>(&recorder.finish(Conclusion::Abandoned).unwrap()).unwrap(), (vec![], true));
 }
 

@@ -172,5 +172,5 @@ fn a_damaged_history_is_refused_or_else_harmless() {
         assert!(history.at(Time::new(1, 9)).cast(&ray, |_| true).is_none_or(|it| it.distance <= ray.length()));
         history.record(4, crowd.hitboxes.iter().copied());
     }
-    assert!(refused > 20, "{refused}");
+    assert!(refused > 20 && refused + 20 < 2 * bytes.len(), "{refused} of {}", 2 * bytes.len());
 }

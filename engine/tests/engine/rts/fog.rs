@@ -35,6 +35,8 @@ fn the_fog_is_the_discs_of_sight_now_and_so_far() {
                 assert_eq!(fog.at(cell), expected, "{cell:?} with a sight of {sight} from {eyes:?}");
                 assert_eq!(fog.shows(cell.centre(), vec2((0.5, 0.5)).x), visible);
             }
+            let lit: u32 = fog.blocks().map(|(.., explored)| explored.count_ones()).sum();
+            assert!(lit as usize >= explored.iter().filter(|it| **it).count(), "a block is left out");
             for (corner, visible, explored) in fog.blocks() {
                 for (bit, cell) in (0..64).map(|bit| (bit, Cell::new(corner.x + bit % 8, corner.y + bit / 8))) {
                     assert_eq!((visible >> bit & 1) + (explored >> bit & 1), fog.at(cell) as u64, "{cell:?}");

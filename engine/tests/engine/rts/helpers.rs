@@ -167,7 +167,9 @@ impl Match {
         place(self.unit(id).position)
     }
 
+    /// Never empty, since anything would hold for all of none.
     pub fn places(&self) -> Vec<Place> {
+        assert!(self.world().units().next().is_some(), "no unit is left");
         self.world().units().map(|unit| place(unit.position)).collect()
     }
 

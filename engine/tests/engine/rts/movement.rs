@@ -132,5 +132,5 @@ fn the_largest_values_work_in_the_corners_of_the_largest_map() {
 
     game.order(0, 0..5, Order::Attack(phalanx_engine::rts::UnitId(10)));
     game.run_until(800, |game| game.world().units_alive() < 20);
-    assert!(game.world().units().all(|unit| unit.hp == 1_000_000_000));
+    assert!(game.world().units_alive() > 10 && game.world().units().all(|unit| unit.hp == 1_000_000_000));
 }

@@ -127,5 +127,5 @@ fn a_name_is_found_whatever_its_case_its_spaces_and_the_encoding_of_its_accents(
         assert!(Rules::from_toml(&unit(defined)).unwrap().find(written).is_ok(), "{written}");
         crate::assert_says(Rules::from_toml(&(unit(defined) + &unit(written))).unwrap_err(), "is used twice");
     }
-    assert!(Rules::built_in().find("sóldier").is_err());
+    assert_says(Rules::built_in().find("sóldier").unwrap_err(), "the rules have no unit type");
 }
