@@ -67,7 +67,7 @@ fn a_view_shows_nothing_that_is_in_the_fog() {
     let setup = skirmish(64, 2);
     let mut game = DirectMatch::start(&setup, &Workers::single()).unwrap();
     let mut pilots = [0, 1].map(|seat| built_in("rush").pilot(Briefing::new(&setup, PlayerId(seat))));
-    let (mut seen, mut hidden, mut events) = (0, 0, 0);
+    let (mut seen, mut hidden, mut events, mut deaths) = (0, 0, 0, 0);
     while !game.is_over() {
         game.play_turn(&mut pilots).unwrap();
         let view = game.view(PlayerId(0));
@@ -83,6 +83,7 @@ fn a_view_shows_nothing_that_is_in_the_fog() {
                 && dead.player == PlayerId(0)
                 && !view.player.defeated
             {
+                deaths += 1;
                 assert!(view.events.iter().any(|it| matches!(it, Event::Hit { target, .. } if *target == dead.id)));
             }
         }
@@ -97,7 +98,7 @@ fn a_view_shows_nothing_that_is_in_the_fog() {
             }
         }
     }
-    assert!(seen > 1000 && hidden > 1000 && events > 100);
+    assert!(seen > 1000 && hidden > 1000 && events > 100 && deaths > 0);
 }
 
 #[test]

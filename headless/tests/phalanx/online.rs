@@ -59,7 +59,8 @@ fn a_guest_who_crashes_gets_the_seat_back_and_a_whole_replay() {
     drop(guest);
 
     let mut guest = join(&host, folder.path());
-    play_until(&mut [&mut host, &mut guest], |side| side.shown().is_some()).unwrap();
+    // The host stands still meanwhile, or the match could end before the guest is back.
+    play_until(&mut [&mut guest], |side| side.shown().is_some()).unwrap();
     assert_eq!(guest.player(), Some(PlayerId(1)));
     let (host, guest) = play_out(host, guest);
 
@@ -84,12 +85,12 @@ fn a_panic_in_the_game_leaves_a_replay_that_repeats_it() {
         host.submit(&0).unwrap();
         // The guest must keep the match going, and may well run into the same turn.
         let mut step_guest = || drop(catch_unwind(AssertUnwindSafe(|| while guest.step().unwrap() {})));
-        let has_panicked = (0..6000).any(|_| {
+        let panic = (0..6000).find_map(|_| {
             sleep(Duration::from_millis(10));
             step_guest();
-            catch_unwind(AssertUnwindSafe(|| while host.step().unwrap() {})).is_err()
+            catch_unwind(AssertUnwindSafe(|| while host.step().unwrap() {})).err()
         });
-        assert!(has_panicked);
+        assert_eq!(panic.unwrap().downcast_ref(), Some(&"a die without sides"));
 
         let reader = Reader::open(File::open(folder.path().join("host/match.replay")).unwrap()).unwrap();
         let mut playback = Playback::<TugOfWar, _>::start(reader, &Workers::single()).unwrap();
@@ -122,7 +123,7 @@ fn a_bad_ticket_a_full_match_and_a_used_folder_are_named() {
     play_until(&mut [&mut first, &mut guest], |side| side.shown().is_some_and(|it| it.next_turn > 0)).unwrap();
     let mut third = Online::join(&first.ticket().to_string(), OnlineOptions::new("third")).unwrap();
     let refusal = play_until(&mut [&mut third], Online::is_over).unwrap_err();
-    assert!(matches!(refusal, OnlineError::NotReached(_)), "{refusal}");
+    assert!(matches!(&refusal, OnlineError::NotReached(cause) if cause.contains("the match is full")), "{refusal}");
 
     let replay = guest.finish().unwrap().replay.unwrap();
     let (before, second) = (fs::read(&replay).unwrap(), host(&folder.path().join("second"), 1200));

@@ -12,6 +12,15 @@ fn assert_replay_of(desk: &Desk, folder: &str, report: &Value) {
     assert_eq!((&verified["final_hash"], &verified["complete"]), (&report["final_hash"], &json!(true)), "{folder}");
 }
 
+/// Waits until a replay that is still being written has this many turns.
+fn await_recorded(desk: &Desk, folder: &str, turns: u32) {
+    eventually(|| {
+        let info: Value =
+            serde_json::from_str(&desk.run(&format!("replay info {folder}/match.replay --json")).stdout).ok()?;
+        (number(&info["turns"]) >= f64::from(turns)).then_some(())
+    });
+}
+
 #[test]
 fn a_hosted_match_needs_only_the_ticket_and_strangers_each_get_their_own_answer() {
     let desk = Desk::new();
@@ -24,6 +33,7 @@ fn a_hosted_match_needs_only_the_ticket_and_strangers_each_get_their_own_answer(
     guest.says("playing from turn 0");
     desk.is_refused(&format!("join {ticket}"), "the match is full");
 
+    watcher.says("joined as");
     guest.types("good luck");
     watcher.says("player 1 (\\u{1b}[2J) says: good luck");
     guest.types("/pause");
@@ -50,11 +60,14 @@ fn a_killed_player_takes_its_seat_back_and_ends_with_a_whole_replay() {
     let (serve, tickets) = desk.serve("--bot idle --turns 100000 --out host");
     let join = format!("join {} --out guest --console", tickets[0]);
     let first = desk.start("first", &join);
+    // Past the first 4 s, or 80 turns, a return is by snapshot. The relay goes by the hashes that the host has sent it.
+    await_recorded(&desk, "guest", 100);
     desk.await_turns("guest/player-1.hashlog", 100);
+    desk.await_turns("host/player-0.hashlog", 120);
     desk.refuses(&format!("join {} --spectate --out guest", tickets[0]), "another client is using guest");
     drop(first);
     let kept = desk.json("replay verify guest/match.replay");
-    assert!(kept["complete"] == false && number(&kept["turns"]) >= 80.0, "{kept}");
+    assert!(kept["complete"] == false && number(&kept["turns"]) >= 100.0, "{kept}");
     let mut second = desk.start("second", &join);
     second.says("player 1 is back");
     second.types("/resign");
@@ -64,7 +77,8 @@ fn a_killed_player_takes_its_seat_back_and_ends_with_a_whole_replay() {
 
     let [all, before, after] =
         ["host/player-0.hashlog", "guest/player-1.hashlog.1", "guest/player-1.hashlog"].map(|log| desk.hashes(log));
-    assert!(all.starts_with(&before) && all.ends_with(&after) && after.len() + 80 < all.len());
+    assert!(before.len() >= 100 && all.starts_with(&before));
+    assert!(!after.is_empty() && after.len() < all.len() && all.ends_with(&after), "it did not start from a snapshot");
 }
 
 #[test]
@@ -74,8 +88,7 @@ fn when_the_relay_dies_everyone_is_told_and_keeps_their_replay() {
     let players = ["a", "b"].map(|name| desk.start(name, &format!("join {} --out {name}", tickets[0])));
     players.iter().for_each(|player| player.says("playing"));
     for name in ["a", "b"] {
-        let info = format!("replay info {name}/match.replay --json");
-        eventually(|| desk.run(&info).stdout.contains("\"final_hash\":\"").then_some(()));
+        await_recorded(&desk, name, 1);
     }
     drop(serve);
     for (player, name) in players.into_iter().zip(["a", "b"]) {
@@ -89,11 +102,17 @@ fn when_the_relay_dies_everyone_is_told_and_keeps_their_replay() {
 #[test]
 fn one_match_breaks_off_and_the_other_is_played_out_and_recorded() {
     let desk = Desk::new();
-    let (serve, tickets) = desk.serve("--matches 2 --players 1 --turns 100 --out relay");
-    let [mut quitter, stayer] = [("quitter", 0), ("stayer", 1)]
-        .map(|(name, number)| desk.start(name, &format!("join {} --console", tickets[number])));
-    quitter.says("playing");
-    quitter.types("/leave");
+    // Neither match can reach its turn limit, so each ends only as the test ends it.
+    let (serve, tickets) = desk.serve("--matches 2 --turns 100000 --out relay");
+    let join = |name, number: usize| desk.start(name, &format!("join {} --bot idle --console", tickets[number]));
+    let (mut quitters, stayer, mut loser) = ([join("a", 0), join("b", 0)], join("stayer", 1), join("loser", 1));
+    for quitter in &mut quitters {
+        quitter.says("playing");
+        quitter.types("/leave");
+    }
+    serve.says("no player is left");
+    loser.says("playing");
+    loser.types("/resign");
     let (played, relayed) = (stayer.exits(0).json(), serve.exits(3).json());
     assert_eq!(
         (&relayed["matches"][0]["result"], &relayed["matches"][1]["final_hash"]),
@@ -126,9 +145,20 @@ fn a_saved_match_goes_on_with_a_joiner_who_has_no_file() {
 #[test]
 fn bots_of_a_skirmish_play_live_on_the_teams_that_they_chose() {
     let desk = Desk::new();
-    let (serve, tickets) = desk.serve("--scenario skirmish --players 3 --turns 240 --rate 120 --bot idle");
-    let join = |name| desk.start(name, &format!("join {} --bot {name} --team 4 --out {name}", tickets[0]));
-    let [rush, boom] = ["rush", "boom"].map(join).map(|job| job.exits(0).json());
+    let (serve, tickets) = desk.serve("--scenario skirmish --players 3 --turns 100000 --rate 120 --bot idle");
+    let join = |name| desk.start(name, &format!("join {} --bot {name} --team 4 --out {name} --console", tickets[0]));
+    let mut rush = join("rush");
+    rush.says("joined as player 1");
+    let mut boom = join("boom");
+    // How many turns that takes depends on the delay, and so on the machine.
+    eventually(|| {
+        let dump = desk.run("replay dump rush/match.replay").stdout;
+        let lines = dump.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        (lines.filter(|line| line["player"] == 1 && line["order"].is_string()).count() > 5).then_some(())
+    });
+    rush.types("/resign");
+    boom.types("/resign");
+    let [rush, boom] = [rush, boom].map(|job| job.exits(0).json());
     assert_eq!([&rush["final_hash"], &boom["final_hash"]], [&serve.exits(0).json()["final_hash"]; 2]);
     assert!(number(&rush["players"][0]["commands_run"]) > 5.0);
     let replay = phalanx::replays::Reader::open(File::open(desk.path("rush/match.replay")).unwrap()).unwrap();

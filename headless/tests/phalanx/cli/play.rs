@@ -19,7 +19,8 @@ fn every_player_and_the_replay_without_bots_agree_on_every_turn() {
     assert_eq!((&verified["final_hash"], &verified["turns"]), (&report["final_hash"], &json!(600)));
     let hashes = desk.hashes("again.hashlog");
     assert!(hashes[599].starts_with(&format!("599 {} revision=", report["final_hash"].as_str().unwrap())));
-    for (seat, player) in report["players"].as_array().unwrap().iter().enumerate() {
+    for seat in 0..4 {
+        let player = &report["players"][seat];
         assert!(desk.hashes(&format!("out/player-{seat}.hashlog")) == hashes);
         assert_eq!(player["commands_sent"], player["commands_run"]);
         assert!((135.0..=155.0).contains(&number(&player["commands_run"])), "{player}");

@@ -30,9 +30,9 @@ fn one_script_gives_one_hash_log_under_every_setting() {
 fn bots_play_without_delay_and_the_replay_has_only_true_turns() {
     for model in MODELS {
         let desk = Desk::new();
-        let report =
-            desk.json(&format!("play --units 200 --turns 600 --link poor --predict 8 --delay 0 {model} --out out"));
-        for player in report["players"].as_array().unwrap() {
+        let play = "play --units 200 --turns 600 --link poor --predict 8 --delay 0 --turn-cost 0";
+        let report = desk.json(&format!("{play} {model} --out out"));
+        for player in [0, 1].map(|seat| &report["players"][seat]) {
             assert!(player["mean_delay_ms"] == 0.0 && number(&player["stall_share"]) < 0.01, "{player}");
             assert!(
                 player["commands_sent"] == player["commands_run"] && number(&player["rollbacks"]) > 50.0,
@@ -87,7 +87,8 @@ fn a_referee_heals_a_desync_which_still_explains_itself() {
         let play = format!("play --units 60 --turns 200 --link poor --referee --predict {predict}");
         let report = desk.json(&format!("{play} --inject-desync 0:70:{path} --inject-desync 1:120:rng --out out"));
         assert_eq!((&report["desync"], &report["healed"]), (&json!({"turn": 70, "players": [0]}), &json!(true)));
-        for (player, turn) in report["players"].as_array().unwrap().iter().zip([70, 120]) {
+        for (seat, turn) in [(0, 70), (1, 120)] {
+            let player = &report["players"][seat];
             assert_eq!((&player["heals"], &player["final_hash"]), (&json!([turn]), &report["final_hash"]));
         }
         let verified = desk.json("replay verify out/match.replay");

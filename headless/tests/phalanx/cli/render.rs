@@ -16,6 +16,7 @@ fn each_unit_is_drawn_where_it_stands_unless_the_fog_hides_it() {
     let desk = Desk::with_scenario();
     desk.exits(0, "play --scenario pass.toml --bots idle --turns 9 --out out");
     let units = desk.json("replay units out/match.replay --turn 4");
+    assert_eq!(units.as_array().unwrap().len(), 6);
     for (options, left, shown) in
         [("", 0.0, 0..2), ("--player 1", 0.0, 1..2), ("--area 20,0,99,9 --size 400", 20.0, 1..2)]
     {

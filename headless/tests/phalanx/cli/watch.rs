@@ -32,6 +32,7 @@ fn every_turn_has_its_logged_hash_and_its_effects_however_it_is_reached() {
     let frame = jumper.frame_at(json!({"played": 301, "from": 296}));
     for (turn, axes) in [(295, [0, 1]), (300, [2, 3])] {
         let units = desk.json(&format!("replay units out/match.replay --turn {turn}"));
+        assert!(!frame.sprites().is_empty());
         assert_eq!(units.as_array().unwrap().len(), frame.sprites().len());
         for (unit, (points, bytes)) in units.as_array().unwrap().iter().zip(frame.sprites()) {
             let [x, y] = axes.map(|axis| f64::from(points[axis]) / number(&welcome["steps"]));
@@ -193,10 +194,11 @@ fn only_its_own_page_is_served_and_only_so_many_tabs() {
 #[test]
 fn a_live_match_is_shown_from_the_lobby_or_from_a_late_start_and_stays_after_its_end() {
     let desk = Desk::new();
-    let (_serve, tickets) = desk.serve("--bot random --turns 100000 --rate 60 --out host");
+    let (serve, tickets) = desk.serve("--bot random --turns 100000 --rate 60 --out host");
     let early = desk.watch("early", &tickets[0]);
     let mut first_tab = early.connect("");
     assert!(first_tab.hear()["waiting"].is_string());
+    serve.says("a spectator");
     let mut guest = desk.start("guest", &format!("join {} --console --name guest", tickets[0]));
     let welcome = first_tab.welcome();
     assert_eq!((&welcome["live"], &welcome["players"][1]["name"]), (&json!(true), &json!("guest")));
