@@ -54,7 +54,9 @@ class Quitter:
     ("bot", "reason"), [(Raiser, "123456 is no living unit"), (Spinner, "longer than 300 ms"), (Quitter, "SystemExit")]
 )
 def test_a_failing_bot_forfeits_and_the_tournament_goes_on(bot, reason):
-    results = phalanx.tournament({"bad": bot, "good": "idle"}, "squads", games=2, time_limit=0.3)
+    # On a slow machine a short limit could strike before the fault that is meant.
+    limit = 0.3 if bot is Spinner else 60
+    results = phalanx.tournament({"bad": bot, "good": "idle"}, "squads", games=2, time_limit=limit)
     assert [(row.bot, row.wins, row.forfeits) for row in results.standings] == [("good", 2, 0), ("bad", 0, 2)]
     assert reason in results.matches[0].forfeits[0]
 

@@ -164,7 +164,8 @@ test("a slow tab skips turns, and never has two questions open", async (context)
   }));
   await page.keyboard.press("Space");
   await passes(page, 100);
-  assert.ok(sent.filter((request) => request?.ask === "frame").length < 50);
+  const frames = sent.filter((request) => request?.ask === "frame").length;
+  assert.ok(frames > 1 && frames < 50, `${frames} frames`);
   assert.ok(sent.every((request, index) => !request || !sent[index - 1]));
 });
 

@@ -96,7 +96,8 @@ fn bad_options_and_lines_are_refused() {
 #[test]
 fn the_range_passes_the_sync_test_and_a_fault_in_its_history_is_named() {
     let desk = Desk::new();
-    assert_eq!(desk.json("synctest --scenario range --turns 300")["desync"], Value::Null);
+    let tested = desk.json("synctest --scenario range --turns 300");
+    assert_eq!((&tested["turns"], tested.get("desync")), (&json!(300), Some(&Value::Null)));
     desk.exits(1, "play --scenario range --inject-desync 1:50:aiming.history.present.x[2] --out out");
     assert_eq!(desk.exits(1, "bisect out --json").json()["fields"][0]["path"], "aiming.history.present.x[2]");
 }
