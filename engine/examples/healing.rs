@@ -74,6 +74,10 @@ impl Game for Clerics {
         self.world.outcome()
     }
 
+    fn is_defeated(&self, player: PlayerId) -> bool {
+        self.world.is_defeated(player)
+    }
+
     fn check(&self, context: &Context) -> Result<(), String> {
         self.world.check(&context.world)
     }

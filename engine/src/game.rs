@@ -37,6 +37,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync {
         None
     }
 
+    /// Whether this player has lost, in a match that may go on without them. They can then neither pause it nor end a pause,
+    /// and a resumed match does not wait for them.
+    fn is_defeated(&self, _player: PlayerId) -> bool {
+        false
+    }
+
     /// Says what is wrong with a state that was read from bytes, if `step` could not run on it.
     fn check(&self, _context: &Self::Context) -> Result<(), String> {
         Ok(())

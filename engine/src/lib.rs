@@ -44,6 +44,7 @@ mod column;
 mod forecast;
 mod game;
 pub mod math;
+mod received;
 pub mod rewind;
 mod rng;
 #[cfg(feature = "rts")]

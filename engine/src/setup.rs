@@ -1,9 +1,15 @@
 use std::{fmt, ops::RangeInclusive};
 
-use serde::{Deserialize, Serialize};
+use educe::Educe;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use twox_hash::XxHash3_64;
 
-use crate::{Game, PlayerId, TurnNumber, state, wire};
+use crate::{
+    Game, PlayerId, TurnNumber,
+    received::Received,
+    state::{self, StateError},
+    wire::{self, DecodeError},
+};
 
 /// The most seats in a match.
 pub const MAX_PLAYERS: u8 = 16;
@@ -86,7 +92,11 @@ pub struct SeatSetup {
 }
 
 /// Everything that is fixed for a match. With the turns, it decides every state.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+///
+/// One that was [decoded](Self::decode) remembers the bytes of its `game`, until that is edited. So all peers give it the same
+/// [`id`](Self::id), even if it holds a `HashMap`.
+#[derive(Clone, Educe, Serialize, Deserialize)]
+#[educe(Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MatchSetup<S> {
     /// The revision of the game's behaviour.
@@ -100,28 +110,55 @@ pub struct MatchSetup<S> {
     pub seats: Vec<SeatSetup>,
     /// The game's own part.
     pub game: S,
+    #[serde(skip)]
+    #[educe(Debug(ignore), PartialEq(ignore))]
+    received: Option<Received>,
 }
 
 impl<S: Serialize> MatchSetup<S> {
     /// A match of the newest revision of `G`, with [`Terms::new`] and seed 0.
     pub fn new<G: Game<Setup = S>>(players: u8, game: S) -> Self {
-        Self { revision: *G::ID.revisions.end(), terms: Terms::new(players), seed: 0, seats: Vec::new(), game }
+        let revision = *G::ID.revisions.end();
+        Self { revision, terms: Terms::new(players), seed: 0, seats: Vec::new(), game, received: None }
     }
 
     /// The same seats, terms and seed with another game's part, for a game inside another game.
     pub fn with_game<T>(&self, game: T) -> MatchSetup<T> {
-        MatchSetup { revision: self.revision, terms: self.terms, seed: self.seed, seats: self.seats.clone(), game }
+        let Self { revision, terms, seed, .. } = *self;
+        MatchSetup { revision, terms, seed, seats: self.seats.clone(), game, received: None }
     }
 
-    /// The hash of the whole setup.
-    pub fn id(&self) -> Result<MatchId, state::StateError> {
-        Ok(MatchId(XxHash3_64::oneshot(&state::encode(self)?)))
+    /// The bytes that a relay sends and a replay stores.
+    pub fn encode(&self) -> Result<Vec<u8>, StateError> {
+        let game = Received::bytes_of(self.received.as_ref(), || state::encode_under("setup", &self.game))?;
+        Ok([&state::encode(&self.with_game(()))?, &game[..]].concat())
+    }
+
+    /// The hash of those bytes.
+    pub fn id(&self) -> Result<MatchId, StateError> {
+        Ok(MatchId::of(&self.encode()?))
+    }
+}
+
+impl<S: Serialize + DeserializeOwned> MatchSetup<S> {
+    /// Reads what [`encode`](Self::encode) wrote.
+    pub fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
+        let (front, bytes) = postcard::take_from_bytes::<MatchSetup<()>>(bytes).map_err(|_| DecodeError::Malformed)?;
+        let game: S = wire::decode(bytes)?;
+        Ok(Self { received: Some(Received::new(bytes, &game)), ..front.with_game(game) })
     }
 }
 
 /// The hash of a [`MatchSetup`]. It prints as 16 hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MatchId(#[serde(with = "postcard::fixint::le")] pub u64);
+
+impl MatchId {
+    /// That of the setup with these [bytes](MatchSetup::encode).
+    pub fn of(setup: &[u8]) -> Self {
+        Self(XxHash3_64::oneshot(setup))
+    }
+}
 
 impl fmt::Display for MatchId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Game, MatchId, MatchSetup, SetupError, Terms, Turn, TurnNumber, Workers,
-    state::{self, Fields, Hasher, StateError, StateHash},
+    state::{self, Fields, Hasher, RoundTripError, StateError, StateHash},
     wire::{self, DecodeError},
 };
 
@@ -78,6 +78,9 @@ pub enum SimulationError {
     /// The state holds something that cannot be hashed.
     #[error(transparent)]
     State(#[from] StateError),
+    /// The setup, a command or the state cannot be read back from its bytes.
+    #[error(transparent)]
+    RoundTrip(#[from] RoundTripError),
     /// Turns must come in order.
     #[error("turn {expected} is next, not turn {given}")]
     OutOfOrder {
@@ -111,8 +114,17 @@ fn seal(hash: StateHash, next_turn: TurnNumber) -> StateHash {
 }
 
 impl<G: Game> Simulation<G> {
-    /// The match before turn 0.
+    /// The match before turn 0. It refuses a game whose setup, commands or state could not be read back from their bytes.
     pub fn start(setup: &MatchSetup<G::Setup>, workers: &Workers) -> Result<Self, SimulationError> {
+        let simulation = Self::start_unchecked(setup, workers)?;
+        state::check_game::<G>(setup)?;
+        state::check_parts(&simulation.state)?;
+        simulation.read_back().map(|_| simulation)
+    }
+
+    /// Like [`start`](Self::start), without the checks of the round trip. It suits a replay, which needs no snapshot, and a
+    /// game that has passed them before.
+    pub fn start_unchecked(setup: &MatchSetup<G::Setup>, workers: &Workers) -> Result<Self, SimulationError> {
         setup.terms.check()?;
         G::ID.check(setup.revision)?;
         let (state, context) = G::start(setup, workers)?;
@@ -231,6 +243,15 @@ impl<G: Game> Simulation<G> {
         let seal = seal(self.hash(), self.next_turn);
         let header = SnapshotHeader { format: SNAPSHOT_FORMAT, id: self.id, next_turn: self.next_turn, seal };
         Ok(state::encode(&(header, &self.state))?)
+    }
+
+    /// The state that a player who rejoins would read from a snapshot. It is an error if that is not the present one, or if
+    /// [`Game::check`] refuses it.
+    pub fn read_back(&self) -> Result<G, SimulationError> {
+        let mut bytes = Vec::new();
+        self.encode_state(&mut bytes);
+        let copy = state::read_back(&self.state, &bytes, self.hash())?;
+        copy.check(&self.context).map_err(SimulationError::Unplayable).map(|()| copy)
     }
 
     /// Goes back or forward to a snapshot of the same match.

@@ -7,9 +7,9 @@ use std::{
 };
 
 use crate::{
-    Game, MatchSetup, PlayerId, Rng, Simulation, SimulationError, Turn, TurnNumber, Vectors, Workers,
+    Game, MatchSetup, Notice, PlayerId, Rng, Simulation, SimulationError, Turn, TurnNumber, Vectors, Workers,
     state::{self, Difference, Fields},
-    wire,
+    wire::DecodeError,
 };
 
 /// Rollbacks and detours are from one to this many turns long.
@@ -19,6 +19,8 @@ const FIRST_STREAM: u64 = 1 << 40;
 
 /// Plays `turns` turns, or until the match is over, and checks that each comes out the same however it is reached.
 /// Returns how many it played. `commands` makes up a turn's commands, and should cover all that players can do.
+///
+/// As in a match, each run decodes its own copy of the setup and of every command from their bytes.
 ///
 /// ```
 /// # use phalanx_engine::{Game, GameId, MatchSetup, PlayerId, SetupError, Turn, Workers, synctest};
@@ -79,8 +81,14 @@ impl SyncRun {
                 "a static, hash map iteration, state kept in the context, or a `clone_from` that misses a field"
             }
             Self::Detour => "a cache in the context that is not keyed by its content",
-            Self::Cold => "a `#[serde(skip)]` field, or a cache whose presence changes a result",
-            Self::OtherWorkers => "a static, hash map iteration, or a result that depends on threads or vectors",
+            Self::Cold => {
+                "state that serde does not carry, such as a `#[serde(skip)]` field or the free list of a slab or a \
+                 slotmap, or for a cache whose presence changes a result"
+            }
+            Self::OtherWorkers => {
+                "hash map iteration, also of a `HashMap` or `HashSet` in the setup or a command, for a static, or for a \
+                 result that depends on threads or vectors"
+            }
         }
     }
 }
@@ -140,6 +148,40 @@ fn step_or_blame<G: Game>(simulation: &mut Simulation<G>, turn: &Turn<G::Command
     Ok(stepped?.map(drop)?)
 }
 
+/// A turn as a relay sends it.
+struct SentTurn {
+    number: TurnNumber,
+    commands: Vec<(PlayerId, Vec<u8>)>,
+    notices: Vec<(PlayerId, Notice)>,
+}
+
+impl SentTurn {
+    /// It refuses what a client's `submit` would.
+    fn of<G: Game>(turn: &Turn<G::Command>) -> Result<Self, SimulationError> {
+        let encode = |(player, command): &(PlayerId, _)| state::encode_command(command).map(|bytes| (*player, bytes));
+        let commands = turn.commands.iter().map(encode).collect::<Result<_, _>>()?;
+        Ok(Self { number: turn.number, commands, notices: turn.notices.clone() })
+    }
+
+    fn receive<G: Game>(&self) -> Result<Turn<G::Command>, SimulationError> {
+        let mut turn = Turn::empty(self.number);
+        for (player, bytes) in &self.commands {
+            turn.push_encoded(*player, bytes).map_err(reads_only_sometimes)?;
+        }
+        turn.notices.clone_from(&self.notices);
+        Ok(turn)
+    }
+}
+
+fn reads_only_sometimes(_: DecodeError) -> SimulationError {
+    SimulationError::Unplayable("its setup or a command does not deserialize the same way twice".into())
+}
+
+/// Starts from a copy of the setup that has been through its bytes.
+fn start_copy<G: Game>(setup: &MatchSetup<G::Setup>, workers: &Workers) -> Result<Simulation<G>, SimulationError> {
+    Simulation::start_unchecked(&MatchSetup::decode(&setup.encode()?).map_err(reads_only_sometimes)?, workers)
+}
+
 /// What [`synctest`] does, turn by turn, for commands from a bot or a replay.
 pub struct SyncTest<'a, G: Game> {
     setup: &'a MatchSetup<G::Setup>,
@@ -149,7 +191,7 @@ pub struct SyncTest<'a, G: Game> {
     detour: Simulation<G>,
     other_workers: Simulation<G>,
     /// The last few turns, each with the state before it.
-    past: VecDeque<(G, Turn<G::Command>)>,
+    past: VecDeque<(G, SentTurn)>,
 }
 
 impl<'a, G: Game> SyncTest<'a, G> {
@@ -159,16 +201,17 @@ impl<'a, G: Game> SyncTest<'a, G> {
         // Where no thread can be had, as in a browser, the vectors still differ.
         let others =
             Workers::new(if workers.threads() == 1 { 3 } else { 1 }, vectors).or_else(|_| Workers::new(1, vectors));
-        let start = || Simulation::start(setup, workers);
+        state::check_game::<G>(setup).map_err(SimulationError::from)?;
         let test = Self {
-            setup,
             workers: workers.clone(),
-            straight: start()?,
-            rollback: start()?,
-            detour: start()?,
-            other_workers: Simulation::start(setup, &others.unwrap_or_else(|_| Workers::single()))?,
+            straight: start_copy(setup, workers)?,
+            rollback: start_copy(setup, workers)?,
+            detour: start_copy(setup, workers)?,
+            other_workers: start_copy(setup, &others.unwrap_or_else(|_| Workers::single()))?,
+            setup,
             past: VecDeque::new(),
         };
+        test.read_back()?;
         test.compare(&test.other_workers, SyncRun::OtherWorkers).map(|()| test)
     }
 
@@ -184,38 +227,45 @@ impl<'a, G: Game> SyncTest<'a, G> {
         mut decoy: impl FnMut(&G, TurnNumber) -> Vec<(PlayerId, G::Command)>,
     ) -> Result<(), SyncError> {
         let (before, length) = (self.straight.state().clone(), 1 + turn.number % LONGEST_DETOUR);
-        step_or_blame(&mut self.straight, turn)?;
+        let (sent, restored) = (SentTurn::of::<G>(turn)?, self.read_back()?);
+        step_or_blame(&mut self.straight, &sent.receive::<G>()?)?;
         // The plainest run comes first, so that a fault is blamed on no more than it needs.
-        self.other_workers.step(turn)?;
+        self.other_workers.step(&sent.receive::<G>()?)?;
         self.compare(&self.other_workers, SyncRun::OtherWorkers)?;
 
+        self.rollback.step(&sent.receive::<G>()?)?;
+        let [for_detour, for_cold] = [sent.receive::<G>()?, sent.receive::<G>()?];
         self.past.drain(..self.past.len().saturating_sub(LONGEST_DETOUR as usize - 1));
-        self.past.push_back((before.clone(), turn.clone()));
-        self.rollback.step(turn)?;
+        self.past.push_back((before.clone(), sent));
         let first = self.past.len().saturating_sub(length as usize);
         // Over another state, as a forecast copies it.
         let mut earlier = self.rollback.state().clone();
         earlier.clone_from(&self.past[first].0);
         self.rollback.rewind(earlier, self.past[first].1.number)?;
-        self.past.range(first..).try_for_each(|(_, turn)| self.rollback.step(turn).map(drop))?;
+        for (_, turn) in self.past.range(first..) {
+            self.rollback.step(&turn.receive::<G>()?)?;
+        }
         self.compare(&self.rollback, SyncRun::Rollback)?;
 
         for number in turn.number..turn.number + length {
             if !self.detour.is_over() {
-                let other = Turn::new(number, decoy(self.detour.state(), number));
-                step_or_blame(&mut self.detour, &other)?;
+                let other = SentTurn::of::<G>(&Turn::new(number, decoy(self.detour.state(), number)))?;
+                step_or_blame(&mut self.detour, &other.receive::<G>()?)?;
             }
         }
-        self.detour.rewind(before.clone(), turn.number)?;
-        self.detour.step(turn)?;
+        self.detour.rewind(before, turn.number)?;
+        self.detour.step(&for_detour)?;
         self.compare(&self.detour, SyncRun::Detour)?;
 
-        let bytes = state::encode(&before).map_err(SimulationError::from)?;
-        let decoded = wire::decode(&bytes).map_err(|error| SimulationError::Snapshot(error.to_string()))?;
-        let mut cold = Simulation::start(self.setup, &self.workers)?;
-        cold.rewind(decoded, turn.number)?;
-        cold.step(turn)?;
+        let mut cold = start_copy::<G>(self.setup, &self.workers)?;
+        cold.rewind(restored, turn.number)?;
+        cold.step(&for_cold)?;
         self.compare(&cold, SyncRun::Cold)
+    }
+
+    fn read_back(&self) -> Result<G, SimulationError> {
+        state::check_parts(self.straight.state())?;
+        self.straight.read_back()
     }
 
     fn compare(&self, other: &Simulation<G>, run: SyncRun) -> Result<(), SyncError> {

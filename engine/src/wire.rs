@@ -24,6 +24,18 @@ pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, DecodeError>
     }
 }
 
+/// Whether two encodings hold the same bytes in any order, as those of two equal `HashSet`s do.
+pub(crate) fn are_reordered(first: &[u8], second: &[u8]) -> bool {
+    let counts = |bytes: &[u8]| {
+        let mut counts = [0u64; 256];
+        for byte in bytes {
+            counts[usize::from(*byte)] += 1;
+        }
+        counts
+    };
+    counts(first) == counts(second)
+}
+
 /// Bytes that serde handles in one piece, where it would visit a `&[u8]` byte by byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[doc(hidden)]

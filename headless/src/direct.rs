@@ -49,7 +49,8 @@ pub struct Checkpoint {
 impl DirectMatch {
     /// The match before turn 0, with no input delay.
     pub fn start(setup: &MatchSetup<Setup>, workers: &Workers) -> Result<Self, SimulationError> {
-        let simulation = Simulation::start(setup, workers)?;
+        // The types of the RTS are known to read back, and training starts matches by the thousand.
+        let simulation = Simulation::start_unchecked(setup, workers)?;
         Ok(Self { setup: Arc::new(setup.clone()), simulation, delay: 0, coming: VecDeque::new() })
     }
 

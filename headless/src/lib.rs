@@ -38,6 +38,7 @@ mod line;
 mod online;
 #[cfg(feature = "rts")]
 mod recipe;
+mod saved;
 #[cfg(feature = "rts")]
 #[doc(hidden)]
 pub mod scenes;
@@ -51,12 +52,13 @@ pub mod tournament;
 #[cfg(feature = "rts")]
 pub use direct::{Checkpoint, DirectMatch};
 #[cfg(feature = "quic")]
-pub use folder::FolderError;
+pub use folder::{FolderError, FolderLock, IncompleteFile};
 pub use line::Line;
 #[cfg(feature = "quic")]
-pub use online::{Finished, OnlineError, OnlineMatch, OnlineOptions};
+pub use online::{Finished, OnlineError, OnlineMatch, OnlineOptions, TicketFileError, read_ticket};
 #[cfg(feature = "rts")]
 pub use recipe::{Recipe, RecipeError};
+pub use saved::{ResumeError, ResumePoint, SavedMatch};
 pub use session::{DEFAULT_STATE_BUDGET, Divergence, PredictionStats, RecordingError, Session, conclusion_of};
 pub use smoothing::Smoother;
 

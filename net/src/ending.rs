@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::PROTOCOL_VERSION;
 
+const SNAPSHOT_HINT: &str = "look for state that serde does not carry, such as a `#[serde(skip)]` field or the free list of a slab or a slotmap";
+
 /// Why a match is over. The first four end it for everybody; the rest concern one client.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -37,8 +39,8 @@ impl Ending {
     /// The turn whose hash differed, if that is the reason.
     pub fn differing_turn(&self) -> Option<TurnNumber> {
         match self {
-            Self::Desync(Desync { turn, .. })
-            | Self::Dropped(DropReason::Diverged(turn) | DropReason::KeptDiverging(turn)) => Some(*turn),
+            Self::Desync(Desync { turn, .. }) => Some(*turn),
+            Self::Dropped(reason) => reason.differing_turn(),
             _ => None,
         }
     }
@@ -54,6 +56,8 @@ pub struct Desync {
     pub players: Vec<PlayerId>,
     /// No group is the largest, so the hashes cannot tell who is right.
     pub is_tie: bool,
+    /// Those who joined by a snapshot, and differ from all who ran every turn themselves.
+    pub from_snapshot: Vec<PlayerId>,
 }
 
 /// Why a relay did not let a client in.
@@ -75,14 +79,29 @@ pub enum Refusal {
     /// The connection was made with a spectator's ticket.
     #[error("this ticket is for spectators, and cannot take a seat")]
     SpectatorsOnly,
+    /// The connection was made with a player's ticket, which would show that player the whole map.
+    #[error("this ticket is for players, and cannot watch: ask the host for the spectators' ticket")]
+    PlayersOnly,
+    /// Somebody else has the seat that was asked for.
+    #[error("seat {0} is taken")]
+    SeatTaken(PlayerId),
+    /// The seat that was asked for, and how many the match has.
+    #[error("the match has {1} seats, counted from 0, so no seat {0}")]
+    NoSuchSeat(PlayerId, u8),
+    /// In a resumed match, the player's name is not that of exactly one free seat. These are free, and had these names.
+    #[error(
+        "the match is resumed, and this name does not say which seat is yours: pick {}",
+        Vec::from_iter(.0.iter().map(|(player, name)| format!("seat {player} ({name:?})"))).join(" or ")
+    )]
+    SeatUnclear(Vec<(PlayerId, String)>),
     /// There is no room for another spectator.
     #[error("the match has its limit of {0} spectators")]
     TooManySpectators(u16),
     /// The match ended first.
     #[error("the match is over")]
     MatchOver,
-    /// The seat's player resigned, broke the protocol or has returned too often.
-    #[error("this seat is closed: its player resigned, broke the protocol or returned too often")]
+    /// The seat's player resigned, broke the protocol or has returned too often, or was defeated before the match was resumed.
+    #[error("this seat is closed: its player resigned, was defeated, broke the protocol or returned too often")]
     SeatClosed,
     /// The match cannot be joined in mid-course.
     #[error("no player supplied a snapshot that has the agreed hash, and the relay no longer holds the first turns")]
@@ -109,12 +128,25 @@ pub enum DropReason {
     /// could not use the referee's snapshot.
     #[error("its state differs from the agreed one at turn {0}")]
     Diverged(TurnNumber),
+    /// The same, after it had joined by a snapshot. If it returns, it runs the match from the first turn instead.
+    #[error("its state differs from the agreed one at turn {0}. It joined by a snapshot, so {SNAPSHOT_HINT}")]
+    DivergedAfterSnapshot(TurnNumber),
     /// It has been healed as often as the relay allows, and its hash of this turn was again not the referee's.
     #[error("its state differs from the referee's at turn {0}, and it has been healed as often as is allowed")]
     KeptDiverging(TurnNumber),
     /// It broke the protocol.
     #[error("it {0}")]
     Breach(Breach),
+}
+
+impl DropReason {
+    /// The turn whose hash differed, if that is the reason.
+    pub fn differing_turn(self) -> Option<TurnNumber> {
+        match self {
+            Self::Diverged(turn) | Self::DivergedAfterSnapshot(turn) | Self::KeptDiverging(turn) => Some(turn),
+            _ => None,
+        }
+    }
 }
 
 /// What a peer did that no correct one does.
@@ -139,7 +171,7 @@ impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Completed(turns, _) => write!(f, "the match is complete after {turns} turns"),
-            Self::Desync(Desync { turn, players, is_tie }) => {
+            Self::Desync(Desync { turn, players, is_tie, from_snapshot }) => {
                 let players: Vec<String> = players.iter().map(PlayerId::to_string).collect();
                 match &players[..] {
                     [player] => write!(f, "desync at turn {turn}: player {player} differs from the rest"),
@@ -149,6 +181,10 @@ impl fmt::Display for Ending {
                         players.join(", ")
                     ),
                     _ => write!(f, "desync at turn {turn}: players {} differ from the rest", players.join(", ")),
+                }?;
+                match from_snapshot.first() {
+                    Some(player) => write!(f, ". Player {player} joined by a snapshot, so {SNAPSHOT_HINT}"),
+                    None => Ok(()),
                 }
             }
             Self::Abandoned => f.write_str("no player is left in the match"),

@@ -59,8 +59,11 @@ impl Profile {
 pub struct Identity {
     /// Player or spectator.
     pub role: Role,
-    /// The seat to take if it is free. Otherwise it is the first that is.
+    /// The seat to take if it is free. Otherwise it is the first that is. In a resumed match, the seat that had the player's name
+    /// comes before it.
     pub preferred_seat: Option<PlayerId>,
+    /// The only seat that will do. The relay refuses the client if it is not free.
+    pub required_seat: Option<PlayerId>,
     /// The name and the first choices.
     pub profile: Profile,
 }
@@ -71,6 +74,7 @@ impl Identity {
         Self {
             role,
             preferred_seat: None,
+            required_seat: None,
             profile: Profile { name: name.into(), is_ready: true, ..Profile::default() },
         }
     }

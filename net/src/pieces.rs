@@ -38,3 +38,12 @@ impl Assembler {
         (!is_spoilt).then_some(bytes)
     }
 }
+
+/// Undoes [`pack_all`], for pieces that this process made.
+pub(crate) fn unpack_all(pieces: &[Box<[u8]>]) -> Vec<u8> {
+    let mut assembler = Assembler::default();
+    for piece in pieces {
+        assembler.add(piece);
+    }
+    assembler.take().unwrap_or_default()
+}

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use phalanx_engine::{
-    Notice, Outcome, PlayerId, Terms, Turn, TurnNumber,
-    state::StateHash,
-    wire::{self, Bytes},
+    MatchSetup, Notice, Outcome, PlayerId, Terms, Turn, TurnNumber,
+    state::{StateError, StateHash},
+    wire::{Bytes, DecodeError},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tracing::warn;
@@ -13,7 +13,7 @@ use tracing::warn;
 use crate::{DropReason, Ending, Identity, LobbySeat, Path, Profile, channel::Reading, time::Micros};
 
 /// A relay refuses a client with any other.
-pub const PROTOCOL_VERSION: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 2;
 
 /// What becomes of a command that reaches the relay late.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +28,22 @@ pub enum Late {
 
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("the protocol's values always encode")
+}
+
+/// Some seats, as a bit for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct SeatSet(u16);
+
+impl SeatSet {
+    pub fn contains(self, player: PlayerId) -> bool {
+        self.0.unbounded_shr(player.0.into()) & 1 == 1
+    }
+}
+
+impl FromIterator<PlayerId> for SeatSet {
+    fn from_iter<I: IntoIterator<Item = PlayerId>>(players: I) -> Self {
+        Self(players.into_iter().fold(0, |bits, player| bits | 1u16.unbounded_shl(player.0.into())))
+    }
 }
 
 /// A client's first message. The version stays its first field in every protocol.
@@ -58,6 +74,8 @@ pub(crate) enum Request<'a> {
     Restored(bool),
     /// It is far behind, and would like a [`Cargo::Cure`].
     CatchUp,
+    /// The seats that are defeated in the client's confirmed state.
+    Defeated(SeatSet),
 }
 
 /// The relay's messages.
@@ -117,9 +135,24 @@ pub(crate) enum Cargo {
     },
 }
 
-/// For a resumed match the first turn and the snapshot from which it goes on, and the setup. That comes last, because it may
-/// end in [added](phalanx_engine::state::Added) fields.
-pub(crate) type Start<'a, S> = (Option<(TurnNumber, Bytes<'a>)>, S);
+/// What every peer loads.
+pub(crate) struct Start<'a, S> {
+    /// For a resumed match, the first turn and the snapshot from which it goes on.
+    pub saved: Option<(TurnNumber, Bytes<'a>)>,
+    pub setup: MatchSetup<S>,
+}
+
+impl<'a, S: Serialize + DeserializeOwned> Start<'a, S> {
+    /// The setup comes last, because it may end in [added](phalanx_engine::state::Added) fields.
+    pub fn encode(saved: Option<(TurnNumber, Bytes<'_>)>, setup: &MatchSetup<S>) -> Result<Vec<u8>, StateError> {
+        Ok([encode(&saved), setup.encode()?].concat())
+    }
+
+    pub fn decode(bytes: &'a [u8]) -> Result<Self, DecodeError> {
+        let (saved, setup) = postcard::take_from_bytes(bytes).map_err(|_| DecodeError::Malformed)?;
+        Ok(Self { saved, setup: MatchSetup::decode(setup)? })
+    }
+}
 
 /// The next turns from before a snapshot, with their hashes.
 pub(crate) type HistoryPage<'a> = Vec<(Record<'a>, StateHash)>;
@@ -169,11 +202,11 @@ pub(crate) struct Schedule {
     pub overdue: Option<Overdue>,
 }
 
-/// A bit for each seat that the match is waiting for, and for those of them that are busy.
+/// The seats that the match is waiting for, and those of them that are busy.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Overdue {
-    pub seats: u16,
-    pub busy: u16,
+    pub seats: SeatSet,
+    pub busy: SeatSet,
 }
 
 /// The turn stream to the relay. It never names a seat: the connection does.
@@ -206,14 +239,15 @@ impl Record<'_> {
     }
 
     /// Every peer puts a turn in the same order and drops a command that does not decode, so one cannot split the match.
-    pub fn into_turn<C: DeserializeOwned>(mut self, number: TurnNumber) -> Turn<C> {
+    pub fn into_turn<C: Serialize + DeserializeOwned>(mut self, number: TurnNumber) -> Turn<C> {
         self.commands.sort_by_key(|(player, _)| *player);
         self.notices.sort_unstable();
-        let decode = |(player, Bytes(bytes)): (PlayerId, Bytes<'_>)| {
-            let command = wire::decode(bytes).inspect_err(|error| warn!(player = player.0, %error, "command dropped"));
-            Some((player, command.ok()?))
-        };
-        let mut turn = Turn::new(number, self.commands.into_iter().filter_map(decode).collect());
+        let mut turn = Turn::empty(number);
+        for (player, Bytes(bytes)) in self.commands {
+            if let Err(error) = turn.push_encoded(player, bytes) {
+                warn!(player = player.0, %error, "command dropped");
+            }
+        }
         turn.notices = self.notices;
         turn
     }

@@ -11,6 +11,11 @@ pub enum ReplayError {
     /// Reading failed.
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// A player's client is still writing the file, and it would show that player what the fog hides.
+    #[error(
+        "a player is still writing this replay, and it would show them the whole map: open it once their match is over"
+    )]
+    InPlay,
     /// The file does not begin like a replay.
     #[error("this is not a Phalanx replay")]
     NotAReplay,

@@ -35,7 +35,10 @@ impl HashLine {
     /// The line for the turn that has just run.
     pub fn of<G: Game>(simulation: &Simulation<G>, turn: &Turn<G::Command>) -> Self {
         let mut line = format!("{} {}", simulation.next_turn().saturating_sub(1), simulation.hash());
-        let input = XxHash3_64::oneshot(&postcard::to_allocvec(&(&turn.commands, &turn.notices)).unwrap_or_default());
+        let mut input = Vec::new();
+        // A command that has no bytes has never crossed a network, and the recorder says so.
+        turn.write_input(&mut input).ok();
+        let input = XxHash3_64::oneshot(&input);
         for (name, hash) in simulation.sections().map(|(name, hash)| (name, hash.0)).chain([(INPUT_SECTION, input)]) {
             line.push(' ');
             line.extend(word(if name.is_empty() { "state" } else { name }));

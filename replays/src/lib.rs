@@ -38,6 +38,7 @@
 mod bisect;
 mod chunks;
 mod error;
+mod file;
 mod format;
 mod hash_log;
 mod log_reader;
@@ -51,6 +52,7 @@ mod snapshots;
 pub use bisect::{BisectError, Bisection, Split, bisect};
 pub use chunks::MAX_CHUNK_BYTES;
 pub use error::ReplayError;
+pub use file::{PlayerLock, open_file};
 pub use format::{Conclusion, Header, Metadata, REPLAY_FORMAT, REPLAY_SIGNATURE, UNKNOWN_HASH};
 pub use hash_log::{HASH_LOG_FORMAT, HASH_LOG_SIGNATURE, HashLine, HashLog, INPUT_SECTION};
 pub use log_reader::{LogError, LogReader, MAX_LINE_BYTES};

@@ -41,7 +41,7 @@ impl<G: Game, R: Read> Playback<G, R> {
     /// The match before turn 0. The reader must not have read any turns.
     pub fn start(reader: Reader<R>, workers: &Workers) -> Result<Self, ReplayError> {
         let setup = reader.setup::<G>()?;
-        let simulation = Simulation::start(&setup, workers)?;
+        let simulation = Simulation::start_unchecked(&setup, workers)?;
         let stretch_start = reader.bookmark();
         Ok(Self {
             reader,

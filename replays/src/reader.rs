@@ -1,7 +1,7 @@
 use std::io::{self, Read, Seek};
 
-use phalanx_engine::{Game, MatchSetup, PlayerId, Turn, TurnNumber, state::StateHash, wire};
-use serde::de::DeserializeOwned;
+use phalanx_engine::{Game, MatchId, MatchSetup, PlayerId, Turn, TurnNumber, state::StateHash, wire};
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     Conclusion, Header, REPLAY_FORMAT, ReplayError, UNKNOWN_HASH,
@@ -90,8 +90,10 @@ impl<R: Read> Reader<R> {
         };
         let header = Some(expect(kind::HEADER)?).filter(|bytes| bytes.len() <= MAX_HEADER_BYTES);
         let header = header.and_then(|bytes| wire::decode::<Header>(&bytes).ok());
-        let header = header.filter(|header| header.terms.check().is_ok()).ok_or(DAMAGED_AT_START)?;
+        let mut header = header.filter(|header| header.terms.check().is_ok()).ok_or(DAMAGED_AT_START)?;
         let setup = expect(kind::SETUP)?;
+        // The first release took the header's id from another encoding of the setup, whose order could differ.
+        header.id = MatchId::of(&setup);
         let summary = Summary { setup_bytes: signature.len() as u64 + chunks.bytes_read, ..Summary::default() };
         Ok(Self { front_bytes: chunks.bytes_read, chunks, header, setup, summary, is_exhausted: false })
     }
@@ -108,20 +110,20 @@ impl<R: Read> Reader<R> {
 
     /// The setup, if the replay is of a revision of `G` that this build plays.
     pub fn setup<G: Game>(&self) -> Result<MatchSetup<G::Setup>, ReplayError> {
-        let Header { ref game, revision, terms, seed, id, .. } = self.header;
+        let Header { ref game, revision, terms, seed, .. } = self.header;
         if game != G::ID.name {
             return Err(ReplayError::OtherGame { found: game.chars().take(80).collect(), expected: G::ID.name });
         }
         if !G::ID.revisions.contains(&revision) {
             return Err(ReplayError::UnknownRevision { found: revision, known: G::ID.revisions });
         }
-        let setup: MatchSetup<G::Setup> = wire::decode(&self.setup).map_err(|_| DAMAGED_AT_START)?;
-        let agrees = (setup.revision, setup.terms, setup.seed, setup.id()) == (revision, terms, seed, Ok(id));
+        let setup = MatchSetup::decode(&self.setup).map_err(|_| DAMAGED_AT_START)?;
+        let agrees = (setup.revision, setup.terms, setup.seed) == (revision, terms, seed);
         agrees.then_some(setup).ok_or(DAMAGED_AT_START)
     }
 
     /// The next turns, or `None` at the end of the replay or where it was cut. `C` is the game's command.
-    pub fn next_stretch<C: DeserializeOwned>(&mut self) -> Result<Option<Stretch<C>>, ReplayError> {
+    pub fn next_stretch<C: Serialize + DeserializeOwned>(&mut self) -> Result<Option<Stretch<C>>, ReplayError> {
         let (first, seats) = (self.summary.turns, Stamp::from(self.header.terms.players));
         self.read_turns(|head, notices, count, mut bytes| {
             let mut turns: Vec<Turn<C>> = (first..first + TurnNumber::from(head.turns)).map(Turn::empty).collect();
@@ -131,9 +133,9 @@ impl<R: Read> Reader<R> {
             }
             let mut index = 0;
             for _ in 0..count {
-                let ((stamp, command), rest) = postcard::take_from_bytes::<(Stamp, C)>(bytes).ok()?;
-                (index, bytes) = (usize::checked_add(index, (stamp / seats) as usize)?, rest);
-                turns.get_mut(index)?.commands.push((PlayerId((stamp % seats) as u8), command));
+                let (stamp, rest) = postcard::take_from_bytes::<Stamp>(bytes).ok()?;
+                index = usize::checked_add(index, (stamp / seats) as usize)?;
+                bytes = turns.get_mut(index)?.push_first_encoded(PlayerId((stamp % seats) as u8), rest).ok()?;
             }
             bytes.is_empty().then_some(Stretch { turns, hash: head.hash })
         })

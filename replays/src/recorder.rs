@@ -3,7 +3,7 @@ use std::{
     marker::PhantomData,
 };
 
-use phalanx_engine::{Game, MatchSetup, Terms, Turn, TurnNumber, state::StateHash};
+use phalanx_engine::{Game, MatchId, MatchSetup, Terms, Turn, TurnNumber, state::StateHash};
 use serde::Serialize;
 
 use crate::{
@@ -34,7 +34,8 @@ impl<G: Game, W: Write> Recorder<G, W> {
     /// Writes the header and the setup.
     pub fn new(mut out: W, setup: &MatchSetup<G::Setup>, metadata: Metadata) -> io::Result<Self> {
         let MatchSetup { revision, terms, seed, .. } = *setup;
-        let id = setup.id().map_err(io::Error::other)?;
+        let setup = setup.encode().map_err(io::Error::other)?;
+        let id = MatchId::of(&setup);
         let header = encode(&Header { game: G::ID.name.into(), revision, terms, seed, id, metadata })?;
         if header.len() > MAX_HEADER_BYTES {
             return Err(refusal(format!("a replay's metadata can take at most {} KiB", MAX_HEADER_BYTES >> 10)));
@@ -42,7 +43,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
         out.write_all(&[&REPLAY_SIGNATURE[..], &[REPLAY_FORMAT]].concat())?;
         let mut chunks = ChunkWriter::new(out);
         chunks.write(kind::HEADER, &header)?;
-        chunks.write(kind::SETUP, &encode(setup)?)?;
+        chunks.write(kind::SETUP, &setup)?;
         let (head, stamped_commands, notices) = Default::default();
         Ok(Self {
             chunks,
@@ -70,10 +71,12 @@ impl<G: Game, W: Write> Recorder<G, W> {
         if turn.commands.len() > MAX_CHUNK_COMMANDS as usize / 2 {
             return Err(refusal(format!("a turn can have at most {} commands", MAX_CHUNK_COMMANDS / 2)));
         }
-        for (player, command) in &turn.commands {
+        for command in turn.encoded_commands() {
+            let (player, bytes) = command?;
             let stamp: Stamp =
                 (turn.number - self.last_stamped) * Stamp::from(self.terms.players) + Stamp::from(player.0);
-            postcard::to_io(&(stamp, command), &mut self.stamped_commands).map_err(io::Error::other)?;
+            postcard::to_io(&stamp, &mut self.stamped_commands).map_err(io::Error::other)?;
+            self.stamped_commands.extend_from_slice(&bytes);
             self.last_stamped = turn.number;
             self.commands += 1;
         }

@@ -198,10 +198,9 @@ test("a live match is followed, and its names stay text there and in its replay"
   };
   start("serve --listen 127.0.0.1:0 --bot idle --units 20 --turns 6000 --drop-after 60 --ticket-file ticket --out live");
   for (let tries = 0; tries < 600 && !existsSync(join(desk, "ticket")); tries++) await sleep(100);
-  const ticket = readFileSync(join(desk, "ticket"), "utf8").trim();
-  const { page } = await open(context, [ticket]);
+  const { page } = await open(context, ["ticket.spectators"]);
   await says(page, "message", "Waiting for the match to start");
-  const guest = start(`join ${ticket} --bot idle --console --name`, MARKUP);
+  const guest = start("join ticket --bot idle --console --name", MARKUP);
   await passes(page, 30);
   guest.stdin.write("/pause\n");
   await says(page, "message", "paused by player 1");

@@ -21,7 +21,7 @@ const NAP: Duration = Duration::from_millis(5);
 type FileReader = Reader<BufReader<File>>;
 
 pub(crate) fn open(path: &Path) -> Result<FileReader, ReplayError> {
-    Reader::open(BufReader::new(File::open(path)?))
+    Reader::open(BufReader::new(phalanx_replays::open_file(path)?))
 }
 
 impl Tape {

@@ -189,5 +189,5 @@ impl<G: Game> Forecast<G> {
 /// Returns false if a command cannot be encoded. Such a turn equals no other.
 fn encode_input<C: serde::Serialize>(turn: &Turn<C>, bytes: &mut Vec<u8>) -> bool {
     bytes.clear();
-    postcard::to_io(&(&turn.commands, &turn.notices), bytes).is_ok()
+    turn.write_input(bytes).is_ok()
 }

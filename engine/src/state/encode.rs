@@ -6,7 +6,7 @@ use super::{
     StateError,
     leaf::{Format, Leaf, Path},
     shares::{self, Share},
-    walk::{Sink, walk},
+    walk::{Sink, walk, walk_from},
 };
 use crate::{Workers, wire};
 
@@ -20,6 +20,12 @@ impl Sink for Vec<u8> {
 pub fn encode(state: &impl Serialize) -> Result<Vec<u8>, StateError> {
     let mut bytes = Vec::new();
     walk(state, &mut bytes).map(|()| bytes)
+}
+
+/// Like [`encode`], for a value whose paths begin with `root`.
+pub(crate) fn encode_under(root: &'static str, value: &impl Serialize) -> Result<Vec<u8>, StateError> {
+    let mut bytes = Vec::new();
+    walk_from(Some(root), value, &mut bytes).map(|()| bytes)
 }
 
 /// Like [`encode`], for a state that has been hashed and whose sections had these sizes.
@@ -47,7 +53,7 @@ impl Sink for &mut [u8] {
 pub fn nudge<T: Serialize + DeserializeOwned>(state: &T, path: &str) -> Result<T, StateError> {
     let mut sink = Nudger { wanted: path, bytes: Vec::new(), found: false };
     walk(state, &mut sink)?;
-    let refuse = |cause: &str| StateError { path: path.into(), cause: cause.into() };
+    let refuse = |cause: &str| StateError::new(path, cause);
     if !sink.found {
         return Err(refuse("is not a number in the state"));
     }

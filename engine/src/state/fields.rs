@@ -157,6 +157,7 @@ impl Sink for Fields {
             Leaf::Signed(value, name) => ("", printed(&format(name).print(value.into()))),
             Leaf::U128(value) => ("", printed(&value)),
             Leaf::I128(value) => ("", printed(&value)),
+            Leaf::Float(bytes) => ("", printed(&format_args!("{bytes:?}"))),
             Leaf::Text(text) => ("", printed(&format_args!("{text:?}"))),
             Leaf::Bytes(bytes, name) => ("", Value::Column(format(name), bytes.to_vec().into())),
             Leaf::Length(length) => (".len()", printed(&length)),

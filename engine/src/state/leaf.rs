@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer, ser::SerializeTuple};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Step {
     Field(&'static str),
     Variant(&'static str),
@@ -105,6 +105,8 @@ pub(super) enum Leaf<'a> {
     Signed(i64, FormatName),
     U128(u128),
     I128(i128),
+    /// Its little-endian bytes.
+    Float(&'a [u8]),
     Text(&'a str),
     Bytes(&'a [u8], FormatName),
     Length(usize),
@@ -123,6 +125,11 @@ impl Serialize for Leaf<'_> {
             Self::Signed(value, _) => serializer.serialize_i64(value),
             Self::U128(value) => serializer.serialize_u128(value),
             Self::I128(value) => serializer.serialize_i128(value),
+            Self::Float(bytes) => {
+                let mut tuple = serializer.serialize_tuple(bytes.len())?;
+                bytes.iter().try_for_each(|byte| tuple.serialize_element(byte))?;
+                tuple.end()
+            }
             Self::Text(text) => serializer.serialize_str(text),
             Self::Bytes(bytes, _) => serializer.serialize_bytes(bytes),
             Self::Length(length) => serializer.serialize_u64(length as u64),

@@ -1,10 +1,10 @@
 //! The one traversal: a serde `Serializer` that hands each leaf and its path to a sink.
 
-use std::fmt::Display;
+use std::{any::type_name, fmt::Display};
 
 use serde::{
     Serialize,
-    ser::{self, Error as _},
+    ser::{self, SerializeMap as _, SerializeSeq as _},
 };
 
 use super::{
@@ -19,34 +19,69 @@ pub(super) trait Sink {
 
     /// The next leaf, if there is one, is the first of a section.
     fn begin_section(&mut self) {}
+    /// A value of the Rust type with this name follows.
+    fn begin_value(&mut self, _path: Path<'_>, _type_name: &'static str) {}
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>);
+
+    /// A command may hold floats, since everybody gets the same bits. Each is then one leaf.
+    fn takes_floats(&self) -> bool {
+        false
+    }
 }
 
 /// Visits every leaf of `state`.
 pub(super) fn walk(state: &impl Serialize, sink: &mut impl Sink) -> Result<(), StateError> {
-    let path = &mut Vec::new();
-    sink.begin_section();
-    // An error leaves the path as it stood, which is where the trouble is.
-    let result = state.serialize(&mut Walker { path, sink, depth: 0, field_depth: 0, format: None, has_ended: false });
-    result.map_err(|Refusal(cause)| StateError { path: Path(path).to_string(), cause })
+    walk_from(None, state, sink)
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Refusal(String);
+/// The same, with paths that begin with `root`.
+pub(super) fn walk_from(
+    root: Option<&'static str>,
+    value: &impl Serialize,
+    sink: &mut impl Sink,
+) -> Result<(), StateError> {
+    let path = &mut Vec::from_iter(root.map(Step::Field));
+    sink.begin_section();
+    // An error leaves the path as it stood, which is where the trouble is.
+    let depth = path.len();
+    let result = value.serialize(&mut Walker { path, sink, depth, field_depth: depth, format: None, has_ended: false });
+    result.map_err(|refusal| {
+        let is_custom = matches!(*refusal.0, Cause::Custom(_));
+        StateError { is_custom, ..StateError::new(Path(path), refusal.to_string()) }
+    })
+}
 
-impl ser::Error for Refusal {
-    fn custom<T: Display>(cause: T) -> Self {
-        Self(cause.to_string())
+/// Boxed, so that every step of a walk returns one word.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+struct Refusal(Box<Cause>);
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error("is a float, and floats differ between machines: use `Fx` or an integer")]
+    Float,
+    #[error("is left out by `skip_serializing_if`, so its bytes could not be read back: remove that attribute")]
+    SkippedField,
+    #[error(
+        "does not say how long it is: remove `#[serde(flatten)]`, or give `serialize_seq` or `serialize_map` a length"
+    )]
+    NoLength,
+    #[error("follows an `Added` that is `None`, and could not be read back: put `Added` fields at the very end")]
+    AfterTheEnd,
+    #[error("cannot be written: {0}")]
+    Custom(String),
+}
+
+impl Cause {
+    #[cold]
+    fn refuse<T>(self) -> Result<T, Refusal> {
+        Err(Refusal(Box::new(self)))
     }
 }
 
-impl Refusal {
-    #[cold]
-    fn after_the_end() -> Self {
-        Self::custom(
-            "follows an `Added` that is `None`, and could not be read back: put `Added` fields at the very end",
-        )
+impl ser::Error for Refusal {
+    fn custom<T: Display>(cause: T) -> Self {
+        Self(Box::new(Cause::Custom(cause.to_string())))
     }
 }
 
@@ -68,7 +103,7 @@ impl<'a, S: Sink> Walker<'a, S> {
     #[inline(always)]
     fn leaf(&mut self, leaf: Leaf<'_>) -> Walked {
         if self.has_ended {
-            return Err(Refusal::after_the_end());
+            return Cause::AfterTheEnd.refuse();
         }
         self.sink.leaf(Path(self.path), leaf);
         Ok(())
@@ -82,6 +117,7 @@ impl<'a, S: Sink> Walker<'a, S> {
         }
         self.field_depth += usize::from(is_section);
         self.enter(step);
+        self.sink.begin_value(Path(self.path), type_name::<T>());
         value.serialize(&mut *self)?;
         self.return_to(self.depth - 1);
         self.field_depth -= usize::from(is_section);
@@ -110,8 +146,22 @@ impl<'a, S: Sink> Walker<'a, S> {
     }
 
     fn counted(&mut self, length: Option<usize>) -> Result<Compound<'_, 'a, S>, Refusal> {
-        self.leaf(Leaf::Length(length.ok_or_else(|| Refusal::custom("does not say how long it is"))?))?;
+        let Some(length) = length else { return Cause::NoLength.refuse() };
+        self.leaf(Leaf::Length(length))?;
         self.compound()
+    }
+
+    /// Begins a list or a map that serde hands over whole, so that its type is known even behind a wrapper.
+    #[inline]
+    fn collection<I: IntoIterator>(&mut self, items: I) -> Result<(Compound<'_, 'a, S>, I::IntoIter), Refusal> {
+        self.sink.begin_value(Path(self.path), type_name::<I>());
+        let items = items.into_iter();
+        let (least, most) = items.size_hint();
+        Ok((self.counted(most.filter(|most| *most == least))?, items))
+    }
+
+    fn float(&mut self, little_endian: &[u8]) -> Walked {
+        if self.sink.takes_floats() { self.leaf(Leaf::Float(little_endian)) } else { Cause::Float.refuse() }
     }
 
     fn variant(&mut self, index: u32, name: &'static str) -> Result<Compound<'_, 'a, S>, Refusal> {
@@ -170,12 +220,12 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
 
     #[expect(clippy::disallowed_types, reason = "this is where floats are refused")]
     fn serialize_f32(self, value: f32) -> Walked {
-        self.serialize_f64(value.into())
+        self.float(&value.to_le_bytes())
     }
 
     #[expect(clippy::disallowed_types, reason = "this is where floats are refused")]
-    fn serialize_f64(self, _: f64) -> Walked {
-        Err(Refusal::custom("is a float, and floats differ between machines: use `Fx` or an integer"))
+    fn serialize_f64(self, value: f64) -> Walked {
+        self.float(&value.to_le_bytes())
     }
 
     fn serialize_char(self, value: char) -> Walked {
@@ -212,6 +262,7 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
     #[inline(always)]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Walked {
         self.format = name.strip_prefix("column:").or_else(|| name.strip_prefix("fixed:"));
+        self.sink.begin_value(Path(self.path), type_name::<T>());
         value.serialize(&mut *self)?;
         self.format = None;
         Ok(())
@@ -268,6 +319,24 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
         self.variant(index, name)
     }
 
+    #[inline]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Walked {
+        let (mut list, items) = self.collection(items)?;
+        for item in items {
+            list.serialize_element(&item)?;
+        }
+        ser::SerializeSeq::end(list)
+    }
+
+    #[inline]
+    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(self, entries: I) -> Walked {
+        let (mut map, entries) = self.collection(entries)?;
+        for (key, value) in entries {
+            map.serialize_entry(&key, &value)?;
+        }
+        ser::SerializeMap::end(map)
+    }
+
     fn is_human_readable(&self) -> bool {
         false
     }
@@ -308,7 +377,7 @@ macro_rules! compounds {
 
         fn skip_field(&mut self, name: &'static str) -> Walked {
             self.walker.enter(Step::Field(name));
-            Err(Refusal::custom("is left out by `skip_serializing_if`, so a snapshot could not be read back"))
+            Cause::SkippedField.refuse()
         }
     };
     (@ keyed) => {

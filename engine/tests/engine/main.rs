@@ -6,6 +6,7 @@
 mod forecast;
 mod math;
 mod rewind;
+mod round_trip;
 #[cfg(feature = "rts")]
 mod rts;
 mod simulation;

@@ -4,14 +4,14 @@ use std::{env, process::ExitCode, time::Duration};
 
 use game::{Coins, clicks};
 use phalanx::engine::{MatchSetup, Rng};
-use phalanx::{OnlineError, OnlineMatch, OnlineOptions, net::Ending};
+use phalanx::{OnlineError, OnlineMatch, OnlineOptions, net::Ending, read_ticket};
 
 fn main() -> Result<ExitCode, OnlineError> {
     let (setup, arguments) = (MatchSetup::new::<Coins>(2, ()), Vec::from_iter(env::args()));
     let options = |folder: &str| OnlineOptions::new("runner").saved_in(folder);
     let mut online = match Vec::from_iter(arguments.iter().map(String::as_str))[1..] {
         ["host", folder] => OnlineMatch::<Coins>::host("127.0.0.1:0", &setup, options(folder))?,
-        ["join", folder, ticket] => OnlineMatch::join(ticket, options(folder))?,
+        ["join", folder, ticket] => OnlineMatch::join(&read_ticket(ticket)?.to_string(), options(folder))?,
         _ => return Ok(phalanx::tools::run(arguments, setup, clicks)),
     };
     println!("ticket: {}", online.ticket());

@@ -102,4 +102,10 @@ fn its_relay_referees_a_match() {
     assert_eq!(last_line(&first), last_line(&second));
     let hash = last_line(&first).rsplit(' ').next().unwrap();
     assert!(start("replay verify relay/match.replay").finish().contains(hash));
+
+    let _resumed = start("serve --listen 127.0.0.1:0 --ticket-file again --resume relay/match.replay --at 2");
+    within_a_minute(|| folder.path().join("again").exists().then_some(()));
+    let mut joiner = Command::new(env!("CARGO_BIN_EXE_coins"));
+    let refused = joiner.args(["join", "c", "again"]).current_dir(folder.path()).output().unwrap();
+    assert!(String::from_utf8_lossy(&refused.stderr).contains(r#"pick seat 0 ("runner") or seat 1 ("runner")"#));
 }

@@ -8,6 +8,7 @@ use phalanx::{
     bots::Roster,
     engine::{MAX_TURNS, rts::World},
     net::quic::Address,
+    read_ticket,
 };
 
 use crate::Online;
@@ -31,7 +32,7 @@ pub struct Options {
     /// The name that others see
     #[arg(long, global = true, default_value = "player")]
     name: String,
-    /// Write the replay and the hash log here. After a crash, the same folder takes your seat back
+    /// Write the replay and the hash log here
     #[arg(long, global = true, value_name = "DIR")]
     out: Option<PathBuf>,
 }
@@ -50,7 +51,10 @@ enum Way {
         advertise: Option<Address>,
     },
     /// Join the match of another window, or of `phalanx serve`
-    Join { ticket: String },
+    Join {
+        /// A file that holds the ticket, or the ticket itself
+        ticket: PathBuf,
+    },
 }
 
 impl Options {
@@ -62,7 +66,7 @@ impl Options {
         let mut options = OnlineOptions::new(&self.name);
         (options.folder, options.client.frame) = (self.out.clone(), FRAME);
         match &self.way {
-            Some(Way::Join { ticket }) => Ok(OnlineMatch::join(ticket, options)?),
+            Some(Way::Join { ticket }) => Ok(OnlineMatch::join(&read_ticket(ticket)?.to_string(), options)?),
             Some(Way::Host { listen, advertise }) => {
                 options.advertise.clone_from(advertise);
                 self.host(listen, options).inspect(|online| println!("{}", online.ticket()))
@@ -87,7 +91,9 @@ impl Options {
         let mut online = self.host("127.0.0.1:0", options)?;
         let players = online.client().terms().map_or(0, |terms| terms.players);
         for _ in 1..players {
-            let mut side = OnlineMatch::<World>::join(&online.ticket().to_string(), OnlineOptions::new(bot.name()))?;
+            let mut options = OnlineOptions::new(bot.name());
+            options.token_folder = None; // It ends with this process, and has nothing to return to.
+            let mut side = OnlineMatch::<World>::join(&online.ticket().to_string(), options)?;
             let bot = bot.clone();
             thread::spawn(move || bot.play_online(&mut side, || true));
         }

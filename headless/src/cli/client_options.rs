@@ -2,15 +2,19 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::bot_options::BotOptions;
 use crate::{
-    DEFAULT_STATE_BUDGET,
-    net::{ClientConfig, Delay},
+    DEFAULT_STATE_BUDGET, Line, OnlineOptions, Session,
+    engine::rts::World,
+    net::{ClientConfig, Delay, MAX_NAME_BYTES},
     tools::tuning::Tuning,
 };
+
+/// A turn stays open this long for a bot that a rollback or a large army has made late, so that its orders still show at once.
+const THINKING_TIME: Duration = Duration::from_millis(15);
 
 #[derive(Args)]
 #[command(next_help_heading = "Each player")]
@@ -43,8 +47,22 @@ impl ClientOptions {
         Ok(self.config().check()?)
     }
 
-    pub fn state_budget(&self) -> usize {
-        usize::from(self.desync_memory).saturating_mul(1 << 20)
+    pub fn apply_to(&self, session: &mut Session<World, impl Line<World>>) {
+        session.set_state_budget(usize::from(self.desync_memory).saturating_mul(1 << 20));
+        if let Some(cost) = self.turn_cost {
+            session.assume_turn_cost(cost);
+        }
+    }
+
+    /// For a player of this name in a real match.
+    pub fn online(&self, name: &str) -> Result<OnlineOptions> {
+        ensure!(name.len() <= MAX_NAME_BYTES, "--name can have at most {MAX_NAME_BYTES} bytes");
+        let mut options = OnlineOptions::new(name);
+        (options.client, options.workers) = (self.config(), self.tuning.workers()?);
+        if self.predict > 0 {
+            options.client.frame = THINKING_TIME;
+        }
+        Ok(options)
     }
 
     pub fn config(&self) -> ClientConfig {

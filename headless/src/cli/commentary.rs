@@ -35,6 +35,9 @@ impl Commentary {
     /// Call it after every step. It prints only after it has let go of the client, since a terminal can block.
     pub fn follow(&mut self, session: &mut Session<World, Connection<World>>) {
         let mut lines = self.read_client(session);
+        lines.extend(
+            session.poll_snapshot_error().map(|error| format!("warning: {error}. The relay finds another way")),
+        );
         for turn in session.new_turns() {
             lines.extend(
                 turn.notices.iter().filter_map(|(player, notice)| describe_notice(*player, *notice, turn.number)),
@@ -105,7 +108,7 @@ fn describe_news(news: News) -> Option<String> {
         News::Chat { from: Some(player), name, text } => Some(format!("player {player} ({name}) says: {text}")),
         News::Chat { from: None, name, text } => Some(format!("a spectator ({name}) says: {text}")),
         News::Dropped(player, reason) => Some(format!("the relay dropped player {player}: {reason}")),
-        News::PauseRefused => Some("the relay refused the pause: this player has none left".into()),
+        News::PauseRefused => Some("the relay refused the pause: this player has none left, or is defeated".into()),
         _ => None,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 
 use super::{
@@ -13,24 +13,23 @@ use super::{
     live::Live,
 };
 use crate::{
+    OnlineMatch,
     bots::Roster,
-    folder::SeatDir,
-    net::{
-        Identity, MAX_NAME_BYTES, Role, SeatToken,
-        quic::{Address, Ticket},
-    },
+    engine::PlayerId,
+    net::quic::{Address, Ticket},
+    read_ticket,
     tools::{
         failure::Verdict,
         interrupt::Interrupt,
-        listen::start_driver,
         output::{Output, note},
     },
 };
 
 #[derive(Args)]
 pub struct Join {
-    /// A line of the file that `serve` wrote
-    ticket: String,
+    /// The file that `serve --ticket-file` wrote, or a ticket itself, which other users of this machine can see in `ps`
+    #[arg(value_name = "FILE|TICKET")]
+    ticket: PathBuf,
     /// Reach the relay here, and not at the ticket's address
     #[arg(long, value_name = "HOST:PORT")]
     via: Option<Address>,
@@ -40,7 +39,10 @@ pub struct Join {
     /// Play on this team, unless the match has fixed its teams [default: alone]
     #[arg(long, value_name = "N", conflicts_with = "spectate")]
     team: Option<u8>,
-    /// Watch, and take no seat
+    /// Take exactly this seat, counted from 0 [default: any, or in a resumed match the one that had this --name]
+    #[arg(long, value_name = "N", conflicts_with = "spectate")]
+    seat: Option<u8>,
+    /// Watch, and take no seat. It needs the spectators' ticket
     #[arg(long, conflicts_with = "bot")]
     spectate: bool,
     /// The name that others see, up to 64 bytes [default: the bot's]
@@ -61,25 +63,25 @@ pub struct Join {
 
 impl Join {
     pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
-        // Clap would echo a mangled ticket, and most of its secret with it.
-        let ticket: Ticket = self.ticket.parse()?;
-        let ticket = self.via.into_iter().fold(ticket, Ticket::via);
+        let ticket = self.via.into_iter().fold(read_ticket(&self.ticket)?, Ticket::via);
         let bot = self.bot.map_or_else(|| Ok(bot_to_suit()), |name| find_bot(roster, &name))?;
-        let name =
-            self.name.unwrap_or_else(|| if self.spectate { "spectator".into() } else { lobby_name(&bot).into() });
-        ensure!(name.len() <= MAX_NAME_BYTES, "--name can have at most {MAX_NAME_BYTES} bytes");
+        let usual_name = if self.spectate { "spectator" } else { lobby_name(&bot) };
         self.client.check()?;
+        let mut options = self.client.online(self.name.as_deref().unwrap_or(usual_name))?;
+        (options.seat.team, options.required_seat, options.spectate) =
+            (self.team, self.seat.map(PlayerId), self.spectate);
+        (options.folder, options.overwrite) = (self.out, self.force);
 
-        let dir = self.out.map(|path| SeatDir::open(&path, self.force, &ticket)).transpose()?;
-        let token = dir.as_ref().map_or_else(SeatToken::random, |dir| dir.token);
-        let mut identity = Identity::new(if self.spectate { Role::Spectator } else { Role::Player(token) }, &name);
-        identity.profile.setup.team = self.team;
-        let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
-        let can_return = dir.is_some() && !self.spectate;
-        let mut live = Live::connect(&driver, ticket, identity, bot, &self.client, dir)?;
+        let interrupt = Interrupt::catch()?;
+        let online = OnlineMatch::join(&ticket.to_string(), options)?;
+        let can_return = online.keeps_token() && !self.spectate;
+        let mut live = Live::new(online, bot, &self.client);
         (live.commentary, live.console) = (Some(Commentary::new()), self.console.then(Console::open));
         let (report, written) = live.play(&interrupt, |own| own)?;
         output.print(&report, |out| report.describe(out))?;
+        if let Some(reason) = report.dropped_for_desync() {
+            note(reason);
+        }
         if can_return && report.allows_return() {
             note("if the match still runs, the same command takes the seat back");
         }

@@ -1,9 +1,6 @@
 //! One client of a real match, from its ticket to its report.
 
-use std::{
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -11,32 +8,32 @@ use super::{
     client_options::ClientOptions,
     commentary::Commentary,
     console::Console,
-    desync::leave_reports,
+    desync::ReportFolder,
     report::{MatchReport, PlayerReport},
-    seat::Seat,
+    seat::Controller,
 };
 use crate::{
-    FolderError, RecordingError,
+    OnlineMatch, RecordingError,
     bots::Entrant,
     engine::rts::World,
-    folder::SeatDir,
-    net::{
-        Identity, Traffic,
-        quic::{Connection, Driver, Ticket},
+    folder::FileFailures,
+    net::Traffic,
+    tools::{
+        interrupt::Interrupt,
+        output::{note, warn_of_files},
     },
-    online::why_not_reached,
-    tools::{failure::Outside, interrupt::Interrupt, output::note},
 };
 
 /// How soon Ctrl-C and the console are noticed.
 pub const LONGEST_SLEEP: Duration = Duration::from_millis(100);
-/// A turn stays open this long for a bot that a rollback or a large army has made late, so that its orders still show at once.
-const THINKING_TIME: Duration = Duration::from_millis(15);
 
 pub struct Live {
-    seat: Seat<Connection<World>>,
-    dir: Option<SeatDir>,
-    has_warned: bool,
+    online: OnlineMatch<World>,
+    controller: Controller,
+    report_folder: ReportFolder,
+    /// Of the reports that go into a folder of their own.
+    failures: FileFailures,
+    has_lost_history: bool,
     pub commentary: Option<Commentary>,
     pub console: Option<Console>,
 }
@@ -45,25 +42,17 @@ pub struct Live {
 pub type Played = (MatchReport, Result<()>);
 
 impl Live {
-    pub fn connect(
-        driver: &Driver,
-        ticket: Ticket,
-        identity: Identity,
-        bot: Entrant,
-        options: &ClientOptions,
-        dir: Option<SeatDir>,
-    ) -> Result<Self> {
-        let workers = options.tuning.workers()?;
-        let mut config = options.config();
-        config.frame = if config.predict > 0 { THINKING_TIME } else { config.frame };
-        let connection = Connection::open(driver, ticket, identity, config)?;
-        let mut seat = Seat::new(connection, &workers, bot, options);
-        seat.report_folder = dir.as_ref().map(|dir| dir.path().into());
-        Ok(Self { seat, dir, has_warned: false, commentary: None, console: None })
-    }
-
-    pub fn await_welcome(&mut self) -> Result<()> {
-        await_welcome(self.seat.session.line())
+    pub fn new(mut online: OnlineMatch<World>, bot: Entrant, options: &ClientOptions) -> Self {
+        options.apply_to(online.session_mut());
+        Self {
+            controller: Controller::new(bot, options),
+            report_folder: online.folder().map_or(ReportFolder::ToWrite(None), |it| ReportFolder::Written(it.into())),
+            online,
+            failures: FileFailures::default(),
+            has_lost_history: false,
+            commentary: None,
+            console: None,
+        }
     }
 
     /// `traffic` turns the connection's own traffic into what is reported.
@@ -73,81 +62,63 @@ impl Live {
         mut traffic: impl FnMut((Traffic, Traffic)) -> (Traffic, Traffic),
     ) -> Result<Played> {
         let mut first_turn = None;
-        let mut run = || loop {
-            // One more round after the ending does what came with it.
-            let has_ended = self.seat.session.client().ending().is_some();
+        while !self.online.is_over() {
             if self.advance(interrupt)? {
-                first_turn.get_or_insert_with(|| (Instant::now(), traffic(self.seat.session.line().traffic())));
-            } else if has_ended {
-                return Ok(());
-            } else {
-                self.seat.session.line().wait(LONGEST_SLEEP);
+                first_turn.get_or_insert_with(|| (Instant::now(), traffic(self.online.session_mut().line().traffic())));
+            } else if self.online.client().ending().is_none() {
+                self.online.wait(LONGEST_SLEEP);
             }
-        };
-        let played: Result<()> = run();
+        }
         self.commentary = None;
-        let total = traffic(self.seat.session.line().traffic());
+        let session = self.online.session_mut();
+        let total = traffic(session.line().traffic());
         let (began, before) = first_turn.unwrap_or((Instant::now(), total));
-        let player = PlayerReport::new(&mut self.seat, (total.0 - before.0, total.1 - before.1), began.elapsed());
-        let session = &mut self.seat.session;
-        let (report, has_started) = (MatchReport::of(session, vec![player]), session.client().has_started());
-        let reached = if has_started { Ok(()) } else { check_reached(session.line()) };
-        let evidence = session.desync_report().map_err(anyhow::Error::from);
-        let left = evidence.and_then(|report| leave_reports(report.as_slice(), self.seat.report_folder.as_deref()));
-        let written = self.dir.map_or(Ok(()), |dir| tell_of_files(dir.finish(self.seat.session), self.has_warned));
-        let written = written.and(left).and(self.seat.reported);
-        played.and(reached).map(|()| (report, written))
+        let in_play = (total.0 - before.0, total.1 - before.1);
+        let player = PlayerReport::new(&mut self.controller, session, in_play, began.elapsed());
+        let report = MatchReport::of(session, vec![player]);
+        self.report_folder.leave_reports(session.desync_report()?.as_slice(), &mut self.failures);
+        warn_of_files(|| self.failures.poll());
+        let written = self.online.finish().map(|finished| {
+            if let Some(replay) = finished.replay {
+                note(format_args!("wrote {} and a hash log", replay.display()));
+            }
+        });
+        Ok((report, written.map_err(Into::into).and(self.failures.result().map_err(Into::into))))
     }
 
     /// Returns whether the session did anything.
     fn advance(&mut self, interrupt: &Interrupt) -> Result<bool> {
-        let now = self.seat.session.line().now();
-        let obeyed = self.console.as_ref().map(|console| console.obey(&mut self.seat.session.client(), now));
+        let now = self.online.now();
+        let obeyed = self.console.as_ref().map(|console| console.obey(&mut self.online.client(), now));
         if let Some(Err(error)) = obeyed {
             note(format_args!("warning: {error}"));
         }
         if interrupt.is_raised() {
-            self.seat.session.client().leave();
+            self.online.client().leave();
         }
-        let has_moved = self.seat.step(now)?;
-        if let Some(dir) = &mut self.dir {
-            dir.tend(&mut self.seat.session);
-            if let Some(failure) = dir.failure(&self.seat.session)
-                && !std::mem::replace(&mut self.has_warned, true)
-            {
-                let causes: Vec<String> = anyhow::Chain::new(failure).map(ToString::to_string).collect();
-                note(format_args!("warning: {}. The match goes on", causes.join(": ")));
-            }
+        self.controller.give_orders(self.online.session_mut(), now)?;
+        let has_moved = self.online.step_at(now)?;
+        if has_moved {
+            self.controller.pass_on_events(self.online.session_mut());
         }
+        while let Some(divergence) = self.online.poll_divergence() {
+            self.controller.heals.push(divergence.turn);
+            self.report_folder.leave_divergence(&divergence, &mut self.failures);
+        }
+        self.warn_of_failures();
         if let Some(commentary) = &mut self.commentary {
-            commentary.follow(&mut self.seat.session);
+            commentary.follow(self.online.session_mut());
         }
         Ok(has_moved)
     }
-}
 
-fn tell_of_files(finished: Result<Option<PathBuf>, FolderError>, has_warned: bool) -> Result<()> {
-    match finished {
-        Ok(Some(replay)) => note(format_args!("wrote {} and a hash log", replay.display())),
-        Err(FolderError::Recording(_, lost @ RecordingError::HistoryLost)) if !has_warned => {
-            note(format_args!("warning: {lost}"))
+    fn warn_of_failures(&mut self) {
+        warn_of_files(|| self.online.poll_incomplete_file().or_else(|| self.failures.poll()));
+        let mut failures = self.online.session().recording_failure().into_iter().flat_map(RecordingError::each);
+        if let Some(lost) = failures.find(|it| matches!(it, RecordingError::HistoryLost))
+            && !std::mem::replace(&mut self.has_lost_history, true)
+        {
+            note(format_args!("warning: {lost}"));
         }
-        Ok(None) | Err(FolderError::Recording(_, RecordingError::HistoryLost)) => {}
-        Err(error) => return Err(error.into()),
     }
-    Ok(())
-}
-
-/// Returns once the relay has let this client in.
-pub fn await_welcome(connection: &mut Connection<World>) -> Result<()> {
-    while connection.client().terms().is_none() {
-        check_reached(connection)?;
-        connection.wait(LONGEST_SLEEP);
-    }
-    Ok(())
-}
-
-/// Fails if the client has ended before its match began.
-pub fn check_reached(connection: &mut Connection<World>) -> Result<()> {
-    why_not_reached(connection).map_or(Ok(()), |cause| Err(Outside(cause).into()))
 }

@@ -8,22 +8,24 @@ use std::{
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
 
-use super::saved::Saved;
 use crate::{
+    SavedMatch,
     engine::{
         MatchSetup, PlayerId, Simulation, Terms, Workers,
         math::Fx,
         rts::{NEUTRAL, Rules, Setup, World},
     },
-    net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig},
+    net::{Late, Relay, RelayConfig},
+    online::as_title,
     recipe::{BATTLE, Recipe, SKIRMISH},
     tools::{
         late::{LateName, choose_late},
         output::note,
+        resume::ResumeOptions,
     },
 };
 
-pub const DEFAULT_TURNS: u32 = 1200;
+const DEFAULT_TURNS: u32 = 1200;
 
 #[derive(Args)]
 #[command(next_help_heading = "Match")]
@@ -56,12 +58,8 @@ pub struct MatchOptions {
     /// The seed of the match, its bots and the simulated network [default: 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// Go on from this replay, with new players
-    #[arg(long, value_name = "FILE")]
-    resume: Option<PathBuf>,
-    /// The last turn to keep of that replay [default: its last]
-    #[arg(long, value_name = "TURN", requires = "resume")]
-    at: Option<u32>,
+    #[command(flatten)]
+    resume: ResumeOptions,
     /// What becomes of a command that arrives late [default: wait, or defer for `serve` without --bot]
     #[arg(long, value_enum, ignore_case = true)]
     late: Option<LateName>,
@@ -85,25 +83,24 @@ pub fn check_seat(flag: &str, player: PlayerId, terms: Terms) -> Result<()> {
 pub struct Plan {
     pub setup: MatchSetup<Setup>,
     pub map_name: String,
-    pub saved: Option<Saved>,
+    pub saved: Option<SavedMatch<World>>,
 }
 
 impl MatchOptions {
     pub fn plan(&self, workers: &Workers) -> Result<Plan> {
         choose_late(self.late, self.referee, Late::Defer)?;
-        let Some(path) = &self.resume else { return self.plan_afresh(false) };
+        let Some(saved) = self.resume.load::<World>(self.turns, workers)? else { return self.plan_afresh(false) };
         let rules = self.rules.is_some() || self.rewind_window.is_some();
         let files = self.map.is_some() || rules || self.scenario != Path::new(BATTLE);
         if files || !self.teams.is_empty() || self.players.is_some() || self.units.is_some() || self.rate.is_some() {
             note("warning: with --resume, the replay decides the scenario, map, rules, players, teams, units and rate");
         }
-        let (saved, setup, map_name) = Saved::load(path, self.at, self.turns, workers)?;
-        Ok(Plan { setup, map_name, saved: Some(saved) })
+        Ok(Plan { setup: saved.setup().clone(), map_name: saved.metadata().map.clone(), saved: Some(saved) })
     }
 
     /// A match from its start and without a network, with time to be decided.
     pub fn plan_to_the_end(&self, command: &str) -> Result<Plan> {
-        ensure!(self.resume.is_none(), "`{command}` plays from the start, and takes no --resume");
+        ensure!(self.resume.resume.is_none(), "`{command}` plays from the start, and takes no --resume");
         let flags = [
             ("--late", self.late.is_some()),
             ("--referee", self.referee),
@@ -113,14 +110,6 @@ impl MatchOptions {
             note(format_args!("warning: {flag} has no effect, because `{command}` has no network"));
         }
         self.plan_afresh(true)
-    }
-
-    /// Not even `--force` lets a match overwrite the saved game that it comes from.
-    pub fn check_out(&self, out: &Path) -> Result<()> {
-        let saved = self.resume.as_ref().and_then(|path| path.canonicalize().ok());
-        let is_saved = saved.is_some() && saved == out.join("match.replay").canonicalize().ok();
-        ensure!(!is_saved, "--out {} holds the replay that is being resumed: choose another", out.display());
-        Ok(())
     }
 
     fn plan_afresh(&self, is_long: bool) -> Result<Plan> {
@@ -152,7 +141,7 @@ impl MatchOptions {
 
     pub fn relay_config(&self, plan: &Plan, late_by_default: Late) -> Result<RelayConfig> {
         let mut config = RelayConfig::default();
-        config.title = plan.map_name[..plan.map_name.floor_char_boundary(MAX_TEXT_BYTES)].into();
+        config.title = as_title(&plan.map_name);
         config.late = choose_late(self.late, self.referee, late_by_default)?;
         let windows = plan.setup.game.rules.types.iter().filter_map(|unit| unit.aimed);
         let windows = windows.map(|weapon| Duration::from_secs_f64(weapon.window.into()));
@@ -169,22 +158,24 @@ impl Plan {
     }
 
     pub fn first_turn(&self) -> u32 {
-        self.saved.as_ref().map_or(0, |saved| saved.simulation.next_turn())
+        self.saved.as_ref().map_or(0, |saved| saved.simulation().next_turn())
     }
 
-    /// The setup of one of several matches. Each has a seed of its own, unless they are resumed.
-    pub fn setup_of(&self, number: u32) -> MatchSetup<Setup> {
-        let mut setup = self.setup.clone();
-        setup.seed = setup.seed.wrapping_add(if self.saved.is_some() { 0 } else { number.into() });
-        setup
+    /// Not even `--force` lets a match overwrite the saved game that it comes from.
+    pub fn check_out(&self, out: &Path) -> Result<()> {
+        Ok(self.saved.iter().try_for_each(|saved| saved.check_folder(out))?)
     }
 
-    /// With workers, it has a referee that uses them.
+    /// For one of several matches, each of which has a seed of its own unless they are resumed. With workers, it has a referee
+    /// that uses them.
     pub fn relay(&self, number: u32, config: RelayConfig, referee: Option<&Workers>) -> Result<Relay> {
-        let setup = self.setup_of(number);
         let relay = match &self.saved {
-            Some(saved) => Relay::resume(&setup, &saved.simulation, &saved.past, config, Duration::ZERO),
-            None => Relay::new::<World>(&setup, config, Duration::ZERO),
+            Some(saved) => saved.relay(config),
+            None => {
+                let mut setup = self.setup.clone();
+                setup.seed = setup.seed.wrapping_add(number.into());
+                Relay::new::<World>(&setup, config, Duration::ZERO)
+            }
         }?;
         Ok(match referee {
             Some(workers) => relay.with_referee::<World>(workers)?,
@@ -193,7 +184,7 @@ impl Plan {
     }
 
     pub fn describe(&self) -> String {
-        let units = self.saved.as_ref().map_or(self.units(), |saved| saved.simulation.state().units_alive().into());
+        let units = self.saved.as_ref().map_or(self.units(), |saved| saved.simulation().state().units_alive().into());
         let start = self.saved.as_ref().map(|_| format!(", from turn {}", self.first_turn())).unwrap_or_default();
         format!("{units} units, players: {}, map: {}{start}", self.setup.terms.players, self.map_name)
     }

@@ -19,7 +19,6 @@ mod prediction_report;
 mod render;
 mod replay;
 mod report;
-mod saved;
 mod script;
 mod seat;
 mod serve;

@@ -20,6 +20,6 @@ pub fn flag(text: &str) -> bool {
 /// What an `exec:` bot writes in one turn.
 pub fn bot_output(bytes: &[u8], view: &View) -> bool {
     let mut orders = Orders::default();
-    conversation::Conversation::new(std::io::sink(), bytes).act(view, &mut orders);
+    conversation::Conversation::new(std::io::sink(), bytes, |_| false).act(view, &mut orders);
     !orders.commands().is_empty()
 }

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{prediction_report::PredictionReport, seat::Seat};
+use super::{prediction_report::PredictionReport, seat::Controller};
 use crate::{
     Line, Session, conclusion_of,
     engine::{PlayerId, TurnNumber, rts::World, state::StateHash},
@@ -78,8 +78,13 @@ pub fn milliseconds(span: Duration) -> f64 {
 }
 
 impl PlayerReport {
-    pub fn new(seat: &mut Seat<impl Line<World>>, (up, down): (Traffic, Traffic), elapsed: Duration) -> Self {
-        let (forfeit, session) = (seat.dismiss_bot(), &mut seat.session);
+    pub fn new(
+        controller: &mut Controller,
+        session: &mut Session<World, impl Line<World>>,
+        (up, down): (Traffic, Traffic),
+        elapsed: Duration,
+    ) -> Self {
+        let forfeit = controller.dismiss_bot(session);
         let client = session.client();
         let (player, stats) = (client.player(), client.stats());
         let dropped_for =
@@ -103,7 +108,7 @@ impl PlayerReport {
             rollbacks: session.prediction_stats().forecast.rollbacks,
             prediction: predicts.then(|| PredictionReport::new(session.prediction_stats(), stats.affordable_turns)),
             turns_skipped: stats.turns_skipped,
-            heals: seat.heals.clone(),
+            heals: controller.heals.clone(),
             round_trip_ms: stats.round_trip.map(milliseconds),
             jitter_ms: worse_way(|path| milliseconds(path.jitter())),
             loss: worse_way(Path::loss),
@@ -138,7 +143,7 @@ impl MatchReport {
                 None
             },
             healed: false,
-            result: if matches!(ending, Ending::Desync(_)) { ending.to_string() } else { conclusion.to_string() },
+            result: if ending.differing_turn().is_some() { ending.to_string() } else { conclusion.to_string() },
             players: Vec::new(),
             ending,
         }
@@ -173,15 +178,28 @@ impl MatchReport {
         if relay.desync.is_some() { Self { desync: relay.desync, healed: relay.healed, ..self } } else { self }
     }
 
-    /// Whether a desync has ended the match, or cost a player in this report their place.
+    /// Whether a desync has ended the match, or cost a player their place.
     pub fn is_mismatch(&self) -> bool {
-        self.ending.differing_turn().is_some() || self.players.iter().any(|player| player.dropped_for.is_some())
+        self.ending.differing_turn().is_some() || self.desync.is_some() && !self.healed
+    }
+
+    /// The ending, if it is that this client was dropped for a desync.
+    pub fn dropped_for_desync(&self) -> Option<&Ending> {
+        Some(&self.ending)
+            .filter(|ending| matches!(ending, Ending::Dropped(reason) if reason.differing_turn().is_some()))
     }
 
     pub fn allows_return(&self) -> bool {
         matches!(
             self.ending,
-            Ending::Left | Ending::RelaySilent(_) | Ending::Dropped(DropReason::Outage | DropReason::TooSlow)
+            Ending::Left
+                | Ending::RelaySilent(_)
+                | Ending::Dropped(
+                    DropReason::Outage
+                        | DropReason::TooSlow
+                        | DropReason::DivergedAfterSnapshot(_)
+                        | DropReason::KeptDiverging(_)
+                )
         )
     }
 
@@ -226,10 +244,9 @@ impl MatchReport {
                 skipped => writeln!(out, "final hash {hash}, agreed; {skipped} turns were skipped to catch up"),
             },
             (Ending::Completed(..), Some(hash), Some(DesyncSummary { turn, .. })) => {
-                let fate = if self.healed { "all were healed" } else { "a later one cost a player their seat" };
-                writeln!(out, "final hash {hash}, by the referee. The first desync was at turn {turn}, and {fate}")
+                let fate = if self.healed { "the referee healed them all" } else { "one cost a player their seat" };
+                writeln!(out, "final hash {hash}. The first desync was at turn {turn}, and {fate}")
             }
-            (Ending::Dropped(_), _, Some(_)) if !self.healed => writeln!(out, "{}", self.ending),
             _ => Ok(()),
         }
     }

@@ -18,11 +18,11 @@ use super::{
     report::MatchReport,
 };
 use crate::{
+    OnlineMatch,
     bots::{Entrant, Roster},
     engine::{PlayerId, rts::World},
-    folder::SeatDir,
     net::{
-        Identity, Late, Role, SeatToken,
+        Late,
         quic::{Driver, HostedMatch},
     },
     tools::{
@@ -37,9 +37,15 @@ use crate::{
 
 #[derive(Args)]
 pub struct Serve {
-    /// Take seat 0 with this bot, whose hash log goes to --out too: random, idle, rush, boom, marksman or exec:COMMAND [default: only relay]
+    /// Take a seat with this bot, whose hash log goes to --out too: random, idle, rush, boom, marksman or exec:COMMAND [default: only relay]
     #[arg(long, value_name = "NAME")]
     bot: Option<String>,
+    /// The bot's name, up to 64 bytes [default: that of --bot]
+    #[arg(long, value_name = "TEXT", requires = "bot")]
+    name: Option<String>,
+    /// The bot's seat [default: 0, or in a resumed match the one that had its name]
+    #[arg(long, value_name = "N", requires = "bot")]
+    seat: Option<u8>,
     #[command(flatten)]
     hosting: Hosting,
     #[command(flatten)]
@@ -56,6 +62,7 @@ impl Serve {
         self.check(&plan)?;
         let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
         let mut server = self.hosting.bind(&driver)?;
+        let _lock = self.hosting.lock_parent_folder()?;
         let late = if bot.is_some() { Late::Wait } else { Late::Defer };
         let config = self.hosting.complete(self.options.relay_config(&plan, late)?);
         let (mut matches, mut bots) = (Vec::new(), Vec::new());
@@ -64,9 +71,9 @@ impl Serve {
             bots.extend(bot.clone().map(|bot| self.seat_bot(bot, &driver, &hosted, number)).transpose()?);
             matches.push(self.hosting.follow(hosted, number, bot.is_some())?);
         }
-        self.hosting.publish(&matches, server.address(), "phalanx join ")?;
+        self.hosting.publish(&matches, &server, ["phalanx join ", "phalanx watch "])?;
         note(format_args!("listening on {}: {}", server.address(), plan.describe()));
-        let played = carry(matches, bots, &plan, &interrupt);
+        let played = carry(matches, bots, &interrupt);
         drop(server);
         conclude(played, output)
     }
@@ -75,31 +82,25 @@ impl Serve {
     fn check(&self, plan: &Plan) -> Result<()> {
         self.client.check()?;
         plan.try_out(&self.client.tuning.workers()?)?;
-        self.hosting.folders().try_for_each(|path| self.options.check_out(&path))?;
+        self.hosting.folders().try_for_each(|path| plan.check_out(&path))?;
         self.hosting.check(self.bot.is_some() || self.options.referee)
     }
 
     /// It has its seat before anybody else can have the ticket.
     fn seat_bot(&self, bot: Entrant, driver: &Driver, hosted: &HostedMatch, number: u32) -> Result<Live> {
-        let dir = self
-            .hosting
-            .folder(number)
-            .map(|path| SeatDir::open(&path, self.hosting.force, &hosted.ticket()))
-            .transpose()?;
-        let token = dir.as_ref().map_or_else(SeatToken::random, |dir| dir.token);
-        let mut identity = Identity::new(Role::Player(token), lobby_name(&bot));
-        identity.preferred_seat = Some(PlayerId(0));
-        let mut live = Live::connect(driver, hosted.ticket(), identity, bot, &self.client, dir)?;
+        let mut options = self.client.online(self.name.as_deref().unwrap_or(lobby_name(&bot)))?;
+        options.required_seat = self.seat.map(PlayerId);
+        (options.folder, options.overwrite) = (self.hosting.folder(number), self.hosting.force);
+        let mut live = Live::new(OnlineMatch::join_own(driver, hosted, options)?, bot, &self.client);
         live.commentary = (self.hosting.matches == 1).then(Commentary::beside_relay);
-        live.await_welcome().map(|()| live)
+        Ok(live)
     }
 }
 
 /// Runs until every match is over. A match with a bot is reported as the bot saw it.
-fn carry(matches: Vec<Served<World>>, bots: Vec<Live>, plan: &Plan, interrupt: &Interrupt) -> Vec<Played> {
+fn carry(matches: Vec<Served<World>>, bots: Vec<Live>, interrupt: &Interrupt) -> Vec<Played> {
     let matches: Vec<_> = matches.into_iter().map(|served| Mutex::new(Some(served))).collect();
     let lock = |number: usize| matches[number].lock().unwrap_or_else(PoisonError::into_inner);
-    let setups = |number: u32| (plan.setup_of(number), plan.map_name.clone());
     thread::scope(|scope| {
         let play = |(number, bot): (usize, Live)| {
             // What a host's link carries is the relay's traffic with everybody else.
@@ -118,11 +119,11 @@ fn carry(matches: Vec<Served<World>>, bots: Vec<Live>, plan: &Plan, interrupt: &
             thread::sleep(ROUND);
             for (number, result) in played.iter_mut().enumerate().filter(|(_, result)| result.is_none()) {
                 let is_over = |served: &mut Served<World>| {
-                    served.tend(&setups);
+                    served.update();
                     let is_bot_done = bots.get(number).is_none_or(|bot| bot.is_finished());
                     is_bot_done && (served.hosted.is_finished() || interrupt.is_raised())
                 };
-                let finished = lock(number).take_if(is_over).map(|served| served.finish(&setups));
+                let finished = lock(number).take_if(is_over).map(|served| served.finish());
                 *result = finished.map(|(relayed, written)| (relayed.into(), written));
             }
         }

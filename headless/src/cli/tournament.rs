@@ -18,7 +18,7 @@ use super::{
 use crate::{
     bots::Roster,
     engine::TurnNumber,
-    folder::{cannot_create, metadata},
+    folder::{FolderLock, cannot_create, metadata},
     net::MAX_DELAY_TURNS,
     tools::{
         failure::{Outside, Verdict},
@@ -93,7 +93,7 @@ impl Contest {
         let mut tournament = Tournament::new(plan.setup.clone(), entrants, self.games)?;
         (tournament.delay, tournament.apm) = (self.delay, self.bot_options.apm);
         tournament.time_limit = self.bot_options.time_limit();
-        self.out.iter().try_for_each(|out| self.prepare(out))?;
+        let _lock = self.out.as_ref().map(|out| self.prepare(out)).transpose()?;
         let count = tournament.fixtures().len();
         note(format_args!("matches: {count}, each of {}", plan.describe()));
 
@@ -120,9 +120,10 @@ impl Contest {
     }
 
     /// With `--force` all earlier replays go, so that none is taken for this tournament's.
-    fn prepare(&self, out: &Path) -> Result<()> {
+    fn prepare(&self, out: &Path) -> Result<FolderLock> {
         ensure!(out.is_dir() || !out.exists(), "--out {} is not a folder", out.display());
         let entries = fs::create_dir_all(out).and_then(|()| fs::read_dir(out)).map_err(cannot_create(out))?;
+        let lock = FolderLock::take(out)?;
         for entry in entries {
             let path = entry.map_err(cannot_create(out))?.path();
             let number = path.file_name().and_then(|it| it.to_str()?.strip_prefix("match-")?.strip_suffix(".replay"));
@@ -135,7 +136,7 @@ impl Contest {
                 fs::remove_file(&path).map_err(cannot_create(&path))?;
             }
         }
-        Ok(())
+        Ok(lock)
     }
 
     fn replay(&self, fixture: Fixture) -> Option<PathBuf> {

@@ -1,15 +1,18 @@
 //! The folder with a match's files. No file in it is destroyed unasked.
 
+mod failures;
+mod lock;
 mod reports;
 mod seat;
 
 use std::{
-    fs::{self, File},
-    io,
+    fs, io,
     path::{Path, PathBuf},
     time::SystemTime,
 };
 
+pub use failures::{FileFailures, IncompleteFile};
+pub use lock::FolderLock;
 use phalanx_engine::{MAX_PLAYERS, PlayerId};
 use phalanx_replays::Metadata;
 #[cfg(feature = "tools")]
@@ -17,7 +20,7 @@ pub use reports::write_report;
 pub use reports::{add_divergence, add_report};
 pub use seat::SeatDir;
 
-use crate::{BUILD, RecordingError};
+use crate::BUILD;
 
 pub const REFEREE_REPORT: &str = "referee.desync";
 pub const ARRIVAL_LOG: &str = "arrivals.jsonl";
@@ -32,15 +35,15 @@ pub enum FolderError {
     /// This file is of another match, and overwriting was not asked for.
     #[error("{} already exists, from another match", .0.display())]
     Occupied(PathBuf),
-    /// No two clients can share a folder, because it holds the token of one seat.
-    #[error("another client is using {}", .0.display())]
+    /// A running match has its files there. Nor can two clients share a folder, because it holds the token of one seat.
+    #[error("another client is using {} for a match that is still running", .0.display())]
     InUse(PathBuf),
     /// The system refused this file or folder.
     #[error("cannot create {}", .0.display())]
     Create(PathBuf, #[source] io::Error),
-    /// The replay or the hash log in this folder is not whole.
-    #[error("{}", .0.display())]
-    Recording(PathBuf, #[source] RecordingError),
+    /// These files could not be written in full.
+    #[error("{}", Vec::from_iter(.0.iter().map(ToString::to_string)).join("; "))]
+    Incomplete(Vec<IncompleteFile>),
 }
 
 pub fn cannot_create(path: &Path) -> impl FnOnce(io::Error) -> FolderError {
@@ -50,6 +53,7 @@ pub fn cannot_create(path: &Path) -> impl FnOnce(io::Error) -> FolderError {
 pub struct OutDir {
     path: PathBuf,
     force: bool,
+    lock: Option<FolderLock>,
 }
 
 impl OutDir {
@@ -58,7 +62,7 @@ impl OutDir {
         if path.exists() && !path.is_dir() {
             return Err(FolderError::NotAFolder(path.into()));
         }
-        let dir = Self { path: path.into(), force };
+        let dir = Self { path: path.into(), force, lock: None };
         let earlier = dir.match_files().find(|file| !force && file.exists());
         earlier.map_or(Ok(dir), |file| Err(FolderError::Occupied(file)))
     }
@@ -87,23 +91,23 @@ impl OutDir {
         made.map(drop).map_err(cannot_create(&self.path))
     }
 
-    /// If forced, removes the files of an earlier match, so that none is taken for this one's.
-    pub fn clear(&self) -> Result<(), FolderError> {
-        for file in self.match_files().filter(|_| self.force) {
-            let older: Vec<_> = older_copies(&file).take_while(|copy| copy.exists()).collect();
-            for file in older.into_iter().chain(file.exists().then_some(file)) {
-                fs::remove_file(&file).map_err(cannot_create(&file))?;
-            }
+    /// Keeps other matches out of the folder for as long as this lives. Call it before [`clear`](Self::clear).
+    pub fn lock(&mut self) -> Result<(), FolderError> {
+        if self.lock.is_none() {
+            self.lock = Some(FolderLock::take(&self.path)?);
         }
         Ok(())
     }
 
-    pub fn create(&self, file: &Path) -> Result<File, FolderError> {
-        File::create_new(file).map_err(cannot_create(file))
-    }
-
-    pub fn blame(&self, error: RecordingError) -> FolderError {
-        FolderError::Recording(self.path.clone(), error)
+    /// If forced, removes the files of an earlier match, so that none is taken for this one's.
+    pub fn clear(&self) -> io::Result<()> {
+        for file in self.match_files().filter(|_| self.force) {
+            let older: Vec<_> = older_copies(&file).take_while(|copy| copy.exists()).collect();
+            for file in older.into_iter().chain(file.exists().then_some(file)) {
+                fs::remove_file(&file)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -117,9 +121,9 @@ fn older_copies(file: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// If the file exists, it gets the first free name of `FILE.1`, `FILE.2` and so on.
-fn set_aside(file: &Path) -> Result<(), FolderError> {
+fn set_aside(file: &Path) -> io::Result<()> {
     let free = older_copies(file).find(|copy| !copy.exists()).filter(|_| file.exists());
-    free.map_or(Ok(()), |copy| fs::rename(file, copy)).map_err(cannot_create(file))
+    free.map_or(Ok(()), |copy| fs::rename(file, copy))
 }
 
 /// What a replay that is begun now says of itself.

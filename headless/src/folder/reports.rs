@@ -2,30 +2,31 @@
 
 use std::{
     fs::{self, File},
-    io::BufWriter,
+    io::{self, BufWriter},
     path::{Path, PathBuf},
 };
 
 use phalanx_replays::DesyncReport;
 
-use super::{FolderError, REFEREE_REPORT, cannot_create, file_of, set_aside};
+use super::{FileFailures, REFEREE_REPORT, file_of, set_aside};
 use crate::Divergence;
 
-pub fn write_report(report: &DesyncReport, path: &Path) -> Result<(), FolderError> {
-    let file = File::create_new(path).map_err(cannot_create(path))?;
+pub fn write_report(report: &DesyncReport, path: &Path) -> io::Result<()> {
     // A part of a report is of no use, and would stop `bisect` from reading the folder.
-    report.write(BufWriter::new(file)).inspect_err(|_| drop(fs::remove_file(path))).map_err(cannot_create(path))
+    report.write(BufWriter::new(File::create_new(path)?)).inspect_err(|_| drop(fs::remove_file(path)))
 }
 
-fn add_as(report: &DesyncReport, path: PathBuf) -> Result<PathBuf, FolderError> {
-    set_aside(&path).and_then(|()| write_report(report, &path)).map(|()| path)
+fn add_as(report: &DesyncReport, path: PathBuf, failures: &mut FileFailures) -> Option<PathBuf> {
+    failures.check(&path, set_aside(&path).and_then(|()| write_report(report, &path))).map(|()| path)
 }
 
-/// Returns the new file.
-pub fn add_report(report: &DesyncReport, folder: &Path) -> Result<PathBuf, FolderError> {
-    add_as(report, folder.join(file_of(report.player, "desync")))
+/// Returns the new file, if it was written.
+pub fn add_report(report: &DesyncReport, folder: &Path, failures: &mut FileFailures) -> Option<PathBuf> {
+    add_as(report, folder.join(file_of(report.player, "desync")), failures)
 }
 
-pub fn add_divergence(divergence: &Divergence, folder: &Path) -> Result<[PathBuf; 2], FolderError> {
-    Ok([add_report(&divergence.own, folder)?, add_as(&divergence.referee, folder.join(REFEREE_REPORT))?])
+/// Returns those of its two files that were written.
+pub fn add_divergence(divergence: &Divergence, folder: &Path, failures: &mut FileFailures) -> Vec<PathBuf> {
+    let own = add_report(&divergence.own, folder, failures);
+    own.into_iter().chain(add_as(&divergence.referee, folder.join(REFEREE_REPORT), failures)).collect()
 }

@@ -1,78 +1,65 @@
 //! The folder of one client. It holds the seat's token, so the same folder takes the same seat back.
 
 use std::{
-    fs::{self, File, TryLockError},
-    io::{Read, Seek, Write},
+    fs::{self, File},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
-    thread::sleep,
-    time::Duration,
 };
 
 use data_encoding::HEXLOWER;
-use phalanx_engine::Game;
+use phalanx_engine::{Game, PlayerId};
 use phalanx_net::{SeatToken, quic::Ticket};
+use phalanx_replays::PlayerLock;
 
-use super::{FolderError, OutDir, cannot_create, metadata, set_aside};
-use crate::{Line, Session};
+use super::{FileFailures, FolderError, OutDir, cannot_create, metadata, set_aside};
+use crate::{Line, RecordingError, Session};
 
 const TOKEN_FILE: &str = "seat.token";
-
-/// A process that has just been killed may hold its lock for a moment longer.
-const LOCK_TRIES: u32 = 20;
 
 pub struct SeatDir {
     dir: OutDir,
     pub token: SeatToken,
-    /// The token's file. Its lock keeps a second client out of the folder.
-    _lock: File,
     is_returning: bool,
-    has_files: bool,
-    /// A returning player's new replay, until it is whole and replaces the old one.
-    draft: Option<PathBuf>,
-    failure: Option<FolderError>,
+    /// There are none until the match is loaded.
+    files: Option<Files>,
 }
 
-fn lock(path: &Path) -> Result<File, FolderError> {
-    let mut options = File::options();
-    options.read(true).write(true).create(true).truncate(false);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.open(path).map_err(cannot_create(path))?;
-    // Where the file system has no locks, the folder goes unguarded.
-    let is_free = |attempt: u32| {
-        sleep(Duration::from_millis(50 * u64::from(attempt > 0)));
-        !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
-    };
-    if (0..LOCK_TRIES).any(is_free) { Ok(file) } else { Err(FolderError::InUse(path.with_file_name(""))) }
+struct Files {
+    replay: PathBuf,
+    hash_log: PathBuf,
+    /// A returning player's new replay, until it is whole and replaces the old one.
+    draft: Option<PathBuf>,
+    /// They keep a player from watching their own replay before their match is over.
+    locks: Vec<PlayerLock>,
+}
+
+fn read_token(path: &Path, match_id: &str) -> Option<SeatToken> {
+    let text = io::read_to_string(File::open(path).ok()?.take(1024)).ok()?;
+    let digits = text.trim().strip_prefix(match_id)?.trim();
+    HEXLOWER.decode(digits.as_bytes()).ok()?.try_into().ok().map(SeatToken)
+}
+
+/// Only its owner can read the file.
+fn write_token(path: &Path, match_id: &str, token: SeatToken) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+    writeln!(file, "{match_id} {}", HEXLOWER.encode(&token.0))?;
+    Ok(file.persist(path).map(drop)?)
 }
 
 impl SeatDir {
     /// Takes the token that the folder has for this ticket, or saves a new one.
     pub fn open(path: &Path, force: bool, ticket: &Ticket) -> Result<Self, FolderError> {
-        let (token_path, id) = (path.join(TOKEN_FILE), HEXLOWER.encode(&ticket.id()));
-        OutDir::claim(path, force || token_path.exists())?.prepare()?;
-        let (mut file, mut text) = (lock(&token_path)?, String::new());
-        let saved = (&file).take(1024).read_to_string(&mut text).ok().and_then(|_| {
-            let digits = text.trim().strip_prefix(&id)?.trim();
-            HEXLOWER.decode(digits.as_bytes()).ok()?.try_into().ok().map(SeatToken)
-        });
-        let (dir, token) = (OutDir::claim(path, force || saved.is_some())?, saved.unwrap_or_else(SeatToken::random));
+        let (token_path, match_id) = (path.join(TOKEN_FILE), HEXLOWER.encode(&ticket.id()));
+        let mut dir = OutDir::claim(path, force || token_path.exists())?;
+        dir.prepare()?;
+        dir.lock()?;
+        let saved = read_token(&token_path, &match_id);
+        let token = saved.unwrap_or_else(SeatToken::random);
         if saved.is_none() {
-            let written = file
-                .set_len(0)
-                .and_then(|()| file.rewind())
-                .and_then(|()| writeln!(file, "{id} {}", HEXLOWER.encode(&token.0)));
-            written.map_err(cannot_create(&token_path))?;
+            OutDir::claim(path, force)?;
+            write_token(&token_path, &match_id, token).map_err(cannot_create(&token_path))?;
         }
-        Ok(Self {
-            dir,
-            token,
-            _lock: file,
-            is_returning: saved.is_some(),
-            has_files: false,
-            draft: None,
-            failure: None,
-        })
+        Ok(Self { dir, token, is_returning: saved.is_some(), files: None })
     }
 
     pub fn path(&self) -> &Path {
@@ -80,59 +67,62 @@ impl SeatDir {
     }
 
     /// Call it after every step. It opens the files once the match is loaded.
-    pub fn tend<G: Game>(&mut self, session: &mut Session<G, impl Line<G>>) {
-        if session.simulation().is_some() && !std::mem::replace(&mut self.has_files, true) {
-            self.failure = self.open_files(session).err();
+    pub fn follow<G: Game>(&mut self, session: &mut Session<G, impl Line<G>>, failures: &mut FileFailures) {
+        if self.files.is_none() && session.simulation().is_some() {
+            self.files = Some(self.open_files(session, failures));
         }
-        if let Some(Err(error)) =
-            self.draft.take_if(|_| session.is_replay_whole()).map(|draft| fs::rename(draft, self.dir.replay()))
-        {
-            self.failure = Some(FolderError::Create(self.dir.replay(), error));
+        let Some(files) = &mut self.files else { return };
+        if let Some(draft) = files.draft.take_if(|_| session.is_replay_whole()) {
+            failures.check(&files.replay, fs::rename(draft, &files.replay));
+        }
+        if let Some(error) = session.recording_failure() {
+            failures.add_recording(error, &files.replay, &files.hash_log);
+        }
+        if session.client().ending().is_some() {
+            files.locks.clear();
         }
     }
 
-    /// What has gone wrong with a file so far. The match goes on regardless.
-    #[cfg(feature = "cli")]
-    pub fn failure<'a, G: Game>(
-        &'a self,
-        session: &'a Session<G, impl Line<G>>,
-    ) -> Option<&'a (dyn std::error::Error + 'static)> {
-        self.failure
-            .as_ref()
-            .map(|error| error as &dyn std::error::Error)
-            .or(session.recording_failure().map(|error| error as _))
+    fn open_files<G: Game>(&self, session: &mut Session<G, impl Line<G>>, failures: &mut FileFailures) -> Files {
+        let player: Option<PlayerId> = session.client().player();
+        let (replay, hash_log) = (self.dir.replay(), self.dir.hash_log(player));
+        let cleared = if self.is_returning { set_aside(&hash_log) } else { self.dir.clear() };
+        failures.check(&hash_log, cleared);
+        let old = File::open(&replay).ok().filter(|_| self.is_returning);
+        let draft = old.as_ref().map(|_| replay.with_added_extension("new"));
+        let new = failures.check(&replay, draft.as_ref().map_or_else(|| File::create_new(&replay), File::create));
+        let to_lock = old.iter().chain(&new).filter(|_| player.is_some());
+        let locks = to_lock.filter_map(|file| PlayerLock::on(file).ok()).collect();
+        if let Some(file) = new {
+            let mut metadata = metadata();
+            metadata.build = session.build().into();
+            session.record_replay(file, metadata);
+        }
+        if let Some(file) = failures.check(&hash_log, File::create_new(&hash_log)) {
+            session.log_hashes(file);
+        }
+        Files { replay, hash_log, draft, locks }
     }
 
-    fn open_files<G: Game>(&mut self, session: &mut Session<G, impl Line<G>>) -> Result<(), FolderError> {
-        let (replay, log) = (self.dir.replay(), self.dir.hash_log(session.client().player()));
-        if self.is_returning {
-            set_aside(&log)?
-        } else {
-            self.dir.clear()?
+    /// Takes the result of finishing the session. Returns the replay, if this client has written a whole one.
+    pub fn finish(self, finished: Result<(), RecordingError>, failures: &mut FileFailures) -> Option<PathBuf> {
+        let Files { replay, hash_log, draft, .. } = self.files.as_ref()?;
+        if let Err(error) = &finished {
+            failures.add_recording(error, replay, hash_log);
         }
-        self.draft = (self.is_returning && replay.exists()).then(|| replay.with_added_extension("new"));
-        let file = match &self.draft {
-            Some(draft) => File::create(draft).map_err(cannot_create(draft))?,
-            None => self.dir.create(&replay)?,
-        };
-        let mut metadata = metadata();
-        metadata.build = session.build().into();
-        session.record_replay(file, metadata);
-        session.log_hashes(self.dir.create(&log)?);
-        Ok(())
+        (finished.is_ok() && draft.is_none() && !is_empty(replay) && replay.exists()).then(|| replay.clone())
     }
+}
 
-    /// Returns the replay, if this client has written one.
-    pub fn finish<G: Game>(self, mut session: Session<G, impl Line<G>>) -> Result<Option<PathBuf>, FolderError> {
-        let (replay, log) = (self.dir.replay(), self.dir.hash_log(session.client().player()));
-        let finished = session.finish();
-        // A draft that never became whole is worth less than the old replay, and a match that never began left no bytes.
-        let empty = [&replay, &log].into_iter().filter(|file| file.metadata().is_ok_and(|it| it.len() == 0));
-        for useless in self.draft.iter().chain(empty.filter(|_| self.has_files)) {
-            fs::remove_file(useless).map_err(cannot_create(useless))?;
+fn is_empty(file: &Path) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.len() == 0)
+}
+
+impl Drop for Files {
+    /// A draft that never became whole is worth less than the old replay, and a match that never began left no bytes.
+    fn drop(&mut self) {
+        for useless in self.draft.iter().chain([&self.replay, &self.hash_log].into_iter().filter(|it| is_empty(it))) {
+            fs::remove_file(useless).ok();
         }
-        self.failure.map_or(Ok(()), Err)?;
-        finished.map_err(|error| self.dir.blame(error))?;
-        Ok((self.has_files && self.draft.is_none() && replay.exists()).then_some(replay))
     }
 }

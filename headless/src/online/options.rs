@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use phalanx_engine::{SeatSetup, Workers};
+use phalanx_engine::{PlayerId, SeatSetup, Workers};
 use phalanx_net::{ClientConfig, RelayConfig, quic::Address};
 
+use super::tokens::default_token_folder;
 use crate::BUILD;
 
 /// How to host or join an [`OnlineMatch`](super::OnlineMatch).
@@ -13,18 +14,23 @@ pub struct OnlineOptions {
     pub name: String,
     /// The player's team and other choices. By default none.
     pub seat: SeatSetup,
+    /// The only seat that will do. By default any, or in a resumed match the one that had this name.
+    pub required_seat: Option<PlayerId>,
     /// Whether the match may start as soon as it is full, as by default. If not, say so later with
     /// [`set_profile`](phalanx_net::Client::set_profile).
     pub is_ready: bool,
-    /// Takes no seat, and watches.
+    /// Takes no seat, and watches. A guest needs the spectators' ticket for that.
     pub spectate: bool,
     /// The input delay and the prediction. [`configure`](phalanx_net::Client::configure) changes them during the match.
     pub client: ClientConfig,
     /// The threads of the simulation. By default the caller's alone.
     pub workers: Workers,
     /// Where `match.replay`, `player-N.hashlog`, any `player-N.desync` and the seat's token go. Joining again with the
-    /// same ticket and folder takes the seat back. By default nothing is written.
+    /// same ticket and folder takes the seat back. By default there is none.
     pub folder: Option<PathBuf>,
+    /// Where a guest without a folder keeps the seat's token until the match ends. Joining again with the same ticket and name
+    /// takes the seat back. By default it is `phalanx/seats` in `$XDG_STATE_HOME` or `~/.local/state`, or on Windows in `%APPDATA%`.
+    pub token_folder: Option<PathBuf>,
     /// Lets those files replace another match's. By default such a folder is refused.
     pub overwrite: bool,
     /// The game's name and version, for the files. By default [`BUILD`].
@@ -41,11 +47,13 @@ impl OnlineOptions {
         Self {
             name: name.into(),
             seat: SeatSetup::default(),
+            required_seat: None,
             is_ready: true,
             spectate: false,
             client: ClientConfig::default(),
             workers: Workers::single(),
             folder: None,
+            token_folder: default_token_folder(),
             overwrite: false,
             build: BUILD.into(),
             relay: RelayConfig::default(),

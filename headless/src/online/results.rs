@@ -4,7 +4,7 @@ use phalanx_engine::{SetupError, SimulationError, TurnNumber, state::StateHash};
 use phalanx_net::{Ending, quic::TicketError};
 use phalanx_replays::DesyncReport;
 
-use crate::{FolderError, conclusion_of};
+use crate::{FolderError, ResumeError, TicketFileError, conclusion_of};
 
 /// Why an [`OnlineMatch`](super::OnlineMatch) failed. With `{:?}` it prints its causes too, so it reads well when `main` returns it.
 #[derive(thiserror::Error)]
@@ -13,6 +13,12 @@ pub enum OnlineError {
     /// The text is no ticket.
     #[error(transparent)]
     Ticket(#[from] TicketError),
+    /// [`read_ticket`](crate::read_ticket) found no ticket.
+    #[error(transparent)]
+    TicketFile(#[from] TicketFileError),
+    /// The saved match cannot go on.
+    #[error(transparent)]
+    Resume(#[from] ResumeError),
     /// The setup or an option was refused.
     #[error(transparent)]
     Setup(#[from] SetupError),

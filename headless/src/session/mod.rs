@@ -17,6 +17,8 @@ pub use recording::RecordingError;
 pub use stopwatch::PredictionStats;
 use stopwatch::Stopwatch;
 pub use tasks::Divergence;
+#[cfg(feature = "quic")]
+pub(crate) use tasks::MAX_UNREAD_DIVERGENCES;
 
 use crate::{BUILD, Line};
 
@@ -63,6 +65,7 @@ pub struct Session<G: Game, L = Client<G>> {
     evidence: Evidence<G>,
     /// Newest first.
     divergences: VecDeque<Divergence>,
+    snapshot_error: Option<SimulationError>,
     faults: Vec<(TurnNumber, String)>,
 }
 
@@ -80,6 +83,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
             recording: Recording::new(),
             evidence: Evidence::new(),
             divergences: VecDeque::new(),
+            snapshot_error: None,
             faults: Vec::new(),
         }
     }
@@ -151,6 +155,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         let is_settled = matches!(client.ending(), Some(Ending::Completed(..)));
         let confirmed = client.confirmed_turns();
         let vouched_for = if client.has_referee() && !is_settled { client.agreed_turns() } else { confirmed };
+        self.recording.conclusion = conclusion_of(client.ending());
         drop(client);
         self.recording.write(confirmed, vouched_for);
     }
@@ -181,18 +186,17 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         self.recording.is_whole()
     }
 
-    /// The first thing that went wrong with a file, if anything did.
+    /// What has gone wrong with the files so far, if anything has.
     pub fn recording_failure(&self) -> Option<&RecordingError> {
         self.recording.failure()
     }
 
     /// Leaves the match if it is not over, and completes the replay and the hash log. It waits for the disk.
-    /// Without it they lack their last second.
+    /// Dropping a session completes them too, but cannot say whether that worked.
     pub fn finish(mut self) -> Result<(), RecordingError> {
         self.line.client().leave();
         self.write_final_turns();
-        let conclusion = conclusion_of(self.line.client().ending());
-        self.recording.finish(conclusion)
+        self.recording.finish()
     }
 }
 

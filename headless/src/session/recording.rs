@@ -28,6 +28,20 @@ pub enum RecordingError {
     /// The session joined late, and the relay no longer had the earlier turns, or was gone before it had sent them.
     #[error("the replay is cut short, because the relay did not supply the turns from before this client joined")]
     HistoryLost,
+    /// More than one of those, in the order in which they happened.
+    #[error("{}", Vec::from_iter(.0.iter().map(with_cause)).join("; "))]
+    Several(Vec<RecordingError>),
+}
+
+fn with_cause(error: &RecordingError) -> String {
+    std::error::Error::source(error).map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
+}
+
+impl RecordingError {
+    /// The single failures that it stands for.
+    pub fn each(&self) -> &[Self] {
+        if let Self::Several(errors) = self { errors } else { std::slice::from_ref(self) }
+    }
 }
 
 pub(crate) struct Recording<G: Game> {
@@ -45,6 +59,10 @@ pub(crate) struct Recording<G: Game> {
     waiting: Vec<HashedTurn<G>>,
     /// The replay's spool, and how many of its bytes make the replay whole, once that is known.
     whole_at: Option<(Spool, Option<u64>)>,
+    /// The hash log's spool.
+    log_spool: Option<Spool>,
+    /// What the replay would end with now.
+    pub conclusion: Conclusion,
     failure: Option<RecordingError>,
 }
 
@@ -61,6 +79,8 @@ impl<G: Game> Recording<G> {
             missing: 0,
             waiting: Vec::new(),
             whole_at: None,
+            log_spool: None,
+            conclusion: Conclusion::Abandoned,
             failure: None,
         }
     }
@@ -93,13 +113,36 @@ impl<G: Game> Recording<G> {
             self.note_if_whole();
         }
         if let Some(out) = self.planned_hash_log.take() {
-            let log = Spool::new(out).and_then(|out| HashLog::new(out, simulation, build, workers));
+            let spool = Spool::new(out).inspect(|spool| self.log_spool = Some(spool.clone()));
+            let log = spool.and_then(|out| HashLog::new(out, simulation, build, workers));
             self.hash_log = self.check(log, RecordingError::HashLog);
         }
     }
 
     fn check<T>(&mut self, result: io::Result<T>, blame: fn(io::Error) -> RecordingError) -> Option<T> {
-        result.map_err(|error| self.failure.get_or_insert(blame(error))).ok()
+        result.map_err(|error| self.fail(blame(error))).ok()
+    }
+
+    fn fail(&mut self, error: RecordingError) {
+        self.failure = Some(match self.failure.take() {
+            None => error,
+            Some(RecordingError::Several(earlier)) => {
+                RecordingError::Several(earlier.into_iter().chain([error]).collect())
+            }
+            Some(earlier) => RecordingError::Several(vec![earlier, error]),
+        });
+    }
+
+    /// A spool's failure would otherwise show only with the next write, which a pause can put off for long.
+    fn notice_failures(&mut self) {
+        if let Some(Err(error)) = self.recorder.as_ref().and(self.whole_at.as_ref()).map(|(spool, _)| spool.check()) {
+            self.recorder = None;
+            self.fail(RecordingError::Replay(error));
+        }
+        if let Some(Err(error)) = self.hash_log.as_ref().and(self.log_spool.as_ref()).map(Spool::check) {
+            self.hash_log = None;
+            self.fail(RecordingError::HashLog(error));
+        }
     }
 
     pub fn join_at(&mut self, next_turn: TurnNumber) {
@@ -122,7 +165,7 @@ impl<G: Game> Recording<G> {
     pub fn give_up_backfill(&mut self) {
         self.waiting = Vec::new();
         if self.recorder.take().is_some() {
-            self.failure.get_or_insert(RecordingError::HistoryLost);
+            self.fail(RecordingError::HistoryLost);
         }
     }
 
@@ -157,6 +200,7 @@ impl<G: Game> Recording<G> {
 
     /// Writes the hash log up to one turn, and the replay up to the other.
     pub fn write(&mut self, log_end: TurnNumber, replay_end: TurnNumber) {
+        self.notice_failures();
         while let Some(turn) = self.held_turns.pop_front_if(|(turn, _)| turn.number < replay_end) {
             if self.missing == 0 {
                 self.record(&turn);
@@ -182,21 +226,31 @@ impl<G: Game> Recording<G> {
         catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
             self.held_turns.extend(turns.iter().map(|turn| (turn.clone(), UNKNOWN_HASH)));
             self.write(TurnNumber::MAX, TurnNumber::MAX);
-            drop(std::mem::replace(self, Self::new()).finish(Conclusion::Abandoned));
+            drop(std::mem::replace(self, Self::new()));
             resume_unwind(panic)
         })
     }
 
-    pub fn finish(mut self, conclusion: Conclusion) -> Result<(), RecordingError> {
+    /// Completes the files, and waits for the disk.
+    pub fn finish(&mut self) -> Result<(), RecordingError> {
         if self.missing > 0 {
             self.give_up_backfill();
         }
-        let replay = self
-            .recorder
-            .and_then(|recorder| recorder.finish(conclusion).and_then(|out| out.drain()).err())
-            .map(RecordingError::Replay);
-        let log =
-            self.hash_log.and_then(|log| log.finish().and_then(|out| out.drain()).err()).map(RecordingError::HashLog);
-        self.failure.or(replay).or(log).map_or(Ok(()), Err)
+        if let Some(recorder) = self.recorder.take() {
+            self.check(recorder.finish(self.conclusion).and_then(|out| out.drain()), RecordingError::Replay);
+        }
+        if let Some(log) = self.hash_log.take() {
+            self.check(log.finish().and_then(|out| out.drain()), RecordingError::HashLog);
+        }
+        self.failure.take().map_or(Ok(()), Err)
+    }
+}
+
+/// A game that returns early with an error of its own must not lose the last second of its files.
+impl<G: Game> Drop for Recording<G> {
+    fn drop(&mut self) {
+        if let Err(error) = self.finish() {
+            tracing::error!("{}", with_cause(&error));
+        }
     }
 }

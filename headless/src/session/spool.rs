@@ -76,6 +76,11 @@ impl Spool {
         (state.accepted, state.written)
     }
 
+    /// Whether all that has reached the file so far was written.
+    pub fn check(&self) -> io::Result<()> {
+        self.0.0.once(|_| true).check()
+    }
+
     /// Waits until everything is written.
     pub fn drain(&self) -> io::Result<()> {
         self.0.0.once(|state| state.written == state.accepted).check()

@@ -7,7 +7,7 @@ use phalanx_replays::DesyncReport;
 use super::Session;
 use crate::Line;
 
-const MAX_UNREAD_DIVERGENCES: usize = 4;
+pub(crate) const MAX_UNREAD_DIVERGENCES: usize = 4;
 
 /// The evidence of a desync that a referee has healed. Unless either side had run out of memory for recent states, both
 /// reports have the state after the first differing turn.
@@ -20,6 +20,11 @@ pub struct Divergence {
     pub own: DesyncReport,
     /// The referee's, made from its snapshot.
     pub referee: DesyncReport,
+}
+
+/// Fails if a player who rejoined now could not use a snapshot of this simulation.
+pub(super) fn check_read_back<G: Game>(simulation: &Simulation<G>) -> Result<(), SimulationError> {
+    if simulation.is_damaged() { Ok(()) } else { simulation.read_back().map(drop) }
 }
 
 impl<G: Game, L: Line<G>> Session<G, L> {
@@ -42,7 +47,8 @@ impl<G: Game, L: Line<G>> Session<G, L> {
                 self.line.client().loaded();
             }
             (Task::Restore { snapshot, next_turn, hash }, Some((_, simulation))) => {
-                let is_true = simulation.restore_checked(&snapshot, next_turn, hash).is_ok();
+                let restored = simulation.restore_checked(&snapshot, next_turn, hash);
+                let is_true = self.accepts(restored);
                 if is_true {
                     self.recording.join_at(next_turn)
                 }
@@ -52,6 +58,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
                 self.heal(&snapshot, next_turn, hash, diverged_at)?
             }
             (Task::ShareSnapshot, Some((_, simulation))) => {
+                check_read_back(simulation)?;
                 let snapshot = simulation.snapshot()?;
                 self.line.client().share_snapshot(snapshot);
             }
@@ -61,6 +68,20 @@ impl<G: Game, L: Line<G>> Session<G, L> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// A false snapshot may be another player's doing, so it must not end this one's match. The relay finds another way.
+    fn accepts(&mut self, restored: Result<(), SimulationError>) -> bool {
+        let Err(error) = restored else { return true };
+        tracing::warn!(%error, "snapshot refused");
+        self.snapshot_error = Some(error);
+        false
+    }
+
+    /// Why the last snapshot that this session was sent could not be used, if that has not been read yet. The relay then asks
+    /// another player for one, or sends every turn from the start.
+    pub fn poll_snapshot_error(&mut self) -> Option<SimulationError> {
+        self.snapshot_error.take()
     }
 
     fn heal(
@@ -77,7 +98,8 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         let Some((_, simulation)) = &mut self.loaded else { return Ok(()) };
         let first_new = simulation.next_turn();
         self.forecast.get_or_insert_default().discard(simulation);
-        let is_true = simulation.restore_checked(snapshot, next_turn, hash).is_ok();
+        let restored = simulation.restore_checked(snapshot, next_turn, hash);
+        let is_true = self.accepts(restored);
         let healed = self.line.client().healed(is_true);
         if is_true {
             let turns = healed.missed.iter().map(|(turn, _)| turn).chain(&healed.to_rerun);

@@ -5,8 +5,13 @@ use std::time::{Duration, Instant};
 use phalanx_engine::{EventUpdate, Forecast, Game, Moment, Simulation, SimulationError, Turn};
 use phalanx_net::Task;
 
-use super::{PredictionStats, Session};
+use super::{PredictionStats, Session, tasks::check_read_back};
 use crate::Line;
+
+/// After every so many turns the state is read back from its bytes, so that a fault in that shows before anybody rejoins.
+const READ_BACK_TURNS: u32 = 128;
+/// A larger state would make that turn late. It is read back only at the start, and when a snapshot is asked for.
+const MAX_READ_BACK_BYTES: usize = 8 << 20;
 
 fn newest<'a, G: Game>(forecast: &'a Option<Forecast<G>>, simulation: &'a Simulation<G>) -> Moment<'a, G> {
     forecast.as_ref().map_or(simulation.into(), |forecast| forecast.shown(simulation))
@@ -101,11 +106,15 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         let Some((_, simulation)) = &self.loaded else { return Ok(()) };
         let mut client = self.line.client();
         client.report_hash(simulation.hash());
+        client.report_defeats(simulation.state());
         let agreed = client.agreed_turns();
         drop(client);
         self.evidence.add(&turn, simulation, agreed);
         self.recording.hold_line(&turn, simulation);
         self.recording.hold(turn, simulation.hash());
+        if simulation.next_turn().is_multiple_of(READ_BACK_TURNS) && simulation.state_size() <= MAX_READ_BACK_BYTES {
+            check_read_back(simulation)?;
+        }
         Ok(())
     }
 

@@ -1,17 +1,23 @@
 //! The file in which a relay notes when each aimed shot reached it.
 
-use std::{fs::File, io::Write, path::Path, path::PathBuf};
+use std::{
+    fs::File,
+    io::Write,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::failure::Outside;
-use crate::{folder::ARRIVAL_LOG, net::ShotArrival};
+use crate::{
+    folder::{ARRIVAL_LOG, FileFailures},
+    net::ShotArrival,
+};
 
-/// A match without such shots leaves no file. A failure does not stop the match, and is told at its end.
+/// A match without such shots leaves no file.
 pub struct ArrivalLog {
+    /// There is none without a folder, or once the file has failed.
     path: Option<PathBuf>,
-    file: Option<std::io::Result<File>>,
+    file: Option<File>,
 }
 
 impl ArrivalLog {
@@ -19,7 +25,7 @@ impl ArrivalLog {
         Self { path: folder.map(|folder| folder.join(ARRIVAL_LOG)), file: None }
     }
 
-    pub fn write(&mut self, arrivals: impl IntoIterator<Item = ShotArrival>) {
+    pub fn write(&mut self, arrivals: impl IntoIterator<Item = ShotArrival>, failures: &mut FileFailures) {
         let Some(path) = &self.path else { return };
         let line = |ShotArrival { player, claim, arrived, turn, .. }: ShotArrival| {
             let (claimed, arrived) = (f64::from(claim.seen), f64::from(arrived));
@@ -29,13 +35,9 @@ impl ArrivalLog {
         };
         let lines: String = arrivals.into_iter().map(line).collect();
         if !lines.is_empty() {
-            let file = self.file.take().unwrap_or_else(|| File::create_new(path));
-            self.file = Some(file.and_then(|mut file| file.write_all(lines.as_bytes()).map(|()| file)));
+            let file = self.file.take().map_or_else(|| File::create_new(path), Ok);
+            self.file = failures.check(path, file.and_then(|mut file| file.write_all(lines.as_bytes()).map(|()| file)));
+            self.path.take_if(|_| self.file.is_none());
         }
-    }
-
-    pub fn finish(self) -> Result<()> {
-        let path = self.path.unwrap_or_default();
-        self.file.transpose().map(drop).with_context(|| Outside(format!("cannot write {}", path.display())))
     }
 }

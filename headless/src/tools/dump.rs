@@ -13,7 +13,7 @@ use super::{
 use crate::engine::{Game, Turn};
 
 /// Prints what `lines` makes of each turn as JSON Lines, or else as one array.
-pub fn dump<C: DeserializeOwned, L: Serialize>(
+pub fn dump<C: Serialize + DeserializeOwned, L: Serialize>(
     path: &Path,
     mut reader: FileReader,
     output: Output,

@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 
 use super::output::note;
-use crate::{FolderError, engine::SyncError, net::Ending, replays::ReplayError};
+use crate::{FolderError, OnlineError, engine::SyncError, net::Ending, replays::ReplayError};
 
 /// How a command that ran to its end turned out.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,28 +38,37 @@ pub fn describe_ending(ending: &Ending) -> String {
     if *ending == Ending::Left { "stopped before the match was over".into() } else { ending.to_string() }
 }
 
+/// The cause of this type, also from inside the errors that only pass it on.
+fn cause_in<E: std::error::Error + Send + Sync + 'static>(error: &anyhow::Error) -> Option<&E> {
+    let passed_on: Option<&(dyn std::error::Error + 'static)> = match error.downcast_ref() {
+        Some(OnlineError::Folder(cause)) => Some(cause),
+        _ => None,
+    };
+    error.downcast_ref().or_else(|| error.chain().chain(passed_on).find_map(|cause| cause.downcast_ref()))
+}
+
 /// Prints the error, if there is one, and returns the exit status.
 pub fn conclude(result: &Result<Verdict>) -> u8 {
-    if let Err(error) = result {
-        let advice = match error.downcast_ref() {
-            Some(FolderError::NotAFolder(_)) => ", as --out must be",
-            Some(FolderError::Occupied(_)) => ": choose another --out, or pass --force to overwrite it",
-            Some(FolderError::InUse(_)) => ": give each its own --out",
-            _ => "",
-        };
-        note(format_args!("error: {error:#}{advice}"));
-    }
-    match result {
-        Ok(Verdict::Fine) => 0,
-        Ok(Verdict::Mismatch) => 1,
-        Err(error)
-            if matches!(error.downcast_ref(), Some(ReplayError::Diverged { .. } | ReplayError::FalseConclusion(_))) =>
-        {
-            1
-        }
-        Err(error) if matches!(error.downcast_ref(), Some(SyncError::Panicked { .. })) => 1,
-        Err(error) if error.is::<Outside>() => 3,
-        Err(error) if matches!(error.downcast_ref(), Some(FolderError::Create(..) | FolderError::Recording(..))) => 3,
-        Err(_) => 2,
+    let error = match result {
+        Ok(Verdict::Fine) => return 0,
+        Ok(Verdict::Mismatch) => return 1,
+        Err(error) => error,
+    };
+    let advice = match cause_in(error) {
+        Some(FolderError::NotAFolder(_)) => ", as --out must be",
+        Some(FolderError::Occupied(_)) => ": choose another --out, or pass --force to overwrite it",
+        Some(FolderError::InUse(_)) => ": give each its own --out",
+        _ => "",
+    };
+    note(format_args!("error: {error:#}{advice}"));
+    let is_mismatch = matches!(cause_in(error), Some(ReplayError::Diverged { .. } | ReplayError::FalseConclusion(_)))
+        || matches!(cause_in(error), Some(SyncError::Panicked { .. }));
+    let is_outside = error.is::<Outside>()
+        || matches!(cause_in(error), Some(FolderError::Create(..) | FolderError::Incomplete(_)))
+        || matches!(cause_in(error), Some(OnlineError::NotReached(_) | OnlineError::Thread(_)));
+    match (is_mismatch, is_outside) {
+        (true, _) => 1,
+        (_, true) => 3,
+        _ => 2,
     }
 }

@@ -1,6 +1,7 @@
 //! Where `serve` listens, and where its tickets and replays go.
 
 use std::{
+    fs,
     net::SocketAddr,
     path::{PathBuf, absolute},
     time::Duration,
@@ -18,7 +19,7 @@ use super::{
 };
 use crate::{
     engine::Game,
-    folder::OutDir,
+    folder::{FolderLock, OutDir, cannot_create},
     net::{
         RelayConfig,
         quic::{Address, Driver, HostedMatch, Server, Ticket},
@@ -42,7 +43,7 @@ pub struct Hosting {
     /// Write each match's ticket here, one a line [default: to stderr]
     #[arg(long, value_name = "FILE")]
     ticket_file: Option<PathBuf>,
-    /// Write the spectators' tickets here likewise
+    /// Write the spectators' tickets here likewise [default: the ticket file's name with .spectators added, or to stderr]
     #[arg(long, value_name = "FILE")]
     spectator_file: Option<PathBuf>,
     /// Matches to carry at once, up to 10000. Match K has the seed --seed + K
@@ -73,11 +74,24 @@ impl Hosting {
             self.advertise.iter().all(|address| !address.as_str().ends_with(":0")),
             "--advertise needs a port other than 0"
         );
-        let files =
-            [&self.ticket_file, &self.spectator_file].map(|file| file.as_ref().and_then(|file| absolute(file).ok()));
+        let files = [self.ticket_file.clone(), self.spectator_file()].map(|file| absolute(file?).ok());
         ensure!(files[0].is_none() || files[0] != files[1], "--ticket-file and --spectator-file must differ");
-        self.ticket_file.iter().chain(&self.spectator_file).try_for_each(|path| check_ticket_file(path))?;
+        self.ticket_file.iter().chain(&self.spectator_file()).try_for_each(|path| check_ticket_file(path))?;
         Ok(self.folders().try_for_each(|path| OutDir::claim(&path, self.force).map(drop))?)
+    }
+
+    /// A ticket file that is a pipe or a device has no place for another beside it.
+    fn spectator_file(&self) -> Option<PathBuf> {
+        let plain = self.ticket_file.as_ref().filter(|file| file.symlink_metadata().ok().is_none_or(|it| it.is_file()));
+        self.spectator_file.clone().or(plain.map(|file| file.with_added_extension("spectators")))
+    }
+
+    /// Thousands of waiting matches cannot each keep a folder open. So this locks the one that holds theirs, and each locks its
+    /// own as it starts.
+    pub fn lock_parent_folder(&self) -> Result<Option<FolderLock>> {
+        let Some(out) = self.out.as_ref().filter(|_| self.matches > 1) else { return Ok(None) };
+        fs::create_dir_all(out).map_err(cannot_create(out))?;
+        Ok(Some(FolderLock::take(out)?))
     }
 
     pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
@@ -102,14 +116,19 @@ impl Hosting {
     pub fn follow<G: Game>(&self, hosted: HostedMatch, number: u32, has_player: bool) -> Result<Served<G>> {
         let folder = self.folder(number);
         let arrivals = ArrivalLog::new(folder.as_deref());
-        let dir = folder.filter(|_| !has_player).map(|path| OutDir::claim(&path, self.force)).transpose()?;
+        let mut dir = folder.filter(|_| !has_player).map(|path| OutDir::claim(&path, self.force)).transpose()?;
         dir.iter().try_for_each(OutDir::prepare)?;
+        dir.iter_mut().filter(|_| self.matches == 1).try_for_each(OutDir::lock)?;
         let label = if self.matches > 1 { format!("match {number}: ") } else { String::new() };
-        Ok(Served::new(hosted, label, number, dir, arrivals))
+        Ok(Served::new(hosted, label, dir, arrivals))
     }
 
-    /// Without a file, each ticket goes to stderr after `prefix`.
-    pub fn publish<G>(&self, matches: &[Served<G>], bound: SocketAddr, prefix: &str) -> Result<()> {
+    /// Without a file, each ticket goes to stderr after a prefix: the first for players, and the second for spectators.
+    pub fn publish<G>(&self, matches: &[Served<G>], server: &Server, prefixes: [&str; 2]) -> Result<()> {
+        if let Some(warning) = server.small_buffer() {
+            note(format_args!("warning: {warning}"));
+        }
+        let bound = server.address();
         let name =
             self.listen.as_str().rsplit_once(':').filter(|_| self.listen.as_str().parse::<SocketAddr>().is_err());
         let named = name.map(|(host, _)| format!("{host}:{}", bound.port()).parse()).transpose()?;
@@ -122,12 +141,26 @@ impl Hosting {
                 matches.iter().map(|served| address.iter().cloned().fold(ticket_of(&served.hosted), Ticket::via));
             tickets.map(|ticket| format!("{ticket}\n")).collect()
         };
+        let (for_players, for_spectators) = (lines(HostedMatch::ticket), lines(HostedMatch::spectator_ticket));
         // Whoever waits for the players' file then finds the spectators' too.
-        self.spectator_file.iter().try_for_each(|path| write_secret(path, &lines(HostedMatch::spectator_ticket)))?;
+        let spectator_file = self.spectator_file();
+        spectator_file.iter().try_for_each(|path| write_secret(path, &for_spectators))?;
         match &self.ticket_file {
-            Some(path) => write_secret(path, &lines(HostedMatch::ticket))?,
-            None => lines(HostedMatch::ticket).lines().for_each(|ticket| note(format_args!("{prefix}{ticket}"))),
+            Some(path) => write_secret(path, &for_players)?,
+            None => print_tickets(prefixes[0], &for_players),
+        }
+        match spectator_file {
+            Some(path) => {
+                note(format_args!("the spectators' ticket, which shows the whole map, is in {}", path.display()))
+            }
+            None => print_tickets(prefixes[1], &for_spectators),
         }
         Ok(())
+    }
+}
+
+fn print_tickets(prefix: &str, tickets: &str) {
+    for ticket in tickets.lines() {
+        note(format_args!("{prefix}{ticket}"));
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{
     output::{Output, plain},
-    replay_file::{in_file, open, warn_if_cut},
+    replay_file::{in_file, open_for_totals, warn_if_cut},
 };
 use crate::{
     engine::{PlayerId, TurnNumber},
@@ -36,7 +36,7 @@ struct Info<'a> {
 }
 
 pub fn info(path: &Path, output: Output) -> Result<()> {
-    let mut reader = open(path)?;
+    let mut reader = open_for_totals(path)?;
     let summary = in_file(path, reader.skim())?;
     warn_if_cut(path, summary);
     let (header, metadata) = (reader.header(), &reader.header().metadata);

@@ -15,6 +15,7 @@ pub(crate) mod output;
 mod relay;
 pub(crate) mod replay_file;
 mod rerun;
+pub(crate) mod resume;
 pub(crate) mod served;
 pub(crate) mod sync_result;
 mod synctest;

@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use super::failure::Outside;
+use crate::IncompleteFile;
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -42,6 +43,13 @@ pub fn note(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{}", plain(&message.to_string()));
 }
 
+/// Names each file that `poll` gives.
+pub fn warn_of_files(poll: impl FnMut() -> Option<IncompleteFile>) {
+    for file in std::iter::from_fn(poll) {
+        note(format_args!("warning: {file}. The match goes on"));
+    }
+}
+
 pub fn plain(text: &str) -> String {
     text.chars()
         .map(|symbol| if symbol.is_control() { symbol.escape_default().collect() } else { symbol.to_string() })
@@ -63,7 +71,6 @@ impl Progress {
     }
 
     /// For a total that is not known from the start.
-    #[cfg(feature = "cli")]
     pub fn set_of(&mut self, done: u64, total: u64) {
         if self.bar.length() != Some(total) {
             self.bar.set_length(total);

@@ -7,14 +7,26 @@ use anyhow::{Context, Result, ensure};
 use super::output::note;
 use crate::{
     engine::TurnNumber,
-    replays::{Reader, ReplayError, Summary},
+    replays::{Reader, ReplayError, Summary, open_file},
 };
 
 pub type FileReader = Reader<BufReader<File>>;
 
+/// It refuses the replay of a player who is still in the match.
 pub fn open(path: &Path) -> Result<FileReader> {
-    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-    in_file(path, Reader::open(BufReader::new(file)))
+    read(path, open_file(path))
+}
+
+/// For the header and the totals alone, which tell a player nothing new.
+pub fn open_for_totals(path: &Path) -> Result<FileReader> {
+    read(path, File::open(path).map_err(Into::into))
+}
+
+fn read(path: &Path, opened: Result<File, ReplayError>) -> Result<FileReader> {
+    match opened {
+        Err(ReplayError::Io(error)) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+        opened => in_file(path, opened.and_then(|file| Reader::open(BufReader::new(file)))),
+    }
 }
 
 pub fn in_file<T>(path: &Path, result: Result<T, ReplayError>) -> Result<T> {

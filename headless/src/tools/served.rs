@@ -1,19 +1,23 @@
 //! One match of `serve`: its events and its replay.
 
-use std::{fs::File, time::Instant};
+use std::{fs::File, io, time::Instant};
 
 use anyhow::Result;
 
-use super::{arrival_log::ArrivalLog, failure::describe_ending, output::note};
+use super::{
+    arrival_log::ArrivalLog,
+    failure::describe_ending,
+    output::{note, warn_of_files},
+};
 use crate::{
-    RecordingError, conclusion_of,
-    engine::{Game, MatchSetup, PlayerId, TurnNumber, state::StateHash},
-    folder::{OutDir, metadata},
-    net::{DropReason, Ending, RelayEvent, quic::HostedMatch},
+    conclusion_of,
+    engine::{Game, PlayerId, TurnNumber, state::StateHash},
+    folder::{FileFailures, OutDir, metadata},
+    net::{Ending, RelayEvent, quic::HostedMatch},
     replays::Recorder,
 };
 
-/// Who differed from a referee, at which turn, and whether they were healed.
+/// Who differed from the agreed state, at which turn, and whether they were healed.
 pub type Difference = (Option<PlayerId>, TurnNumber, bool);
 
 /// A match as its relay saw it.
@@ -25,18 +29,21 @@ pub struct Relayed {
     pub differences: Vec<Difference>,
 }
 
-/// Gives the setup of a match by its number, and its map's name.
-pub type Setups<'a, G> = &'a dyn Fn(u32) -> (MatchSetup<<G as Game>::Setup>, String);
+impl Relayed {
+    /// Whether a desync has ended the match, or cost a player their place.
+    pub fn is_mismatch(&self) -> bool {
+        self.ending.differing_turn().is_some() || self.differences.iter().any(|(.., is_healed)| !is_healed)
+    }
+}
 
 pub struct Served<G> {
     pub hosted: HostedMatch,
     /// It begins each line about this match.
     label: String,
-    number: u32,
     dir: Option<OutDir>,
     recorder: Option<Recorder<G, File>>,
-    written: Result<()>,
     arrivals: ArrivalLog,
+    failures: FileFailures,
     turns: TurnNumber,
     final_hash: Option<StateHash>,
     differences: Vec<Difference>,
@@ -46,15 +53,14 @@ pub struct Served<G> {
 
 impl<G: Game> Served<G> {
     /// With a folder, the relay records the turns on which the players agree.
-    pub fn new(hosted: HostedMatch, label: String, number: u32, dir: Option<OutDir>, arrivals: ArrivalLog) -> Self {
+    pub fn new(hosted: HostedMatch, label: String, dir: Option<OutDir>, arrivals: ArrivalLog) -> Self {
         Self {
             hosted,
             label,
-            number,
             dir,
             recorder: None,
-            written: Ok(()),
             arrivals,
+            failures: FileFailures::default(),
             turns: 0,
             final_hash: None,
             differences: Vec::new(),
@@ -62,24 +68,28 @@ impl<G: Game> Served<G> {
         }
     }
 
-    pub fn tend(&mut self, setups: Setups<G>) {
+    /// Tells of the match's new events, and records its new turns.
+    pub fn update(&mut self) {
         let (events, turns): (Vec<_>, Vec<_>) = self.hosted.with_relay(|relay| {
             let events = std::iter::from_fn(|| relay.poll_event()).collect();
             // A resumed match has turns before it has players.
             let agreed = relay.start_time().map_or(0, |_| relay.agreed_turns());
             (events, (self.turns..agreed).map(|turn| relay.agreed_turn::<G>(turn)).collect())
         });
-        events.iter().filter_map(describe).for_each(|line| note(format_args!("{}{line}", self.label)));
+        for line in events.iter().filter_map(describe) {
+            note(format_args!("{}{line}", self.label));
+        }
         self.differences.extend(events.iter().filter_map(|event| match *event {
             RelayEvent::Diverged(player @ Some(_), turn) => Some((player, turn, true)),
-            RelayEvent::Dropped(player @ Some(_), DropReason::KeptDiverging(turn)) => Some((player, turn, false)),
+            RelayEvent::Dropped(player @ Some(_), reason) => Some((player, reason.differing_turn()?, false)),
             _ => None,
         }));
         if turns.is_empty() {
             return;
         }
         if self.turns == 0 {
-            self.written = self.begin_replay(setups);
+            let begun = self.begin_replay();
+            self.recorder = self.check_replay(begun).flatten();
         }
         self.log_arrivals();
         self.turns += turns.len() as TurnNumber;
@@ -87,48 +97,57 @@ impl<G: Game> Served<G> {
         self.span = Some((first, Instant::now(), turns_at_first));
         for (turn, hash) in turns.into_iter().flatten() {
             self.final_hash = Some(hash);
-            if let (Some(Err(error)), Some(dir)) = (self.recorder.as_mut().map(|it| it.record(&turn, hash)), &self.dir)
-            {
-                (self.recorder, self.written) = (None, Err(dir.blame(RecordingError::Replay(error)).into()));
+            if let Some(mut recorder) = self.recorder.take() {
+                self.recorder = self.check_replay(recorder.record(&turn, hash).map(|()| recorder));
             }
+        }
+        warn_of_files(|| self.failures.poll());
+    }
+
+    fn check_replay<T>(&mut self, result: io::Result<T>) -> Option<T> {
+        let dir = self.dir.as_ref()?;
+        match result {
+            Ok(value) => Some(value),
+            failed => self.failures.check(&dir.replay(), failed),
         }
     }
 
     fn log_arrivals(&mut self) {
-        self.arrivals
-            .write(self.hosted.with_relay(|relay| Vec::from_iter(std::iter::from_fn(|| relay.poll_arrival()))));
+        let arrivals = self.hosted.with_relay(|relay| Vec::from_iter(std::iter::from_fn(|| relay.poll_arrival())));
+        self.arrivals.write(arrivals, &mut self.failures);
     }
 
-    fn begin_replay(&mut self, setups: Setups<G>) -> Result<()> {
-        let Some(dir) = &self.dir else { return Ok(()) };
-        let (mut metadata, lobby) = (metadata(), self.hosted.with_relay(|relay| relay.lobby()));
-        let (mut setup, map_name) = setups(self.number);
-        setup.seats = self.hosted.with_relay(|relay| relay.choices());
-        metadata.map = map_name;
-        metadata.players = lobby.into_iter().flatten().map(|seat| seat.profile.name).collect();
+    fn begin_replay(&mut self) -> io::Result<Option<Recorder<G, File>>> {
+        let Some(dir) = &mut self.dir else { return Ok(None) };
+        let mut metadata = metadata();
+        let setup = self.hosted.with_relay(|relay| {
+            metadata.map = relay.title().into();
+            metadata.players = relay.lobby().into_iter().flatten().map(|seat| seat.profile.name).collect();
+            relay.setup::<G>()
+        });
+        let setup = setup.ok_or(io::Error::other("the relay's setup does not decode"))?;
+        dir.lock().map_err(io::Error::other)?;
         dir.clear()?;
-        let recorder = Recorder::new(dir.create(&dir.replay())?, &setup, metadata);
-        self.recorder = Some(recorder.map_err(|error| dir.blame(RecordingError::Replay(error)))?);
-        Ok(())
+        Recorder::new(File::create_new(dir.replay())?, &setup, metadata).map(Some)
     }
 
     /// Closes the match, whether or not it is over.
-    pub fn finish(mut self, setups: Setups<G>) -> (Relayed, Result<()>) {
-        self.tend(setups);
+    pub fn finish(mut self) -> (Relayed, Result<()>) {
+        self.update();
         self.log_arrivals();
         let ending = self.hosted.with_relay(|relay| relay.ending().cloned()).unwrap_or(Ending::Left);
         note(format_args!("{}{}", self.label, describe_ending(&ending)));
-        if let Some((recorder, dir)) = self.recorder.zip(self.dir) {
-            let finished = recorder.finish(conclusion_of(Some(&ending))).map(drop);
-            self.written = finished.map_err(|error| dir.blame(RecordingError::Replay(error)).into());
+        if let Some(recorder) = self.recorder.take() {
+            self.check_replay(recorder.finish(conclusion_of(Some(&ending))));
         }
+        warn_of_files(|| self.failures.poll());
         let rate = f64::from(self.hosted.with_relay(|relay| relay.terms()).rate.per_second());
         let span = self.span.filter(|(.., turns_at_first)| *turns_at_first < self.turns);
         let speed = span.map_or(1.0, |(first, last, at_first)| {
             f64::from(self.turns - at_first) / rate / (last - first).as_secs_f64()
         });
         let Self { turns, final_hash, differences, .. } = self;
-        (Relayed { ending, turns, final_hash, speed, differences }, self.written.and(self.arrivals.finish()))
+        (Relayed { ending, turns, final_hash, speed, differences }, self.failures.result().map_err(Into::into))
     }
 }
 

@@ -29,6 +29,10 @@ pub struct TermOptions {
 }
 
 impl TermOptions {
+    pub fn changes_more_than_turns(&self) -> bool {
+        self.setup.is_some() || self.players.is_some() || self.rate.is_some() || self.seed.is_some()
+    }
+
     pub fn apply<G: Game>(&self, mut setup: MatchSetup<G::Setup>) -> Result<MatchSetup<G::Setup>> {
         if let Some(path) = &self.setup {
             setup = in_file(path, open(path)?.setup::<G>())?;

@@ -101,7 +101,7 @@ impl Verify {
             .into_iter()
             .chain((2..u32::MAX).map(|copy| format!("turn-{turn}-{copy}.desync")));
         let file = names.map(|name| folder.join(name)).find(|file| !file.exists()).unwrap_or_default();
-        write_report(report, &file)?;
+        write_report(report, &file).map_err(cannot_create(&file))?;
         Ok(file.display().to_string())
     }
 }

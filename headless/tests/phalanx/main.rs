@@ -7,4 +7,5 @@ mod cli;
 #[cfg(feature = "quic")]
 mod online;
 mod own_game;
+mod serde_habits;
 mod smoothing;

@@ -9,7 +9,7 @@ use std::{
 };
 
 use phalanx::{
-    Finished, OnlineError, OnlineMatch, OnlineOptions,
+    Finished, OnlineError, OnlineMatch, OnlineOptions, ResumePoint, SavedMatch,
     engine::{MatchSetup, PlayerId, TurnNumber, Workers},
     net::Ending,
     replays::{DesyncReport, Playback, Reader},
@@ -73,6 +73,34 @@ fn a_guest_who_crashes_gets_the_seat_back_and_a_whole_replay() {
 }
 
 #[test]
+fn a_saved_match_goes_on_and_a_former_guest_can_host_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let first = host(folder.path(), 30);
+    let guest = join(&first, folder.path());
+    let replay = play_out(first, guest).1.replay.unwrap();
+
+    let mut point = ResumePoint::default();
+    point.turn_limit = Some(60);
+    let saved = SavedMatch::<TugOfWar>::open(&replay, point, &Workers::single()).unwrap();
+    let mut options = OnlineOptions::new("guest").saved_in(folder.path().join("guest"));
+    options.overwrite = true;
+    let refusal = Online::resume("127.0.0.1:0", &saved, options).err().unwrap();
+    assert!(refusal.to_string().contains("holds the replay that is being resumed"), "{refusal}");
+
+    let options = |name: &str| OnlineOptions::new(name).saved_in(folder.path().join("again").join(name));
+    let second = Online::resume("127.0.0.1:0", &saved, options("guest")).unwrap();
+    assert_eq!(second.player(), Some(PlayerId(1)));
+    let other = Online::join(&second.ticket().to_string(), options("host")).unwrap();
+    let (second, other) = play_out(second, other);
+    assert_eq!((second.turns, second.final_hash), (60, other.final_hash));
+    let mut reader = Reader::open(File::open(other.replay.unwrap()).unwrap()).unwrap();
+    assert_eq!(
+        (reader.skim().unwrap().turns, &reader.header().metadata.players[..]),
+        (60, &["host".into(), "guest".into()][..])
+    );
+}
+
+#[test]
 fn a_panic_in_the_game_leaves_a_replay_that_repeats_it() {
     for predict in [0, 8] {
         let folder = tempfile::tempdir().unwrap();
@@ -121,7 +149,9 @@ fn a_bad_ticket_a_full_match_and_a_used_folder_are_named() {
     let mut first = host(folder.path(), 1200);
     let mut guest = join(&first, folder.path());
     play_until(&mut [&mut first, &mut guest], |side| side.shown().is_some_and(|it| it.next_turn > 0)).unwrap();
-    let mut third = Online::join(&first.ticket().to_string(), OnlineOptions::new("third")).unwrap();
+    let mut third =
+        Online::join(&first.ticket().to_string(), OnlineOptions::new("third").saved_in(folder.path().join("third")))
+            .unwrap();
     let refusal = play_until(&mut [&mut third], Online::is_over).unwrap_err();
     assert!(matches!(&refusal, OnlineError::NotReached(cause) if cause.contains("the match is full")), "{refusal}");
 

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use phalanx_engine::{Game, TurnNumber};
+use phalanx_engine::{Game, TurnNumber, state};
+use tracing::error;
 
 use super::{Client, SubmitError, outbox::Entry};
 use crate::{Late, time::Micros};
@@ -59,7 +60,9 @@ impl<G: Game> Client<G> {
         issued: Option<(TurnNumber, Micros)>,
     ) -> Result<(), SubmitError> {
         self.check_open(turn)?;
-        let bytes = postcard::to_allocvec(command).map_err(|error| SubmitError::Encoding(error.to_string()))?;
+        // A game may well ignore the other errors of `submit`, so this one is logged too.
+        let bytes = state::encode_command(command).inspect_err(|error| error!(%error, "command refused"));
+        let bytes = bytes.map_err(|error| SubmitError::Encoding(error.to_string()))?;
         self.outbox
             .add(self.clock.now, turn, Entry { bytes, issued, is_shown: false })
             .map(|()| self.tally.commands_sent += 1)

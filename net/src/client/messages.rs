@@ -74,7 +74,7 @@ pub enum News {
     },
     /// Why a player is gone. The turn on which that counts has a [`Notice`](phalanx_engine::Notice).
     Dropped(PlayerId, DropReason),
-    /// This player has no pause left.
+    /// This player has no pause left, or is defeated.
     PauseRefused,
 }
 
@@ -91,6 +91,9 @@ pub enum RequestError {
     /// This client cannot ask for that now.
     #[error("this client cannot ask for that at this point of the match")]
     NotNow,
+    /// The player has lost, so the pace of the match is no longer theirs to decide.
+    #[error("a defeated player can neither pause the match nor end a pause")]
+    Defeated,
 }
 
 /// A snapshot on its way out.
@@ -201,10 +204,10 @@ impl<G: Game> Client<G> {
         if let Some(bytes) = self.setup.as_ref().filter(|_| self.ending.is_none() && !self.has_started)
             && let Some((round, seats)) = self.load_order.take()
         {
-            let start = wire::decode::<Start<'_, MatchSetup<G::Setup>>>(bytes).ok().filter(|(saved, setup)| {
+            let start = Start::decode(bytes).ok().filter(|Start { saved, setup }| {
                 Some(setup.terms) == self.terms() && saved.is_none_or(|(turn, _)| turn < setup.terms.turn_limit)
             });
-            let Some((saved, mut setup)) = start else {
+            let Some(Start { saved, mut setup }) = start else {
                 self.end(Ending::RelayBreach(Breach::Malformed));
                 return None;
             };
@@ -246,7 +249,7 @@ impl<G: Game> Client<G> {
 
     fn join_at(&mut self, turn: TurnNumber) {
         (self.joined_at, self.next_turn, self.reported, self.backfilled) = (turn, turn, turn, 0);
-        self.prediction.join(self.terms().map_or(0, |terms| terms.players), turn == self.first_turn);
+        self.prediction.join(self.terms().map_or(0, |terms| terms.players), turn == 0);
     }
 
     /// Answers [`Task::ShareSnapshot`] with the state after the last turn from [`poll_turn`](Self::poll_turn).
@@ -272,12 +275,33 @@ impl<G: Game> Client<G> {
 
     /// Asks for a pause. The relay grants it if the player has one left.
     pub fn pause(&mut self, now: Duration) -> Result<(), RequestError> {
+        self.check_undefeated()?;
         self.request(now, self.phase() == Phase::Playing, &Request::Pause)
     }
 
     /// Ends a pause, whoever asked for it.
     pub fn resume(&mut self, now: Duration) -> Result<(), RequestError> {
+        self.check_undefeated()?;
         self.request(now, self.player().is_some() && !self.has_resigned, &Request::Resume)
+    }
+
+    fn check_undefeated(&self) -> Result<(), RequestError> {
+        if self.player().is_some_and(|player| self.defeated.contains(player)) {
+            Err(RequestError::Defeated)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Tells the relay who [is defeated](Game::is_defeated) in the confirmed state. Call it after each turn.
+    pub fn report_defeats(&mut self, state: &G) {
+        let Some(terms) = self.terms().filter(|_| self.player().is_some()) else { return };
+        let defeated = terms.seats().filter(|player| state.is_defeated(*player)).collect();
+        // If too many requests have been sent lately, a later turn tries again.
+        if defeated != self.defeated && self.request_allowance.take(self.clock.now, 1) {
+            self.defeated = defeated;
+            self.requests.push_back(encode(&Request::Defeated(defeated)));
+        }
     }
 
     fn request(&mut self, now: Duration, is_allowed: bool, request: &Request<'_>) -> Result<(), RequestError> {

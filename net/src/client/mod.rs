@@ -34,7 +34,7 @@ use crate::{
     channel::{Channel, Reading},
     delay::{DelayBuffer, PlayoutBuffer, StallFeedback},
     pieces::Assembler,
-    protocol::{ClientStatus, Hello, RelayStatus, Report, Schedule, Welcome, encode},
+    protocol::{ClientStatus, Hello, RelayStatus, Report, Schedule, SeatSet, Welcome, encode},
     time::{Clock, MILLISECOND, Micros, SECOND, micros, span_of},
 };
 
@@ -73,8 +73,8 @@ pub enum Phase {
 /// 1. Pass it to [`handle_datagram`](Self::handle_datagram) or [`handle_message`](Self::handle_message).
 /// 2. Do each [`Task`] from [`poll_task`](Self::poll_task).
 /// 3. [`submit`](Self::submit) the player's commands.
-/// 4. Run each turn from [`poll_turn`](Self::poll_turn), and give its hash to [`report_hash`](Self::report_hash).
-///    Once the game is over, call [`finish`](Self::finish). If the client predicts, also call
+/// 4. Run each turn from [`poll_turn`](Self::poll_turn), and give its hash to [`report_hash`](Self::report_hash) and
+///    its state to [`report_defeats`](Self::report_defeats). Once the game is over, call [`finish`](Self::finish). If the client predicts, also call
 ///    [`poll_prediction`](Self::poll_prediction), and give the [`guesses`](Self::guesses) to a
 ///    [`Forecast`](phalanx_engine::Forecast).
 /// 5. Send everything from [`poll_transmit`](Self::poll_transmit), and what there is room for from
@@ -127,6 +127,8 @@ pub struct Client<G: Game> {
     outbox: Outbox,
     first_own_turn: Option<TurnNumber>,
     has_resigned: bool,
+    /// As the relay has been told.
+    defeated: SeatSet,
     /// The record of each turn from `next_turn` on, and when it came.
     released: VecDeque<(Micros, Box<[u8]>)>,
     /// The bytes of those records, and of the ones that are kept for healing.
@@ -187,6 +189,7 @@ impl<G: Game> Client<G> {
             outbox: Outbox::new(),
             first_own_turn: None,
             has_resigned: false,
+            defeated: SeatSet::default(),
             released: VecDeque::new(),
             held_bytes: 0,
             refusals: UnreadRefusals::default(),

@@ -31,8 +31,8 @@ pub enum SubmitError {
          and after that many, {MAX_COMMAND_BYTES_PER_SECOND} can follow each second"
     )]
     BacklogFull,
-    /// Serde could not encode the command.
-    #[error("the command cannot be encoded: {0}")]
+    /// The command cannot be read back from its bytes. The text has the path of the part that is to blame, and the cure.
+    #[error("{0}")]
     Encoding(String),
 }
 

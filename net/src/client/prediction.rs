@@ -143,25 +143,34 @@ impl<G: Game> Client<G> {
     /// Own commands are those that no turn has held yet. The others' come from [`Game::predict`].
     pub fn guesses(&self) -> Vec<Turn<G::Command>> {
         let Some(own) = self.player().filter(|_| self.predicted_turns() > 0) else { return Vec::new() };
-        let guess = |(player, heard): (PlayerId, &Heard)| match heard {
-            _ if player == own => None,
-            Heard::Nothing => Some((player, G::predict(None)?)),
-            Heard::Command(bytes) => Some((player, G::predict(wire::decode(bytes).ok().as_ref())?)),
-            Heard::Absent => None,
+        let guess = |(player, heard): (PlayerId, &Heard)| {
+            let command = match heard {
+                _ if player == own => None,
+                Heard::Nothing => G::predict(None),
+                Heard::Command(bytes) => G::predict(wire::decode(bytes).ok().as_ref()),
+                Heard::Absent => None,
+            };
+            // A right guess is not run again, so it must be decoded just as the true command would be.
+            Some((player, postcard::to_allocvec(&command?).ok()?))
         };
         let others: Vec<_> = (0..).map(PlayerId).zip(&self.prediction.heard).filter_map(guess).collect();
-        let own_place = others.partition_point(|(player, _)| *player < own);
-        let mut turns: Vec<_> = (self.next_turn..self.shown()).map(|number| Turn::new(number, Vec::new())).collect();
+        let (before, after) = others.split_at(others.partition_point(|(player, _)| *player < own));
+        let mut turns: Vec<_> = (self.next_turn..self.shown()).map(Turn::empty).collect();
+        let add_to_all = |turns: &mut [Turn<G::Command>], commands: &[(PlayerId, Vec<u8>)]| {
+            for turn in turns {
+                for (player, bytes) in commands {
+                    turn.push_encoded(*player, bytes).ok();
+                }
+            }
+        };
+        add_to_all(&mut turns, before);
         for (number, entry) in self.outbox.unrun() {
             // A command that has missed its turn is expected in the very next.
             if let Some(turn) = turns.get_mut(number.saturating_sub(self.next_turn) as usize) {
-                turn.commands.extend(wire::decode(&entry.bytes).map(|command| (own, command)));
+                turn.push_encoded(own, &entry.bytes).ok();
             }
         }
-        for turn in &mut turns {
-            turn.commands.splice(..0, others[..own_place].iter().cloned());
-            turn.commands.extend_from_slice(&others[own_place..]);
-        }
+        add_to_all(&mut turns, after);
         turns
     }
 }

@@ -148,8 +148,8 @@ impl<G: Game> Client<G> {
             _ if now - self.channel.last_heard > QUIET_LINK => Waiting::Relay,
             (Some((by, _)), _) => Waiting::Paused(by),
             (None, Some(overdue)) => {
-                let cause = |player: PlayerId| if overdue.busy >> player.0 & 1 == 1 { Cause::Cpu } else { Cause::Link };
-                let late = terms.seats().filter(|player| overdue.seats >> player.0 & 1 == 1);
+                let cause = |player: PlayerId| if overdue.busy.contains(player) { Cause::Cpu } else { Cause::Link };
+                let late = terms.seats().filter(|player| overdue.seats.contains(*player));
                 Waiting::Players(late.map(|player| (player, cause(player))).collect())
             }
             (None, None) => Waiting::Relay,

@@ -5,6 +5,7 @@ use std::{
 };
 
 use phalanx_engine::{Game, SetupError};
+use quinn::ConnectionError;
 use tokio::{
     sync::Notify,
     time::{timeout, timeout_at},
@@ -104,6 +105,14 @@ impl<G: Game> Connection<G> {
     /// Why the match was never reached, if it was not.
     pub fn failure(&mut self) -> Option<ConnectError> {
         self.shared.state().failure.clone()
+    }
+
+    /// Whether the relay has said that it has closed the match, or knows of none with this ticket. Then nobody can return to it.
+    pub fn is_match_gone(&self) -> bool {
+        let state = self.shared.state();
+        let reason = state.quic.as_ref().and_then(quinn::Connection::close_reason);
+        matches!(state.failure, Some(ConnectError::UnknownTicket | ConnectError::WrongRelay(_)))
+            || matches!(reason, Some(ConnectionError::ApplicationClosed(it)) if it.error_code == close_code::MATCH_CLOSED)
     }
 
     /// What has been sent and what has been received so far.

@@ -86,6 +86,8 @@ pub(super) async fn dial(ticket: &Ticket) -> Result<(Endpoint, quinn::Connection
             }
             Some(Ok((target, result))) = attempts.join_next() => match result {
                 Ok(connected) => return Ok(connected),
+                // Places for handshakes come free within moments, so the next attempt may get one.
+                Err(ConnectError::Busy) => failure = ConnectError::Busy,
                 Err(error) => {
                     targets.retain(|other| *other != target);
                     // That one address family is unusable says less than silence on the other.

@@ -38,6 +38,8 @@ pub struct HostedMatch {
 
 pub(super) struct Hub {
     pub span: Span,
+    /// What its players send, at one datagram a turn.
+    pub datagrams_per_second: usize,
     origin: Instant,
     state: Mutex<State>,
     for_clock: Notify,
@@ -74,7 +76,7 @@ impl HostedMatch {
         Self { hub, tickets, clock, _driver: driver.clone() }
     }
 
-    /// The ticket for players. It also lets them watch.
+    /// The ticket for players. It cannot watch.
     pub fn ticket(&self) -> Ticket {
         self.tickets[0].clone()
     }
@@ -109,15 +111,22 @@ fn add(sum: (Traffic, Traffic), (sent, received): (Traffic, Traffic)) -> (Traffi
 impl Drop for HostedMatch {
     fn drop(&mut self) {
         self.clock.abort();
-        self.hub.state().lines.values().for_each(|line| line.quic.close(close_code::DONE, b""));
+        self.hub.state().lines.values().for_each(|line| line.quic.close(close_code::MATCH_CLOSED, b""));
     }
 }
 
 impl Hub {
     pub fn new(relay: Relay, span: Span) -> Arc<Self> {
+        let datagrams_per_second = usize::from(relay.terms().players) * relay.terms().rate.per_second() as usize;
         let state =
             State { relay, lines: BTreeMap::new(), alarm: None, idle_referee: None, past_traffic: Default::default() };
-        Arc::new(Self { span, origin: Instant::now(), state: Mutex::new(state), for_clock: Notify::new() })
+        Arc::new(Self {
+            span,
+            datagrams_per_second,
+            origin: Instant::now(),
+            state: Mutex::new(state),
+            for_clock: Notify::new(),
+        })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

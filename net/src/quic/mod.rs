@@ -7,18 +7,22 @@
 mod connection;
 mod dial;
 mod driver;
+mod handshakes;
 mod hosted;
 mod messages;
 mod server;
 mod settings;
+mod socket;
 mod ticket;
 mod tls;
 
 pub use connection::{ClientGuard, Connection};
 pub use dial::{CONNECT_TIMEOUT, ConnectError};
 pub use driver::Driver;
+pub use handshakes::{MAX_HANDSHAKES, MAX_HANDSHAKES_PER_ADDRESS};
 pub use hosted::HostedMatch;
-pub use server::{MAX_HANDSHAKES, Server};
+pub use server::Server;
+pub use socket::SmallBuffer;
 pub use ticket::{Address, AddressError, Ticket, TicketError};
 
 use crate::{SeatToken, Traffic};

@@ -1,34 +1,28 @@
 use std::{
     collections::HashMap,
     io,
-    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
     sync::{Arc, Mutex, PoisonError, Weak, mpsc},
     time::Duration,
 };
 
 use phalanx_engine::{Game, MatchSetup, SetupError};
 use quinn::{Endpoint, EndpointConfig, Incoming, TokioRuntime};
-use socket2::{Domain, Socket, Type};
-use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore},
-    time::timeout,
-};
-use tracing::{Instrument, debug, info_span};
+use tokio::time::timeout;
+use tracing::{Instrument, debug, info_span, warn};
 
 use super::{
-    CONNECT_TIMEOUT, Driver, HostedMatch, Ticket,
+    CONNECT_TIMEOUT, Driver, HostedMatch, MAX_HANDSHAKES, SmallBuffer, Ticket,
+    handshakes::{Handshakes, NoPlace, Place},
     hosted::Hub,
     messages,
     settings::{close_code, transport},
+    socket,
     ticket::Secret,
     tls::{Fingerprint, new_identity, random_bytes},
 };
 use crate::{Access, Relay, RelayConfig};
 
-/// The most connections to a [`Server`] that have yet to show a ticket.
-pub const MAX_HANDSHAKES: usize = 1024;
-/// With hundreds of matches, the usual buffer overflows whenever the thread loses its core for 15 ms.
-const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 /// Time for the closing packets to leave.
 const FAREWELL: Duration = Duration::from_millis(200);
 
@@ -43,6 +37,7 @@ pub struct Server {
     fingerprint: Fingerprint,
     doors: Arc<Doors>,
     matches_hosted: u64,
+    buffer_bytes: usize,
 }
 
 impl Server {
@@ -51,17 +46,24 @@ impl Server {
         let (mut config, fingerprint) = new_identity()?;
         config.transport_config(transport(1).into()).max_incoming(MAX_HANDSHAKES).incoming_buffer_size(16 << 10);
         let _inside = driver.handle().enter();
-        let endpoint =
-            Endpoint::new(EndpointConfig::default(), Some(config), open_socket(address)?, Arc::new(TokioRuntime))?;
+        let (socket, buffer_bytes) = socket::open(address)?;
+        let endpoint = Endpoint::new(EndpointConfig::default(), Some(config), socket, Arc::new(TokioRuntime))?;
         let doors = Arc::<Doors>::default();
         driver.handle().spawn(accept_all(endpoint.clone(), doors.clone()));
         let address = endpoint.local_addr()?;
-        Ok(Self { driver: driver.clone(), endpoint, address, fingerprint, doors, matches_hosted: 0 })
+        Ok(Self { driver: driver.clone(), endpoint, address, fingerprint, doors, matches_hosted: 0, buffer_bytes })
     }
 
     /// The address that it listens on.
     pub fn address(&self) -> SocketAddr {
         self.address
+    }
+
+    /// Says if the system has capped the socket's buffer below what the present matches need. The log says so too.
+    pub fn small_buffer(&self) -> Option<SmallBuffer> {
+        let doors = self.doors.lock().unwrap_or_else(PoisonError::into_inner);
+        let matches = doors.values().filter(|(_, access)| *access == Access::Play).filter_map(|(hub, _)| hub.upgrade());
+        SmallBuffer::find(self.buffer_bytes, matches.map(|hub| hub.datagrams_per_second).sum())
     }
 
     /// Opens a match's lobby. Its tickets have the server's own address, or loopback if that is a wildcard. Where others
@@ -93,13 +95,18 @@ impl Server {
             doors.insert(secret, (Arc::downgrade(&hub), access));
             Ticket { address: address.into(), fingerprint: self.fingerprint, secret }
         });
+        drop(doors);
+        // Counting takes as long as there are matches, so it is done ever more rarely.
+        if let Some(warning) = self.matches_hosted.is_power_of_two().then(|| self.small_buffer()).flatten() {
+            warn!("{warning}");
+        }
         HostedMatch::start(&self.driver, hub, tickets)
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.endpoint.close(close_code::DONE, b"");
+        self.endpoint.close(close_code::MATCH_CLOSED, b"");
         let (endpoint, (done, wait)) = (self.endpoint.clone(), mpsc::channel());
         self.driver.handle().spawn(async move {
             endpoint.wait_idle().await;
@@ -109,29 +116,18 @@ impl Drop for Server {
     }
 }
 
-fn open_socket(address: SocketAddr) -> io::Result<UdpSocket> {
-    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
-    // Both are wishes: a system may cap the buffer, or keep IPv4 and IPv6 apart.
-    socket.set_recv_buffer_size(SOCKET_BUFFER_BYTES).ok();
-    socket.set_only_v6(false).ok();
-    socket.bind(&address.into()).map(|()| socket.into())
-}
-
 async fn accept_all(endpoint: Endpoint, doors: Arc<Doors>) {
-    let handshakes = Arc::new(Semaphore::new(MAX_HANDSHAKES));
+    let handshakes = Handshakes::default();
     while let Some(incoming) = endpoint.accept().await {
-        // Under pressure a sender must first prove its address, so that forged ones cannot take every place.
-        if handshakes.available_permits() < MAX_HANDSHAKES / 2 && !incoming.remote_address_validated() {
-            incoming.retry().ok();
-        } else if let Ok(place) = handshakes.clone().try_acquire_owned() {
-            tokio::spawn(admit(incoming, place, doors.clone()));
-        } else {
-            incoming.refuse();
+        match handshakes.take_place(incoming.remote_address().ip(), incoming.remote_address_validated()) {
+            Ok(place) => drop(tokio::spawn(admit(incoming, place, doors.clone()))),
+            Err(NoPlace::Unproven) => drop(incoming.retry()),
+            Err(NoPlace::Full) => incoming.refuse(),
         }
     }
 }
 
-async fn admit(incoming: Incoming, place: OwnedSemaphorePermit, doors: Arc<Doors>) {
+async fn admit(incoming: Incoming, place: Place, doors: Arc<Doors>) {
     let remote = incoming.remote_address();
     let greet = async {
         let quic = incoming.await.ok()?;
@@ -150,4 +146,35 @@ async fn admit(incoming: Incoming, place: OwnedSemaphorePermit, doors: Arc<Doors
     };
     let span = info_span!(parent: &hub.span, "connection", %remote);
     hub.serve(quic, outgoing, incoming, access).instrument(span).await;
+}
+
+#[cfg(test)]
+mod tests {
+    use quinn::{Connection, ConnectionError};
+
+    use super::*;
+    use crate::quic::{
+        ConnectError, MAX_HANDSHAKES_PER_ADDRESS,
+        tls::{Pin, SERVER_NAME},
+    };
+
+    /// It shows no ticket.
+    async fn connect(from: &Endpoint, to: SocketAddr, relay: Fingerprint) -> Result<Connection, ConnectionError> {
+        from.connect_with(Pin::new(relay).client_config(), to, SERVER_NAME).unwrap().await
+    }
+
+    // Only Linux answers on every address of 127.0.0.0/8.
+    #[cfg(target_os = "linux")]
+    #[tokio::test]
+    async fn one_address_cannot_take_every_place_for_handshakes() {
+        let server = Server::bind(&Driver::start().unwrap(), "127.0.0.1:0".parse().unwrap()).unwrap();
+        let [greedy, other] = ["127.0.0.2:0", "127.0.0.3:0"].map(|it| Endpoint::client(it.parse().unwrap()).unwrap());
+        let mut held = Vec::new();
+        for _ in 0..MAX_HANDSHAKES_PER_ADDRESS {
+            held.push(connect(&greedy, server.address, server.fingerprint).await.unwrap());
+        }
+        let refusal = connect(&greedy, server.address, server.fingerprint).await.unwrap_err();
+        assert!(matches!(ConnectError::from_close(&refusal), Some(ConnectError::Busy)), "{refusal}");
+        connect(&other, server.address, server.fingerprint).await.unwrap();
+    }
 }

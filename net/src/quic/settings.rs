@@ -18,6 +18,8 @@ pub(super) mod close_code {
     pub const DONE: VarInt = VarInt::from_u32(0);
     pub const UNKNOWN_SECRET: VarInt = VarInt::from_u32(1);
     pub const BUSY: VarInt = VarInt::from_u32(2);
+    /// The relay has gone for good, with the whole match.
+    pub const MATCH_CLOSED: VarInt = VarInt::from_u32(3);
 }
 
 /// The most that waits to be read on each lane of a connection.

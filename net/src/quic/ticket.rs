@@ -122,7 +122,7 @@ impl FromStr for Ticket {
     type Err = TicketError;
 
     fn from_str(text: &str) -> Result<Self, TicketError> {
-        let text = text.replace(char::is_whitespace, "").to_ascii_uppercase();
+        let text = text.replace(|symbol: char| symbol.is_whitespace() || symbol == '\u{feff}', "").to_ascii_uppercase();
         let rest = text.strip_prefix(PREFIX).ok_or(TicketError::NotATicket)?;
         let other_format = rest.chars().next().filter(char::is_ascii_digit).map(TicketError::OtherFormat);
         let letters = rest.strip_prefix(FORMAT).ok_or(other_format.unwrap_or(TicketError::NotATicket))?;

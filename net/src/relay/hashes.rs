@@ -2,7 +2,7 @@
 
 use phalanx_engine::{PlayerId, TurnNumber, state::StateHash};
 
-use super::{ConnectionId, Relay, member::Member, seats::FORGIVENESS, timetable::Timetable};
+use super::{ConnectionId, Relay, holdups::FORGIVENESS, member::Member, timetable::Timetable};
 use crate::{Desync, Ending, MAX_DATAGRAM_BYTES, protocol::Report, time::micros};
 
 impl Relay {
@@ -25,7 +25,8 @@ impl Relay {
         // The report after a pause's last turn is not owed until the pause ends.
         let is_owed = timetable.pause.is_none() || turn < timetable.end();
         let is_excused = member.channel.turns_out.backlog() > MAX_DATAGRAM_BYTES || member.health.cure.is_some();
-        let patience = 3 * micros(self.config.max_hold) + if is_excused { FORGIVENESS } else { 0 };
+        let credit = member.seat.and_then(|it| self.seats[it.index()].as_ref()).map_or(0, |seat| seat.account.credit());
+        let patience = 3 * micros(self.config.max_hold) + credit + if is_excused { FORGIVENESS } else { 0 };
         is_owed && self.clock.now - timetable.due(turn) > patience
     }
 
@@ -73,7 +74,7 @@ impl Relay {
             match reports[..] {
                 [] => return self.await_returners(),
                 [(_, first), ..] if reports.iter().any(|(_, other)| *other != first) => {
-                    self.end(desync(turn, &reports))
+                    self.end(Ending::Desync(self.desync(turn, &reports)))
                 }
                 [(_, Report::Over(outcome)), ..] => self.end(Ending::Completed(turn, outcome)),
                 [(_, Report::Hash(hash)), ..] => self.log.agree(hash),
@@ -95,12 +96,19 @@ impl Relay {
         }
         diverged.into_iter().for_each(|(id, turn)| self.heal_or_drop(id, turn));
     }
-}
 
-fn desync(turn: TurnNumber, reports: &[(PlayerId, Report)]) -> Ending {
-    let support = |report: &Report| reports.iter().filter(|(_, other)| other == report).count();
-    let most = reports.iter().map(|(_, report)| support(report)).max().unwrap_or(0);
-    let is_tie = reports.iter().filter(|(_, report)| support(report) == most).count() > most;
-    let differing = reports.iter().filter(|(_, report)| is_tie || support(report) < most);
-    Ending::Desync(Desync { turn, players: differing.map(|(player, _)| *player).collect(), is_tie })
+    fn desync(&self, turn: TurnNumber, reports: &[(PlayerId, Report)]) -> Desync {
+        let support = |report: &Report| reports.iter().filter(|(_, other)| other == report).count();
+        let most = reports.iter().map(|(_, report)| support(report)).max().unwrap_or(0);
+        let is_tie = reports.iter().filter(|(_, report)| support(report) == most).count() > most;
+        let differing = reports.iter().filter(|(_, report)| is_tie || support(report) < most);
+        // A snapshot is the suspect only if all who did without one agree.
+        let (restored, others): (Vec<_>, Vec<_>) =
+            self.voters().zip(reports).partition(|((.., member), _)| member.is_from_snapshot);
+        let agreed =
+            others.first().map(|(_, (_, report))| report).filter(|it| others.iter().all(|(_, other)| other.1 == **it));
+        let astray = restored.iter().filter(|(_, (_, report))| agreed.is_some_and(|agreed| agreed != report));
+        let from_snapshot = astray.map(|(_, (player, _))| *player).collect();
+        Desync { turn, players: differing.map(|(player, _)| *player).collect(), is_tie, from_snapshot }
+    }
 }

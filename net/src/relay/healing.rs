@@ -43,7 +43,9 @@ impl Relay {
         let (now, seat) = (self.clock.now, self.members[&id].seat);
         // A fresh snapshot would show a spectator who is held behind what they must not see yet.
         if !self.is_refereed() || seat.is_none() && !self.config.spectator_delay.is_zero() {
-            return self.drop_member(id, DropReason::Diverged(turn));
+            let is_from_snapshot = self.members[&id].is_from_snapshot;
+            let reason = if is_from_snapshot { DropReason::DivergedAfterSnapshot } else { DropReason::Diverged };
+            return self.drop_member(id, reason(turn));
         }
         if self.members[&id].health.heals >= self.config.max_heals {
             return self.drop_member(id, DropReason::KeptDiverging(turn));
@@ -109,6 +111,7 @@ impl Member {
         } else if was_taken {
             self.reports.clear();
             (self.checked, self.is_finished, self.health.has_diverged) = (next_turn, false, false);
+            self.is_from_snapshot = true;
         }
         Ok(is_for_divergence && !was_taken)
     }

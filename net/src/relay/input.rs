@@ -146,9 +146,12 @@ impl Relay {
             Request::Chat(text) if text.len() > MAX_TEXT_BYTES => return Err(Breach::TooMuch),
             Request::Chat(text) => self.pass_on_chat(id, text),
             Request::Pause => playing.into_iter().for_each(|player| self.pause(player)),
-            Request::Resume if seat.is_some_and(|player| self.seat_mut(player).resigned_on.is_none()) => {
+            Request::Resume
+                if seat.is_some_and(|it| self.seat_mut(it).resigned_on.is_none() && !self.is_defeated(it)) =>
+            {
                 self.end_pause()
             }
+            Request::Defeated(seats) => self.member(id).defeated = seats,
             Request::Restored(is_true) => self.judge_snapshot(id, is_true)?,
             Request::CatchUp => self.catch_up(id),
             // These were overtaken by events.

@@ -10,7 +10,7 @@ use super::{
     timetable::Timetable,
 };
 use crate::{
-    Breach, DropReason, Identity, LobbySeat, PROTOCOL_VERSION, Profile, Refusal, Role,
+    Breach, DropReason, LobbySeat, PROTOCOL_VERSION, Profile, Refusal, Role,
     lobby::choices_in,
     protocol::{Cargo, Hello, Message, Welcome},
     time::{GRACE, SECOND, duration},
@@ -26,7 +26,8 @@ impl Relay {
         let hello: Hello<'_> = wire::decode(bytes).map_err(|_| Breach::Malformed)?;
         hello.identity.profile.check().map_err(|_| Breach::TooMuch)?;
         // The greeting of a process that has crashed may be overtaken by that of its successor.
-        let is_overtaken = |seat: &Seat| Role::Player(seat.token) == hello.identity.role && seat.holder > Some(id);
+        let is_overtaken =
+            |seat: &Seat| seat.token.map(Role::Player) == Some(hello.identity.role) && seat.holder > Some(id);
         if self.seats.iter().flatten().any(is_overtaken) {
             self.drop_member(id, DropReason::Replaced);
             return Ok(());
@@ -46,11 +47,12 @@ impl Relay {
             _ if hello.game != self.game => Err(Refusal::OtherGame(self.game.into())),
             _ if !(first..=last).contains(&self.revision) => Err(Refusal::OtherRevision(self.revision)),
             _ if self.ending.is_some() => Err(Refusal::MatchOver),
+            Role::Spectator if self.member(id).access == Access::Play => Err(Refusal::PlayersOnly),
             Role::Spectator if spectators < usize::from(self.config.max_spectators) => Ok(None),
             Role::Spectator => Err(Refusal::TooManySpectators(self.config.max_spectators)),
             Role::Player(_) if self.member(id).access == Access::Watch => Err(Refusal::SpectatorsOnly),
             Role::Player(token) => {
-                let own = self.taken_seats().find(|(_, seat)| seat.token == token);
+                let own = self.taken_seats().find(|(_, seat)| seat.token == Some(token));
                 let own = own
                     .map(|(player, seat)| (player, seat.holder, seat.returns_left > 0 && seat.resigned_on.is_none()));
                 if own.is_some_and(|(.., is_open)| !is_open) {
@@ -65,11 +67,9 @@ impl Relay {
                     (seat.holder, seat.returns_left) = (Some(id), seat.returns_left - 1);
                     return Ok(Some(player));
                 }
-                let Identity { preferred_seat, ref profile, .. } = hello.identity;
-                let mut choices = own.into_iter().chain(preferred_seat).chain(self.terms.seats());
-                let is_free = |player: &PlayerId| self.seats.get(player.index()).is_some_and(Option::is_none);
-                let player = choices.find(is_free).ok_or(Refusal::Full)?;
-                self.seats[player.index()] = Some(Seat::new(token, profile.clone(), id, self.first_turn));
+                let player = own.map_or_else(|| self.choose_seat(&hello.identity), Ok)?;
+                let profile = hello.identity.profile.clone();
+                self.seats[player.index()] = Some(Seat::new(token, profile, id, self.first_turn));
                 Ok(Some(player))
             }
         }

@@ -9,7 +9,7 @@ use crate::{
     MAX_COPIES, MAX_REQUESTS_PER_SECOND, Path, REQUEST_BURST,
     bucket::Bucket,
     channel::Channel,
-    protocol::{Cargo, Leeway, Message, Report, encode},
+    protocol::{Cargo, Leeway, Message, Report, SeatSet, encode},
     relay::ConnectionId,
     time::{Micros, micros},
 };
@@ -81,6 +81,10 @@ pub(super) struct Member {
     pub reports: VecDeque<Report>,
     pub checked: TurnNumber,
     pub is_finished: bool,
+    /// Its state comes from a snapshot, and not from running every turn that the first players ran.
+    pub is_from_snapshot: bool,
+    /// The seats that it says are defeated.
+    pub defeated: SeatSet,
     pub health: Health,
     /// Its commands that the referee has refused, until it is sent their turns.
     pub refusals: VecDeque<(TurnNumber, Box<[u8]>, &'static str)>,
@@ -117,6 +121,8 @@ impl Member {
             reports: VecDeque::new(),
             checked: first_turn,
             is_finished: false,
+            is_from_snapshot: false,
+            defeated: SeatSet::default(),
             health: Health::default(),
             refusals: VecDeque::new(),
         }

@@ -3,6 +3,7 @@ mod arrivals;
 mod config;
 mod hashes;
 mod healing;
+mod holdups;
 mod input;
 mod lobby;
 mod log;
@@ -10,6 +11,7 @@ mod member;
 mod messages;
 mod referee;
 mod resume;
+mod seating;
 mod seats;
 mod snapshots;
 mod timetable;
@@ -24,9 +26,14 @@ use std::{
 use arrivals::Arrivals;
 pub use arrivals::ShotArrival;
 pub use config::RelayConfig;
+use holdups::SlowTurn;
 use log::Log;
 use member::{Member, Stage};
-use phalanx_engine::{Game, MatchSetup, PlayerId, SeatSetup, SetupError, Terms, Turn, TurnNumber, state::StateHash};
+use phalanx_engine::{
+    Game, MatchSetup, PlayerId, SeatSetup, SetupError, Terms, Turn, TurnNumber,
+    state::{self, StateHash},
+    wire::Bytes,
+};
 use referee::Post;
 use seats::Seat;
 use snapshots::Snapshots;
@@ -36,7 +43,7 @@ use tracing::info;
 use crate::{
     DropReason, Ending, MAX_STATE_BYTES,
     delay::PlayoutBuffer,
-    pieces::pack_all,
+    pieces::{pack_all, unpack_all},
     protocol::{RelayStatus, Start},
     time::{Clock, Micros, SECOND, micros},
 };
@@ -53,7 +60,7 @@ pub struct ConnectionId(u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Access {
-    /// Take a seat, or watch.
+    /// Take a seat. It cannot watch, since a player would then see the whole map.
     Play,
     /// Only watch.
     Watch,
@@ -97,6 +104,8 @@ pub struct Relay {
     /// The first turn that is played: 0, unless the match is resumed. Then its choices are fixed too.
     first_turn: TurnNumber,
     fixed_choices: Option<Vec<SeatSetup>>,
+    /// In a resumed match, the name that each seat had. It is empty if they are not known.
+    former_names: Vec<String>,
     clock: Clock,
     advanced_at: Micros,
     /// While the caller drains the datagrams of one moment, there is no need to advance again for each.
@@ -111,6 +120,7 @@ pub struct Relay {
     timetable: Option<Timetable>,
     /// How late the players let their parts be. It falls slowly, because some run behind by it and must catch up.
     lateness: PlayoutBuffer,
+    slow_turn: SlowTurn,
     log: Log,
     /// No notice can go into an earlier turn, because it is closed or some client has it.
     sealed: TurnNumber,
@@ -127,20 +137,23 @@ pub struct Relay {
 
 impl Relay {
     /// An empty lobby for this match. The players' choices replace the setup's `seats`.
+    ///
+    /// It refuses a game whose setup, commands or state could not be read back from their bytes.
     pub fn new<G: Game>(setup: &MatchSetup<G::Setup>, config: RelayConfig, now: Duration) -> Result<Self, SetupError> {
-        Self::from_start::<G>((None, setup), config, now)
+        Self::from_start::<G>(None, setup, config, now)
     }
 
     fn from_start<G: Game>(
-        start: Start<'_, &MatchSetup<G::Setup>>,
+        saved: Option<(TurnNumber, Bytes<'_>)>,
+        setup: &MatchSetup<G::Setup>,
         config: RelayConfig,
         now: Duration,
     ) -> Result<Self, SetupError> {
-        let (setup, first_turn) = (start.1, start.0.map(|(turn, _)| turn));
+        let first_turn = saved.map(|(turn, _)| turn);
         setup.terms.check()?;
         config.check()?;
-        let bytes = postcard::to_allocvec(&start)
-            .map_err(|error| SetupError::new(format!("the setup cannot be encoded: {error}")))?;
+        state::check_game::<G>(setup)?;
+        let bytes = Start::encode(saved, setup).map_err(|error| SetupError::new(error.to_string()))?;
         if bytes.len() > MAX_STATE_BYTES {
             return Err(SetupError::new(format!("a setup can have at most {MAX_STATE_BYTES} bytes")));
         }
@@ -152,6 +165,7 @@ impl Relay {
             setup: pack_all(&bytes).into(),
             first_turn: first_turn.unwrap_or(0),
             fixed_choices: first_turn.map(|_| setup.seats.clone()),
+            former_names: Vec::new(),
             clock: Clock::new(now),
             advanced_at: 0,
             sending_at: None,
@@ -163,6 +177,7 @@ impl Relay {
             lobby_shown_at: 0,
             timetable: None,
             lateness: PlayoutBuffer::default(),
+            slow_turn: SlowTurn::default(),
             log: Log::default(),
             sealed: first_turn.unwrap_or(0),
             deserted_at: None,
@@ -307,6 +322,19 @@ impl Relay {
     /// The match's seats, rate and length.
     pub fn terms(&self) -> Terms {
         self.terms
+    }
+
+    /// The setup as the players load it, for a replay: from the bytes that they are sent, and with their choices. There is none
+    /// if `G` is another game.
+    pub fn setup<G: Game>(&self) -> Option<MatchSetup<G::Setup>> {
+        let mut setup = Start::decode(&unpack_all(&self.setup)).ok().filter(|_| G::ID.name == self.game)?.setup;
+        setup.seats = self.choices();
+        Some(setup)
+    }
+
+    /// What the relay calls the match.
+    pub fn title(&self) -> &str {
+        &self.config.title
     }
 
     /// When the first turn was due, once that is scheduled.

@@ -10,15 +10,13 @@ use std::{
     time::Duration,
 };
 
-use phalanx_engine::{
-    Game, MatchSetup, SeatSetup, SetupError, Simulation, Submission, Turn, TurnNumber, Workers, wire,
-};
+use phalanx_engine::{Game, SeatSetup, SetupError, Simulation, Submission, Turn, TurnNumber, Workers, wire};
 
 use super::{Relay, member::Stage, turns::DueCommand};
 use crate::{
     DropReason, Ending, Late, MAX_TEXT_BYTES,
-    pieces::{Assembler, pack_all},
-    protocol::Start,
+    pieces::{pack_all, unpack_all},
+    protocol::{SeatSet, Start},
     time::Micros,
 };
 
@@ -39,6 +37,8 @@ pub(super) struct Post {
     referee: Option<Box<dyn Referee>>,
     /// The last round of the lobby whose setup it has loaded.
     pub loaded_round: u32,
+    /// The seats that are defeated in its state.
+    pub defeated: SeatSet,
 }
 
 enum Job<C> {
@@ -95,7 +95,8 @@ impl Relay {
                     snapshot_bytes: 0,
                     given_on: self.terms.seats().map(|_| VecDeque::new()).collect(),
                 };
-                self.post = Some(Post { referee: Some(Box::new(referee)), loaded_round: 0 });
+                self.post =
+                    Some(Post { referee: Some(Box::new(referee)), loaded_round: 0, defeated: SeatSet::default() });
                 return Ok(self);
             }
         };
@@ -180,7 +181,11 @@ impl<G: Game> GameReferee<G> {
             (Done::Loaded(round), Some(post)) => post.loaded_round = round,
             (Done::Packed(next_turn, pieces), _) => relay.take_referee_snapshot(next_turn, pieces),
             (Done::Vetted(commands), _) if relay.ending.is_none() => return Some(Self::close_turn(relay, commands)),
-            (Done::Stepped, _) if relay.ending.is_none() => relay.log.agree(self.simulation.as_ref()?.hash()),
+            (Done::Stepped, Some(post)) if relay.ending.is_none() => {
+                let simulation = self.simulation.as_ref()?;
+                post.defeated = relay.terms.seats().filter(|player| simulation.state().is_defeated(*player)).collect();
+                relay.log.agree(simulation.hash());
+            }
             _ => {}
         }
         let simulation = self.simulation.as_ref().filter(|it| it.is_over() && relay.ending.is_none())?;
@@ -251,10 +256,8 @@ impl<G: Game> GameReferee<G> {
 
     /// From the bytes that the players get, so that it cannot start from anything else.
     fn load(&mut self, seats: Vec<SeatSetup>) -> Result<(), Box<dyn Error>> {
-        let mut assembler = Assembler::default();
-        self.setup.iter().for_each(|piece| assembler.add(piece));
-        let bytes = assembler.take().unwrap_or_default();
-        let (saved, mut setup): Start<'_, MatchSetup<G::Setup>> = wire::decode(&bytes)?;
+        let bytes = unpack_all(&self.setup);
+        let Start { saved, mut setup } = Start::decode(&bytes)?;
         setup.seats = seats;
         let simulation = self.simulation.insert(Simulation::start(&setup, &self.workers)?);
         Ok(saved.iter().try_for_each(|(_, snapshot)| simulation.restore(snapshot.0))?)

@@ -7,6 +7,7 @@ use tracing::info;
 
 use super::{
     ConnectionId, Relay, RelayEvent,
+    holdups::Account,
     member::Stage,
     timetable::{Pause, Timetable},
 };
@@ -17,15 +18,14 @@ use crate::{
     time::{GRACE, Micros, SECOND, micros, span_of, turns_covering},
 };
 
-/// How much waiting a player is forgiven while large turns get through.
-pub(super) const FORGIVENESS: Micros = 120 * SECOND;
 const MAX_RETURNS: u32 = 32;
 pub(super) const MAX_LOADING_TIME: Micros = 120 * SECOND;
 /// How long spectators and returning players have to run the last turns, beyond the spectators' delay.
 const MAX_LINGERING: Micros = 60 * SECOND;
 
 pub(super) struct Seat {
-    pub token: SeatToken,
+    /// A seat that was closed before the match was resumed has none.
+    pub token: Option<SeatToken>,
     pub profile: Profile,
     pub holder: Option<ConnectionId>,
     /// Whether it has a say in the turns: from the start or a return, to a drop or a resignation.
@@ -40,30 +40,43 @@ pub(super) struct Seat {
     pub deferred_bytes: usize,
     pub inputs: u64,
     pub command_allowance: Bucket,
-    /// How long it has held the match up, less what it has made up for.
-    pub debt: Micros,
-    /// How much more waiting is forgiven while a large turn is getting through, and how far the streams were.
-    pub forgiveness: (Micros, u64),
+    pub account: Account,
+    /// A snapshot has led its player astray, so they return by running every turn.
+    pub avoids_snapshots: bool,
 }
 
 impl Seat {
     pub fn new(token: SeatToken, profile: Profile, holder: ConnectionId, first_turn: TurnNumber) -> Self {
         Self {
-            token,
+            token: Some(token),
             profile,
             holder: Some(holder),
             is_active: true,
             next_turn: first_turn,
             resigned_on: None,
             returns_left: MAX_RETURNS,
+            ..Self::closed()
+        }
+    }
+
+    /// The seat of a player who was out of a match before it was resumed. Nobody waits for it.
+    pub fn closed() -> Self {
+        Self {
+            token: None,
+            profile: Profile { is_ready: true, ..Profile::default() },
+            holder: None,
+            is_active: false,
+            next_turn: 0,
+            resigned_on: Some(0),
+            returns_left: 0,
             pauses_used: 0,
             deferred: BTreeMap::new(),
             deferred_bytes: 0,
             inputs: 0,
             // A client's own burst, and as much again that it was holding for later turns or through an outage.
             command_allowance: Bucket::new(2 * MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES_PER_SECOND * 5 / 4),
-            debt: 0,
-            forgiveness: (FORGIVENESS, 0),
+            account: Account::new(),
+            avoids_snapshots: false,
         }
     }
 }
@@ -134,6 +147,7 @@ impl Relay {
         let closed = self.log.closed();
         let Some(seat) = &mut self.seats[player.index()] else { return };
         seat.holder = None;
+        seat.avoids_snapshots |= matches!(reason, DropReason::DivergedAfterSnapshot(_) | DropReason::KeptDiverging(_));
         // The others are spared as much of a flood as has not gone out yet.
         if matches!(reason, DropReason::Breach(_)) {
             (seat.returns_left, seat.deferred, seat.deferred_bytes) = (0, BTreeMap::new(), 0);
@@ -188,16 +202,27 @@ impl Relay {
             if lag <= SECOND + 2 * lead_time && has_use && seat.resigned_on.is_none() {
                 self.deserted_at = None;
                 info!(player = player.0, turn, "returns");
-                (seat.is_active, seat.next_turn, seat.debt, member.plays_from) = (true, turn, 0, Some(turn));
+                (seat.is_active, seat.next_turn, member.plays_from) = (true, turn, Some(turn));
+                seat.account.reopen();
                 self.log.open_turn(turn).notices.push((player, Notice::Returned));
                 member.channel.pacer.announce_news();
             }
         }
     }
 
+    /// The relay does not run the game. So without a referee it takes the player's own word, or that of most players.
+    pub(super) fn is_defeated(&self, player: PlayerId) -> bool {
+        if let Some(post) = &self.post {
+            return post.defeated.contains(player);
+        }
+        let witnesses = self.voters().filter(|(.., member)| member.defeated.contains(player));
+        2 * witnesses.clone().count() > self.voters().count()
+            || witnesses.into_iter().any(|(_, seat, _)| seat == player)
+    }
+
     /// Pauses after the first turn that no client has been sent.
     pub(super) fn pause(&mut self, by: PlayerId) {
-        let (after, pauses) = (self.sealed, self.config.pauses);
+        let (after, pauses) = (self.sealed, if self.is_defeated(by) { 0 } else { self.config.pauses });
         let (Some(timetable), Some(seat)) = (&mut self.timetable, &mut self.seats[by.index()]) else { return };
         if timetable.pause.is_none() && seat.is_active && seat.pauses_used < pauses && after + 1 < self.terms.turn_limit
         {

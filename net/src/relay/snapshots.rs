@@ -65,8 +65,13 @@ impl Relay {
         for member in self.members.values_mut() {
             let delay = if member.seat.is_none() { delay } else { 0 };
             if member.stage == Stage::Loaded {
-                let is_young = age <= YOUNG_MATCH + delay && self.log.first() <= self.first_turn;
-                if is_young { member.follow(now) } else { member.enter(Stage::AwaitingSnapshot, now) }
+                let seat = member.seat.and_then(|player| self.seats[player.index()].as_ref());
+                let is_better = age <= YOUNG_MATCH + delay || seat.is_some_and(|seat| seat.avoids_snapshots);
+                if is_better && self.log.first() <= self.first_turn {
+                    member.follow(now)
+                } else {
+                    member.enter(Stage::AwaitingSnapshot, now)
+                }
             }
             let Some(since) = member.wants_snapshot_since() else { continue };
             let is_joining = member.stage == Stage::AwaitingSnapshot;
@@ -220,6 +225,7 @@ impl Relay {
         let snapshot = member.snapshot.take().filter(|_| is_expected).ok_or(Breach::Malformed)?;
         if is_true {
             (member.released, member.checked) = (snapshot.next_turn, snapshot.next_turn);
+            member.is_from_snapshot = true;
             member.follow(now);
         } else {
             warn!(donor = snapshot.donor.0, joiner = id.0, "snapshot refused: not the agreed state");

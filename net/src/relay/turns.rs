@@ -20,9 +20,6 @@ use crate::{
 const HEAD_START: Micros = 250 * MILLISECOND;
 /// A client gets no more turns while it has not acknowledged this much. The log keeps them for it.
 const MAX_UNACKNOWLEDGED_BYTES: usize = 64 << 10;
-const DEBT_REPAID_PER_MICRO: Micros = 4;
-/// A stream that moves at least this fast excuses the wait for it.
-const EXCUSING_BYTES_PER_SECOND: Micros = 16 << 10;
 
 pub(super) struct DueCommand {
     pub player: PlayerId,
@@ -93,22 +90,7 @@ impl Relay {
         }
         let (overdue, held_to) = (self.timetable.and_then(|it| self.overdue_turn(it)), self.late_before() - GRACE);
         let waited = overdue.zip(self.timetable.as_mut()).map_or(0, |(turn, timetable)| timetable.hold(turn, held_to));
-        for player in self.terms.seats() {
-            let is_late = overdue.is_some() && self.awaited(player) == overdue;
-            let Some(seat) = &mut self.seats[player.index()] else { continue };
-            let Some(id) = seat.holder.filter(|_| seat.is_active) else { continue };
-            let progress = self.members[&id].progress();
-            let moved = progress.saturating_sub(std::mem::replace(&mut seat.forgiveness.1, progress)) as Micros;
-            if is_late {
-                let excused =
-                    (moved * SECOND / EXCUSING_BYTES_PER_SECOND).min(seat.forgiveness.0).min(seat.debt + waited);
-                (seat.debt, seat.forgiveness.0) = (seat.debt + waited - excused, seat.forgiveness.0 - excused);
-            }
-            seat.debt = (seat.debt - (elapsed - waited).max(0) * DEBT_REPAID_PER_MICRO).max(0);
-            if seat.debt > micros(self.config.max_hold) {
-                self.drop_laggard(id);
-            }
-        }
+        self.book_holdups(elapsed, waited, overdue);
     }
 
     /// How many turns may be closed or sent by now.
@@ -216,15 +198,13 @@ impl Relay {
     }
 
     fn blame(&self, turn: TurnNumber) -> Overdue {
-        let (mut seats, mut busy) = (0, 0);
-        for member in self.members.values() {
-            if let Some(player) = member.seat.filter(|player| self.awaited(*player) == Some(turn)) {
-                let is_heard = self.clock.now - member.channel.last_heard < SECOND / 2;
-                seats |= 1 << player.0;
-                busy |= u16::from(member.is_busy && is_heard) << player.0;
-            }
+        let is_late = |member: &&Member| member.seat.is_some_and(|player| self.awaited(player) == Some(turn));
+        let is_busy = |member: &&Member| member.is_busy && self.clock.now - member.channel.last_heard < SECOND / 2;
+        let late = self.members.values().filter(is_late);
+        Overdue {
+            seats: late.clone().filter_map(|member| member.seat).collect(),
+            busy: late.filter(is_busy).filter_map(|member| member.seat).collect(),
         }
-        Overdue { seats, busy }
     }
 }
 

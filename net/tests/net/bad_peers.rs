@@ -141,7 +141,8 @@ proptest! {
         table.players[1].1.client.pause(table.now).ok();
         table.players[1].1.client.resume(table.now).ok();
         for identity in [spectator(), seated(2)] {
-            table.players.push((table.relay.connect(table.now, Access::Play).unwrap(), Player::new(identity, table.now)));
+            let access = if identity.role == phalanx_net::Role::Spectator { Access::Watch } else { Access::Play };
+            table.players.push((table.relay.connect(table.now, access).unwrap(), Player::new(identity, table.now)));
         }
         table.run_with(4, |lane, mut bytes| {
             if (lane == Lane::Messages) == on_messages && rng.below(if on_messages { one_in / 4 + 1 } else { one_in }) == 0 {

@@ -67,7 +67,8 @@ impl Trial {
         let peers = usize::from(players) + rng.below(2) as usize;
         let mut trial = Self { rng, game, lives: Vec::new(), is_down: vec![false; peers] };
         for peer in 0..peers {
-            trial.game.add(link("good"), Access::Play, spectator());
+            let access = if peer < usize::from(players) { Access::Play } else { Access::Watch };
+            trial.game.add(link("good"), access, spectator());
             trial.game.network.set_clock_drift(peer, trial.rng.between(-1000, 1000));
             // Somebody must stay, or there is no match to return to. That is player 0, whose link is spared the worst.
             for direction in DIRECTIONS.into_iter().filter(|_| peer > 0) {

@@ -46,7 +46,7 @@ fn answer_to<G: Game>(edit_hello: impl Fn(&mut Vec<u8>)) -> String {
 #[test]
 fn another_protocol_game_or_revision_is_refused_by_name() {
     assert_eq!(answer_to::<Notes>(|_| ()), "let in");
-    assert!(answer_to::<Notes>(|hello| *hello = vec![2, 0xff]).contains("the relay speaks protocol 1"));
+    assert!(answer_to::<Notes>(|hello| *hello = vec![1, 0xff]).contains("the relay speaks protocol 2"));
     assert!(answer_to::<Notes<0>>(|_| ()).contains("of another game, \"notes\""));
     assert!(answer_to::<Notes<2>>(|_| ()).contains("of revision 1 of the game"));
 }
@@ -61,7 +61,7 @@ fn strangers_are_refused_and_the_match_goes_on() {
     // Not even a player's own token helps on a spectator's ticket.
     game.add(link("lan"), Access::Watch, seated(1));
     game.add(link("lan"), Access::Watch, spectator());
-    game.add(link("good"), Access::Play, spectator());
+    game.add(link("good"), Access::Watch, spectator());
     let game = game.complete_for([0, 1, 4]);
     for (peer, refusal) in [(2, Refusal::Full), (3, Refusal::SpectatorsOnly), (5, Refusal::TooManySpectators(1))] {
         assert_eq!(game.ending(peer), Some(&Ending::Refused(refusal)));

@@ -18,5 +18,8 @@ mod prediction;
 mod quic;
 mod referee;
 mod rejoin;
+mod resume;
+mod rights;
 mod seats;
+mod slow_turns;
 mod table;

@@ -1,7 +1,7 @@
 //! A game whose state is a digest of every turn so far.
 
 use phalanx_engine::{
-    Game, GameId, MatchSetup, SetupError, Submission, Turn, Workers,
+    Game, GameId, MatchSetup, PlayerId, SetupError, Submission, Turn, Workers,
     rewind::{Claim, Time},
     state,
 };
@@ -12,12 +12,17 @@ pub type Note = Vec<u8>;
 /// With this setup, a note of four bytes is a shot: the turn that its player saw.
 pub const REWINDS: &[u8] = b"the range";
 
+/// The player who sends this note is defeated.
+pub const GIVES_UP: &[u8] = b"I am lost";
+
 /// The constant is its revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Notes<const REVISION: u32 = 1> {
     pub digest: u64,
     /// Of the notes of one byte, which stand for held buttons.
     pub sum: u32,
+    /// A bit for each seat.
+    pub defeated: u16,
 }
 
 impl<const REVISION: u32> Game for Notes<REVISION> {
@@ -28,16 +33,21 @@ impl<const REVISION: u32> Game for Notes<REVISION> {
     const ID: GameId = GameId::new(if REVISION == 0 { "chess" } else { "notes" }, REVISION..=REVISION);
 
     fn start(_: &MatchSetup<Vec<u8>>, _: &Workers) -> Result<(Self, ()), SetupError> {
-        Ok((Self { digest: 0, sum: 0 }, ()))
+        Ok((Self { digest: 0, sum: 0, defeated: 0 }, ()))
     }
 
     fn step(&mut self, _: &mut (), turn: &Turn<Note>, events: &mut Vec<Note>) {
         assert!(turn.commands.iter().all(|(_, note)| note != b"panic"));
         self.digest = state::hash(&(self.digest, &turn.commands, &turn.notices)).unwrap().0;
-        for (_, note) in &turn.commands {
+        for (player, note) in &turn.commands {
+            self.defeated |= u16::from(note == GIVES_UP) << player.0;
             self.sum += if let [button] = note[..] { button.into() } else { 0 };
             events.push(note.clone());
         }
+    }
+
+    fn is_defeated(&self, player: PlayerId) -> bool {
+        self.defeated >> player.0 & 1 == 1
     }
 
     fn predict(last: Option<&Note>) -> Option<Note> {

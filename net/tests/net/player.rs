@@ -1,6 +1,6 @@
 //! A player of [`Notes`], who drives a client by hand.
 
-use std::{convert::Infallible, time::Duration};
+use std::{convert::Infallible, ops::Range, time::Duration};
 
 use phalanx_engine::{
     EventUpdate, Forecast, MatchSetup, Notice, PlayerId, Rng, Simulation, Turn, TurnNumber, Workers, state::StateHash,
@@ -49,9 +49,14 @@ pub struct Mind {
     /// Bytes of noise in its snapshots.
     pub ballast: usize,
     pub lies: bool,
+    pub hides_defeats: bool,
     /// It leaves news and refusals with its client.
     pub is_heedless: bool,
     pub turn_cost: Duration,
+    /// Turns that take longer than the rest, and how long each does. Their hashes come only afterwards.
+    pub slow_turns: (Range<TurnNumber>, Duration),
+    /// A hash that it reports once it is no longer busy.
+    late_hash: Option<StateHash>,
     pub load_cost: Duration,
     pub busy_until: Duration,
     is_loading: bool,
@@ -64,6 +69,9 @@ impl Mind {
         while self.busy_until <= now {
             if std::mem::take(&mut self.is_loading) {
                 client.loaded();
+            }
+            if let Some(hash) = self.late_hash.take() {
+                client.report_hash(hash);
             }
             if let Some(task) = client.poll_task() {
                 self.do_task(client, now, task);
@@ -96,13 +104,15 @@ impl Mind {
         };
         self.confirm(client, now, turn);
         while client.predicted_turns() > 0
+            && self.late_hash.is_none()
             && let Some(turn) = client.poll_turn(now)
         {
             self.confirm(client, now, turn);
         }
         self.predict(client);
         let steps = u32::from(!was_predicting) + (self.forecast.stats().rerun_turns - before.rerun_turns) as u32;
-        self.busy_until = now + self.turn_cost * steps;
+        let slow = self.late_hash.map_or(Duration::ZERO, |_| self.slow_turns.1);
+        self.busy_until = now + self.turn_cost * steps + slow;
         true
     }
 
@@ -115,9 +125,12 @@ impl Mind {
 
     fn do_task(&mut self, client: &mut Client<Notes>, now: Duration, task: Task<Notes>) {
         match task {
-            Task::Load { setup, .. } => {
+            Task::Load { setup, snapshot } => {
                 // Some tests damage the messages.
-                let Ok(simulation) = Simulation::start(&setup, &Workers::single()) else { return client.leave() };
+                let Ok(mut simulation) = Simulation::start(&setup, &Workers::single()) else { return client.leave() };
+                if snapshot.is_some_and(|snapshot| simulation.restore(&snapshot).is_err()) {
+                    return client.leave();
+                }
                 self.simulation = Some(simulation);
                 (self.setup, self.is_loading, self.busy_until) = (Some(setup), true, now + self.load_cost)
             }
@@ -180,7 +193,14 @@ impl Mind {
             self.forecast.discard(simulation);
             hash = simulation.inject_fault("digest").unwrap();
         }
-        client.report_hash(hash);
+        if self.slow_turns.0.contains(&turn.number) {
+            self.late_hash = Some(hash);
+        } else {
+            client.report_hash(hash);
+        }
+        if !self.hides_defeats {
+            client.report_defeats(simulation.state());
+        }
         if turn.number == self.last_turn(client) {
             client.finish(None);
         }

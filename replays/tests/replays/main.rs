@@ -2,6 +2,8 @@
 
 mod bisect;
 mod files;
+mod hash_maps;
+mod market;
 mod purse;
 mod reports;
 mod revisions;

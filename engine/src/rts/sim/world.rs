@@ -14,7 +14,7 @@ use super::{
     vision::Team,
 };
 use crate::{
-    Column, Correction, Game, GameId, MatchSetup, Outcome, Rng, SetupError, Submission, Turn, Workers,
+    Column, Correction, Game, GameId, MatchSetup, Outcome, PlayerId, Rng, SetupError, Submission, Turn, Workers,
     math::Fx,
     rewind::Claim,
     rts::{Command, Event, Order, Setup},
@@ -112,6 +112,10 @@ impl Game for World {
 
     fn outcome(&self) -> Option<Outcome> {
         self.outcome
+    }
+
+    fn is_defeated(&self, player: PlayerId) -> bool {
+        self.players.get(player.index()).is_some_and(|player| player.defeated)
     }
 
     fn check(&self, context: &Context) -> Result<(), String> {

@@ -33,12 +33,14 @@ pub struct Conversation<W, R> {
     /// It is closed at the end, which is the program's cue to exit.
     input: Option<W>,
     output: BufReader<R>,
+    /// Whether the program has written bytes that wait in its pipe.
+    has_unread: fn(&R) -> bool,
     has_started: bool,
 }
 
 impl<W: Write, R: Read> Conversation<W, R> {
-    pub fn new(input: W, output: R) -> Self {
-        Self { input: Some(input), output: BufReader::new(output), has_started: false }
+    pub fn new(input: W, output: R, has_unread: fn(&R) -> bool) -> Self {
+        Self { input: Some(input), output: BufReader::new(output), has_unread, has_started: false }
     }
 
     /// A program that has stopped reading is judged by what it has written, so that no race decides the reason.
@@ -64,9 +66,23 @@ impl<W: Write, R: Read> Conversation<W, R> {
             .map_err(|error| format!("it wrote `{line:.80}`, which is no reply: {}", explain(&error)))
     }
 
+    /// Such a line would be taken as the answer to this turn, and every later answer would come a turn late.
+    fn has_spare_line(&mut self) -> bool {
+        while !self.output.buffer().is_empty() || (self.has_unread)(self.output.get_ref()) {
+            match self.output.fill_buf().map(|bytes| (bytes.len(), bytes.trim_ascii().is_empty())) {
+                Ok((length @ 1.., true)) => self.output.consume(length),
+                Ok((_, is_blank)) => return !is_blank,
+                Err(_) => break,
+            }
+        }
+        false
+    }
+
     fn take_turn(&mut self, view: &View, orders: &mut Orders) -> Result<(), String> {
         if !std::mem::replace(&mut self.has_started, true) {
             self.say(&messages::start(&view.briefing));
+        } else if self.has_spare_line() {
+            return Err("it wrote a line that nobody had asked for: answer each turn exactly once".into());
         }
         self.say(&messages::turn(view));
         let reply = loop {

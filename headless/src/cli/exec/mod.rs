@@ -2,7 +2,7 @@
 
 pub(super) mod conversation;
 
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result};
 
@@ -24,6 +24,17 @@ pub fn entrant(name: &str, command: &str) -> Result<Entrant> {
     Ok(Entrant::trusted(name, move |briefing| Program::start(Command::new(&path).args(&arguments), briefing)))
 }
 
+#[cfg(unix)]
+fn has_unread(pipe: &ChildStdout) -> bool {
+    rustix::io::ioctl_fionread(pipe).is_ok_and(|bytes| bytes > 0)
+}
+
+/// Only Unix can look into a pipe. Elsewhere a spare line is found if it was read along with an answer.
+#[cfg(not(unix))]
+fn has_unread(_: &ChildStdout) -> bool {
+    false
+}
+
 enum Program {
     Running { child: Child, conversation: Guarded },
     Failed(String),
@@ -38,7 +49,7 @@ impl Program {
                 let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
                 Self::Running {
                     child,
-                    conversation: Guarded::new(briefing.time_limit, || Conversation::new(input, output)),
+                    conversation: Guarded::new(briefing.time_limit, || Conversation::new(input, output, has_unread)),
                 }
             }
             Err(error) => Self::Failed(format!("it could not start: {error}")),

@@ -4,21 +4,22 @@ mod desync;
 mod spectator;
 
 use std::{
-    fs,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener},
     path::{Path, PathBuf},
     sync::Arc,
     thread,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use phalanx_viewer::{Folder, Source, Tape, Viewer};
 use serde_json::json;
 
 use super::live::LONGEST_SLEEP;
 use crate::{
+    TicketFileError,
     net::quic::{Address, Ticket, TicketError},
+    read_ticket,
     tools::{
         failure::{Outside, Verdict},
         interrupt::Interrupt,
@@ -30,11 +31,10 @@ use crate::{
 };
 
 const USUAL_PORT: u16 = 7200;
-const MAX_TICKET_FILE_BYTES: u64 = 4096;
 
 #[derive(Args)]
 pub struct Watch {
-    /// A replay, a folder of replays, or the ticket of a live match or its file [with --desync, default: match.replay beside A]
+    /// A replay, a folder of replays, or the spectators' ticket of a live match or its file [with --desync, default: match.replay beside A]
     #[arg(value_name = "FILE|DIR|TICKET", required_unless_present = "desync")]
     subject: Option<PathBuf>,
     /// Open on the first turn on which these hash logs or desync reports differ. One folder can stand for both
@@ -119,22 +119,16 @@ impl Watch {
     }
 }
 
-/// A file comes first, and may hold the ticket. A mangled ticket is not echoed, because most of its secret would be.
+/// A file comes first. One that does not begin like a ticket is taken for a replay.
 fn ticket_in(subject: &Path) -> Result<Option<Ticket>> {
-    let absent = match subject.metadata() {
-        Ok(file) if file.is_file() && file.len() <= MAX_TICKET_FILE_BYTES => {
-            return match fs::read_to_string(subject).unwrap_or_default().parse() {
-                Err(TicketError::NotATicket) => Ok(None),
-                ticket => ticket.map(Some).with_context(|| subject.display().to_string()),
-            };
+    if subject.exists() && !subject.is_file() {
+        return Ok(None);
+    }
+    match read_ticket(subject) {
+        Err(TicketFileError::Content(_, TicketError::NotATicket)) => Ok(None),
+        Err(TicketFileError::Unreadable(path, error)) => {
+            Err(error).with_context(|| format!("cannot read {}", path.display()))
         }
-        Ok(_) => return Ok(None),
-        Err(error) => error,
-    };
-    let text = subject.to_string_lossy();
-    match text.parse() {
-        Ok(ticket) => Ok(Some(ticket)),
-        Err(error) if error != TicketError::NotATicket && !text.contains(['.', '/', '\\']) => bail!(error),
-        Err(_) => Err(absent).with_context(|| format!("cannot read {text}")),
+        read => Ok(Some(read?)),
     }
 }

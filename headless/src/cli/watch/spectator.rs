@@ -6,63 +6,61 @@ use anyhow::Result;
 use phalanx_viewer::{Feed, Label, Source, Tape, TapeError, Viewer};
 
 use crate::{
-    Session,
-    cli::{
-        commentary::Commentary,
-        live::{LONGEST_SLEEP, await_welcome, check_reached},
-    },
+    OnlineMatch, OnlineOptions, Session,
+    cli::{commentary::Commentary, live::LONGEST_SLEEP},
     conclusion_of,
     engine::{Simulation, Workers, rts::World},
     net::{
-        ClientConfig, Ending, Identity, Role,
+        Ending,
         quic::{Connection, Ticket},
     },
-    tools::{interrupt::Interrupt, listen::start_driver, output::note},
+    tools::{interrupt::Interrupt, output::note},
 };
 
 type Spectator = Session<World, Connection<World>>;
 
 /// Shows the match until Ctrl-C. `serve` is called once the relay has let the spectator in.
 pub fn watch(ticket: Ticket, workers: &Workers, serve: impl FnOnce(Source) -> Result<Viewer>) -> Result<()> {
-    let (driver, identity) = (start_driver()?, Identity::new(Role::Spectator, "viewer"));
-    let mut session = Session::new(Connection::open(&driver, ticket, identity, ClientConfig::default())?, workers);
-    await_welcome(session.line())?;
+    let mut options = OnlineOptions::new("viewer");
+    (options.spectate, options.workers) = (true, workers.clone());
+    let mut online = OnlineMatch::<World>::join(&ticket.to_string(), options)?;
+    online.await_welcome()?;
     let (interrupt, viewer) = (Interrupt::catch()?, serve(Source::Waiting("Waiting for the match to start".into()))?);
     let (mut feed, mut commentary) = (None::<Feed>, Commentary::new());
     let trouble = loop {
         if interrupt.is_raised() {
-            session.client().leave();
+            online.client().leave();
         }
-        // One more round after the ending does what came with it.
-        let ending = session.client().ending().cloned();
-        let now = session.line().now();
-        let has_moved = session.step(now)?;
-        commentary.follow(&mut session);
-        if feed.is_none() && session.client().has_started() {
-            feed = begin(&mut session, &viewer, workers)?;
+        let has_moved = online.step()?;
+        commentary.follow(online.session_mut());
+        if feed.is_none() && online.client().has_started() {
+            feed = begin(online.session_mut(), &viewer, workers)?;
         }
-        if let Some(Err(error)) = feed.as_mut().filter(|_| has_moved).map(|feed| pass_on(&mut session, feed)) {
-            session.client().leave();
+        if let Some(Err(error)) = feed.as_mut().filter(|_| has_moved).map(|feed| pass_on(&mut online, feed)) {
+            online.client().leave();
             break Some(error.to_string());
         }
-        feed.iter_mut().for_each(|feed| feed.set_wait(commentary.notable_wait()));
+        if let Some(feed) = &mut feed {
+            feed.set_wait(commentary.notable_wait());
+        }
+        let ending = online.client().ending().cloned();
         match ending {
-            _ if has_moved => {}
-            Some(Ending::Completed(..)) => break None,
-            Some(ending) => break Some(ending.to_string()),
-            None => session.line().wait(LONGEST_SLEEP),
+            Some(Ending::Completed(..)) if online.is_over() => break None,
+            Some(ending) if online.is_over() => break Some(ending.to_string()),
+            None if !has_moved => online.wait(LONGEST_SLEEP),
+            _ => {}
         }
     };
     drop(commentary);
     if interrupt.is_raised() {
         return Ok(());
     }
-    let Some(mut feed) = feed else { return check_reached(session.line()) };
+    let Some(mut feed) = feed else { return Ok(()) };
     if let Some(trouble) = trouble {
         note(format_args!("warning: {trouble}"));
         feed.warn(trouble);
     }
-    let result = conclusion_of(session.client().ending()).to_string();
+    let result = conclusion_of(online.client().ending()).to_string();
     note(format_args!("the match is over: {result}. The page still shows it"));
     feed.set_wait(None);
     feed.finish(result);
@@ -89,8 +87,8 @@ fn begin(session: &mut Spectator, viewer: &Viewer, workers: &Workers) -> Result<
 }
 
 /// A spectator's step runs one turn, or else a referee has replaced its state.
-fn pass_on(session: &mut Spectator, feed: &mut Feed) -> Result<(), TapeError> {
-    let has_diverged = session.poll_divergence().is_some();
+fn pass_on(online: &mut OnlineMatch<World>, feed: &mut Feed) -> Result<(), TapeError> {
+    let (has_diverged, session) = (online.poll_divergence().is_some(), online.session());
     match (session.new_turns(), session.simulation()) {
         ([turn], Some(simulation)) if !has_diverged => feed.add(turn, simulation),
         (_, simulation) => simulation.map_or(Ok(()), |simulation| feed.restart(simulation)),

@@ -54,7 +54,10 @@ impl Bisect {
         let bisection = compare_logs(&mut inputs.logs, &names)?;
         findings.list_files(&inputs, &names, &bisection);
         findings.compared_turns = bisection.compared;
-        bisection.split.iter().for_each(|split| findings.adopt(split, &names));
+        if let Some(split) = &bisection.split {
+            findings.adopt(split, &names);
+            findings.notes.extend(blame_snapshot(split, &bisection, &names));
+        }
 
         let consult = |replay: &PathBuf| referee::consult::<G>(replay, &self.tuning.workers()?, &inputs, &mut findings);
         let own = self.replay.as_ref().map(consult).transpose()?.flatten();
@@ -93,6 +96,20 @@ impl Bisect {
         inputs.reports.iter().try_for_each(|report| check_same_commands(&inputs.reports[0], report))?;
         Ok(findings)
     }
+}
+
+/// A log that begins later than another's is of a peer who joined by a snapshot. If only such logs differ, that is the suspect.
+fn blame_snapshot(split: &Split, bisection: &Bisection, names: &[String]) -> Option<String> {
+    let first_turn = |log: &usize| bisection.spans[*log].map(|(first, _)| first);
+    let earliest = split.sides.iter().flat_map(|(logs, _)| logs).filter_map(first_turn).min()?;
+    let (late, early): (Vec<_>, Vec<_>) =
+        split.sides.iter().partition(|(logs, _)| logs.iter().all(|log| first_turn(log) > Some(earliest)));
+    let log = late.first().filter(|_| early.len() == 1)?.0.first()?;
+    Some(format!(
+        "{} begins late, as after a rejoin, so look for state that serde does not carry, such as a `#[serde(skip)]` field \
+         or the free list of a slab or a slotmap",
+        names[*log]
+    ))
 }
 
 /// The states to compare, which must be of one turn: the first on which reports differ from each other, or else from this

@@ -54,6 +54,7 @@ fn a_program_that_breaks_the_protocol_forfeits() {
         (r#"echo '{"orders": [{"order": "fly", "units": "1"}]}'"#, "unknown order `fly`"),
         (r#"echo '{"ask": "route"}'"#, "a malformed question"),
         (r#"echo '{"orders": [{"order": "resign"}]}'"#, "it resigned"),
+        (r#"printf '{}\n\n{}\n'; cat >/dev/null"#, "answer each turn exactly once"),
         ("read -r a; read -r b; tr '\\0' x </dev/zero", "a line of over 16 MiB"),
     ] {
         let played = with_bot(body).json(&format!("play {SKIRMISH} --bots idle,exec:./bot"));

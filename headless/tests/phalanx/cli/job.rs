@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Desk, Run};
+use super::{Desk, PHALANX, Run};
 
 /// A command that runs beside the test, and is killed if the test ends first.
 pub(super) struct Job<'a> {
@@ -31,9 +31,20 @@ pub(super) fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
 
 impl Desk {
     pub(super) fn start<'a>(&'a self, name: &'a str, arguments: &str) -> Job<'a> {
+        self.spawn(name, self.command(PHALANX), arguments)
+    }
+
+    /// `prefix` is shell code that ends in a word which runs the command, such as `exec`.
+    #[cfg(target_os = "linux")]
+    pub(super) fn start_in_shell<'a>(&'a self, name: &'a str, prefix: &str, arguments: &str) -> Job<'a> {
+        let mut shell = self.command("sh");
+        shell.args(["-c", &format!("{prefix} \"$@\""), "sh", PHALANX]);
+        self.spawn(name, shell, arguments)
+    }
+
+    fn spawn<'a>(&'a self, name: &'a str, mut command: Command, arguments: &str) -> Job<'a> {
         let log = |kind: &str| File::create(self.path(&format!("{name}.{kind}"))).unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_phalanx"));
-        command.args(arguments.split_whitespace()).args(["--json", "--threads", "1"]).current_dir(self.0.path());
+        command.args(arguments.split_whitespace()).args(["--json", "--threads", "1"]);
         Job {
             desk: self,
             name,
@@ -67,6 +78,14 @@ impl Job<'_> {
     #[track_caller]
     pub(super) fn says(&self, words: &str) {
         eventually(|| self.text("err").contains(words).then_some(()));
+    }
+
+    #[cfg(unix)]
+    pub(super) fn signal(self, name: &str) -> Self {
+        assert!(
+            Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.id())]).status().unwrap().success()
+        );
+        self
     }
 
     pub(super) fn types(&mut self, line: &str) {

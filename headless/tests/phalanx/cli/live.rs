@@ -152,7 +152,9 @@ fn bots_of_a_skirmish_play_live_on_the_teams_that_they_chose() {
     let mut boom = join("boom");
     // How many turns that takes depends on the delay, and so on the machine.
     eventually(|| {
-        let dump = desk.run("replay dump rush/match.replay").stdout;
+        // The tools refuse the file itself while its player is in the match.
+        desk.write("copy.replay", std::fs::read(desk.path("rush/match.replay")).ok()?);
+        let dump = desk.run("replay dump copy.replay").stdout;
         let lines = dump.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
         (lines.filter(|line| line["player"] == 1 && line["order"].is_string()).count() > 5).then_some(())
     });

@@ -4,6 +4,7 @@ mod desync;
 mod exec;
 mod job;
 mod live;
+mod losses;
 mod measuring;
 mod play;
 mod predict;
@@ -11,6 +12,7 @@ mod range;
 mod render;
 mod replay;
 mod resume;
+mod rights;
 mod samples;
 mod script;
 mod skirmish;
@@ -23,6 +25,7 @@ use std::{fs, path::PathBuf, process::Command};
 use serde_json::Value;
 use tempfile::TempDir;
 
+const PHALANX: &str = env!("CARGO_BIN_EXE_phalanx");
 const MAP: &str = "type octile\nheight 4\nwidth 40\nmap\n\
     ........................................\n\
     ....................@...................\n\
@@ -73,9 +76,15 @@ impl Desk {
         text.lines().filter(|line| !line.starts_with('#')).map(String::from).collect()
     }
 
+    /// It runs in this folder, and keeps the user's state there too.
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).envs(["XDG_STATE_HOME", "APPDATA"].map(|name| (name, self.path("state"))));
+        command
+    }
+
     fn run(&self, arguments: &str) -> Run {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_phalanx"));
-        let output = command.args(arguments.split_whitespace()).current_dir(self.0.path()).output().unwrap();
+        let output = self.command(PHALANX).args(arguments.split_whitespace()).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }

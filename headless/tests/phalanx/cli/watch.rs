@@ -195,7 +195,7 @@ fn only_its_own_page_is_served_and_only_so_many_tabs() {
 fn a_live_match_is_shown_from_the_lobby_or_from_a_late_start_and_stays_after_its_end() {
     let desk = Desk::new();
     let (serve, tickets) = desk.serve("--bot random --turns 100000 --rate 60 --out host");
-    let early = desk.watch("early", &tickets[0]);
+    let early = desk.watch("early", String::from_utf8(desk.read("tickets.spectators")).unwrap().trim());
     let mut first_tab = early.connect("");
     assert!(first_tab.hear()["waiting"].is_string());
     serve.says("a spectator");
@@ -204,7 +204,7 @@ fn a_live_match_is_shown_from_the_lobby_or_from_a_late_start_and_stays_after_its
     assert_eq!((&welcome["live"], &welcome["players"][1]["name"]), (&json!(true), &json!("guest")));
 
     desk.await_turns("host/player-0.hashlog", 240);
-    let late = desk.watch("late", "tickets");
+    let late = desk.watch("late", "tickets.spectators");
     let (mut late_tab, _) = late.tab("");
     let joined = number(&late_tab.timeline()["available"]);
     eventually(|| (number(&late_tab.timeline()["available"]) > joined.max(240.0) + 20.0).then_some(()));

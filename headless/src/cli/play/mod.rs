@@ -1,30 +1,32 @@
 //! `phalanx play`
 
+mod files;
+
 use std::{ops::Add, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
+use files::PlayFiles;
 
 use super::{
     bot_options::{default_bot, lobby_name, seat_bots},
     client_options::ClientOptions,
-    desync::leave_reports,
     fault::{Fault, parse_fault},
     match_options::{MatchOptions, Plan, check_seat},
     report::{MatchReport, PlayerReport},
     script::Script,
-    seat::Seat,
+    seat::Controller,
 };
 use crate::{
+    Session,
     bots::{Entrant, Roster},
-    engine::{PlayerId, Simulation, SimulationError, Terms},
-    folder::{OutDir, metadata},
+    engine::{PlayerId, Simulation, SimulationError, Terms, rts::World},
+    folder::OutDir,
     net::{
         Access, Client, DropReason, Ending, Identity, Late, Relay, Role, SeatToken, Traffic,
-        sim::{Direction, Link, Network},
+        sim::{Direction, Link, Network, Peer},
     },
     tools::{
-        arrival_log::ArrivalLog,
         failure::{Outside, Verdict},
         output::{Output, Progress, note},
     },
@@ -74,6 +76,32 @@ enum RelayPlace {
     Dedicated,
 }
 
+/// A player on the simulated network.
+struct Seat {
+    player: PlayerId,
+    session: Session<World>,
+    controller: Controller,
+}
+
+impl Peer for Seat {
+    type Game = World;
+    type Error = anyhow::Error;
+
+    fn client_mut(&mut self) -> &mut Client<World> {
+        self.session.line()
+    }
+
+    fn update(&mut self, now: Duration) -> Result<()> {
+        loop {
+            self.controller.give_orders(&mut self.session, now)?;
+            if !self.session.step(now)? {
+                return Ok(());
+            }
+            self.controller.pass_on_events(&mut self.session);
+        }
+    }
+}
+
 pub(super) fn parse_link(text: &str) -> Result<(Option<PlayerId>, Link)> {
     let Some((player, link)) = text.split_once('=') else { return Ok((None, text.parse()?)) };
     Ok((Some(PlayerId(player.trim().parse().context("expected a player's number before `=`")?)), link.parse()?))
@@ -83,57 +111,47 @@ impl Play {
     pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
         let plan = self.options.plan(&self.client.tuning.workers()?)?;
         let terms = plan.setup.terms;
-        self.out.iter().try_for_each(|out| self.options.check_out(out))?;
-        let mut network = self.network(&plan)?;
+        self.out.iter().try_for_each(|out| plan.check_out(out))?;
+        let (mut network, links) = (self.network(&plan)?, self.links(terms)?);
         let out_dir = self.out.as_deref().map(|path| OutDir::claim(path, self.force)).transpose()?;
         let mut seats = self.seats(roster, &plan)?;
+        // In a resumed match, the seats of those who were out of it are not free.
+        let lobby = network.relay().lobby();
+        seats.retain(|seat| lobby[seat.player.index()].is_none());
+        for seat in &seats {
+            network.add_line(links[seat.player.index()].clone(), Access::Play);
+        }
         // With a referee the match outlasts a player who keeps diverging, so another one had better tell of it.
         let is_sound =
-            |seat: &PlayerId| !self.options.referee || self.inject_desync.iter().all(|it| it.player != *seat);
-        let witness = terms.seats().find(is_sound).map_or(0, PlayerId::index);
-        if let Some(dir) = &out_dir {
-            start_recording(dir, &mut seats, witness)?;
-        }
+            |seat: &Seat| !self.options.referee || self.inject_desync.iter().all(|it| it.player != seat.player);
+        let witness = seats.iter().position(is_sound).unwrap_or(0);
+        let mut files = PlayFiles::open(out_dir, &mut seats, witness)?;
         note(plan.describe());
 
         fix_allowances(network.relay_mut(), &seats);
-        let mut arrivals = ArrivalLog::new(self.out.as_deref());
-        let played = play_out(&mut network, &mut seats, &mut arrivals, terms, witness);
+        let played = play_out(&mut network, &mut seats, &mut files, terms, witness);
         self.warn_if_slow(&mut seats);
-        for (player, seat) in seats.iter_mut().enumerate() {
+        for seat in &mut seats {
             if let Some(Ending::Dropped(reason @ DropReason::KeptDiverging(_))) = seat.session.line().ending() {
-                note(format_args!("the relay dropped player {player}: {reason}"));
+                note(format_args!("the relay dropped player {}: {reason}", seat.player));
             }
         }
-        let report_of = |(index, seat): (usize, &mut Seat)| {
-            PlayerReport::new(seat, self.traffic(&network, index, terms), network.elapsed())
+        let traffic: Vec<_> = (0..seats.len()).map(|line| self.traffic(&network, &seats, line)).collect();
+        let report_of = |(seat, traffic): (&mut Seat, _)| {
+            PlayerReport::new(&mut seat.controller, &mut seat.session, traffic, network.elapsed())
         };
-        let players = seats.iter_mut().enumerate().map(report_of).collect();
+        let players = seats.iter_mut().zip(traffic).map(report_of).collect();
         let report = MatchReport::of(&mut seats[witness].session, players);
         if let Some(fault) = self.inject_desync.first().filter(|_| played.is_ok() && report.desync.is_none()) {
             note(format_args!("warning: the change at turn {} caused no desync between players", fault.turn));
         }
-        let evidence: Result<Vec<_>, _> =
-            seats.iter_mut().filter_map(|seat| seat.session.desync_report().transpose()).collect();
-        let folder = seats.iter().find_map(|seat| seat.report_folder.clone());
-        let (finished, reported): (Vec<_>, Vec<_>) =
-            seats.into_iter().map(|seat| (seat.session.finish(), seat.reported)).unzip();
         played.map_err(|error| match error.is::<SimulationError>() && !self.inject_desync.is_empty() {
             true => error.context("--inject-desync"),
             false => error,
         })?;
+        let written = files.finish(seats);
         output.print(&report, |out| report.describe(out))?;
-        let left = leave_reports(&evidence?, folder.as_deref()).and(reported.into_iter().collect::<Result<()>>());
-        if let Some(dir) = &out_dir {
-            if let (Err(error), true) = (&left, finished.iter().any(Result::is_err)) {
-                note(format_args!("error: {error:#}"));
-            }
-            finished.into_iter().collect::<Result<(), _>>().map_err(|error| dir.blame(error))?;
-            arrivals.finish()?;
-            note(format_args!("wrote {} and a hash log for each player", dir.replay().display()));
-        }
-        left?;
-        report.verdict()
+        written.and(report.verdict())
     }
 
     /// All else in a simulated match is the same on every run.
@@ -154,20 +172,17 @@ impl Play {
         // A slow match is still a match to measure.
         (config.drop_after, config.max_hold) = (DROP_AFTER, Duration::MAX);
         let referee = self.options.referee.then(|| self.client.tuning.workers()).transpose()?;
-        let mut network =
-            Network::new(plan.relay(0, config, referee.as_ref())?, self.options.seed.unwrap_or(plan.setup.seed));
-        self.links(plan.setup.terms)?.into_iter().for_each(|link| network.add_line(link, Access::Play));
-        Ok(network)
+        Ok(Network::new(plan.relay(0, config, referee.as_ref())?, self.options.seed.unwrap_or(plan.setup.seed)))
     }
 
     /// Up and down. What a host's link carries is the relay's traffic with everybody else.
-    fn traffic(&self, network: &Network, seat: usize, terms: Terms) -> (Traffic, Traffic) {
+    fn traffic(&self, network: &Network, seats: &[Seat], line: usize) -> (Traffic, Traffic) {
         let of_others = |direction: Direction| {
-            (1..terms.players.into()).map(|other| network.traffic(other, direction)).fold(Traffic::default(), Add::add)
+            (1..seats.len()).map(|other| network.traffic(other, direction)).fold(Traffic::default(), Add::add)
         };
-        match (seat, self.relay) {
-            (0, RelayPlace::Host) => (of_others(Direction::Down), of_others(Direction::Up)),
-            _ => (network.traffic(seat, Direction::Up), network.traffic(seat, Direction::Down)),
+        match (seats[line].player, self.relay) {
+            (PlayerId(0), RelayPlace::Host) => (of_others(Direction::Down), of_others(Direction::Up)),
+            _ => (network.traffic(line, Direction::Up), network.traffic(line, Direction::Down)),
         }
     }
 
@@ -206,23 +221,22 @@ impl Play {
         self.inject_desync
             .iter()
             .try_for_each(|fault| {
-                fault.check(plan.saved.as_ref().map_or(&start, |saved| &saved.simulation), self.options.referee)
+                fault.check(plan.saved.as_ref().map_or(&start, |saved| saved.simulation()), self.options.referee)
             })
             .context("--inject-desync")?;
 
         let mut scripts = scripts.into_iter().flatten();
         let seat_of = |(player, bot): (PlayerId, Entrant)| {
             let mut identity = Identity::new(Role::Player(SeatToken([player.0; 16])), lobby_name(&bot));
-            identity.preferred_seat = Some(player);
-            let client = Client::new(identity, self.client.config(), Duration::ZERO)?;
-            let mut seat = Seat::new(client, &workers, bot, &self.client);
-            seat.seed = self.options.seed;
-            seat.script = scripts.next().unwrap_or_default();
-            seat.report_folder.clone_from(&self.out);
+            identity.required_seat = Some(player);
+            let mut session = Session::new(Client::new(identity, self.client.config(), Duration::ZERO)?, &workers);
+            self.client.apply_to(&mut session);
             for fault in self.inject_desync.iter().filter(|fault| fault.player == player) {
-                seat.session.plan_fault(fault.turn, &fault.path);
+                session.plan_fault(fault.turn, &fault.path);
             }
-            Ok(seat)
+            let mut controller = Controller::new(bot, &self.client);
+            (controller.seed, controller.script) = (self.options.seed, scripts.next().unwrap_or_default());
+            Ok(Seat { player, session, controller })
         };
         terms.seats().zip(bots).map(seat_of).collect()
     }
@@ -230,7 +244,7 @@ impl Play {
 
 /// A script that has any allowances has them all.
 fn fix_allowances(relay: &mut Relay, seats: &[Seat]) {
-    let scripts = (0..).map(PlayerId).zip(seats.iter().map(|seat| &seat.script.allowances));
+    let scripts = seats.iter().map(|seat| (seat.player, &seat.controller.script.allowances));
     let mut given =
         scripts.flat_map(|(player, list)| list.iter().map(move |(turn, turns)| (*turn, player, *turns))).peekable();
     if given.peek().is_some() {
@@ -238,30 +252,20 @@ fn fix_allowances(relay: &mut Relay, seats: &[Seat]) {
     }
 }
 
-fn start_recording(dir: &OutDir, seats: &mut [Seat], witness: usize) -> Result<()> {
-    dir.prepare()?;
-    dir.clear()?;
-    seats[witness].session.record_replay(dir.create(&dir.replay())?, metadata());
-    for (player, seat) in (0..).map(PlayerId).zip(seats) {
-        seat.session.log_hashes(dir.create(&dir.hash_log(Some(player)))?);
-    }
-    Ok(())
-}
-
 fn play_out(
     network: &mut Network,
     seats: &mut [Seat],
-    arrivals: &mut ArrivalLog,
+    files: &mut PlayFiles,
     terms: Terms,
     witness: usize,
 ) -> Result<()> {
     let (mut progress, mut goes_on) = (Progress::new("turn", terms.turn_limit.into()), true);
     while goes_on {
         goes_on = network.step(seats)?;
-        arrivals.write(std::iter::from_fn(|| network.relay_mut().poll_arrival()));
+        files.follow(network.relay_mut(), seats);
         progress.set(seats[witness].session.simulation().map_or(0, Simulation::next_turn).into());
-        for (player, seat) in seats.iter_mut().enumerate() {
-            match seat.session.line().ending() {
+        for Seat { player, session, .. } in seats.iter_mut() {
+            match session.line().ending() {
                 None
                 | Some(Ending::Completed(..) | Ending::Desync(_) | Ending::Dropped(DropReason::KeptDiverging(_))) => {}
                 Some(failure) => bail!(Outside(format!("the match broke off for player {player}: {failure}"))),

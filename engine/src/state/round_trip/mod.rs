@@ -1,0 +1,130 @@
+//! Checks that a game's setup, commands and state can be read back from their bytes.
+//!
+//! A state must come back exactly. A setup or a command only has to come back: every peer runs what it has decoded, so the
+//! value may be put in another order or clamped on the way.
+
+mod blame;
+mod cause;
+mod sampler;
+
+use std::fmt;
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{StateError as Fault, StateHash, encode, hash};
+use crate::{Game, MatchSetup, SetupError, wire};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Subject {
+    Setup,
+    Command,
+    State,
+}
+
+impl Subject {
+    /// How its paths begin. Those of a state are as a diff prints them.
+    fn root(self) -> Option<&'static str> {
+        match self {
+            Self::Setup => Some("setup"),
+            Self::Command => Some("command"),
+            Self::State => None,
+        }
+    }
+}
+
+/// A setup, a command or a state that cannot be read back from its own bytes. The message has the path and the cure.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct RoundTripError {
+    subject: Subject,
+    fault: Fault,
+}
+
+impl RoundTripError {
+    /// Where the trouble is, such as `command.Cast.target`.
+    pub fn path(&self) -> &str {
+        self.fault.path()
+    }
+}
+
+impl fmt::Display for RoundTripError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let subject = self.subject.root().unwrap_or("state");
+        write!(f, "the game's {subject} cannot make the round trip through its bytes: {}", self.fault)
+    }
+}
+
+impl From<RoundTripError> for SetupError {
+    fn from(error: RoundTripError) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+fn blaming(subject: Subject) -> impl Fn(Fault) -> RoundTripError {
+    move |fault| RoundTripError { subject, fault }
+}
+
+/// Refuses a match whose setup does not read back, or whose type of command or of state has a part that never could.
+pub fn check_game<G: Game>(setup: &MatchSetup<G::Setup>) -> Result<(), RoundTripError> {
+    // The types give the more exact message, but only this setup has to read back.
+    let exact = |fault| check_type::<G::Setup>(Subject::Setup).err().unwrap_or(fault);
+    check_value(Subject::Setup, &setup.game).map_err(exact).map_err(blaming(Subject::Setup))?;
+    check_type::<G::Command>(Subject::Command).map_err(blaming(Subject::Command))?;
+    check_type::<G>(Subject::State).map_err(blaming(Subject::State))
+}
+
+/// The bytes that a command travels as, unless it cannot be read back from them.
+pub fn encode_command<C: Serialize + DeserializeOwned>(command: &C) -> Result<Vec<u8>, RoundTripError> {
+    check_value(Subject::Command, command).map_err(blaming(Subject::Command))
+}
+
+/// Reads a state back from its bytes, as a player who rejoins does, and checks that it has the same hash.
+pub(crate) fn read_back<G: Game>(state: &G, bytes: &[u8], expected: StateHash) -> Result<G, RoundTripError> {
+    let read = || {
+        let copy: G = wire::decode(bytes).map_err(|_| blame::unreadable(Subject::State, state, bytes))?;
+        if hash(&copy)? != expected {
+            return Err(blame::changed(Subject::State, state, bytes, &encode(&copy)?));
+        }
+        Ok(copy)
+    };
+    read().map_err(blaming(Subject::State))
+}
+
+/// Refuses a state that holds a type which is known to lose something on the way.
+pub(crate) fn check_parts(state: &impl Game) -> Result<(), RoundTripError> {
+    blame::inspect(Subject::State, state, |_, _| {}).map_err(blaming(Subject::State))
+}
+
+fn check_type<T: Serialize + DeserializeOwned>(subject: Subject) -> Result<(), Fault> {
+    sampler::for_each_sample::<T>(subject.root(), |sample, read| match write(subject, sample) {
+        // The game's own `Serialize` may rightly refuse a made-up value.
+        Err(fault) if fault.is_custom => Ok(()),
+        Err(fault) => Err(fault),
+        Ok(bytes) => check_bytes(subject, sample, &bytes)
+            .map_err(|fault| blame::asymmetry(subject, sample, read).unwrap_or(fault)),
+    })
+}
+
+fn check_value<T: Serialize + DeserializeOwned>(subject: Subject, value: &T) -> Result<Vec<u8>, Fault> {
+    let bytes = write(subject, value)?;
+    check_bytes(subject, value, &bytes).map(|()| bytes)
+}
+
+fn write(subject: Subject, value: &impl Serialize) -> Result<Vec<u8>, Fault> {
+    let mut bytes = Vec::new();
+    blame::inspect(subject, value, |_, leaf| leaf.encode(&mut bytes)).map(|()| bytes)
+}
+
+/// The first reading may change a value, as a clamp does. One that changes it again has misread it.
+fn check_bytes<T: Serialize + DeserializeOwned>(subject: Subject, value: &T, bytes: &[u8]) -> Result<(), Fault> {
+    let read = |value: &T, bytes: &[u8]| wire::decode::<T>(bytes).map_err(|_| blame::unreadable(subject, value, bytes));
+    let first = read(value, bytes)?;
+    let first_bytes = write(subject, &first)?;
+    if first_bytes == bytes {
+        return Ok(());
+    }
+    let second_bytes = write(subject, &read(&first, &first_bytes)?)?;
+    if wire::are_reordered(&first_bytes, &second_bytes) {
+        return Ok(());
+    }
+    Err(blame::changed(subject, &first, &first_bytes, &second_bytes))
+}

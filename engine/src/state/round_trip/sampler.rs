@@ -1,0 +1,309 @@
+//! Makes up values of a type by running its `Deserialize` on invented input.
+//!
+//! That reaches what a real value may not hold yet, such as the entries of an empty list or a rare variant.
+
+use std::{
+    any::type_name,
+    collections::BTreeSet,
+    fmt::Display,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
+
+use super::{
+    super::leaf::{Path, Step},
+    Fault, cause,
+};
+
+/// A type whose first variant holds itself would never end.
+const MAX_DEPTH: usize = 64;
+/// The search stops after this many values, and leaves the rest to the checks of real ones.
+const MAX_VALUES: usize = 1 << 20;
+/// Each sample is made twice, with every number set to one of these, since a type may refuse either.
+const FILLERS: [u8; 2] = [1, 0];
+
+/// A value's path, and its index if it is a variant.
+pub(super) type Mark = (Vec<Step>, Option<u32>);
+
+/// Calls `check` with samples that together hold every variant, and an entry in every option, list and map. It also gets the
+/// marks of what was read to make each. A part whose `Deserialize` refuses the invented input is passed over.
+pub(super) fn for_each_sample<T: DeserializeOwned>(
+    root: Option<&'static str>,
+    mut check: impl FnMut(&T, &[Mark]) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    for filler in FILLERS {
+        let mut search = Search { plans: vec![Vec::new()], seen: BTreeSet::new(), values: 0 };
+        while let Some(plan) = search.plans.pop().filter(|_| search.values < MAX_VALUES) {
+            let (path, choices, marks) = (Vec::from_iter(root.map(Step::Field)), Vec::new(), Vec::new());
+            let mut sampler =
+                Sampler { search: &mut search, filler, plan, choices, path, marks, type_name: type_name::<T>() };
+            let run = || match T::deserialize(&mut sampler) {
+                Ok(sample) => check(&sample, &sampler.marks),
+                Err(Stop::Unreadable(fault)) => Err(fault),
+                Err(Stop::Refused) => Ok(()),
+            };
+            // A game need not expect values that it never makes, so a panic says nothing against it.
+            catch_unwind(AssertUnwindSafe(run)).unwrap_or(Ok(()))?;
+        }
+    }
+    Ok(())
+}
+
+struct Search {
+    /// Each gives the first choices of a sample that is still to be made. Later ones are 0: `None`, empty, the first variant.
+    plans: Vec<Vec<u32>>,
+    /// The types whose other choices have been planned.
+    seen: BTreeSet<&'static str>,
+    values: usize,
+}
+
+struct Sampler<'a> {
+    search: &'a mut Search,
+    filler: u8,
+    plan: Vec<u32>,
+    choices: Vec<u32>,
+    path: Vec<Step>,
+    marks: Vec<Mark>,
+    /// Of the value that is being read.
+    type_name: &'static str,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the sample cannot be made")]
+enum Stop {
+    /// The type asks for something that postcard's bytes do not hold.
+    Unreadable(Fault),
+    Refused,
+}
+
+impl de::Error for Stop {
+    fn custom<T: Display>(_: T) -> Self {
+        Self::Refused
+    }
+}
+
+impl Sampler<'_> {
+    fn mark(&mut self, variant: Option<u32>) {
+        self.marks.push((self.path.clone(), variant));
+    }
+
+    /// Picks one of `count` ways for the visitor `V`. The first time that it meets `V`, it plans the others.
+    fn choose<V>(&mut self, count: u32) -> u32 {
+        if self.search.seen.insert(type_name::<V>()) {
+            self.search.plans.extend((1..count).rev().map(|other| [&self.choices[..], &[other]].concat()));
+        }
+        let choice = self.plan.get(self.choices.len()).copied().unwrap_or(0);
+        self.choices.push(choice);
+        choice
+    }
+
+    fn inside<T>(&mut self, step: Step, read: impl FnOnce(&mut Self) -> Result<T, Stop>) -> Result<T, Stop> {
+        self.search.values += 1;
+        if self.path.len() >= MAX_DEPTH || self.search.values >= MAX_VALUES {
+            return Err(Stop::Refused);
+        }
+        self.path.push(step);
+        let value = read(self);
+        self.path.pop();
+        value
+    }
+
+    fn read<'de, S: DeserializeSeed<'de>>(&mut self, step: Step, seed: S) -> Result<S::Value, Stop> {
+        let outer = self.type_name;
+        // The names of serde's own helpers, such as `__Field`, would mean nothing to the game's author.
+        let own = type_name::<S::Value>();
+        self.type_name = if own.contains("::__") { outer } else { own };
+        let value = self.inside(step, |sampler| seed.deserialize(sampler));
+        self.type_name = outer;
+        value
+    }
+
+    fn unreadable<T>(&self, path: &[Step], cause: &str) -> Result<T, Stop> {
+        Err(Stop::Unreadable(Fault::new(Path(path), format!("(`{}`) {cause}", self.type_name))))
+    }
+}
+
+macro_rules! leaves {
+    ($($method:ident $visit:ident |$filler:ident| $value:expr;)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+            self.mark(None);
+            let $filler = self.filler;
+            visitor.$visit($value)
+        }
+    )*};
+}
+
+impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
+    type Error = Stop;
+
+    leaves! {
+        deserialize_bool visit_bool |filler| filler == 1;
+        deserialize_u8 visit_u8 |filler| filler;
+        deserialize_u16 visit_u16 |filler| filler.into();
+        deserialize_u32 visit_u32 |filler| filler.into();
+        deserialize_u64 visit_u64 |filler| filler.into();
+        deserialize_u128 visit_u128 |filler| filler.into();
+        deserialize_i8 visit_i8 |filler| filler.cast_signed();
+        deserialize_i16 visit_i16 |filler| filler.into();
+        deserialize_i32 visit_i32 |filler| filler.into();
+        deserialize_i64 visit_i64 |filler| filler.into();
+        deserialize_i128 visit_i128 |filler| filler.into();
+        deserialize_f32 visit_f32 |filler| filler.into();
+        deserialize_f64 visit_f64 |filler| filler.into();
+        deserialize_char visit_char |filler| (b'0' + filler).into();
+        deserialize_str visit_borrowed_str |filler| &"1"[..filler.into()];
+        deserialize_string visit_borrowed_str |filler| &"1"[..filler.into()];
+        // Sixteen bytes suit a column of any width, and a UUID.
+        deserialize_bytes visit_borrowed_bytes |filler| &[1; 16][..16 * usize::from(filler)];
+        deserialize_byte_buf visit_borrowed_bytes |filler| &[1; 16][..16 * usize::from(filler)];
+    }
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Stop> {
+        self.unreadable(&self.path, cause::NEEDS_NAMES)
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+        self.deserialize_any(visitor)
+    }
+
+    /// A struct with a flattened field asks for each of its keys in this way, and an enum with a `content` for its tag.
+    fn deserialize_identifier<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Stop> {
+        match &self.path[..] {
+            [owner @ .., Step::Key(_)] => self.unreadable(owner, cause::FLATTENED),
+            [owner @ .., _] | owner => self.unreadable(owner, cause::NEEDS_NAMES),
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+        self.mark(None);
+        match self.choose::<V>(2) {
+            0 => visitor.visit_none(),
+            _ => self.inside(Step::Inside, |sampler| visitor.visit_some(sampler)),
+        }
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+        visitor.visit_unit()
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Stop> {
+        visitor.visit_unit()
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Stop> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+        self.mark(None);
+        let length = self.choose::<V>(2) as usize;
+        self.deserialize_tuple(length, visitor)
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Stop> {
+        visitor.visit_seq(Parts { sampler: self, names: &[], indices: 0..length })
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        length: usize,
+        visitor: V,
+    ) -> Result<V::Value, Stop> {
+        self.deserialize_tuple(length, visitor)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+        self.mark(None);
+        let length = self.choose::<V>(2) as usize;
+        visitor.visit_map(Parts { sampler: self, names: &[], indices: 0..length })
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Stop> {
+        visitor.visit_seq(Parts { sampler: self, names, indices: 0..names.len() })
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Stop> {
+        let index = self.choose::<V>(names.len() as u32);
+        self.mark(Some(index));
+        visitor.visit_enum(Variant { sampler: self, index, name: names.get(index as usize).ok_or(Stop::Refused)? })
+    }
+
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+}
+
+/// The fields of a struct, or else the entries of a tuple, a list or a map.
+struct Parts<'s, 'a> {
+    sampler: &'s mut Sampler<'a>,
+    names: &'static [&'static str],
+    indices: std::ops::Range<usize>,
+}
+
+impl<'de> de::SeqAccess<'de> for Parts<'_, '_> {
+    type Error = Stop;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Stop> {
+        let step = |index: usize| self.names.get(index).map_or(Step::Index(index), |name| Step::Field(name));
+        self.indices.next().map(step).map(|step| self.sampler.read(step, seed)).transpose()
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Parts<'_, '_> {
+    type Error = Stop;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Stop> {
+        self.indices.next().map(|index| self.sampler.read(Step::Key(index), seed)).transpose()
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Stop> {
+        self.sampler.read(Step::Value(self.indices.start.saturating_sub(1)), seed)
+    }
+}
+
+struct Variant<'s, 'a> {
+    sampler: &'s mut Sampler<'a>,
+    index: u32,
+    name: &'static str,
+}
+
+impl<'de> de::EnumAccess<'de> for Variant<'_, '_> {
+    type Error = Stop;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Stop> {
+        seed.deserialize(self.index.into_deserializer()).map(|variant| (variant, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Variant<'_, '_> {
+    type Error = Stop;
+
+    fn unit_variant(self) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Stop> {
+        self.sampler.read(Step::Variant(self.name), seed)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Stop> {
+        self.sampler.inside(Step::Variant(self.name), |it| de::Deserializer::deserialize_tuple(it, length, visitor))
+    }
+
+    fn struct_variant<V: Visitor<'de>>(self, names: &'static [&'static str], visitor: V) -> Result<V::Value, Stop> {
+        self.sampler.inside(Step::Variant(self.name), |it| de::Deserializer::deserialize_struct(it, "", names, visitor))
+    }
+}

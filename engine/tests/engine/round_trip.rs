@@ -1,0 +1,408 @@
+//! Serde's attributes and the standard collections, one by one: each works, or fails at the start and by name.
+
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque},
+    fmt::Debug,
+    marker::PhantomData,
+    num::NonZeroU8,
+    ops::Range,
+    time::Duration,
+};
+
+use phalanx_engine::{
+    Game, GameId, MatchSetup, PlayerId, SetupError, Simulation, SyncError, SyncRun, Turn, Workers,
+    state::{Added, encode_command},
+    synctest,
+};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned};
+
+use crate::assert_says;
+
+trait Plain: Clone + Serialize + DeserializeOwned + Send + Sync {}
+impl<T: Clone + Serialize + DeserializeOwned + Send + Sync> Plain for T {}
+
+/// Its state starts with no `T`, so only the type can give a fault away.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "T: Plain")]
+struct Holder<S, C, T> {
+    items: Vec<T>,
+    parts: PhantomData<(S, C)>,
+}
+
+impl<S: Plain, C: Plain, T: Plain> Game for Holder<S, C, T> {
+    type Setup = S;
+    type Context = ();
+    type Command = C;
+    type Event = ();
+    const ID: GameId = GameId::new("holder", 1..=1);
+
+    fn start(_: &MatchSetup<S>, _: &Workers) -> Result<(Self, ()), SetupError> {
+        Ok((Self { items: Vec::new(), parts: PhantomData }, ()))
+    }
+
+    fn step(&mut self, _: &mut (), _: &Turn<C>, _: &mut Vec<()>) {}
+}
+
+/// The error, which the start and the sync test must agree on.
+fn start<S: Plain, C: Plain, T: Plain>(setup: S) -> Option<String> {
+    let setup = MatchSetup::new::<Holder<S, C, T>>(1, setup);
+    let started = Simulation::<Holder<S, C, T>>::start(&setup, &Workers::single()).err().map(|it| it.to_string());
+    let tested = synctest::<Holder<S, C, T>>(&setup, 1, |_, _| Vec::new()).err();
+    assert_eq!(started.is_some(), tested.is_some(), "{started:?} {tested:?}");
+    started
+}
+
+#[track_caller]
+fn travels<T: Plain + PartialEq + Debug>(value: T) {
+    assert_eq!([start::<T, (), ()>(value.clone()), start::<(), T, ()>(())], [None, None]);
+    let mut turn = Turn::<T>::empty(0);
+    turn.push_encoded(PlayerId(0), &encode_command(&value).unwrap()).unwrap();
+    assert_eq!(turn.commands[0].1, value);
+}
+
+#[track_caller]
+fn works<T: Plain + PartialEq + Debug>(value: T) {
+    assert_eq!(start::<(), (), T>(()), None);
+    travels(value);
+}
+
+/// `path` is the faulty part's, inside the value.
+#[track_caller]
+fn fails<T: Plain>(value: T, path: &str, cure: &str) {
+    let errors = [start::<T, (), ()>(value.clone()), start::<(), T, ()>(()), start::<(), (), T>(())];
+    for (error, root) in errors.into_iter().zip(["setup", "command", "items[0]"]) {
+        let error = error.unwrap_or_else(|| panic!("the {root} passed"));
+        assert_says(&error, &format!("`{root}{path}`"));
+        assert_says(&error, cure);
+    }
+    assert_says(encode_command(&value).unwrap_err(), "the game's command cannot make the round trip");
+}
+
+macro_rules! plain {
+    ($($item:item)*) => {$(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)] $item)*};
+}
+
+plain! {
+    struct Point { x: u8, y: u8 }
+}
+
+const POINT: Point = Point { x: 3, y: 4 };
+
+#[test]
+fn enums_that_need_a_format_with_names_are_refused() {
+    plain! {
+        #[serde(tag = "type")]
+        enum Internal { Stop, Move { to: Point } }
+        #[serde(untagged)]
+        enum Untagged { Unit(u32), Place(Point) }
+        enum PartlyUntagged { Stop, #[serde(untagged)] Place(Point) }
+        #[serde(tag = "type", content = "data")]
+        enum Adjacent { Place(Point), Stop }
+        enum Order { Stop, Queue(Vec<Option<Box<Untagged>>>) }
+        struct Dynamic { id: u8, data: serde_json::Value }
+    }
+    fails(Internal::Move { to: POINT }, "", "remove `#[serde(tag = ..)]`");
+    fails(Untagged::Unit(300), "", "`#[serde(untagged)]`");
+    fails(PartlyUntagged::Place(POINT), "", "`#[serde(untagged)]`");
+    fails(Order::Queue(vec![Some(Untagged::Unit(1).into())]), ".Queue[0]", "Untagged");
+    fails(Dynamic { id: 1, data: 5.into() }, ".data", "`serde_json::Value`");
+    fails(Adjacent::Place(POINT), "", "remove `#[serde(tag = ..)]`");
+}
+
+#[test]
+fn fields_that_only_one_side_has_are_refused() {
+    plain! {
+        struct Sometimes { #[serde(skip_serializing_if = "Option::is_none", default)] at: Option<Point>, id: u8 }
+        struct Unwritten { id: u8, #[serde(skip_serializing, default)] note: u8, hp: u8 }
+        struct Unread { id: u8, #[serde(skip_deserializing)] note: u8, hp: u8 }
+        struct Flat { id: u8, #[serde(flatten)] at: Point }
+        #[serde(tag = "type")]
+        struct Tagged { id: u8 }
+        enum Shifted { Stop, #[serde(skip)] Local, Move(u8), Hold(u8) }
+    }
+    fails(Sometimes { at: None, id: 1 }, ".at", "`skip_serializing_if`");
+    fails(Unwritten { id: 1, note: 2, hp: 3 }, ".note", "`#[serde(skip_serializing)]`");
+    fails(Unread { id: 1, note: 2, hp: 3 }, ".note", "`#[serde(skip_deserializing)]`");
+    fails(Flat { id: 1, at: POINT }, "", "`#[serde(flatten)]`");
+    fails(Tagged { id: 1 }, ".type", "`#[serde(tag = ..)]`");
+    fails(Shifted::Move(1), "", "move skipped variants to the end");
+    assert_says(encode_command(&Shifted::Local).unwrap_err(), "`command` cannot be written");
+}
+
+#[test]
+fn the_other_attributes_work() {
+    fn negated<S: Serializer>(value: &i8, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_i8(-value)
+    }
+    fn negate<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i8, D::Error> {
+        i8::deserialize(deserializer).map(i8::wrapping_neg)
+    }
+    plain! {
+        #[serde(rename = "Other", rename_all = "camelCase", deny_unknown_fields)]
+        struct Renamed { #[serde(alias = "life", alias = "hp")] hit_points: u8, #[serde(rename(serialize = "s"))] speed: u8 }
+        struct Defaults { #[serde(default)] id: u8, #[serde(skip)] cache: u8, #[serde(serialize_with = "negated", deserialize_with = "negate")] debt: i8 }
+        #[serde(transparent)]
+        struct Id(u32);
+        #[serde(rename_all = "snake_case")]
+        enum Order { #[serde(alias = "halt")] Stop, Move(Point, u8), Cast { id: Id }, #[serde(other)] Unknown }
+        enum SkippedLast { Stop, Move(u8), #[serde(skip)] Local }
+        #[serde(try_from = "u8", into = "u8")]
+        struct Even(u8);
+        enum Tree { Pair(Box<Tree>, Box<Tree>), Leaf(u8) }
+    }
+    impl TryFrom<u8> for Even {
+        type Error = &'static str;
+
+        fn try_from(value: u8) -> Result<Self, Self::Error> {
+            if value.is_multiple_of(2) { Ok(Self(value)) } else { Err("odd") }
+        }
+    }
+    impl From<Even> for u8 {
+        fn from(even: Even) -> Self {
+            even.0
+        }
+    }
+    works(Renamed { hit_points: 1, speed: 2 });
+    works(Defaults { id: 1, cache: 0, debt: 5 });
+    works([Order::Stop, Order::Move(POINT, 1), Order::Cast { id: Id(300) }, Order::Unknown]);
+    works(SkippedLast::Move(2));
+    works(Even(4));
+    works(Tree::Pair(Tree::Leaf(1).into(), Tree::Leaf(2).into()));
+    assert_says(encode_command(&(1u8, Even(3), 2u8)).unwrap_err(), "`command[1]` is refused when it is read back");
+    assert_says(encode_command(&SkippedLast::Local).unwrap_err(), "cannot be written");
+}
+
+#[test]
+fn the_standard_types_work() {
+    works((vec![1u8, 2], VecDeque::from([3i64, -4]), LinkedList::from(['é']), [5u128; 3], Box::<[u16]>::from([6])));
+    works((BTreeMap::from([((1u8, 2u8), "a".to_owned())]), BTreeSet::from([-1i128, 1])));
+    works((Some(None::<u8>), Ok::<u8, String>(1), NonZeroU8::MIN, Cow::<str>::from("text"), ()));
+    works((Duration::from_millis(1500), Range { start: 1u8, end: 2 }, std::net::Ipv4Addr::LOCALHOST, usize::MAX >> 32));
+    let heap = BinaryHeap::from([3u8, 9, 1, 9, 4]);
+    assert_eq!([start::<_, BinaryHeap<u8>, BinaryHeap<u8>>(heap)], [None]);
+}
+
+#[test]
+fn a_hash_map_travels_in_a_setup_or_a_command_but_cannot_be_state() {
+    plain! {
+        #[serde(transparent)]
+        struct Wrapped(HashSet<u8>);
+        struct Sorted { #[serde(serialize_with = "sorted")] costs: HashMap<u8, u8> }
+    }
+    fn sorted<S: Serializer>(costs: &HashMap<u8, u8>, serializer: S) -> Result<S::Ok, S::Error> {
+        BTreeMap::from_iter(costs).serialize(serializer)
+    }
+    travels(HashMap::<u32, u32>::from_iter((0..50).map(|key| (key, key * key))));
+    travels(HashSet::<u32>::from_iter(0..50));
+    works(Sorted { costs: (0..50).map(|key| (key, key)).collect() });
+    for error in [start::<(), (), HashMap<u8, u8>>(()), start::<(), (), Wrapped>(())] {
+        assert_says(error.as_ref().unwrap(), "`items[0]`");
+        assert_says(error.unwrap(), "use a `BTreeMap` or a `BTreeSet`");
+    }
+}
+
+#[test]
+fn a_float_travels_only_in_a_command_and_an_added_field_in_all_but_one() {
+    assert_eq!(start::<(), (f32, f64), ()>(()), None);
+    assert_eq!(encode_command(&(1.5f32, 7u8)).unwrap(), [0, 0, 192, 63, 7]);
+    assert_says(start::<f32, (), ()>(1.5).unwrap(), "`setup` is a float");
+    assert_says(start::<(), (), Option<f32>>(()).unwrap(), "`items[0]` is a float");
+    assert_eq!(start::<(u8, Added<u8>), (), ()>((1, Added(None))), None);
+    assert_says(start::<(), (u8, Added<u8>), ()>(()).unwrap(), "add a variant instead");
+}
+
+/// Each turn's commands are played on a `T`.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Played<T> {
+    inner: T,
+}
+
+trait Rules: Plain + Default {
+    type Setup: Plain;
+    type Command: Plain;
+
+    fn apply(&mut self, setup: &Self::Setup, command: &Self::Command);
+}
+
+impl<T: Rules> Game for Played<T> {
+    type Setup = T::Setup;
+    type Context = T::Setup;
+    type Command = T::Command;
+    type Event = ();
+    const ID: GameId = GameId::new("played", 1..=1);
+
+    fn start(setup: &MatchSetup<T::Setup>, _: &Workers) -> Result<(Self, T::Setup), SetupError> {
+        Ok((Self::default(), setup.game.clone()))
+    }
+
+    fn step(&mut self, setup: &mut T::Setup, turn: &Turn<T::Command>, _: &mut Vec<()>) {
+        for (_, command) in &turn.commands {
+            self.inner.apply(setup, command);
+        }
+    }
+}
+
+fn test<T: Rules>(setup: T::Setup, mut command: impl FnMut(u32) -> T::Command) -> Result<u32, SyncError> {
+    let setup = MatchSetup::new::<Played<T>>(1, setup);
+    synctest::<Played<T>>(&setup, 100, |_, rng| vec![(PlayerId(0), command(rng.below(100)))])
+}
+
+/// A digest of the order in which it has met numbers. It iterates over the command's, or if there are none, the setup's.
+impl Rules for u64 {
+    type Setup = HashSet<u64>;
+    type Command = HashSet<u64>;
+
+    fn apply(&mut self, setup: &HashSet<u64>, command: &HashSet<u64>) {
+        let numbers = if command.is_empty() { setup } else { command };
+        *self = numbers.iter().fold(*self, |digest, number| digest.wrapping_mul(31) ^ number);
+    }
+}
+
+#[test]
+fn the_sync_test_finds_a_hash_set_that_is_iterated_in_a_command_or_in_the_setup() {
+    let many = || HashSet::from_iter(0..40);
+    for result in [test::<u64>(HashSet::new(), |_| many()), test::<u64>(many(), |_| HashSet::new())] {
+        assert!(matches!(result, Err(SyncError::Differs { turn: Some(0), .. })), "{result:?}");
+        assert_says(result.unwrap_err(), "`HashSet` in the setup or a command");
+    }
+    assert_eq!(test::<u64>(many(), |number| [number.into()].into()).unwrap(), 100);
+}
+
+/// It uses the place that was freed last, and its free list is rebuilt in another order.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<bool>", into = "Vec<bool>")]
+struct Pool {
+    is_used: Vec<bool>,
+    free: Vec<usize>,
+}
+
+impl From<Vec<bool>> for Pool {
+    fn from(is_used: Vec<bool>) -> Self {
+        Self { free: (0..is_used.len()).filter(|index| !is_used[*index]).collect(), is_used }
+    }
+}
+
+impl From<Pool> for Vec<bool> {
+    fn from(pool: Pool) -> Self {
+        pool.is_used
+    }
+}
+
+impl Rules for Pool {
+    type Setup = ();
+    type Command = u8;
+
+    fn apply(&mut self, (): &(), command: &u8) {
+        let index = usize::from(*command) % 10;
+        if self.is_used.get(index) == Some(&true) {
+            self.is_used[index] = false;
+            self.free.push(index);
+        } else if let Some(index) = self.free.pop() {
+            self.is_used[index] = true;
+        } else {
+            self.is_used.push(true);
+        }
+    }
+}
+
+#[test]
+fn a_free_list_that_serde_does_not_carry_is_named() {
+    let error = test::<Pool>((), |number| number as u8).unwrap_err();
+    assert!(matches!(error, SyncError::Differs { run: SyncRun::Cold, .. }), "{error}");
+    assert_says(error, "the free list of a slab or a slotmap");
+}
+
+macro_rules! arenas {
+    ($($type:ty),*) => {$(
+        impl Rules for $type {
+            type Setup = ();
+            type Command = ();
+
+            fn apply(&mut self, (): &(), (): &()) {}
+        }
+    )*};
+}
+
+arenas!(slab::Slab<u8>, slotmap::SlotMap<slotmap::DefaultKey, u8>, slotmap::DenseSlotMap<slotmap::DefaultKey, u8>);
+
+#[test]
+fn slabs_and_slot_maps_do_lose_their_free_lists_and_are_refused_at_the_start() {
+    macro_rules! check {
+        ($type:ty) => {
+            let mut arena = <$type>::default();
+            let keys = [0, 1, 2, 3].map(|value| arena.insert(value));
+            for index in [0, 2, 1] {
+                arena.remove(keys[index]);
+            }
+            let mut copy: $type =
+                phalanx_engine::wire::decode(&phalanx_engine::state::encode(&arena).unwrap()).unwrap();
+            assert_ne!(arena.insert(9), copy.insert(9));
+
+            let setup = MatchSetup::new::<Played<$type>>(1, ());
+            let error = Simulation::<Played<$type>>::start(&setup, &Workers::single()).err().unwrap().to_string();
+            assert_says(&error, "`inner`");
+            assert_says(&error, "has a free list that serde does not carry");
+            assert_says(test::<$type>((), |_| ()).unwrap_err(), "has a free list");
+        };
+    }
+    check!(slab::Slab<u8>);
+    check!(slotmap::SlotMap<slotmap::DefaultKey, u8>);
+    check!(slotmap::DenseSlotMap<slotmap::DefaultKey, u8>);
+}
+
+/// Reading it clamps it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "u8")]
+struct Percent(u8);
+
+impl From<u8> for Percent {
+    fn from(value: u8) -> Self {
+        Self(value.min(100))
+    }
+}
+
+impl Rules for Percent {
+    type Setup = ();
+    type Command = Percent;
+
+    fn apply(&mut self, (): &(), command: &Percent) {
+        assert!(command.0 <= 100, "it ran a command that had not been decoded");
+        self.0 = self.0.saturating_add(command.0);
+    }
+}
+
+#[test]
+fn a_command_may_change_as_it_is_read_and_a_state_may_not() {
+    let error = test::<Percent>((), |_| Percent(200)).unwrap_err();
+    assert!(matches!(&error, SyncError::Simulation(_)), "{error}");
+    assert_says(error, "the game's state cannot make the round trip through its bytes: `inner` reads back as another");
+}
+
+#[test]
+fn decoded_values_keep_their_bytes_until_they_are_edited() {
+    /// It writes itself in a new order each time.
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Restless(#[serde(serialize_with = "shuffled")] Vec<u8>);
+    fn shuffled<S: Serializer>(values: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        HashSet::<&u8>::from_iter(values).serialize(serializer)
+    }
+    type Setup = (HashSet<u8>, Restless);
+
+    let game = ((0..50).collect(), Restless((0..50).collect()));
+    let sent = MatchSetup::new::<Holder<Setup, (), ()>>(2, game).encode().unwrap();
+    let mut setup = MatchSetup::<Setup>::decode(&sent).unwrap();
+    assert_eq!([setup.encode().unwrap(), setup.clone().encode().unwrap()], [sent.clone(), sent]);
+    setup.seed = 9;
+    setup.game.0.insert(77);
+    let edited = MatchSetup::<Setup>::decode(&setup.encode().unwrap()).unwrap();
+    assert!(edited.seed == 9 && edited.game.0.contains(&77));
+
+    let (mut turn, sent) =
+        (Turn::<(HashSet<u8>, u8, u8)>::empty(0), encode_command(&(setup.game.0, 1u8, 2u8)).unwrap());
+    turn.push_encoded(PlayerId(1), &sent).unwrap();
+    let bytes = |turn: &Turn<_>| turn.encoded_commands().next().unwrap().unwrap().1.into_owned();
+    assert_eq!(bytes(&turn.clone()), sent);
+    (turn.commands[0].1.1, turn.commands[0].1.2) = (2, 1);
+    assert!(bytes(&turn).ends_with(&[2, 1]));
+}

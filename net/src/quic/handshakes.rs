@@ -1,0 +1,112 @@
+//! Counts the connections that have yet to show a ticket, so that no address can take every place.
+
+use std::{
+    collections::HashMap,
+    net::{IpAddr, Ipv6Addr},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+/// The most connections to a [`Server`](super::Server) that have yet to show a ticket.
+pub const MAX_HANDSHAKES: usize = 1024;
+/// The most of those from one address. An IPv6 site counts as one, by the first 48 bits.
+pub const MAX_HANDSHAKES_PER_ADDRESS: usize = 256;
+
+#[derive(Clone, Default)]
+pub(super) struct Handshakes(Arc<Mutex<Counts>>);
+
+#[derive(Default)]
+struct Counts {
+    total: usize,
+    by_site: HashMap<IpAddr, usize>,
+}
+
+/// One handshake's place, until it is dropped.
+pub(super) struct Place {
+    handshakes: Handshakes,
+    site: IpAddr,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) enum NoPlace {
+    /// The sender must first prove its address.
+    Unproven,
+    Full,
+}
+
+impl Handshakes {
+    /// Only half of the places go to senders that have not proved their address. So forged packets can take neither all
+    /// places nor all of another address's.
+    pub fn take_place(&self, address: IpAddr, is_proven: bool) -> Result<Place, NoPlace> {
+        let (site, mut counts) = (site_of(address), self.counts());
+        let of_site = counts.by_site.get(&site).copied().unwrap_or(0);
+        if !is_proven && (counts.total >= MAX_HANDSHAKES / 2 || of_site >= MAX_HANDSHAKES_PER_ADDRESS / 2) {
+            return Err(NoPlace::Unproven);
+        }
+        if counts.total >= MAX_HANDSHAKES || of_site >= MAX_HANDSHAKES_PER_ADDRESS {
+            return Err(NoPlace::Full);
+        }
+        counts.total += 1;
+        counts.by_site.insert(site, of_site + 1);
+        Ok(Place { handshakes: self.clone(), site })
+    }
+
+    fn counts(&self) -> MutexGuard<'_, Counts> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        let mut counts = self.handshakes.counts();
+        counts.total -= 1;
+        if let Some(of_site @ 2..) = counts.by_site.remove(&self.site) {
+            counts.by_site.insert(self.site, of_site - 1);
+        }
+    }
+}
+
+/// One home or office has a whole block of IPv6 addresses to choose from.
+fn site_of(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 80 << 80).into(),
+        ipv4 => ipv4,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fill(handshakes: &Handshakes, address: &str, is_proven: bool) -> (Vec<Place>, NoPlace) {
+        let mut places = Vec::new();
+        loop {
+            match handshakes.take_place(address.parse().unwrap(), is_proven) {
+                Ok(place) => places.push(place),
+                Err(refusal) => return (places, refusal),
+            }
+        }
+    }
+
+    #[test]
+    fn an_address_gets_its_share_and_gets_it_back() {
+        let handshakes = Handshakes::default();
+        let (forged, refusal) = fill(&handshakes, "192.0.2.1", false);
+        assert_eq!((forged.len(), refusal), (128, NoPlace::Unproven));
+        let (proven, refusal) = fill(&handshakes, "::ffff:192.0.2.1", true);
+        assert_eq!((proven.len(), refusal), (128, NoPlace::Full));
+        drop((forged, proven));
+        assert_eq!(fill(&handshakes, "192.0.2.1", true).0.len(), 256);
+        assert!(handshakes.counts().by_site.is_empty());
+    }
+
+    #[test]
+    fn an_ipv6_site_is_one_address_and_four_sites_fill_the_server() {
+        let handshakes = Handshakes::default();
+        let sites = ["2001:db8:1::1", "2001:db8:2::1", "192.0.2.1"].map(|address| fill(&handshakes, address, true).0);
+        assert_eq!(sites.each_ref().map(Vec::len), [256; 3]);
+        assert_eq!(fill(&handshakes, "2001:db8:1:ffff::2", true).0.len(), 0);
+        assert_eq!(fill(&handshakes, "192.0.2.2", false).1, NoPlace::Unproven);
+        let (last, _) = fill(&handshakes, "192.0.2.2", true);
+        assert_eq!((last.len(), fill(&handshakes, "192.0.2.3", true).0.len()), (256, 0));
+    }
+}
