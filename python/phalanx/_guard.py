@@ -18,10 +18,16 @@ class TimeUp(BaseException):
     """Not an Exception, so that a bot's own handlers let it pass."""
 
 
-def _interrupt(thread: int, exception: type[BaseException] | None) -> None:
-    """Raises in another thread at its next line of Python. None takes that back."""
-    argument = None if exception is None else ctypes.py_object(exception)
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), argument)
+def _interrupt(thread: int) -> None:
+    """Raises TimeUp in another thread, at its next call of a Python function at the latest."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(TimeUp))
+
+
+def _let_interrupt_arrive() -> None:
+    """Calling this raises an interrupt that is still on its way.
+
+    Python can take one back instead. But 3.11 then leaves a flag set, on which every traced or profiled thread spins.
+    """
 
 
 class _Clock:
@@ -37,18 +43,26 @@ class _Clock:
         with self._turn:
             thread, deadline = threading.get_ident(), time.monotonic() + seconds
             try:
-                with self._lock:
-                    self._running = (thread, deadline)
-                    if self._watcher is None or not self._watcher.is_alive():
-                        self._watcher = threading.Thread(target=self._watch, name="phalanx-clock", daemon=True)
-                        self._watcher.start()
-                call()
+                try:
+                    self._start(thread, deadline)
+                    call()
+                finally:
+                    self._running = None
             finally:
+                # Once more, since the interrupt may have come just before that line.
                 self._running = None
                 with self._lock:
-                    _interrupt(thread, None)
+                    pass  # The watcher has now sent all that it ever will.
+                _let_interrupt_arrive()
             if time.monotonic() > deadline:
                 raise TimeUp
+
+    def _start(self, thread: int, deadline: float) -> None:
+        with self._lock:
+            self._running = (thread, deadline)
+            if self._watcher is None or not self._watcher.is_alive():
+                self._watcher = threading.Thread(target=self._watch, name="phalanx-clock", daemon=True)
+                self._watcher.start()
 
     def _watch(self) -> None:
         while True:
@@ -59,7 +73,7 @@ class _Clock:
                     self._watcher = None
                     return
                 if time.monotonic() > running[1]:
-                    _interrupt(running[0], TimeUp)
+                    _interrupt(running[0])
 
 
 _CLOCK = _Clock()

@@ -34,6 +34,7 @@ def join(
     *,
     name: str | None = None,
     team: int | None = None,
+    seat: int | None = None,
     predict: int = 0,
     time_limit: float | None = 1.0,
     out: check.StrPath | None = None,
@@ -41,13 +42,15 @@ def join(
 ) -> Joined:
     """Lets a bot play the live match of a ticket to its end. Raises ConnectionError if it does not get in.
 
-    `out` gets the replay, the hash log and the seat's token. Joining again with that folder takes the seat back.
+    `out` gets the replay and the hash log. After a crash, the same call takes the seat back. `seat` insists on one
+    seat, as a resumed match needs if the name does not say which.
     """
     joined = _native.join(
         check.instance("ticket", ticket, str),
         guarded(checked("bot", bot), check.time_limit(time_limit)),
         name_of(bot) if name is None else check.instance("name", name, str),
         check.whole_or_none("team", team, 0, check.MAX_PLAYERS - 1),
+        check.whole_or_none("seat", seat, 0, check.MAX_PLAYERS - 1),
         check.whole("predict", predict, 0, MAX_PREDICT),
         check.path_or_none("out", out),
         bool(overwrite),

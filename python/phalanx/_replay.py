@@ -38,8 +38,8 @@ class Replay:
         if isinstance(source, bytes):
             self._bytes, self._place = source, ""
         else:
-            with check.path("source", source).open("rb") as file:
-                self._bytes, self._place = file.read((MAX_MIB << 20) + 1), f"{source}: "
+            self._bytes = _native.read_replay(check.path("source", source), (MAX_MIB << 20) + 1)
+            self._place = f"{source}: "
         if len(self._bytes) > MAX_MIB << 20:
             raise ValueError(f"{self._place}the replay is larger than the limit of {MAX_MIB} MiB")
         self._native = _native.Replay(self._bytes)

@@ -1,6 +1,8 @@
 """Round robins."""
 
 import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,14 +37,20 @@ class Plan:
         return self.open().play(number, self.records)
 
 
-def _clear(folder: Path, overwrite: bool) -> None:
-    """All replays of an earlier tournament go, so that none is taken for this one's."""
+@contextmanager
+def _claimed(folder: Path | None, overwrite: bool) -> Iterator[None]:
+    """Keeps other matches out of the folder. All replays of an earlier tournament go, so none is taken for new."""
+    if folder is None:
+        yield
+        return
     folder.mkdir(parents=True, exist_ok=True)
-    for file in list(folder.iterdir()):
-        if re.fullmatch(r"match-\d+\.replay", file.name):
-            if not overwrite:
-                raise FileExistsError(f"{file} already exists: choose another folder, or pass overwrite=True")
-            file.unlink()
+    with closing(_native.FolderLock(folder)):
+        for file in list(folder.iterdir()):
+            if re.fullmatch(r"match-\d+\.replay", file.name):
+                if not overwrite:
+                    raise FileExistsError(f"{file} already exists: choose another folder, or pass overwrite=True")
+                file.unlink()
+        yield
 
 
 def tournament(
@@ -80,17 +88,16 @@ def tournament(
         played = _sharing.on_ray(plan, count)
     else:
         played = _sharing.on_threads(lambda number: native.play(number, plan.records), count, threads, native.stop)
-    if folder is not None:
-        _clear(folder, overwrite)
 
     matches = []
-    for number, ((winner, forfeits), turns, final_hash, replay) in played:
-        file = None if folder is None else folder / f"match-{number}.replay"
-        if file is not None:
-            write(file, replay, overwrite)
-        match_seed, (first, second) = native.fixture(number)
-        names, reasons = (plan.bots[first][0], plan.bots[second][0]), (forfeits[0], forfeits[1])
-        matches.append(MatchResult(number, match_seed, names, winner, reasons, turns, final_hash, file))
+    with _claimed(folder, overwrite):
+        for number, ((winner, forfeits), turns, final_hash, replay) in played:
+            file = None if folder is None else folder / f"match-{number}.replay"
+            if file is not None:
+                write(file, replay, overwrite)
+            match_seed, (first, second) = native.fixture(number)
+            names, reasons = (plan.bots[first][0], plan.bots[second][0]), (forfeits[0], forfeits[1])
+            matches.append(MatchResult(number, match_seed, names, winner, reasons, turns, final_hash, file))
     matches.sort(key=lambda match: match.number)
     rows = native.standings([(match.winner, match.forfeits) for match in matches])
     return Results([Standing(**row) for row in rows], matches)

@@ -3,6 +3,7 @@
 
 mod env;
 mod errors;
+mod files;
 mod game;
 mod history;
 mod matches;
@@ -29,6 +30,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         env::{Arenas, Interpreter},
+        files::{FolderLock, read_replay},
         matches::Match,
         online::join,
         orders::Orders,

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use phalanx::{
     OnlineError, OnlineMatch, OnlineOptions,
-    engine::{Game, rts::World},
+    engine::{Game, PlayerId, rts::World},
     net::Ending,
 };
 use pyo3::{exceptions::PyConnectionError, prelude::*};
 
 use crate::{
     errors::failed,
+    files::folder_exception,
     matches::winners,
     pulse::Pulse,
     scripted::{Contender, Escaped},
@@ -30,7 +31,11 @@ pub struct Joined {
 }
 
 fn exception(error: OnlineError) -> PyErr {
-    if let OnlineError::NotReached(cause) = error { PyConnectionError::new_err(cause) } else { failed(error) }
+    match error {
+        OnlineError::NotReached(cause) => PyConnectionError::new_err(cause),
+        OnlineError::Folder(error) => folder_exception(error),
+        error => failed(error),
+    }
 }
 
 #[pyfunction]
@@ -41,12 +46,14 @@ pub fn join(
     bot: Contender,
     name: &str,
     team: Option<u8>,
+    seat: Option<u8>,
     predict: u32,
     folder: Option<PathBuf>,
     overwrite: bool,
 ) -> PyResult<Joined> {
     let (escaped, mut options) = (Escaped::default(), OnlineOptions::new(name));
     (options.seat.team, options.client.predict, options.folder, options.overwrite) = (team, predict, folder, overwrite);
+    options.required_seat = seat.map(PlayerId);
     let entrant = bot.enter(name, &escaped)?;
     let joined = py.detach(|| {
         let (mut online, mut pulse) = (OnlineMatch::<World>::join(ticket, options)?, Pulse::new());

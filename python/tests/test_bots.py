@@ -61,6 +61,48 @@ def test_a_failing_bot_forfeits_and_the_tournament_goes_on(bot, reason):
     assert reason in results.matches[0].forfeits[0]
 
 
+WATCHED = """
+import cProfile, sys, threading, phalanx
+
+class Idler:
+    def act(self, view, orders):
+        orders.sleep(50)
+
+class Spinner:
+    def act(self, view, orders):
+        while view.turn > 0:
+            pass
+
+def trace(frame, event, argument):
+    return trace
+
+{watch}
+for bot, time_limit in [(Idler, 60), (Spinner, 0.2), (Idler, 60)]:
+    results = phalanx.tournament([bot, "idle"], "squads", games=2, time_limit=time_limit)
+    print(sum(row.forfeits for row in results.standings))
+"""
+
+
+@pytest.mark.parametrize("watch", ["cProfile.Profile().enable()", "sys.settrace(trace); threading.settrace(trace)"])
+def test_a_tournament_ends_under_a_profiler_or_a_tracer(background, watch):
+    assert background("-c", WATCHED.format(watch=watch)).communicate(timeout=120)[0].split() == ["0", "2", "0"]
+
+
+def test_a_tournament_does_not_overwrite_one_that_is_still_running(tmp_path):
+    refusals = []
+
+    class Meddler:
+        def act(self, view, orders):
+            with pytest.raises(OSError, match="still running") as refusal:
+                phalanx.tournament(["idle", "idle"], "squads", games=1, out=tmp_path, overwrite=True)
+            refusals.append(refusal)
+            orders.resign()
+
+    phalanx.tournament([Meddler, "idle"], "squads", games=1, out=tmp_path, time_limit=None)
+    assert len(refusals) == 1
+    assert phalanx.tournament(["idle", "idle"], "squads", games=1, out=tmp_path, overwrite=True).matches[0].replay
+
+
 def test_a_bot_sleeps_hears_of_events_and_is_told_the_winners():
     turns, events, ends = [], set(), []
 
@@ -103,7 +145,20 @@ def test_a_bot_joins_a_live_match_by_its_ticket(tmp_path, background):
     ticket = tmp_path / "ticket"
     options = "--listen 127.0.0.1:0 --bot idle --rate 120 --turns 240 --json".split()
     host = background("-m", "phalanx", "serve", "--scenario", "squads", "--ticket-file", ticket, *options)
-    joined = phalanx.join(wait_for_text(ticket), Charger, out=tmp_path / "guest", time_limit=30)
+    refusals = []
+
+    class Peeker(Charger):
+        def act(self, view, orders):
+            if view.turn > 0 and not refusals:
+                with pytest.raises(PermissionError, match="a player is still writing this replay") as refusal:
+                    phalanx.Replay(tmp_path / "guest" / "match.replay")
+                refusals.append(refusal)
+            super().act(view, orders)
+
+    with pytest.raises(ConnectionError, match="seat 0 is taken"):
+        phalanx.join(wait_for_text(ticket), Charger, seat=0, out=tmp_path / "refused")
+    joined = phalanx.join(wait_for_text(ticket), Peeker, name="Charger", out=tmp_path / "guest", time_limit=30)
+    assert len(refusals) == 1
     hosted = json.loads(host.communicate(timeout=60)[0])
     assert (joined.completed, joined.forfeit, joined.final_hash) == (True, None, hosted["final_hash"])
     replay = phalanx.Replay(joined.replay)
