@@ -3,8 +3,8 @@ use std::{collections::VecDeque, sync::Arc};
 use phalanx_engine::{
     Game, MatchId, MatchSetup, Notice, Outcome, PlayerId, Simulation, SimulationError, Turn, TurnNumber, Workers,
     rewind::SPARE_TURNS,
-    rts::{Command, Setup, World},
 };
+use phalanx_rts::{Command, Setup, World};
 
 use crate::bots::{Bot, Briefing, Pilot, View};
 

@@ -18,9 +18,17 @@
 //!
 //! What is documented here keeps working in later releases. `docs/compatibility.md` has the terms.
 
-pub use phalanx_engine as engine;
 pub use phalanx_net as net;
 pub use phalanx_replays as replays;
+
+/// The deterministic core: the [`Game`](engine::Game) trait, fixed-point math, hashes, snapshots, diffs and the sync test.
+pub mod engine {
+    #[doc(inline)]
+    pub use phalanx_engine::*;
+    #[cfg(feature = "rts")]
+    #[doc(inline)]
+    pub use phalanx_rts as rts;
+}
 
 #[cfg(feature = "rts")]
 pub mod bots;

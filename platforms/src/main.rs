@@ -6,11 +6,9 @@
 
 use std::{env, error::Error, fs, process::ExitCode};
 
-use phalanx_engine::{
-    Simulation, Turn, Vectors, Workers,
-    rts::{Command, World},
-};
+use phalanx_engine::{Simulation, Turn, Vectors, Workers};
 use phalanx_replays::{HashLine, Playback, Reader};
+use phalanx_rts::{Command, World};
 
 type Failure = Box<dyn Error>;
 

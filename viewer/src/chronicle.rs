@@ -1,9 +1,7 @@
 //! The charts and the timeline's marks. However long a match is, they have a bounded size.
 
-use phalanx_engine::{
-    Notice, PlayerId, TurnNumber,
-    rts::{Event, NEUTRAL},
-};
+use phalanx_engine::{Notice, PlayerId, TurnNumber};
+use phalanx_rts::{Event, NEUTRAL};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -176,10 +174,8 @@ fn is_kill(is_finished: bool, hp: i32) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use phalanx_engine::{
-        MatchSetup, Workers,
-        rts::{Map, Rules, Setup, World},
-    };
+    use phalanx_engine::{MatchSetup, Workers};
+    use phalanx_rts::{Map, Rules, Setup, World};
 
     use super::*;
 

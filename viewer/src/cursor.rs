@@ -5,7 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use phalanx_engine::{SimulationError, TurnNumber, rts::World};
+use phalanx_engine::{SimulationError, TurnNumber};
+use phalanx_rts::World;
 
 use crate::{Simulation, Tape, effects::longest_life, scene::Stage};
 

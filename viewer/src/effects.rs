@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use phalanx_engine::{
     PlayerId, Rate, TurnNumber,
     math::{Fx, Vec2},
-    rts::{Event, Impact, NEUTRAL, UnitId},
 };
+use phalanx_rts::{Event, Impact, NEUTRAL, UnitId};
 
 use crate::{Simulation, Turn, style::half_width};
 

@@ -6,8 +6,9 @@ use std::{
     time::SystemTime,
 };
 
-use phalanx_engine::{Workers, rts::World};
+use phalanx_engine::Workers;
 use phalanx_replays::ReplayError;
+use phalanx_rts::World;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 

@@ -5,11 +5,8 @@
 
 use std::f32::consts::TAU;
 
-use phalanx_engine::{
-    PlayerId, SimulationError, TurnNumber,
-    math::Vec2,
-    rts::{Fog, Map, UnitId},
-};
+use phalanx_engine::{PlayerId, SimulationError, TurnNumber, math::Vec2};
+use phalanx_rts::{Fog, Map, UnitId};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use twox_hash::XxHash3_64;
@@ -117,7 +114,7 @@ fn fog_bytes(fog: &Fog, map: &Map) -> Vec<u8> {
 
 fn standings(simulation: &Simulation) -> Vec<Value> {
     let players = simulation.terms().seats().filter_map(|seat| simulation.state().player(seat));
-    let standing = |player: &phalanx_engine::rts::Player| {
+    let standing = |player: &phalanx_rts::Player| {
         let supply = [player.supply_used, player.supply_limit(simulation.context().rules())];
         json!({"units": player.units, "stock": player.stock, "supply": supply, "defeated": player.defeated})
     };

@@ -9,8 +9,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use phalanx_engine::{Workers, rts::World};
+use phalanx_engine::Workers;
 use phalanx_replays::{Playback, Reader, ReplayError};
+use phalanx_rts::World;
 
 use crate::{Desync, Feed, Label, Tape};
 

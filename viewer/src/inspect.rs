@@ -1,9 +1,7 @@
 //! The panel of the selected unit.
 
-use phalanx_engine::{
-    PlayerId, SimulationError,
-    rts::{NEUTRAL, Order, UnitId},
-};
+use phalanx_engine::{PlayerId, SimulationError};
+use phalanx_rts::{NEUTRAL, Order, UnitId};
 use serde_json::{Value, json};
 
 use crate::{Simulation, words};

@@ -26,5 +26,5 @@ pub use picture::{Area, Framing, PICTURE_SIZES, PaintError, Painter};
 pub use server::{Source, Viewer};
 pub use tape::{Desync, Feed, Label, Tape, TapeError};
 
-type Simulation = phalanx_engine::Simulation<phalanx_engine::rts::World>;
-type Turn = phalanx_engine::Turn<phalanx_engine::rts::Command>;
+type Simulation = phalanx_engine::Simulation<phalanx_rts::World>;
+type Turn = phalanx_engine::Turn<phalanx_rts::Command>;

@@ -1,10 +1,7 @@
 //! What there is to draw of one turn, through one player's fog or none.
 
-use phalanx_engine::{
-    PlayerId, TurnNumber,
-    math::Vec2,
-    rts::{Cell, NEUTRAL, Order, Unit, UnitId, Visibility},
-};
+use phalanx_engine::{PlayerId, TurnNumber, math::Vec2};
+use phalanx_rts::{Cell, NEUTRAL, Order, Unit, UnitId, Visibility};
 
 use crate::{
     Simulation, Turn,

@@ -1,10 +1,7 @@
 //! Colours and shapes, for the page and for pictures.
 
-use phalanx_engine::{
-    PlayerId,
-    math::Fx,
-    rts::{Shape, UnitType},
-};
+use phalanx_engine::{PlayerId, math::Fx};
+use phalanx_rts::{Shape, UnitType};
 
 pub type Colour = [u8; 3];
 

@@ -6,12 +6,9 @@ use std::{
     time::Duration,
 };
 
-use phalanx_engine::{
-    MatchSetup, SimulationError, TurnNumber, Workers,
-    rts::{Setup, UnitId},
-    wire,
-};
+use phalanx_engine::{MatchSetup, SimulationError, TurnNumber, Workers, wire};
 use phalanx_replays::{Metadata, PackedSnapshot, Snapshots};
+use phalanx_rts::{Setup, UnitId};
 use serde::Serialize;
 
 use crate::{Simulation, Turn, chronicle::Chronicle};

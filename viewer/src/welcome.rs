@@ -1,9 +1,7 @@
 //! What a page is told once about a match.
 
-use phalanx_engine::{
-    PlayerId,
-    rts::{Cell, Map, UnitType},
-};
+use phalanx_engine::PlayerId;
+use phalanx_rts::{Cell, Map, UnitType};
 use serde_json::{Value, json};
 
 use crate::{

@@ -1,10 +1,8 @@
 //! Players, commands and notices in words.
 
-use phalanx_engine::{
-    Notice, PlayerId,
-    rts::{Command, Order, Rules, UnitTypeId},
-};
+use phalanx_engine::{Notice, PlayerId};
 use phalanx_replays::Metadata;
+use phalanx_rts::{Command, Order, Rules, UnitTypeId};
 use serde_json::{Value, json};
 
 use crate::{Simulation, Tape, Turn, scene::is_ally};

@@ -1,10 +1,7 @@
 use std::time::Duration;
 
-use phalanx_engine::{
-    MatchSetup, PlayerId, Rng, Terms,
-    math::Vec2,
-    rts::{Map, Rules, Setup},
-};
+use phalanx_engine::{MatchSetup, PlayerId, Rng, Terms, math::Vec2};
+use phalanx_rts::{Map, Rules, Setup};
 
 /// Keeps the bots' streams apart from the others of the same seed.
 const FIRST_STREAM: u64 = 1 << 32;

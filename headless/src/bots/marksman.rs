@@ -4,8 +4,8 @@ use phalanx_engine::{
     Rng, TurnNumber,
     math::{Fx, Vec2},
     rewind::{Outline, Ray},
-    rts::{Cell, Order, Point, Unit},
 };
+use phalanx_rts::{Cell, Order, Point, Unit};
 
 use super::{Bot, Briefing, Orders, View};
 

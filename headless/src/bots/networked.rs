@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
-use phalanx_engine::{
-    EventUpdate,
-    rts::{Command, Event, Refusal, World},
-};
+use phalanx_engine::EventUpdate;
 use phalanx_net::{Phase, RefusedCommand};
+use phalanx_rts::{Command, Event, Refusal, World};
 
 use super::{Bot, Pilot};
 use crate::{Line, Session};

@@ -1,4 +1,4 @@
-use phalanx_engine::rts::{Command, Order, Selection, UnitId};
+use phalanx_rts::{Command, Order, Selection, UnitId};
 
 /// The most commands that a bot can give in one call. One that gives more forfeits.
 pub const MAX_ORDERS: usize = 4096;

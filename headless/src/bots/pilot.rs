@@ -3,10 +3,8 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use phalanx_engine::{
-    Moment, Outcome, PlayerId, Simulation, Turn, TurnNumber,
-    rts::{Command, Event, World},
-};
+use phalanx_engine::{Moment, Outcome, PlayerId, Simulation, Turn, TurnNumber};
+use phalanx_rts::{Command, Event, World};
 
 use super::{Bot, Briefing, Orders, View};
 

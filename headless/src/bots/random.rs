@@ -3,8 +3,8 @@ use std::ops::RangeInclusive;
 use phalanx_engine::{
     Rng,
     math::{Fx, Vec2},
-    rts::{Cell, Order, Point, Unit, UnitId},
 };
+use phalanx_rts::{Cell, Order, Point, Unit, UnitId};
 
 use super::{Bot, Briefing, MAX_ORDERS, Orders, View};
 

@@ -4,10 +4,10 @@ use phalanx_engine::{
     Moment, PlayerId, TurnNumber,
     math::{Fx, Vec2},
     rewind::{Claim, Time},
-    rts::{
-        Cell, Command, Event, Fog, Footprint, Gear, Impact, NEUTRAL, Order, Player, Production, Projectile, Refusal,
-        RouteFinder, Rules, Unit, UnitId, UnitType, UnitTypeId, Visibility, World,
-    },
+};
+use phalanx_rts::{
+    Cell, Command, Event, Fog, Footprint, Gear, Impact, NEUTRAL, Order, Player, Production, Projectile, Refusal,
+    RouteFinder, Rules, Unit, UnitId, UnitType, UnitTypeId, Visibility, World,
 };
 
 use super::{Briefing, Orders};

@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use phalanx_engine::rts::{FileError, Map, Rules};
+use phalanx_rts::{FileError, Map, Rules};
 
 use super::RecipeError;
 

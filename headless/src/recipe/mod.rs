@@ -8,10 +8,8 @@ use std::{
 };
 
 use input::{MAX_SCENARIO_BYTES, located, parse_file, read_map, read_rules};
-use phalanx_engine::{
-    Game, MatchSetup, SetupError, TurnNumber, Workers,
-    rts::{FileError, Map, Rules, Scenario, Setup, World},
-};
+use phalanx_engine::{Game, MatchSetup, SetupError, TurnNumber, Workers};
+use phalanx_rts::{FileError, Map, Rules, Scenario, Setup, World};
 
 pub(crate) const BATTLE: &str = "battle";
 pub(crate) const SKIRMISH: &str = "skirmish";

@@ -1,12 +1,9 @@
 //! The scenes with large armies.
 
-use phalanx_engine::{
-    MatchSetup, PlayerId, Rng, SetupError, Turn, TurnNumber,
-    math::Vec2,
-    rts::{
-        Army, Cell, Command, MAX_MAP_SIDE, MAX_UNITS, Map, Order, Point, RouteFinder, Rules, Selection, Setup, UnitId,
-        World,
-    },
+use phalanx_engine::{MatchSetup, PlayerId, Rng, SetupError, Turn, TurnNumber, math::Vec2};
+use phalanx_rts::{
+    Army, Cell, Command, MAX_MAP_SIDE, MAX_UNITS, Map, Order, Point, RouteFinder, Rules, Selection, Setup, UnitId,
+    World,
 };
 
 const WARM_UP_TURNS: TurnNumber = 12;

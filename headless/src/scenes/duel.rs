@@ -1,7 +1,5 @@
-use phalanx_engine::{
-    MatchSetup, PlayerId, Simulation, SimulationError, Workers,
-    rts::{Map, Rules, Setup, World},
-};
+use phalanx_engine::{MatchSetup, PlayerId, Simulation, SimulationError, Workers};
+use phalanx_rts::{Map, Rules, Setup, World};
 
 use crate::{
     DirectMatch,

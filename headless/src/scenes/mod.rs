@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 pub use armies::Scene;
 pub use duel::Duel;
-use phalanx_engine::{Simulation, SimulationError, TurnNumber, Workers, rts::World};
+use phalanx_engine::{Simulation, SimulationError, TurnNumber, Workers};
+use phalanx_rts::World;
 pub use rollback::Rollback;
 
 use crate::session::Evidence;

@@ -1,7 +1,5 @@
-use phalanx_engine::{
-    Forecast, PlayerId, Simulation, SimulationError, Turn, Workers,
-    rts::{Command, Order, World},
-};
+use phalanx_engine::{Forecast, PlayerId, Simulation, SimulationError, Turn, Workers};
+use phalanx_rts::{Command, Order, World};
 
 use super::{Scene, armies::select};
 

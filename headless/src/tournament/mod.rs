@@ -24,11 +24,10 @@ use std::{
 };
 
 use phalanx_engine::{
-    MatchSetup, Outcome, PlayerId, SetupError, SimulationError, TurnNumber, Workers,
-    rts::{Setup, World},
-    state::StateHash,
+    MatchSetup, Outcome, PlayerId, SetupError, SimulationError, TurnNumber, Workers, state::StateHash,
 };
 use phalanx_replays::{Conclusion, Metadata, Recorder};
+use phalanx_rts::{Setup, World};
 pub use standings::Standing;
 
 use crate::{

@@ -1,10 +1,7 @@
 //! The map and what is on it.
 
-use phalanx_engine::{
-    PlayerId, TurnNumber,
-    math::Vec2,
-    rts::{Cell, UnitType, Visibility},
-};
+use phalanx_engine::{PlayerId, TurnNumber, math::Vec2};
+use phalanx_rts::{Cell, UnitType, Visibility};
 use tiny_skia::{ColorU8, FillRule, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, Transform};
 
 use super::Area;

@@ -1,9 +1,7 @@
 //! Scouting, defending and attacking.
 
-use phalanx_engine::{
-    math::{Fx, Vec2},
-    rts::{Cell, Order, Point, Unit, Visibility},
-};
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_rts::{Cell, Order, Point, Unit, Visibility};
 
 use super::{Census, Commander, distance, is_near};
 use crate::bots::{Orders, View};

@@ -1,9 +1,7 @@
 //! What to build, and where.
 
-use phalanx_engine::{
-    math::{Angle, Fx, Vec2},
-    rts::{Cell, Footprint, Order, Point, Unit, UnitTypeId},
-};
+use phalanx_engine::math::{Angle, Fx, Vec2};
+use phalanx_rts::{Cell, Footprint, Order, Point, Unit, UnitTypeId};
 
 use super::{
     Census, Commander, distance,

@@ -1,6 +1,6 @@
 //! Who gathers what, and what the stock is spent on.
 
-use phalanx_engine::rts::{Order, Point, Production, Unit, UnitTypeId};
+use phalanx_rts::{Order, Point, Production, Unit, UnitTypeId};
 
 use super::{Census, Commander, distance, is_near};
 use crate::bots::{MAX_ORDERS, Orders, View};

@@ -8,8 +8,8 @@ mod roles;
 use phalanx_engine::{
     Rng,
     math::{Fx, Vec2},
-    rts::{Cell, Event, Order, Unit, UnitId, UnitTypeId},
 };
+use phalanx_rts::{Cell, Event, Order, Unit, UnitId, UnitTypeId};
 
 use self::roles::Roles;
 use super::{Bot, Briefing, Orders, View};

@@ -1,7 +1,5 @@
-use phalanx_engine::{
-    math::Fx,
-    rts::{Rules, UnitType, UnitTypeId},
-};
+use phalanx_engine::math::Fx;
+use phalanx_rts::{Rules, UnitType, UnitTypeId};
 
 /// What the rules' types are good for.
 #[derive(Clone, Debug)]

@@ -1,0 +1,3 @@
+//! The RTS simulation.
+
+pub use phalanx_engine::rts::*;
