@@ -1,25 +1,51 @@
 //! Phalanx is a deterministic lockstep engine for real-time strategy games.
 //!
+//! This crate is the front door. It gives the other crates' items the paths that games use, and holds the `phalanx` command.
+//!
 //! | Part | What it does |
 //! |---|---|
 //! | [`engine`] | The [`Game`](engine::Game) trait, fixed-point math, hashes, snapshots, diffs and the sync test |
+//! | [`LocalMatch`] | Single player, with bots, pause, speed, save and load |
 //! | [`OnlineMatch`] | Hosts or joins a match over UDP, and writes its replay, hash log and desync report |
-//! | [`Session`] | The same without sockets and files, for a transport of your own or the simulated network |
+//! | [`Session`] | The same without a clock, a thread, files and sockets, for a transport of your own or the simulated network |
 //! | [`Smoother`] | Positions to draw between turns and after rollbacks |
 //! | [`net`] | A client and a relay without I/O, a QUIC driver for them, and a network simulator |
-//! | [`replays`] | Replays, hash logs and desync reports |
+//! | [`replays`] | Replays, saved games, hash logs and desync reports |
 //!
 //! | Feature | Adds |
 //! |---|---|
 //! | `quic` | matches over UDP |
 //! | `tools` | `quic`, and [`tools`] for a game's replays, desyncs and relay |
-//! | `rts` | the RTS simulation, with its [`Recipe`], [`bots`], [`DirectMatch`] and [`tournament`]s |
-//! | `cli`, the default | all of those, and the `phalanx` command as [`cli`] |
+//! | `rts` | the RTS simulation, with its [`Recipe`], [`bots`], [`DirectMatch`], [`tournament`]s and benchmark [`scenes`] |
+//! | `cli`, the default | all of those, the [`viewer`], and the `phalanx` command as [`cli`] |
 //!
-//! What is documented here keeps working in later releases. `docs/compatibility.md` has the terms.
+//! This plays ten turns of the RTS between two sides in one process:
+//!
+//! ```
+//! use std::time::Duration;
+//! use phalanx::{OnlineMatch, OnlineOptions, Recipe, engine::rts::World};
+//!
+//! let (mut setup, _) = Recipe::new("skirmish").prepare()?;
+//! setup.terms.turn_limit = 10;
+//! let host = OnlineMatch::<World>::host("127.0.0.1:0", &setup, OnlineOptions::new("red"))?;
+//! let guest = OnlineMatch::<World>::join(&host.ticket().to_string(), OnlineOptions::new("blue"))?;
+//!
+//! let mut both = [guest, host];
+//! while both.iter().any(|side| !side.is_over()) {
+//!     for side in &mut both {
+//!         while side.step()? {}
+//!     }
+//!     std::thread::sleep(Duration::from_millis(16)); // Draw `side.shown()` here.
+//! }
+//! let [guest, host] = both;
+//! assert_eq!(guest.finish()?.final_hash, host.finish()?.final_hash);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-pub use phalanx_net as net;
-pub use phalanx_replays as replays;
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "tools")]
+pub mod tools;
 
 /// The deterministic core: the [`Game`](engine::Game) trait, fixed-point math, hashes, snapshots, diffs and the sync test.
 pub mod engine {
@@ -31,44 +57,17 @@ pub mod engine {
 }
 
 #[cfg(feature = "rts")]
-pub mod bots;
+#[doc(inline)]
+pub use phalanx_bots::{self as bots, Checkpoint, DirectMatch, Recipe, RecipeError, scenes, tournament};
+#[doc(inline)]
+pub use phalanx_net as net;
+#[doc(inline)]
+pub use phalanx_replays as replays;
+#[cfg(feature = "quic")]
+#[doc(inline)]
+pub use phalanx_session::folder::{FolderError, FolderLock, IncompleteFile};
+#[doc(inline)]
+pub use phalanx_session::*;
 #[cfg(feature = "cli")]
-pub mod cli;
-#[cfg(feature = "rts")]
-mod direct;
-#[cfg(feature = "quic")]
-mod folder;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod json;
-mod line;
-#[cfg(feature = "quic")]
-mod online;
-#[cfg(feature = "rts")]
-mod recipe;
-mod saved;
-#[cfg(feature = "rts")]
-#[doc(hidden)]
-pub mod scenes;
-mod session;
-mod smoothing;
-#[cfg(feature = "tools")]
-pub mod tools;
-#[cfg(feature = "rts")]
-pub mod tournament;
-
-#[cfg(feature = "rts")]
-pub use direct::{Checkpoint, DirectMatch};
-#[cfg(feature = "quic")]
-pub use folder::{FolderError, FolderLock, IncompleteFile};
-pub use line::Line;
-#[cfg(feature = "quic")]
-pub use online::{Finished, OnlineError, OnlineMatch, OnlineOptions, TicketFileError, read_ticket};
-#[cfg(feature = "rts")]
-pub use recipe::{Recipe, RecipeError};
-pub use saved::{ResumeError, ResumePoint, SavedMatch};
-pub use session::{DEFAULT_STATE_BUDGET, Divergence, PredictionStats, RecordingError, Session, conclusion_of};
-pub use smoothing::Smoother;
-
-/// The name and version of this build, as replays and hash logs give them.
-pub const BUILD: &str = concat!("phalanx ", env!("CARGO_PKG_VERSION"));
+#[doc(inline)]
+pub use phalanx_viewer as viewer;

@@ -46,8 +46,10 @@ mod playback;
 mod reader;
 mod recorder;
 mod report;
+mod saved_game;
 mod seeker;
 mod snapshots;
+mod turn_history;
 
 pub use bisect::{BisectError, Bisection, Split, bisect};
 pub use chunks::MAX_CHUNK_BYTES;
@@ -62,5 +64,7 @@ pub use recorder::Recorder;
 pub use report::{
     DesyncReport, MAX_REPORT_BYTES, REPORT_FORMAT, REPORT_SIGNATURE, REPORTED_COMMANDS, ReportError, describe_commands,
 };
+pub use saved_game::{MAX_SAVE_BYTES, SAVE_FORMAT, SaveError, SavedGame};
 pub use seeker::{DEFAULT_SEEK_BUDGET, Seeker};
 pub use snapshots::{PackedSnapshot, Snapshots};
+pub use turn_history::TurnHistory;

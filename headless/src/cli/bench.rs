@@ -12,7 +12,6 @@ use serde::Serialize;
 
 use crate::{
     engine::{Simulation, Turn, Workers, rts::World, state::StateHash},
-    recipe::input::read_map,
     scenes::{Duel, Rollback, Run, Scene},
     tools::{
         failure::Verdict,
@@ -20,6 +19,7 @@ use crate::{
         tuning::Tuning,
     },
 };
+use phalanx_bots::recipe::input::read_map;
 
 #[derive(Args)]
 pub struct Bench {

@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 
 use super::exec;
 use crate::{
-    bots::{APM_RANGE, Bot, Briefing, Entrant, Marksman, RandomBot, Roster},
+    bots::{APM_RANGE, Bot, Briefing, DEFAULT_APM, DEFAULT_TIME_LIMIT, Entrant, Marksman, RandomBot, Roster},
     engine::{
         MatchSetup, PlayerId, Terms,
         rts::{Rules, Setup},
@@ -20,10 +20,10 @@ const EXEC: &str = "exec:";
 #[derive(Args, Clone, Copy)]
 pub struct BotOptions {
     /// A `random` bot's orders a minute, up to 60000
-    #[arg(long, value_name = "N", default_value_t = 300)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_APM)]
     pub apm: u32,
     /// A bot that is not built in forfeits if one answer takes longer. Its first may take five times as long
-    #[arg(long, value_name = "MS", default_value_t = 1000, value_parser = value_parser!(u64).range(1..=3_600_000))]
+    #[arg(long, value_name = "MS", default_value_t = DEFAULT_TIME_LIMIT.as_millis() as u64, value_parser = value_parser!(u64).range(1..=3_600_000))]
     bot_time_limit: u64,
 }
 

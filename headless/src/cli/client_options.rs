@@ -10,7 +10,7 @@ use crate::{
     DEFAULT_STATE_BUDGET, Line, OnlineOptions, Session,
     engine::rts::World,
     net::{ClientConfig, Delay, MAX_NAME_BYTES},
-    tools::tuning::Tuning,
+    tools::{out_file::LOCK_PATIENCE, tuning::Tuning},
 };
 
 /// A turn stays open this long for a bot that a rollback or a large army has made late, so that its orders still show at once.
@@ -59,6 +59,7 @@ impl ClientOptions {
         ensure!(name.len() <= MAX_NAME_BYTES, "--name can have at most {MAX_NAME_BYTES} bytes");
         let mut options = OnlineOptions::new(name);
         (options.client, options.workers) = (self.config(), self.tuning.workers()?);
+        options.lock_patience = LOCK_PATIENCE;
         if self.predict > 0 {
             options.client.frame = THINKING_TIME;
         }

@@ -5,13 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{
-    Divergence,
-    engine::state::Fields,
-    folder::{FileFailures, REFEREE_REPORT, add_divergence, add_report},
-    replays::DesyncReport,
-    tools::output::note,
-};
+use crate::{Divergence, engine::state::Fields, replays::DesyncReport, tools::output::note};
+use phalanx_session::folder::{FileFailures, REFEREE_REPORT, add_divergence, add_report};
 
 const SHOWN_FIELDS: usize = 3;
 

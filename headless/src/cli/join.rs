@@ -70,12 +70,12 @@ impl Join {
         let mut options = self.client.online(self.name.as_deref().unwrap_or(usual_name))?;
         (options.seat.team, options.required_seat, options.spectate) =
             (self.team, self.seat.map(PlayerId), self.spectate);
-        (options.folder, options.overwrite) = (self.out, self.force);
+        (options.folder, options.overwrite) = (self.out.clone(), self.force);
 
         let interrupt = Interrupt::catch()?;
         let online = OnlineMatch::join(&ticket.to_string(), options)?;
         let can_return = online.keeps_token() && !self.spectate;
-        let mut live = Live::new(online, bot, &self.client);
+        let mut live = Live::new(online, self.out, bot, &self.client);
         (live.commentary, live.console) = (Some(Commentary::new()), self.console.then(Console::open));
         let (report, written) = live.play(&interrupt, |own| own)?;
         output.print(&report, |out| report.describe(out))?;

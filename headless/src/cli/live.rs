@@ -1,6 +1,9 @@
 //! One client of a real match, from its ticket to its report.
 
-use std::time::{Duration, Instant};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 
@@ -9,20 +12,20 @@ use super::{
     commentary::Commentary,
     console::Console,
     desync::ReportFolder,
-    report::{MatchReport, PlayerReport},
-    seat::Controller,
+    seat::{Controller, report_match},
 };
 use crate::{
     OnlineMatch, RecordingError,
     bots::Entrant,
     engine::rts::World,
-    folder::FileFailures,
     net::Traffic,
     tools::{
         interrupt::Interrupt,
+        match_report::Played,
         output::{note, warn_of_files},
     },
 };
+use phalanx_session::folder::FileFailures;
 
 /// How soon Ctrl-C and the console are noticed.
 pub const LONGEST_SLEEP: Duration = Duration::from_millis(100);
@@ -38,15 +41,13 @@ pub struct Live {
     pub console: Option<Console>,
 }
 
-/// A match's report, and whether its files were written. One that was never reached has no report.
-pub type Played = (MatchReport, Result<()>);
-
 impl Live {
-    pub fn new(mut online: OnlineMatch<World>, bot: Entrant, options: &ClientOptions) -> Self {
+    /// `folder` is where the match writes its files.
+    pub fn new(mut online: OnlineMatch<World>, folder: Option<PathBuf>, bot: Entrant, options: &ClientOptions) -> Self {
         options.apply_to(online.session_mut());
         Self {
-            controller: Controller::new(bot, options),
-            report_folder: online.folder().map_or(ReportFolder::ToWrite(None), |it| ReportFolder::Written(it.into())),
+            controller: Controller::new(bot, options.bot, None),
+            report_folder: folder.map_or(ReportFolder::ToWrite(None), ReportFolder::Written),
             online,
             failures: FileFailures::default(),
             has_lost_history: false,
@@ -55,7 +56,7 @@ impl Live {
         }
     }
 
-    /// `traffic` turns the connection's own traffic into what is reported.
+    /// `traffic` turns the connection's own traffic into what is reported. A match that was never reached has no report.
     pub fn play(
         mut self,
         interrupt: &Interrupt,
@@ -65,7 +66,7 @@ impl Live {
         while !self.online.is_over() {
             if self.advance(interrupt)? {
                 first_turn.get_or_insert_with(|| (Instant::now(), traffic(self.online.session_mut().line().traffic())));
-            } else if self.online.client().ending().is_none() {
+            } else {
                 self.online.wait(LONGEST_SLEEP);
             }
         }
@@ -74,8 +75,8 @@ impl Live {
         let total = traffic(session.line().traffic());
         let (began, before) = first_turn.unwrap_or((Instant::now(), total));
         let in_play = (total.0 - before.0, total.1 - before.1);
-        let player = PlayerReport::new(&mut self.controller, session, in_play, began.elapsed());
-        let report = MatchReport::of(session, vec![player]);
+        let player = self.controller.finish(session, in_play, began.elapsed());
+        let report = report_match(session, vec![player]);
         self.report_folder.leave_reports(session.desync_report()?.as_slice(), &mut self.failures);
         warn_of_files(|| self.failures.poll());
         let written = self.online.finish().map(|finished| {
@@ -94,7 +95,7 @@ impl Live {
             note(format_args!("warning: {error}"));
         }
         if interrupt.is_raised() {
-            self.online.client().leave();
+            self.online.leave();
         }
         self.controller.give_orders(self.online.session_mut(), now)?;
         let has_moved = self.online.step_at(now)?;

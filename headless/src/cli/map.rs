@@ -11,12 +11,12 @@ use crate::{
         math::Vec2,
         rts::{Cell, FileError, Map, RouteFinder},
     },
-    recipe::input::{MAX_SCENARIO_BYTES, parse_file, read_map},
     tools::{
         failure::Verdict,
         output::{Output, Progress},
     },
 };
+use phalanx_bots::recipe::input::{MAX_SCENARIO_BYTES, parse_file, read_map};
 
 #[derive(Subcommand)]
 pub enum MapCommand {

@@ -15,15 +15,14 @@ use crate::{
         math::Fx,
         rts::{NEUTRAL, Rules, Setup, World},
     },
-    net::{Late, Relay, RelayConfig},
-    online::as_title,
-    recipe::{BATTLE, Recipe, SKIRMISH},
+    net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig},
     tools::{
         late::{LateName, choose_late},
         output::note,
         resume::ResumeOptions,
     },
 };
+use phalanx_bots::recipe::{BATTLE, Recipe, SKIRMISH};
 
 const DEFAULT_TURNS: u32 = 1200;
 
@@ -141,7 +140,7 @@ impl MatchOptions {
 
     pub fn relay_config(&self, plan: &Plan, late_by_default: Late) -> Result<RelayConfig> {
         let mut config = RelayConfig::default();
-        config.title = as_title(&plan.map_name);
+        config.title = plan.map_name[..plan.map_name.floor_char_boundary(MAX_TEXT_BYTES)].into();
         config.late = choose_late(self.late, self.referee, late_by_default)?;
         let windows = plan.setup.game.rules.types.iter().filter_map(|unit| unit.aimed);
         let windows = windows.map(|weapon| Duration::from_secs_f64(weapon.window.into()));

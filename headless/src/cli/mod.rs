@@ -12,13 +12,11 @@ mod join;
 mod live;
 mod map;
 mod match_options;
-#[doc(hidden)]
+#[cfg(feature = "fuzz")]
 pub mod parsers;
 mod play;
-mod prediction_report;
 mod render;
 mod replay;
-mod report;
 mod script;
 mod seat;
 mod serve;

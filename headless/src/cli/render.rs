@@ -12,7 +12,6 @@ use serde_json::json;
 
 use crate::{
     engine::{PlayerId, TurnNumber, rts::World},
-    folder::cannot_create,
     replays::Playback,
     tools::{
         out_file::start_of,
@@ -21,6 +20,7 @@ use crate::{
         tuning::Tuning,
     },
 };
+use phalanx_session::folder::cannot_create;
 
 #[derive(Args)]
 pub struct Render {

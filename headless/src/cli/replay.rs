@@ -11,11 +11,11 @@ use serde::Serialize;
 
 use super::{render::Render, shots::shots};
 use crate::{
+    bots::protocol::script_lines,
     engine::{
         PlayerId, Turn, TurnNumber, Workers,
         rts::{Command, NEUTRAL, Unit, UnitId, World},
     },
-    json::order_line::{OrderLine, Whole},
     replays::Playback,
     tools::{
         dump::dump,
@@ -76,15 +76,7 @@ impl ReplayCommand {
 fn dump_script(path: &Path, output: Output) -> Result<()> {
     let reader = open(path)?;
     let rules = in_file(path, reader.setup::<World>())?.game.rules;
-    dump(path, reader, output, |turn: &Turn<Command>| {
-        let commands = turn.commands.iter().map(|(player, command)| (player, OrderLine::of(command, &rules)));
-        let notices = turn.notices.iter().filter_map(|(player, it)| Some((player, OrderLine::of_notice(*it)?)));
-        let stamp = |(player, mut line): (&PlayerId, OrderLine)| {
-            (line.turn, line.player) = (Some(Whole(turn.number)), Some(Whole(player.0.into())));
-            line
-        };
-        commands.chain(notices).map(stamp).collect()
-    })
+    dump(path, reader, output, |turn: &Turn<Command>| script_lines(turn, &rules))
 }
 
 #[derive(Serialize)]

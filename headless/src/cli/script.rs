@@ -1,4 +1,4 @@
-//! Scripts: commands as JSON Lines. `play --script` reads them and `replay dump` writes them.
+//! `play --script`: gives each command of a script on exactly its turn.
 
 use std::{
     collections::VecDeque,
@@ -9,16 +9,16 @@ use std::{
 use anyhow::Result;
 
 use crate::{
+    bots::protocol::{self, ScriptAction, ScriptLine, parse_script},
     engine::{
         MatchSetup, PlayerId, TurnNumber,
         rts::{Command, FileError, Order, Rules, Setup, World},
         state,
     },
-    json::order_line::{OrderLine, explain},
     net::{COMMAND_OVERHEAD, Client, MAX_LEAD_TURNS, MAX_TURN_BYTES, MAX_TURN_COMMANDS, SubmitError},
-    recipe::input::{MIB, located, parse_file},
     tools::output::note,
 };
+use phalanx_bots::recipe::input::{MIB, located, parse_file};
 
 const MAX_SCRIPT_BYTES: u64 = 256 * MIB;
 
@@ -83,7 +83,7 @@ impl Script {
     ) {
         if self.refusals < MOST_WARNINGS {
             self.refusals += 1;
-            let order = serde_json::json!(OrderLine::of_order(order, rules));
+            let order = protocol::order(order, rules);
             let rest = if self.refusals == MOST_WARNINGS { ". Later refusals are not shown" } else { "" };
             note(format_args!("warning: on turn {turn}, player {player} is refused {order}: {reason}{rest}"));
         }
@@ -125,31 +125,14 @@ fn check_size(turn: &[Entry]) -> Result<(), FileError> {
     Ok(())
 }
 
-/// Returns the line's turn and player too.
-fn parse_line(text: &str) -> Result<(TurnNumber, u32, OrderLine), String> {
-    if !text.starts_with('{') {
-        return Err(r#"expected an object such as {"turn": 0, "player": 0, "order": "stop", "units": "0-9"}"#.into());
-    }
-    let line: OrderLine = serde_json::from_str(text).map_err(|error| explain(&error))?;
-    Ok((line.turn.ok_or("missing field `turn`")?.0, line.player.ok_or("missing field `player`")?.0, line))
-}
-
-pub(super) fn parse(text: &str, setup: &MatchSetup<Setup>) -> Result<Vec<Script>, FileError> {
-    let (terms, rules) = (setup.terms, &setup.game.rules);
-    let mut seats: Vec<Script> = terms.seats().map(|_| Script::default()).collect();
-    for (number, text) in (1..).zip(text.lines()) {
-        // JSON has no use for a CR inside a value, so one can only end a line.
-        for text in text.split('\r').map(str::trim).filter(|text| !text.is_empty()) {
-            let at_line = |cause: String| FileError::new(number, cause);
-            let ((turn, player, line), last) = (parse_line(text).map_err(at_line)?, terms.players - 1);
-            let stranger = || at_line(format!("player {player} is not in this match, whose players are 0 to {last}"));
-            let seat = seats.get_mut(player as usize).ok_or_else(stranger)?;
-            match line.allowance().map_err(at_line)? {
-                Some(turns) => seat.allowances.push((turn, turns)),
-                None => {
-                    seat.entries.push_back(Entry { line: number, turn, command: line.command(rules).map_err(at_line)? })
-                }
-            }
+fn parse(text: &str, setup: &MatchSetup<Setup>) -> Result<Vec<Script>, FileError> {
+    let mut seats: Vec<Script> = setup.terms.seats().map(|_| Script::default()).collect();
+    for ScriptLine { line, turn, player, action, .. } in parse_script(text, setup)? {
+        let seat = &mut seats[player.index()];
+        match action {
+            ScriptAction::Allowance(turns) => seat.allowances.push((turn, turns)),
+            ScriptAction::Command(command) => seat.entries.push_back(Entry { line, turn, command: Some(command) }),
+            ScriptAction::Resign => seat.entries.push_back(Entry { line, turn, command: None }),
         }
     }
     Ok(seats)

@@ -3,54 +3,61 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use phalanx_bots::{Entrant, SessionBot};
+use phalanx_engine::{EventUpdate, TurnNumber};
+use phalanx_net::Traffic;
+use phalanx_rts::{Event, World};
+use phalanx_session::{Line, Session};
 
-use super::{bot_options::BotOptions, client_options::ClientOptions, script::Script};
-use crate::{
-    Line, Session,
-    bots::{Entrant, Pilot},
-    engine::{
-        EventUpdate, Game, TurnNumber,
-        rts::{Event, World},
-    },
-    tools::output::note,
+use super::{bot_options::BotOptions, script::Script};
+use crate::tools::{
+    match_report::{MatchReport, PlayerReport},
+    output::note,
 };
 
 pub struct Controller {
+    pub bot: SessionBot,
     pub script: Script,
-    /// Its bot's seed, if that is not the match's.
-    pub seed: Option<u64>,
     /// The turns at which its seat has diverged from a referee and been healed.
     pub heals: Vec<TurnNumber>,
-    bot: (Entrant, BotOptions),
-    /// It is made once the match is loaded, so that a program starts while the others join.
-    pilot: Option<Pilot>,
 }
 
 impl Controller {
-    pub fn new(bot: Entrant, options: &ClientOptions) -> Self {
-        Self { script: Script::default(), seed: None, heals: Vec::new(), bot: (bot, options.bot), pilot: None }
+    /// The bot draws its own seed from `seed`, or without one from the match's.
+    pub fn new(bot: Entrant, options: BotOptions, seed: Option<u64>) -> Self {
+        let bot =
+            SessionBot::new(bot, move |setup, seat| options.briefing(setup, seat).reseeded(seed.unwrap_or(setup.seed)));
+        Self { bot, script: Script::default(), heals: Vec::new() }
     }
 
     /// Call it before each step of the session.
     pub fn give_orders(&mut self, session: &mut Session<World, impl Line<World>>, now: Duration) -> Result<()> {
         let Some(next_turn) = session.simulation().map(|simulation| simulation.next_turn()) else { return Ok(()) };
         self.script.book(&mut session.client(), next_turn)?;
-        let player = session.client().player();
-        let (Some(player), Some(setup)) = (player, session.setup()) else { return Ok(()) };
-        let pilot = self.pilot.get_or_insert_with(|| {
-            self.bot.0.pilot(self.bot.1.briefing(setup, player).reseeded(self.seed.unwrap_or(setup.seed)))
-        });
-        if let Err(reason) = pilot.act_in(session, now) {
-            note(format_args!("player {player}, {}, forfeits: {reason}", self.bot.0.name()));
+        if let Err(reason) = self.bot.act(session, now) {
+            let player = session.client().player().map(|player| player.to_string()).unwrap_or_default();
+            note(format_args!("player {player}, {}, forfeits: {reason}", self.bot.name()));
         }
         Ok(())
     }
 
+    /// Stops the bot, and reports on its seat.
+    pub fn finish(
+        &mut self,
+        session: &mut Session<World, impl Line<World>>,
+        traffic: (Traffic, Traffic),
+        elapsed: Duration,
+    ) -> PlayerReport {
+        let mut report = PlayerReport::new(session, self.heals.clone(), traffic, elapsed);
+        report.forfeit = self.bot.finish(session);
+        report.units_alive = session.simulation().zip(report.player).map(|(it, seat)| it.state().units_of(seat));
+        report
+    }
+
     /// Call it after each step that did something.
     pub fn pass_on_events(&mut self, session: &mut Session<World, impl Line<World>>) {
-        let Some(pilot) = &mut self.pilot else { return };
-        let (player, refused) = (pilot.player(), pilot.observe_in(session));
-        let Some(shown) = session.shown() else { return };
+        let (refused, player) = (self.bot.observe(session), session.client().player());
+        let Some((player, shown)) = player.zip(session.shown()) else { return };
         let (rules, events) = (shown.context.rules(), session.events().filter(EventUpdate::is_new));
         for update in self.script.is_in_use().then_some(events).into_iter().flatten() {
             if let Event::Refused { player: giver, order, reason, .. } = *update.event
@@ -60,19 +67,15 @@ impl Controller {
             }
         }
         for refusal in refused {
-            self.script.warn_of_refusal(
-                refusal.turn,
-                player,
-                (refusal.command.order, rules),
-                format_args!("the referee says that {}", refusal.reason),
-            );
+            let reason = format_args!("the referee says that {}", refusal.reason);
+            self.script.warn_of_refusal(refusal.turn, player, (refusal.command.order, rules), reason);
         }
     }
+}
 
-    /// Tells the bot how the match ended, and stops it. Returns why it forfeited, if it did.
-    pub fn dismiss_bot(&mut self, session: &Session<World, impl Line<World>>) -> Option<String> {
-        let mut pilot = self.pilot.take()?;
-        pilot.finish(session.simulation().and_then(|simulation| simulation.state().outcome()));
-        pilot.forfeit().map(Into::into)
-    }
+/// The match as `session` saw it, with the units that are left.
+pub fn report_match(session: &mut Session<World, impl Line<World>>, players: Vec<PlayerReport>) -> MatchReport {
+    let mut report = MatchReport::of(session, players);
+    report.units_alive = session.simulation().map(|simulation| simulation.state().units_alive());
+    report
 }

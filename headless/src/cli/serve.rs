@@ -1,38 +1,31 @@
 //! `phalanx serve`
 
-use std::{
-    sync::{Mutex, PoisonError},
-    thread,
-};
+use std::{panic::resume_unwind, thread};
 
 use anyhow::Result;
 use clap::Args;
-use serde_json::json;
+use phalanx_bots::{Entrant, Roster};
+use phalanx_engine::PlayerId;
+use phalanx_net::{
+    Late,
+    quic::{Driver, HostedMatch},
+};
+use phalanx_rts::World;
+use phalanx_session::OnlineMatch;
 
 use super::{
     bot_options::{find_bot, lobby_name},
     client_options::ClientOptions,
     commentary::Commentary,
-    live::{Live, Played},
+    live::Live,
     match_options::{MatchOptions, Plan},
-    report::MatchReport,
 };
-use crate::{
-    OnlineMatch,
-    bots::{Entrant, Roster},
-    engine::{PlayerId, rts::World},
-    net::{
-        Late,
-        quic::{Driver, HostedMatch},
-    },
-    tools::{
-        failure::Verdict,
-        hosting::{Hosting, ROUND},
-        interrupt::Interrupt,
-        listen::start_driver,
-        output::{Output, note},
-        served::Served,
-    },
+use crate::tools::{
+    failure::Verdict,
+    hosting::Hosting,
+    match_report::Played,
+    output::Output,
+    serving::{Announcement, Serving},
 };
 
 #[derive(Args)]
@@ -60,22 +53,19 @@ impl Serve {
         let workers = self.client.tuning.workers()?;
         let (plan, referee) = (self.options.plan(&workers)?, self.options.referee.then_some(&workers));
         self.check(&plan)?;
-        let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
-        let mut server = self.hosting.bind(&driver)?;
-        let _lock = self.hosting.lock_parent_folder()?;
         let late = if bot.is_some() { Late::Wait } else { Late::Defer };
         let config = self.hosting.complete(self.options.relay_config(&plan, late)?);
-        let (mut matches, mut bots) = (Vec::new(), Vec::new());
-        for number in 0..self.hosting.matches {
-            let hosted = server.host_relay(plan.relay(number, config.clone(), referee)?);
-            bots.extend(bot.clone().map(|bot| self.seat_bot(bot, &driver, &hosted, number)).transpose()?);
-            matches.push(self.hosting.follow(hosted, number, bot.is_some())?);
-        }
-        self.hosting.publish(&matches, &server, ["phalanx join ", "phalanx watch "])?;
-        note(format_args!("listening on {}: {}", server.address(), plan.describe()));
-        let played = carry(matches, bots, &interrupt);
-        drop(server);
-        conclude(played, output)
+        let mut bots = Vec::new();
+        let seat_bot = |driver: &Driver, hosted: &mut HostedMatch, number: u32| {
+            bots.extend(bot.clone().map(|bot| self.seat_bot(bot, driver, hosted, number)).transpose()?);
+            Ok(bot.is_some())
+        };
+        let relay_of = |number: u32| plan.relay(number, config.clone(), referee);
+        let announcement =
+            Announcement { ticket_prefixes: ["phalanx join ", "phalanx watch "], description: &plan.describe() };
+        let serving = Serving::open(&self.hosting, relay_of, seat_bot, &announcement)?;
+        let played = run_with_bots(&serving, bots);
+        serving.conclude(played, output)
     }
 
     /// Refuses what it can before anything is opened.
@@ -86,70 +76,43 @@ impl Serve {
         self.hosting.check(self.bot.is_some() || self.options.referee)
     }
 
-    /// It has its seat before anybody else can have the ticket.
-    fn seat_bot(&self, bot: Entrant, driver: &Driver, hosted: &HostedMatch, number: u32) -> Result<Live> {
+    fn seat_bot(&self, bot: Entrant, driver: &Driver, hosted: &mut HostedMatch, number: u32) -> Result<Live> {
         let mut options = self.client.online(self.name.as_deref().unwrap_or(lobby_name(&bot)))?;
         options.required_seat = self.seat.map(PlayerId);
         (options.folder, options.overwrite) = (self.hosting.folder(number), self.hosting.force);
-        let mut live = Live::new(OnlineMatch::join_own(driver, hosted, options)?, bot, &self.client);
+        let mut live = Live::new(
+            OnlineMatch::join_hosted(driver, hosted, options)?,
+            self.hosting.folder(number),
+            bot,
+            &self.client,
+        );
         live.commentary = (self.hosting.matches == 1).then(Commentary::beside_relay);
         Ok(live)
     }
 }
 
-/// Runs until every match is over. A match with a bot is reported as the bot saw it.
-fn carry(matches: Vec<Served<World>>, bots: Vec<Live>, interrupt: &Interrupt) -> Vec<Played> {
-    let matches: Vec<_> = matches.into_iter().map(|served| Mutex::new(Some(served))).collect();
-    let lock = |number: usize| matches[number].lock().unwrap_or_else(PoisonError::into_inner);
+/// Plays each bot on a thread of its own. A match with a bot is reported as the bot saw it.
+fn run_with_bots(serving: &Serving<World>, bots: Vec<Live>) -> Vec<Played> {
     thread::scope(|scope| {
         let play = |(number, bot): (usize, Live)| {
             // What a host's link carries is the relay's traffic with everybody else.
             let mut last = Default::default();
             scope.spawn(move || {
-                bot.play(interrupt, |(own_up, own_down)| {
-                    let total = lock(number).as_mut().map(|served| served.hosted.traffic());
-                    last = total.map_or(last, |(sent, received)| (sent - own_down, received - own_up));
+                bot.play(&serving.interrupt, |(own_up, own_down)| {
+                    last =
+                        serving.traffic(number).map_or(last, |(sent, received)| (sent - own_down, received - own_up));
                     last
                 })
             })
         };
         let bots: Vec<_> = bots.into_iter().enumerate().map(play).collect();
-        let mut played: Vec<Option<Played>> = matches.iter().map(|_| None).collect();
-        while played.iter().any(Option::is_none) {
-            thread::sleep(ROUND);
-            for (number, result) in played.iter_mut().enumerate().filter(|(_, result)| result.is_none()) {
-                let is_over = |served: &mut Served<World>| {
-                    served.update();
-                    let is_bot_done = bots.get(number).is_none_or(|bot| bot.is_finished());
-                    is_bot_done && (served.hosted.is_finished() || interrupt.is_raised())
-                };
-                let finished = lock(number).take_if(is_over).map(|served| served.finish());
-                *result = finished.map(|(relayed, written)| (relayed.into(), written));
-            }
-        }
-        let mut bots = bots.into_iter().map(|bot| bot.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let relayed = serving.run(|number| bots.get(number).is_some_and(|bot| !bot.is_finished()));
+        let mut bots = bots.into_iter().map(|bot| bot.join().unwrap_or_else(|panic| resume_unwind(panic)));
         let choose = |as_relayed: Played| match bots.next() {
             Some(Ok((as_played, written))) => (as_played.with_desync_of(as_relayed.0), written.and(as_relayed.1)),
-            Some(Err(error)) if !interrupt.is_raised() => (as_relayed.0, Err(error)),
+            Some(Err(error)) if !serving.interrupt.is_raised() => (as_relayed.0, Err(error)),
             _ => as_relayed,
         };
-        played.into_iter().flatten().map(choose).collect()
+        relayed.into_iter().map(choose).collect()
     })
-}
-
-fn conclude(played: Vec<Played>, output: Output) -> Result<Verdict> {
-    let (reports, written): (Vec<_>, Vec<_>) = played.into_iter().unzip();
-    match &reports[..] {
-        [report] => output.print(report, |out| report.describe(out))?,
-        _ => output.print(&json!({ "matches": reports }), |out| {
-            (0..)
-                .zip(&reports)
-                .try_for_each(|(number, report)| write!(out, "match {number}: ").and(report.describe(out)))
-        })?,
-    }
-    written.into_iter().collect::<Result<()>>()?;
-    if reports.iter().any(MatchReport::is_mismatch) {
-        return Ok(Verdict::Mismatch);
-    }
-    reports.iter().try_fold(Verdict::Fine, |_, report| report.verdict())
 }

@@ -10,13 +10,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::{
+    bots::protocol::VerdictLine,
     engine::{
         PlayerId, Workers,
         math::Fx,
         rewind::{ClaimCounts, Standing},
         rts::{Event, UnitType, World},
     },
-    json::verdict_line::VerdictLine,
     replays::Playback,
     tools::{
         output::{Output, Progress, plain},

@@ -7,19 +7,16 @@ use super::{
     bot_options::{BotOptions, default_bot, seat_bots},
     match_options::MatchOptions,
 };
-use crate::{
-    bots::{Pilot, Roster},
-    engine::{
-        Game, MatchSetup, Notice, PlayerId, Rng, Simulation, SyncTest, Turn,
-        rts::{Cell, Command, Order, Point, Selection, Setup, World},
-    },
-    tools::{
-        failure::Verdict,
-        output::{Output, Progress, note},
-        sync_result::tell_result,
-        tuning::Tuning,
-    },
+use crate::tools::{
+    failure::Verdict,
+    output::{Output, note},
+    sync_run::{TurnSource, run_synctest},
+    tuning::Tuning,
 };
+use phalanx_bots::{Pilot, Roster};
+use phalanx_engine::{Game, MatchSetup, Moment, PlayerId, Rng, Simulation, Turn};
+use phalanx_rts::{Cell, Command, Order, Point, Selection, Setup, World};
+use phalanx_session::let_bots_act;
 
 #[derive(Args)]
 pub struct Synctest {
@@ -34,20 +31,39 @@ pub struct Synctest {
     options: MatchOptions,
 }
 
-fn let_act(pilots: &mut [Pilot], simulation: &Simulation<World>) -> Turn<Command> {
-    let mut turn = Turn::empty(simulation.next_turn());
-    for pilot in pilots {
-        let player = pilot.player();
-        let acted = pilot.act(simulation, 0, |command| {
-            turn.commands.push((player, command.clone()));
-            true
-        });
-        if let Err(reason) = acted {
+/// The turns that bots play.
+struct BotTurns<'a> {
+    setup: &'a MatchSetup<Setup>,
+    pilots: Vec<Pilot>,
+    rng: Rng,
+}
+
+impl TurnSource<World> for BotTurns<'_> {
+    fn expected_turns(&self) -> u64 {
+        self.setup.terms.turn_limit.into()
+    }
+
+    fn next_turn(&mut self, simulation: &Simulation<World>) -> Result<Option<Turn<Command>>> {
+        let mut turn = Turn::empty(simulation.next_turn());
+        let bots = self.pilots.iter_mut().map(|pilot| (pilot.player(), pilot));
+        for (player, reason) in let_bots_act(bots, simulation.into(), 0, &mut turn) {
             note(format_args!("player {player} forfeits: {reason}"));
-            turn.notices.push((player, Notice::Resigned));
+        }
+        Ok(Some(turn))
+    }
+
+    fn decoy(&mut self, moment: Moment<'_, World>, turn: &mut Turn<Command>) {
+        turn.commands = decoys(moment.state, self.setup, &mut self.rng);
+    }
+
+    fn observe(&mut self, turn: &Turn<Command>, simulation: &Simulation<World>) {
+        for pilot in &mut self.pilots {
+            pilot.observe(turn, simulation);
+            if simulation.is_over() {
+                pilot.finish(simulation.state().outcome());
+            }
         }
     }
-    turn
 }
 
 /// An order from each player, so that no detour is the straight way. Buildings that rise or fall on one try the caches hardest.
@@ -74,29 +90,16 @@ impl Synctest {
         let workers = self.tuning.workers()?;
         let plan = self.options.plan(&workers)?;
         ensure!(plan.saved.is_none(), "`synctest` plays from the start, and takes no --resume");
-        let (setup, mut last) = (&plan.setup, (0, plan.try_out(&workers)?.hash()));
+        plan.try_out(&workers)?;
+        let setup = &plan.setup;
         let bots = seat_bots(roster, &self.bots, default_bot(&plan.setup.game.rules), setup.terms)?;
-        let mut pilots: Vec<Pilot> = setup
+        let pilots = setup
             .terms
             .seats()
             .zip(bots)
             .map(|(seat, bot)| bot.pilot(self.bot_options.briefing(setup, seat)))
             .collect();
         note(plan.describe());
-
-        let (mut progress, mut rng) = (Progress::new("turn", setup.terms.turn_limit.into()), Rng::new(!setup.seed));
-        let tested = SyncTest::<World>::start(setup, &workers).and_then(|mut test| {
-            while !test.simulation().is_over() {
-                let turn = let_act(&mut pilots, test.simulation());
-                test.step(&turn, |world, _| decoys(world, setup, &mut rng))?;
-                pilots.iter_mut().for_each(|pilot| pilot.observe(&turn, test.simulation()));
-                last = (turn.number + 1, test.simulation().hash());
-                progress.set(last.0.into());
-            }
-            pilots.iter_mut().for_each(|pilot| pilot.finish(test.simulation().state().outcome()));
-            Ok(())
-        });
-        drop(progress);
-        tell_result(tested, last, output)
+        run_synctest(setup, &mut BotTurns { setup, pilots, rng: Rng::new(!setup.seed) }, &workers, output)
     }
 }

@@ -18,7 +18,6 @@ use super::{
 use crate::{
     bots::Roster,
     engine::TurnNumber,
-    folder::{FolderLock, cannot_create, metadata},
     net::MAX_DELAY_TURNS,
     tools::{
         failure::{Outside, Verdict},
@@ -28,6 +27,7 @@ use crate::{
     },
     tournament::{Fixture, MatchResult, Standing, Tournament},
 };
+use phalanx_session::folder::{FolderLock, cannot_create, metadata};
 
 #[derive(Args)]
 pub struct Contest {
@@ -123,7 +123,7 @@ impl Contest {
     fn prepare(&self, out: &Path) -> Result<FolderLock> {
         ensure!(out.is_dir() || !out.exists(), "--out {} is not a folder", out.display());
         let entries = fs::create_dir_all(out).and_then(|()| fs::read_dir(out)).map_err(cannot_create(out))?;
-        let lock = FolderLock::take(out)?;
+        let lock = FolderLock::take(out, crate::tools::out_file::LOCK_PATIENCE)?;
         for entry in entries {
             let path = entry.map_err(cannot_create(out))?.path();
             let number = path.file_name().and_then(|it| it.to_str()?.strip_prefix("match-")?.strip_suffix(".replay"));

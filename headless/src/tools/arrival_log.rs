@@ -8,10 +8,8 @@ use std::{
 
 use serde_json::json;
 
-use crate::{
-    folder::{ARRIVAL_LOG, FileFailures},
-    net::ShotArrival,
-};
+use crate::net::ShotArrival;
+use phalanx_session::folder::{ARRIVAL_LOG, FileFailures};
 
 /// A match without such shots leaves no file.
 pub struct ArrivalLog {

@@ -13,24 +13,22 @@ use clap::{Args, value_parser};
 use super::{
     arrival_log::ArrivalLog,
     listen::listen_on,
-    out_file::{check_ticket_file, write_secret},
+    out_file::{LOCK_PATIENCE, check_ticket_file, write_secret},
     output::note,
     served::Served,
 };
 use crate::{
     engine::Game,
-    folder::{FolderLock, OutDir, cannot_create},
     net::{
         RelayConfig,
         quic::{Address, Driver, HostedMatch, Server, Ticket},
     },
 };
+use phalanx_session::folder::{FolderLock, OutDir, cannot_create};
 
 const MAX_MATCHES: i64 = 10_000;
 /// With a bot or a referee, each has a thread and a simulation.
 const MAX_SIMULATED_MATCHES: u32 = 64;
-/// How often the matches' events and turns are collected.
-pub const ROUND: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
 pub struct Hosting {
@@ -91,7 +89,7 @@ impl Hosting {
     pub fn lock_parent_folder(&self) -> Result<Option<FolderLock>> {
         let Some(out) = self.out.as_ref().filter(|_| self.matches > 1) else { return Ok(None) };
         fs::create_dir_all(out).map_err(cannot_create(out))?;
-        Ok(Some(FolderLock::take(out)?))
+        Ok(Some(FolderLock::take(out, LOCK_PATIENCE)?))
     }
 
     pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
@@ -118,7 +116,7 @@ impl Hosting {
         let arrivals = ArrivalLog::new(folder.as_deref());
         let mut dir = folder.filter(|_| !has_player).map(|path| OutDir::claim(&path, self.force)).transpose()?;
         dir.iter().try_for_each(OutDir::prepare)?;
-        dir.iter_mut().filter(|_| self.matches == 1).try_for_each(OutDir::lock)?;
+        dir.iter_mut().filter(|_| self.matches == 1).try_for_each(|dir| dir.lock(LOCK_PATIENCE))?;
         let label = if self.matches > 1 { format!("match {number}: ") } else { String::new() };
         Ok(Served::new(hosted, label, dir, arrivals))
     }
@@ -147,7 +145,10 @@ impl Hosting {
         spectator_file.iter().try_for_each(|path| write_secret(path, &for_spectators))?;
         match &self.ticket_file {
             Some(path) => write_secret(path, &for_players)?,
-            None => print_tickets(prefixes[0], &for_players),
+            None => {
+                print_tickets(prefixes[0], &for_players);
+                note("other users of this machine can see a ticket on a command line, and --ticket-file avoids that");
+            }
         }
         match spectator_file {
             Some(path) => {

@@ -10,14 +10,17 @@ pub(crate) mod info;
 pub(crate) mod interrupt;
 pub(crate) mod late;
 pub(crate) mod listen;
+pub(crate) mod match_report;
 pub(crate) mod out_file;
 pub(crate) mod output;
-mod relay;
+mod prediction_report;
 pub(crate) mod replay_file;
 mod rerun;
 pub(crate) mod resume;
-pub(crate) mod served;
-pub(crate) mod sync_result;
+mod serve;
+mod served;
+pub(crate) mod serving;
+pub(crate) mod sync_run;
 mod synctest;
 mod terms;
 pub(crate) mod tuning;
@@ -30,7 +33,7 @@ use clap::{Parser, Subcommand};
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
 use self::{failure::Verdict, output::Output};
-use crate::engine::{Game, MatchSetup, PlayerId, Rng};
+use crate::engine::{Game, MatchSetup, Moment, PlayerId, Rng, Turn};
 
 pub(crate) const EXIT_STATUSES: &str =
     "Exit status: 0 fine, 1 desync or mismatch, 2 bad usage or input, 3 network or disk failure.";
@@ -55,7 +58,7 @@ enum Tool {
     /// Look for nondeterminism on this machine, by running each turn in five ways
     Synctest(synctest::Synctest),
     /// Run the relay of matches over UDP, and write their tickets
-    Serve(Box<relay::Serve>),
+    Serve(Box<serve::Serve>),
 }
 
 #[derive(Subcommand)]
@@ -82,7 +85,20 @@ enum ReplayTool {
 pub fn run<G>(
     arguments: impl IntoIterator<Item: Into<OsString>>,
     setup: MatchSetup<G::Setup>,
-    commands: impl FnMut(&G, &mut Rng) -> Vec<(PlayerId, G::Command)>,
+    mut commands: impl FnMut(&G, &mut Rng) -> Vec<(PlayerId, G::Command)>,
+) -> ExitCode
+where
+    G: Game<Setup: Clone, Context: Send, Command: Send, Event: Send> + 'static,
+{
+    run_with::<G>(arguments, setup, |moment, rng, turn| turn.commands = commands(moment.state, rng))
+}
+
+/// Like [`run`], with the callback of [`synctest_with`](crate::engine::synctest_with). It also sees the context, and fills in the
+/// turn's commands and notices.
+pub fn run_with<G>(
+    arguments: impl IntoIterator<Item: Into<OsString>>,
+    setup: MatchSetup<G::Setup>,
+    fill: impl FnMut(Moment<'_, G>, &mut Rng, &mut Turn<G::Command>),
 ) -> ExitCode
 where
     G: Game<Setup: Clone, Context: Send, Command: Send, Event: Send> + 'static,
@@ -94,7 +110,7 @@ where
             Tool::Replay(ReplayTool::Verify(verify)) => verify.run::<G>(output),
             Tool::Replay(ReplayTool::Dump { file }) => dump::dump_any::<G>(&file, output).map(|()| Verdict::Fine),
             Tool::Bisect(bisect) => bisect.run::<G>(output),
-            Tool::Synctest(synctest) => synctest.run(setup, commands, output),
+            Tool::Synctest(synctest) => synctest.run(setup, fill, output),
             Tool::Serve(serve) => serve.run::<G>(setup, output),
         }
     });

@@ -9,7 +9,11 @@ use std::{
 use anyhow::{Result, ensure};
 use tempfile::NamedTempFile;
 
-use crate::{folder::cannot_create, replays::HASH_LOG_SIGNATURE};
+use crate::replays::HASH_LOG_SIGNATURE;
+use phalanx_session::folder::cannot_create;
+
+/// A process that has just been killed keeps its folder locked for a moment, and a script may start the next one at once.
+pub const LOCK_PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
 
 /// Ends the `build` line of a hash log that was made from a replay.
 pub const PLAYBACK_MARK: &str = " (playback)";

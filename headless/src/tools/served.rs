@@ -2,39 +2,20 @@
 
 use std::{fs::File, io, time::Instant};
 
-use anyhow::Result;
-
 use super::{
     arrival_log::ArrivalLog,
     failure::describe_ending,
+    match_report::{Difference, MatchReport, Played},
+    out_file::LOCK_PATIENCE,
     output::{note, warn_of_files},
 };
 use crate::{
     conclusion_of,
     engine::{Game, PlayerId, TurnNumber, state::StateHash},
-    folder::{FileFailures, OutDir, metadata},
     net::{Ending, RelayEvent, quic::HostedMatch},
     replays::Recorder,
 };
-
-/// Who differed from the agreed state, at which turn, and whether they were healed.
-pub type Difference = (Option<PlayerId>, TurnNumber, bool);
-
-/// A match as its relay saw it.
-pub struct Relayed {
-    pub ending: Ending,
-    pub turns: TurnNumber,
-    pub final_hash: Option<StateHash>,
-    pub speed: f64,
-    pub differences: Vec<Difference>,
-}
-
-impl Relayed {
-    /// Whether a desync has ended the match, or cost a player their place.
-    pub fn is_mismatch(&self) -> bool {
-        self.ending.differing_turn().is_some() || self.differences.iter().any(|(.., is_healed)| !is_healed)
-    }
-}
+use phalanx_session::folder::{FileFailures, OutDir, metadata};
 
 pub struct Served<G> {
     pub hosted: HostedMatch,
@@ -126,13 +107,13 @@ impl<G: Game> Served<G> {
             relay.setup::<G>()
         });
         let setup = setup.ok_or(io::Error::other("the relay's setup does not decode"))?;
-        dir.lock().map_err(io::Error::other)?;
+        dir.lock(LOCK_PATIENCE).map_err(io::Error::other)?;
         dir.clear()?;
         Recorder::new(File::create_new(dir.replay())?, &setup, metadata).map(Some)
     }
 
     /// Closes the match, whether or not it is over.
-    pub fn finish(mut self) -> (Relayed, Result<()>) {
+    pub fn finish(mut self) -> Played {
         self.update();
         self.log_arrivals();
         let ending = self.hosted.with_relay(|relay| relay.ending().cloned()).unwrap_or(Ending::Left);
@@ -146,8 +127,8 @@ impl<G: Game> Served<G> {
         let speed = span.map_or(1.0, |(first, last, at_first)| {
             f64::from(self.turns - at_first) / rate / (last - first).as_secs_f64()
         });
-        let Self { turns, final_hash, differences, .. } = self;
-        (Relayed { ending, turns, final_hash, speed, differences }, self.failures.result().map_err(Into::into))
+        let report = MatchReport::new(ending, self.turns, self.final_hash, speed).with_differences(&self.differences);
+        (report, self.failures.result().map_err(Into::into))
     }
 }
 

@@ -1,19 +1,20 @@
 //! `synctest` for any game.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, vec};
 
 use anyhow::Result;
 use clap::Args;
 
+use phalanx_engine::{Game, MatchSetup, Moment, Rng, Simulation, Turn};
+
 use super::{
     failure::Verdict,
-    output::{Output, Progress},
-    replay_file::{expected_turns, in_file, open, warn_if_cut},
-    sync_result::tell_result,
+    output::Output,
+    replay_file::{Reader, expected_turns, in_file, open, warn_if_cut},
+    sync_run::{TurnSource, run_synctest},
     terms::TermOptions,
     tuning::Tuning,
 };
-use crate::engine::{Game, MatchSetup, PlayerId, Rng, Simulation, SyncTest, Turn};
 
 const DEFAULT_TURNS: u32 = 1200;
 
@@ -33,11 +34,11 @@ impl Synctest {
     pub fn run<G: Game>(
         self,
         setup: MatchSetup<G::Setup>,
-        mut commands: impl FnMut(&G, &mut Rng) -> Vec<(PlayerId, G::Command)>,
+        fill: impl FnMut(Moment<'_, G>, &mut Rng, &mut Turn<G::Command>),
         output: Output,
     ) -> Result<Verdict> {
         let workers = self.tuning.workers()?;
-        let mut replay = self.replay.as_deref().map(|path| open(path).map(|reader| (path, reader))).transpose()?;
+        let replay = self.replay.map(|path| open(&path).map(|reader| (path, reader))).transpose()?;
         let (setup, turns) = match &replay {
             Some((path, reader)) => (in_file(path, reader.setup::<G>())?, expected_turns(path, reader)),
             None => {
@@ -46,33 +47,46 @@ impl Synctest {
                 (setup, turns.into())
             }
         };
-        let mut last = (0, Simulation::<G>::start(&setup, &workers)?.hash());
-        let mut test = match SyncTest::<G>::start(&setup, &workers) {
-            Ok(test) => test,
-            Err(error) => return tell_result(Err(error), last, output),
+        let [real, decoy] = [0, 1].map(|stream| Rng::stream(!setup.seed, stream));
+        let mut source = GameTurns { fill, real, decoy, turns, replay, unplayed: Vec::new().into_iter() };
+        run_synctest(&setup, &mut source, &workers, output)
+    }
+}
+
+/// The turns of a replay, or else those that the game makes up.
+struct GameTurns<C, F> {
+    fill: F,
+    real: Rng,
+    decoy: Rng,
+    turns: u64,
+    replay: Option<(PathBuf, Reader)>,
+    /// The rest of the replay's stretch that was read last.
+    unplayed: vec::IntoIter<Turn<C>>,
+}
+
+impl<G: Game, F: FnMut(Moment<'_, G>, &mut Rng, &mut Turn<G::Command>)> TurnSource<G> for GameTurns<G::Command, F> {
+    fn expected_turns(&self) -> u64 {
+        self.turns
+    }
+
+    fn next_turn(&mut self, simulation: &Simulation<G>) -> Result<Option<Turn<G::Command>>> {
+        let Some((path, reader)) = &mut self.replay else {
+            let mut turn = Some(Turn::empty(simulation.next_turn())).filter(|turn| u64::from(turn.number) < self.turns);
+            if let Some(turn) = &mut turn {
+                (self.fill)(simulation.into(), &mut self.real, turn);
+            }
+            return Ok(turn);
         };
-        let [mut real, mut decoy] = [0, 1].map(|stream| Rng::stream(!setup.seed, stream));
-        let (mut progress, mut recorded, mut tested) = (Progress::new("turn", turns), Vec::new().into_iter(), Ok(()));
-        while tested.is_ok() && !test.simulation().is_over() {
-            if let Some((path, reader)) = replay.as_mut().filter(|_| recorded.len() == 0) {
-                recorded = in_file(path, reader.next_stretch())?.map_or(Vec::new(), |it| it.turns).into_iter();
-            }
-            let turn = match (recorded.next(), &replay) {
-                (Some(turn), _) => turn,
-                (None, Some((path, reader))) => {
-                    warn_if_cut(path, reader.summary());
-                    break;
-                }
-                (None, None) if u64::from(last.0) == turns => break,
-                (None, None) => Turn::new(last.0, commands(test.simulation().state(), &mut real)),
-            };
-            tested = test.step(&turn, |state, _| commands(state, &mut decoy));
-            if tested.is_ok() {
-                last = (turn.number + 1, test.simulation().hash());
-                progress.set(last.0.into());
-            }
+        if self.unplayed.len() == 0 {
+            self.unplayed = in_file(path, reader.next_stretch())?.map_or(Vec::new(), |it| it.turns).into_iter();
         }
-        drop(progress);
-        tell_result(tested, last, output)
+        if self.unplayed.len() == 0 {
+            warn_if_cut(path, reader.summary());
+        }
+        Ok(self.unplayed.next())
+    }
+
+    fn decoy(&mut self, moment: Moment<'_, G>, turn: &mut Turn<G::Command>) {
+        (self.fill)(moment, &mut self.decoy, turn);
     }
 }

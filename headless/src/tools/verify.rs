@@ -19,9 +19,9 @@ use super::{
 };
 use crate::{
     engine::{Game, TurnNumber},
-    folder::{cannot_create, write_report},
     replays::{DesyncReport, ReplayError},
 };
+use phalanx_session::folder::{cannot_create, write_report};
 
 #[derive(Args)]
 pub struct Verify {

@@ -12,13 +12,14 @@ use crate::{
     RecordingError,
     cli::desync::ReportFolder,
     engine::PlayerId,
-    folder::{FileFailures, OutDir, cannot_create, metadata},
     net::Relay,
     tools::{
         arrival_log::ArrivalLog,
+        out_file::LOCK_PATIENCE,
         output::{note, warn_of_files},
     },
 };
+use phalanx_session::folder::{FileFailures, OutDir, cannot_create, metadata};
 
 pub struct PlayFiles {
     dir: Option<OutDir>,
@@ -27,6 +28,7 @@ pub struct PlayFiles {
     failures: FileFailures,
 }
 
+// No frame is waiting on a simulated match, so its sessions write straight to their files.
 fn create(path: PathBuf) -> Result<File> {
     Ok(File::create_new(&path).map_err(cannot_create(&path))?)
 }
@@ -36,7 +38,7 @@ impl PlayFiles {
     pub fn open(mut dir: Option<OutDir>, seats: &mut [Seat], witness: usize) -> Result<Self> {
         if let Some(dir) = &mut dir {
             dir.prepare()?;
-            dir.lock()?;
+            dir.lock(LOCK_PATIENCE)?;
             dir.clear().map_err(cannot_create(dir.path()))?;
             seats[witness].session.record_replay(create(dir.replay())?, metadata());
             for seat in seats {

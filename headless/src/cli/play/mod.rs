@@ -13,15 +13,13 @@ use super::{
     client_options::ClientOptions,
     fault::{Fault, parse_fault},
     match_options::{MatchOptions, Plan, check_seat},
-    report::{MatchReport, PlayerReport},
     script::Script,
-    seat::Controller,
+    seat::{Controller, report_match},
 };
 use crate::{
-    Session,
+    Clock, Session,
     bots::{Entrant, Roster},
     engine::{PlayerId, Simulation, SimulationError, Terms, rts::World},
-    folder::OutDir,
     net::{
         Access, Client, DropReason, Ending, Identity, Late, Relay, Role, SeatToken, Traffic,
         sim::{Direction, Link, Network, Peer},
@@ -31,6 +29,7 @@ use crate::{
         output::{Output, Progress, note},
     },
 };
+use phalanx_session::folder::OutDir;
 
 /// Longer than a round trip on the slowest link that can be asked for.
 const DROP_AFTER: Duration = Duration::from_secs(30);
@@ -137,11 +136,10 @@ impl Play {
             }
         }
         let traffic: Vec<_> = (0..seats.len()).map(|line| self.traffic(&network, &seats, line)).collect();
-        let report_of = |(seat, traffic): (&mut Seat, _)| {
-            PlayerReport::new(&mut seat.controller, &mut seat.session, traffic, network.elapsed())
-        };
+        let report_of =
+            |(seat, traffic): (&mut Seat, _)| seat.controller.finish(&mut seat.session, traffic, network.elapsed());
         let players = seats.iter_mut().zip(traffic).map(report_of).collect();
-        let report = MatchReport::of(&mut seats[witness].session, players);
+        let report = report_match(&mut seats[witness].session, players);
         if let Some(fault) = self.inject_desync.first().filter(|_| played.is_ok() && report.desync.is_none()) {
             note(format_args!("warning: the change at turn {} caused no desync between players", fault.turn));
         }
@@ -230,12 +228,13 @@ impl Play {
             let mut identity = Identity::new(Role::Player(SeatToken([player.0; 16])), lobby_name(&bot));
             identity.required_seat = Some(player);
             let mut session = Session::new(Client::new(identity, self.client.config(), Duration::ZERO)?, &workers);
+            session.set_clock(Clock::default());
             self.client.apply_to(&mut session);
             for fault in self.inject_desync.iter().filter(|fault| fault.player == player) {
                 session.plan_fault(fault.turn, &fault.path);
             }
-            let mut controller = Controller::new(bot, &self.client);
-            (controller.seed, controller.script) = (self.options.seed, scripts.next().unwrap_or_default());
+            let mut controller = Controller::new(bot, self.client.bot, self.options.seed);
+            controller.script = scripts.next().unwrap_or_default();
             Ok(Seat { player, session, controller })
         };
         terms.seats().zip(bots).map(seat_of).collect()

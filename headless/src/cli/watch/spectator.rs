@@ -24,7 +24,13 @@ pub fn watch(ticket: Ticket, workers: &Workers, serve: impl FnOnce(Source) -> Re
     let mut options = OnlineOptions::new("viewer");
     (options.spectate, options.workers) = (true, workers.clone());
     let mut online = OnlineMatch::<World>::join(&ticket.to_string(), options)?;
-    online.await_welcome()?;
+    // A wrong ticket is an error, and no page that waits for ever. A step would run turns that the viewer must not miss.
+    while online.client().terms().is_none() && !online.is_over() {
+        if online.client().ending().is_some() {
+            online.step()?;
+        }
+        online.wait(LONGEST_SLEEP);
+    }
     let (interrupt, viewer) = (Interrupt::catch()?, serve(Source::Waiting("Waiting for the match to start".into()))?);
     let (mut feed, mut commentary) = (None::<Feed>, Commentary::new());
     let trouble = loop {
@@ -47,7 +53,7 @@ pub fn watch(ticket: Ticket, workers: &Workers, serve: impl FnOnce(Source) -> Re
         match ending {
             Some(Ending::Completed(..)) if online.is_over() => break None,
             Some(ending) if online.is_over() => break Some(ending.to_string()),
-            None if !has_moved => online.wait(LONGEST_SLEEP),
+            _ if !has_moved => online.wait(LONGEST_SLEEP),
             _ => {}
         }
     };

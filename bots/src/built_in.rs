@@ -1,0 +1,44 @@
+//! The built-in bots as one type that can be cloned.
+
+use super::{Bot, Briefing, Commander, IdleBot, Marksman, Orders, RandomBot, UnknownBot, View};
+
+/// Any of the built-in bots. Unlike one from a [`Roster`](super::Roster), it can be cloned along with its match.
+#[derive(Clone, Debug)]
+pub struct BuiltInBot(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Random(RandomBot),
+    Idle,
+    Commander(Box<Commander>),
+    Marksman(Marksman),
+}
+
+type Maker = fn(&Briefing) -> BuiltInBot;
+
+pub(super) const MAKERS: [(&str, Maker); 5] = [
+    ("random", |briefing| BuiltInBot(Kind::Random(RandomBot::new(briefing)))),
+    ("idle", |_| BuiltInBot(Kind::Idle)),
+    ("rush", |briefing| BuiltInBot(Kind::Commander(Commander::rush(briefing).into()))),
+    ("boom", |briefing| BuiltInBot(Kind::Commander(Commander::boom(briefing).into()))),
+    ("marksman", |briefing| BuiltInBot(Kind::Marksman(Marksman::new(briefing)))),
+];
+
+impl BuiltInBot {
+    /// `random`, `idle`, `rush`, `boom` or `marksman`, in any letter case.
+    pub fn named(name: &str, briefing: &Briefing) -> Result<Self, UnknownBot> {
+        let found = MAKERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
+        found.map(|(_, make)| make(briefing)).ok_or_else(|| UnknownBot::new(name, MAKERS.map(|it| it.0)))
+    }
+}
+
+impl Bot for BuiltInBot {
+    fn act(&mut self, view: &View, orders: &mut Orders) {
+        match &mut self.0 {
+            Kind::Random(bot) => bot.act(view, orders),
+            Kind::Idle => IdleBot.act(view, orders),
+            Kind::Commander(bot) => bot.act(view, orders),
+            Kind::Marksman(bot) => bot.act(view, orders),
+        }
+    }
+}

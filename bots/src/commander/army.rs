@@ -1,0 +1,106 @@
+//! Scouting, defending and attacking.
+
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_rts::{Cell, Order, Point, Unit, Visibility};
+
+use super::{Census, Commander, distance, is_near};
+use crate::{Orders, View};
+
+/// An enemy this near to a building is an attack on it.
+const PERIMETER: i32 = 11;
+/// With no income for this many seconds, there is nothing to wait for.
+const PATIENCE: u32 = 45;
+/// When it does not know where the enemy is, its fighters search in this many parties.
+const SEARCH_PARTIES: usize = 4;
+
+fn is_heading_for(unit: &Unit, place: Vec2) -> bool {
+    matches!(unit.order, Some(Order::AttackMove(point)) if is_near(point.position(), place, 5))
+}
+
+impl Commander {
+    /// Those at home meet the nearest intruder. Workers join in when there are too few.
+    pub(super) fn defend(&mut self, view: &View, census: &mut Census<'_>, orders: &mut Orders) {
+        let is_intruder =
+            |enemy: &&Unit| census.buildings.iter().any(|it| is_near(it.position, enemy.position, PERIMETER));
+        let intruders: Vec<&Unit> = view.enemies.iter().filter(is_intruder).collect();
+        let Some(place) = intruders.iter().map(|it| it.position).min_by_key(|it| distance(*it, census.home)) else {
+            return;
+        };
+        let at_home =
+            |unit: &mut &Unit| self.away.binary_search(&unit.id).is_err() || is_near(unit.position, place, 20);
+        let guards: Vec<&Unit> = census.fighters.extract_if(.., at_home).collect();
+        let called = guards.iter().filter(|unit| unit.target.is_none() && !is_heading_for(unit, place));
+        orders.give(called.map(|unit| unit.id), Order::AttackMove(Point::near(place)));
+
+        let raiders = intruders.iter().filter(|it| is_near(it.position, place, 8)).count();
+        let militia = census.workers.iter().filter(|it| matches!(it.order, Some(Order::AttackMove(_)))).count();
+        let wanted = (3 * raiders).saturating_sub(3 * guards.len() + militia);
+        let drafted: Vec<_> =
+            (0..wanted).map_while(|_| census.draft(place, |it| is_near(it.position, place, 12))).collect();
+        orders.give(drafted.iter().map(|worker| worker.id), Order::AttackMove(Point::near(place)));
+    }
+
+    /// One worker looks at the nearest enemy's start, and at the ground to either side, where free deposits tend to be.
+    pub(super) fn scout(&mut self, view: &View, census: &mut Census<'_>, orders: &mut Orders) {
+        let is_due = !self.has_scouted && view.turn >= self.plan.scouts_at * view.briefing.terms.rate.per_second();
+        let Some(enemy) = view.enemy_starts().min_by_key(|it| distance(*it, census.home)).filter(|_| is_due) else {
+            return;
+        };
+        let Some(scout) = census.draft(enemy, |worker| worker.load.is_none()) else { return };
+        self.has_scouted = true;
+        let (half, home) = ((enemy - census.home) / 2, census.home);
+        let side = half.perpendicular() * if self.rng.below(2) == 0 { 1 } else { -1 };
+        let doorstep = enemy - half.limited_to(Fx::from_int(9));
+        orders.give([scout.id], Order::Move(Point::near(doorstep)));
+        for stop in [home + half + side, home] {
+            orders.queue([scout.id], Order::Move(Point::near(stop)));
+        }
+    }
+
+    pub(super) fn attack(&mut self, view: &View, census: &Census<'_>, orders: &mut Orders) {
+        self.away.retain(|id| {
+            view.own.binary_search_by_key(&id.slot(), |unit| unit.id.slot()).is_ok_and(|it| view.own[it].id == *id)
+        });
+        let is_away = |unit: &&&Unit| self.away.binary_search(&unit.id).is_ok();
+        let waiting: Vec<&Unit> = census.fighters.iter().filter(|unit| !is_away(unit)).copied().collect();
+        let rate = view.briefing.terms.rate.per_second();
+        let is_spent = census.buildings.is_empty() || view.turn > self.last_income + PATIENCE * rate;
+        let is_full = view.player.supply_used + 4 >= view.rules().max_supply;
+        if waiting.len() >= self.plan.wave || is_spent || is_full || self.away.len() >= self.plan.wave {
+            self.away.extend(waiting.iter().map(|unit| unit.id));
+            self.away.sort_unstable();
+        }
+        let is_free =
+            |unit: &&Unit| unit.order.is_none() && unit.target.is_none() && self.away.binary_search(&unit.id).is_ok();
+        let free: Vec<&Unit> = census.fighters.iter().copied().filter(is_free).collect();
+        let Some(from) = free.first().map(|unit| unit.position) else { return };
+        let ids = |party: &[&Unit]| party.iter().map(|unit| unit.id).collect::<Vec<_>>();
+        match self.objective(view, from) {
+            Some(order) => orders.give(ids(&free), order),
+            None => free.chunks(free.len().div_ceil(SEARCH_PARTIES)).for_each(|party| {
+                orders.give(ids(party), Order::AttackMove(Point::near(self.unseen_place(view))));
+            }),
+        }
+    }
+
+    fn objective(&self, view: &View, from: Vec2) -> Option<Order> {
+        let nearest = |units: &[Unit]| units.iter().min_by_key(|unit| distance(unit.position, from)).copied();
+        let charge = |place: Vec2| Order::AttackMove(Point::near(place));
+        let unexplored = view.enemy_starts().filter(|it| view.fog.at(Cell::of(*it)) == Visibility::Hidden);
+        match (nearest(&view.enemies), nearest(&view.enemy_buildings)) {
+            // It stands idle so near only if something is in the way, and an attack finds a route.
+            (Some(enemy), _) if is_near(enemy.position, from, 12) => Some(Order::Attack(enemy.id)),
+            (_, Some(enemy)) | (Some(enemy), None) => Some(charge(enemy.position)),
+            (None, None) => unexplored.min_by_key(|start| distance(*start, from)).map(charge),
+        }
+    }
+
+    /// The least known of a few random places on the ground.
+    pub(super) fn unseen_place(&mut self, view: &View) -> Vec2 {
+        let places = (0..12).map(|_| self.anywhere(view));
+        places
+            .min_by_key(|cell| (!view.briefing.map.is_walkable(*cell), view.fog.at(*cell)))
+            .unwrap_or_default()
+            .centre()
+    }
+}

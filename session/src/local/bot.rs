@@ -1,0 +1,43 @@
+//! Bots in a match without a network.
+
+use phalanx_engine::{Game, Moment, Notice, Outcome, PlayerId, Simulation, Turn};
+
+/// Plays a seat of a [`LocalMatch`](super::LocalMatch). It is no part of the simulation, so a replay needs none.
+///
+/// A closure that takes the state and returns commands is one, and so is a `Pilot` of the RTS.
+pub trait LocalBot<G: Game> {
+    /// Adds its commands before a turn. They run `delay` turns after that one. An error resigns the seat, and is the reason.
+    fn act(&mut self, moment: Moment<'_, G>, delay: u32, commands: &mut Vec<G::Command>) -> Result<(), String>;
+
+    /// Takes note of the turn that `simulation` has just run.
+    fn observe(&mut self, _turn: &Turn<G::Command>, _simulation: &Simulation<G>) {}
+
+    /// The match is over. There is no outcome if it has reached its turn limit.
+    fn finish(&mut self, _outcome: Option<Outcome>) {}
+}
+
+impl<G: Game, F: FnMut(Moment<'_, G>) -> Vec<G::Command>> LocalBot<G> for F {
+    fn act(&mut self, moment: Moment<'_, G>, _: u32, commands: &mut Vec<G::Command>) -> Result<(), String> {
+        commands.extend(self(moment));
+        Ok(())
+    }
+}
+
+/// Adds each bot's commands to `turn`, and resigns the seat of one that fails. Returns the reasons of those that did.
+pub fn let_bots_act<'a, G: Game, B: LocalBot<G> + ?Sized + 'a>(
+    bots: impl IntoIterator<Item = (PlayerId, &'a mut B)>,
+    moment: Moment<'_, G>,
+    delay: u32,
+    turn: &mut Turn<G::Command>,
+) -> Vec<(PlayerId, String)> {
+    let (mut commands, mut forfeits) = (Vec::new(), Vec::new());
+    for (player, bot) in bots {
+        let acted = bot.act(moment, delay, &mut commands);
+        turn.commands.extend(commands.drain(..).map(|command| (player, command)));
+        if let Err(reason) = acted {
+            turn.notices.push((player, Notice::Resigned));
+            forfeits.push((player, reason));
+        }
+    }
+    forfeits
+}

@@ -1,0 +1,141 @@
+//! What an online match keeps on disk: the seat's token, the replay, the hash log and desync reports.
+
+use std::path::PathBuf;
+
+use phalanx_engine::Game;
+use phalanx_net::{
+    DropReason, Ending, Refusal, SeatToken,
+    quic::{Connection, Ticket},
+};
+use phalanx_replays::DesyncReport;
+
+use super::{options::OnlineOptions, tokens::KeptToken};
+use crate::{
+    Divergence, RecordingError, Session,
+    folder::{FileFailures, FolderError, IncompleteFile, SeatDir, add_divergence, add_report},
+};
+
+pub(super) struct MatchFiles {
+    folder: Option<SeatDir>,
+    /// Only a player without a folder has one.
+    kept_token: Option<KeptToken>,
+    reports: Vec<PathBuf>,
+    /// The result of closing the session, until the files are complete.
+    closed: Option<Result<(), RecordingError>>,
+    /// The replay, once it is complete.
+    replay: Option<PathBuf>,
+    failures: FileFailures,
+    /// The token could not be kept. That harms no file of the match, so it does not fail the match's end.
+    token_failure: FileFailures,
+}
+
+impl MatchFiles {
+    /// A host's relay dies with it, so a host has no seat to return to.
+    pub fn open(options: &OnlineOptions, ticket: &Ticket, is_host: bool) -> Result<Self, FolderError> {
+        let folder = options
+            .folder
+            .as_ref()
+            .map(|path| SeatDir::open(path, options.overwrite, options.lock_patience, ticket))
+            .transpose()?;
+        let mut token_failure = FileFailures::default();
+        let token_folder = options.token_folder.as_ref().filter(|_| folder.is_none() && !is_host && !options.spectate);
+        let kept_token = token_folder.and_then(|folder| {
+            token_failure.check(
+                folder,
+                KeptToken::open(folder, ticket, &options.name, options.required_seat, options.lock_patience),
+            )
+        });
+        Ok(Self {
+            folder,
+            kept_token,
+            reports: Vec::new(),
+            closed: None,
+            replay: None,
+            failures: FileFailures::default(),
+            token_failure,
+        })
+    }
+
+    /// The token that is on disk, if one is.
+    pub fn token(&self) -> Option<SeatToken> {
+        self.folder.as_ref().map(|folder| folder.token).or(self.kept_token.as_ref().map(KeptToken::token))
+    }
+
+    /// The client could not even be made, so a new token has no use.
+    pub fn abandon(&mut self) {
+        if let Some(token) = self.kept_token.take_if(|token| !token.is_old) {
+            token.remove();
+        }
+    }
+
+    /// Call it after every step.
+    pub fn follow<G: Game>(&mut self, session: &mut Session<G, Connection<G>>) {
+        if let Some(folder) = &mut self.folder {
+            folder.follow(session, &mut self.failures);
+        }
+        let Some(token) = &mut self.kept_token else { return };
+        let seat = session.client().player();
+        if let Some(seat) = seat {
+            token.note_seat(seat);
+        }
+        if let Some(token) = self.kept_token.take_if(|token| !has_use(token, session.line())) {
+            token.remove();
+        }
+    }
+
+    pub fn add_divergence(&mut self, divergence: &Divergence) {
+        if let Some(folder) = &self.folder {
+            self.reports.extend(add_divergence(divergence, folder.path(), &mut self.failures));
+        }
+    }
+
+    pub fn add_report(&mut self, report: &DesyncReport) {
+        if let Some(folder) = &self.folder {
+            self.reports.extend(add_report(report, folder.path(), &mut self.failures));
+        }
+    }
+
+    pub fn poll_failure(&mut self) -> Option<IncompleteFile> {
+        self.failures.poll().or_else(|| self.token_failure.poll())
+    }
+
+    /// Hands the last bytes of the replay and the hash log to their writers.
+    pub fn close<G: Game>(&mut self, session: &mut Session<G, Connection<G>>) {
+        self.follow(session);
+        self.closed = Some(session.close());
+    }
+
+    /// Call it after `close`. Returns whether the files are complete, and then lets go of the folder.
+    pub fn poll_closed(&mut self) -> bool {
+        let is_idle = self.failures.is_idle();
+        if let Some((closed, folder)) =
+            self.closed.take_if(|_| is_idle).and_then(|closed| Some((closed, self.folder.take()?)))
+        {
+            self.replay = folder.finish(closed, &mut self.failures);
+        }
+        is_idle
+    }
+
+    /// Waits for the disk.
+    pub fn drain(&self) {
+        self.failures.drain();
+    }
+
+    /// The replay, if a whole one was written, and the desync reports.
+    pub fn result(&mut self) -> Result<(Option<PathBuf>, Vec<PathBuf>), FolderError> {
+        self.failures.result().map(|()| (self.replay.clone(), self.reports.clone()))
+    }
+}
+
+/// Whether the token has a seat, or may yet get it back.
+fn has_use<G: Game>(token: &KeptToken, connection: &Connection<G>) -> bool {
+    let (ending, has_started) = connection.read_client(|client| (client.ending().cloned(), client.has_started()));
+    let Some(ending) = ending else { return true };
+    let may_return = match ending {
+        Ending::Completed(..) | Ending::Desync(_) | Ending::Abandoned | Ending::RefereeFailed(_) => false,
+        Ending::Refused(Refusal::MatchOver | Refusal::SeatClosed | Refusal::Full) => false,
+        Ending::Dropped(DropReason::Breach(_)) => false,
+        _ => true,
+    };
+    may_return && (has_started || token.is_old) && !connection.is_match_gone()
+}
