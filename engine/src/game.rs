@@ -142,10 +142,31 @@ impl GameId {
         Self { name, revisions }
     }
 
-    pub(crate) fn check(&self, revision: u32) -> Result<(), SetupError> {
-        let (name, first, last) = (self.name, self.revisions.start(), self.revisions.end());
-        let cause = || format!("this build plays revisions {first} to {last} of {name}, not {revision}");
-        if self.revisions.contains(&revision) { Ok(()) } else { Err(SetupError::new(cause())) }
+    /// Refuses a revision that this build cannot play.
+    pub fn check(&self, revision: u32) -> Result<(), UnknownRevision> {
+        if self.revisions.contains(&revision) {
+            return Ok(());
+        }
+        Err(UnknownRevision { game: self.name, found: revision, known: self.revisions.clone() })
+    }
+}
+
+/// A setup or a replay is of a revision that this build cannot play.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("this build plays revisions {} to {} of {game}, not {found}", known.start(), known.end())]
+#[non_exhaustive]
+pub struct UnknownRevision {
+    /// The game's name.
+    pub game: &'static str,
+    /// The revision that was asked for.
+    pub found: u32,
+    /// The revisions that this build can play.
+    pub known: RangeInclusive<u32>,
+}
+
+impl From<UnknownRevision> for SetupError {
+    fn from(error: UnknownRevision) -> Self {
+        Self::new(error.to_string())
     }
 }
 

@@ -47,8 +47,7 @@ pub mod math;
 mod received;
 pub mod rewind;
 mod rng;
-#[cfg(feature = "rts")]
-pub mod rts;
+
 mod setup;
 mod simulation;
 pub mod state;
@@ -60,9 +59,9 @@ mod workers;
 
 pub use column::{Column, Element};
 pub use forecast::{Correction, EventId, EventStatus, EventUpdate, Forecast, ForecastStats};
-pub use game::{Game, GameId, Outcome, Submission};
+pub use game::{Game, GameId, Outcome, Submission, UnknownRevision};
 pub use rng::Rng;
-pub use setup::{MAX_PLAYERS, MAX_TURNS, MatchId, MatchSetup, Rate, SeatSetup, SetupError, Terms};
+pub use setup::{MAX_PLAYERS, MAX_TURNS, MatchId, MatchSetup, Rate, SeatSetup, SetupError, TeamSetup, Terms};
 pub use simulation::{Moment, Simulation, SimulationError};
 pub use synctest::{SyncError, SyncRun, SyncTest, synctest};
 pub use turn::{Notice, PlayerId, Turn, TurnNumber};

@@ -149,6 +149,35 @@ impl<S: Serialize + DeserializeOwned> MatchSetup<S> {
     }
 }
 
+/// A game's part of a setup that may fix the teams. Implementing it gives [`MatchSetup::teams`].
+pub trait TeamSetup {
+    /// A team number for each seat. Seats past the end of the list have the team that they chose in the lobby.
+    fn fixed_teams(&self) -> &[u8];
+}
+
+impl<S: TeamSetup> MatchSetup<S> {
+    /// How many [`teams`](Self::teams) there are.
+    pub fn team_count(&self) -> usize {
+        self.teams().into_iter().max().map_or(0, |last| usize::from(last) + 1)
+    }
+
+    /// Each seat's team, numbered from 0 in the order of their first seats. A seat that joined none has its own.
+    pub fn teams(&self) -> Vec<u8> {
+        let label = |seat: PlayerId| match self.game.fixed_teams().get(seat.index()) {
+            Some(team) => Ok(*team),
+            None => self.seats.get(seat.index()).and_then(|seat| seat.team).ok_or(seat),
+        };
+        let mut labels = Vec::new();
+        let number = |label: Result<u8, PlayerId>| {
+            labels.iter().position(|known| *known == label).unwrap_or_else(|| {
+                labels.push(label);
+                labels.len() - 1
+            }) as u8
+        };
+        self.terms.seats().map(label).map(number).collect()
+    }
+}
+
 /// The hash of a [`MatchSetup`]. It prints as 16 hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MatchId(#[serde(with = "postcard::fixint::le")] pub u64);
@@ -171,24 +200,12 @@ impl fmt::Display for MatchId {
 #[error("{cause}")]
 pub struct SetupError {
     cause: String,
-    entry: Option<usize>,
 }
 
 impl SetupError {
     /// An error with this message.
     pub fn new(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), entry: None }
-    }
-
-    /// Blames one entry of a list in the setup, so that whoever read that list from a file can name the line.
-    #[cfg(feature = "rts")]
-    pub(crate) fn in_entry(self, index: usize) -> Self {
-        Self { entry: Some(index), ..self }
-    }
-
-    /// The index of the RTS setup's army that is to blame, if one is.
-    pub fn entry(&self) -> Option<usize> {
-        self.entry
+        Self { cause: cause.into() }
     }
 }
 

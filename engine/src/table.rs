@@ -1,18 +1,45 @@
-/// Declares a list of rows that is stored as one column for each field, and so is hashed at a column's speed.
+//! The `table!` macro, which declares a struct of columns and the struct of one of its rows.
+
+/// Declares a list of rows that is stored as one [`Column`](crate::Column) for each field, and so is hashed at a
+/// column's speed. It needs at least two fields, and the calling crate must depend on `serde`.
+///
+/// The table has the methods `len`, `row`, `put`, `truncate` and `columns_match`. Call the last in
+/// [`Game::check`](crate::Game::check), because a table that was read from bytes may have columns of different lengths.
+///
+/// ```
+/// phalanx_engine::table! {
+///     Coins of Coin { x: i32, value: u8, }
+/// }
+///
+/// let mut coins = Coins::default();
+/// coins.put(coins.len(), Coin { x: 4, value: 10 });
+/// assert_eq!((coins.row(0).x, coins.value[0]), (4, 10));
+/// ```
+#[macro_export]
 macro_rules! table {
-    ($(#[$table_doc:meta])* $table:ident of $row:ident { $first:ident: $first_type:ty, $($(#[$doc:meta])* $name:ident: $type:ty,)* }) => {
+    ($(#[$table_doc:meta])* $visibility:vis $table:ident of $row:ident { $first:ident: $first_type:ty, $($(#[$doc:meta])* $name:ident: $type:ty,)* }) => {
         $(#[$table_doc])*
-        #[derive(Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, educe::Educe)]
-        #[educe(Clone)]
-        pub(super) struct $table {
+        #[derive(Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        $visibility struct $table {
             pub $first: $crate::Column<$first_type>,
             $($(#[$doc])* pub $name: $crate::Column<$type>,)*
         }
 
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub(super) struct $row {
+        $visibility struct $row {
             pub $first: $first_type,
             $(pub $name: $type,)*
+        }
+
+        impl Clone for $table {
+            fn clone(&self) -> Self {
+                Self { $first: self.$first.clone(), $($name: self.$name.clone(),)* }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                self.$first.clone_from(&source.$first);
+                $(self.$name.clone_from(&source.$name);)*
+            }
         }
 
         impl $table {
@@ -30,7 +57,7 @@ macro_rules! table {
                 $row { $first: self.$first[index], $($name: self.$name[index],)* }
             }
 
-            /// `index` may be one past the end.
+            /// Replaces a row, or adds one if `index` is the length.
             #[inline]
             pub fn put(&mut self, index: usize, row: $row) {
                 if index == self.len() {
@@ -42,7 +69,6 @@ macro_rules! table {
                 }
             }
 
-            #[allow(dead_code, reason = "not every table shrinks")]
             pub fn truncate(&mut self, rows: usize) {
                 self.$first.truncate(rows);
                 $(self.$name.truncate(rows);)*
@@ -50,5 +76,3 @@ macro_rules! table {
         }
     };
 }
-
-pub(crate) use table;

@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+/// What every parser of a text file says about a file whose lines end with a carriage return alone.
+pub const BARE_CR_MESSAGE: &str = "lines end with CR alone: save the file with LF or CRLF";
+
 /// Why bytes are not the value that was expected.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -53,8 +56,8 @@ impl<'de: 'a, 'a> Deserialize<'de> for Bytes<'a> {
     }
 }
 
-/// Deserializes a byte string through `read`, without a copy.
-pub(crate) fn read_bytes<'de, D: Deserializer<'de>, T>(
+/// Deserializes a byte string through `read`, without a copy. `read` returns `None` for bytes that are malformed.
+pub fn read_bytes<'de, D: Deserializer<'de>, T>(
     deserializer: D,
     read: impl FnOnce(&[u8]) -> Option<T>,
 ) -> Result<T, D::Error> {

@@ -1,3 +1,56 @@
-//! The RTS simulation.
+//! An RTS simulation on a grid map: economy, buildings, fog of war, and armies that march, push, aim and die.
+//!
+//! [`World`] is its [`Game`](phalanx_engine::Game), and [`Rules`] are its data. To add commands, data or systems, hold a world in
+//! a game of your own, as `examples/healing.rs` does.
+//!
+//! ```
+//! use phalanx_engine::{MatchSetup, Outcome, PlayerId, Simulation, Turn, Workers};
+//! use phalanx_rts::{Army, Command, Map, Order, Point, Rules, Setup, World};
+//! use phalanx_engine::math::Vec2;
+//!
+//! let army = |player, count, x| Army::new(PlayerId(player), "soldier", count, Vec2::from_ints(x, 16));
+//! let setup = Setup::new(Map::open(64, 32)?, Rules::built_in(), vec![army(0, 20, 8), army(1, 5, 56)]);
+//! let mut game = Simulation::<World>::start(&MatchSetup::new::<World>(2, setup), &Workers::single())?;
+//!
+//! let charge = Command::new("0-19".parse()?, Order::AttackMove(Point::near(Vec2::from_ints(56, 16))));
+//! game.step(&Turn::new(0, vec![(PlayerId(0), charge)]))?;
+//! while !game.is_over() {
+//!     game.step(&Turn::empty(game.next_turn()))?;
+//! }
+//! assert_eq!(phalanx_engine::Game::outcome(game.state()), Some(Outcome::Winner(PlayerId(0))));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-pub use phalanx_engine::rts::*;
+#![warn(clippy::float_arithmetic, clippy::iter_over_hash_type)]
+
+mod combat;
+mod commands;
+mod context;
+mod economy;
+mod events;
+mod files;
+mod fog;
+mod game;
+mod map;
+mod movement;
+mod neighbours;
+mod orders;
+mod routes;
+mod rules;
+mod setup;
+mod sight;
+mod units;
+mod world;
+
+pub use combat::Projectile;
+pub use context::Context;
+pub use economy::Production;
+pub use events::{Event, Impact, Load, Refusal, Shot, Unit, Verdict};
+pub use files::{FileError, Scenario};
+pub use fog::{Fog, Visibility};
+pub use map::{Cell, Footprint, MAX_MAP_SIDE, Map};
+pub use orders::{Command, MAX_UNITS, Order, Point, Selection, SelectionError, UnitId};
+pub use routes::RouteFinder;
+pub use rules::{AimedWeapon, MAX_RESOURCES, Resource, Rules, Shape, SkirmishStart, Teleport, UnitType, UnitTypeId};
+pub use setup::{Army, MAX_STRUCTURES, NEUTRAL, Setup, StartError};
+pub use world::{AreaIndex, Gear, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, PerUnit, Player, Query, World};

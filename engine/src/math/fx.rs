@@ -86,8 +86,9 @@ impl Fx {
         if self.0 <= 0 { Self::ZERO } else { Self(((self.0 as u64) << 16).isqrt() as i32) }
     }
 
+    /// The number `bits / 65,536`, or the nearest one that an `Fx` can hold.
     #[inline]
-    pub(crate) const fn saturate(bits: i64) -> Self {
+    pub const fn saturate(bits: i64) -> Self {
         if bits > i32::MAX as i64 {
             Self::MAX
         } else if bits < i32::MIN as i64 {

@@ -1,6 +1,6 @@
 use crate::{
     math::{Fx, Vec2},
-    table::table,
+    table,
 };
 
 /// No outline has a negative size, so this marks the height of a circle and the width of nothing.
@@ -65,7 +65,7 @@ impl Hitbox {
 
 table! {
     /// Hitboxes as the history stores them.
-    Rows of Row {
+    pub(super) Rows of Row {
         x: Fx,
         y: Fx,
         id: u32,

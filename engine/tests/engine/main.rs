@@ -7,8 +7,7 @@ mod forecast;
 mod math;
 mod rewind;
 mod round_trip;
-#[cfg(feature = "rts")]
-mod rts;
+
 mod simulation;
 mod state;
 mod synctest;

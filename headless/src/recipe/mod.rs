@@ -8,7 +8,7 @@ use std::{
 };
 
 use input::{MAX_SCENARIO_BYTES, located, parse_file, read_map, read_rules};
-use phalanx_engine::{Game, MatchSetup, SetupError, TurnNumber, Workers};
+use phalanx_engine::{ MatchSetup, SetupError, TurnNumber};
 use phalanx_rts::{FileError, Map, Rules, Scenario, Setup, World};
 
 pub(crate) const BATTLE: &str = "battle";
@@ -86,11 +86,11 @@ impl Recipe {
         setup.terms.check()?;
         // Only here are the armies' lines known.
         if let Some(Scenario { army_lines, .. }) = &scenario
-            && let Err(cause) = World::start(&setup, &Workers::single())
+            && let Err(cause) = World::check_setup(&setup)
         {
-            let line = cause.entry().and_then(|army| army_lines.get(army)).or(army_lines.is_empty().then_some(&1));
+            let line = cause.army().and_then(|army| army_lines.get(army)).or(army_lines.is_empty().then_some(&1));
             let on_line = |line: &usize| located(&self.scenario, FileError::new(*line, cause.to_string()));
-            return Err(line.map(on_line).unwrap_or_else(|| cause.into()));
+            return Err(line.map(on_line).unwrap_or_else(|| SetupError::from(cause).into()));
         }
         Ok((setup, map_name))
     }

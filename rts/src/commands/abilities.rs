@@ -1,0 +1,162 @@
+//! Teleports and changes of stance, of which a gate's opening and shutting is one.
+
+use hashbrown::{HashMap, HashSet};
+use phalanx_engine::{PlayerId, TurnNumber, math::Vec2};
+
+use crate::{
+    context::Context,
+    events::{Event, Refusal},
+    map::{Cell, Footprint, SizeClass},
+    orders::Order,
+    rules::UnitTypeId,
+    world::{World, flag},
+};
+
+/// The gates that a turn's commands have changed.
+#[derive(Default)]
+pub(crate) struct GateChanges {
+    /// A bit for each team that has opened one.
+    opened_by: u16,
+    /// The slot of each that is to shut, and the type that it will then have.
+    shutting: Vec<(usize, UnitTypeId)>,
+}
+
+impl World {
+    /// A unit keeps its orders, and finds its way from where it lands.
+    pub(crate) fn teleport(
+        &mut self,
+        context: &Context,
+        now: TurnNumber,
+        slots: &[u32],
+        towards: Vec2,
+        events: &mut Vec<Event>,
+    ) -> Result<(), Refusal> {
+        let mut result = Err(Refusal::NotReady);
+        for slot in slots.iter().map(|slot| *slot as usize) {
+            let ready = context.rules()[self.units.type_of(slot)]
+                .teleport
+                .filter(|_| self.gear_row(slot).teleports_from <= now);
+            let Some(ability) = ready else { continue };
+            let (from, body) = (self.units.position(slot), context.stats(self.units.kind[slot]).body);
+            let landing = from + (context.terrain().clamp(towards) - from).limited_to(ability.range);
+            if !context.terrain().admits(Cell::of(landing), body.class) {
+                result = result.or(Err(Refusal::Blocked));
+                continue;
+            }
+            Vec2 { x: self.units.x[slot], y: self.units.y[slot] } = context.terrain().clear_of_walls(landing, body);
+            // Several may land on one point, and must be able to part.
+            self.units.flags[slot] = self.units.flags[slot] & !(flag::HOLDING | flag::DIRECT) | flag::FRESH;
+            self.units.stalled[slot] = 0;
+            self.gear_table_with(slot).teleports_from[slot] = now + context.turns(ability.reload);
+            self.note_jump(slot);
+            events.push(Event::Teleported(self.unit_in(slot)));
+            result = Ok(());
+        }
+        result
+    }
+
+    /// What follows from a gate's change is left for [`move_gates`](Self::move_gates).
+    pub(crate) fn take_stance(
+        &mut self,
+        context: &Context,
+        now: TurnNumber,
+        slots: &[u32],
+        kind: UnitTypeId,
+        gates: &mut GateChanges,
+        events: &mut Vec<Event>,
+    ) -> Result<(), Refusal> {
+        let mut result = Err(Refusal::NotReady);
+        for slot in slots.iter().map(|slot| *slot as usize) {
+            if self.gear_row(slot).changes_from > now {
+                continue;
+            }
+            let (was_open, is_open) = (context.rules()[self.units.type_of(slot)].open, context.rules()[kind].open);
+            if was_open && !is_open {
+                self.gear_table_with(slot).changes_from[slot] = now + 1;
+                gates.shutting.push((slot, kind));
+            } else {
+                gates.opened_by |= u16::from(is_open && !was_open) << context.team_of(self.units.owner[slot]);
+                self.change_type(context, now, slot, kind, events);
+            }
+            result = Ok(());
+        }
+        result
+    }
+
+    fn change_type(
+        &mut self,
+        context: &Context,
+        now: TurnNumber,
+        slot: usize,
+        kind: UnitTypeId,
+        events: &mut Vec<Event>,
+    ) {
+        let new = &context.rules()[kind];
+        self.gear_table_with(slot).changes_from[slot] = now + context.turns(new.stance_time);
+        self.units.kind[slot] = kind.0;
+        if new.is_unit() {
+            self.keep_off_walls(context, slot);
+        }
+        self.note_jump(slot);
+        events.push(Event::Changed(self.unit_in(slot)));
+    }
+
+    fn keep_off_walls(&mut self, context: &Context, slot: usize) {
+        let (position, body) = (self.units.position(slot), context.stats(self.units.kind[slot]).body);
+        Vec2 { x: self.units.x[slot], y: self.units.y[slot] } = context.terrain().clear_of_walls(position, body);
+    }
+
+    pub(crate) fn move_gates(
+        &mut self,
+        context: &mut Context,
+        now: TurnNumber,
+        gates: &GateChanges,
+        events: &mut Vec<Event>,
+    ) {
+        if gates.opened_by != 0 {
+            context.sync_structures(self);
+            // A gate can open over and over for nothing, so it must not make every other team search again.
+            self.groups.note_opening(|owner| gates.opened_by >> context.team_of(owner) & 1 == 1);
+        }
+        if !gates.shutting.is_empty() {
+            self.shut_gates(context, now, &gates.shutting, events);
+        }
+    }
+
+    /// Shuts those that have no unit in them. One look through the units serves all of a turn's gates.
+    fn shut_gates(
+        &mut self,
+        context: &mut Context,
+        now: TurnNumber,
+        gates: &[(usize, UnitTypeId)],
+        events: &mut Vec<Event>,
+    ) {
+        let squares: Vec<Footprint> = gates.iter().map(|(slot, _)| self.footprint(context, *slot)).collect();
+        let gate_at: HashMap<(i32, i32), usize> = (squares.iter().enumerate())
+            .flat_map(|(index, square)| square.cells().map(move |cell| ((cell.x, cell.y), index)))
+            .collect();
+        let around = squares.iter().flat_map(|square| square.grown(SizeClass::COUNT as u8).cells());
+        let around: HashSet<(i32, i32)> = around.map(|cell| (cell.x, cell.y)).collect();
+        let is_near = |slot: &usize| around.contains(&(self.units.x[*slot].floor(), self.units.y[*slot].floor()));
+        let near: Vec<usize> =
+            (0..self.units.slots()).filter(|slot| self.units.has(*slot, flag::BODY)).filter(is_near).collect();
+        let mut is_clear = vec![true; gates.len()];
+        for slot in &near {
+            let class = context.stats(self.units.kind[*slot]).body.class;
+            let covered = Footprint::around(self.units.position(*slot), 1).grown(class.0).cells();
+            covered.filter_map(|cell| gate_at.get(&(cell.x, cell.y))).for_each(|index| is_clear[*index] = false);
+        }
+        for (&(slot, kind), is_clear) in gates.iter().zip(&is_clear) {
+            if *is_clear {
+                self.change_type(context, now, slot, kind, events);
+            } else {
+                let (player, order) = (PlayerId(self.units.owner[slot]), Order::Stance(kind));
+                events.push(Event::Refused { player, order, reason: Refusal::Blocked, worker: None });
+            }
+        }
+        context.sync_structures(self);
+        near.into_iter().for_each(|slot| self.keep_off_walls(context, slot));
+        let shut = squares.into_iter().zip(is_clear).filter(|(_, is_clear)| *is_clear);
+        shut.for_each(|(square, _)| self.groups.note_obstacle(context.terrain(), square));
+    }
+}

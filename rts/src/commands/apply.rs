@@ -1,0 +1,162 @@
+//! Carries commands out, or refuses them. A command is checked here, when it runs, so every peer treats a bad one alike.
+
+use phalanx_engine::{PlayerId, Turn, TurnNumber, math::Vec2};
+
+use super::abilities::GateChanges;
+use crate::{
+    context::Context,
+    events::{Event, Refusal},
+    movement::Task,
+    orders::{Command, Order, UnitId},
+    rules::UnitType,
+    setup::NEUTRAL,
+    world::{GroupOrder, MAX_QUEUED_ORDERS, NO_GROUP, World, flag},
+};
+
+/// What the commands of one turn share.
+struct CommandPass {
+    now: TurnNumber,
+    /// No earlier place in the list of groups is free.
+    first_free_group: usize,
+    gates: GateChanges,
+}
+
+impl World {
+    pub(crate) fn apply_commands(&mut self, context: &mut Context, turn: &Turn<Command>, events: &mut Vec<Event>) {
+        self.aiming.iter_mut().for_each(|aiming| aiming.ledger.heed(&turn.notices));
+        let mut pass = CommandPass { now: turn.number, first_free_group: 0, gates: GateChanges::default() };
+        for (player, command) in &turn.commands {
+            if let Err(reason) = self.apply(context, &mut pass, *player, command, events) {
+                events.push(Event::Refused { player: *player, order: command.order, reason, worker: None });
+            }
+        }
+        self.move_gates(context, turn.number, &pass.gates, events);
+        if self.fallen > 0 {
+            context.sync_structures(self);
+        }
+    }
+
+    fn apply(
+        &mut self,
+        context: &mut Context,
+        CommandPass { now, first_free_group, gates }: &mut CommandPass,
+        player: PlayerId,
+        command: &Command,
+        events: &mut Vec<Event>,
+    ) -> Result<(), Refusal> {
+        // A shot has a verdict even if none of its units can fire it.
+        let is_shot = matches!(command.order, Order::AimedShot(..));
+        let (now, mut slots) = (*now, if is_shot { Vec::new() } else { self.obeying_slots(context, player, command)? });
+        let task = match command.order {
+            Order::AimedShot(..) => return self.shoot(context, player, command, events),
+            Order::Teleport(point) => return self.teleport(context, now, &slots, point.position(), events),
+            Order::Stance(kind) => return self.take_stance(context, now, &slots, kind, gates, events),
+            Order::Train(kind) => return self.train(context, &slots, kind),
+            Order::Cancel(entry) => return self.cancel(context, &slots, entry, events),
+            Order::Rally(point) => {
+                self.set_rally(&slots, point);
+                return Ok(());
+            }
+            Order::Stop | Order::Hold if !command.queued => {
+                self.halt(&slots, command.order == Order::Hold);
+                return Ok(());
+            }
+            Order::Stop | Order::Hold => Task::to(GroupOrder::Halt { hold: command.order == Order::Hold }, Vec2::ZERO),
+            Order::Move(point) => Task::to(GroupOrder::Move, point.position()),
+            Order::AttackMove(point) => Task::to(GroupOrder::AttackMove, point.position()),
+            Order::Patrol(point) => Task::to(GroupOrder::Patrol, point.position()),
+            Order::Attack(target) => self.attack_task(context, player, target)?,
+            Order::Gather(point) => self.gather_task(context, &mut slots, context.terrain().clamp(point.position()))?,
+            Order::Build(kind, point) => self.build_task(context, player, kind, point.position(), command.queued)?,
+        };
+        let way_back = (task.aim == GroupOrder::Patrol).then(|| self.start_of_patrol(&slots, command.queued)).flatten();
+        let to_queue = usize::from(command.queued) + usize::from(way_back.is_some());
+        if command.queued {
+            slots.retain(|slot| self.queued_groups(*slot as usize).count() + to_queue <= MAX_QUEUED_ORDERS);
+        }
+        if slots.is_empty() || slots.len() * to_queue > self.spare_entries() {
+            return Err(Refusal::QueueFull);
+        }
+        let is_from_rest = slots.iter().all(|slot| self.units.group[*slot as usize] == NO_GROUP);
+        let task = Task { is_from_rest, ..task };
+        if !command.queued {
+            self.halt(&slots, false);
+        }
+        for task in [task].into_iter().chain(way_back.map(|point| Task::to(GroupOrder::Patrol, point))) {
+            self.assign(context, now, &slots, task, first_free_group);
+        }
+        Ok(())
+    }
+
+    /// There is at least one.
+    pub(crate) fn obeying_slots(
+        &self,
+        context: &Context,
+        player: PlayerId,
+        command: &Command,
+    ) -> Result<Vec<u32>, Refusal> {
+        let own = command.units.below_slot(self.units.slots()).filter(|id| self.units.owner_of(*id) == Some(player.0));
+        let mut slots: Vec<u32> = own.map(|id| id.slot() as u32).collect();
+        if slots.is_empty() || player == NEUTRAL {
+            return Err(Refusal::NoUnits);
+        }
+        slots.retain(|slot| {
+            let is_finished = !self.units.has(*slot as usize, flag::UNFINISHED);
+            can_obey(&context.rules()[self.units.type_of(*slot as usize)], is_finished, command.order)
+        });
+        if slots.is_empty() { Err(Refusal::Unable) } else { Ok(slots) }
+    }
+
+    fn halt(&mut self, slots: &[u32], hold: bool) {
+        for slot in slots.iter().map(|slot| *slot as usize) {
+            self.clear_orders(slot);
+            self.units.flags[slot] |= if hold { flag::HOLDING } else { 0 };
+        }
+    }
+
+    fn attack_task(&self, context: &Context, player: PlayerId, target: UnitId) -> Result<Task, Refusal> {
+        let unit = self.unit(target).filter(|_| self.can_see(context, player, target)).ok_or(Refusal::Unseen)?;
+        if unit.player == NEUTRAL || context.team_of(unit.player.0) == context.team_of(player.0) {
+            return Err(Refusal::NotAnEnemy);
+        }
+        Ok(Task::to(GroupOrder::Attack(target), unit.position))
+    }
+
+    /// Where a patrol comes back to: where its units will be when it starts. One that joins a round needs no way back.
+    fn start_of_patrol(&self, slots: &[u32], queued: bool) -> Option<Vec2> {
+        let last_of = |slot: &u32| {
+            let last = self.queued_groups(*slot as usize).last().unwrap_or(self.units.group[*slot as usize]);
+            self.groups.get(last).filter(|group| queued && !matches!(group.aim, GroupOrder::Halt { .. }))
+        };
+        if slots.iter().all(|slot| last_of(slot).is_some_and(|group| group.aim == GroupOrder::Patrol)) {
+            return None;
+        }
+        match last_of(&slots[0]) {
+            Some(group) => Some(group.aimed_at),
+            None => {
+                let [x, y] = [&self.units.x, &self.units.y].map(|column| {
+                    slots.iter().map(|slot| i64::from(column[*slot as usize].to_bits())).sum::<i64>()
+                        / slots.len() as i64
+                });
+                Some(Vec2::from_bits(x as i32, y as i32))
+            }
+        }
+    }
+}
+
+fn can_obey(unit: &UnitType, is_finished: bool, order: Order) -> bool {
+    let moves = unit.speed.to_bits() > 0;
+    match order {
+        Order::Move(_) | Order::AttackMove(_) | Order::Patrol(_) => moves,
+        Order::Attack(_) => is_finished && (moves || unit.damage > 0),
+        Order::Stop | Order::Hold => is_finished,
+        Order::Gather(_) => unit.is_worker(),
+        Order::Build(kind, _) => unit.builds.contains(&kind),
+        Order::Train(kind) => is_finished && unit.trains.contains(&kind),
+        Order::Cancel(_) => unit.is_building(),
+        Order::Rally(_) => !unit.trains.is_empty(),
+        Order::AimedShot(..) => is_finished && unit.aimed.is_some(),
+        Order::Teleport(_) => unit.teleport.is_some(),
+        Order::Stance(kind) => is_finished && unit.stances.contains(&kind),
+    }
+}

@@ -1,0 +1,5 @@
+//! Checks the commands of a turn and carries them out.
+
+mod abilities;
+mod apply;
+mod vetting;

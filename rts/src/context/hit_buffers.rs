@@ -1,0 +1,73 @@
+//! Collects the hits of a turn, so that all are decided before any lands.
+
+use crate::{orders::UnitId, rules::UnitTypeId, world::Projectiles};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Hit {
+    pub attacker: UnitId,
+    pub kind: UnitTypeId,
+    pub target: UnitId,
+    pub is_aimed: bool,
+}
+
+/// One splash hits at most this many, the nearest first.
+const MAX_SPLASHED: usize = 128;
+
+#[derive(Clone, Default)]
+pub(crate) struct HitBuffers {
+    hits: Vec<Hit>,
+    /// The squared distance and the slot of each unit that one splash reaches.
+    splashed: Vec<(i64, u32)>,
+    /// An empty table, which keeps its allocations while nothing is in the air.
+    spare_projectiles: Projectiles,
+}
+
+impl HitBuffers {
+    pub fn reserve(&mut self, hits: usize) {
+        self.hits.reserve(hits);
+    }
+
+    #[inline]
+    pub fn push(&mut self, hit: Hit) {
+        self.hits.push(hit);
+    }
+
+    /// Adds a hit for each of the nearest slots that `find` lists with their squared distances. A slot may be listed twice.
+    pub fn push_splash(&mut self, find: impl FnOnce(&mut Vec<(i64, u32)>), hit: impl Fn(u32) -> Hit) {
+        self.splashed.clear();
+        find(&mut self.splashed);
+        self.splashed.sort_unstable();
+        self.splashed.dedup();
+        self.hits.extend(self.splashed.iter().take(MAX_SPLASHED).map(|(_, slot)| hit(*slot)));
+    }
+
+    /// The hits so far, in the order in which they land.
+    pub fn pending(&self) -> &[Hit] {
+        &self.hits
+    }
+
+    pub fn clear(&mut self) {
+        self.hits.clear();
+    }
+
+    pub fn take_spare_projectiles(&mut self) -> Projectiles {
+        std::mem::take(&mut self.spare_projectiles)
+    }
+
+    pub fn recycle_projectiles(&mut self, empty: Projectiles) {
+        self.spare_projectiles = empty;
+    }
+}
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_splash_hits_the_nearest_once_each() {
+        let mut buffers = HitBuffers::default();
+        let hit = |slot| Hit { attacker: UnitId(0), kind: UnitTypeId(0), target: UnitId(slot), is_aimed: false };
+        buffers
+            .push_splash(|found| found.extend((0..200).chain(0..200).map(|slot| (i64::from(200 - slot), slot))), hit);
+        assert!(buffers.pending().iter().map(|hit| hit.target.0).eq((0..200).rev().take(MAX_SPLASHED)));
+    }
+}

@@ -1,0 +1,90 @@
+//! The reasons for which an order can be refused.
+
+use std::fmt;
+
+/// Why an order was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// None of the units is alive and the player's.
+    NoUnits,
+    /// None of the player's units in it can obey such an order.
+    Unable,
+    /// The target is in the fog, dead or unknown. One reason serves all three, so that it gives nothing away.
+    Unseen,
+    /// The target is a friend or a deposit.
+    NotAnEnemy,
+    /// The player has too little of the resource with this index.
+    Lacks(u8),
+    /// The player has too little supply.
+    NoSupply,
+    /// The units' or the buildings' queues are full.
+    QueueFull,
+    /// There is no such entry to cancel.
+    NothingToCancel,
+    /// A wall, a building, a deposit or an enemy is on the site, or a friend who could not get off it. A unit is in a
+    /// gate that was to shut, or a teleport would end in a wall.
+    Blocked,
+    /// The team has never seen part of the site.
+    Unexplored,
+    /// The team knows of no deposit there that these workers gather from.
+    NoDeposit,
+    /// The player has no finished depot.
+    NoDepot,
+    /// The ground does not lead to the work.
+    Unreachable,
+    /// The match has as many units or buildings as it can have.
+    MatchFull,
+    /// A referee kept it out of the turns. Only a bot's view has this.
+    Referee,
+    /// The units' ability is not ready again yet.
+    NotReady,
+    /// The units have fired all their aimed shots.
+    NoAmmo,
+    /// The shot claims a moment that is too long ago, and its weapon refuses such claims.
+    StaleClaim,
+    /// The shot claims a moment that has not come, and its weapon refuses such claims.
+    FutureClaim,
+    /// The player has used the shot's attack id before.
+    Repeated,
+}
+
+impl Refusal {
+    /// A name for programs, such as `no-supply`.
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::NoUnits => ("no-units", "none of the units is alive and the player's"),
+            Self::Unable => ("unable", "none of the units can do that"),
+            Self::Unseen => ("unseen", "the player cannot see the target"),
+            Self::NotAnEnemy => ("not-an-enemy", "the target is not an enemy"),
+            Self::Lacks(_) => ("lacks-resource", "the player cannot pay for it"),
+            Self::NoSupply => ("no-supply", "the player has too little supply"),
+            Self::QueueFull => ("queue-full", "the queue is full"),
+            Self::NothingToCancel => ("nothing-to-cancel", "there is nothing to cancel"),
+            Self::Blocked => ("blocked", "something is in the way"),
+            Self::Unexplored => ("unexplored", "the site is unexplored"),
+            Self::NoDeposit => ("no-deposit", "no deposit is known there"),
+            Self::NoDepot => ("no-depot", "the player has no finished depot"),
+            Self::Unreachable => ("unreachable", "there is no way there"),
+            Self::MatchFull => ("match-full", "the match has as many units or buildings as it can have"),
+            Self::Referee => ("referee", "the referee refused it"),
+            Self::NotReady => ("not-ready", "the units are not ready to do that again"),
+            Self::NoAmmo => ("no-ammo", "the units have no shots left"),
+            Self::StaleClaim => ("stale-claim", "the moment that was seen is too long ago"),
+            Self::FutureClaim => ("future-claim", "the moment that was seen has not come"),
+            Self::Repeated => ("repeated", "the attack id has been used"),
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.words().1)
+    }
+}
+
+impl std::error::Error for Refusal {}

@@ -1,0 +1,137 @@
+use std::fmt;
+
+use phalanx_engine::{MAX_PLAYERS, PlayerId, math::Vec2};
+use serde::{Deserialize, Deserializer, de};
+use toml::Spanned;
+
+use super::{
+    error::{FileError, read_toml},
+    numbers::{Decimal, Whole},
+};
+use crate::setup::{Army, NEUTRAL};
+
+/// A scenario file: its armies, and the files that it names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Scenario {
+    /// The map's path, relative to the scenario, and the line that names it.
+    pub map: Option<(String, usize)>,
+    /// The rules' path and line, likewise.
+    pub rules: Option<(String, usize)>,
+    /// Each seat's team, or nothing if the file names none.
+    pub teams: Vec<u8>,
+    /// The armies in file order, and then the deposits.
+    pub armies: Vec<Army>,
+    /// The line on which each army begins. [`StartError::army`](crate::StartError::army) is an index into this.
+    pub army_lines: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ScenarioFile {
+    map: Option<Spanned<String>>,
+    rules: Option<Spanned<String>>,
+    teams: Option<Spanned<Vec<Whole>>>,
+    army: List<Spanned<ArmyTable>>,
+    deposit: Option<List<Spanned<DepositTable>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[deposit]] table")]
+struct DepositTable {
+    r#type: String,
+    count: Option<Whole>,
+    at: Spanned<List<Decimal>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an [[army]] table")]
+struct ArmyTable {
+    player: Spanned<Whole>,
+    r#type: String,
+    count: Option<Whole>,
+    at: Spanned<List<Decimal>>,
+}
+
+/// What a list is made of, and how to write one.
+trait Item {
+    const LIST: &str;
+}
+
+impl Item for Spanned<ArmyTable> {
+    const LIST: &str = "[[army]] tables, with double brackets";
+}
+
+impl Item for Spanned<DepositTable> {
+    const LIST: &str = "[[deposit]] tables, with double brackets";
+}
+
+impl Item for Decimal {
+    const LIST: &str = "two numbers, such as [20.5, 30.5]";
+}
+
+/// A `Vec` whose error says what to write, where serde's asks for "a sequence".
+struct List<T>(Vec<T>);
+
+impl<'de, T: Item + Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self(Vec::new()))
+    }
+}
+
+impl<'de, T: Item + Deserialize<'de>> de::Visitor<'de> for List<T> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(T::LIST)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element()? {
+            self.0.push(item);
+        }
+        Ok(self)
+    }
+}
+
+impl Scenario {
+    /// Reads a scenario. Starting the match checks its armies against the map and the rules.
+    pub fn from_toml(text: &str) -> Result<Self, FileError> {
+        let file: ScenarioFile = read_toml(text)?;
+        let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+        let line = |span: std::ops::Range<usize>| 1 + line_ends.partition_point(|end| *end < span.start);
+        let point = |at: &Spanned<List<Decimal>>| match at.get_ref().0[..] {
+            [x, y] => Ok(Vec2::new(x.0, y.0)),
+            _ => Err(FileError::new(line(at.span()), format!("`at` must be {}", Decimal::LIST))),
+        };
+        let seat = |key: &str, Whole(number): Whole, span: std::ops::Range<usize>| {
+            let cause = || format!("`{key}` must be from 0 to {}, not {number}", MAX_PLAYERS - 1);
+            (number < u32::from(MAX_PLAYERS)).then_some(number as u8).ok_or_else(|| FileError::new(line(span), cause()))
+        };
+        let armies = file.army.0.iter().map(Spanned::get_ref).map(|table| {
+            let player = PlayerId(seat("player", *table.player.get_ref(), table.player.span())?);
+            Ok(Army::new(player, &table.r#type, table.count.map_or(1, |count| count.0), point(&table.at)?))
+        });
+        let deposit_tables = file.deposit.map_or_else(Vec::new, |tables| tables.0);
+        let deposits = deposit_tables.iter().map(Spanned::get_ref).map(|table| {
+            Ok(Army::new(NEUTRAL, &table.r#type, table.count.map_or(1, |count| count.0), point(&table.at)?))
+        });
+        let teams =
+            file.teams.iter().flat_map(|list| list.get_ref().iter().map(|team| seat("teams", *team, list.span())));
+        let spans = file.army.0.iter().map(Spanned::span).chain(deposit_tables.iter().map(Spanned::span));
+        let path = |path: Spanned<String>| (path.get_ref().clone(), line(path.span()));
+        Ok(Self {
+            teams: teams.collect::<Result<_, _>>()?,
+            armies: armies.chain(deposits).collect::<Result<_, _>>()?,
+            army_lines: spans.map(line).collect(),
+            map: file.map.map(path),
+            rules: file.rules.map(path),
+        })
+    }
+
+    /// The fewest seats that hold every army's player.
+    pub fn players(&self) -> u8 {
+        let players = self.armies.iter().filter(|army| army.player != NEUTRAL);
+        players.map(|army| army.player.0.saturating_add(1)).max().unwrap_or(1)
+    }
+}

@@ -1,0 +1,48 @@
+//! Builds the state before turn 0 from a setup.
+
+use std::collections::BTreeMap;
+
+use phalanx_engine::{Column, MatchSetup, Rng, Workers};
+
+use crate::{
+    context::Context,
+    setup::{Setup, StartError},
+    world::{Groups, Player, Team, Units, World},
+};
+
+impl World {
+    /// Tries to start a match and throws the result away. Unlike [`Game::start`](phalanx_engine::Game::start), its error says
+    /// which army is at fault, so that whoever read the armies from a file can name the line.
+    pub fn check_setup(setup: &MatchSetup<Setup>) -> Result<(), StartError> {
+        Self::build(setup, &Workers::single()).map(drop)
+    }
+
+    pub(super) fn build(setup: &MatchSetup<Setup>, workers: &Workers) -> Result<(Self, Context), StartError> {
+        setup.terms.check()?;
+        let kinds = setup.game.check(setup.terms.players)?;
+        let mut context = Context::new(setup, &kinds, workers);
+        let mut world = Self {
+            revision: setup.game.revision,
+            rng: Rng::new(setup.seed),
+            units: Units::default(),
+            first_free: 0,
+            groups: Groups::default(),
+            agenda: None,
+            projectiles: None,
+            gears: None,
+            aiming: None,
+            structures: Column::default(),
+            fallen: 0,
+            workshops: BTreeMap::new(),
+            players: setup.terms.seats().map(|seat| Player::new(context.rules(), context.team_of(seat.0))).collect(),
+            teams: vec![Team::new(context.rules()); context.seats.team_count()],
+            outcome: None,
+        };
+        world.place_armies(&mut context, &setup.game.armies, &kinds)?;
+        world.players.iter_mut().for_each(|player| player.defeated = player.units == 0);
+        context.analyse_ground_for(&kinds);
+        world.refresh_vision(&mut context);
+        world.begin_history(&context);
+        Ok((world, context))
+    }
+}

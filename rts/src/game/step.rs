@@ -1,0 +1,95 @@
+use phalanx_engine::{
+    Correction, Game, GameId, MatchSetup, Outcome, PlayerId, SetupError, Submission, Turn, Workers, math::Fx,
+    rewind::Claim, state::Table,
+};
+
+use crate::{
+    context::{Context, SpotSwapper},
+    events::Event,
+    orders::{Command, Order},
+    setup::{GAME_ID, Setup},
+    world::{World, flag},
+};
+
+impl Game for World {
+    type Setup = Setup;
+    type Context = Context;
+    type Command = Command;
+    type Event = Event;
+
+    const ID: GameId = GAME_ID;
+
+    fn start(setup: &MatchSetup<Setup>, workers: &Workers) -> Result<(Self, Context), SetupError> {
+        Ok(Self::build(setup, workers)?)
+    }
+
+    fn step(&mut self, context: &mut Context, turn: &Turn<Command>, events: &mut Vec<Event>) {
+        context.sync_structures(self);
+        self.apply_commands(context, turn, events);
+        self.advance_aimed_projectiles(context, events);
+        self.plan_routes(context);
+        context.fields.refresh(turn.number, &self.groups, context.ground.terrain(), &context.workers);
+        if SpotSwapper::is_due(turn.number, context.rate()) {
+            context.spot_swapper.swap_spots(&mut self.units, &self.groups, &context.fields, context.ground.terrain());
+        }
+        context.grid.rebuild(&self.units, flag::BODY, context.types.stats(), context.seats.teams(), &context.workers);
+        self.sweep(context, turn.number);
+        let mut effects = context.sweep.take_effects();
+        self.collect_hits(context, &mut effects, events);
+        context.sweep.commit_positions(&mut self.units);
+        self.follow_up_orders(&mut effects, turn.number);
+        self.land_hits(context, events);
+        self.do_work(context, &mut effects, events);
+        context.sweep.recycle_effects(effects);
+        self.produce(context, turn.number, events);
+        self.check_defeats(context, &turn.notices, events);
+        if context.refreshes_vision(turn.number) {
+            self.refresh_vision(context);
+        }
+        self.groups.trim();
+        self.record_history(context, turn.number + 1);
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        self.outcome
+    }
+
+    fn is_defeated(&self, player: PlayerId) -> bool {
+        self.players.get(player.index()).is_some_and(|player| player.defeated)
+    }
+
+    fn check(&self, context: &Context) -> Result<(), String> {
+        self.check_invariants(context)
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        let gears = self.gears.as_ref().map(|_| "gears");
+        let hitboxes = self.aiming.as_ref().map(|_| "aiming.history.present");
+        ["units"].into_iter().chain(gears).chain(hitboxes).map(|path| self.unit_table(path)).collect()
+    }
+
+    fn describe(command: &Command) -> String {
+        command.to_string()
+    }
+
+    fn event_key(event: &Event) -> Option<u64> {
+        event.key()
+    }
+
+    fn correction(&self, shown: &Self) -> Option<Correction> {
+        let places = |slot: usize| (shown.units.place(slot), self.units.place(slot));
+        Some(Correction::between((0..self.units.slots().max(shown.units.slots())).map(places)))
+    }
+
+    fn vet(&self, context: &Context, given: &Submission<'_, Command>) -> Result<(), &'static str> {
+        self.vet_order(context, given)
+    }
+
+    fn rewinds(setup: &Setup) -> bool {
+        setup.rules.types.iter().filter_map(|unit| unit.aimed).any(|weapon| weapon.rewound_by() > Fx::ZERO)
+    }
+
+    fn claim(command: &Command) -> Option<Claim> {
+        if let Order::AimedShot(_, claim) = command.order { Some(claim) } else { None }
+    }
+}

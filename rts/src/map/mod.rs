@@ -1,0 +1,12 @@
+//! The map: cells, walls, the squares that buildings cover, and the sizes of bodies.
+
+mod body;
+mod cell;
+mod footprint;
+mod generate;
+mod walls;
+
+pub(crate) use body::{Body, SizeClass};
+pub use cell::Cell;
+pub use footprint::Footprint;
+pub use walls::{MAX_MAP_SIDE, Map};

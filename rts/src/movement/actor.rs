@@ -1,0 +1,135 @@
+//! One unit during the sweep, the phase in which each unit decides and moves: what it may read, and what it decides.
+
+use phalanx_engine::{
+    TurnNumber,
+    math::{Fx, Vec2},
+};
+
+use crate::{
+    context::{CachedField, Effects},
+    neighbours::{Grid, Probe},
+    orders::UnitId,
+    routes::{Field, Terrain},
+    rules::{Stats, coarse},
+    world::{Group, Groups, LOWEST_PRIORITY, NO_GROUP, flag},
+};
+
+/// The world as it was when the sweep began.
+pub(crate) struct SweepInput<'a> {
+    pub turn: TurnNumber,
+    pub turns_per_second: u16,
+    /// Units look around once in `look_mask + 1` turns.
+    pub look_mask: u32,
+    /// This turn's draw from the match's generator.
+    pub salt: u64,
+    pub sidestep_sign: i32,
+    pub terrain: &'a Terrain,
+    pub grid: &'a Grid,
+    pub buildings: &'a Grid,
+    pub teams: &'a [u8; 256],
+    pub stats: &'a [Stats; 256],
+    pub groups: &'a Groups,
+    pub fields: &'a [CachedField],
+    pub x: &'a [Fx],
+    pub y: &'a [Fx],
+    pub owner: &'a [u8],
+    pub kind: &'a [u8],
+    pub generation: &'a [u16],
+    pub spot_x: &'a [i16],
+    pub spot_y: &'a [i16],
+}
+
+impl<'a> SweepInput<'a> {
+    #[inline]
+    pub fn position(&self, slot: usize) -> Vec2 {
+        Vec2::new(self.x[slot], self.y[slot])
+    }
+
+    #[inline]
+    pub fn stats_of(&self, slot: usize) -> &'a Stats {
+        &self.stats[usize::from(self.kind[slot])]
+    }
+
+    #[inline]
+    pub fn probe(&self, slot: usize) -> Probe {
+        let (x, y) = (coarse(self.x[slot]), coarse(self.y[slot]));
+        Probe { slot: slot as i32, x, y, team: self.teams[usize::from(self.owner[slot])] }
+    }
+}
+
+/// One unit while it acts.
+pub(crate) struct Actor<'a> {
+    pub input: &'a SweepInput<'a>,
+    pub effects: &'a mut Effects,
+    pub stats: &'a Stats,
+    pub slot: usize,
+    pub position: Vec2,
+    pub flags: u16,
+    pub group: u32,
+    pub target: UnitId,
+    pub cooldown: u16,
+    pub stalled: u16,
+}
+
+/// What a unit has decided to do with its legs.
+#[derive(Clone, Copy)]
+pub(crate) enum Intent {
+    /// Nothing moves it.
+    Stay,
+    Stand,
+    Fight,
+    /// Along a direction, for at most a distance.
+    Walk(Vec2, Fx),
+    /// Along the group's flow field, which says this direction here.
+    Flow(Vec2),
+}
+
+impl Intent {
+    #[inline]
+    pub fn heading(self) -> [i8; 2] {
+        match self {
+            Self::Walk(way, _) | Self::Flow(way) => [way.x, way.y].map(|part| (part.to_bits() * 127 / 65_536) as i8),
+            _ => [0, 0],
+        }
+    }
+}
+
+impl<'a> Actor<'a> {
+    #[inline]
+    pub fn has(&self, flag: u16) -> bool {
+        self.flags & flag != 0
+    }
+
+    #[inline]
+    pub fn set(&mut self, flag: u16, on: bool) {
+        self.flags = self.flags & !flag | if on { flag } else { 0 };
+    }
+
+    /// Whether this is the unit's turn for a costly check that it makes on every `nth` look, a power of two.
+    #[inline]
+    pub fn is_check_due(&self, nth: u32) -> bool {
+        let cycle = (self.input.look_mask + 1) * nth;
+        (self.input.turn + u32::from(self.flags & flag::PHASE)) & (cycle - 1) == 0
+    }
+
+    #[inline]
+    pub fn field(&self) -> &'a Field {
+        self.input.fields[self.group as usize].get(self.input.terrain)
+    }
+
+    #[inline]
+    pub fn finish_order(&mut self) {
+        self.effects.departures.push((self.slot as u32, std::mem::replace(&mut self.group, NO_GROUP)));
+        self.set(flag::DIRECT, false);
+        self.stalled = 0;
+    }
+
+    #[inline]
+    pub fn ask_for_route(&mut self, group: &Group) {
+        if group.waiting_since.is_none_or(|since| since == LOWEST_PRIORITY)
+            && self.effects.reroutes.last() != Some(&self.group)
+        {
+            self.effects.reroutes.push(self.group);
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! Finds a unit's neighbours: copies of the hot columns, sorted by place with a counting sort.
+//!
+//! A bucket is one cell wide and two high. The table of buckets is sized by the number of units and wraps around the
+//! map, so a turn costs nothing for empty ground. Far-off units that share a bucket fail the distance tests.
+
+use std::ops::Range;
+
+use phalanx_engine::{Workers, math::Fx};
+
+use super::presence::Presence;
+use crate::{
+    rules::{Stats, coarse},
+    world::{Units, flag},
+};
+
+pub(crate) const LANES: usize = 8;
+/// With this many buckets, no two within pushing distance of a point are the same.
+const LEAST_BUCKETS: usize = 256;
+/// Every band reads all the positions, so more bands than this would cost more than they save.
+const MAX_BANDS: usize = 8;
+const UNITS_PER_BAND: usize = 8192;
+/// A band finds the buckets of this many units in a loop that vectorises, and passes over them if none is its own.
+const CHUNK: usize = 32;
+const NO_BUCKET: u32 = u32::MAX;
+
+/// The layout of [`Grid::traits`].
+pub(crate) mod traits {
+    pub const RADIUS: i32 = 0x7ff;
+    pub const TEAM_SHIFT: u32 = 11;
+    pub const TEAM: i32 = 0xf << TEAM_SHIFT;
+    /// It does not give way, even to friends.
+    pub const FIRM: i32 = 1 << 15;
+    pub const HEADING_X_SHIFT: u32 = 16;
+    pub const HEADING_Y_SHIFT: u32 = 24;
+}
+
+#[derive(Clone, Copy, Default)]
+struct TableShape {
+    mask: u32,
+    row_length: u32,
+}
+
+impl TableShape {
+    fn for_slots(slots: usize) -> Self {
+        let buckets = (slots * 3 / 2).next_power_of_two().max(LEAST_BUCKETS) as u32;
+        // Square on the ground, and odd, so that armies a round number of cells apart do not share buckets.
+        Self { mask: buckets - 1, row_length: (2 * buckets).isqrt() | 1 }
+    }
+
+    /// The bucket in a column of cells and a row of buckets.
+    #[inline]
+    fn bucket(self, column: i32, row: i32) -> u32 {
+        (row as u32).wrapping_mul(self.row_length).wrapping_add(column as u32) & self.mask
+    }
+}
+
+/// A stretch of the table that one thread sorts. Within a bucket units stay in slot order, however it is divided.
+#[derive(Clone, Default)]
+struct Band {
+    buckets: Range<usize>,
+    /// The slot and the bucket, counted from the band's first, of each of its units; then leftovers.
+    members: Vec<(u32, u32)>,
+    count: usize,
+    smallest_radius: i32,
+    largest_radius: i32,
+    presence: Presence,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Grid {
+    shape: TableShape,
+    bands: Vec<Band>,
+    /// `ends[b + 1]` is where bucket `b` ends, and `ends[0]` is 0.
+    ends: Vec<u32>,
+    /// These have [`LANES`] entries of padding, so a whole vector can be read at any unit. `x` and `y` are coarse.
+    pub x: Vec<i32>,
+    pub y: Vec<i32>,
+    pub traits: Vec<i32>,
+    pub slot: Vec<i32>,
+    pub presence: Presence,
+    /// Coarse, and 0 if the grid is empty.
+    pub largest_radius: i32,
+    /// Whether any unit is much smaller than the largest.
+    pub is_mixed: bool,
+}
+
+impl Grid {
+    /// Holds the units with the flag `wanted`.
+    pub fn rebuild(&mut self, units: &Units, wanted: u16, stats: &[Stats; 256], teams: &[u8; 256], workers: &Workers) {
+        self.divide(units.slots(), workers.threads());
+        let shape = self.shape;
+        let mut table = &mut self.ends[1..];
+        let jobs = self.bands.iter_mut().map(|band| (take(&mut table, band.buckets.len()), band));
+        workers.for_each(jobs, |(counts, band)| band.count_members(shape, units, wanted, counts));
+
+        let (mut table, mut first) = (&mut self.ends[1..], 0);
+        let mut columns = [&mut self.x, &mut self.y, &mut self.traits, &mut self.slot].map(|column| &mut column[..]);
+        let jobs = self.bands.iter_mut().map(|band| {
+            first += band.count;
+            let columns = columns.each_mut().map(|column| take(column, band.count));
+            (first - band.count, take(&mut table, band.buckets.len()), columns, band)
+        });
+        workers
+            .for_each(jobs, |(first, counts, columns, band)| band.scatter(units, stats, teams, first, counts, columns));
+        self.presence.clear(units.slots());
+        self.bands.iter().for_each(|band| self.presence.merge(&band.presence));
+        self.largest_radius = self.bands.iter().map(|band| band.largest_radius).max().unwrap_or(0);
+        self.is_mixed = self.bands.iter().any(|band| band.smallest_radius < self.largest_radius * 3 / 4);
+    }
+
+    /// Gives each band about as many units as the others, going by the last turn.
+    fn divide(&mut self, slots: usize, threads: usize) {
+        self.shape = TableShape::for_slots(slots);
+        let buckets = self.shape.mask as usize + 1;
+        if self.ends.len() != buckets + 1 {
+            self.ends = (0..=buckets as u32).collect();
+        }
+        for column in [&mut self.x, &mut self.y, &mut self.traits, &mut self.slot] {
+            column.resize(slots + LANES, 0);
+        }
+        let count = threads.min(slots / UNITS_PER_BAND).clamp(1, MAX_BANDS);
+        let total = self.ends[buckets] as usize;
+        let edge = |band: usize| match band {
+            _ if band == count => buckets,
+            _ => self.ends[..buckets].partition_point(|end| (*end as usize) < total * band / count),
+        };
+        self.bands.resize_with(count, Band::default);
+        for (index, band) in self.bands.iter_mut().enumerate() {
+            band.buckets = edge(index)..edge(index + 1);
+            band.members.resize(slots + 1, (0, 0));
+        }
+    }
+
+    /// The rows of buckets within a coarse distance of a coarse `y`.
+    #[inline]
+    pub fn rows(y: i32, reach: i32) -> Range<i32> {
+        (y - reach) >> 9..((y + reach) >> 9) + 1
+    }
+
+    /// The entries of one row within a coarse distance of a coarse `x`. If the row wraps round the end of the table,
+    /// the number says how many entries at the start belong to it too.
+    #[inline]
+    pub fn entries(&self, row: i32, x: i32, reach: i32) -> (Range<usize>, usize) {
+        let (left, right) = ((x - reach) >> 8, (x + reach) >> 8);
+        let first = self.shape.bucket(left, row) as usize;
+        let end = first + (right - left) as usize + 1;
+        let at = |bucket: usize| self.ends[bucket] as usize;
+        let buckets = self.ends.len() - 1;
+        if end <= buckets { (at(first)..at(end), 0) } else { (at(first)..at(buckets), at(end - buckets)) }
+    }
+
+    /// The squared distance and the slot of each unit of another team whose edge is within a coarse `range` of a coarse
+    /// point. One may come twice.
+    pub fn enemies_within(&self, x: i32, y: i32, range: i32, team: u8) -> impl Iterator<Item = (i64, u32)> {
+        let reach = range + self.largest_radius;
+        let rows = Self::rows(y, reach).filter(|_| self.largest_radius > 0).map(move |row| self.entries(row, x, reach));
+        rows.flat_map(|(entries, wrapped)| entries.chain(0..wrapped)).filter_map(move |entry| {
+            let distance = i64::from(self.x[entry] - x).pow(2) + i64::from(self.y[entry] - y).pow(2);
+            let is_enemy = (self.traits[entry] & traits::TEAM) >> traits::TEAM_SHIFT != i32::from(team);
+            let is_near = distance <= i64::from(range + (self.traits[entry] & traits::RADIUS)).pow(2);
+            (is_enemy && is_near).then_some((distance, self.slot[entry] as u32))
+        })
+    }
+}
+
+/// Splits the first `count` items off a slice.
+pub(crate) fn take<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    let (head, tail) = std::mem::take(slice).split_at_mut(count);
+    *slice = tail;
+    head
+}
+
+impl Band {
+    fn count_members(&mut self, shape: TableShape, units: &Units, wanted: u16, counts: &mut [u32]) {
+        let (mut count, mut buckets, first) = (0, [0; CHUNK], self.buckets.start as u32);
+        let chunks = units.x.chunks(CHUNK).zip(units.y.chunks(CHUNK)).zip(units.flags.chunks(CHUNK));
+        for (start, ((x, y), flags)) in (0..).step_by(CHUNK).zip(chunks) {
+            for (bucket, ((x, y), flags)) in buckets.iter_mut().zip(x.iter().zip(y).zip(flags)) {
+                let own = shape.bucket(x.floor(), y.floor() >> 1).wrapping_sub(first);
+                *bucket = if flags & wanted == 0 { NO_BUCKET } else { own };
+            }
+            let buckets = &buckets[..flags.len()];
+            if buckets.iter().fold(false, |any, bucket| any | (*bucket < counts.len() as u32)) {
+                for (slot, bucket) in (start..).zip(buckets) {
+                    // Written in any case and kept only if it belongs here, which spares a branch that cannot be predicted.
+                    self.members[count] = (slot, *bucket);
+                    count += usize::from((*bucket as usize) < counts.len());
+                }
+            }
+        }
+        self.count = count;
+        counts.fill(0);
+        self.members[..count].iter().for_each(|(_, bucket)| counts[*bucket as usize] += 1);
+    }
+
+    fn scatter(
+        &mut self,
+        units: &Units,
+        stats: &[Stats; 256],
+        teams: &[u8; 256],
+        first: usize,
+        table: &mut [u32],
+        out: [&mut [i32]; 4],
+    ) {
+        let mut start = first as u32;
+        for entry in table.iter_mut() {
+            start += std::mem::replace(entry, start);
+        }
+        self.presence.clear(units.slots());
+        let (mut smallest, mut largest) = (i32::MAX, 0);
+        let [x, y, all_traits, slots] = out;
+        for &(slot, bucket) in &self.members[..self.count] {
+            let (slot, next) = (slot as usize, &mut table[bucket as usize]);
+            let entry = *next as usize - first;
+            *next += 1;
+            let stats = &stats[usize::from(units.kind[slot])];
+            let firm = units.flags[slot] & (flag::HOLDING | flag::FIGHTING) != 0 || stats.stride == Fx::ZERO;
+            x[entry] = coarse(units.x[slot]);
+            y[entry] = coarse(units.y[slot]);
+            slots[entry] = slot as i32;
+            let team = teams[usize::from(units.owner[slot])];
+            self.presence.mark(x[entry], y[entry], team);
+            (smallest, largest) = (smallest.min(stats.radius), largest.max(stats.radius));
+            all_traits[entry] = stats.radius
+                | i32::from(team) << traits::TEAM_SHIFT
+                | if firm { traits::FIRM } else { 0 }
+                | i32::from(units.heading_x[slot] as u8) << traits::HEADING_X_SHIFT
+                | i32::from(units.heading_y[slot]) << traits::HEADING_Y_SHIFT;
+        }
+        (self.smallest_radius, self.largest_radius) = (smallest, largest);
+    }
+}

@@ -1,0 +1,311 @@
+//! The loops over a unit's neighbours, eight at a time.
+//!
+//! One generic source serves AVX2, NEON and scalar code. It uses only integer operations, and combines lanes by sums,
+//! minima and maxima, so the instruction set cannot change a result.
+
+use std::ops::Range;
+
+use fearless_simd::{i32x8, mask32x8, prelude::*};
+use phalanx_engine::math::Vec2;
+
+use super::grid::{Grid, LANES, traits};
+use crate::rules::Stats;
+
+/// A unit feels at most this many entries of a row, which bounds the cost of a heap and keeps the sums in 32 bits.
+const MAX_CROWD: usize = 128;
+/// Offsets are cut to this before squaring. It is beyond any range or sight.
+const FAR: i32 = 1 << 14;
+/// The coarse distance, squared, below which two units are on one point and have no direction to part in.
+const COINCIDENT: i32 = 8 * 8;
+/// [`Contact::brake`] of a unit that cannot advance.
+pub(crate) const FULL_BRAKE: i32 = 256;
+/// Idle friends slow a unit by no more than this, so they can never shut a corridor.
+const IDLE_BRAKE: i32 = 144;
+/// The overlap with the friend in front that a unit puts up with. Without it, a queue at a gap would crawl.
+const QUEUE_SLACK: i32 = 30;
+/// The coarse gap within which a blocked unit heeds others who block.
+const BLOCKER_MARGIN: i32 = 256;
+
+/// The unit whose neighbours are wanted. `x` and `y` are coarse.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe {
+    pub slot: i32,
+    pub x: i32,
+    pub y: i32,
+    pub team: u8,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Contact {
+    pub push: Vec2,
+    /// How much those in front slow the unit: 0 to [`FULL_BRAKE`].
+    pub brake: i32,
+    /// Whether what slows it most will not give way, so it should go round.
+    pub blocked: bool,
+    pub coincident: bool,
+    /// Whether what slows it most is an idle friend.
+    pub is_pushing_idle: bool,
+    /// How hard it is squeezed: the sum of its neighbours' pushes whatever their directions, on the scale of an overlap.
+    pub pressure: i32,
+}
+
+/// Up to eight entries of the grid, as the probe sees them.
+struct Lanes<S: Simd> {
+    /// From the neighbour to the probe.
+    dx: i32x8<S>,
+    dy: i32x8<S>,
+    /// Out of all reach in lanes that hold nobody, or the probe itself.
+    distance_squared: i32x8<S>,
+    traits: i32x8<S>,
+    slot: i32x8<S>,
+    enemy: mask32x8<S>,
+}
+
+#[inline(always)]
+fn scan<S: Simd>(simd: S, grid: &Grid, probe: Probe, entries: Range<usize>, visit: &mut impl FnMut(Lanes<S>)) {
+    let splat = |value: i32| i32x8::splat(simd, value);
+    let mut first = entries.start;
+    while first < entries.end {
+        let load = |column: &[i32]| i32x8::from_slice(simd, &column[first..first + LANES]);
+        let (dx, dy) = (splat(probe.x) - load(&grid.x), splat(probe.y) - load(&grid.y));
+        let (traits, slot) = (load(&grid.traits), load(&grid.slot));
+        let lane = i32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
+        let present = lane.simd_lt((entries.end - first) as i32) & !slot.simd_eq(probe.slot);
+        let (across, down) = (present.select(dx.abs().min(FAR), splat(FAR)), dy.abs().min(FAR));
+        let enemy = !(traits & traits::TEAM).simd_eq(i32::from(probe.team) << traits::TEAM_SHIFT);
+        visit(Lanes { dx, dy, distance_squared: across * across + down * down, traits, slot, enemy });
+        first += LANES;
+    }
+}
+
+#[inline(always)]
+fn scan_row<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    probe: Probe,
+    row: i32,
+    reach: i32,
+    limit: usize,
+    mut visit: impl FnMut(Lanes<S>),
+) {
+    let (entries, wrapped) = grid.entries(row, probe.x, reach);
+    scan(simd, grid, probe, entries.start..entries.end.min(entries.start + limit), &mut visit);
+    if wrapped > 0 {
+        scan(simd, grid, probe, 0..wrapped.min(limit), &mut visit);
+    }
+}
+
+#[inline(always)]
+#[expect(
+    clippy::redundant_closure,
+    reason = "a call through `&mut` may not be inlined, and would lose the CPU's features"
+)]
+fn scan_around<S: Simd>(simd: S, grid: &Grid, probe: Probe, reach: i32, mut visit: impl FnMut(Lanes<S>)) {
+    for row in Grid::rows(probe.y, reach) {
+        scan_row(
+            simd,
+            grid,
+            probe,
+            row,
+            reach,
+            MAX_CROWD,
+            #[inline(always)]
+            |lanes| visit(lanes),
+        );
+    }
+}
+
+/// Calls `respond` with each vector of neighbours and their overlap, from 0 for none to 256 for the whole body.
+/// It returns how much each pushes, in halves: 0, 1, 2 or 4.
+#[inline(always)]
+fn sum_contacts<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    probe: Probe,
+    stats: &Stats,
+    mut respond: impl FnMut(&Lanes<S>, i32x8<S>) -> i32x8<S>,
+) -> Contact {
+    let zero = i32x8::splat(simd, 0);
+    let (mut push_x, mut push_y, mut nearest) = (zero, zero, i32x8::splat(simd, i32::MAX));
+    let mut pressure = zero;
+    let reach = stats.radius + grid.largest_radius;
+    scan_around(
+        simd,
+        grid,
+        probe,
+        reach,
+        #[inline(always)]
+        |lanes: Lanes<S>| {
+            let touching = (lanes.traits & traits::RADIUS) + stats.radius;
+            let overlap = (touching * touching - lanes.distance_squared).max(0);
+            let mut overlap = (overlap * stats.softness) >> 16;
+            if grid.is_mixed {
+                // Softness suits a neighbour of the same size. Corrected for others, a pair feels about the same overlap.
+                overlap = touching.simd_gt(stats.radius * 12 / 5).select(overlap >> 1, overlap);
+                overlap = touching.simd_lt(stats.radius * 17 / 10).select(overlap << 1, overlap);
+            }
+            let overlap = overlap.min(256);
+            // The push is this times the offset, so this must soar as the offset shrinks, or pairs would fuse.
+            let stiffness = overlap.max((overlap << 2) - 256).max((overlap << 4) - 2560);
+            let force = (stiffness * respond(&lanes, overlap)) >> 1;
+            pressure += force;
+            push_x += lanes.dx * force;
+            push_y += lanes.dy * force;
+            nearest = nearest.min(lanes.distance_squared);
+        },
+    );
+    if !(pressure.simd_gt(0) | nearest.simd_lt(COINCIDENT)).any_true() {
+        return Contact::default();
+    }
+    // An eighth closes half of an overlap each turn. More would make packed crowds shiver.
+    let push = Vec2::from_bits(push_x.reduce_sum() / 8, push_y.reduce_sum() / 8);
+    Contact {
+        push,
+        pressure: pressure.reduce_sum(),
+        coincident: nearest.simd_lt(COINCIDENT).any_true(),
+        ..Contact::default()
+    }
+}
+
+/// What a standing unit feels. It makes way for walking friends if it `yields`, and never for walking enemies.
+#[inline(always)]
+pub(crate) fn standing_contact<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats, yields: bool) -> Contact {
+    let splat = |value: i32| i32x8::splat(simd, value);
+    sum_contacts(
+        simd,
+        grid,
+        probe,
+        stats,
+        #[inline(always)]
+        |lanes, _| {
+            let standing = (lanes.traits >> traits::HEADING_X_SHIFT).simd_eq(0);
+            standing.select(splat(2), lanes.enemy.select(splat(0), splat(if yields { 4 } else { 1 })))
+        },
+    )
+}
+
+/// What a walking unit feels. It queues behind friends going its way instead of pressing on them, so crowds keep
+/// their spacing at a choke. It slips past friends going the other way, so columns never lock.
+#[inline(always)]
+pub(crate) fn walking_contact<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats, heading: [i8; 2]) -> Contact {
+    let splat = |value: i32| i32x8::splat(simd, value);
+    let [our_x, our_y] = heading.map(i32::from);
+    let mut brakes = splat(0);
+    let contact = sum_contacts(
+        simd,
+        grid,
+        probe,
+        stats,
+        #[inline(always)]
+        |lanes, overlap| {
+            let their_x = (lanes.traits << (24 - traits::HEADING_X_SHIFT)) >> 24;
+            let their_y = lanes.traits >> traits::HEADING_Y_SHIFT;
+            let our_lead = lanes.dx * our_x + lanes.dy * our_y;
+            // Judged along both headings, exactly one of a pair is behind.
+            let behind = (our_lead + lanes.dx * their_x + lanes.dy * their_y).simd_lt(0);
+            let queueing = behind & (their_x * our_x + their_y * our_y).simd_gt(0);
+            let blocking = lanes.enemy | (lanes.traits & traits::FIRM).simd_gt(0);
+            let idle = (lanes.traits >> traits::HEADING_X_SHIFT).simd_eq(0);
+            // Four times the brake, plus 2 for one who blocks or 1 for one who is idle.
+            let by_friend = idle.select(
+                (overlap << 3).min(4 * IDLE_BRAKE) | overlap.min(1),
+                queueing.select((overlap - QUEUE_SLACK).max(0) << 4, splat(0)),
+            );
+            // One who blocks and is more than grazed comes before any friend.
+            let by_blocker = overlap << 3 | overlap.min(1) << 1 | (overlap >> 5).min(1) << 16;
+            // A friend counts only within 45 degrees of the way, so that files beside each other keep moving.
+            let lead = (our_lead >> 7).abs().min(FAR);
+            let is_ahead = (lead * lead).simd_gt(lanes.distance_squared >> 1);
+            let brake = blocking.select(by_blocker, is_ahead.select(by_friend, splat(0)));
+            brakes = brakes.max(our_lead.simd_lt(0).select(brake, splat(0)));
+            (idle & !blocking).select(splat(1), splat(2))
+        },
+    );
+    let brake = brakes.reduce_max() & 0xffff;
+    Contact { brake: (brake / 4).min(FULL_BRAKE), blocked: brake % 4 == 2, is_pushing_idle: brake % 4 == 1, ..contact }
+}
+
+/// The enemies and the firm friends around a place.
+pub(crate) struct Blockers {
+    /// Away from them, of no set length. It heeds those a little way off too, so that a rank of them feels like a smooth
+    /// wall and not like a row of notches.
+    pub away: Vec2,
+    /// Above 0 if the unit would be nearer to one than 13/16 of their two radii, and the more the nearer.
+    pub intrusion: i32,
+}
+
+/// It is seldom needed, but in several places, so it is compiled once.
+#[inline(never)]
+pub(crate) fn blockers_around<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats) -> Blockers {
+    simd.vectorize(
+        #[inline(always)]
+        || sum_up_blockers(simd, grid, probe, stats),
+    )
+}
+
+#[inline(always)]
+fn sum_up_blockers<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats) -> Blockers {
+    let zero = i32x8::splat(simd, 0);
+    let (mut x, mut y, mut intrusion, reach) = (zero, zero, zero, stats.radius + grid.largest_radius + BLOCKER_MARGIN);
+    scan_around(
+        simd,
+        grid,
+        probe,
+        reach,
+        #[inline(always)]
+        |lanes: Lanes<S>| {
+            let touching = (lanes.traits & traits::RADIUS) + stats.radius;
+            let (noticed, closest) = (touching + BLOCKER_MARGIN, (touching * 13) >> 4);
+            let blocking = lanes.enemy | (lanes.traits & traits::FIRM).simd_gt(0);
+            let weight = blocking.select((noticed * noticed - lanes.distance_squared).max(0) >> 12, zero);
+            x += lanes.dx * weight;
+            y += lanes.dy * weight;
+            intrusion = intrusion.max(blocking.select(closest * closest - lanes.distance_squared, zero));
+        },
+    );
+    Blockers { away: Vec2::from_bits(x.reduce_sum(), y.reduce_sum()), intrusion: intrusion.reduce_max() }
+}
+
+/// The slot of the enemy with the nearest centre, of those whose edge is within a coarse `range`. Ties go to the
+/// lowest slot.
+#[inline(always)]
+pub(crate) fn nearest_enemy<S: Simd>(simd: S, grid: &Grid, probe: Probe, range: i32) -> Option<usize> {
+    let mut reach = range + grid.largest_radius;
+    if grid.largest_radius == 0 || !grid.presence.may_have_enemy(probe.x, probe.y, reach, probe.team) {
+        return None;
+    }
+    let nobody = i32x8::splat(simd, i32::MAX);
+    let (mut best, mut best_slot) = (nobody, nobody);
+    // Rows are taken outwards from the probe's own, so a near enemy cuts the search short.
+    let mut offset = 0;
+    while (offset.max(-offset) - 1) << 9 <= reach {
+        let row = (probe.y >> 9) + offset;
+        offset = i32::from(offset <= 0) - offset;
+        if !Grid::rows(probe.y, reach).contains(&row) {
+            continue;
+        }
+        let before = best;
+        scan_row(
+            simd,
+            grid,
+            probe,
+            row,
+            reach,
+            u32::MAX as usize >> 1,
+            #[inline(always)]
+            |lanes: Lanes<S>| {
+                let limit = (lanes.traits & traits::RADIUS) + range;
+                let distance = lanes.distance_squared;
+                let nearer = distance.simd_lt(best) | (distance.simd_eq(best) & lanes.slot.simd_lt(best_slot));
+                let better = nearer & lanes.enemy & distance.simd_le(limit * limit);
+                best = better.select(distance, best);
+                best_slot = better.select(lanes.slot, best_slot);
+            },
+        );
+        if best.simd_lt(before).any_true() {
+            reach = best.reduce_min().isqrt();
+        }
+    }
+    let slot = best.simd_eq(best.reduce_min()).select(best_slot, nobody).reduce_min();
+    (slot != i32::MAX).then_some(slot as usize)
+}

@@ -1,0 +1,57 @@
+//! A command: an order, the units that get it, and its text in reports.
+
+use std::fmt;
+
+use phalanx_engine::rewind::Claim;
+
+use super::{order::Order, selection::Selection};
+
+/// An order to some units. Those that are dead, belong to another player or cannot obey it are passed over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Command {
+    /// Who is told.
+    pub units: Selection,
+    /// What they are told.
+    pub order: Order,
+    /// Whether it waits for their earlier orders. If not, it replaces them.
+    pub queued: bool,
+}
+
+impl Command {
+    /// An order that replaces what these units were doing.
+    pub fn new(units: Selection, order: Order) -> Self {
+        Self { units, order, queued: false }
+    }
+
+    /// An order that each of these units carries out after those that it has.
+    pub fn queued(units: Selection, order: Order) -> Self {
+        Self { units, order, queued: true }
+    }
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.queued { "then " } else { "" })?;
+        match self.order {
+            Order::Move(point) => write!(f, "move to {point}"),
+            Order::AttackMove(point) => write!(f, "attack-move to {point}"),
+            Order::Attack(target) => write!(f, "attack {target}"),
+            Order::Stop => f.write_str("stop"),
+            Order::Hold => f.write_str("hold"),
+            Order::Patrol(point) => write!(f, "patrol to {point}"),
+            Order::Gather(point) => write!(f, "gather at {point}"),
+            Order::Build(unit_type, point) => write!(f, "build type {} at {point}", unit_type.0),
+            Order::Train(unit_type) => write!(f, "train type {}", unit_type.0),
+            Order::Cancel(Some(entry)) => write!(f, "cancel entry {entry}"),
+            Order::Cancel(None) => f.write_str("cancel"),
+            Order::Rally(point) => write!(f, "rally to {point}"),
+            Order::AimedShot(point, Claim { attack, seen }) => {
+                write!(f, "aimed shot {attack} at {point}, seen at {seen}")
+            }
+            Order::Teleport(point) => write!(f, "teleport to {point}"),
+            Order::Stance(unit_type) => write!(f, "stance type {}", unit_type.0),
+        }?;
+        write!(f, ", units {}", self.units)
+    }
+}

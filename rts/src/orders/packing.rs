@@ -1,0 +1,105 @@
+//! A command as bits: the kind of order, its point or target, and then the selection. Replays are mostly these.
+
+use phalanx_engine::{
+    rewind::{Claim, Time},
+    wire::read_bytes,
+};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{
+    bits::{BitReader, BitWriter},
+    command::Command,
+    order::{Order, Point},
+    selection::Selection,
+    unit_id::UnitId,
+};
+use crate::rules::UnitTypeId;
+
+const KIND_ORDER: u32 = 1;
+const COORDINATE_ORDER: u32 = 11;
+const TARGET_ORDER: u32 = 11;
+const BYTE_ORDER: u32 = 3;
+const ATTACK_ORDER: u32 = 7;
+const TURN_ORDER: u32 = 13;
+/// Not a kind of order: it comes before the kind of one that is queued, so that others pay no bit for it.
+const QUEUED: u32 = 5;
+
+impl Command {
+    fn pack(&self) -> Vec<u8> {
+        let (kind, byte, point) = match self.order {
+            Order::Move(point) => (0, None, Some(point)),
+            Order::AttackMove(point) => (1, None, Some(point)),
+            Order::Attack(_) => (2, None, None),
+            Order::Stop => (3, None, None),
+            Order::Hold => (4, None, None),
+            Order::Patrol(point) => (6, None, Some(point)),
+            Order::Gather(point) => (7, None, Some(point)),
+            Order::Build(unit_type, point) => (8, Some(unit_type.0), Some(point)),
+            Order::Train(unit_type) => (9, Some(unit_type.0), None),
+            Order::Cancel(None) => (10, None, None),
+            Order::Cancel(entry) => (11, entry, None),
+            Order::Rally(point) => (12, None, Some(point)),
+            Order::AimedShot(point, claim) => (13, Some(claim.seen.fraction), Some(point)),
+            Order::Teleport(point) => (14, None, Some(point)),
+            Order::Stance(unit_type) => (15, Some(unit_type.0), None),
+        };
+        let mut out = BitWriter::default();
+        self.queued.then_some(QUEUED).into_iter().chain([kind]).for_each(|kind| out.coded(kind, KIND_ORDER));
+        byte.into_iter().for_each(|byte| out.coded(byte.into(), BYTE_ORDER));
+        point.into_iter().flat_map(|point| [point.x, point.y]).for_each(|part| out.coded(part, COORDINATE_ORDER));
+        match self.order {
+            Order::Attack(target) => out.coded(target.0, TARGET_ORDER),
+            Order::AimedShot(_, claim) => {
+                out.coded(claim.seen.turn, TURN_ORDER);
+                out.coded(claim.attack, ATTACK_ORDER);
+            }
+            _ => {}
+        }
+        self.units.pack(&mut out);
+        out.bytes
+    }
+
+    fn unpack(bytes: &[u8]) -> Option<Self> {
+        let mut bits = BitReader::new(bytes);
+        let point = |bits: &mut BitReader<'_>| {
+            Some(Point { x: bits.coded(COORDINATE_ORDER)?, y: bits.coded(COORDINATE_ORDER)? })
+        };
+        let byte = |bits: &mut BitReader<'_>| u8::try_from(bits.coded(BYTE_ORDER)?).ok();
+        let first = bits.coded(KIND_ORDER)?;
+        let queued = first == QUEUED;
+        let order = match if queued { bits.coded(KIND_ORDER)? } else { first } {
+            0 => Order::Move(point(&mut bits)?),
+            1 => Order::AttackMove(point(&mut bits)?),
+            2 => Order::Attack(UnitId(bits.coded(TARGET_ORDER)?)),
+            3 => Order::Stop,
+            4 => Order::Hold,
+            6 => Order::Patrol(point(&mut bits)?),
+            7 => Order::Gather(point(&mut bits)?),
+            8 => Order::Build(UnitTypeId(byte(&mut bits)?), point(&mut bits)?),
+            9 => Order::Train(UnitTypeId(byte(&mut bits)?)),
+            10 => Order::Cancel(None),
+            11 => Order::Cancel(Some(byte(&mut bits)?)),
+            12 => Order::Rally(point(&mut bits)?),
+            13 => {
+                let (fraction, aim, turn) = (byte(&mut bits)?, point(&mut bits)?, bits.coded(TURN_ORDER)?);
+                Order::AimedShot(aim, Claim::new(bits.coded(ATTACK_ORDER)?, Time::new(turn, fraction)))
+            }
+            14 => Order::Teleport(point(&mut bits)?),
+            15 => Order::Stance(UnitTypeId(byte(&mut bits)?)),
+            _ => return None,
+        };
+        Some(Self { order, queued, units: Selection::unpack(bits)? })
+    }
+}
+
+impl Serialize for Command {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.pack())
+    }
+}
+
+impl<'de> Deserialize<'de> for Command {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        read_bytes(deserializer, Self::unpack)
+    }
+}

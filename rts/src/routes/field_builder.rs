@@ -1,0 +1,115 @@
+//! Fills a field. A breadth-first wave solves the eikonal equation as it spreads, so directions take any angle rather than
+//! one of eight. A cell points only at cells that the wave reached earlier, so following a field always ends at its goal.
+
+use phalanx_engine::math::{Fx, Vec2};
+
+use super::{
+    field::{AT_GOAL, DIAGONAL, Field},
+    layer::{Layer, SECTOR_CELLS, cell_in},
+    route::Route,
+};
+
+/// The wave's time to cross a cell. A path through every cell of the largest map still fits in 32 bits.
+const CELL_TIME: u32 = 128;
+/// The time of a cell that is a wall or is in the queue, and of one that the wave has yet to meet.
+const SHUT: u32 = u32::MAX - 1;
+const UNMET: u32 = u32::MAX;
+
+/// The time at which the wave enters a cell, after its earlier neighbour, given how much later the other one is.
+const ARRIVAL: [u8; CELL_TIME as usize + 1] = {
+    let mut table = [0; CELL_TIME as usize + 1];
+    let mut lag = 0;
+    while lag <= CELL_TIME {
+        table[lag as usize] = (2 * lag + (8 * CELL_TIME * CELL_TIME - 4 * lag * lag).isqrt() + 2).wrapping_div(4) as u8;
+        lag += 1;
+    }
+    table
+};
+
+/// A field in the making. Where it pauses has no effect on the result.
+#[derive(Clone)]
+pub(crate) struct FieldBuilder {
+    field: Field,
+    /// For each tile, where the tiles to its left, right, top and bottom start.
+    beside: Vec<[usize; 4]>,
+    times: Vec<u32>,
+    /// The cells in the order in which they were met, up to `queued`. Those before `done` have their direction.
+    queue: Vec<u32>,
+    done: usize,
+    queued: usize,
+}
+
+impl FieldBuilder {
+    pub fn new(layer: &Layer, route: &Route) -> Self {
+        let field = Field::blank(layer, route);
+        let beside =
+            route.sectors.iter().map(|index| layer.sector_at(*index).sides().map(|side| field.tile_start(side)));
+        let mut times = Vec::with_capacity(field.cells.len());
+        times.resize(SECTOR_CELLS, SHUT);
+        for index in route.sectors.iter() {
+            times
+                .extend(layer.labels()[usize::from(*index)].iter().map(|label| if *label == 0 { SHUT } else { UNMET }));
+        }
+        // Zeros, so that its pages are touched only as the wave goes.
+        let mut queue = vec![0; times.len() + 1];
+        queue[0] = field.index_of(route.goal) as u32;
+        Self { beside: [[0; 4]].into_iter().chain(beside).collect(), field, times, queue, done: 0, queued: 1 }
+    }
+
+    /// Does one of this many equal parts of what is left.
+    pub fn advance(&mut self, parts: usize) {
+        let (times, queue, cells) = (&mut self.times[..], &mut self.queue[..], &mut self.field.cells[..]);
+        let (mut done, mut queued, pause) = (self.done, self.queued, self.done + (queue.len() - self.done) / parts);
+        while done < queued.min(pause) {
+            let cell = queue[done] as usize;
+            let (tile, local) = (&self.beside[cell / SECTOR_CELLS], cell % SECTOR_CELLS);
+            let pick = std::hint::select_unpredictable;
+            let sides = [
+                pick(local % 16 == 0, tile[0] + local + 15, cell - 1),
+                pick(local % 16 == 15, (tile[1] + local).wrapping_sub(15), cell + 1),
+                pick(local < 16, tile[2] + local + 240, cell - 16),
+                pick(local >= 240, (tile[3] + local).wrapping_sub(240), cell + 16),
+            ];
+            let [left, right, up, down] = sides.map(|side| {
+                let time = times[side];
+                times[side] = time.min(SHUT);
+                queue[queued] = side as u32;
+                queued += usize::from(time == UNMET);
+                time.min(SHUT)
+            });
+            let (time_x, time_y) = (left.min(right), up.min(down));
+            let lag = time_x.abs_diff(time_y).min(CELL_TIME);
+            let time = if done == 0 { 0 } else { time_x.min(time_y) + u32::from(ARRIVAL[lag as usize]) };
+            let slant = ((lag * (DIAGONAL as u32 - 1) + CELL_TIME / 2) / CELL_TIME) as i32;
+            let slant = DIAGONAL + if time_x < time_y { slant } else { -slant };
+            let code = slant as u8 | u8::from(left < right) << 6 | u8::from(up < down) << 7;
+            times[cell] = time;
+            cells[cell] = [code, (time / CELL_TIME).min(255) as u8];
+            done += 1;
+        }
+        (self.done, self.queued) = (done, queued);
+    }
+
+    pub fn finish(mut self, layer: &Layer, route: &Route) -> Field {
+        self.advance(1);
+        self.field.cells[self.queue[0] as usize][0] = AT_GOAL;
+        let nearest = self.queue[..self.queued.min(route.room as usize)].iter().map(|index| *index as usize);
+        let farthest = nearest.clone().map(|index| self.times[index]).max().unwrap_or(0);
+        // The wave spreads as a diamond, whose tips reach farther than a disc of the same area.
+        self.field.reach = Fx::from_int((farthest / CELL_TIME) as i32) * Fx::ratio(7, 8);
+        let count = nearest.len().max(1) as i64;
+        let cell_of =
+            |index: usize| cell_in(layer.sector_at(route.sectors[index / SECTOR_CELLS - 1]), index % SECTOR_CELLS);
+        let cells = nearest.filter(|index| *index >= SECTOR_CELLS).map(cell_of);
+        let [x, y] =
+            cells.fold([0, 0], |[x, y], at| [x + i64::from(at.x - route.goal.x), y + i64::from(at.y - route.goal.y)]);
+        self.field.shift = Vec2::from_ints((x / count) as i32, (y / count) as i32);
+        self.field
+    }
+}
+
+impl Field {
+    pub fn new(layer: &Layer, route: &Route) -> Self {
+        FieldBuilder::new(layer, route).finish(layer, route)
+    }
+}

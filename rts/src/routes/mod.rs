@@ -1,0 +1,23 @@
+//! Pathfinding: where units can stand, and how they get from place to place. Nothing here knows of units or turns.
+//!
+//! A route is found in two steps. A search over [regions](layer) picks a [corridor] of sectors, and a
+//! [flow field](field) then gives every cell of that corridor a direction, so a route costs what it covers.
+
+mod clearance;
+mod corridor;
+mod field;
+mod field_builder;
+mod formation;
+mod graph;
+mod layer;
+mod route;
+mod route_finder;
+mod terrain;
+
+pub(crate) use corridor::CorridorSearch;
+pub(crate) use field::Field;
+pub(crate) use field_builder::FieldBuilder;
+pub(crate) use formation::{FormationUnit, assign_spots, index_of, sort_key};
+pub(crate) use route::Route;
+pub use route_finder::RouteFinder;
+pub(crate) use terrain::Terrain;

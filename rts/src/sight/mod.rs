@@ -1,0 +1,3 @@
+//! Updates what each team sees and remembers, and answers questions about it.
+
+mod vision;

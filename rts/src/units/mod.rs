@@ -1,0 +1,7 @@
+//! How units, buildings and deposits enter the world and leave it.
+
+mod life;
+mod placement;
+mod refunds;
+
+pub(crate) use life::shape_flag;

@@ -1,0 +1,187 @@
+//! Orders in progress. Units that got one order, are of one size class and stand on one island share a group.
+
+use phalanx_engine::{
+    TurnNumber,
+    math::{Fx, Vec2},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    map::{Cell, Footprint, SizeClass},
+    orders::{Order, Point, UnitId},
+    routes::{Route, Terrain},
+    rules::UnitTypeId,
+};
+
+pub(crate) const NO_GROUP: u32 = u32::MAX;
+/// The place in the line of a group that would like a new route, but whose members are not stuck for want of one.
+pub(crate) const LOWEST_PRIORITY: TurnNumber = TurnNumber::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum GroupOrder {
+    Move,
+    AttackMove,
+    /// One leg of a patrol.
+    Patrol,
+    Attack(UnitId),
+    /// A queued `stop` or `hold`, which is done as soon as it starts.
+    Halt {
+        hold: bool,
+    },
+    Work(Job),
+}
+
+/// Workers walk to a job's place without asking whether it is still there, so the fog gives nothing away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Job {
+    Harvest {
+        deposit: UnitId,
+        resource: u8,
+    },
+    /// The workers then go back to a deposit of this resource near `source`.
+    Deliver {
+        depot: UnitId,
+        source: Vec2,
+        resource: u8,
+    },
+    Build(UnitTypeId),
+    Construct(UnitId, UnitTypeId),
+}
+
+impl GroupOrder {
+    /// Whether its units go to spots in a formation.
+    pub fn is_march(self) -> bool {
+        matches!(self, Self::Move | Self::AttackMove | Self::Patrol)
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
+pub(crate) struct Group {
+    pub owner: u8,
+    pub class: SizeClass,
+    pub aim: GroupOrder,
+    /// The point in the order, or where the target stood when the route was found.
+    pub aimed_at: Vec2,
+    /// The nearest point to that which the members can reach, as of the last route.
+    pub goal: Vec2,
+    /// Those for whom the order is still queued count too.
+    pub members: u32,
+    /// How many it began with.
+    pub first_members: u32,
+    /// The cells that the formation covers.
+    pub room: u32,
+    /// The formation's, or that of what is worked on.
+    pub radius: Fx,
+    /// The turn on which it asked for a route, while it waits for one.
+    pub waiting_since: Option<TurnNumber>,
+    pub route: Option<Route>,
+    /// Whether all its members had no order before this one. Only then may it muster, or repeated orders would pin it down.
+    pub was_at_rest: bool,
+    /// The turns until it sets out, over which the work on a vast route is spread.
+    pub musters_for: u8,
+}
+
+impl Group {
+    #[inline]
+    pub fn order(&self) -> Order {
+        let point = Point::near(self.aimed_at);
+        match self.aim {
+            GroupOrder::Move => Order::Move(point),
+            GroupOrder::AttackMove => Order::AttackMove(point),
+            GroupOrder::Patrol => Order::Patrol(point),
+            GroupOrder::Attack(target) => Order::Attack(target),
+            GroupOrder::Halt { hold: true } => Order::Hold,
+            GroupOrder::Halt { hold: false } => Order::Stop,
+            GroupOrder::Work(Job::Harvest { .. }) => Order::Gather(point),
+            GroupOrder::Work(Job::Deliver { source, .. }) => Order::Gather(Point::near(source)),
+            GroupOrder::Work(Job::Build(kind) | Job::Construct(_, kind)) => Order::Build(kind, point),
+        }
+    }
+
+    /// The share of its first members who have arrived, died or been given other orders.
+    #[inline]
+    pub fn share_gone(&self) -> Fx {
+        let gone = self.first_members.saturating_sub(self.members);
+        Fx::from_bits(((gone << 8) / self.first_members.max(1)) as i32 * 256)
+    }
+
+    pub fn ask_for_route(&mut self, turn: TurnNumber) {
+        self.waiting_since = Some(self.waiting_since.map_or(turn, |since| since.min(turn)));
+    }
+}
+
+/// Units refer to a group by its index, so a finished one leaves a hole for the next.
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
+pub(crate) struct Groups(pub Vec<Option<Group>>);
+
+impl Groups {
+    #[inline]
+    pub fn get(&self, index: u32) -> Option<&Group> {
+        self.0.get(index as usize)?.as_ref()
+    }
+
+    pub fn get_mut(&mut self, index: u32) -> Option<&mut Group> {
+        self.0.get_mut(index as usize)?.as_mut()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &Group)> {
+        (0..).zip(&self.0).filter_map(|(index, group)| Some((index, group.as_ref()?)))
+    }
+
+    /// Takes the first hole from `search_from` on, and moves that past it, so a turn's orders search the list once.
+    pub fn add(&mut self, group: Group, search_from: &mut usize) -> u32 {
+        let index = *search_from + self.0[*search_from..].iter().take_while(|group| group.is_some()).count();
+        if index == self.0.len() {
+            self.0.push(None);
+        }
+        self.0[index] = Some(group);
+        *search_from = index + 1;
+        index as u32
+    }
+
+    /// A group with the same owner, class and errand, or else `wanted` itself.
+    pub fn find_or_add(&mut self, wanted: Group) -> u32 {
+        let task = |group: &Group| (group.aimed_at, group.owner, group.class, group.aim);
+        let found = self.iter().find(|(_, group)| task(group) == task(&wanted)).map(|(index, _)| index);
+        found.unwrap_or_else(|| self.add(wanted, &mut 0))
+    }
+
+    pub fn join(&mut self, index: u32) {
+        self.get_mut(index).into_iter().for_each(|group| group.members += 1);
+    }
+
+    /// A structure has risen, so routes that pass it may have to go round.
+    pub fn note_obstacle(&mut self, terrain: &Terrain, square: Footprint) {
+        for group in self.0.iter_mut().flatten() {
+            let covered = square.grown(group.class.0);
+            let is_crossed =
+                group.route.as_ref().is_some_and(|route| route.crosses(terrain.layer(group.class), covered));
+            if is_crossed || group.aim.is_march() && covered.contains(Cell::of(group.goal)) {
+                group.ask_for_route(LOWEST_PRIORITY);
+            }
+        }
+    }
+
+    /// Ground has been freed, so any goal may have come within reach. The routes of owners who `care` may have a shorter way.
+    pub fn note_opening(&mut self, care: impl Fn(u8) -> bool) {
+        let groups = self.0.iter_mut().flatten();
+        let hindered =
+            groups.filter(|group| group.route.is_some() && care(group.owner) || group.goal != group.aimed_at);
+        hindered.for_each(|group| group.ask_for_route(LOWEST_PRIORITY));
+    }
+
+    pub fn leave(&mut self, index: u32) {
+        if let Some(group) = self.get_mut(index) {
+            group.members -= 1;
+            if group.members == 0 {
+                self.0[index as usize] = None;
+            }
+        }
+    }
+
+    pub fn trim(&mut self) {
+        while self.0.pop_if(|group| group.is_none()).is_some() {}
+    }
+}

@@ -1,0 +1,34 @@
+//! The state of a match: everything that is hashed and saved, and the methods that need nothing else.
+//!
+//! The names and the order of the fields in this folder are part of the hashes and of the file formats.
+
+mod aimed_shots;
+mod gear;
+mod gear_table;
+mod groups;
+mod order_queues;
+mod per_unit;
+mod player;
+mod production_queue;
+mod projectiles;
+mod query;
+mod queued_orders;
+mod reading;
+mod state;
+mod team;
+mod units;
+
+pub(crate) use aimed_shots::{AimedProjectile, AimedShots};
+pub use gear::Gear;
+pub(crate) use groups::{Group, GroupOrder, Groups, Job, LOWEST_PRIORITY, NO_GROUP};
+pub use order_queues::MAX_QUEUED_ORDERS;
+pub(crate) use order_queues::{MAX_ENTRIES, NO_ENTRY, QueueEntry};
+pub use per_unit::PerUnit;
+pub use player::Player;
+pub use production_queue::MAX_PRODUCTION_QUEUE;
+pub(crate) use production_queue::ProductionQueue;
+pub(crate) use projectiles::{ProjectileRow, Projectiles};
+pub use query::{AreaIndex, Query};
+pub use state::World;
+pub(crate) use team::{KnownStructure, Team};
+pub(crate) use units::{NO_TEAM, NOBODY, Units, flag, living_owner, spot_offset};

@@ -1,0 +1,16 @@
+//! The state of one building's production: its queue and its rally point.
+
+use phalanx_engine::Column;
+use serde::{Deserialize, Serialize};
+
+use crate::orders::Point;
+
+/// The most units in one building's queue.
+pub const MAX_PRODUCTION_QUEUE: usize = 32;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct ProductionQueue {
+    /// The building's `work` is that done on the first.
+    pub queue: Column<u8>,
+    pub rally: Option<Point>,
+}

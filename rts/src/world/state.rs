@@ -1,0 +1,38 @@
+//! The root of the state. `game/step.rs` says how a turn changes it.
+
+use std::collections::BTreeMap;
+
+use phalanx_engine::{Column, Outcome, Rng};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    aimed_shots::AimedShots, gear_table::GearTable, groups::Groups, order_queues::OrderQueues, player::Player,
+    production_queue::ProductionQueue, projectiles::Projectiles, team::Team, units::Units,
+};
+
+/// The state of an RTS match.
+// Here and in its parts, `educe` derives a `clone_from` that keeps the buffers, which the standard derive does not.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[educe(Clone)]
+pub struct World {
+    /// The setup's. It comes first, so that a later revision can lay the rest out anew.
+    pub(crate) revision: u32,
+    pub(crate) rng: Rng,
+    pub(crate) units: Units,
+    /// No slot below this one is empty.
+    pub(crate) first_free: u32,
+    pub(crate) groups: Groups,
+    pub(crate) agenda: Option<OrderQueues>,
+    pub(crate) projectiles: Option<Projectiles>,
+    pub(crate) gears: Option<GearTable>,
+    pub(crate) aiming: Option<AimedShots>,
+    /// The slots of buildings and deposits, ascending.
+    pub(crate) structures: Column<u32>,
+    /// How many of them have gone since routes were last planned.
+    pub(crate) fallen: u32,
+    /// By slot, for each building that has a queue or a rally point.
+    pub(crate) workshops: BTreeMap<u32, ProductionQueue>,
+    pub(crate) players: Vec<Player>,
+    pub(crate) teams: Vec<Team>,
+    pub(crate) outcome: Option<Outcome>,
+}

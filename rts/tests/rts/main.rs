@@ -1,0 +1,40 @@
+//! The RTS as a game sees it. The tests are one binary, so that they link once.
+
+// The tests check the simulation against floats.
+#![allow(clippy::disallowed_types, clippy::disallowed_methods, clippy::disallowed_macros)]
+
+mod abilities;
+mod aiming;
+mod building;
+mod chaos;
+mod combat;
+mod commands;
+mod crowds;
+mod determinism;
+mod economy;
+mod files;
+mod fog;
+mod helpers;
+mod memory;
+mod movement;
+mod queries;
+mod queues;
+mod routes;
+mod rules;
+mod selection;
+mod setups;
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same cases on every run, unless `PROPTEST_RNG_SEED` asks for others. `PROPTEST_CASES` can ask for more.
+fn cases(count: u32) -> Config {
+    let config = Config::default();
+    let rng_seed = if config.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { config.rng_seed };
+    let cases = if std::env::var_os("PROPTEST_CASES").is_some() { config.cases } else { count };
+    Config { cases, rng_seed, failure_persistence: None, ..config }
+}
+
+#[track_caller]
+fn assert_says(error: impl std::fmt::Display, words: &str) {
+    assert!(error.to_string().contains(words), "\"{error}\" does not say {words:?}");
+}
