@@ -1,3 +1,5 @@
+//! A list of numbers that is hashed and saved as one block of bytes.
+
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
@@ -45,7 +47,9 @@ elements!(i8: "i8.0", i16: "i16.0", i32: "i32.0", i64: "i64.0", Fx: "i32.16");
 /// Turns native byte order into little-endian, and back.
 fn swap_if_big_endian<T: Element>(values: &mut [T]) {
     if cfg!(target_endian = "big") {
-        values.iter_mut().for_each(|value| bytemuck::bytes_of_mut(value).reverse());
+        for value in values.iter_mut() {
+            bytemuck::bytes_of_mut(value).reverse();
+        }
     }
 }
 
@@ -97,12 +101,14 @@ impl<T> FromIterator<T> for Column<T> {
 impl<T> Deref for Column<T> {
     type Target = Vec<T>;
 
+    #[inline]
     fn deref(&self) -> &Vec<T> {
         &self.0
     }
 }
 
 impl<T> DerefMut for Column<T> {
+    #[inline]
     fn deref_mut(&mut self) -> &mut Vec<T> {
         &mut self.0
     }

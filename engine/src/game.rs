@@ -1,3 +1,5 @@
+//! The [`Game`] trait, which a game implements, and the small types in its methods.
+
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -5,7 +7,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::{
     Correction, MAX_PLAYERS, MatchSetup, PlayerId, SetupError, Turn, TurnNumber, Workers,
     rewind::Claim,
-    state::{Fields, Table},
+    state::{self, Fields, RoundTripError, Table},
 };
 
 /// The state of a game, and the rules that advance it.
@@ -37,8 +39,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync {
         None
     }
 
-    /// Whether this player has lost, in a match that may go on without them. They can then neither pause it nor end a pause,
-    /// and a resumed match does not wait for them.
+    /// Whether this player has lost, in a match that may go on without them. They can then neither pause it nor end a
+    /// pause, and a resumed match does not wait for them.
     fn is_defeated(&self, _player: PlayerId) -> bool {
         false
     }
@@ -65,8 +67,9 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync {
         None
     }
 
-    /// What makes an event the same one when its turn runs again, such as its kind and its unit. Events with one key are
-    /// paired off in their order. One without a key is never predicted: the game hears of it once its turn is confirmed.
+    /// What makes an event the same one when its turn runs again, such as its kind and its unit. Events with one key
+    /// are paired off in their order. One without a key is never predicted: the game hears of it once its turn is
+    /// confirmed.
     fn event_key(_event: &Self::Event) -> Option<u64> {
         None
     }
@@ -94,7 +97,19 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync {
     }
 }
 
-/// A command before a referee. See [`Game::vet`].
+impl<S: Serialize> MatchSetup<S> {
+    /// A match of the newest revision of `G`, with [`Terms::new`](crate::Terms::new) and seed 0.
+    pub fn new<G: Game<Setup = S>>(players: u8, game: S) -> Self {
+        Self::of_revision(*G::ID.revisions.end(), players, game)
+    }
+}
+
+/// Refuses a match whose setup does not read back, or whose type of command or of state has a part that never could.
+pub fn check_game<G: Game>(setup: &MatchSetup<G::Setup>) -> Result<(), RoundTripError> {
+    state::check_types::<_, G::Command, G>(&setup.game)
+}
+
+/// A command that a referee is asked to accept. See [`Game::vet`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Submission<'a, C> {
@@ -104,12 +119,13 @@ pub struct Submission<'a, C> {
     pub command: &'a C,
     /// The turn in which it would run.
     pub turn: TurnNumber,
-    /// How much later that is than the sender asked for. One who does not predict asks for the turn that they see, so their
-    /// commands are always a round trip late. A changed client can ask for any turn, so this only holds back stale input.
+    /// How much later that is than the sender asked for. One who does not predict asks for the turn that they see, so
+    /// their commands are always a round trip late. A changed client can ask for any turn, so this only holds back
+    /// stale input.
     pub turns_late: u32,
     /// How many commands the player has given for this turn before it, accepted or not.
     pub earlier_in_turn: u32,
-    /// The same for the last second of turns, this one included.
+    /// How many commands the player has given before it in the last second of turns, including this turn.
     pub earlier_in_second: u32,
 }
 

@@ -41,6 +41,7 @@
 #![warn(clippy::float_arithmetic, clippy::iter_over_hash_type)]
 
 mod column;
+mod correction;
 mod forecast;
 mod game;
 pub mod math;
@@ -58,11 +59,12 @@ pub mod wire;
 mod workers;
 
 pub use column::{Column, Element};
-pub use forecast::{Correction, EventId, EventStatus, EventUpdate, Forecast, ForecastStats};
+pub use correction::Correction;
+pub use forecast::{EventId, EventStatus, EventUpdate, Forecast, ForecastStats};
 pub use game::{Game, GameId, Outcome, Submission, UnknownRevision};
 pub use rng::Rng;
 pub use setup::{MAX_PLAYERS, MAX_TURNS, MatchId, MatchSetup, Rate, SeatSetup, SetupError, TeamSetup, Terms};
 pub use simulation::{Moment, Simulation, SimulationError};
-pub use synctest::{SyncError, SyncRun, SyncTest, synctest};
+pub use synctest::{SyncError, SyncRun, SyncTest, synctest, synctest_with};
 pub use turn::{Notice, PlayerId, Turn, TurnNumber};
 pub use workers::{MAX_THREADS, Vectors, Workers, WorkersError};

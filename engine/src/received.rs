@@ -14,7 +14,8 @@ const ORDER_TRIES: usize = 32;
 #[derive(Clone)]
 pub(crate) struct Received {
     bytes: Arc<[u8]>,
-    /// Of this copy's own encoding. The value lies in a public field, and this tells whether it has been edited.
+    /// The checksum of this copy's own encoding. The value lies in a public field, and this tells whether it has been
+    /// edited.
     checksum: u64,
 }
 

@@ -1,3 +1,5 @@
+//! A random number generator that gives the same numbers on every platform.
+
 use serde::{Deserialize, Serialize};
 
 /// The SplitMix64 generator, for use inside a game's state. It is not fit for secrets.
@@ -13,16 +15,19 @@ pub struct Rng(u64);
 
 impl Rng {
     /// A generator from any seed.
+    #[inline]
     pub fn new(seed: u64) -> Self {
         Self(seed)
     }
 
     /// One of many unrelated generators from one seed: one for each bot, link or unit.
+    #[inline]
     pub fn stream(seed: u64, stream: u64) -> Self {
         Self(Self(Self(seed).next_u64() ^ stream).next_u64())
     }
 
     /// The next 64 bits.
+    #[inline]
     pub fn next_u64(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -31,11 +36,13 @@ impl Rng {
     }
 
     /// A number from 0 to `bound - 1`, or 0 if `bound` is 0. It takes one draw, and its bias is under 2⁻³².
+    #[inline]
     pub fn below(&mut self, bound: u32) -> u32 {
         ((u128::from(self.next_u64()) * u128::from(bound)) >> 64) as u32
     }
 
     /// A number from `low` to `high`, both included, or `low` if `high` is lower.
+    #[inline]
     pub fn between(&mut self, low: i32, high: i32) -> i32 {
         let count = (i64::from(high) - i64::from(low)).max(0) as u128 + 1;
         low.wrapping_add(((u128::from(self.next_u64()) * count) >> 64) as i32)

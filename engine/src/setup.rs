@@ -1,3 +1,5 @@
+//! What is fixed for a match: the seats, the rate, the seed and the game's own part.
+
 use std::{fmt, ops::RangeInclusive};
 
 use educe::Educe;
@@ -5,9 +7,9 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use twox_hash::XxHash3_64;
 
 use crate::{
-    Game, PlayerId, TurnNumber,
+    PlayerId, TurnNumber,
     received::Received,
-    state::{self, StateError},
+    state::{self, RoundTripError, StateError},
     wire::{self, DecodeError},
 };
 
@@ -26,6 +28,7 @@ impl Rate {
     pub const ALLOWED: RangeInclusive<u32> = 5..=120;
 
     /// The rate as a number.
+    #[inline]
     pub fn per_second(self) -> u32 {
         self.0
     }
@@ -93,8 +96,8 @@ pub struct SeatSetup {
 
 /// Everything that is fixed for a match. With the turns, it decides every state.
 ///
-/// One that was [decoded](Self::decode) remembers the bytes of its `game`, until that is edited. So all peers give it the same
-/// [`id`](Self::id), even if it holds a `HashMap`.
+/// One that was [decoded](Self::decode) remembers the bytes of its `game`, until that is edited. So all peers give it
+/// the same [`id`](Self::id), even if it holds a `HashMap`.
 #[derive(Clone, Educe, Serialize, Deserialize)]
 #[educe(Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -116,9 +119,7 @@ pub struct MatchSetup<S> {
 }
 
 impl<S: Serialize> MatchSetup<S> {
-    /// A match of the newest revision of `G`, with [`Terms::new`] and seed 0.
-    pub fn new<G: Game<Setup = S>>(players: u8, game: S) -> Self {
-        let revision = *G::ID.revisions.end();
+    pub(crate) fn of_revision(revision: u32, players: u8, game: S) -> Self {
         Self { revision, terms: Terms::new(players), seed: 0, seats: Vec::new(), game, received: None }
     }
 
@@ -134,7 +135,7 @@ impl<S: Serialize> MatchSetup<S> {
         Ok([&state::encode(&self.with_game(()))?, &game[..]].concat())
     }
 
-    /// The hash of those bytes.
+    /// The hash of the bytes that [`encode`](Self::encode) gives.
     pub fn id(&self) -> Result<MatchId, StateError> {
         Ok(MatchId::of(&self.encode()?))
     }
@@ -183,7 +184,7 @@ impl<S: TeamSetup> MatchSetup<S> {
 pub struct MatchId(#[serde(with = "postcard::fixint::le")] pub u64);
 
 impl MatchId {
-    /// That of the setup with these [bytes](MatchSetup::encode).
+    /// The id of the setup with these [bytes](MatchSetup::encode).
     pub fn of(setup: &[u8]) -> Self {
         Self(XxHash3_64::oneshot(setup))
     }
@@ -214,4 +215,10 @@ fn within(what: &str, value: u32, allowed: RangeInclusive<u32>) -> Result<(), Se
         return Ok(());
     }
     Err(SetupError::new(format!("{what} must be from {} to {}, not {value}", allowed.start(), allowed.end())))
+}
+
+impl From<RoundTripError> for SetupError {
+    fn from(error: RoundTripError) -> Self {
+        Self::new(error.to_string())
+    }
 }

@@ -1,3 +1,5 @@
+//! Runs a game turn by turn, hashes each state, and takes and restores snapshots.
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -105,16 +107,18 @@ struct SnapshotHeader {
     format: u8,
     id: MatchId,
     next_turn: TurnNumber,
-    seal: StateHash,
+    checksum: StateHash,
 }
 
-/// Covers the turn as well as the state, since the state's hash alone would pass a damaged turn number.
-fn seal(hash: StateHash, next_turn: TurnNumber) -> StateHash {
+/// The checksum in a snapshot. It covers the turn as well as the state, since the state's hash alone would pass a
+/// damaged turn number.
+fn checksum(hash: StateHash, next_turn: TurnNumber) -> StateHash {
     StateHash(hash.0 ^ u64::from(next_turn))
 }
 
 impl<G: Game> Simulation<G> {
-    /// The match before turn 0. It refuses a game whose setup, commands or state could not be read back from their bytes.
+    /// The match before turn 0. It refuses a game whose setup, commands or state could not be read back from their
+    /// bytes.
     pub fn start(setup: &MatchSetup<G::Setup>, workers: &Workers) -> Result<Self, SimulationError> {
         let simulation = Self::start_unchecked(setup, workers)?;
         state::check_game::<G>(setup)?;
@@ -122,8 +126,8 @@ impl<G: Game> Simulation<G> {
         simulation.read_back().map(|_| simulation)
     }
 
-    /// Like [`start`](Self::start), without the checks of the round trip. It suits a replay, which needs no snapshot, and a
-    /// game that has passed them before.
+    /// Like [`start`](Self::start), without the checks of the round trip. It suits a replay, which needs no snapshot,
+    /// and a game that has passed them before.
     pub fn start_unchecked(setup: &MatchSetup<G::Setup>, workers: &Workers) -> Result<Self, SimulationError> {
         setup.terms.check()?;
         G::ID.check(setup.revision).map_err(SetupError::from)?;
@@ -227,26 +231,25 @@ impl<G: Game> Simulation<G> {
     }
 
     /// The length of the present state's [bytes](state::encode).
-    #[doc(hidden)]
     pub fn state_size(&self) -> usize {
         self.hasher.sizes().iter().sum()
     }
 
-    /// Puts those bytes in the place of a buffer's contents. It uses the simulation's threads.
-    #[doc(hidden)]
+    /// Replaces a buffer's contents with the present state's [bytes](state::encode), using the simulation's threads.
+    /// Unlike a [`snapshot`](Self::snapshot), they have no header.
     pub fn encode_state(&self, bytes: &mut Vec<u8>) {
         state::encode_hashed(&self.state, self.hasher.sizes(), &self.workers, bytes);
     }
 
     /// The present state as bytes that any platform can [`restore`](Self::restore).
     pub fn snapshot(&self) -> Result<Vec<u8>, SimulationError> {
-        let seal = seal(self.hash(), self.next_turn);
-        let header = SnapshotHeader { format: SNAPSHOT_FORMAT, id: self.id, next_turn: self.next_turn, seal };
+        let checksum = checksum(self.hash(), self.next_turn);
+        let header = SnapshotHeader { format: SNAPSHOT_FORMAT, id: self.id, next_turn: self.next_turn, checksum };
         Ok(state::encode(&(header, &self.state))?)
     }
 
-    /// The state that a player who rejoins would read from a snapshot. It is an error if that is not the present one, or if
-    /// [`Game::check`] refuses it.
+    /// The state that a player who rejoins would read from a snapshot. It is an error if that is not the present one,
+    /// or if [`Game::check`] refuses it.
     pub fn read_back(&self) -> Result<G, SimulationError> {
         let mut bytes = Vec::new();
         self.encode_state(&mut bytes);
@@ -260,8 +263,8 @@ impl<G: Game> Simulation<G> {
         self.rewind(state, next_turn)
     }
 
-    /// Like [`restore`](Self::restore), for a snapshot from someone who is not to be trusted. It must have this next turn and
-    /// this hash.
+    /// Like [`restore`](Self::restore), for a snapshot from someone who is not to be trusted. It must have this next
+    /// turn and this hash.
     pub fn restore_checked(
         &mut self,
         snapshot: &[u8],
@@ -287,7 +290,7 @@ impl<G: Game> Simulation<G> {
         }
         let state: G = wire::decode(body).map_err(malformed)?;
         let hash = state::hash(&state)?;
-        if seal(hash, header.next_turn) != header.seal || header.next_turn > self.terms.turn_limit {
+        if checksum(hash, header.next_turn) != header.checksum || header.next_turn > self.terms.turn_limit {
             return refuse("it is damaged".into());
         }
         Ok((state, header.next_turn, hash))
@@ -315,7 +318,6 @@ impl<G: Game> Simulation<G> {
     }
 
     /// Whether an injected fault has left a state that the game cannot run on.
-    #[doc(hidden)]
     pub fn is_damaged(&self) -> bool {
         self.damage.is_some()
     }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    Game, MatchSetup, Notice, PlayerId, Rng, Simulation, SimulationError, Turn, TurnNumber, Vectors, Workers,
+    Game, MatchSetup, Moment, Notice, PlayerId, Rng, Simulation, SimulationError, Turn, TurnNumber, Vectors, Workers,
     state::{self, Difference, Fields},
     wire::DecodeError,
 };
@@ -50,13 +50,62 @@ pub fn synctest<G: Game>(
     turns: TurnNumber,
     mut commands: impl FnMut(&G, &mut Rng) -> Vec<(PlayerId, G::Command)>,
 ) -> Result<TurnNumber, SyncError> {
+    synctest_with(setup, turns, |moment: Moment<'_, G>, rng, turn| turn.commands = commands(moment.state, rng))
+}
+
+/// Like [`synctest()`], for a callback that needs the game's context or the turn's number, or that gives notices.
+///
+/// `fill` gets an empty turn and adds commands and notices in any order. The test then sorts them as a relay does: the
+/// commands by seat, and the notices in ascending order.
+///
+/// ```
+/// # use phalanx_engine::{Game, GameId, MatchSetup, Moment, Notice, PlayerId, SetupError, Turn, Workers, synctest_with};
+/// # #[derive(Clone, serde::Serialize, serde::Deserialize)]
+/// # struct Bank { gold: u32 }
+/// # impl Game for Bank {
+/// #   type Setup = ();
+/// #   type Context = ();
+/// #   type Command = u32;
+/// #   type Event = ();
+/// #   const ID: GameId = GameId::new("bank", 1..=1);
+/// #   fn start(_: &MatchSetup<()>, _: &Workers) -> Result<(Self, ()), SetupError> { Ok((Bank { gold: 0 }, ())) }
+/// #   fn step(&mut self, _: &mut (), turn: &Turn<u32>, _: &mut Vec<()>) { self.gold += turn.commands[0].1 }
+/// # }
+/// let setup = MatchSetup::new::<Bank>(2, ());
+/// let played = synctest_with(&setup, 100, |moment: Moment<'_, Bank>, rng, turn| {
+///     turn.commands.push((PlayerId(0), rng.below(10)));
+///     if moment.next_turn == 50 {
+///         turn.notices.push((PlayerId(1), Notice::Dropped));
+///     }
+/// });
+/// assert_eq!(played.unwrap(), 100);
+/// ```
+pub fn synctest_with<G: Game>(
+    setup: &MatchSetup<G::Setup>,
+    turns: TurnNumber,
+    mut fill: impl FnMut(Moment<'_, G>, &mut Rng, &mut Turn<G::Command>),
+) -> Result<TurnNumber, SyncError> {
     let mut test = SyncTest::<G>::start(setup, &Workers::single())?;
     let [mut real, mut decoy] = [0, 1].map(|stream| Rng::stream(setup.seed, FIRST_STREAM + stream));
     while test.simulation().next_turn() < turns && !test.simulation().is_over() {
-        let turn = Turn::new(test.simulation().next_turn(), commands(test.simulation().state(), &mut real));
-        test.step(&turn, |state, _| commands(state, &mut decoy))?;
+        let turn = make_turn(test.simulation(), |moment, turn| fill(moment, &mut real, turn));
+        test.step(&turn, |moment, turn| fill(moment, &mut decoy, turn))?;
     }
     Ok(test.simulation().next_turn())
+}
+
+/// Lets `fill` make up the simulation's next turn, and puts that in the order that a relay gives.
+fn make_turn<G: Game>(
+    simulation: &Simulation<G>,
+    fill: impl FnOnce(Moment<'_, G>, &mut Turn<G::Command>),
+) -> Turn<G::Command> {
+    let mut filled = Turn::empty(simulation.next_turn());
+    fill(simulation.into(), &mut filled);
+    let mut turn = Turn::new(simulation.next_turn(), filled.commands);
+    turn.commands.sort_by_key(|(player, _)| *player);
+    turn.notices = filled.notices;
+    turn.notices.sort_unstable();
+    turn
 }
 
 /// A way to reach a turn, other than straight.
@@ -220,11 +269,12 @@ impl<'a, G: Game> SyncTest<'a, G> {
         &self.straight
     }
 
-    /// Runs the next turn in every way. `decoy` makes up other commands for a state and its next turn.
+    /// Runs the next turn in every way. `decoy` adds other commands and notices to an empty turn, which one run
+    /// plays and then rolls back. They are sorted as in [`synctest_with`].
     pub fn step(
         &mut self,
         turn: &Turn<G::Command>,
-        mut decoy: impl FnMut(&G, TurnNumber) -> Vec<(PlayerId, G::Command)>,
+        mut decoy: impl FnMut(Moment<'_, G>, &mut Turn<G::Command>),
     ) -> Result<(), SyncError> {
         let (before, length) = (self.straight.state().clone(), 1 + turn.number % LONGEST_DETOUR);
         let (sent, restored) = (SentTurn::of::<G>(turn)?, self.read_back()?);
@@ -238,7 +288,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
         self.past.drain(..self.past.len().saturating_sub(LONGEST_DETOUR as usize - 1));
         self.past.push_back((before.clone(), sent));
         let first = self.past.len().saturating_sub(length as usize);
-        // Over another state, as a forecast copies it.
+        // The earlier state is copied over another with `clone_from`, as a forecast does it.
         let mut earlier = self.rollback.state().clone();
         earlier.clone_from(&self.past[first].0);
         self.rollback.rewind(earlier, self.past[first].1.number)?;
@@ -247,9 +297,9 @@ impl<'a, G: Game> SyncTest<'a, G> {
         }
         self.compare(&self.rollback, SyncRun::Rollback)?;
 
-        for number in turn.number..turn.number + length {
+        for _ in 0..length {
             if !self.detour.is_over() {
-                let other = SentTurn::of::<G>(&Turn::new(number, decoy(self.detour.state(), number)))?;
+                let other = SentTurn::of::<G>(&make_turn(&self.detour, &mut decoy))?;
                 step_or_blame(&mut self.detour, &other.receive::<G>()?)?;
             }
         }

@@ -1,3 +1,5 @@
+//! The input of one step: every player's commands, and the notices about their seats.
+
 use std::{borrow::Cow, fmt, io};
 
 use educe::Educe;
@@ -17,6 +19,7 @@ pub struct PlayerId(pub u8);
 
 impl PlayerId {
     /// The seat as an index into a list of players.
+    #[inline]
     pub fn index(self) -> usize {
         usize::from(self.0)
     }
@@ -57,8 +60,8 @@ impl Notice {
 
 /// Everything from outside that affects one step of the simulation.
 ///
-/// It remembers the bytes of each command that it has decoded, until that is edited. Replays and hash logs take those, so they are
-/// the same on every peer, even if a command holds a `HashSet`.
+/// It remembers the bytes of each command that it has decoded, until that is edited. Replays and hash logs take those,
+/// so they are the same on every peer, even if a command holds a `HashSet`.
 #[derive(Clone, Educe)]
 #[educe(Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -69,7 +72,7 @@ pub struct Turn<C> {
     pub commands: Vec<(PlayerId, C)>,
     /// The changes in seats, in ascending order.
     pub notices: Vec<(PlayerId, Notice)>,
-    /// For each command, by its place.
+    /// The bytes from which each command was decoded, at the command's index.
     #[educe(Debug(ignore), PartialEq(ignore))]
     received: Vec<Option<Received>>,
 }
@@ -98,7 +101,7 @@ impl<C: Serialize + DeserializeOwned> Turn<C> {
         wire::decode(bytes).map(|command| self.push_received(player, command, bytes))
     }
 
-    /// The same for the command with which `bytes` begin. Returns the bytes after it.
+    /// Decodes the command with which `bytes` begin, and adds it to the end of the turn. Returns the bytes after it.
     pub fn push_first_encoded<'a>(&mut self, player: PlayerId, bytes: &'a [u8]) -> Result<&'a [u8], DecodeError> {
         let (command, rest) = postcard::take_from_bytes(bytes).map_err(|_| DecodeError::Malformed)?;
         self.push_received(player, command, &bytes[..bytes.len() - rest.len()]);
@@ -122,7 +125,8 @@ impl<C: Serialize> Turn<C> {
         })
     }
 
-    /// Writes the list of commands with those bytes, and then the list of notices. Turns are the same if these bytes are.
+    /// Writes the list of commands with those bytes, and then the list of notices. Turns are the same if these bytes
+    /// are.
     pub fn write_input(&self, mut out: impl io::Write) -> io::Result<()> {
         postcard::to_io(&self.commands.len(), &mut out).map_err(io::Error::other)?;
         for command in self.encoded_commands() {

@@ -1,4 +1,4 @@
-//! Postcard helpers that the network and the file formats share.
+//! Helpers that the network and the file formats share, mostly for postcard.
 
 use std::fmt;
 
@@ -41,7 +41,6 @@ pub(crate) fn are_reordered(first: &[u8], second: &[u8]) -> bool {
 
 /// Bytes that serde handles in one piece, where it would visit a `&[u8]` byte by byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[doc(hidden)]
 pub struct Bytes<'a>(pub &'a [u8]);
 
 impl Serialize for Bytes<'_> {
@@ -78,8 +77,8 @@ pub fn read_bytes<'de, D: Deserializer<'de>, T>(
     deserializer.deserialize_bytes(Visitor(read))
 }
 
-/// For `deserialize_with`: a list of at most `MOST` items. A few bytes of a file can stand for a much larger item, so the
-/// size of the file alone does not bound the memory.
+/// For `deserialize_with`: a list of at most `MOST` items. A few bytes of a file can stand for a much larger item, so
+/// the size of the file alone does not bound the memory.
 pub fn bounded<'de, D: Deserializer<'de>, T: Deserialize<'de>, const MOST: usize>(
     deserializer: D,
 ) -> Result<Vec<T>, D::Error> {

@@ -1,3 +1,5 @@
+//! The thread pool and the choice of vector instructions that a game may use.
+
 use std::sync::{Arc, atomic::Ordering};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -58,11 +60,13 @@ impl Workers {
     }
 
     /// The number of threads, counting the caller.
+    #[inline]
     pub fn threads(&self) -> usize {
         1 + self.helpers.as_ref().map_or(0, |pool| pool.current_num_threads())
     }
 
     /// Whether vector instructions are allowed.
+    #[inline]
     pub fn vectors(&self) -> Vectors {
         self.vectors
     }
@@ -71,22 +75,29 @@ impl Workers {
     pub fn for_each<J>(&self, jobs: impl ExactSizeIterator<Item = J> + Send, work: impl Fn(J) + Sync) {
         let wanted = self.threads().min(jobs.len());
         let Some(pool) = self.helpers.as_ref().filter(|_| wanted > 1) else {
-            return jobs.for_each(work);
+            for job in jobs {
+                work(job);
+            }
+            return;
         };
         #[expect(clippy::disallowed_types, reason = "it only hands the jobs out")]
         let jobs = std::sync::Mutex::new(jobs);
         let next = || jobs.lock().ok()?.next();
-        let drain = || std::iter::from_fn(next).for_each(&work);
+
         // Waking a thread takes longer than the others have left, so all wait for the last before any goes to sleep.
         let (working, lingering) = (Countdown::new(wanted), Countdown::new(wanted));
         let take_part = || {
-            drain();
+            while let Some(job) = next() {
+                work(job);
+            }
             working.leave();
             working.await_all();
             lingering.leave();
         };
         pool.in_place_scope(|scope| {
-            (1..wanted).for_each(|_| scope.spawn(|_| take_part()));
+            for _ in 1..wanted {
+                scope.spawn(|_| take_part());
+            }
             take_part();
             lingering.await_all();
         });
@@ -98,7 +109,7 @@ struct Countdown(std::sync::atomic::AtomicUsize);
 
 impl Countdown {
     /// How often a thread yields before it gives up waiting.
-    const PATIENCE: u32 = 1000;
+    const MAX_YIELDS: u32 = 1000;
 
     fn new(count: usize) -> Self {
         Self(count.into())
@@ -109,6 +120,11 @@ impl Countdown {
     }
 
     fn await_all(&self) {
-        (0..Self::PATIENCE).take_while(|_| self.0.load(Ordering::Relaxed) > 0).for_each(|_| std::thread::yield_now());
+        for _ in 0..Self::MAX_YIELDS {
+            if self.0.load(Ordering::Relaxed) == 0 {
+                break;
+            }
+            std::thread::yield_now();
+        }
     }
 }

@@ -48,7 +48,9 @@ fn swap_snapshots(save: Option<String>, restore: Option<String>) -> Result<(), F
     let (mut playback, recorded) = (start("duel", &Workers::single())?, recorded_lines("duel")?);
     while playback.simulation().next_turn() < SNAPSHOT_TURNS && playback.step()?.is_some() {}
     let own = playback.simulation().snapshot()?;
-    save.iter().try_for_each(|path| fs::write(path, &own))?;
+    if let Some(path) = save {
+        fs::write(path, &own)?;
+    }
     let foreign =
         restore.map_or_else(|| Ok(sample("duel.snapshot")?.to_vec()), |path| Ok::<_, Failure>(fs::read(path)?))?;
 

@@ -8,7 +8,7 @@ use std::error::Error;
 use phalanx_engine::{
     Game, GameId, MatchSetup, Outcome, PlayerId, SetupError, Simulation, Turn, Workers,
     math::{Fx, Vec2},
-    state::{self as rts, Table},
+    state::{self, Table},
 };
 use phalanx_rts::{self as rts, AreaIndex, Army, Map, PerUnit, Query, Rules, UnitId, UnitTypeId, World};
 use serde::{Deserialize, Serialize};
@@ -168,7 +168,9 @@ mod tests {
     #[test]
     fn a_spell_needs_mana_and_the_players_own_cleric() {
         let mut game = start();
-        (0..50).for_each(|number| assert!(game.step(&turn(number)).is_ok()));
+        for number in 0..50 {
+            assert!(game.step(&turn(number)).is_ok());
+        }
         let spells = [(1, 1), (0, 0), (0, u32::MAX), (0, 1), (0, 1)]
             .map(|(seat, id)| (PlayerId(seat), Command::Heal(UnitId(id))));
         game.step(&Turn::new(50, spells.into())).unwrap();

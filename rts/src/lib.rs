@@ -1,7 +1,7 @@
 //! An RTS simulation on a grid map: economy, buildings, fog of war, and armies that march, push, aim and die.
 //!
-//! [`World`] is its [`Game`](phalanx_engine::Game), and [`Rules`] are its data. To add commands, data or systems, hold a world in
-//! a game of your own, as `examples/healing.rs` does.
+//! [`World`] is its [`Game`](phalanx_engine::Game), and [`Rules`] are its data. To add commands, data or systems, hold
+//! a world in a game of your own, as `examples/healing.rs` does.
 //!
 //! ```
 //! use phalanx_engine::{MatchSetup, Outcome, PlayerId, Simulation, Turn, Workers};
@@ -20,6 +20,15 @@
 //! assert_eq!(phalanx_engine::Game::outcome(game.state()), Some(Outcome::Winner(PlayerId(0))));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # The source
+//!
+//! Each folder imports only from those that are named before it:
+//!
+//! 1. `map`, `rules`, `orders`, `routes`, `events`, `setup`, `files` and `fog` do not depend on the state.
+//! 2. `world` is the state, `neighbours` finds units by place, and `context` holds the caches.
+//! 3. `units`, `sight`, `movement`, `combat`, `economy` and `commands` are the phases of a turn.
+//! 4. `game` calls those phases in order.
 
 #![warn(clippy::float_arithmetic, clippy::iter_over_hash_type)]
 

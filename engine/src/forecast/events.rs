@@ -1,4 +1,4 @@
-//! Tells each event once, however often its turn is run.
+//! Reports each event once however often its turn is run, and later confirms or cancels it.
 
 use std::collections::VecDeque;
 
@@ -15,11 +15,11 @@ pub struct EventId(u64);
 pub enum EventStatus {
     /// It is new, and has happened. Nothing more is said of it.
     Certain,
-    /// It is new, and rests on a guess. One of the next two follows.
+    /// The event is new, and rests on a guess. `Confirmed` or `Cancelled` follows.
     Predicted(EventId),
     /// The predicted event has happened, though perhaps on another turn or with other details.
     Confirmed(EventId),
-    /// It has not.
+    /// The predicted event has not happened.
     Cancelled(EventId),
 }
 
@@ -36,8 +36,8 @@ pub struct EventUpdate<E> {
 }
 
 impl<E> EventUpdate<E> {
-    /// An event of a turn that was never predicted.
-    #[doc(hidden)]
+    /// An update for an event that has certainly happened, for code that runs turns without a
+    /// [`Forecast`](crate::Forecast).
     pub fn certain(turn: TurnNumber, event: E) -> Self {
         Self { turn, status: EventStatus::Certain, event }
     }
@@ -47,102 +47,112 @@ impl<E> EventUpdate<E> {
         matches!(self.status, EventStatus::Certain | EventStatus::Predicted(_))
     }
 
-    /// The same update, with the event lent.
+    /// The same update, with a reference to the event.
     pub fn as_ref(&self) -> EventUpdate<&E> {
         EventUpdate { turn: self.turn, status: self.status, event: &self.event }
     }
 }
 
 /// An event that the game has heard of, and that has no verdict yet.
-struct Told<E> {
+struct Announced<E> {
     id: EventId,
     key: u64,
     turn: TurnNumber,
     event: E,
 }
 
-/// One whose turn was disproved. It waits for an event with its key.
-struct Stray<E> {
-    told: Option<Told<E>>,
+/// An announced event whose turn was rolled back. It waits for the new run to give an event with the same key.
+struct Unmatched<E> {
+    announced: Option<Announced<E>>,
     next_with_key: Option<u32>,
 }
 
-pub(super) struct Ledger<G: Game> {
+pub(super) struct EventTracker<G: Game> {
     pub updates: Vec<EventUpdate<G::Event>>,
-    /// Those of the predicted turns, in order.
-    told: VecDeque<Told<G::Event>>,
-    strays: Vec<Stray<G::Event>>,
+    /// The announced events of the predicted turns, in order.
+    announced: VecDeque<Announced<G::Event>>,
+    unmatched: Vec<Unmatched<G::Event>>,
     first_with_key: HashMap<u64, Option<u32>>,
     ids_given: u64,
 }
 
-impl<G: Game> Ledger<G> {
+impl<G: Game> EventTracker<G> {
     pub fn new() -> Self {
-        let (told, first_with_key) = (VecDeque::new(), HashMap::new());
-        Self { updates: Vec::new(), told, strays: Vec::new(), first_with_key, ids_given: 0 }
+        let (announced, first_with_key) = (VecDeque::new(), HashMap::new());
+        Self { updates: Vec::new(), announced, unmatched: Vec::new(), first_with_key, ids_given: 0 }
     }
 
     /// The turns from this one on will run again.
-    pub fn unsettle(&mut self, turn: TurnNumber) {
-        let first = self.told.partition_point(|told| told.turn < turn);
-        self.strays.extend(self.told.drain(first..).map(|told| Stray { told: Some(told), next_with_key: None }));
-        self.index_strays();
+    pub fn roll_back_to(&mut self, turn: TurnNumber) {
+        let first = self.announced.partition_point(|announced| announced.turn < turn);
+        self.unmatched.extend(
+            self.announced
+                .drain(first..)
+                .map(|announced| Unmatched { announced: Some(announced), next_with_key: None }),
+        );
+        self.index_unmatched();
     }
 
     /// Events with one key are paired off in their order.
-    fn index_strays(&mut self) {
-        self.strays.retain(|stray| stray.told.is_some());
+    fn index_unmatched(&mut self) {
+        self.unmatched.retain(|waiting| waiting.announced.is_some());
         self.first_with_key.clear();
-        for (index, Stray { told, next_with_key }) in self.strays.iter_mut().enumerate().rev() {
-            *next_with_key = told.as_ref().and_then(|told| self.first_with_key.insert(told.key, Some(index as u32))?);
+        for (index, Unmatched { announced, next_with_key }) in self.unmatched.iter_mut().enumerate().rev() {
+            *next_with_key = announced
+                .as_ref()
+                .and_then(|announced| self.first_with_key.insert(announced.key, Some(index as u32))?);
         }
     }
 
-    fn take_stray(&mut self, key: u64) -> Option<EventId> {
+    fn take_unmatched(&mut self, key: u64) -> Option<EventId> {
         let first = self.first_with_key.get_mut(&key)?;
-        let stray = &mut self.strays[(*first)? as usize];
-        *first = stray.next_with_key;
-        stray.told.take().map(|told| told.id)
+        let waiting = &mut self.unmatched[(*first)? as usize];
+        *first = waiting.next_with_key;
+        waiting.announced.take().map(|announced| announced.id)
     }
 
     /// Takes the events of a turn that has just run, after every turn that is already here.
-    pub fn enter(&mut self, turn: TurnNumber, events: &[G::Event], is_guess: bool) {
+    pub fn add_turn(&mut self, turn: TurnNumber, events: &[G::Event], is_guess: bool) {
         for (key, event) in events.iter().filter_map(|event| Some((G::event_key(event)?, event))) {
-            let tell = |updates: &mut Vec<_>, status| updates.push(EventUpdate { turn, status, event: event.clone() });
-            let id = match (self.take_stray(key), is_guess) {
+            let announce =
+                |updates: &mut Vec<_>, status| updates.push(EventUpdate { turn, status, event: event.clone() });
+            let id = match (self.take_unmatched(key), is_guess) {
                 (known, false) => {
-                    tell(&mut self.updates, known.map_or(EventStatus::Certain, EventStatus::Confirmed));
+                    announce(&mut self.updates, known.map_or(EventStatus::Certain, EventStatus::Confirmed));
                     continue;
                 }
                 (Some(id), true) => id,
                 (None, true) => {
                     self.ids_given += 1;
-                    tell(&mut self.updates, EventStatus::Predicted(EventId(self.ids_given)));
+                    announce(&mut self.updates, EventStatus::Predicted(EventId(self.ids_given)));
                     EventId(self.ids_given)
                 }
             };
-            self.told.push_back(Told { id, key, turn, event: event.clone() });
+            self.announced.push_back(Announced { id, key, turn, event: event.clone() });
         }
     }
 
-    /// The oldest turn is true, and these are its events.
+    /// Confirms the events of the oldest predicted turn, and reports those without a key for the first time.
     pub fn confirm(&mut self, turn: TurnNumber, events: &[G::Event]) {
-        while let Some(Told { id, event, .. }) = self.told.pop_front_if(|told| told.turn == turn) {
+        while let Some(Announced { id, event, .. }) = self.announced.pop_front_if(|announced| announced.turn == turn) {
             self.updates.push(EventUpdate { turn, status: EventStatus::Confirmed(id), event });
         }
         let without_key = events.iter().filter(|event| G::event_key(event).is_none());
         self.updates.extend(without_key.map(|event| EventUpdate::certain(turn, event.clone())));
     }
 
-    /// A stray is given up only once its own turn is confirmed. Until then a later run may bring it back, or a later turn.
+    /// Cancels the unmatched events before `turn`. An event is given up only once its own turn is confirmed. Until then
+    /// a later run may bring it back, or a later turn.
     pub fn cancel_before(&mut self, turn: TurnNumber) {
-        for stray in &mut self.strays {
-            if let Some(Told { id, turn, event, .. }) = stray.told.take_if(|told| told.turn < turn) {
+        for waiting in &mut self.unmatched {
+            if let Some(Announced { id, turn, event, .. }) =
+                waiting.announced.take_if(|announced| announced.turn < turn)
+            {
                 self.updates.push(EventUpdate { turn, status: EventStatus::Cancelled(id), event });
             }
         }
-        if !self.strays.is_empty() {
-            self.index_strays();
+        if !self.unmatched.is_empty() {
+            self.index_unmatched();
         }
     }
 }

@@ -5,29 +5,29 @@ mod stats;
 
 use std::collections::VecDeque;
 
-use events::Ledger;
+use events::EventTracker;
 pub use events::{EventId, EventStatus, EventUpdate};
-pub use stats::{Correction, ForecastStats};
+pub use stats::ForecastStats;
 
-use crate::{Game, Moment, Simulation, SimulationError, Turn, TurnNumber, state::StateHash};
+use crate::{Correction, Game, Moment, Simulation, SimulationError, Turn, TurnNumber, state::StateHash};
 
 /// The predicted states that lie ahead of a [`Simulation`]. The simulation itself holds confirmed turns alone, so its
 /// hashes and snapshots are never a guess.
 ///
 /// Give each true turn to [`confirm`](Self::confirm), and then the guesses for the turns after it to
-/// [`predict`](Self::predict). A turn that was guessed rightly is not run again. The `Session` of the `phalanx` crate does
-/// this with a client's turns and guesses.
+/// [`predict`](Self::predict). A turn that was guessed rightly is not run again. The `Session` of the `phalanx` crate
+/// does this with a client's turns and guesses.
 ///
-/// It holds a state for each guess, and one more. They are copied with [`Clone::clone_from`] and used again, so a game whose
-/// `clone_from` keeps its buffers allocates nothing here.
+/// It holds a state for each guess, and one more. They are copied with [`Clone::clone_from`] and used again, so a game
+/// whose `clone_from` keeps its buffers allocates nothing here.
 pub struct Forecast<G: Game> {
-    /// From the simulation's next turn on.
+    /// The predicted turns, starting with the simulation's next turn.
     predicted: VecDeque<Predicted<G>>,
     spare: Vec<Predicted<G>>,
     /// What was shown before a wrong guess, until its turn has run again.
-    disproved: Option<Disproved<G>>,
+    mispredicted: Option<Mispredicted<G>>,
     input: Vec<u8>,
-    ledger: Ledger<G>,
+    tracker: EventTracker<G>,
     stats: ForecastStats,
 }
 
@@ -39,7 +39,7 @@ struct Predicted<G: Game> {
     is_first_run: bool,
 }
 
-struct Disproved<G: Game> {
+struct Mispredicted<G: Game> {
     last: Predicted<G>,
     turns: std::ops::Range<TurnNumber>,
 }
@@ -49,9 +49,9 @@ impl<G: Game> Default for Forecast<G> {
         Self {
             predicted: VecDeque::new(),
             spare: Vec::new(),
-            disproved: None,
+            mispredicted: None,
             input: Vec::new(),
-            ledger: Ledger::new(),
+            tracker: EventTracker::new(),
             stats: ForecastStats::default(),
         }
     }
@@ -76,17 +76,17 @@ impl<G: Game> Forecast<G> {
             }
             None => {
                 let hash = simulation.step(turn)?;
-                self.ledger.enter(turn.number, simulation.events(), false);
+                self.tracker.add_turn(turn.number, simulation.events(), false);
                 self.measure_correction(simulation);
                 hash
             }
         };
-        self.ledger.confirm(turn.number, simulation.events());
+        self.tracker.confirm(turn.number, simulation.events());
         Ok(hash)
     }
 
-    /// Brings the prediction in line with `guesses`, which begin at the simulation's next turn. Only those from the first
-    /// new or changed one on are run. It stops where the game would be over, and never ends the simulation.
+    /// Brings the prediction in line with `guesses`, which begin at the simulation's next turn. Only those from the
+    /// first new or changed one on are run. It stops where the game would be over, and never ends the simulation.
     pub fn predict(
         &mut self,
         simulation: &mut Simulation<G>,
@@ -108,7 +108,7 @@ impl<G: Game> Forecast<G> {
         }
         // The game now ends sooner, so there is no state of the same turn to compare.
         self.close_rollback(None);
-        self.ledger.cancel_before(if simulation.is_over() { TurnNumber::MAX } else { simulation.next_turn() });
+        self.tracker.cancel_before(if simulation.is_over() { TurnNumber::MAX } else { simulation.next_turn() });
         Ok(())
     }
 
@@ -126,12 +126,12 @@ impl<G: Game> Forecast<G> {
 
     /// What has become of events since [`clear_events`](Self::clear_events), oldest first.
     pub fn events(&self) -> &[EventUpdate<G::Event>] {
-        &self.ledger.updates
+        &self.tracker.updates
     }
 
     /// Says that the game has read the [`events`](Self::events).
     pub fn clear_events(&mut self) {
-        self.ledger.updates.clear();
+        self.tracker.updates.clear();
     }
 
     /// The figures so far.
@@ -148,8 +148,8 @@ impl<G: Game> Forecast<G> {
         self.stats.wrong_turns += self.predicted.range(index..).filter(|it| it.is_first_run).count() as u64;
         self.spare.extend(self.predicted.drain(index..));
         if !turns.is_empty() {
-            self.ledger.unsettle(turns.start);
-            self.disproved = self.spare.pop().map(|last| Disproved { last, turns });
+            self.tracker.roll_back_to(turns.start);
+            self.mispredicted = self.spare.pop().map(|last| Mispredicted { last, turns });
         }
     }
 
@@ -165,21 +165,21 @@ impl<G: Game> Forecast<G> {
         encode_input(guess, &mut next.input);
         next.events.clear();
         next.state.step(simulation.context_mut(), guess, &mut next.events);
-        next.is_first_run = self.disproved.as_ref().is_none_or(|it| !it.turns.contains(&guess.number));
+        next.is_first_run = self.mispredicted.as_ref().is_none_or(|it| !it.turns.contains(&guess.number));
         self.stats.predicted_turns += u64::from(next.is_first_run);
-        self.ledger.enter(guess.number, &next.events, true);
+        self.tracker.add_turn(guess.number, &next.events, true);
         self.predicted.push_back(next);
     }
 
     fn measure_correction(&mut self, simulation: &Simulation<G>) {
         let now = self.shown(simulation);
-        if let Some(disproved) = self.disproved.as_ref().filter(|it| it.turns.end == now.next_turn) {
-            self.close_rollback(now.state.correction(&disproved.last.state));
+        if let Some(mispredicted) = self.mispredicted.as_ref().filter(|it| it.turns.end == now.next_turn) {
+            self.close_rollback(now.state.correction(&mispredicted.last.state));
         }
     }
 
     fn close_rollback(&mut self, correction: Option<Correction>) {
-        if let Some(Disproved { last, turns }) = self.disproved.take() {
+        if let Some(Mispredicted { last, turns }) = self.mispredicted.take() {
             self.stats.count_rollback(turns.end - turns.start, correction);
             self.spare.push(last);
         }

@@ -1,3 +1,5 @@
+//! Angles, with a sine and a cosine that use only integers.
+
 use std::ops::{Add, Neg, Sub};
 
 use serde::{Deserialize, Serialize};
@@ -53,6 +55,7 @@ impl Angle {
     }
 
     /// The sine, to the nearest step or the one beside it.
+    #[inline]
     pub fn sin(self) -> Fx {
         let in_half = i64::from(self.0 % Self::HALF.0);
         let size = ((quarter_sine(in_half.min(2 * QUARTER - in_half)) + (1 << 13)) >> 14) as i32;
@@ -60,11 +63,13 @@ impl Angle {
     }
 
     /// The cosine, as exact as [`sin`](Self::sin).
+    #[inline]
     pub fn cos(self) -> Fx {
         (self + Self::QUARTER).sin()
     }
 
     /// The vector of length 1 at this angle.
+    #[inline]
     pub fn direction(self) -> Vec2 {
         Vec2::new(self.cos(), self.sin())
     }
@@ -73,6 +78,7 @@ impl Angle {
 impl Add for Angle {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self(self.0.wrapping_add(other.0))
     }
@@ -81,6 +87,7 @@ impl Add for Angle {
 impl Sub for Angle {
     type Output = Self;
 
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self(self.0.wrapping_sub(other.0))
     }
@@ -89,7 +96,16 @@ impl Sub for Angle {
 impl Neg for Angle {
     type Output = Self;
 
+    #[inline]
     fn neg(self) -> Self {
         Self(self.0.wrapping_neg())
+    }
+}
+
+impl Vec2 {
+    /// This vector turned by `angle`, from +x towards +y.
+    #[inline]
+    pub fn rotated(self, angle: Angle) -> Self {
+        self * angle.cos() + self.perpendicular() * angle.sin()
     }
 }

@@ -1,4 +1,4 @@
-//! The way in from a mouse, and the way out to a screen. A game's `step` must use neither.
+//! Conversions from floats for input and to floats for drawing. A game's `step` must use neither.
 
 #![allow(clippy::disallowed_types, clippy::float_arithmetic)]
 
@@ -7,6 +7,7 @@ use super::{Fx, Vec2};
 const STEPS: f64 = 65_536.0;
 
 impl From<Fx> for f64 {
+    #[inline]
     fn from(value: Fx) -> Self {
         f64::from(value.to_bits()) / STEPS
     }
@@ -27,6 +28,7 @@ impl Vec2 {
     }
 
     /// For drawing.
+    #[inline]
     pub fn to_f32(self) -> [f32; 2] {
         [self.x, self.y].map(|part| f64::from(part) as f32)
     }

@@ -1,3 +1,5 @@
+//! The fixed-point number that a simulation uses in place of a float.
+
 use std::{
     fmt,
     ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign},
@@ -157,7 +159,7 @@ impl From<Fx> for I16F16 {
     }
 }
 
-/// Exact, for drawing and reports. Never feed the result back into a simulation.
+/// Parses a decimal to the nearest value.
 impl FromStr for Fx {
     type Err = fixed::ParseFixedError;
 

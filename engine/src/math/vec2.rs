@@ -1,8 +1,10 @@
+//! A vector of two fixed-point numbers.
+
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Angle, Fx};
+use super::Fx;
 
 /// A point or an offset.
 ///
@@ -93,11 +95,6 @@ impl Vec2 {
     #[inline]
     pub fn perpendicular(self) -> Self {
         Self::new(-self.y, self.x)
-    }
-
-    /// This vector turned by `angle`, from +x towards +y.
-    pub fn rotated(self, angle: Angle) -> Self {
-        self * angle.cos() + self.perpendicular() * angle.sin()
     }
 }
 

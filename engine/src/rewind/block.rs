@@ -1,4 +1,5 @@
-//! Compares a few slots with their last record at once, in loops without branches that the compiler turns into vector code.
+//! Compares a few slots with their last record at once, in loops without branches that the compiler turns into vector
+//! code.
 
 use super::{
     HistorySettings, Hitbox,
@@ -20,7 +21,7 @@ pub(super) struct Block {
 }
 
 pub(super) struct Changes {
-    /// Along x and along y, in grains.
+    /// Each slot's move along x and along y, in grains: the unit to which the history rounds positions.
     pub steps: [[i16; BLOCK]; 2],
     /// The slots that changed by more than a step. Their steps mean nothing.
     pub breaks: u32,
@@ -57,8 +58,11 @@ impl Block {
         let half = 1 << grain >> 1;
         let round =
             |part: &mut Fx| *part = Fx::from_bits((part.to_bits().min(i32::MAX - half) + half) >> grain << grain);
-        block.x.iter_mut().for_each(round);
-        block.y.iter_mut().for_each(round);
+        for column in [&mut block.x, &mut block.y] {
+            for part in column {
+                round(part);
+            }
+        }
         block
     }
 

@@ -28,7 +28,7 @@ pub(super) struct Frame {
     /// The longest step along either axis.
     #[serde(skip)]
     longest: u16,
-    /// Of `before`.
+    /// The spatial index of `before`.
     #[serde(skip)]
     index: Index,
 }
@@ -42,7 +42,7 @@ impl Frame {
         self.longest = 0;
     }
 
-    /// Blocks must come in order.
+    /// Stores the moves of one block. Blocks must be added in ascending order.
     #[inline]
     pub fn add_steps(&mut self, block: usize, steps: &[[i16; BLOCK]; 2]) {
         let longest = steps.as_flattened().iter().fold(0, |longest, step| step.saturating_abs().max(longest));
@@ -54,17 +54,19 @@ impl Frame {
         }
     }
 
-    /// Slots must come in order, and [`seal`](Self::seal) after the last.
+    /// Stores what a slot held before a break. Add slots in ascending order, and call
+    /// [`build_index`](Self::build_index) after the last.
     pub fn add_break(&mut self, slot: usize, before: Row) {
         self.before.put(self.broken.len(), before);
         self.broken.push(slot as u32);
     }
 
+    #[inline]
     pub fn longest_step(&self) -> u16 {
         self.longest
     }
 
-    pub fn seal(&mut self, tile_shift: u32) {
+    pub fn build_index(&mut self, tile_shift: u32) {
         self.index.rebuild(tile_shift, &self.before);
     }
 
@@ -89,7 +91,7 @@ impl Frame {
         })
     }
 
-    /// Completes a frame that was read from bytes, except for its seal. Returns whether it is sound.
+    /// Completes a frame that was read from bytes, except for its index. Returns whether it is sound.
     pub fn restore(&mut self, slots: usize) -> bool {
         self.longest = self.steps.iter().map(|step| step.unsigned_abs()).max().unwrap_or(0);
         let starts = self.blocks.iter().filter(|start| **start != STILL).map(|start| *start as usize);

@@ -1,52 +1,17 @@
+//! Records the hitboxes of the last few turns, as the present and the changes that led to it.
+
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Hitbox, Past, Time,
+    HistorySettings, Hitbox,
     block::{BLOCK, Block, Changes, lanes_of},
     frame::Frame,
     hitbox::{Row, Rows},
     index::Index,
 };
-use crate::{Column, TurnNumber, math::Fx, wire};
-
-/// The size of a [`History`], and the scale of the game's world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct HistorySettings {
-    /// How many turns it reaches back: the longest [`Policy::turns`](super::Policy::turns) of any weapon.
-    pub turns: u8,
-    /// The farthest that anything moves along an axis in a turn, by default 4. A longer move counts as a teleport.
-    /// Positions are rounded by at most a 32,000th of it.
-    pub longest_step: Fx,
-    /// The side of the tiles by which queries find hitboxes, by default 4. About four bodies' widths is fastest.
-    pub tile: Fx,
-}
-
-impl HistorySettings {
-    /// For a world in which a body is about 1 wide.
-    pub fn new(turns: u8) -> Self {
-        Self { turns, longest_step: Fx::from_int(4), tile: Fx::from_int(4) }
-    }
-
-    /// The low bits that a position loses, so that the longest step fits 16 bits.
-    #[inline]
-    pub(super) fn grain(self) -> u32 {
-        self.longest_step.to_bits().max(1).ilog2().saturating_sub(14)
-    }
-
-    /// Rounding may make a step a grain longer.
-    #[inline]
-    pub(super) fn longest_step_bits(self) -> u32 {
-        ((self.longest_step.to_bits().max(0) as u32 >> self.grain()) + 1).min(i16::MAX as u32) << self.grain()
-    }
-
-    #[inline]
-    pub(super) fn tile_shift(self) -> u32 {
-        self.tile.to_bits().max(1 << 4).ilog2()
-    }
-}
+use crate::{Column, TurnNumber, wire};
 
 /// The hitboxes and obstacles of the last few turns. It belongs in a game's state, so that it is hashed, and survives a
 /// rollback, a rejoin and a seek.
@@ -60,9 +25,9 @@ impl HistorySettings {
 pub struct History {
     pub(super) settings: HistorySettings,
     now: TurnNumber,
-    /// In whole blocks.
+    /// The newest hitboxes, padded to a whole number of blocks.
     pub(super) present: Rows,
-    /// Newest first.
+    /// What each turn changed, newest first.
     pub(super) frames: Vec<Frame>,
     cuts: Column<u32>,
     #[serde(skip)]
@@ -88,7 +53,9 @@ impl TryFrom<Stored> for History {
             && frames.len() <= now.min(settings.turns.into()) as usize
             && frames.iter_mut().all(|frame| frame.restore(present.len()));
         let index = is_sound.then(|| Index::new(settings.tile_shift(), &present)).ok_or("the history is damaged")?;
-        frames.iter_mut().for_each(|frame| frame.seal(settings.tile_shift()));
+        for frame in frames.iter_mut() {
+            frame.build_index(settings.tile_shift());
+        }
         Ok(Self { settings, now, present, frames, cuts, index })
     }
 }
@@ -104,21 +71,23 @@ impl History {
     }
 
     /// Says that what is in this slot has jumped since the last record, however short the way.
+    #[inline]
     pub fn cut(&mut self, slot: usize) {
         self.cuts.push(slot as u32);
     }
 
     /// Adds the moment before `next_turn`, and forgets the oldest. Call it at the end of each step.
     ///
-    /// `hitboxes` has an entry for each *slot*. A thing keeps its slot while it lasts, and `None` is an empty one. Turns that
-    /// were skipped count as turns in which nothing changed.
+    /// `hitboxes` has an entry for each *slot*. A thing keeps its slot while it lasts, and `None` is an empty one.
+    /// Turns that were skipped count as turns in which nothing changed.
     pub fn record<I>(&mut self, next_turn: TurnNumber, hitboxes: I)
     where
         I: IntoIterator<Item = Option<Hitbox>, IntoIter: ExactSizeIterator>,
     {
         let (mut hitboxes, depth) = (hitboxes.into_iter(), next_turn.min(self.settings.turns.into()) as usize);
-        (self.present.len()..hitboxes.len().next_multiple_of(BLOCK))
-            .for_each(|slot| self.present.put(slot, Row::EMPTY));
+        for slot in self.present.len()..hitboxes.len().next_multiple_of(BLOCK) {
+            self.present.put(slot, Row::EMPTY);
+        }
         if self.present.len() > self.index.room() {
             self.index.rebuild(self.settings.tile_shift(), &self.present);
         }
@@ -127,20 +96,22 @@ impl History {
         self.frames.resize_with(depth.max(1), Frame::default);
         let passed = passed.min(self.frames.len());
         self.frames.rotate_right(passed);
-        self.frames[..passed].iter_mut().for_each(Frame::clear);
+        for frame in &mut self.frames[..passed] {
+            frame.clear();
+        }
         self.cuts.sort_unstable();
         let mut cuts_done = 0;
         for block in 0..self.present.len() / BLOCK {
             let cuts = self.cuts[cuts_done..].iter().take_while(|slot| **slot as usize / BLOCK == block);
             let cut = cuts.inspect(|_| cuts_done += 1).fold(0, |mask, slot| mask | 1 << (*slot as usize % BLOCK));
-            self.take_in(block, &Block::gather(&mut hitboxes, self.settings.grain()), cut);
+            self.record_block(block, &Block::gather(&mut hitboxes, self.settings.grain()), cut);
         }
-        self.frames[0].seal(self.settings.tile_shift());
+        self.frames[0].build_index(self.settings.tile_shift());
         self.cuts.clear();
         self.frames.truncate(depth);
     }
 
-    fn take_in(&mut self, block: usize, new: &Block, cut: u32) {
+    fn record_block(&mut self, block: usize, new: &Block, cut: u32) {
         let Changes { mut steps, breaks, crossings } = new.changes_from(&self.present, block, self.settings);
         for lane in lanes_of(breaks | cut | crossings) {
             let slot = block * BLOCK + lane;
@@ -156,18 +127,8 @@ impl History {
     }
 
     /// The turns at whose starts it has the hitboxes. The last is the present.
+    #[inline]
     pub fn turns(&self) -> RangeInclusive<TurnNumber> {
         self.now - self.frames.len() as TurnNumber..=self.now
-    }
-
-    /// A read-only view of one moment. Nothing is extrapolated: a time outside the history means its nearer end.
-    pub fn at(&self, time: Time) -> Past<'_> {
-        let (oldest, now) = self.turns().into_inner();
-        Past::new(self, time.clamp(Time::at(oldest), Time::at(now)))
-    }
-
-    /// The view of the last record.
-    pub fn present(&self) -> Past<'_> {
-        self.at(Time::at(self.now))
     }
 }

@@ -1,3 +1,5 @@
+//! The shapes that shots can hit, and the rows in which the history stores them.
+
 use crate::{
     math::{Fx, Vec2},
     table,
@@ -14,22 +16,26 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// A negative radius counts as 0.
+    /// A circle. A negative radius counts as 0.
+    #[inline]
     pub fn circle(radius: Fx) -> Self {
         Self { half_width: radius.max(Fx::ZERO), half_height: UNSET }
     }
 
-    /// It reaches this far from its centre along each axis. A negative size counts as 0.
+    /// A rectangle that reaches this far from its centre along each axis. A negative size counts as 0.
+    #[inline]
     pub fn rectangle(half_size: Vec2) -> Self {
         Self { half_width: half_size.x.max(Fx::ZERO), half_height: half_size.y.max(Fx::ZERO) }
     }
 
     /// The radius, if it is a circle.
+    #[inline]
     pub fn radius(self) -> Option<Fx> {
         (self.half_height < Fx::ZERO).then_some(self.half_width)
     }
 
     /// How far it reaches from its centre along each axis.
+    #[inline]
     pub fn half_size(self) -> Vec2 {
         Vec2::new(self.half_width, self.radius().unwrap_or(self.half_height))
     }
@@ -88,6 +94,7 @@ impl Row {
         self.half_width < Fx::ZERO
     }
 
+    #[inline]
     pub fn hitbox(self) -> Option<Hitbox> {
         let outline = Outline { half_width: self.half_width, half_height: self.half_height };
         (!self.is_empty()).then(|| Hitbox::new(self.id, self.centre(), outline).tagged(self.tag))

@@ -5,9 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Ruling, Standing, Time};
 use crate::{MAX_PLAYERS, Notice, PlayerId, wire};
 
-/// The turns that an allowance has beyond a player's delay and jitter: one for drawing between turns, and one for waiting for
-/// the next. It is also a player's allowance until a notice gives them another.
-#[doc(hidden)]
+/// The turns that an allowance has beyond a player's delay and jitter: one for drawing between turns, and one for
+/// waiting for the next. It is also a player's allowance until a notice gives them another.
 pub const SPARE_TURNS: u8 = 2;
 /// Past this many gaps between a player's attack ids, the lowest gap counts as used.
 const MAX_GAPS: usize = 256;
@@ -23,7 +22,7 @@ struct Account {
     allowance: u8,
     /// The first and the last of each run of used ids, ascending.
     attacks: Vec<(u32, u32)>,
-    /// Of the last claim, in 256ths of a turn.
+    /// How far the last claim lay in the past, in 256ths of a turn.
     last_lag: Option<i64>,
     was_oldest: bool,
     counts: ClaimCounts,
@@ -35,7 +34,8 @@ struct Account {
 pub struct ClaimCounts {
     /// Claims of a moment that had not come.
     pub future: u32,
-    /// Claims whose lag differs from that of the one before by more than two turns, and by more than half the allowance.
+    /// Claims whose lag differs from that of the one before by more than two turns, and by more than half the
+    /// allowance.
     pub abrupt: u32,
     /// Claims within half a turn of the oldest moment that was allowed, or older, right after another such.
     pub oldest: u32,
@@ -63,6 +63,7 @@ impl Ledger {
     }
 
     /// The most turns by which a player's shots are rewound.
+    #[inline]
     pub fn allowance(&self, player: PlayerId) -> u8 {
         self.0.get(player.index()).map_or(0, |account| account.allowance)
     }
@@ -78,8 +79,8 @@ impl Ledger {
         self.0.get(player.index()).map(|account| account.counts).unwrap_or_default()
     }
 
-    /// Uses up an attack id, and counts what is odd about its claim. Returns false if the id had been used: then the shot
-    /// must have no effect.
+    /// Uses up an attack id, and counts what is odd about its claim. Returns false if the id had been used: then the
+    /// shot must have no effect.
     #[must_use]
     pub fn enter(&mut self, player: PlayerId, attack: u32, ruling: &Ruling) -> bool {
         let Some(account) = self.0.get_mut(player.index()) else { return false };

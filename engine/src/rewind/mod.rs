@@ -1,8 +1,8 @@
 //! Lag compensation: judges a shot against the world that its player saw.
 //!
-//! A game keeps a [`History`] and a [`Ledger`] in its state. A shot's command carries a [`Claim`]. A [`Policy`] holds that
-//! to a window and to the player's allowance, and a [`Past`] answers what the shot met. The game applies the effect to the
-//! present. `docs/rewind.md` explains the choices.
+//! A game keeps a [`History`] and a [`Ledger`] in its state. A shot's command carries a [`Claim`]. A [`Policy`] holds
+//! that to a window and to the player's allowance, and a [`Past`] answers what the shot met. The game applies the
+//! effect to the present. `docs/rewind.md` explains the choices.
 //!
 //! ```
 //! use phalanx_engine::math::{Fx, Vec2};
@@ -68,12 +68,14 @@ mod ledger;
 mod past;
 mod policy;
 mod ray;
+mod settings;
 mod time;
 
-pub use history::{History, HistorySettings};
+pub use history::History;
 pub use hitbox::{Hitbox, Outline};
 pub use ledger::{ClaimCounts, Ledger, SPARE_TURNS};
 pub use past::{Contact, Past, Sample};
 pub use policy::{BadClaims, Claim, POLICY_VERSION, Policy, Ruling, Sampling, Standing};
 pub use ray::Ray;
+pub use settings::HistorySettings;
 pub use time::Time;

@@ -1,3 +1,5 @@
+//! Queries on one moment of a history: what was in a slot, on a ray or near a point.
+
 use super::{History, Hitbox, Outline, Ray, Time, frame::Frame, hitbox::Row};
 use crate::{
     TurnNumber,
@@ -6,8 +8,8 @@ use crate::{
 
 /// One moment of a [`History`], to be read and never changed.
 ///
-/// Between two turns, what only moved is interpolated. What had a break in that turn is as it was at the turn's end, which is
-/// also how a renderer shows it.
+/// Between two turns, what only moved is interpolated. What had a break in that turn is as it was at the turn's end,
+/// which is also how a renderer shows it.
 #[derive(Clone, Copy, Debug)]
 pub struct Past<'a> {
     history: &'a History,
@@ -35,12 +37,12 @@ pub struct Sample {
 pub struct Contact {
     /// How far along the ray.
     pub distance: Fx,
-    /// The thing.
+    /// The hitbox that the ray met.
     pub sample: Sample,
 }
 
 impl<'a> Past<'a> {
-    /// `time` is within the history.
+    /// A view of `time`, which must be within the history.
     pub(super) fn new(history: &'a History, time: Time) -> Self {
         let frames = &history.frames[..(history.turns().end() - time.turn) as usize];
         Self { history, time, frames, grain: history.settings.grain() }
@@ -96,17 +98,22 @@ impl<'a> Past<'a> {
         found
     }
 
-    /// Whatever was near the ray then has only taken steps since, and so is still near it. Or else it has had a break, and was
-    /// near it just before its first.
+    /// Whatever was near the ray then has only taken steps since, and so is still near it. Or else it has had a break,
+    /// and was near it just before its first.
     fn visit_near(&self, ray: &Ray, margin: i64, mut visit: impl FnMut(Sample)) {
         let drift: i64 = self.frames.iter().map(|frame| i64::from(frame.longest_step()) << self.grain).sum();
         let mut consider = |slot: usize, row: Row| {
-            if !row.is_empty() && ray.may_pass(row.centre(), margin + drift + row.extent()) {
-                self.sample(slot).into_iter().for_each(&mut visit);
+            if !row.is_empty()
+                && ray.may_pass(row.centre(), margin + drift + row.extent())
+                && let Some(sample) = self.sample(slot)
+            {
+                visit(sample);
             }
         };
         self.history.index.visit_near(ray, margin + drift, |slot| consider(slot, self.history.present.row(slot)));
-        self.frames.iter().for_each(|frame| frame.visit_breaks(ray, margin + drift, &mut consider));
+        for frame in self.frames.iter() {
+            frame.visit_breaks(ray, margin + drift, &mut consider);
+        }
     }
 }
 
@@ -118,5 +125,18 @@ fn reaches(outline: Outline, offset: Vec2, distance: Fx) -> bool {
             let gap = Vec2::new(offset.x.abs(), offset.y.abs()) - outline.half_size();
             Vec2::new(gap.x.max(Fx::ZERO), gap.y.max(Fx::ZERO)).is_within(distance)
         }
+    }
+}
+
+impl History {
+    /// A read-only view of one moment. Nothing is extrapolated: a time outside the history means its nearer end.
+    pub fn at(&self, time: Time) -> Past<'_> {
+        let (oldest, now) = self.turns().into_inner();
+        Past::new(self, time.clamp(Time::at(oldest), Time::at(now)))
+    }
+
+    /// The view of the last record.
+    pub fn present(&self) -> Past<'_> {
+        self.at(Time::at(*self.turns().end()))
     }
 }

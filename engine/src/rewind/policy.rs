@@ -1,4 +1,4 @@
-//! From the moment that a player claims to the moment that is used.
+//! Limits the moment that a player claims to have seen, and decides at which moment the shot is judged.
 
 use serde::{Deserialize, Serialize};
 
@@ -108,7 +108,7 @@ impl Policy {
     /// A quarter of a second.
     pub const DEFAULT_WINDOW: Fx = Fx::ratio(1, 4);
 
-    /// It interpolates and clamps. The window is in seconds, and is cut to 255 turns.
+    /// A policy that interpolates and clamps. The window is in seconds, and is cut to 255 turns.
     pub fn new(window: Fx, rate: Rate) -> Self {
         let parts = (i64::from(window.to_bits()) * i64::from(rate.per_second() * Time::PARTS) + (1 << 15)) >> 16;
         Self { window: parts.clamp(0, Time::at(u8::MAX.into()).parts()) as u16, ..Self::default() }

@@ -1,9 +1,12 @@
+//! The straight line of a shot, and its intersections with circles, rectangles and cells.
+
 use super::Outline;
 use crate::math::{Fx, Vec2};
 
 /// The length of a direction. Times any difference of two coordinates, it still fits 64 bits.
 const UNIT: i64 = 1 << 28;
 
+#[inline]
 fn bits(point: Vec2) -> [i64; 2] {
     [point.x, point.y].map(|part| part.to_bits().into())
 }
@@ -47,16 +50,19 @@ impl Ray {
     }
 
     /// How far it goes.
+    #[inline]
     pub fn length(&self) -> Fx {
         Fx::saturate(self.length)
     }
 
     /// The point this far along its line.
+    #[inline]
     pub fn point_at(&self, distance: Fx) -> Vec2 {
         let [x, y] = self.bits_at(distance.to_bits().into()).map(Fx::saturate);
         Vec2::new(x, y)
     }
 
+    #[inline]
     fn bits_at(&self, distance: i64) -> [i64; 2] {
         [0, 1].map(|axis| self.from[axis] + self.direction[axis] * distance / UNIT)
     }
@@ -109,16 +115,16 @@ impl Ray {
         Some((a.min(b), a.max(b)))
     }
 
-    /// The distance at which it first meets a square of the grid of whole numbers for which `is_solid(x, y)` holds. It suits
-    /// walls that never change, and so need no history.
+    /// The distance at which it first meets a square of the grid of whole numbers for which `is_solid(x, y)` holds. It
+    /// suits walls that never change, and so need no history.
     pub fn meets_cell(&self, is_solid: impl Fn(i32, i32) -> bool) -> Option<Fx> {
         let half = Vec2::new(Fx::HALF, Fx::HALF);
         let solid = self.tiles(16, 0).filter(|(x, y)| is_solid(*x, *y));
         solid.filter_map(|(x, y)| self.meets(Vec2::from_ints(x, y) + half, Outline::rectangle(half))).min()
     }
 
-    /// The column and the row of each tile, `1 << shift` bits wide, that it passes within `margin` bits. The margin must be
-    /// below `1 << 32`, and `shift` at least 4.
+    /// The column and the row of each tile, `1 << shift` bits wide, that it passes within `margin` bits. The margin
+    /// must be below `1 << 32`, and `shift` at least 4.
     pub(super) fn tiles(&self, shift: u32, margin: i64) -> impl Iterator<Item = (i32, i32)> {
         // A few bits more make up for rounding.
         let (margin, half_tile) = (margin + 4, 1 << shift >> 1);

@@ -7,12 +7,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 /// The name by which the traversal knows that nothing more may follow.
 pub(super) const ABSENT: &str = "phalanx:absent";
 
-/// A field that the game's earlier revisions do not have. While it is `None` it leaves no trace in a hash, a snapshot or a
-/// match id, so what those revisions have stored still opens.
+/// A field that the game's earlier revisions do not have. While it is `None` it leaves no trace in a hash, a snapshot
+/// or a match id, so what those revisions have stored still opens.
 ///
-/// Only other `Added` fields may follow it, to the very end of the state or the setup: the end of the bytes is what says
-/// that it is absent. So a state or a setup with any value after a `None` is refused. It has no place in a command.
-/// `docs/compatibility.md` has the whole method.
+/// Only other `Added` fields may follow it, to the very end of the state or the setup: the end of the bytes is what
+/// says that it is absent. So a state or a setup with any value after a `None` is refused. It has no place in a
+/// command. `docs/compatibility.md` has the whole method.
 ///
 /// ```
 /// use phalanx_engine::state::{self, Added};

@@ -80,8 +80,7 @@ fn describe(states: &[&Fields], path: &str, values: &[Option<&Value>], row: usiz
     }
 }
 
-/// Cuts text past 200 characters, and marks the cut.
-#[doc(hidden)]
+/// Cuts text after 200 characters and appends `...`, as a [`Difference`] does with its paths and values.
 pub fn shorten(text: String) -> String {
     match text.char_indices().nth(LONGEST_TEXT) {
         Some((end, _)) => format!("{}...", &text[..end]),

@@ -49,9 +49,8 @@ impl Sink for &mut [u8] {
 }
 
 /// A copy of `state` with one raw unit added to the number at `path`, which is written as a diff prints it.
-#[doc(hidden)]
 pub fn nudge<T: Serialize + DeserializeOwned>(state: &T, path: &str) -> Result<T, StateError> {
-    let mut sink = Nudger { wanted: path, bytes: Vec::new(), found: false };
+    let mut sink = FaultInjector { wanted: path, bytes: Vec::new(), found: false };
     walk(state, &mut sink)?;
     let refuse = |cause: &str| StateError::new(path, cause);
     if !sink.found {
@@ -60,13 +59,13 @@ pub fn nudge<T: Serialize + DeserializeOwned>(state: &T, path: &str) -> Result<T
     wire::decode(&sink.bytes).map_err(|_| refuse("cannot be raised"))
 }
 
-struct Nudger<'a> {
+struct FaultInjector<'a> {
     wanted: &'a str,
     bytes: Vec<u8>,
     found: bool,
 }
 
-impl Sink for Nudger<'_> {
+impl Sink for FaultInjector<'_> {
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
         let mut column = Vec::new();
         let raised = self.wanted.strip_prefix(&path.to_string()).and_then(|rest| match (leaf, rest) {

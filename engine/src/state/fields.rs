@@ -84,19 +84,16 @@ impl Fields {
     }
 
     /// How many values there are, where a column counts as one.
-    #[doc(hidden)]
     pub fn count(&self) -> usize {
         self.values.len()
     }
 
-    /// The same values, with their owners.
-    #[doc(hidden)]
+    /// Adds the tables that say whom the rows belong to, as [`Game::tables`](crate::Game::tables) gives them.
     pub fn with_tables(self, tables: Vec<Table>) -> Self {
         Self { tables, ..self }
     }
 
     /// The path and the value of everything that a [`Table`] gives to this owner, as a diff prints them.
-    #[doc(hidden)]
     pub fn owned_by(&self, noun: &str, id: u64) -> Vec<(String, String)> {
         let tables = self.tables.iter().filter(|table| table.noun == noun);
         let rows: Vec<usize> = tables.filter_map(|table| table.ids.iter().position(|owner| *owner == id)).collect();
@@ -115,7 +112,6 @@ impl Fields {
     }
 }
 
-/// As `PATH=VALUE PATH=VALUE ...`, which suits a small value such as a command.
 impl Fields {
     /// As `x=1 y=2`, or for an enum `command=Raid Raid.target=7`.
     pub(crate) fn describe_command(command: &impl Serialize) -> String {
@@ -135,6 +131,7 @@ impl Fields {
     }
 }
 
+/// Prints `PATH=VALUE PATH=VALUE ...`, which suits a small value such as a command.
 impl fmt::Display for Fields {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, (path, value)) in self.values.iter().enumerate() {

@@ -35,7 +35,6 @@ pub fn hash(state: &impl Serialize) -> Result<StateHash, StateError> {
 }
 
 /// The hash of a whole state, and the name and hash of each of its sections.
-#[doc(hidden)]
 pub fn hash_sections(state: &impl Serialize) -> Result<(StateHash, Vec<(String, StateHash)>), StateError> {
     let mut hasher = Hasher::default();
     Ok((hasher.hash_and_name(state)?, hasher.sections().map(|(name, hash)| (name.into(), hash)).collect()))
@@ -145,6 +144,7 @@ impl Sections {
 }
 
 impl Sink for Sections {
+    #[inline]
     fn begin_section(&mut self) {
         self.close();
     }
@@ -165,6 +165,7 @@ struct Naming<'a> {
 }
 
 impl Sink for Naming<'_> {
+    #[inline]
     fn begin_section(&mut self) {
         self.sections.close();
     }

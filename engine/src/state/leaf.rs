@@ -105,7 +105,7 @@ pub(super) enum Leaf<'a> {
     Signed(i64, FormatName),
     U128(u128),
     I128(i128),
-    /// Its little-endian bytes.
+    /// A float, as its little-endian bytes.
     Float(&'a [u8]),
     Text(&'a str),
     Bytes(&'a [u8], FormatName),

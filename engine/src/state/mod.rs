@@ -18,6 +18,7 @@
 mod added;
 mod diff;
 mod encode;
+mod error;
 mod fields;
 mod hash;
 mod leaf;
@@ -29,29 +30,11 @@ pub use added::Added;
 pub use diff::{Difference, diff, shorten};
 pub use encode::{encode, nudge};
 pub(crate) use encode::{encode_hashed, encode_under};
+pub use error::StateError;
 pub use fields::{Fields, MAX_FIELDS, Table};
 pub(crate) use hash::Hasher;
 pub use hash::{StateHash, hash, hash_sections};
-pub use round_trip::{RoundTripError, check_game, encode_command};
-pub(crate) use round_trip::{check_parts, read_back};
+pub use round_trip::{RoundTripError, encode_command};
+pub(crate) use round_trip::{check_parts, check_types, read_back};
 
-/// A value that cannot be part of a state, or a path that is not in it.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{path}` {cause}")]
-pub struct StateError {
-    path: String,
-    cause: String,
-    /// The value's own `Serialize` gave the cause.
-    is_custom: bool,
-}
-
-impl StateError {
-    fn new(path: impl ToString, cause: impl Into<String>) -> Self {
-        Self { path: path.to_string(), cause: cause.into(), is_custom: false }
-    }
-
-    /// Where in the state the trouble is, such as `units.speed[3]`.
-    pub fn path(&self) -> &str {
-        &self.path
-    }
-}
+pub use crate::game::check_game;

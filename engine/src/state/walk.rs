@@ -14,7 +14,7 @@ use super::{
 };
 
 pub(super) trait Sink {
-    /// If not, every path is empty, also in an error, and the walk is faster.
+    /// Whether the sink reads paths. If not, every path is empty, also in an error, and the walk is faster.
     const WANTS_PATHS: bool = true;
 
     /// The next leaf, if there is one, is the first of a section.
@@ -34,7 +34,7 @@ pub(super) fn walk(state: &impl Serialize, sink: &mut impl Sink) -> Result<(), S
     walk_from(None, state, sink)
 }
 
-/// The same, with paths that begin with `root`.
+/// Visits every leaf of `value`, with paths that begin with `root`.
 pub(super) fn walk_from(
     root: Option<&'static str>,
     value: &impl Serialize,
@@ -45,16 +45,16 @@ pub(super) fn walk_from(
     // An error leaves the path as it stood, which is where the trouble is.
     let depth = path.len();
     let result = value.serialize(&mut Walker { path, sink, depth, field_depth: depth, format: None, has_ended: false });
-    result.map_err(|refusal| {
-        let is_custom = matches!(*refusal.0, Cause::Custom(_));
-        StateError { is_custom, ..StateError::new(Path(path), refusal.to_string()) }
+    result.map_err(|error| {
+        let is_custom = matches!(*error.0, Cause::Custom(_));
+        StateError { is_custom, ..StateError::new(Path(path), error.to_string()) }
     })
 }
 
-/// Boxed, so that every step of a walk returns one word.
+/// Why a walk stopped. It is boxed, so that every step of a walk returns one word.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-struct Refusal(Box<Cause>);
+struct WalkError(Box<Cause>);
 
 #[derive(Debug, thiserror::Error)]
 enum Cause {
@@ -74,18 +74,18 @@ enum Cause {
 
 impl Cause {
     #[cold]
-    fn refuse<T>(self) -> Result<T, Refusal> {
-        Err(Refusal(Box::new(self)))
+    fn refuse<T>(self) -> Result<T, WalkError> {
+        Err(WalkError(Box::new(self)))
     }
 }
 
-impl ser::Error for Refusal {
+impl ser::Error for WalkError {
     fn custom<T: Display>(cause: T) -> Self {
         Self(Box::new(Cause::Custom(cause.to_string())))
     }
 }
 
-type Walked = Result<(), Refusal>;
+type WalkResult = Result<(), WalkError>;
 
 struct Walker<'a, S> {
     path: &'a mut Vec<Step>,
@@ -101,7 +101,7 @@ struct Walker<'a, S> {
 
 impl<'a, S: Sink> Walker<'a, S> {
     #[inline(always)]
-    fn leaf(&mut self, leaf: Leaf<'_>) -> Walked {
+    fn leaf(&mut self, leaf: Leaf<'_>) -> WalkResult {
         if self.has_ended {
             return Cause::AfterTheEnd.refuse();
         }
@@ -110,7 +110,7 @@ impl<'a, S: Sink> Walker<'a, S> {
     }
 
     #[inline(always)]
-    fn descend<T: Serialize + ?Sized>(&mut self, step: Step, value: &T) -> Walked {
+    fn descend<T: Serialize + ?Sized>(&mut self, step: Step, value: &T) -> WalkResult {
         let is_section = matches!(step, Step::Field(_)) && self.field_depth == self.depth;
         if is_section {
             self.sink.begin_section();
@@ -141,11 +141,11 @@ impl<'a, S: Sink> Walker<'a, S> {
     }
 
     #[inline]
-    fn compound(&mut self) -> Result<Compound<'_, 'a, S>, Refusal> {
+    fn compound(&mut self) -> Result<Compound<'_, 'a, S>, WalkError> {
         Ok(Compound { depth: self.depth, walker: self, index: 0 })
     }
 
-    fn counted(&mut self, length: Option<usize>) -> Result<Compound<'_, 'a, S>, Refusal> {
+    fn counted(&mut self, length: Option<usize>) -> Result<Compound<'_, 'a, S>, WalkError> {
         let Some(length) = length else { return Cause::NoLength.refuse() };
         self.leaf(Leaf::Length(length))?;
         self.compound()
@@ -153,18 +153,18 @@ impl<'a, S: Sink> Walker<'a, S> {
 
     /// Begins a list or a map that serde hands over whole, so that its type is known even behind a wrapper.
     #[inline]
-    fn collection<I: IntoIterator>(&mut self, items: I) -> Result<(Compound<'_, 'a, S>, I::IntoIter), Refusal> {
+    fn collection<I: IntoIterator>(&mut self, items: I) -> Result<(Compound<'_, 'a, S>, I::IntoIter), WalkError> {
         self.sink.begin_value(Path(self.path), type_name::<I>());
         let items = items.into_iter();
         let (least, most) = items.size_hint();
         Ok((self.counted(most.filter(|most| *most == least))?, items))
     }
 
-    fn float(&mut self, little_endian: &[u8]) -> Walked {
+    fn float(&mut self, little_endian: &[u8]) -> WalkResult {
         if self.sink.takes_floats() { self.leaf(Leaf::Float(little_endian)) } else { Cause::Float.refuse() }
     }
 
-    fn variant(&mut self, index: u32, name: &'static str) -> Result<Compound<'_, 'a, S>, Refusal> {
+    fn variant(&mut self, index: u32, name: &'static str) -> Result<Compound<'_, 'a, S>, WalkError> {
         self.leaf(Leaf::Variant(index, name))?;
         let compound = self.compound()?;
         compound.walker.enter(Step::Variant(name));
@@ -175,7 +175,7 @@ impl<'a, S: Sink> Walker<'a, S> {
 macro_rules! leaves {
     ($($method:ident($type:ty) $leaf:expr;)*) => {$(
         #[inline]
-        fn $method(self, value: $type) -> Walked {
+        fn $method(self, value: $type) -> WalkResult {
             self.leaf($leaf(value.into()))
         }
     )*};
@@ -183,7 +183,7 @@ macro_rules! leaves {
 
 impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
     type Ok = ();
-    type Error = Refusal;
+    type Error = WalkError;
     type SerializeSeq = Compound<'w, 'a, S>;
     type SerializeTuple = Compound<'w, 'a, S>;
     type SerializeTupleStruct = Compound<'w, 'a, S>;
@@ -204,63 +204,63 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
         serialize_str(&str) Leaf::Text;
     }
 
-    fn serialize_i16(self, value: i16) -> Walked {
+    fn serialize_i16(self, value: i16) -> WalkResult {
         self.serialize_i64(value.into())
     }
 
     #[inline(always)]
-    fn serialize_i32(self, value: i32) -> Walked {
+    fn serialize_i32(self, value: i32) -> WalkResult {
         self.serialize_i64(value.into())
     }
 
     #[inline(always)]
-    fn serialize_i64(self, value: i64) -> Walked {
+    fn serialize_i64(self, value: i64) -> WalkResult {
         self.leaf(Leaf::Signed(value, self.format))
     }
 
     #[expect(clippy::disallowed_types, reason = "this is where floats are refused")]
-    fn serialize_f32(self, value: f32) -> Walked {
+    fn serialize_f32(self, value: f32) -> WalkResult {
         self.float(&value.to_le_bytes())
     }
 
     #[expect(clippy::disallowed_types, reason = "this is where floats are refused")]
-    fn serialize_f64(self, value: f64) -> Walked {
+    fn serialize_f64(self, value: f64) -> WalkResult {
         self.float(&value.to_le_bytes())
     }
 
-    fn serialize_char(self, value: char) -> Walked {
+    fn serialize_char(self, value: char) -> WalkResult {
         self.leaf(Leaf::Text(value.encode_utf8(&mut [0; 4])))
     }
 
     #[inline(always)]
-    fn serialize_bytes(self, bytes: &[u8]) -> Walked {
+    fn serialize_bytes(self, bytes: &[u8]) -> WalkResult {
         self.leaf(Leaf::Bytes(bytes, self.format))
     }
 
-    fn serialize_none(self) -> Walked {
+    fn serialize_none(self) -> WalkResult {
         self.leaf(Leaf::Present(false))
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Walked {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> WalkResult {
         self.leaf(Leaf::Present(true))?;
         self.descend(Step::Inside, value)
     }
 
-    fn serialize_unit(self) -> Walked {
+    fn serialize_unit(self) -> WalkResult {
         Ok(())
     }
 
-    fn serialize_unit_struct(self, name: &'static str) -> Walked {
+    fn serialize_unit_struct(self, name: &'static str) -> WalkResult {
         self.has_ended |= name == ABSENT;
         Ok(())
     }
 
-    fn serialize_unit_variant(self, _: &'static str, index: u32, name: &'static str) -> Walked {
+    fn serialize_unit_variant(self, _: &'static str, index: u32, name: &'static str) -> WalkResult {
         self.leaf(Leaf::Variant(index, name))
     }
 
     #[inline(always)]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Walked {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> WalkResult {
         self.format = name.strip_prefix("column:").or_else(|| name.strip_prefix("fixed:"));
         self.sink.begin_value(Path(self.path), type_name::<T>());
         value.serialize(&mut *self)?;
@@ -274,20 +274,20 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
         index: u32,
         name: &'static str,
         value: &T,
-    ) -> Walked {
+    ) -> WalkResult {
         self.leaf(Leaf::Variant(index, name))?;
         self.descend(Step::Variant(name), value)
     }
 
-    fn serialize_seq(self, length: Option<usize>) -> Result<Self::SerializeSeq, Refusal> {
+    fn serialize_seq(self, length: Option<usize>) -> Result<Self::SerializeSeq, WalkError> {
         self.counted(length)
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Self::SerializeTuple, Refusal> {
+    fn serialize_tuple(self, _: usize) -> Result<Self::SerializeTuple, WalkError> {
         self.compound()
     }
 
-    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Result<Self::SerializeTupleStruct, Refusal> {
+    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Result<Self::SerializeTupleStruct, WalkError> {
         self.compound()
     }
 
@@ -297,15 +297,15 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
         index: u32,
         name: &'static str,
         _: usize,
-    ) -> Result<Self::SerializeTupleVariant, Refusal> {
+    ) -> Result<Self::SerializeTupleVariant, WalkError> {
         self.variant(index, name)
     }
 
-    fn serialize_map(self, length: Option<usize>) -> Result<Self::SerializeMap, Refusal> {
+    fn serialize_map(self, length: Option<usize>) -> Result<Self::SerializeMap, WalkError> {
         self.counted(length)
     }
 
-    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Self::SerializeStruct, Refusal> {
+    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Self::SerializeStruct, WalkError> {
         self.compound()
     }
 
@@ -315,12 +315,12 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
         index: u32,
         name: &'static str,
         _: usize,
-    ) -> Result<Self::SerializeStructVariant, Refusal> {
+    ) -> Result<Self::SerializeStructVariant, WalkError> {
         self.variant(index, name)
     }
 
     #[inline]
-    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Walked {
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> WalkResult {
         let (mut list, items) = self.collection(items)?;
         for item in items {
             list.serialize_element(&item)?;
@@ -329,7 +329,7 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
     }
 
     #[inline]
-    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(self, entries: I) -> Walked {
+    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(self, entries: I) -> WalkResult {
         let (mut map, entries) = self.collection(entries)?;
         for (key, value) in entries {
             map.serialize_entry(&key, &value)?;
@@ -353,39 +353,39 @@ macro_rules! compounds {
     ($($trait:ident { $($methods:tt)* })*) => {$(
         impl<S: Sink> ser::$trait for Compound<'_, '_, S> {
             type Ok = ();
-            type Error = Refusal;
+            type Error = WalkError;
 
             compounds!(@ $($methods)*);
 
-            fn end(self) -> Walked {
+            fn end(self) -> WalkResult {
                 self.walker.return_to(self.depth);
                 Ok(())
             }
         }
     )*};
     (@ indexed $method:ident) => {
-        fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Walked {
+        fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> WalkResult {
             self.index += 1;
             self.walker.descend(Step::Index(self.index - 1), value)
         }
     };
     (@ named) => {
         #[inline(always)]
-        fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Walked {
+        fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> WalkResult {
             self.walker.descend(Step::Field(name), value)
         }
 
-        fn skip_field(&mut self, name: &'static str) -> Walked {
+        fn skip_field(&mut self, name: &'static str) -> WalkResult {
             self.walker.enter(Step::Field(name));
             Cause::SkippedField.refuse()
         }
     };
     (@ keyed) => {
-        fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Walked {
+        fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> WalkResult {
             self.walker.descend(Step::Key(self.index), key)
         }
 
-        fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Walked {
+        fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> WalkResult {
             self.index += 1;
             self.walker.descend(Step::Value(self.index - 1), value)
         }

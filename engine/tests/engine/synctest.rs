@@ -6,7 +6,8 @@ use std::{
 };
 
 use phalanx_engine::{
-    Game, GameId, MatchSetup, PlayerId, SetupError, SyncError, SyncRun, Turn, Vectors, Workers, synctest,
+    Game, GameId, MatchSetup, Moment, Notice, PlayerId, SetupError, SyncError, SyncRun, Turn, Vectors, Workers,
+    synctest, synctest_with,
 };
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,7 @@ enum Fault {
     StateInContext,
     Vectors,
     RandomStart,
+    DropsCountedInContext,
 }
 
 /// Players bid for lots. From turn 10 on, the fault has a hand in it.
@@ -39,6 +41,7 @@ struct Office {
     vectors: Vectors,
     totals_by_turn: BTreeMap<u32, u64>,
     has_fee_table: bool,
+    drops: u64,
     rounds: u64,
 }
 
@@ -54,12 +57,15 @@ impl Game for Auction {
     fn start(setup: &MatchSetup<Fault>, workers: &Workers) -> Result<(Self, Office), SetupError> {
         let (fault, vectors) = (setup.game, workers.vectors());
         let last_receipt = if fault == Fault::RandomStart { RECEIPTS.fetch_add(1, Ordering::Relaxed) } else { 0 };
-        let office = Office { fault, vectors, totals_by_turn: BTreeMap::new(), has_fee_table: false, rounds: 0 };
+        let office =
+            Office { fault, vectors, totals_by_turn: BTreeMap::new(), has_fee_table: false, drops: 0, rounds: 0 };
         Ok((Self { last_receipt, ..Self::default() }, office))
     }
 
     fn step(&mut self, office: &mut Office, turn: &Turn<u8>, _: &mut Vec<()>) {
-        turn.commands.iter().for_each(|(_, lot)| *self.bids.entry(*lot).or_default() += 1);
+        for (_, lot) in turn.commands.iter() {
+            *self.bids.entry(*lot).or_default() += 1;
+        }
         let had_fee_table = std::mem::replace(&mut office.has_fee_table, true);
         let total = turn.commands.iter().map(|(_, lot)| u64::from(*lot)).sum();
         (self.rounds, office.rounds) = (self.rounds + 1, office.rounds + 1);
@@ -75,6 +81,11 @@ impl Game for Auction {
             Fault::CacheHitsAreFree => self.fees += u64::from(!had_fee_table),
             Fault::StateInContext => self.fees += office.rounds,
             Fault::Vectors => self.fees += u64::from(office.vectors == Vectors::Off),
+            Fault::DropsCountedInContext => {
+                assert!(turn.commands.is_sorted_by_key(|(player, _)| *player) && turn.notices.is_sorted());
+                office.drops += turn.notices.iter().filter(|(_, notice)| *notice == Notice::Dropped).count() as u64;
+                self.fees += office.drops;
+            }
             Fault::None | Fault::RandomStart => {}
         }
     }
@@ -109,6 +120,23 @@ fn each_planted_fault_is_named_by_its_turn_its_run_and_its_field() {
         );
     }
     assert!(format!("{:?}", test(Fault::RandomStart)).contains("the starting state differs in a second run"));
+}
+
+#[test]
+fn a_fault_that_only_a_notice_triggers_is_found() {
+    assert_eq!(test(Fault::DropsCountedInContext).unwrap(), 50);
+    let setup = MatchSetup::new::<Auction>(2, Fault::DropsCountedInContext);
+    let result = synctest_with(&setup, 50, |moment: Moment<'_, Auction>, _, turn| {
+        assert!(moment.next_turn == turn.number && moment.context.fault == Fault::DropsCountedInContext);
+        // Both lists are out of order, and the game asserts that they reach it sorted.
+        turn.commands.extend([(PlayerId(1), 7), (PlayerId(0), 8)]);
+        if moment.next_turn == 21 {
+            turn.notices.extend([(PlayerId(1), Notice::Dropped), (PlayerId(0), Notice::Paused)]);
+        }
+    });
+    let Err(SyncError::Differs { turn: Some(turn), field, .. }) = result else { panic!("{result:?}") };
+    // A detour reaches the notice up to two turns before the straight run does.
+    assert!((19..=21).contains(&turn) && field.path == "fees", "{turn} {field}");
 }
 
 #[derive(Serialize, Deserialize)]

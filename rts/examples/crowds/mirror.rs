@@ -77,7 +77,9 @@ pub fn report(folder: &Path) -> Result<(), Box<dyn Error>> {
             let mut wins = [0, 0];
             for seed in 0..SEEDS {
                 let (winner, setup, frames) = battle.fight(seed, first)?;
-                winner.into_iter().for_each(|place| wins[place] += 1);
+                if let Some(place) = winner {
+                    wins[place] += 1;
+                }
                 if (seed, first) == (0, 0) {
                     sheet.add_row(&setup, &frames);
                 }

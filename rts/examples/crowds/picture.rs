@@ -1,3 +1,5 @@
+//! Draws the units of a match into a PNG file.
+
 use std::{error::Error, fs::File, io::BufWriter, path::Path};
 
 use phalanx_rts::{Cell, Order, Setup, Unit};

@@ -32,7 +32,9 @@ pub struct Arrangement {
 impl Arrangement {
     fn new(seed: u64, map: Map, armies: Vec<Army>, moves: &[(Range<u32>, Vec2)]) -> Self {
         let mut rules = Rules::built_in();
-        rules.types.iter_mut().for_each(|unit| unit.damage = 0);
+        for unit in rules.types.iter_mut() {
+            unit.damage = 0;
+        }
         let mut setup = MatchSetup::new::<World>(2, Setup::new(map, rules, armies));
         setup.seed = seed;
         let commands = moves.iter().map(|(ids, to)| command(0, ids.clone(), Order::Move(Point::near(*to)))).collect();

@@ -54,8 +54,8 @@ impl Context {
 }
 
 impl World {
-    /// The verdict that an [`Order::AimedShot`] would get in the next turn, or `None` for another order and for rules without
-    /// an aimed weapon. It changes nothing, and takes no account of whether the attack id has been used.
+    /// The verdict that an [`Order::AimedShot`] would get in the next turn, or `None` for another order and for rules
+    /// without an aimed weapon. It changes nothing, and takes no account of whether the attack id has been used.
     pub fn judge_shot(&self, context: &Context, player: PlayerId, command: &Command) -> Option<Verdict> {
         let (Order::AimedShot(aim, Claim { attack, seen }), Some(aiming)) = (command.order, &self.aiming) else {
             return None;
@@ -98,7 +98,7 @@ impl World {
         Some(verdict)
     }
 
-    /// A shot passes through friends.
+    /// Finds what a shot meets along a ray. It passes through friendly units.
     fn follow_shot(&self, context: &Context, past: Past<'_>, shot: Shot, ray: &Ray) -> Verdict {
         let stops =
             |hitbox: &Hitbox| is_obstacle(hitbox) || context.team_of(hitbox.tag) != context.team_of(shot.player.0);
@@ -141,7 +141,7 @@ impl World {
         Ok(())
     }
 
-    /// Each meets what is in the way of this turn's flight as the turn starts.
+    /// Moves each aimed projectile by one turn's flight, and judges that against the hitboxes at the start of the turn.
     pub(crate) fn advance_aimed_projectiles(&mut self, context: &mut Context, events: &mut Vec<Event>) {
         let mut bolts = self.aiming.as_mut().map(|aiming| std::mem::take(&mut aiming.bolts)).unwrap_or_default();
         let Some(aiming) = &self.aiming else { return };
@@ -156,7 +156,9 @@ impl World {
             }
             flies_on
         });
-        self.aiming.iter_mut().for_each(|aiming| aiming.bolts = std::mem::take(&mut bolts));
+        if let Some(aiming) = &mut self.aiming {
+            aiming.bolts = std::mem::take(&mut bolts);
+        }
     }
 
     pub(crate) fn bolts(&self, context: &Context) -> impl Iterator<Item = Projectile> {

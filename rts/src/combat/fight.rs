@@ -16,14 +16,14 @@ use crate::{
 #[derive(Clone, Copy)]
 struct Enemy {
     position: Vec2,
-    /// Both coarse.
+    /// The squared distance and the enemy's radius are coarse lengths, in 256ths of a cell.
     distance_squared: i64,
     radius: i32,
     is_building: bool,
 }
 
 impl Enemy {
-    /// The same test as the search's, so the two never disagree at the edge.
+    /// Uses the same test as [`nearest_enemy`], so that the two never disagree at the edge of the range.
     #[inline]
     fn is_within(self, range: i32) -> bool {
         self.distance_squared <= i64::from(range + self.radius).pow(2)
@@ -67,7 +67,7 @@ impl Actor<'_> {
         Some(if enemy.is_within(self.stats.range) { self.strike() } else { self.close_in(enemy) })
     }
 
-    /// Units come before buildings.
+    /// Picks the nearest enemy unit, or the nearest enemy building if no unit can be fought.
     #[inline(always)]
     fn choose_target<S: Simd>(&mut self, simd: S) -> Option<Enemy> {
         for grid in [self.input.grid, self.input.buildings] {

@@ -1,4 +1,4 @@
-//! The history that aimed shots are judged against. Rules without an aimed weapon have none.
+//! Records the hitboxes that aimed shots are judged against. Rules without an aimed weapon record none.
 
 use phalanx_engine::{
     TurnNumber,

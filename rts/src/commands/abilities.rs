@@ -22,7 +22,7 @@ pub(crate) struct GateChanges {
 }
 
 impl World {
-    /// A unit keeps its orders, and finds its way from where it lands.
+    /// Teleports each unit that is ready. It keeps its orders, and finds its way from where it lands.
     pub(crate) fn teleport(
         &mut self,
         context: &Context,
@@ -55,7 +55,8 @@ impl World {
         result
     }
 
-    /// What follows from a gate's change is left for [`move_gates`](Self::move_gates).
+    /// Changes the stance of each unit that is ready. The effects of a gate on the terrain are left for
+    /// [`move_gates`](Self::move_gates).
     pub(crate) fn take_stance(
         &mut self,
         context: &Context,
@@ -123,7 +124,7 @@ impl World {
         }
     }
 
-    /// Shuts those that have no unit in them. One look through the units serves all of a turn's gates.
+    /// Shuts the gates that have no unit in them. One look through the units serves all of a turn's gates.
     fn shut_gates(
         &mut self,
         context: &mut Context,
@@ -144,7 +145,9 @@ impl World {
         for slot in &near {
             let class = context.stats(self.units.kind[*slot]).body.class;
             let covered = Footprint::around(self.units.position(*slot), 1).grown(class.0).cells();
-            covered.filter_map(|cell| gate_at.get(&(cell.x, cell.y))).for_each(|index| is_clear[*index] = false);
+            for index in covered.filter_map(|cell| gate_at.get(&(cell.x, cell.y))) {
+                is_clear[*index] = false;
+            }
         }
         for (&(slot, kind), is_clear) in gates.iter().zip(&is_clear) {
             if *is_clear {
@@ -155,8 +158,12 @@ impl World {
             }
         }
         context.sync_structures(self);
-        near.into_iter().for_each(|slot| self.keep_off_walls(context, slot));
+        for slot in near {
+            self.keep_off_walls(context, slot);
+        }
         let shut = squares.into_iter().zip(is_clear).filter(|(_, is_clear)| *is_clear);
-        shut.for_each(|(square, _)| self.groups.note_obstacle(context.terrain(), square));
+        for (square, _) in shut {
+            self.groups.note_obstacle(context.terrain(), square);
+        }
     }
 }

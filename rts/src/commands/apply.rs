@@ -1,4 +1,5 @@
-//! Carries commands out, or refuses them. A command is checked here, when it runs, so every peer treats a bad one alike.
+//! Carries commands out, or refuses them. A command is checked here, when it runs, so every peer treats a bad one
+//! alike.
 
 use phalanx_engine::{PlayerId, Turn, TurnNumber, math::Vec2};
 
@@ -23,7 +24,9 @@ struct CommandPass {
 
 impl World {
     pub(crate) fn apply_commands(&mut self, context: &mut Context, turn: &Turn<Command>, events: &mut Vec<Event>) {
-        self.aiming.iter_mut().for_each(|aiming| aiming.ledger.heed(&turn.notices));
+        if let Some(aiming) = &mut self.aiming {
+            aiming.ledger.heed(&turn.notices);
+        }
         let mut pass = CommandPass { now: turn.number, first_free_group: 0, gates: GateChanges::default() };
         for (player, command) in &turn.commands {
             if let Err(reason) = self.apply(context, &mut pass, *player, command, events) {
@@ -88,7 +91,8 @@ impl World {
         Ok(())
     }
 
-    /// There is at least one.
+    /// The slots of the command's units that are alive, belong to the player and can obey. It refuses the command if
+    /// there are none.
     pub(crate) fn obeying_slots(
         &self,
         context: &Context,

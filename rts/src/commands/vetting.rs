@@ -1,4 +1,5 @@
-//! What a referee refuses before it reaches a turn. Orders that are merely outdated pass, and `commands` deals with them.
+//! Decides which commands a referee refuses before they reach a turn. Orders that are merely outdated pass, and
+//! `apply.rs` deals with them.
 
 use phalanx_engine::Submission;
 
@@ -9,7 +10,7 @@ use crate::{
 };
 
 const MAX_SECONDS_LATE: u32 = 15;
-/// Beyond one for each of the player's units.
+/// A player may give this many orders in a second, and one more for each of their units.
 const MAX_ORDERS_PER_SECOND: u32 = 2000;
 
 impl World {

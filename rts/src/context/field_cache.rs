@@ -1,4 +1,5 @@
-//! A flow field for each route. Each is kept with all that it was computed from, so a restored state needs no special care.
+//! A flow field for each route. Each is kept with all that it was computed from, so a restored state needs no special
+//! care.
 
 #![expect(clippy::disallowed_types, reason = "a `OnceLock` here holds a cache, which any thread fills alike")]
 
@@ -20,12 +21,12 @@ const MAX_RETIRED_SECTORS: usize = 1 << 15;
 pub(crate) struct CachedField {
     source: Option<(SizeClass, Route)>,
     field: OnceLock<Field>,
-    /// The work so far, while the group musters.
-    wave: Option<Box<FieldBuilder>>,
+    /// The partly built field, while the group waits to set out.
+    builder: Option<Box<FieldBuilder>>,
 }
 
 impl CachedField {
-    /// Whichever thread asks first computes it, to the same result.
+    /// Returns the field. Whichever thread asks first computes it, to the same result.
     #[inline]
     pub fn get(&self, terrain: &Terrain) -> &Field {
         self.field.get_or_init(|| {
@@ -37,14 +38,14 @@ impl CachedField {
     fn prepare(&mut self, terrain: &Terrain, turns_left: u8) {
         let Some((class, route)) = self.source.as_ref().filter(|_| self.field.get().is_none()) else { return };
         let layer = terrain.layer(*class);
-        // Setting a wave up is half of a turn's work.
-        let parts = (usize::from(turns_left) + 1) * if self.wave.is_some() { 1 } else { 2 };
-        let mut wave = self.wave.take().unwrap_or_else(|| FieldBuilder::new(layer, route).into());
+        // Creating the builder counts as half of a turn's work.
+        let parts = (usize::from(turns_left) + 1) * if self.builder.is_some() { 1 } else { 2 };
+        let mut builder = self.builder.take().unwrap_or_else(|| FieldBuilder::new(layer, route).into());
         if turns_left == 0 {
-            self.field = wave.finish(layer, route).into();
+            self.field = builder.finish(layer, route).into();
         } else {
-            wave.advance(parts);
-            self.wave = Some(wave);
+            builder.advance(parts);
+            self.builder = Some(builder);
         }
     }
 
@@ -59,12 +60,13 @@ impl CachedField {
 
 #[derive(Clone, Default)]
 pub(crate) struct FieldCache {
-    /// An empty one for a group without a route.
+    /// The field of each group, by its index. A group without a route has an empty field.
     by_group: Vec<CachedField>,
-    /// Newest first. A rollback undoes the last few orders and then gives them again, so their fields are soon wanted back.
+    /// Fields that no group uses any more, newest first. A rollback undoes the last few orders and then gives them
+    /// again, so their fields are soon wanted back.
     retired: VecDeque<CachedField>,
     next_turn: TurnNumber,
-    /// Until then none is kept.
+    /// Whether a turn has ever been run again. No field is retired before that.
     has_gone_back: bool,
 }
 
@@ -74,14 +76,15 @@ impl FieldCache {
         &self.by_group
     }
 
-    /// A field is also computed from the ground that it covers.
+    /// Drops the fields whose corridors cross squares that were blocked or freed.
     pub fn forget_crossing(&mut self, terrain: &Terrain, changed: &[Footprint]) {
         let crosses = |(class, route): &(SizeClass, Route)| {
             changed.iter().any(|square| route.crosses(terrain.layer(*class), square.grown(class.0)))
         };
         let all = self.by_group.iter_mut().chain(&mut self.retired);
-        all.filter(|cached| cached.source.as_ref().is_some_and(crosses))
-            .for_each(|cached| *cached = CachedField::default());
+        for cached in all.filter(|cached| cached.source.as_ref().is_some_and(crosses)) {
+            *cached = CachedField::default();
+        }
     }
 
     pub fn refresh(&mut self, turn: TurnNumber, groups: &Groups, terrain: &Terrain, workers: &Workers) {
@@ -90,7 +93,7 @@ impl FieldCache {
             |index: usize| groups.get(index as u32).and_then(|group| Some((group.class, group.route.as_ref()?)));
         self.by_group.resize_with(self.by_group.len().max(groups.0.len()), CachedField::default);
         for (cached, group) in self.by_group.iter_mut().zip(&groups.0) {
-            if let Some(group) = group.as_ref().filter(|group| group.musters_for > 0 || cached.wave.is_some())
+            if let Some(group) = group.as_ref().filter(|group| group.musters_for > 0 || cached.builder.is_some())
                 && cached.is_of(group.route.as_ref().map(|route| (group.class, route)))
             {
                 cached.prepare(terrain, group.musters_for);
@@ -99,8 +102,10 @@ impl FieldCache {
         let mut stale: Vec<_> =
             self.by_group.iter_mut().enumerate().filter(|(index, cached)| !cached.is_of(wanted(*index))).collect();
         if self.has_gone_back && !stale.is_empty() {
-            let outdated = stale.iter_mut().map(|(_, cached)| CachedField { wave: None, ..std::mem::take(*cached) });
-            outdated.filter(|cached| cached.source.is_some()).for_each(|cached| self.retired.push_front(cached));
+            let outdated = stale.iter_mut().map(|(_, cached)| CachedField { builder: None, ..std::mem::take(*cached) });
+            for cached in outdated.filter(|cached| cached.source.is_some()) {
+                self.retired.push_front(cached);
+            }
             self.retired.truncate(MAX_RETIRED);
             stale.retain_mut(|(index, cached)| {
                 let found = self.retired.iter().position(|retired| retired.is_of(wanted(*index)));

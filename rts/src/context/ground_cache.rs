@@ -36,8 +36,8 @@ impl GroundCache {
         &self.buildings
     }
 
-    /// Updates the cache for the structures in `slots`. Returns the squares that were blocked or freed, or `None` if the
-    /// cache was up to date.
+    /// Updates the cache for the structures in `slots`. Returns the squares that were blocked or freed, or `None` if
+    /// the cache was up to date.
     pub fn sync(
         &mut self,
         units: &Units,

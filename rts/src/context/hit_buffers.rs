@@ -32,7 +32,8 @@ impl HitBuffers {
         self.hits.push(hit);
     }
 
-    /// Adds a hit for each of the nearest slots that `find` lists with their squared distances. A slot may be listed twice.
+    /// Adds a hit for each of the nearest slots that `find` lists with their squared distances. A slot may be listed
+    /// twice.
     pub fn push_splash(&mut self, find: impl FnOnce(&mut Vec<(i64, u32)>), hit: impl Fn(u32) -> Hit) {
         self.splashed.clear();
         find(&mut self.splashed);

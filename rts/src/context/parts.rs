@@ -16,8 +16,8 @@ use crate::{
     world::{KnownStructure, World},
 };
 
-/// What a [`World`] computes from its setup, and its scratch space. A clone shares the rules, and the analysis of the map
-/// until a building changes it.
+/// What a [`World`] computes from its setup, and its scratch space. A clone shares the rules, and the analysis of the
+/// map until a building changes it.
 #[derive(Clone)]
 pub struct Context {
     pub(crate) workers: Workers,

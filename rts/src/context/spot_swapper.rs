@@ -1,5 +1,7 @@
-//! A crowd that files through a gap arrives in another order, and from another side, than it set out. So those who cannot
-//! see their spots yet trade them now and then, and the formation still fills from the back.
+//! Swaps spots within a marching formation every few seconds.
+//!
+//! A crowd that files through a gap arrives in another order, and from another side, than it set out. So the units that
+//! cannot see their spots yet swap them, and the formation still fills from the back.
 
 use phalanx_engine::{
     Rate, TurnNumber,
@@ -21,11 +23,11 @@ const LEAST_MEMBERS: u32 = 32;
 #[derive(Clone, Copy, Default)]
 struct Leaders {
     count: i64,
-    /// Of their positions' bits.
+    /// The sums of the bits of their `x` and of their `y`.
     sums: [i64; 2],
 }
 
-/// Scratch space.
+/// Swaps spots in formations. Its fields are scratch space.
 #[derive(Clone, Default)]
 pub(crate) struct SpotSwapper {
     leaders: Vec<Leaders>,

@@ -1,4 +1,4 @@
-//! Raising buildings, and clearing their sites.
+//! Places new buildings, moves units off their sites, and adds the builders' work.
 
 use std::cmp::Reverse;
 
@@ -25,7 +25,8 @@ fn hp_after(work: u32, needed: u32, full: u32) -> i32 {
 }
 
 impl World {
-    /// It goes by what the player knows, so a refusal gives nothing away. The builders find out the rest.
+    /// Checks a `build` order against what the player knows, so that a refusal reveals nothing in the fog. The builders
+    /// find out the rest.
     pub(crate) fn build_task(
         &self,
         context: &Context,
@@ -101,7 +102,7 @@ impl World {
         done < needed
     }
 
-    /// Puts a structure on the ground, which the context must be following.
+    /// Puts a building or a deposit on the ground. Call [`Context::sync_structures`] first.
     pub(crate) fn place_structure(
         &mut self,
         context: &mut Context,
@@ -127,7 +128,9 @@ impl World {
             self.players[usize::from(owner)].supply_provided -= unit.provides;
         }
         context.sync_structures(self);
-        units_on_site.into_iter().for_each(|slot| self.step_aside(context, slot, owner, site));
+        for slot in units_on_site {
+            self.step_aside(context, slot, owner, site);
+        }
         self.groups.note_obstacle(context.terrain(), site);
         Ok(slot)
     }

@@ -1,4 +1,4 @@
-//! Stocks, supply, and who has lost.
+//! Decides which players have lost, and whether the match is over.
 
 use phalanx_engine::{Notice, Outcome, PlayerId};
 

@@ -1,4 +1,4 @@
-//! Buildings' queues. A unit is paid for, and takes its supply, when it joins one.
+//! Trains units from buildings' queues. A unit is paid for, and takes its supply, when it joins a queue.
 
 use std::cmp::Reverse;
 
@@ -63,7 +63,9 @@ impl World {
     }
 
     pub(crate) fn set_rally(&mut self, slots: &[u32], point: Point) {
-        slots.iter().for_each(|slot| self.workshops.entry(*slot).or_default().rally = Some(point));
+        for slot in slots.iter() {
+            self.workshops.entry(*slot).or_default().rally = Some(point);
+        }
     }
 
     pub(crate) fn cancel(
@@ -122,7 +124,8 @@ impl World {
         }
     }
 
-    /// The doorstep that leads to the rally point, or else to the most ground, and is nearest to where the unit goes.
+    /// Where a new unit appears: the cell beside the building that leads to the rally point, or else to the most
+    /// ground, and is nearest to where the unit goes.
     fn exit_point(&self, context: &Context, building: usize, kind: UnitTypeId, rally: Option<Point>) -> Option<Vec2> {
         let (terrain, body) = (context.terrain(), context.stats(kind.0).body);
         let (layer, (width, height)) = (terrain.layer(body.class), terrain.size());

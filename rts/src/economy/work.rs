@@ -18,7 +18,7 @@ use crate::{
 const SEARCH_RADIUS: Fx = Fx::from_int(12);
 
 impl World {
-    /// Keeps those of the workers that gather what the deposit holds.
+    /// Finds the deposit for a `gather` order, and removes from `slots` the workers that cannot gather its resource.
     pub(crate) fn gather_task(&self, context: &Context, slots: &mut Vec<u32>, point: Vec2) -> Result<Task, Refusal> {
         let gathers = |slot: &u32, resource: u8| self.load_size(context, *slot as usize, resource) > 0;
         let resources = 0..context.rules().resources.len() as u8;
@@ -30,7 +30,7 @@ impl World {
         Ok(harvest_task(context, deposit, resource))
     }
 
-    /// The errand of a new worker whose rally point is on a deposit.
+    /// The task of a new worker whose rally point is on a deposit.
     pub(crate) fn rally_task(&self, context: &Context, slot: usize, point: Vec2) -> Option<Task> {
         let task = self.gather_task(context, &mut vec![slot as u32], point).ok()?;
         (task.point - point).is_within(task.radius).then_some(task)
@@ -40,7 +40,8 @@ impl World {
         context.rules()[self.units.type_of(slot)].gathers[usize::from(resource)]
     }
 
-    /// The nearest to a point that the worker's team remembers, with its resource. `wanted` has a bit for each resource.
+    /// The deposit nearest to a point that the worker's team remembers, with its resource. `wanted` has a bit for each
+    /// resource.
     fn known_deposit(&self, context: &Context, slot: usize, near: Vec2, wanted: u8, not: UnitId) -> Option<(Unit, u8)> {
         let known = self.remembered(PlayerId(self.units.owner[slot]));
         let nearby = known.filter(|unit| (unit.position - near).is_within(SEARCH_RADIUS) && unit.id != not);
@@ -82,7 +83,8 @@ impl World {
         }
     }
 
-    /// All who are on their way share the result, so that a refusal is given once. Those who have it queued try for themselves.
+    /// Starts the building when the first builder arrives. All who are on their way share the result, so that a refusal
+    /// is given once. Those who have it queued try for themselves.
     fn start_construction(
         &mut self,
         context: &mut Context,
@@ -95,12 +97,13 @@ impl World {
         let site = self.begin_building(context, self.units.owner[slot], kind, at, events).inspect_err(|_| {
             let others: Vec<usize> =
                 (0..self.units.slots()).filter(|it| self.units.group[*it] == index && *it != slot).collect();
-            others.into_iter().for_each(|other| self.advance_order(other));
+            for other in others {
+                self.advance_order(other);
+            }
         })?;
-        self.groups
-            .get_mut(index)
-            .into_iter()
-            .for_each(|group| group.aim = GroupOrder::Work(Job::Construct(site, kind)));
+        if let Some(group) = self.groups.get_mut(index) {
+            group.aim = GroupOrder::Work(Job::Construct(site, kind));
+        }
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! What a turn reports. The simulation never reads it.
+//! The events that a turn reports. The simulation never reads them.
 
 use phalanx_engine::PlayerId;
 
@@ -19,9 +19,9 @@ pub enum Event {
     Built(Unit),
     /// A unit struck, or launched a projectile.
     Fired {
-        /// Who did.
+        /// The unit that struck.
         attacker: UnitId,
-        /// At whom.
+        /// The unit that it struck at.
         target: UnitId,
     },
     /// A strike landed on a living target.
@@ -39,16 +39,16 @@ pub enum Event {
     Delivered {
         /// Whose stock it went to.
         player: PlayerId,
-        /// What it was.
+        /// The resource and the amount.
         load: Load,
     },
     /// An order was refused, when it was given or when its units came to carry it out.
     Refused {
         /// Who gave it.
         player: PlayerId,
-        /// What it was.
+        /// The order that was refused.
         order: Order,
-        /// Why.
+        /// Why it was refused.
         reason: Refusal,
         /// The worker who found it impossible, if it was not refused when it was given.
         worker: Option<UnitId>,
@@ -64,7 +64,8 @@ pub enum Event {
 }
 
 impl Event {
-    /// Its kind, and the unit or the player. A refusal and a defeat have no key, so they are told only when they are sure.
+    /// Identifies the event across a rollback, by its kind and its unit or player. A refusal and a defeat have no key,
+    /// so they are reported only when their turn is confirmed.
     pub(crate) fn key(&self) -> Option<u64> {
         let (kind, subject): (u64, u32) = match *self {
             // A new unit may get another id when its turn runs again.

@@ -14,7 +14,7 @@ use crate::orders::UnitId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Shot {
-    /// Whose it is.
+    /// The player who fired it.
     pub player: PlayerId,
     /// Its attack id.
     pub attack: u32,

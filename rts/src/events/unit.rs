@@ -14,7 +14,7 @@ use crate::{
 pub struct Unit {
     /// Its id.
     pub id: UnitId,
-    /// Its owner, or [`NEUTRAL`] for a deposit.
+    /// Its owner, or [`NEUTRAL`](crate::NEUTRAL) for a deposit.
     pub player: PlayerId,
     /// Its type.
     pub unit_type: UnitTypeId,
@@ -38,7 +38,7 @@ pub struct Unit {
 pub struct Load {
     /// Its index in [`Rules::resources`].
     pub resource: u8,
-    /// How much.
+    /// The amount of the resource.
     pub amount: u16,
 }
 
@@ -54,7 +54,6 @@ impl Unit {
     }
 
     /// The unit as an enemy sees it: without its order and its target.
-    #[doc(hidden)]
     pub fn as_seen(self) -> Self {
         Self { target: None, order: None, ..self }
     }

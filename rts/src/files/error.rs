@@ -1,4 +1,4 @@
-//! Reads the text of maps, rules and scenarios. The caller opens the files and knows their names.
+//! The error that names a line of a text file, and the reading of TOML that produces it.
 
 use phalanx_engine::wire::BARE_CR_MESSAGE;
 use serde::de::DeserializeOwned;
@@ -15,14 +15,12 @@ pub struct FileError {
 }
 
 impl FileError {
-    /// An error on a line, counted from 1.
-    #[doc(hidden)]
+    /// An error on a line, counted from 1, for a parser of a game's own that reports errors in the same way.
     pub fn new(line: usize, cause: impl Into<String>) -> Self {
         Self { line, cause: cause.into() }
     }
 
     /// An error on the line that holds byte `offset` of `text`.
-    #[doc(hidden)]
     pub fn at_offset(text: &[u8], offset: usize, cause: impl Into<String>) -> Self {
         Self::new(1 + text.iter().take(offset).filter(|byte| **byte == b'\n').count(), cause)
     }

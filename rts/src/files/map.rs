@@ -1,3 +1,5 @@
+//! Reads and writes maps in the Moving AI text format.
+
 use phalanx_engine::wire::BARE_CR_MESSAGE;
 
 use super::error::FileError;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, de};
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Decimal(pub Fx);
 
-/// A count.
+/// A whole number that is not negative.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Whole(pub u32);
 

@@ -1,3 +1,5 @@
+//! Reads a rules file, which is TOML, and holds the text of the built-in one.
+
 use std::collections::BTreeMap;
 
 use phalanx_engine::math::Fx;
@@ -14,7 +16,7 @@ use super::{
 };
 use crate::rules::{Resource, RuleFault, Rules, Shape, SkirmishStart, UnitType, UnitTypeId, look_up};
 
-/// A name's span gives the order of the file, which a map forgets.
+/// A TOML table by name. Each name keeps its position in the file, because the map loses the file's order.
 type Named<T> = BTreeMap<Spanned<String>, T>;
 
 #[derive(Deserialize)]
@@ -116,7 +118,7 @@ impl Names<'_> {
             .map_err(|cause| RuleFault::new(key, format!("is wrong: {cause}")))
     }
 
-    /// An amount for every name.
+    /// Lists an amount for each name in order, with `otherwise` for the names that `given` leaves out.
     fn amounts(&self, key: &str, given: &Named<Whole>, otherwise: u32) -> Result<Vec<u32>, RuleFault> {
         let mut amounts = vec![None; self.names.len()];
         for (name, amount) in given {
@@ -259,7 +261,8 @@ fn offset_of(text: &str, path: &[String]) -> usize {
 }
 
 impl Rules {
-    /// Reads rules in the form of [`BUILT_IN_TOML`](Self::BUILT_IN_TOML). Types and resources keep the order of the file.
+    /// Reads rules in the form of [`BUILT_IN_TOML`](Self::BUILT_IN_TOML). Types and resources keep the order of the
+    /// file.
     pub fn from_toml(text: &str) -> Result<Self, FileError> {
         let located =
             |fault: RuleFault| FileError::at_offset(text.as_bytes(), offset_of(text, fault.path()), fault.to_string());

@@ -1,3 +1,5 @@
+//! Reads a scenario file, which is TOML and lists the starting armies.
+
 use std::fmt;
 
 use phalanx_engine::{MAX_PLAYERS, PlayerId, math::Vec2};
@@ -16,7 +18,7 @@ use crate::setup::{Army, NEUTRAL};
 pub struct Scenario {
     /// The map's path, relative to the scenario, and the line that names it.
     pub map: Option<(String, usize)>,
-    /// The rules' path and line, likewise.
+    /// The path of the rules, relative to the scenario, and the line that names it.
     pub rules: Option<(String, usize)>,
     /// Each seat's team, or nothing if the file names none.
     pub teams: Vec<u8>,

@@ -17,29 +17,31 @@ use crate::{
 
 /// The blocks around the map that the widest stamp can reach.
 const BORDER: i32 = 7;
-/// Fewer than this are not worth waking a thread for.
+/// Fewer units than this are not worth waking a thread for.
 const UNITS_PER_THREAD: usize = 8192;
 
-/// Scratch space. Between refreshes its sheets are blank.
+/// Computes the visible cells of every team. It is scratch space: its bitmaps are blank between updates.
 #[derive(Clone)]
 pub(crate) struct FogUpdater {
     last_block: Cell,
     stride: usize,
-    /// By type. Each is made when it is first needed.
+    /// The disc of sight of each unit type, made when it is first needed.
     stamps: Arc<[OnceLock<Stamp>]>,
-    /// By team.
+    /// One bitmap for each team.
     bitmaps: Vec<TeamBitmap>,
 }
 
+/// The disc of sight of one unit type, as bits that are ORed into a team's bitmap.
 struct Stamp {
     /// The disc's radius in whole cells.
     reach: i32,
-    /// The blocks along its side.
+    /// How many blocks wide the stamp is.
     span: usize,
     /// The blocks, for each of the 64 places in the first that the disc's corner can have.
     words: Vec<u64>,
 }
 
+/// The cells that one team's units see, over the whole map and a border.
 #[derive(Clone, Default)]
 struct TeamBitmap {
     blocks: Vec<u64>,
@@ -124,7 +126,9 @@ impl TeamBitmap {
         let mut apply_stamp = |span: usize| {
             for row in 0..span {
                 let pairs = blocks[row * stride..][..span].iter_mut().zip(&words[row * span..][..span]);
-                pairs.for_each(|(block, word)| *block |= word);
+                for (block, word) in pairs {
+                    *block |= word;
+                }
             }
         };
         // The usual sizes get loops of a known length.
@@ -135,7 +139,7 @@ impl TeamBitmap {
         }
     }
 
-    /// Makes what a team's units have looked at its visible cells, and wipes the sheet.
+    /// Makes what a team's units have looked at its visible cells, and clears the bitmap.
     fn flush_into(&mut self, stride: usize, last_block: Cell, fog: &mut Fog) {
         for ((key, visible), explored) in fog.blocks.iter().zip(fog.visible.iter_mut()).zip(fog.explored.iter_mut()) {
             *visible = std::mem::take(&mut self.blocks[index_of(stride, block_at(*key))]);
@@ -160,7 +164,7 @@ impl TeamBitmap {
 }
 
 impl Fog {
-    /// Merges from the back, so each old block moves once.
+    /// Inserts newly seen blocks, which must be ascending. It merges from the back, so that each old block moves once.
     fn add_blocks(&mut self, new_blocks: &[(u32, u64)]) {
         let mut old = self.blocks.len();
         self.blocks.resize(old + new_blocks.len(), 0);

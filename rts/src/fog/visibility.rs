@@ -1,4 +1,4 @@
-//! What a team sees and has seen, cell by cell. It costs what the team has explored, not what the map covers.
+//! The cells that one team sees and has seen. The memory grows with what the team has explored, not with the map.
 
 use phalanx_engine::{
     Column,
@@ -29,7 +29,7 @@ pub enum Visibility {
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
 #[educe(Clone)]
 pub struct Fog {
-    /// The rules have no fog.
+    /// Whether the rules have no fog, so that every cell is visible.
     lifted: bool,
     /// The [`key`] of each block with an explored cell, ascending.
     pub(super) blocks: Column<u32>,
@@ -70,8 +70,8 @@ impl Fog {
         }
     }
 
-    /// Each block of 8 x 8 cells that has an explored one: its top left cell, and its visible and its explored cells. Those have a bit
-    /// each, row by row from the lowest. Under rules without fog there are no blocks.
+    /// Each block of 8 x 8 cells that has an explored one: its top left cell, and its visible and its explored cells.
+    /// Those have a bit each, row by row from the lowest. Under rules without fog there are no blocks.
     pub fn blocks(&self) -> impl Iterator<Item = (Cell, u64, u64)> {
         self.blocks.iter().zip(self.visible.iter().zip(self.explored.iter())).map(|(key, (visible, explored))| {
             let block = block_at(*key);
@@ -94,7 +94,6 @@ impl Fog {
     }
 
     /// Whether the team could order a building on `site`, given the buildings and deposits that it knows of.
-    #[doc(hidden)]
     pub fn check_site(
         &self,
         map: &Map,

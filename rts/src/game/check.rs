@@ -1,4 +1,4 @@
-//! What a turn takes for granted. A state that comes from bytes is checked against it.
+//! Checks a state that was read from bytes against the invariants on which a turn relies.
 
 use hashbrown::HashMap;
 use phalanx_engine::math::{Fx, Vec2};
@@ -23,7 +23,8 @@ fn demand(holds: bool, cause: impl FnOnce() -> String) -> Checked {
 }
 
 impl World {
-    /// The context may be following another world, so its terrain is of no use here.
+    /// Says what is wrong with the state, if anything. It must not read the context's terrain, which may be that of
+    /// another world.
     pub(crate) fn check_invariants(&self, context: &Context) -> Checked {
         demand(self.revision == context.revision, || "it is of another revision".into())?;
         let lengths_match = self.units.columns_match()

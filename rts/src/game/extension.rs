@@ -12,8 +12,8 @@ use crate::{
     world::{NOBODY, World},
 };
 
-/// These are for the `step` of a [`Game`](phalanx_engine::Game) that holds a world, before or after that world's own step.
-/// Calling one anywhere else causes a desync.
+/// These are for the `step` of a [`Game`](phalanx_engine::Game) that holds a world, before or after that world's own
+/// step. Calling one anywhere else causes a desync.
 impl World {
     /// Gives hit points back, up to the type's `hp`. Returns how many it gave.
     pub fn heal(&mut self, context: &Context, id: UnitId, amount: u32) -> u32 {
@@ -78,8 +78,8 @@ impl World {
         }
     }
 
-    /// For [`Game::tables`](phalanx_engine::Game::tables): says that the columns under `path` have a row for each unit's slot.
-    /// That holds for the world's `units`, and for a [`PerUnit`](crate::PerUnit).
+    /// For [`Game::tables`](phalanx_engine::Game::tables): says that the columns under `path` have a row for each
+    /// unit's slot. That holds for the world's `units`, and for a [`PerUnit`](crate::PerUnit).
     pub fn unit_table(&self, path: &str) -> Table {
         // An empty slot is named after the unit that died in it.
         let id = |(slot, (owner, generation)): (usize, (&u8, &u16))| {

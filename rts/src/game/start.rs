@@ -11,8 +11,8 @@ use crate::{
 };
 
 impl World {
-    /// Tries to start a match and throws the result away. Unlike [`Game::start`](phalanx_engine::Game::start), its error says
-    /// which army is at fault, so that whoever read the armies from a file can name the line.
+    /// Tries to start a match and throws the result away. Unlike [`Game::start`](phalanx_engine::Game::start), its
+    /// error says which army is at fault, so that whoever read the armies from a file can name the line.
     pub fn check_setup(setup: &MatchSetup<Setup>) -> Result<(), StartError> {
         Self::build(setup, &Workers::single()).map(drop)
     }
@@ -39,7 +39,9 @@ impl World {
             outcome: None,
         };
         world.place_armies(&mut context, &setup.game.armies, &kinds)?;
-        world.players.iter_mut().for_each(|player| player.defeated = player.units == 0);
+        for player in world.players.iter_mut() {
+            player.defeated = player.units == 0;
+        }
         context.analyse_ground_for(&kinds);
         world.refresh_vision(&mut context);
         world.begin_history(&context);

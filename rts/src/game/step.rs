@@ -1,3 +1,10 @@
+//! Implements [`Game`] for [`World`]. `step` lists the phases of a turn in their order.
+//!
+//! They are: commands, aimed projectiles, routes, the grid of neighbours, the sweep in which each unit decides and
+//! moves, hits, work, production, defeats, the fog, and the record of hitboxes. The sweep reads the state from before
+//! it began and writes only each unit's own values, so neither threads nor vector lanes can change a result. The other
+//! phases run in slot order.
+
 use phalanx_engine::{
     Correction, Game, GameId, MatchSetup, Outcome, PlayerId, SetupError, Submission, Turn, Workers, math::Fx,
     rewind::Claim, state::Table,

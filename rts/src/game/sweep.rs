@@ -1,4 +1,4 @@
-//! Lets every unit act, in batches that threads share out.
+//! The sweep: the phase in which every unit decides and moves, in batches that threads share out.
 
 use fearless_simd::{Level, Simd, dispatch};
 use phalanx_engine::{
@@ -140,7 +140,7 @@ impl Actor<'_> {
 }
 
 impl World {
-    /// Leaves the new positions in the context.
+    /// Lets every unit decide and move. The new positions and the effects stay in the context's sweep buffers.
     pub(crate) fn sweep(&mut self, context: &mut Context, turn: TurnNumber) {
         let slots = self.units.slots();
         let Units {

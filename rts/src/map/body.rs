@@ -1,3 +1,5 @@
+//! The size of a unit as walls and routes see it.
+
 use phalanx_engine::math::Fx;
 use serde::{Deserialize, Serialize};
 

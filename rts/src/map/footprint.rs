@@ -1,3 +1,5 @@
+//! The square of cells that a building or a deposit covers.
+
 use phalanx_engine::math::{Fx, Vec2};
 
 use super::{cell::Cell, walls::MAX_MAP_SIDE};

@@ -50,7 +50,7 @@ impl Builder {
         }
     }
 
-    /// A rock keeps 6 cells from the walls, so that it never narrows a gap.
+    /// Places one rock in a room. It keeps 6 cells from the walls, so that it never narrows a gap.
     fn rock(&mut self, across: (i32, i32), down: (i32, i32)) {
         let radius = self.rng.between(2, 6);
         let margin = radius + WALL_HALF_WIDTH + 6;
@@ -69,7 +69,7 @@ impl Builder {
         self.paint_wall(at, (start, start + width), upright, WALL_HALF_WIDTH + 1, true);
     }
 
-    /// Two rocks can meet around a single cell.
+    /// Turns each single cell that rocks have enclosed into wall, so that all ground is connected.
     fn fill_pockets(&mut self) {
         let side = self.side;
         for cell in (0..side).flat_map(|y| (0..side).map(move |x| Cell::new(x, y))) {

@@ -1,3 +1,5 @@
+//! The map: a grid in which each cell is ground or wall.
+
 use phalanx_engine::{Column, SetupError};
 use serde::{Deserialize, Serialize};
 

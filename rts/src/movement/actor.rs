@@ -14,7 +14,7 @@ use crate::{
     world::{Group, Groups, LOWEST_PRIORITY, NO_GROUP, flag},
 };
 
-/// The world as it was when the sweep began.
+/// What every unit may read during the sweep: the world as it was when the sweep began.
 pub(crate) struct SweepInput<'a> {
     pub turn: TurnNumber,
     pub turns_per_second: u16,
@@ -71,7 +71,7 @@ pub(crate) struct Actor<'a> {
     pub stalled: u16,
 }
 
-/// What a unit has decided to do with its legs.
+/// How a unit has decided to move in this turn.
 #[derive(Clone, Copy)]
 pub(crate) enum Intent {
     /// Nothing moves it.

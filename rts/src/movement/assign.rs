@@ -35,7 +35,7 @@ impl Task {
 /// A unit that takes an order, sorted so that each formation and each group in it is a run.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Member {
-    /// Its island as the smallest units see it.
+    /// The island on which the smallest units would be here. Units that share it form one formation.
     smallest_class_island: Option<u32>,
     class: SizeClass,
     island: Option<u32>,
@@ -43,7 +43,7 @@ struct Member {
 }
 
 impl World {
-    /// Gives units of one player an errand, after those that they have.
+    /// Gives units of one player a task, after those that they have.
     pub(crate) fn assign(
         &mut self,
         context: &Context,
@@ -73,15 +73,14 @@ impl World {
                 let group =
                     Group { members: count, first_members: count, room, radius, waiting_since: Some(now), ..group };
                 let index = self.groups.add(group, first_free_group);
-                members
-                    .iter()
-                    .zip(&mut spots)
-                    .for_each(|(member, spot)| self.start_or_queue_order(member.slot as usize, index, spot));
+                for (member, spot) in members.iter().zip(&mut spots) {
+                    self.start_or_queue_order(member.slot as usize, index, spot);
+                }
             }
         }
     }
 
-    /// Workers with the same errand share a group, and so a route, whenever each was told. Most need no route at all.
+    /// Workers with the same task share a group, and so a route, whenever each was told. Most need no route at all.
     pub(crate) fn assign_work(&mut self, context: &Context, slots: &[u32], task: Task) {
         let mut joined: [Option<u32>; SizeClass::COUNT] = Default::default();
         for slot in slots.iter().map(|slot| *slot as usize) {

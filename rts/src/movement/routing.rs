@@ -21,7 +21,9 @@ const SECTORS_PER_TURN: usize = 320;
 impl World {
     /// Serves the groups that have waited longest. Each player has a budget of their own, so none can starve another.
     pub(crate) fn plan_routes(&mut self, context: &mut Context) {
-        self.groups.0.iter_mut().flatten().for_each(|group| group.musters_for = group.musters_for.saturating_sub(1));
+        for group in self.groups.0.iter_mut().flatten() {
+            group.musters_for = group.musters_for.saturating_sub(1);
+        }
         if std::mem::take(&mut self.fallen) > 0 {
             self.groups.note_opening(|_| true);
         }
@@ -32,14 +34,18 @@ impl World {
         }
         waiting.sort_unstable();
         let mut members: Vec<Option<Vec<u32>>> = vec![None; self.groups.0.len()];
-        waiting.iter().for_each(|(_, index)| members[*index as usize] = Some(Vec::new()));
+        for (_, index) in waiting.iter() {
+            members[*index as usize] = Some(Vec::new());
+        }
         for (slot, group) in (0..).zip(self.units.group.iter()) {
             if let Some(Some(members)) = members.get_mut(*group as usize) {
                 members.push(slot);
             }
         }
         let mut sectors_held = [0; MAX_PLAYERS as usize];
-        self.groups.iter().for_each(|(_, group)| sectors_held[usize::from(group.owner)] += sectors_of(group));
+        for (_, group) in self.groups.iter() {
+            sectors_held[usize::from(group.owner)] += sectors_of(group);
+        }
         let mut steps_left: Vec<i64> =
             self.players.iter().map(|player| STEPS_PER_TURN + 4 * i64::from(player.units)).collect();
         for (_, index) in waiting {
@@ -75,7 +81,9 @@ impl World {
         if group.aim.is_march() && members.len() <= SMALL_GROUP && group.route.is_none() {
             let spot = |slot: usize| spot_offset(units.spot_x[slot], units.spot_y[slot]);
             if slots.clone().all(|slot| sees_spot(terrain, group, units.position(slot), spot(slot))) {
-                slots.for_each(|slot| units.flags[slot] |= flag::DIRECT);
+                for slot in slots {
+                    units.flags[slot] |= flag::DIRECT;
+                }
                 return STEPS_PER_LOOK * members.len() as i64;
             }
         }
@@ -104,7 +112,9 @@ impl World {
             group.members -= cut_off.len() as u32;
             let new_group = Group { members: cut_off.len() as u32, route: None, ..group.clone() };
             let new_group = self.groups.add(new_group, &mut 0);
-            cut_off.iter().for_each(|slot| self.units.group[*slot as usize] = new_group);
+            for slot in cut_off.iter() {
+                self.units.group[*slot as usize] = new_group;
+            }
         }
         Some(island)
     }

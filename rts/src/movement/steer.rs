@@ -76,10 +76,11 @@ impl<'a> Mover<'a> {
                 || contact.is_pushing_idle && contact.pressure > FULL_BRAKE)
                 && self.random_draw().is_multiple_of(2)
             {
-                // It elbows its way, or two abreast would wedge in a doorway, and one would drive idlers down a corridor.
+                // It ignores pushes for this turn. Otherwise two units abreast would wedge in a doorway, and one unit
+                // would drive idle ones down a corridor.
                 contact.push = Vec2::ZERO;
             }
-            // One that covers more than its radius in a turn could pass those who block before it felt them.
+            // One that covers more than its radius in a turn could pass those who block before they pushed it.
             if self.stats.outruns_radius {
                 self.intrusion =
                     Some(blockers_around(simd, self.input.grid, self.input.probe(self.slot), self.stats).intrusion);
@@ -115,7 +116,8 @@ impl<'a> Mover<'a> {
         }
     }
 
-    /// Walks along the side of those who block the way, and never in among them. Returns what [`walk`](Self::walk) does.
+    /// Walks along the side of those who block the way, and never in among them. Returns what [`walk`](Self::walk)
+    /// does.
     #[inline(always)]
     fn walk_round<S: Simd>(&mut self, simd: S, direction: Vec2, limit: Fx, mut contact: Contact, stalled: u16) -> bool {
         let before = blockers_around(simd, self.input.grid, self.input.probe(self.slot), self.stats);
@@ -208,7 +210,7 @@ impl<'a> Mover<'a> {
 fn sidestep(input: &SweepInput<'_>, direction: Vec2, away: Vec2, stalled: u16) -> Vec2 {
     let side = away.perpendicular() * input.sidestep_sign;
     if stalled > input.turns_per_second * 3 / 2 {
-        // The shorter way round each body leads into the notch between two, so keep to one hand for a while.
+        // The shorter way round each body leads into the notch between two, so keep to one side for a while.
         let period = input.turn / (SECONDS_PER_SIDE * u32::from(input.turns_per_second));
         return if period.is_multiple_of(2) { side } else { -side };
     }

@@ -41,7 +41,8 @@ impl Actor<'_> {
             self.is_check_due(if near { 1 } else { 4 })
         };
         if rechecks || self.has(flag::FRESH) {
-            // A long line is seldom clear. From the goal's end, all members meet the same wall, which is then in the cache.
+            // A long line is seldom clear. From the goal's end, all members meet the same wall, which is then in the
+            // cache.
             let terrain = self.input.terrain;
             let may_see = !field.is_leg() || terrain.line_is_clear(group.goal, self.position, group.class);
             self.set(flag::DIRECT, may_see && sees_spot(terrain, group, self.position, offset));

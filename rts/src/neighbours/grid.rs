@@ -28,7 +28,7 @@ pub(crate) mod traits {
     pub const RADIUS: i32 = 0x7ff;
     pub const TEAM_SHIFT: u32 = 11;
     pub const TEAM: i32 = 0xf << TEAM_SHIFT;
-    /// It does not give way, even to friends.
+    /// The unit does not give way, even to friends.
     pub const FIRM: i32 = 1 << 15;
     pub const HEADING_X_SHIFT: u32 = 16;
     pub const HEADING_Y_SHIFT: u32 = 24;
@@ -66,6 +66,7 @@ struct Band {
     presence: Presence,
 }
 
+/// The units sorted by place. A *coarse* length or coordinate is in 256ths of a cell.
 #[derive(Clone, Default)]
 pub(crate) struct Grid {
     shape: TableShape,
@@ -78,14 +79,14 @@ pub(crate) struct Grid {
     pub traits: Vec<i32>,
     pub slot: Vec<i32>,
     pub presence: Presence,
-    /// Coarse, and 0 if the grid is empty.
+    /// The largest coarse radius of any unit, or 0 if the grid is empty.
     pub largest_radius: i32,
     /// Whether any unit is much smaller than the largest.
     pub is_mixed: bool,
 }
 
 impl Grid {
-    /// Holds the units with the flag `wanted`.
+    /// Fills the grid with the units that have the flag `wanted`.
     pub fn rebuild(&mut self, units: &Units, wanted: u16, stats: &[Stats; 256], teams: &[u8; 256], workers: &Workers) {
         self.divide(units.slots(), workers.threads());
         let shape = self.shape;
@@ -103,7 +104,9 @@ impl Grid {
         workers
             .for_each(jobs, |(first, counts, columns, band)| band.scatter(units, stats, teams, first, counts, columns));
         self.presence.clear(units.slots());
-        self.bands.iter().for_each(|band| self.presence.merge(&band.presence));
+        for band in self.bands.iter() {
+            self.presence.merge(&band.presence);
+        }
         self.largest_radius = self.bands.iter().map(|band| band.largest_radius).max().unwrap_or(0);
         self.is_mixed = self.bands.iter().any(|band| band.smallest_radius < self.largest_radius * 3 / 4);
     }
@@ -182,7 +185,8 @@ impl Band {
             let buckets = &buckets[..flags.len()];
             if buckets.iter().fold(false, |any, bucket| any | (*bucket < counts.len() as u32)) {
                 for (slot, bucket) in (start..).zip(buckets) {
-                    // Written in any case and kept only if it belongs here, which spares a branch that cannot be predicted.
+                    // Written in any case and kept only if it belongs here, which spares a branch that cannot be
+                    // predicted.
                     self.members[count] = (slot, *bucket);
                     count += usize::from((*bucket as usize) < counts.len());
                 }
@@ -190,7 +194,9 @@ impl Band {
         }
         self.count = count;
         counts.fill(0);
-        self.members[..count].iter().for_each(|(_, bucket)| counts[*bucket as usize] += 1);
+        for (_, bucket) in self.members[..count].iter() {
+            counts[*bucket as usize] += 1;
+        }
     }
 
     fn scatter(

@@ -11,7 +11,8 @@ use phalanx_engine::math::Vec2;
 use super::grid::{Grid, LANES, traits};
 use crate::rules::Stats;
 
-/// A unit feels at most this many entries of a row, which bounds the cost of a heap and keeps the sums in 32 bits.
+/// A unit is pushed by at most this many entries of a row, which bounds the cost of a heap and keeps the sums in 32
+/// bits.
 const MAX_CROWD: usize = 128;
 /// Offsets are cut to this before squaring. It is beyond any range or sight.
 const FAR: i32 = 1 << 14;
@@ -23,7 +24,7 @@ pub(crate) const FULL_BRAKE: i32 = 256;
 const IDLE_BRAKE: i32 = 144;
 /// The overlap with the friend in front that a unit puts up with. Without it, a queue at a gap would crawl.
 const QUEUE_SLACK: i32 = 30;
-/// The coarse gap within which a blocked unit heeds others who block.
+/// The coarse gap within which a blocked unit steers away from others that block.
 const BLOCKER_MARGIN: i32 = 256;
 
 /// The unit whose neighbours are wanted. `x` and `y` are coarse.
@@ -35,6 +36,7 @@ pub(crate) struct Probe {
     pub team: u8,
 }
 
+/// What a unit's neighbours do to it in one turn.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Contact {
     pub push: Vec2,
@@ -45,20 +47,29 @@ pub(crate) struct Contact {
     pub coincident: bool,
     /// Whether what slows it most is an idle friend.
     pub is_pushing_idle: bool,
-    /// How hard it is squeezed: the sum of its neighbours' pushes whatever their directions, on the scale of an overlap.
+    /// How hard it is squeezed: the sum of its neighbours' pushes whatever their directions, on the scale of an
+    /// overlap.
     pub pressure: i32,
 }
 
 /// Up to eight entries of the grid, as the probe sees them.
 struct Lanes<S: Simd> {
-    /// From the neighbour to the probe.
+    /// `dx` and `dy` are the offset from the neighbour to the probe.
     dx: i32x8<S>,
     dy: i32x8<S>,
-    /// Out of all reach in lanes that hold nobody, or the probe itself.
+    /// It is larger than any range in a lane that is empty or holds the probe itself.
     distance_squared: i32x8<S>,
     traits: i32x8<S>,
     slot: i32x8<S>,
     enemy: mask32x8<S>,
+}
+
+impl<S: Simd> Lanes<S> {
+    /// The neighbours that will not give way: enemies, and friends that stand firm.
+    #[inline(always)]
+    fn blocking(&self) -> mask32x8<S> {
+        self.enemy | (self.traits & traits::FIRM).simd_gt(0)
+    }
 }
 
 #[inline(always)]
@@ -95,12 +106,18 @@ fn scan_row<S: Simd>(
     }
 }
 
+/// Visits every neighbour whose body may be within a coarse `margin` of the probe's. `visit` also gets the distance
+/// between the centres at which the two bodies touch.
 #[inline(always)]
-#[expect(
-    clippy::redundant_closure,
-    reason = "a call through `&mut` may not be inlined, and would lose the CPU's features"
-)]
-fn scan_around<S: Simd>(simd: S, grid: &Grid, probe: Probe, reach: i32, mut visit: impl FnMut(Lanes<S>)) {
+fn scan_bodies<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    probe: Probe,
+    stats: &Stats,
+    margin: i32,
+    mut visit: impl FnMut(Lanes<S>, i32x8<S>),
+) {
+    let reach = stats.radius + grid.largest_radius + margin;
     for row in Grid::rows(probe.y, reach) {
         scan_row(
             simd,
@@ -110,7 +127,10 @@ fn scan_around<S: Simd>(simd: S, grid: &Grid, probe: Probe, reach: i32, mut visi
             reach,
             MAX_CROWD,
             #[inline(always)]
-            |lanes| visit(lanes),
+            |lanes: Lanes<S>| {
+                let touching = (lanes.traits & traits::RADIUS) + stats.radius;
+                visit(lanes, touching);
+            },
         );
     }
 }
@@ -128,19 +148,19 @@ fn sum_contacts<S: Simd>(
     let zero = i32x8::splat(simd, 0);
     let (mut push_x, mut push_y, mut nearest) = (zero, zero, i32x8::splat(simd, i32::MAX));
     let mut pressure = zero;
-    let reach = stats.radius + grid.largest_radius;
-    scan_around(
+    scan_bodies(
         simd,
         grid,
         probe,
-        reach,
+        stats,
+        0,
         #[inline(always)]
-        |lanes: Lanes<S>| {
-            let touching = (lanes.traits & traits::RADIUS) + stats.radius;
+        |lanes: Lanes<S>, touching: i32x8<S>| {
             let overlap = (touching * touching - lanes.distance_squared).max(0);
             let mut overlap = (overlap * stats.softness) >> 16;
             if grid.is_mixed {
-                // Softness suits a neighbour of the same size. Corrected for others, a pair feels about the same overlap.
+                // Softness suits a neighbour of the same size. Corrected for others, both of a pair get about the same
+                // overlap.
                 overlap = touching.simd_gt(stats.radius * 12 / 5).select(overlap >> 1, overlap);
                 overlap = touching.simd_lt(stats.radius * 17 / 10).select(overlap << 1, overlap);
             }
@@ -167,7 +187,7 @@ fn sum_contacts<S: Simd>(
     }
 }
 
-/// What a standing unit feels. It makes way for walking friends if it `yields`, and never for walking enemies.
+/// The pushes on a standing unit. It makes way for walking friends if it `yields`, and never for walking enemies.
 #[inline(always)]
 pub(crate) fn standing_contact<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats, yields: bool) -> Contact {
     let splat = |value: i32| i32x8::splat(simd, value);
@@ -184,8 +204,8 @@ pub(crate) fn standing_contact<S: Simd>(simd: S, grid: &Grid, probe: Probe, stat
     )
 }
 
-/// What a walking unit feels. It queues behind friends going its way instead of pressing on them, so crowds keep
-/// their spacing at a choke. It slips past friends going the other way, so columns never lock.
+/// The pushes and the braking on a walking unit. It queues behind friends going its way instead of pressing on them, so
+/// crowds keep their spacing at a choke. It slips past friends going the other way, so columns never lock.
 #[inline(always)]
 pub(crate) fn walking_contact<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats, heading: [i8; 2]) -> Contact {
     let splat = |value: i32| i32x8::splat(simd, value);
@@ -204,7 +224,7 @@ pub(crate) fn walking_contact<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats
             // Judged along both headings, exactly one of a pair is behind.
             let behind = (our_lead + lanes.dx * their_x + lanes.dy * their_y).simd_lt(0);
             let queueing = behind & (their_x * our_x + their_y * our_y).simd_gt(0);
-            let blocking = lanes.enemy | (lanes.traits & traits::FIRM).simd_gt(0);
+            let blocking = lanes.blocking();
             let idle = (lanes.traits >> traits::HEADING_X_SHIFT).simd_eq(0);
             // Four times the brake, plus 2 for one who blocks or 1 for one who is idle.
             let by_friend = idle.select(
@@ -227,14 +247,14 @@ pub(crate) fn walking_contact<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats
 
 /// The enemies and the firm friends around a place.
 pub(crate) struct Blockers {
-    /// Away from them, of no set length. It heeds those a little way off too, so that a rank of them feels like a smooth
-    /// wall and not like a row of notches.
+    /// The direction away from them, of no set length. It includes those a little way off, so that a rank of them acts
+    /// like a smooth wall and not like a row of notches.
     pub away: Vec2,
     /// Above 0 if the unit would be nearer to one than 13/16 of their two radii, and the more the nearer.
     pub intrusion: i32,
 }
 
-/// It is seldom needed, but in several places, so it is compiled once.
+/// Finds the blockers around a place. It is seldom called, but from several places, so it is not inlined.
 #[inline(never)]
 pub(crate) fn blockers_around<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats) -> Blockers {
     simd.vectorize(
@@ -246,17 +266,17 @@ pub(crate) fn blockers_around<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats
 #[inline(always)]
 fn sum_up_blockers<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats) -> Blockers {
     let zero = i32x8::splat(simd, 0);
-    let (mut x, mut y, mut intrusion, reach) = (zero, zero, zero, stats.radius + grid.largest_radius + BLOCKER_MARGIN);
-    scan_around(
+    let (mut x, mut y, mut intrusion) = (zero, zero, zero);
+    scan_bodies(
         simd,
         grid,
         probe,
-        reach,
+        stats,
+        BLOCKER_MARGIN,
         #[inline(always)]
-        |lanes: Lanes<S>| {
-            let touching = (lanes.traits & traits::RADIUS) + stats.radius;
+        |lanes: Lanes<S>, touching: i32x8<S>| {
             let (noticed, closest) = (touching + BLOCKER_MARGIN, (touching * 13) >> 4);
-            let blocking = lanes.enemy | (lanes.traits & traits::FIRM).simd_gt(0);
+            let blocking = lanes.blocking();
             let weight = blocking.select((noticed * noticed - lanes.distance_squared).max(0) >> 12, zero);
             x += lanes.dx * weight;
             y += lanes.dy * weight;

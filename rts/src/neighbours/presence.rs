@@ -34,7 +34,9 @@ impl Presence {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.tiles.iter_mut().zip(&other.tiles).for_each(|(tile, other)| *tile |= other);
+        for (tile, other) in self.tiles.iter_mut().zip(&other.tiles) {
+            *tile |= other;
+        }
     }
 
     /// False only if no other team has a unit within a coarse `reach` of a coarse point.

@@ -10,9 +10,9 @@ use super::{order::Order, selection::Selection};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Command {
-    /// Who is told.
+    /// The units that get the order.
     pub units: Selection,
-    /// What they are told.
+    /// The order that they get.
     pub order: Order,
     /// Whether it waits for their earlier orders. If not, it replaces them.
     pub queued: bool,

@@ -1,4 +1,4 @@
-//! What players send.
+//! The kinds of order that a player can give, and the points that they name.
 
 use std::fmt;
 
@@ -54,11 +54,13 @@ pub enum Order {
     Build(UnitTypeId, Point),
     /// Pay for one unit of this type, and add it to the shortest queue of these buildings.
     Train(UnitTypeId),
-    /// Take this entry, or else the last, from each building's queue. An unfinished building goes itself. All is refunded.
+    /// Take this entry, or else the last, from each building's queue. An unfinished building goes itself. All is
+    /// refunded.
     Cancel(Option<u8>),
     /// Send the units that these buildings train to this point. Workers gather there, if it is on a deposit.
     Rally(Point),
-    /// Fire through this point, at the world as it was at the claimed moment. Of the units, the first that is ready fires.
+    /// Fire through this point, at the world as it was at the claimed moment. Of the units, the first that is ready
+    /// fires.
     AimedShot(Point, Claim),
     /// Jump to this point, or as far towards it as the unit can.
     Teleport(Point),

@@ -21,7 +21,7 @@ const TARGET_ORDER: u32 = 11;
 const BYTE_ORDER: u32 = 3;
 const ATTACK_ORDER: u32 = 7;
 const TURN_ORDER: u32 = 13;
-/// Not a kind of order: it comes before the kind of one that is queued, so that others pay no bit for it.
+/// This code is not a kind of order. It comes before the kind of one that is queued, so that others pay no bit for it.
 const QUEUED: u32 = 5;
 
 impl Command {
@@ -44,9 +44,17 @@ impl Command {
             Order::Stance(unit_type) => (15, Some(unit_type.0), None),
         };
         let mut out = BitWriter::default();
-        self.queued.then_some(QUEUED).into_iter().chain([kind]).for_each(|kind| out.coded(kind, KIND_ORDER));
-        byte.into_iter().for_each(|byte| out.coded(byte.into(), BYTE_ORDER));
-        point.into_iter().flat_map(|point| [point.x, point.y]).for_each(|part| out.coded(part, COORDINATE_ORDER));
+        if self.queued {
+            out.coded(QUEUED, KIND_ORDER);
+        }
+        out.coded(kind, KIND_ORDER);
+        if let Some(byte) = byte {
+            out.coded(byte.into(), BYTE_ORDER);
+        }
+        if let Some(point) = point {
+            out.coded(point.x, COORDINATE_ORDER);
+            out.coded(point.y, COORDINATE_ORDER);
+        }
         match self.order {
             Order::Attack(target) => out.coded(target.0, TARGET_ORDER),
             Order::AimedShot(_, claim) => {

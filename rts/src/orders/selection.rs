@@ -1,3 +1,5 @@
+//! A set of unit ids, with its text form and its compact encoding.
+
 use std::{fmt, str::FromStr};
 
 use phalanx_engine::wire::read_bytes;
@@ -108,12 +110,14 @@ impl Selection {
             if with_runs {
                 out.coded(more, LENGTH_ORDER);
             } else {
-                (0..more).for_each(|_| out.coded(0, order));
+                for _ in 0..more {
+                    out.coded(0, order);
+                }
             }
         }
     }
 
-    /// It takes the rest of the bits.
+    /// Reads what [`pack`](Self::pack) wrote. A selection has no length, so it takes all the remaining bits.
     pub(crate) fn unpack(mut bits: BitReader<'_>) -> Option<Self> {
         let mut runs: Vec<(u32, u32)> = Vec::new();
         if !bits.is_finished() {

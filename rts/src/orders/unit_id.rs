@@ -12,7 +12,7 @@ pub struct UnitId(pub u32);
 
 impl UnitId {
     pub(crate) const SLOT_BITS: u32 = 21;
-    /// Its slot is above [`MAX_UNITS`](crate::MAX_UNITS), so it never names a unit.
+    /// Its slot is above [`MAX_UNITS`], so it never names a unit.
     pub(crate) const NONE: Self = Self(u32::MAX);
 
     #[inline]

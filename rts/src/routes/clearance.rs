@@ -6,10 +6,11 @@ use crate::map::Cell;
 pub(crate) const MAX_CLEARANCE: u8 = 16;
 const STRIP_WIDTH: usize = 8;
 
-/// Distances in king's moves. A border of wall surrounds the map, and any cell on the map or beside it may be asked for.
+/// The distance from each cell to the nearest wall, where a diagonal step counts as one. A border of wall surrounds the
+/// map, and any cell on the map or beside it may be asked for.
 ///
-/// The cells lie in upright strips, so a cache line holds a square of them. Row by row, a crowd on a large map would need
-/// a line and a page for each of its ranks.
+/// The cells lie in upright strips, so a cache line holds a square of them. Row by row, a crowd on a large map would
+/// need a line and a page for each of its ranks.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Clearance {
     width: i32,
@@ -19,7 +20,7 @@ pub(crate) struct Clearance {
 }
 
 impl Clearance {
-    /// All wall.
+    /// A map of this size in which every cell is a wall.
     pub fn new(width: i32, height: i32) -> Self {
         let strip_cells = STRIP_WIDTH * (height as usize + 2);
         Self { width, height, strip_cells, cells: vec![0; (width as usize + 2).div_ceil(STRIP_WIDTH) * strip_cells] }
@@ -36,7 +37,7 @@ impl Clearance {
         self.cells[self.index(cell.x, cell.y)]
     }
 
-    /// Its neighbourhood must be [measured](Self::measure) afterwards.
+    /// Makes a cell ground or wall. The cells around it must be [measured](Self::measure) afterwards.
     #[inline]
     pub fn set_open(&mut self, cell: Cell, is_open: bool) {
         if (0..self.width).contains(&cell.x) && (0..self.height).contains(&cell.y) {
@@ -65,10 +66,13 @@ impl Clearance {
                 |old, nearest| if old == 0 { 0 } else { nearest.min(MAX_CLEARANCE) },
             );
         }
-        rows.rev().for_each(|y| self.pass(Cell::new(right, y), -1, count, u8::min));
+        for y in rows.rev() {
+            self.pass(Cell::new(right, y), -1, count, u8::min);
+        }
     }
 
-    /// Goes along a row, and heeds the neighbours that lie behind: in the row, and in the last one.
+    /// Updates each cell of a row from the neighbours that the pass has already visited, in this row and the previous
+    /// one.
     #[inline(always)]
     fn pass(&mut self, Cell { mut x, y }: Cell, step: i32, count: usize, update: impl Fn(u8, u8) -> u8) {
         let mut beside = self.at(Cell::new(x - step, y));

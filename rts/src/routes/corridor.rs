@@ -1,6 +1,6 @@
 //! The coarse half of a route: A* over regions, from the goal to every start at once. It knows a region by its rank.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
 
 use super::{
     layer::{Layer, SECTOR_SIDE, sector_of},
@@ -14,7 +14,8 @@ const STEPS_PER_SECTOR: u32 = 32;
 const LEG_LENGTH: u32 = 160;
 /// The cells that going by a waypoint may add to anyone's way.
 const MAX_DETOUR: u32 = 32;
-/// A group that needs more room could feel near its goal while it is still on a leg.
+/// A group that covers more cells than this gets its whole route at once. Otherwise it could count as near its goal
+/// while it is still on an early leg.
 const MAX_ROOM_ON_LEGS: u32 = 4096;
 /// The search measures in tenths of a cell.
 const CELL_COST: u32 = 10;
@@ -37,18 +38,22 @@ struct Node {
 
 const UNSEEN: Node = Node { cost: u32::MAX, towards_goal: u32::MAX, progress: Progress::Unseen, is_start: false };
 
-/// Scratch space. A search leaves it as it found it.
+/// The buffers of the search. No search depends on what an earlier one left in them.
 #[derive(Clone, Default)]
 pub(crate) struct CorridorSearch {
     nodes: Vec<Node>,
     touched: Vec<u32>,
     open: BinaryHeap<Reverse<u64>>,
+    /// The regions on the paths of the searches for one route. Only the chosen search has its sectors listed.
+    paths: Vec<u32>,
 }
 
+/// The result of one search.
 struct Found {
-    route: Route,
+    /// Where its paths are in [`CorridorSearch::paths`].
+    paths: Range<usize>,
     steps: u32,
-    /// From each start's region to the goal.
+    /// The cost from each start's region to the goal.
     costs: Vec<u32>,
     /// A place on the nearest start's way if that is long, and the cost from there to the goal.
     waypoint: Option<(Cell, u32)>,
@@ -60,18 +65,12 @@ fn octile(dx: i32, dy: i32) -> u32 {
     CELL_COST * dx.max(dy) + CELL_COST * 4 / 10 * dx.min(dy)
 }
 
-impl Found {
-    fn with_work(self) -> (Route, u32) {
-        let steps = self.steps + STEPS_PER_SECTOR * self.route.sectors.len() as u32;
-        (self.route, steps)
-    }
-}
-
 impl CorridorSearch {
     /// A route to `goal` for units in the `starts` cells, who need `room` cells to stand on when they arrive.
     /// Also returns the work in steps, which depends on the arguments alone.
     pub fn find(&mut self, layer: &Layer, goal: Cell, room: u32, starts: impl Iterator<Item = Cell>) -> (Route, u32) {
-        self.find_all(layer, goal, room, starts).with_work()
+        let found = self.find_all(layer, goal, starts);
+        self.finish(layer, goal, room, &found)
     }
 
     /// Like [`find`](Self::find), but of a long way it gives the first leg alone. Most long marches get another order
@@ -83,20 +82,40 @@ impl CorridorSearch {
         room: u32,
         starts: impl Iterator<Item = Cell> + Clone,
     ) -> (Route, u32) {
-        let mut whole = self.find_all(layer, goal, room, starts.clone());
+        let mut whole = self.find_all(layer, goal, starts.clone());
         if let Some((waypoint, rest)) = whole.waypoint.filter(|_| room <= MAX_ROOM_ON_LEGS) {
-            let leg = self.find_all(layer, waypoint, 1, starts);
+            let leg = self.find_all(layer, waypoint, starts);
             whole.steps += leg.steps;
             let mut costs = leg.costs.iter().zip(&whole.costs);
             if costs.all(|(first, direct)| first.saturating_add(rest).saturating_sub(*direct) <= MAX_DETOUR * CELL_COST)
             {
-                whole.route = Route { is_leg: true, ..leg.route };
+                let (route, steps) = self.finish(layer, waypoint, 1, &Found { steps: whole.steps, ..leg });
+                return (Route { is_leg: true, ..route }, steps);
             }
         }
-        whole.with_work()
+        self.finish(layer, goal, room, &whole)
     }
 
-    fn find_all(&mut self, layer: &Layer, goal: Cell, room: u32, starts: impl Iterator<Item = Cell>) -> Found {
+    /// Makes the route from the sectors on the paths and beside them, and counts the work of its field. The margin lets
+    /// the field cut corners and crowds spread.
+    fn finish(&mut self, layer: &Layer, goal: Cell, room: u32, found: &Found) -> (Route, u32) {
+        let mut sectors = Vec::new();
+        for region in &self.paths[found.paths.clone()] {
+            sectors.extend(
+                layer.graph().neighbours(*region).iter().chain([region]).map(|near| sector_index(layer, *near)),
+            );
+        }
+        self.paths.clear();
+        if layer.rank_at(goal).is_some() {
+            standing_room(layer, goal, room, &mut sectors);
+        }
+        sectors.sort_unstable();
+        sectors.dedup();
+        let steps = found.steps + STEPS_PER_SECTOR * sectors.len() as u32;
+        (Route { goal, room, is_leg: false, sectors: sectors.into() }, steps)
+    }
+
+    fn find_all(&mut self, layer: &Layer, goal: Cell, starts: impl Iterator<Item = Cell>) -> Found {
         if self.nodes.len() < layer.region_count() {
             self.nodes.resize(layer.region_count(), UNSEEN);
         }
@@ -105,21 +124,19 @@ impl CorridorSearch {
                 self.touched.push(start);
             }
         }
-        let start_count = self.touched.len();
-        let mut sectors = Vec::new();
+        let (start_count, first_path) = (self.touched.len(), self.paths.len());
         if let Some(goal_region) = layer.rank_at(goal) {
             self.search(layer, goal, goal_region);
-            self.trace(layer, start_count, &mut sectors);
-            standing_room(layer, goal, room, &mut sectors);
+            self.trace(start_count);
         }
-        sectors.sort_unstable();
-        sectors.dedup();
         let starts = self.touched[..start_count].iter().map(|start| (self.nodes[*start as usize].cost, *start));
         let waypoint = starts.clone().min().and_then(|(cost, nearest)| self.waypoint(layer, nearest, cost));
         let (costs, steps) = (starts.map(|(cost, _)| cost).collect(), self.touched.len() as u32);
-        self.touched.drain(..).for_each(|region| self.nodes[region as usize] = UNSEEN);
+        for region in self.touched.drain(..) {
+            self.nodes[region as usize] = UNSEEN;
+        }
         self.open.clear();
-        Found { route: Route { goal, room, is_leg: false, sectors: sectors.into() }, steps, costs, waypoint }
+        Found { paths: first_path..self.paths.len(), steps, costs, waypoint }
     }
 
     fn waypoint(&self, layer: &Layer, mut region: u32, cost: u32) -> Option<(Cell, u32)> {
@@ -171,15 +188,13 @@ impl CorridorSearch {
         self.open.push(Reverse(u64::from(cost + estimate) << 32 | u64::from(region)));
     }
 
-    /// Lists the sectors on each start's path and beside it. The margin lets the field cut corners and crowds spread.
-    fn trace(&mut self, layer: &Layer, start_count: usize, sectors: &mut Vec<u16>) {
+    /// Lists the regions on each start's path, each once.
+    fn trace(&mut self, start_count: usize) {
         for &start in &self.touched[..start_count] {
             let mut region = start;
             while self.nodes[region as usize].progress == Progress::Closed {
                 self.nodes[region as usize].progress = Progress::OnPath;
-                sectors.extend(
-                    layer.graph().neighbours(region).iter().chain([&region]).map(|near| sector_index(layer, *near)),
-                );
+                self.paths.push(region);
                 region = self.nodes[region as usize].towards_goal;
             }
         }

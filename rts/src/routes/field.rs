@@ -15,12 +15,13 @@ pub(crate) const AT_GOAL: u8 = 0x40;
 
 /// What a field says about one cell.
 pub(crate) struct Flow {
-    /// Of length 1, or `None` in the goal's own cell.
+    /// The direction to walk in, of length 1, or `None` in the goal's own cell.
     pub direction: Option<Vec2>,
     /// The walk to the goal in whole cells, up to 255.
     pub distance: Fx,
 }
 
+/// A flow field: for each cell of a corridor, the direction towards the goal and the distance to it.
 #[derive(Clone, Default)]
 pub(crate) struct Field {
     /// The first sector and the size of the rectangle of sectors around the corridor.
@@ -79,7 +80,7 @@ impl Field {
         self.tile_start(sector_of(cell)) + within_sector(cell)
     }
 
-    /// `None` outside the corridor.
+    /// The direction and the distance at a cell, or `None` outside the corridor.
     #[inline]
     pub fn at(&self, cell: Cell) -> Option<Flow> {
         let [code, distance] = *self.cells.get(self.index_of(cell)).filter(|entry| entry[0] != NO_DIRECTION)?;
@@ -93,7 +94,7 @@ impl Field {
         self.is_leg
     }
 
-    /// Whether one who has this flow is so near a waypoint that the next leg is due.
+    /// Whether a unit at a cell with this flow is so near a waypoint that the next leg is due.
     #[inline]
     pub fn runs_out(&self, flow: &Flow) -> bool {
         self.is_leg && flow.distance < Fx::from_int(LEG_OVERLAP as i32)
@@ -104,7 +105,8 @@ impl Field {
         self.reach
     }
 
-    /// From the goal to the middle of that room. It is zero in the open, and leads away from a wall.
+    /// The offset from the goal to the middle of the ground on which the group will stand. It is zero in the open, and
+    /// leads away from a wall.
     pub fn shift(&self) -> Vec2 {
         self.shift
     }

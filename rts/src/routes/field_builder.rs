@@ -1,5 +1,6 @@
-//! Fills a field. A breadth-first wave solves the eikonal equation as it spreads, so directions take any angle rather than
-//! one of eight. A cell points only at cells that the wave reached earlier, so following a field always ends at its goal.
+//! Fills a field. A breadth-first wave solves the eikonal equation as it spreads, so directions take any angle rather
+//! than one of eight. A cell points only at cells that the wave reached earlier, so following a field always ends at
+//! its goal.
 
 use phalanx_engine::math::{Fx, Vec2};
 
@@ -26,7 +27,7 @@ const ARRIVAL: [u8; CELL_TIME as usize + 1] = {
     table
 };
 
-/// A field in the making. Where it pauses has no effect on the result.
+/// Builds a field, at once or in parts over several turns. Where it pauses has no effect on the result.
 #[derive(Clone)]
 pub(crate) struct FieldBuilder {
     field: Field,
@@ -56,7 +57,7 @@ impl FieldBuilder {
         Self { beside: [[0; 4]].into_iter().chain(beside).collect(), field, times, queue, done: 0, queued: 1 }
     }
 
-    /// Does one of this many equal parts of what is left.
+    /// Divides the remaining work into `parts` equal parts, and does one of them.
     pub fn advance(&mut self, parts: usize) {
         let (times, queue, cells) = (&mut self.times[..], &mut self.queue[..], &mut self.field.cells[..]);
         let (mut done, mut queued, pause) = (self.done, self.queued, self.done + (queue.len() - self.done) / parts);

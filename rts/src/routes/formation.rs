@@ -53,7 +53,9 @@ pub(crate) fn assign_spots(units: &[FormationUnit], goal: Vec2, spots: &mut [[i1
         };
         let members = rest.iter().take_while(fits).count();
         let members = rest.split_off_mut(..members).unwrap_or_default();
-        members.iter_mut().for_each(|entry| *entry = key(aside, index_of(entry)));
+        for entry in members.iter_mut() {
+            *entry = key(aside, index_of(entry));
+        }
         members.sort_unstable();
         let forwards = ahead * Fx::saturate((ranks - 1 - 2 * rank) * spacing / 2);
         let mut room_so_far = -members.iter().map(room_of).sum::<i64>() / 2;

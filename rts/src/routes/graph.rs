@@ -1,8 +1,8 @@
-//! A layer's regions and their links, in flat lists. A search through the layer's own would miss the cache at each step.
+//! The links between a layer's regions, in flat lists that the corridor search reads with few cache misses.
 
 use crate::map::Cell;
 
-/// A region is known here by its rank.
+/// The regions and their neighbours. A region is named by its rank, which is its index among all regions of the layer.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Graph {
     /// Each region's centre, and where its neighbours are in `links`.

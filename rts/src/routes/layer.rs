@@ -34,8 +34,6 @@ struct Region {
     /// The region's cell nearest to its middle.
     centre: Cell,
     cells: u32,
-    /// Where its neighbours end in [`Sector::links`].
-    links_end: u32,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -43,9 +41,10 @@ struct Sector {
     regions: Vec<Region>,
     /// A region of this sector, and one of the next that shares a side with it. Ascending.
     sides: Vec<(u32, u32)>,
-    links: Vec<u32>,
 }
 
+/// The regions and islands of one size class. A region is the connected ground within one sector, and an island is all
+/// the regions that a unit can walk between.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Layer {
     size: Cell,
@@ -109,9 +108,13 @@ impl Layer {
 
     fn rebuild(&mut self, relabelled: &[u16], relinked: &[u16], fits: impl Fn(Cell) -> bool) {
         let size = self.size;
-        relabelled.iter().for_each(|index| self.label(*index, |cell| cell.x < size.x && cell.y < size.y && fits(cell)));
-        relinked.iter().for_each(|index| self.find_sides(*index));
-        relinked.iter().for_each(|index| self.link(*index));
+        for index in relabelled.iter() {
+            self.label(*index, |cell| cell.x < size.x && cell.y < size.y && fits(cell));
+        }
+        for index in relinked.iter() {
+            self.find_sides(*index);
+        }
+        self.rebuild_graph(relinked);
         self.find_islands();
     }
 
@@ -123,7 +126,7 @@ impl Layer {
         regions.clear();
         regions.reserve_exact(1);
         if *labels == [UNSEEN; SECTOR_CELLS] {
-            regions.push(Region { centre: cell_in(sector, 0x77), cells: SECTOR_CELLS as u32, links_end: 0 });
+            regions.push(Region { centre: cell_in(sector, 0x77), cells: SECTOR_CELLS as u32 });
             return labels.fill(1);
         }
         let mut members = Vec::with_capacity(SECTOR_CELLS);
@@ -147,7 +150,7 @@ impl Layer {
             }
             let middle = Cell::new(sum.x / visited as i32, sum.y / visited as i32);
             let centre = members.iter().copied().min_by_key(|cell| cell.distance_squared(middle)).unwrap_or(middle);
-            regions.push(Region { centre, cells: visited as u32, links_end: 0 });
+            regions.push(Region { centre, cells: visited as u32 });
         }
     }
 
@@ -175,59 +178,76 @@ impl Layer {
         sides[first..].iter().take_while(move |(own, _)| *own == region).map(|(_, other)| *other)
     }
 
-    /// Links regions that share a side. Those that meet across a sector's corner are linked too, or the search would
-    /// measure every diagonal as a staircase.
-    fn link(&mut self, index: u16) {
-        let (here, mut links, mut linked) = (self.sector_at(index), Vec::new(), Vec::new());
-        for number in 0..self.sectors[usize::from(index)].regions.len() {
-            let region = u32::from(index) << LABEL_BITS | number as u32;
-            let is_diagonal = |other: &u32| self.sector_at(sector_of_region(*other) as u16).distance_squared(here) == 2;
-            let beyond = self.sides_of(region).flat_map(|side| self.sides_of(side));
-            linked.extend(self.sides_of(region).chain(beyond.filter(is_diagonal)));
-            linked.sort_unstable();
-            linked.dedup();
-            links.append(&mut linked);
-            self.sectors[usize::from(index)].regions[number].links_end = links.len() as u32;
-        }
-        self.sectors[usize::from(index)].links = links;
+    /// Lists the regions that share a side with this one. Those that meet it across a sector's corner are listed too,
+    /// or the search would measure every diagonal as a staircase.
+    fn find_links(&self, region: u32, links: &mut Vec<u32>) {
+        let sector_at = |region: u32| self.sector_at(sector_of_region(region) as u16);
+        let here = sector_at(region);
+        let beyond = self.sides_of(region).flat_map(|side| self.sides_of(side));
+        links.clear();
+        links.extend(self.sides_of(region).chain(beyond.filter(|other| sector_at(*other).distance_squared(here) == 2)));
+        links.sort_unstable();
+        links.dedup();
     }
 
-    fn find_islands(&mut self) {
+    /// Ranks the regions anew and links them. Sectors that are not in `relinked`, which is ascending, copy their links
+    /// from the old graph.
+    fn rebuild_graph(&mut self, relinked: &[u16]) {
+        let (old_graph, old_first_rank) = (std::mem::take(&mut self.graph), std::mem::take(&mut self.first_rank));
+        let mut new_rank_by_old = Vec::with_capacity(self.members.len());
         let mut count = 0;
-        let first_rank = |sector: &Sector| {
+        self.first_rank.reserve_exact(self.sectors.len());
+        for (index, sector) in self.sectors.iter().enumerate() {
+            self.first_rank.push(count);
+            let old_end = old_first_rank.get(index + 1).map_or(self.members.len(), |end| *end as usize);
+            new_rank_by_old.extend((count..).take(old_end - new_rank_by_old.len()));
             count += sector.regions.len() as u32;
-            count - sector.regions.len() as u32
-        };
-        self.first_rank = self.sectors.iter().map(first_rank).collect();
-        let (mut islands, mut members) = (vec![u32::MAX; count as usize], Vec::with_capacity(count as usize));
-        let (mut ends, mut sizes) = (Vec::new(), Vec::new());
+        }
+        let (mut graph, mut links, mut relinked) = (Graph::default(), Vec::new(), relinked.iter().peekable());
+        for (index, sector) in self.sectors.iter().enumerate() {
+            let is_relinked = relinked.next_if(|next| usize::from(**next) == index).is_some();
+            for (number, region) in (0..).zip(&sector.regions) {
+                if is_relinked {
+                    self.find_links((index as u32) << LABEL_BITS | number, &mut links);
+                    graph.push(region.centre, links.iter().map(|next| self.rank(*next) as u32));
+                } else {
+                    let old_links = old_graph.neighbours(old_first_rank[index] + number);
+                    graph.push(region.centre, old_links.iter().map(|next| new_rank_by_old[*next as usize]));
+                }
+            }
+        }
+        self.graph = graph;
+    }
+
+    /// Groups the regions into islands, by a breadth-first search from each that has none yet.
+    fn find_islands(&mut self) {
         let ids =
             |(index, sector): (u32, &Sector)| index << LABEL_BITS..(index << LABEL_BITS) + sector.regions.len() as u32;
-        let mut graph = Graph::default();
-        for seed in (0..).zip(&self.sectors).flat_map(ids) {
-            graph.push(self.centre(seed), self.neighbours(seed).iter().map(|next| self.rank(*next) as u32));
-            if islands[self.rank(seed)] != u32::MAX {
+        let id_by_rank: Vec<u32> = (0..).zip(&self.sectors).flat_map(ids).collect();
+        let (mut islands, mut members) = (vec![u32::MAX; id_by_rank.len()], Vec::with_capacity(id_by_rank.len()));
+        let (mut ends, mut sizes) = (Vec::new(), Vec::new());
+        for (rank, &seed) in id_by_rank.iter().enumerate() {
+            if islands[rank] != u32::MAX {
                 continue;
             }
             let (island, mut visited, mut cells) = (sizes.len() as u32, members.len(), 0);
-            islands[self.rank(seed)] = island;
+            islands[rank] = island;
             members.push(seed);
             while let Some(&region) = members.get(visited) {
                 (visited, cells) = (visited + 1, cells + self.region(region).cells);
-                for &next in self.neighbours(region) {
-                    if std::mem::replace(&mut islands[self.rank(next)], island) == u32::MAX {
-                        members.push(next);
+                for &next in self.graph.neighbours(self.rank(region) as u32) {
+                    if std::mem::replace(&mut islands[next as usize], island) == u32::MAX {
+                        members.push(id_by_rank[next as usize]);
                     }
                 }
             }
             ends.push(members.len() as u32);
             sizes.push(cells);
         }
-        self.graph = graph;
         (self.island_by_rank, self.members, self.island_ends, self.island_cells) = (islands, members, ends, sizes);
     }
 
-    /// The largest map has exactly 65,536 sectors.
+    /// A sector's index, row by row. It fits 16 bits, because the largest map has exactly 65,536 sectors.
     #[inline]
     pub(crate) fn sector_index(&self, sector: Cell) -> u16 {
         (sector.y * self.sectors_across + sector.x) as u16
@@ -241,7 +261,7 @@ impl Layer {
         &self.graph
     }
 
-    /// `cell` must be in a sector of the map.
+    /// The rank of the region that holds a cell, which must be in a sector of the map.
     #[inline]
     pub(crate) fn rank_at(&self, cell: Cell) -> Option<u32> {
         self.region_of(cell).map(|region| self.rank(region) as u32)
@@ -267,14 +287,7 @@ impl Layer {
         self.region(region).centre
     }
 
-    #[inline]
-    fn neighbours(&self, region: u32) -> &[u32] {
-        let (sector, number) = (&self.sectors[sector_of_region(region)], usize::from(region as u8));
-        let start = number.checked_sub(1).map_or(0, |previous| sector.regions[previous].links_end);
-        &sector.links[start as usize..sector.regions[number].links_end as usize]
-    }
-
-    /// `cell` must be in a sector of the map.
+    /// The id of the region that holds a cell, which must be in a sector of the map.
     #[inline]
     fn region_of(&self, cell: Cell) -> Option<u32> {
         let sector = self.sector_index(sector_of(cell));

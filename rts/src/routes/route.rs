@@ -18,7 +18,7 @@ pub(crate) struct Route {
     pub room: u32,
     /// Whether the goal is only a waypoint, before which the rest of the way must be planned.
     pub is_leg: bool,
-    /// Ascending.
+    /// The indexes of the corridor's sectors, ascending.
     pub sectors: Column<u16>,
 }
 

@@ -1,3 +1,5 @@
+//! Finds the routes that the simulation would take, for bots and tools that have no match.
+
 use phalanx_engine::math::{Fx, Vec2};
 
 use super::{corridor::CorridorSearch, field::Field, terrain::Terrain};
@@ -35,7 +37,6 @@ impl RouteFinder {
     }
 
     /// The nearest cell of the map's largest stretch of connected ground, if it has any ground.
-    #[doc(hidden)]
     pub fn mainland_near(&self, cell: Cell) -> Option<Cell> {
         let layer = self.terrain.layer(SizeClass::SMALLEST);
         Some(layer.nearest_on(layer.largest_island()?, Cell::of(self.terrain.clamp(cell.centre()))))
@@ -43,7 +44,6 @@ impl RouteFinder {
 
     /// Each position of a unit one cell wide that follows the flow field between the middles of two cells, a quarter
     /// of a cell at a time, sliding along walls. `None` if it does not get there.
-    #[doc(hidden)]
     pub fn walk(&mut self, from: Cell, to: Cell) -> Option<Vec<Vec2>> {
         self.walk_as(Body::of(Fx::HALF), from, to)
     }

@@ -1,4 +1,4 @@
-//! Walls, and how a body moves along them.
+//! The map with its buildings: where a body fits, how it slides along walls, and which lines are clear.
 
 #![expect(clippy::disallowed_types, reason = "a `OnceLock` here holds a cache, which any thread fills alike")]
 
@@ -15,16 +15,16 @@ use crate::map::{Body, Cell, Footprint, Map, SizeClass};
 /// A line that needs more probes than this counts as blocked, which bounds the cost of looking along it.
 const MAX_PROBES: usize = 192;
 
-/// The map with its buildings and deposits. It is the same however it came by them.
+/// The map with its buildings and deposits. It does not depend on the order in which they were added and removed.
 #[derive(Clone)]
 pub(crate) struct Terrain {
     map: Map,
     width: i32,
     height: i32,
     clearance: Clearance,
-    /// Each is made when it is first needed.
+    /// The layer of each size class, made when it is first needed.
     layers: [OnceLock<Layer>; SizeClass::COUNT],
-    /// Ascending.
+    /// The squares that buildings and deposits block, sorted.
     obstacles: Vec<Footprint>,
 }
 
@@ -32,8 +32,11 @@ impl Terrain {
     pub fn new(map: &Map) -> Self {
         let (width, height) = (map.width() as i32, map.height() as i32);
         let mut clearance = Clearance::new(width, height);
-        let all = (0..height).flat_map(|y| (0..width).map(move |x| Cell::new(x, y)));
-        all.for_each(|cell| clearance.set_open(cell, map.is_walkable(cell)));
+        for y in 0..height {
+            for cell in (0..width).map(|x| Cell::new(x, y)) {
+                clearance.set_open(cell, map.is_walkable(cell));
+            }
+        }
         clearance.measure_all();
         Self { map: map.clone(), width, height, clearance, layers: Default::default(), obstacles: Vec::new() }
     }
@@ -56,19 +59,23 @@ impl Terrain {
         };
         let (gone, new) = (missing(&wanted, &self.obstacles), missing(&self.obstacles, &wanted));
         let changed = [&gone[..], &new].concat();
-        gone.iter()
-            .flat_map(|square| square.cells())
-            .for_each(|cell| self.clearance.set_open(cell, self.map.is_walkable(cell)));
+        for cell in gone.iter().flat_map(|square| square.cells()) {
+            self.clearance.set_open(cell, self.map.is_walkable(cell));
+        }
         // A square that has gone may have shared cells with one that stays.
         let to_block = if gone.is_empty() { &new } else { &wanted };
-        to_block.iter().flat_map(|square| square.cells()).for_each(|cell| self.clearance.set_open(cell, false));
+        for cell in to_block.iter().flat_map(|square| square.cells()) {
+            self.clearance.set_open(cell, false);
+        }
         self.obstacles = wanted;
 
         if changed.len() * (2 * usize::from(MAX_CLEARANCE)).pow(2) > (self.width * self.height) as usize {
             self.clearance.measure_all();
         } else {
             let windows = changed.iter().map(|square| square.grown(MAX_CLEARANCE));
-            windows.for_each(|window| self.clearance.measure(window.corner(), window.last()));
+            for window in windows {
+                self.clearance.measure(window.corner(), window.last());
+            }
         }
         let mut layers = std::mem::take(&mut self.layers);
         for (class, layer) in (0..).map(SizeClass).zip(&mut layers) {

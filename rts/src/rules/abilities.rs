@@ -1,4 +1,4 @@
-//! What a unit does only when its player says so.
+//! The rules for abilities that a player triggers: aimed weapons and teleports.
 
 use phalanx_engine::{
     Rate,
@@ -65,6 +65,6 @@ impl AimedWeapon {
 pub struct Teleport {
     /// The longest jump.
     pub range: Fx,
-    /// Seconds from one to the next.
+    /// Seconds from one jump to the next.
     pub reload: Fx,
 }

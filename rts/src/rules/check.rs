@@ -85,7 +85,7 @@ fn check_name<'a>(name: &str, mut earlier: impl Iterator<Item = &'a String>) -> 
 }
 
 impl Rules {
-    /// Must pass before any name is turned into a byte.
+    /// Checks the lengths of the lists. It must pass before any index into them is stored in a byte.
     pub(crate) fn check_counts(types: usize, resources: usize, armours: usize) -> Checked {
         let count = |key: &str, noun: &str, count: usize, allowed: RangeInclusive<usize>| {
             let cause = format!("must have from {} to {} {noun}, not {count}", allowed.start(), allowed.end());
@@ -116,7 +116,7 @@ impl Rules {
             let checked = checks.iter().try_for_each(|check| check(unit, self));
             checked.map_err(|fault| fault.inside(&[unit.table(), &unit.name]))?;
         }
-        self.skirmish.iter().try_for_each(|start| start.check(self).map_err(|fault| fault.inside(&["skirmish"])))
+        self.skirmish.as_ref().map_or(Ok(()), |start| start.check(self).map_err(|fault| fault.inside(&["skirmish"])))
     }
 
     /// Each id must name a type for which `suits` holds.
@@ -171,7 +171,9 @@ impl UnitType {
 
     fn check_abilities(&self, rules: &Rules) -> Checked {
         let minute = Fx::ZERO..=Fx::from_int(60);
-        self.aimed.iter().try_for_each(|weapon| weapon.check().map_err(|fault| fault.inside(&["aimed"])))?;
+        if let Some(weapon) = &self.aimed {
+            weapon.check().map_err(|fault| fault.inside(&["aimed"]))?;
+        }
         if let Some(teleport) = self.teleport {
             demand(self.is_unit(), "teleport", "is for units")?;
             let range = within("range", teleport.range, Fx::ratio(1, 4)..=Fx::from_int(32));
@@ -214,7 +216,9 @@ impl UnitType {
             demand(seconds.contains(&value), key, &format!("must be above 0 and at most 10000 seconds, not {value}"))
         };
         each_within("cost", &self.cost, rules.resources.len(), BILLION)?;
-        self.build_time.iter().try_for_each(|value| time("build_time", *value))?;
+        if let Some(seconds) = self.build_time {
+            time("build_time", seconds)?;
+        }
         within("supply", self.supply, 0..=1000)?;
         demand(self.supply <= rules.max_supply, "supply", "is above `max_supply`, so none could be made")?;
         within("provides", self.provides, 0..=1000)?;
@@ -255,7 +259,9 @@ impl AimedWeapon {
         within("damage", self.damage, 0..=BILLION)?;
         within("range", self.range, Fx::ONE..=Fx::from_int(64))?;
         within("reload", self.reload, Fx::ZERO..=Fx::from_int(60))?;
-        self.ammo.iter().try_for_each(|ammo| within("ammo", *ammo, 1..=BILLION))?;
+        if let Some(ammo) = self.ammo {
+            within("ammo", ammo, 1..=BILLION)?;
+        }
         within("window", self.window, Fx::ZERO..=Fx::ONE)
             .map_err(|fault| RuleFault { cause: fault.cause + ": it is in seconds", ..fault })?;
         check_flight(self.projectile_speed, self.range, self.reload)

@@ -1,4 +1,4 @@
-//! The data that a game on the RTS is made of.
+//! The types that hold the rules: unit types, resources and the start of a skirmish.
 
 use std::ops::Index;
 
@@ -161,7 +161,7 @@ impl Rules {
         self.after_armour(self[attacker].damage, attacker, target)
     }
 
-    /// The same for one aimed shot.
+    /// The hit points that one aimed shot of a type takes from another.
     pub fn aimed_damage(&self, attacker: UnitTypeId, target: UnitTypeId) -> u32 {
         self.after_armour(self[attacker].aimed.map_or(0, |weapon| weapon.damage), attacker, target)
     }
@@ -212,7 +212,8 @@ impl UnitType {
         }
     }
 
-    /// The radius from which ranges are measured. For a square it takes in the corners, so it is in reach from all sides.
+    /// The radius from which ranges are measured. For a square it takes in the corners, so it is in reach from all
+    /// sides.
     pub fn radius(&self) -> Fx {
         match self.shape {
             Shape::Unit { radius } => radius,
@@ -233,7 +234,7 @@ pub(crate) fn look_up<'a>(noun: &str, names: impl Iterator<Item = &'a str> + Clo
     })
 }
 
-/// Apart from letter case, spaces around them and the way that their accents are encoded.
+/// Whether two names are equal apart from letter case, spaces around them and the way that their accents are encoded.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
     let (a, b) = (a.trim(), b.trim());
     if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { caseless::canonical_caseless_match_str(a, b) }

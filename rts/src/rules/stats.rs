@@ -1,4 +1,4 @@
-//! The rules in the units that a turn uses.
+//! The values of one unit type, converted from cells and seconds to what the loops of a turn use.
 
 use phalanx_engine::{Rate, math::Fx};
 
@@ -23,9 +23,9 @@ const LEAST_RANGE: i32 = 32;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Stats {
     pub body: Body,
-    /// Coarse.
+    /// The radius as a [`coarse`] length.
     pub radius: i32,
-    /// Coarse, from the unit's centre to the target's edge.
+    /// `range` and `sight` are [`coarse`] lengths, from the unit's centre to the target's edge.
     pub range: i32,
     pub sight: i32,
     /// Turns an overlap's square into 256ths of this unit's own squared width, with 16 fraction bits.

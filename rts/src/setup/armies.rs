@@ -1,3 +1,5 @@
+//! The setup of a match, with its starting armies, and the checks on it.
+
 use phalanx_engine::{GameId, MAX_PLAYERS, PlayerId, SetupError, TeamSetup, math::Vec2, wire};
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +21,8 @@ pub const NEUTRAL: PlayerId = PlayerId(254);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Setup {
-    /// The revision of the RTS's behaviour. It is apart from the match's, which in a game that wraps a [`World`](crate::World) is that game's.
+    /// The revision of the RTS's behaviour. It is apart from the match's, which in a game that wraps a
+    /// [`World`](crate::World) is that game's.
     // It comes first, so that a later revision can lay the rest out anew.
     pub revision: u32,
     /// The ground.

@@ -41,7 +41,6 @@ impl Setup {
     }
 
     /// The side of a [generated](Map::generate) map with room for a battle of this many units.
-    #[doc(hidden)]
     pub fn battle_map_side(units: u32) -> u32 {
         units.saturating_mul(12).isqrt().next_multiple_of(64).clamp(128, MAX_MAP_SIDE)
     }

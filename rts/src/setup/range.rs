@@ -47,13 +47,17 @@ impl Setup {
             let (top, next) = (SIDE * i32::from(player.0), PlayerId((player.0 + 1) % players));
             let cover = COVER.iter().flat_map(|(first, last)| *first..=*last);
             let cover = cover.flat_map(|y| COVER_COLUMNS.map(move |x| (x, y)));
-            cover.chain((0..SIDE).map(|x| (x, 0))).for_each(|(x, y)| map.set_walkable(Cell::new(x, top + y), false));
+            for (x, y) in cover.chain((0..SIDE).map(|x| (x, 0))) {
+                map.set_walkable(Cell::new(x, top + y), false);
+            }
             let mut add = |owner: PlayerId, name: &str, (x, y): (i32, i32)| {
                 armies.push(Army::new(owner, name, 1, Cell::new(x, top + y).centre()));
             };
             add(player, "sniper", (3, 16));
             add(next, "gate", (16, 16));
-            RUNNERS.into_iter().for_each(|start| add(next, "runner", start));
+            for start in RUNNERS {
+                add(next, "runner", start);
+            }
         }
         Ok(Self::new(map, rules, armies))
     }

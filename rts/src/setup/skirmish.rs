@@ -48,7 +48,6 @@ impl Setup {
     }
 
     /// The side of a [generated](Map::generate) map with room for a skirmish of this many players.
-    #[doc(hidden)]
     pub fn skirmish_map_side(players: u8) -> u32 {
         (32 * u32::from(players)).clamp(96, 384)
     }
@@ -56,7 +55,7 @@ impl Setup {
 
 struct Site {
     base: Footprint,
-    /// Away from the middle of the map.
+    /// The direction away from the middle of the map.
     outwards: Vec2,
     deposits: Vec<(UnitTypeId, Footprint)>,
 }
@@ -77,6 +76,7 @@ impl Site {
     }
 }
 
+/// Searches the map for places with room for a base and its deposits.
 struct SiteFinder<'a> {
     rules: &'a Rules,
     start: &'a SkirmishStart,
@@ -98,8 +98,8 @@ impl<'a> SiteFinder<'a> {
         Self { rules, start, terrain: Terrain::new(map), middle, claimed: Vec::new(), offsets }
     }
 
-    /// Opposite bearings search in opposite directions, so a map that looks the same turned half round gets equal sites.
-    /// A longer `stride` searches more of the map, less closely.
+    /// Opposite bearings search in opposite directions, so a map that looks the same turned half round gets equal
+    /// sites. A longer `stride` searches more of the map, less closely.
     fn claim_site(&mut self, bearing: Angle, stride: i32) -> Option<Site> {
         let outwards = bearing.direction();
         let wanted = self.middle + Vec2::new(outwards.x * self.middle.x, outwards.y * self.middle.y) * Fx::ratio(4, 5);

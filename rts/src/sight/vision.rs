@@ -1,4 +1,4 @@
-//! Each team's fog, and its memory of other teams' buildings and of deposits.
+//! Updates each team's fog, and its memory of other teams' buildings and of deposits.
 
 use phalanx_engine::{
     PlayerId, TurnNumber,
@@ -15,7 +15,8 @@ use crate::{
 };
 
 impl Context {
-    /// About five times a second, and for all teams on the same turn, so that none sees sooner.
+    /// Whether the fog is updated in this turn. That happens about five times a second, and for all teams at once, so
+    /// that none sees sooner.
     pub(crate) fn refreshes_vision(&self, turn: TurnNumber) -> bool {
         (turn + 1).is_multiple_of(self.rate().per_second() / 5)
     }
@@ -71,7 +72,9 @@ impl World {
             context.fog_updater.refresh(context.types.rules(), eyes, &mut self.teams, &context.workers);
             self.drop_hidden_targets(context);
         }
-        (0..self.teams.len()).for_each(|team| self.refresh_memory(context, team));
+        for team in 0..self.teams.len() {
+            self.refresh_memory(context, team);
+        }
     }
 
     fn refresh_memory(&mut self, context: &mut Context, team: usize) {
@@ -99,7 +102,9 @@ impl World {
         }
         known.sort_unstable();
         memory.truncate(known.len());
-        known.drain(..).enumerate().for_each(|(index, seen)| memory.put(index, seen));
+        for (index, seen) in known.drain(..).enumerate() {
+            memory.put(index, seen);
+        }
         context.known_structures = known;
     }
 
@@ -111,11 +116,11 @@ impl World {
             };
             if self.units.owner_of(target).is_some() && !self.can_see(context, PlayerId(owner), target) {
                 let vanished_at = self.units.position(target.slot());
-                self.groups.get_mut(index).into_iter().for_each(|group| {
+                if let Some(group) = self.groups.get_mut(index) {
                     (group.aim, group.aimed_at, group.goal) = (GroupOrder::AttackMove, vanished_at, vanished_at);
                     group.room = group.members;
                     group.ask_for_route(LOWEST_PRIORITY);
-                });
+                }
             }
         }
     }

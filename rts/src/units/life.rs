@@ -12,7 +12,7 @@ use crate::{
 };
 
 impl World {
-    /// Takes the lowest empty slot. The place must be fit for the unit.
+    /// Adds a unit in the lowest empty slot, and returns that. The caller must have checked that it can stand at `at`.
     pub(crate) fn add_unit(
         &mut self,
         context: &Context,
@@ -95,9 +95,11 @@ pub(crate) fn shape_flag(shape: Shape) -> u16 {
 }
 
 impl World {
-    /// The unit has moved or changed in a way that must not be interpolated.
+    /// Tells the history of hitboxes that the unit has moved or changed in a way that must not be interpolated.
     pub(crate) fn note_jump(&mut self, slot: usize) {
-        self.aiming.iter_mut().for_each(|aiming| aiming.history.cut(slot));
+        if let Some(aiming) = &mut self.aiming {
+            aiming.history.cut(slot);
+        }
     }
 }
 

@@ -72,10 +72,11 @@ fn hilbert_index(Cell { mut x, mut y }: Cell) -> i32 {
     })
 }
 
+/// Tracks which cells the starting armies have taken.
 struct FreeGround {
     width: i32,
     taken: Vec<bool>,
-    /// All false between armies.
+    /// The cells that the search for one army has visited. All are false between armies.
     seen: Vec<bool>,
     budget: usize,
 }
@@ -85,8 +86,8 @@ impl FreeGround {
         (cell.y * self.width + cell.x) as usize
     }
 
-    /// The nearest cells to the army's point whose `square` is free. Chance decides between those that are equally near,
-    /// so that no side of a mirrored battle starts in a better shape.
+    /// The nearest cells to the army's point whose `square` is free. Chance decides between those that are equally
+    /// near, so that no side of a mirrored battle starts in a better shape.
     fn claim(
         &mut self,
         terrain: &Terrain,
@@ -106,7 +107,9 @@ impl FreeGround {
         let mut frontier: BinaryHeap<Reverse<(i32, u32, Cell)>> =
             start.map(|cell| Reverse((0, 0, cell))).into_iter().collect();
         let mut seen: Vec<usize> = start.map(|cell| self.index(cell)).into_iter().collect();
-        seen.iter().for_each(|index| self.seen[*index] = true);
+        for index in seen.iter() {
+            self.seen[*index] = true;
+        }
         let mut claimed = Vec::new();
         while claimed.len() < army.count as usize {
             let (Some(Reverse((.., cell))), Some(start)) = (frontier.pop(), start) else {
@@ -129,7 +132,9 @@ impl FreeGround {
                 }
             }
         }
-        seen.iter().for_each(|index| self.seen[*index] = false);
+        for index in seen.iter() {
+            self.seen[*index] = false;
+        }
         Ok(claimed)
     }
 

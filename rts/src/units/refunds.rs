@@ -29,7 +29,9 @@ impl World {
     }
 
     pub(crate) fn clear_production(&mut self, context: &Context, slot: usize) {
-        (0..self.queue_length(slot as u32)).rev().for_each(|index| self.refund(context, slot, index));
+        for index in (0..self.queue_length(slot as u32)).rev() {
+            self.refund(context, slot, index);
+        }
         self.workshops.remove(&(slot as u32));
     }
 }

@@ -1,4 +1,4 @@
-//! Each unit's ammunition, and when its abilities are ready.
+//! Reads and writes what each unit has used of its abilities.
 
 use phalanx_engine::{PlayerId, TurnNumber};
 
@@ -41,11 +41,15 @@ impl World {
     /// The table, with a row for this slot.
     pub(crate) fn gear_table_with(&mut self, slot: usize) -> &mut GearTable {
         let gears = self.gears.get_or_insert_default();
-        (gears.len()..=slot).for_each(|slot| gears.put(slot, UNUSED_GEAR));
+        for slot in gears.len()..=slot {
+            gears.put(slot, UNUSED_GEAR);
+        }
         gears
     }
 
     pub(crate) fn discard_gear(&mut self, slot: usize) {
-        self.gears.iter_mut().filter(|gears| slot < gears.len()).for_each(|gears| gears.put(slot, UNUSED_GEAR));
+        if let Some(gears) = self.gears.as_mut().filter(|gears| slot < gears.len()) {
+            gears.put(slot, UNUSED_GEAR);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use phalanx_engine::{TurnNumber, table};
 
 table! {
-    /// By slot, as far as the last unit that has used an ability.
+    /// A row for each slot, up to the last unit that has used an ability.
     pub(crate) GearTable of GearRow {
         ammo_used: u32,
         shoots_from: TurnNumber,

@@ -14,9 +14,11 @@ use crate::{
 };
 
 pub(crate) const NO_GROUP: u32 = u32::MAX;
-/// The place in the line of a group that would like a new route, but whose members are not stuck for want of one.
+/// The value of `waiting_since` that is served last. It is for a group that would like a new route, but whose members
+/// are not stuck for want of one.
 pub(crate) const LOWEST_PRIORITY: TurnNumber = TurnNumber::MAX;
 
+/// What a group is doing. It is an order whose target has been looked up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum GroupOrder {
     Move,
@@ -55,6 +57,7 @@ impl GroupOrder {
     }
 }
 
+/// Units that carry out one order together, and share its goal and its route.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
 #[educe(Clone)]
 pub(crate) struct Group {
@@ -65,20 +68,21 @@ pub(crate) struct Group {
     pub aimed_at: Vec2,
     /// The nearest point to that which the members can reach, as of the last route.
     pub goal: Vec2,
-    /// Those for whom the order is still queued count too.
+    /// How many units it has, including those for whom the order is still queued.
     pub members: u32,
-    /// How many it began with.
+    /// How many units it began with.
     pub first_members: u32,
     /// The cells that the formation covers.
     pub room: u32,
-    /// The formation's, or that of what is worked on.
+    /// The radius of the formation, or of the building or deposit that is worked on.
     pub radius: Fx,
     /// The turn on which it asked for a route, while it waits for one.
     pub waiting_since: Option<TurnNumber>,
     pub route: Option<Route>,
-    /// Whether all its members had no order before this one. Only then may it muster, or repeated orders would pin it down.
+    /// Whether all its members had no order before this one. Only then may it delay its start, or repeated orders would
+    /// keep it from ever moving.
     pub was_at_rest: bool,
-    /// The turns until it sets out, over which the work on a vast route is spread.
+    /// The turns until it sets out. The work on the field of a very large route is spread over them.
     pub musters_for: u8,
 }
 
@@ -141,7 +145,7 @@ impl Groups {
         index as u32
     }
 
-    /// A group with the same owner, class and errand, or else `wanted` itself.
+    /// A group with the same owner, class and task, or else `wanted` itself.
     pub fn find_or_add(&mut self, wanted: Group) -> u32 {
         let task = |group: &Group| (group.aimed_at, group.owner, group.class, group.aim);
         let found = self.iter().find(|(_, group)| task(group) == task(&wanted)).map(|(index, _)| index);
@@ -149,10 +153,12 @@ impl Groups {
     }
 
     pub fn join(&mut self, index: u32) {
-        self.get_mut(index).into_iter().for_each(|group| group.members += 1);
+        if let Some(group) = self.get_mut(index) {
+            group.members += 1;
+        }
     }
 
-    /// A structure has risen, so routes that pass it may have to go round.
+    /// Asks for a new route for each group whose route or goal a new structure touches.
     pub fn note_obstacle(&mut self, terrain: &Terrain, square: Footprint) {
         for group in self.0.iter_mut().flatten() {
             let covered = square.grown(group.class.0);
@@ -164,12 +170,15 @@ impl Groups {
         }
     }
 
-    /// Ground has been freed, so any goal may have come within reach. The routes of owners who `care` may have a shorter way.
+    /// Ground has been freed, so any goal may have come within reach. The routes of owners who `care` may have a
+    /// shorter way.
     pub fn note_opening(&mut self, care: impl Fn(u8) -> bool) {
         let groups = self.0.iter_mut().flatten();
         let hindered =
             groups.filter(|group| group.route.is_some() && care(group.owner) || group.goal != group.aimed_at);
-        hindered.for_each(|group| group.ask_for_route(LOWEST_PRIORITY));
+        for group in hindered {
+            group.ask_for_route(LOWEST_PRIORITY);
+        }
     }
 
     pub fn leave(&mut self, index: u32) {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// The most orders that wait behind a unit's present one.
 pub const MAX_QUEUED_ORDERS: usize = 64;
 
-/// The most that wait in a whole match.
+/// The most queued orders in a whole match.
 pub(crate) const MAX_ENTRIES: usize = 1 << 22;
 
 pub(crate) const NO_ENTRY: u32 = u32::MAX;

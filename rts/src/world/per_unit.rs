@@ -1,3 +1,5 @@
+//! A column of extra values for each unit, for a game that wraps the RTS.
+
 use phalanx_engine::{Column, Element};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +20,7 @@ use crate::orders::UnitId;
 #[educe(Clone)]
 #[serde(bound = "")]
 pub struct PerUnit<T: Element> {
-    /// By slot, like the world's own columns.
+    /// The value for each slot, as in the world's own columns.
     value: Column<T>,
     /// The unit that each value was set for.
     unit: Column<u32>,

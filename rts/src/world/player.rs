@@ -7,7 +7,7 @@ use crate::{
     rules::{Rules, UnitType},
 };
 
-/// One seat's standing.
+/// What one player has, and whether they have lost.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
 #[educe(Clone)]
 #[non_exhaustive]
@@ -52,10 +52,16 @@ impl Player {
     }
 
     pub(crate) fn pay(&mut self, cost: &[u32]) -> Result<(), Refusal> {
-        self.can_pay(cost).map(|()| self.stock.iter_mut().zip(cost).for_each(|(stock, cost)| *stock -= cost))
+        self.can_pay(cost)?;
+        for (stock, cost) in self.stock.iter_mut().zip(cost) {
+            *stock -= cost;
+        }
+        Ok(())
     }
 
     pub(crate) fn receive(&mut self, amounts: &[u32]) {
-        self.stock.iter_mut().zip(amounts).for_each(|(stock, amount)| *stock = stock.saturating_add(*amount));
+        for (stock, amount) in self.stock.iter_mut().zip(amounts) {
+            *stock = stock.saturating_add(*amount);
+        }
     }
 }

@@ -10,7 +10,7 @@ pub const MAX_PRODUCTION_QUEUE: usize = 32;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ProductionQueue {
-    /// The building's `work` is that done on the first.
+    /// The types to train, in order. The progress on the first is in the building's `work` column.
     pub queue: Column<u8>,
     pub rally: Option<Point>,
 }

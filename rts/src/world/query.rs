@@ -20,29 +20,29 @@ pub struct Query {
 }
 
 impl Query {
-    /// Everything.
+    /// A query that every unit matches.
     pub fn all() -> Self {
         let (low, high) = (Vec2::new(Fx::MIN, Fx::MIN), Vec2::new(Fx::MAX, Fx::MAX));
         Self { low, high, disc: None, owner: None, unit_type: None }
     }
 
-    /// Those at most `radius` from a point.
+    /// The units at most `radius` from a point.
     pub fn near(centre: Vec2, radius: Fx) -> Self {
         let half = Vec2::new(radius, radius);
         Self { disc: Some((centre, radius)), low: centre - half, high: centre + half, ..Self::all() }
     }
 
-    /// Those in or on the box with these two opposite corners.
+    /// The units in or on the box with these two opposite corners.
     pub fn between(a: Vec2, b: Vec2) -> Self {
         Self { low: Vec2::new(a.x.min(b.x), a.y.min(b.y)), high: Vec2::new(a.x.max(b.x), a.y.max(b.y)), ..Self::all() }
     }
 
-    /// Only this player's.
+    /// Keeps only this player's units.
     pub fn owned_by(self, player: PlayerId) -> Self {
         Self { owner: Some(player), ..self }
     }
 
-    /// Only those of this type.
+    /// Keeps only the units of this type.
     pub fn of_type(self, unit_type: UnitTypeId) -> Self {
         Self { unit_type: Some(unit_type), ..self }
     }

@@ -1,4 +1,5 @@
-//! Queued orders. Each is a place in a group that was formed when the order was given, and that the unit joins later.
+//! Starts, queues and ends a unit's orders. A queued order is a place in a group that was formed when the order was
+//! given, and that the unit joins later.
 
 use super::{
     groups::NO_GROUP,

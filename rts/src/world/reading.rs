@@ -62,7 +62,6 @@ impl World {
     }
 
     /// How many groups of units wait for a route, because their player's searches have used up a turn's budget.
-    #[doc(hidden)]
     pub fn routes_pending(&self) -> usize {
         self.groups.iter().filter(|(_, group)| group.waiting_since.is_some()).count()
     }
@@ -91,8 +90,8 @@ impl World {
 }
 
 impl World {
-    /// The hitboxes of the last turns, if the rules have an aimed weapon. It has a slot for each of the world's. An id is a
-    /// [`UnitId`] and a tag its owner. Units are circles, and buildings and deposits squares.
+    /// The hitboxes of the last turns, if the rules have an aimed weapon. It has a slot for each of the world's. An id
+    /// is a [`UnitId`] and a tag its owner. Units are circles, and buildings and deposits squares.
     pub fn history(&self) -> Option<&History> {
         self.aiming.as_ref().map(|aiming| &aiming.history)
     }

@@ -15,7 +15,7 @@ use super::{
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
 #[educe(Clone)]
 pub struct World {
-    /// The setup's. It comes first, so that a later revision can lay the rest out anew.
+    /// The revision in the setup. It comes first, so that a later revision can lay the rest out anew.
     pub(crate) revision: u32,
     pub(crate) rng: Rng,
     pub(crate) units: Units,
@@ -28,9 +28,9 @@ pub struct World {
     pub(crate) aiming: Option<AimedShots>,
     /// The slots of buildings and deposits, ascending.
     pub(crate) structures: Column<u32>,
-    /// How many of them have gone since routes were last planned.
+    /// How many buildings and deposits have gone since routes were last planned.
     pub(crate) fallen: u32,
-    /// By slot, for each building that has a queue or a rally point.
+    /// The production of each building that has a queue or a rally point, by its slot.
     pub(crate) workshops: BTreeMap<u32, ProductionQueue>,
     pub(crate) players: Vec<Player>,
     pub(crate) teams: Vec<Team>,

@@ -74,7 +74,7 @@ columns! {
     generation: u16 = 0,
     flags: u16 = 0,
     group: u32 = NO_GROUP,
-    /// The first of its queued orders.
+    /// The index of its first queued order in the world's `agenda`.
     agenda: u32 = NO_ENTRY,
     target: u32 = UnitId::NONE.0,
     /// Turns until it can strike.

@@ -157,7 +157,9 @@ fn ownership_ammunition_and_cooldown_are_those_of_the_present() {
 #[test]
 fn of_several_units_the_first_that_is_ready_fires_and_friends_are_not_in_the_way() {
     let mut game = range("", vec![army(1, "runner", 1, (20.5, 20.5)), army(0, "sniper", 1, (6.5, 20.5))]);
-    (0..3).for_each(|attack| game.order(0, [0, 2], shot(attack, (20.5, 20.5), 1.0)));
+    for attack in 0..3 {
+        game.order(0, [0, 2], shot(attack, (20.5, 20.5), 1.0));
+    }
     game.run(1);
     let fired = verdicts(&game).into_iter().map(|verdict| (verdict.shot.shooter.unwrap().0, verdict.impact));
     assert!(fired.eq([(0, HIT), (2, HIT), (0, Impact::Refused(Refusal::NotReady))]));

@@ -179,7 +179,9 @@ fn a_building_in_an_abandoned_future_leaves_no_trace() {
         rewinding.order(0, [10], build("house", (45.0, 9.0)));
         rewinding.run(3);
         rewinding.sim.restore(&snapshot).unwrap();
-        (0..12).for_each(|_| assert_eq!(rewinding.step(), straight.step()));
+        for _ in 0..12 {
+            assert_eq!(rewinding.step(), straight.step());
+        }
     }
     assert!(rewinding.log.iter().any(|event| matches!(event, Event::Spawned(_))));
 }

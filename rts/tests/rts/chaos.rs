@@ -117,7 +117,9 @@ fn plain_rules() -> impl Strategy<Value = Rules> {
 /// Open at the top, for large units to start on, and ever more cluttered towards the bottom.
 fn cluttered(seed: u64) -> Map {
     let (mut map, mut rng) = (open(47, 50), Rng::new(seed));
-    cells(0..47, 32..50).for_each(|cell| map.set_walkable(cell, rng.between(0, 36) > cell.y - 32));
+    for cell in cells(0..47, 32..50) {
+        map.set_walkable(cell, rng.between(0, 36) > cell.y - 32);
+    }
     map
 }
 

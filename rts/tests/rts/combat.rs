@@ -299,7 +299,9 @@ fn a_mirrored_battle_favours_neither_side_nor_seat() {
         let mut setup = setup(divided(40, 24, 19..21, &[(10, 6)]), rules(), armies, 20);
         (setup.seed, setup.terms.turn_limit) = (seed, 600);
         let mut game = Match::start(&setup);
-        (0..2).for_each(|seat| game.order(seat, 0..24, charge((x(1 - seat), 6.5))));
+        for seat in 0..2 {
+            game.order(seat, 0..24, charge((x(1 - seat), 6.5)));
+        }
         while !game.sim.is_over() {
             game.step();
         }

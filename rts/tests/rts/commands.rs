@@ -23,9 +23,9 @@ fn commands_for_dead_foreign_or_unknown_units_change_nothing() {
         pestered.order(0, [0, 2, 3, 5, 1_999_999, next_in_slot(0), next_in_slot(1), u32::MAX], order);
         pestered.order(0, [], order);
         pestered.order(1, 0..2, order);
-        [2, 16, 254, 255]
-            .into_iter()
-            .for_each(|stranger| pestered.order(stranger, (0..5).chain([next_in_slot(0)]), order));
+        for stranger in [2, 16, 254, 255] {
+            pestered.order(stranger, (0..5).chain([next_in_slot(0)]), order);
+        }
         assert_eq!(pestered.step(), clean.step(), "{order:?}");
     }
     for target in [0, 1, 5, next_in_slot(0), next_in_slot(2), u32::MAX] {

@@ -61,7 +61,9 @@ fn a_group_spreads_along_a_wall_and_a_corridor() {
 fn units_sent_to_one_point_by_separate_orders_push_apart() {
     for (each, x) in [(1, 15.0), (1, 30.5), (1, 44.0), (2, 50.0), (10, 21.0), (50, 15.0)] {
         let mut game = Match::new(open(64, 64), vec![army(0, "soldier", 200, (x, 15.0))]);
-        (0..200).step_by(each).for_each(|first| game.order(0, first..first + each as u32, go((44.0, 44.0))));
+        for first in (0..200).step_by(each) {
+            game.order(0, first..first + each as u32, go((44.0, 44.0)));
+        }
         assert_gathers(&mut game, (44.0, 44.0), 12.0, 1200);
     }
 }

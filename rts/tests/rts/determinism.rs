@@ -6,7 +6,7 @@ use phalanx_engine::{
     Game, MatchSetup, Rng, Vectors, Workers,
     math::Fx,
     rewind::{Claim, Time},
-    state::{self as rts, StateHash},
+    state::{self, StateHash},
 };
 use phalanx_rts::{Cell, Map, Order, Query, RouteFinder, Rules, Setup, UnitId, World};
 
@@ -130,7 +130,9 @@ fn units_on_one_point_part_alike_everywhere() {
     let setup = setup(open(32, 32), rules, vec![army(0, "dart", 40, (16.5, 16.5))], 5);
     let heap = |workers: &Workers| {
         let mut game = Match::with_workers(&setup, workers);
-        (0..40).for_each(|id| game.order(0, [id], go((16.5, 16.5))));
+        for id in 0..40 {
+            game.order(0, [id], go((16.5, 16.5)));
+        }
         game.run(1);
         assert!(game.places().iter().all(|at| distance(*at, (16.5, 16.5)) < 0.01));
         game.settle(200);
@@ -138,7 +140,9 @@ fn units_on_one_point_part_alike_everywhere() {
         game.sim.hash()
     };
     let expected = heap(&Workers::single());
-    other_workers().for_each(|workers| assert_eq!(heap(&workers), expected, "{workers:?}"));
+    for workers in other_workers() {
+        assert_eq!(heap(&workers), expected, "{workers:?}");
+    }
 }
 
 #[test]
@@ -182,7 +186,9 @@ fn an_abandoned_future_leaves_no_trace() {
     let (mut straight, mut rewinding) = (Match::start(&setup), Match::start(&setup));
     for round in 0..25 {
         let snapshot = rewinding.sim.snapshot().unwrap();
-        (0..6).for_each(|squad| rewinding.order(round % 2, squad * 50..squad * 50 + 40, go((round.into(), 100.0))));
+        for squad in 0..6 {
+            rewinding.order(round % 2, squad * 50..squad * 50 + 40, go((round.into(), 100.0)));
+        }
         play(&mut rewinding, 6);
         rewinding.sim.restore(&snapshot).unwrap();
         assert_eq!(play(&mut rewinding, 13), play(&mut straight, 13));
@@ -235,7 +241,9 @@ fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
     let armies =
         vec![army(0, "sniper", 1, (2.5, 2.5)), army(0, "archer", 1, (2.5, 6.5)), army(1, "runner", 2, (12.5, 4.5))];
     let mut range = Match::start(&setup(open(16, 16), Rules::from_toml(&(text + slow)).unwrap(), armies, 20));
-    (0..2).for_each(|id| range.order(0, [id], Order::AimedShot(point((12.5, 4.5)), Claim::new(2 * id, Time::at(0)))));
+    for id in 0..2 {
+        range.order(0, [id], Order::AimedShot(point((12.5, 4.5)), Claim::new(2 * id, Time::at(0))));
+    }
     range.order(1, [2], go((12.5, 14.5)));
     range.order(1, [3], Order::Teleport(point((9.5, 4.5))));
     range.run(2);

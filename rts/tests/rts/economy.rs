@@ -82,7 +82,9 @@ fn a_deposit_must_be_known_and_within_reach() {
 #[test]
 fn a_queue_is_paid_for_at_once_and_trains_in_order_and_on_time() {
     let mut game = start(rich(500), vec![army(0, "base", 1, (10.0, 10.0)), army(0, "barracks", 1, (20.5, 20.5))]);
-    ["knight", "soldier"].into_iter().for_each(|name| game.order(0, 0..2, Order::Train(kind(name))));
+    for name in ["knight", "soldier"] {
+        game.order(0, 0..2, Order::Train(kind(name)));
+    }
     assert_eq!(game.run_until(400, |game| !game.all("knight").is_empty()), 300);
     assert_eq!((&game.player(0).stock[..], game.player(0).supply_used), (&[370, 490][..], 2));
     assert_eq!(game.run_until(400, |game| !game.all("soldier").is_empty()), 240);
@@ -106,7 +108,9 @@ fn training_stops_at_the_stock_the_supply_and_the_queues_length() {
     let mut rules = rich(9999);
     rules.max_supply = 66;
     let mut busy = start(rules, vec![army(0, "base", 2, (10.0, 10.0)), army(0, "house", 9, (40.0, 10.0))]);
-    (0..MAX_PRODUCTION_QUEUE * 2).for_each(|_| busy.order(0, 0..2, worker));
+    for _ in 0..MAX_PRODUCTION_QUEUE * 2 {
+        busy.order(0, 0..2, worker);
+    }
     assert_eq!(busy.attempt(0, 0..2, worker), Err(Refusal::QueueFull));
     assert_eq!(
         [queue(&busy, 0), queue(&busy, 1), busy.refusals().len()],
@@ -121,15 +125,17 @@ fn training_stops_at_the_stock_the_supply_and_the_queues_length() {
 #[test]
 fn cancelling_refunds_in_full_and_loses_only_the_first_entrys_progress() {
     let mut game = start(rich(500), vec![army(0, "base", 1, (10.0, 10.0)), army(0, "barracks", 1, (20.5, 20.5))]);
-    ["knight", "soldier", "knight", "soldier"]
-        .into_iter()
-        .for_each(|name| game.order(0, [1], Order::Train(kind(name))));
+    for name in ["knight", "soldier", "knight", "soldier"] {
+        game.order(0, [1], Order::Train(kind(name)));
+    }
     game.run(100);
     let progress = |game: &Match| {
         game.world().production(game.sim.context(), UnitId(1)).map(|it| (it.queue, it.turns_done)).unwrap()
     };
     assert_eq!(game.attempt(0, [1], Order::Cancel(Some(4))), Err(Refusal::NothingToCancel));
-    [Some(1), None].into_iter().for_each(|entry| game.attempt(0, [1], Order::Cancel(entry)).unwrap());
+    for entry in [Some(1), None] {
+        game.attempt(0, [1], Order::Cancel(entry)).unwrap();
+    }
     assert_eq!(progress(&game), (vec![kind("knight"); 2], 103));
     game.attempt(0, [1], Order::Cancel(Some(0))).unwrap();
     assert_eq!(progress(&game), (vec![kind("knight")], 1));

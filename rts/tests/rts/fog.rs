@@ -41,9 +41,9 @@ fn the_fog_is_the_discs_of_sight_now_and_so_far() {
                 }
             }
             if turn % 10 == 0 {
-                (0..3).for_each(|id| {
+                for id in 0..3 {
                     game.order(0, [id], go((rng.between(-40, 140).into(), rng.between(-40, 120).into())))
-                });
+                }
             }
             game.run(1);
         }

@@ -64,14 +64,18 @@ pub fn cells(xs: Range<i32>, ys: Range<i32>) -> impl Iterator<Item = Cell> {
 }
 
 pub fn paint(map: &mut Map, xs: Range<i32>, ys: Range<i32>, walkable: bool) {
-    cells(xs, ys).for_each(|cell| map.set_walkable(cell, walkable));
+    for cell in cells(xs, ys) {
+        map.set_walkable(cell, walkable);
+    }
 }
 
 /// A map cut in two by a wall over the columns `xs`, with a gap at each `(first row, rows)`.
 pub fn divided(width: u32, height: u32, xs: Range<i32>, gaps: &[(i32, i32)]) -> Map {
     let mut map = open(width, height);
     paint(&mut map, xs.clone(), 0..height as i32, false);
-    gaps.iter().for_each(|(first, rows)| paint(&mut map, xs.clone(), *first..first + rows, true));
+    for (first, rows) in gaps.iter() {
+        paint(&mut map, xs.clone(), *first..first + rows, true);
+    }
     map
 }
 
@@ -104,7 +108,9 @@ pub fn rules() -> Rules {
 /// [`rules`], with this much of each resource at the start.
 pub fn rich(start: u32) -> Rules {
     let mut rules = rules();
-    rules.resources.iter_mut().for_each(|resource| resource.start = start);
+    for resource in rules.resources.iter_mut() {
+        resource.start = start;
+    }
     rules
 }
 

@@ -23,7 +23,9 @@ fn runs_without_allocating(game: &mut Match, turns: u32) -> usize {
 #[test]
 fn a_fight_with_projectiles_splash_and_a_history_allocates_nothing() {
     let mut rules = Rules::from_toml(&format!("{}\n{}", Rules::BUILT_IN_TOML, Rules::RANGE_TOML)).unwrap();
-    rules.types.iter_mut().for_each(|unit| unit.hp = 1_000_000);
+    for unit in rules.types.iter_mut() {
+        unit.hp = 1_000_000;
+    }
     let side = |player, x| {
         [("tank", 4), ("soldier", 40), ("tower", 1)].map(|(name, count)| army(player, name, count, (x, 16.0)))
     };

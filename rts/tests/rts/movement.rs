@@ -124,7 +124,9 @@ fn the_largest_values_work_in_the_corners_of_the_largest_map() {
     let corners = [(0.0, 0.0), (4095.9, 4095.9), (4095.9, 0.0), (0.0, 4095.9)];
     let armies = (0..4).map(|player| army(player, "titan", 5, corners[usize::from(player)])).collect();
     let mut game = Match::start(&setup(open(4096, 4096), without_fog(rules_with("titan", keys)), armies, 5));
-    (0..4).for_each(|player| game.order(player, 0..20, go(corners[usize::from(player ^ 1)])));
+    for player in 0..4 {
+        game.order(player, 0..20, go(corners[usize::from(player ^ 1)]));
+    }
     game.finish_orders(1100);
     for unit in game.world().units() {
         assert!(distance(place(unit.position), corners[unit.player.index() ^ 1]) < 30.0, "{unit:?}");

@@ -62,7 +62,9 @@ fn a_game_around_the_world_can_spawn_wound_heal_and_pay() {
     assert_eq!([60, 60, 60].map(|amount| world.heal(&context, UnitId(2), amount)), [60, 40, 0]);
     let mut mana = PerUnit::<u16>::default();
     mana.set(UnitId(2), 9);
-    [2, 3, 3].into_iter().for_each(|id| world.damage(&context, UnitId(id), u32::MAX, &mut events));
+    for id in [2, 3, 3] {
+        world.damage(&context, UnitId(id), u32::MAX, &mut events);
+    }
     assert_eq!(events.iter().filter(|event| matches!(event, Event::Died(_))).count(), 2);
     let heir = world.spawn(&mut context, PlayerId(0), kind("knight"), vec2((5.0, 5.0)), &mut events).unwrap();
     assert_eq!((heir.slot(), mana.get(heir), world.heal(&context, UnitId(2), 1)), (2, 0, 0));

@@ -19,7 +19,9 @@ fn visits(game: &mut Match, id: u32, places: &[Place], within: f64, turns: u32) 
 fn a_group_takes_its_waypoints_in_order_round_walls_and_then_holds() {
     let stops = [(50.0, 8.0), (12.0, 40.0), (50.0, 40.0)];
     let mut game = Match::new(divided(64, 48, 30..32, &[(22, 4)]), vec![army(0, "soldier", 40, (10.0, 8.0))]);
-    stops.iter().for_each(|stop| game.then(0, 0..40, go(*stop)));
+    for stop in stops.iter() {
+        game.then(0, 0..40, go(*stop));
+    }
     game.then(0, 0..40, Order::Hold);
     assert_eq!(visits(&mut game, 17, &stops, 6.0, 1300), [0, 1, 2]);
     assert!(
@@ -30,7 +32,9 @@ fn a_group_takes_its_waypoints_in_order_round_walls_and_then_holds() {
 #[test]
 fn a_plain_order_clears_the_queue_of_its_units_alone() {
     let mut game = Match::new(open(64, 48), vec![army(0, "soldier", 2, (10.0, 8.0))]);
-    [(30.0, 8.0), (30.0, 30.0)].iter().for_each(|stop| game.then(0, 0..2, go(*stop)));
+    for stop in [(30.0, 8.0), (30.0, 30.0)].iter() {
+        game.then(0, 0..2, go(*stop));
+    }
     game.run(20);
     game.order(0, [1], go((5.5, 20.5)));
     game.finish_orders(300);
@@ -40,7 +44,9 @@ fn a_plain_order_clears_the_queue_of_its_units_alone() {
 #[test]
 fn a_queue_has_a_limit() {
     let mut game = Match::new(open(64, 48), vec![army(0, "soldier", 1, (10.5, 8.5))]);
-    (0..MAX_QUEUED_ORDERS + 2).for_each(|step| game.then(0, [0], go((11.5 + step as f64 / 2.0, 8.5))));
+    for step in 0..MAX_QUEUED_ORDERS + 2 {
+        game.then(0, [0], go((11.5 + step as f64 / 2.0, 8.5)));
+    }
     game.finish_orders(400);
     assert_eq!((game.refusals(), game.at(0)), (vec![Refusal::QueueFull], (11.5 + MAX_QUEUED_ORDERS as f64 / 2.0, 8.5)));
 }
@@ -51,7 +57,9 @@ fn queued_attacks_pass_over_a_target_that_has_died() {
         [army(0, "tank", 1, (8.5, 8.5))].into_iter().chain([4.5, 8.5, 12.5].map(|y| army(1, "worker", 1, (16.5, y))));
     let mut game = Match::new(open(64, 16), armies.chain([army(1, "dummy", 1, (60.5, 8.5))]).collect());
     game.order(1, 1..4, Order::Hold);
-    [3, 3, 1].into_iter().for_each(|target| game.then(0, [0], Order::Attack(UnitId(target))));
+    for target in [3, 3, 1] {
+        game.then(0, [0], Order::Attack(UnitId(target)));
+    }
     game.run_until(100, |game| game.world().unit(UnitId(3)).is_none());
     game.finish_orders(200);
     assert_eq!([1, 2].map(|id| game.world().unit(UnitId(id)).is_some()), [false, true]);
@@ -95,9 +103,9 @@ fn a_patrol_goes_round_fights_on_the_way_and_ends_when_another_order_is_queued()
 fn a_patrol_that_has_ended_does_not_merge_into_a_later_one() {
     let stops = [(8.5, 8.5), (28.5, 8.5), (8.5, 28.5), (28.5, 28.5)];
     let mut game = Match::new(open(40, 40), vec![army(0, "knight", 1, stops[0])]);
-    [Order::Patrol(point(stops[1])), go(stops[2]), Order::Patrol(point(stops[3]))]
-        .into_iter()
-        .for_each(|it| game.then(0, [0], it));
+    for it in [Order::Patrol(point(stops[1])), go(stops[2]), Order::Patrol(point(stops[3]))] {
+        game.then(0, [0], it);
+    }
     assert_eq!(visits(&mut game, 0, &stops, 0.5, 600)[..8], [0, 1, 0, 2, 3, 2, 3, 2]);
 }
 

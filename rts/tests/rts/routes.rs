@@ -50,12 +50,16 @@ fn the_finder_has_no_walk_to_a_wall_an_island_or_off_the_map() {
 #[test]
 fn nobody_squeezes_between_walls_that_meet_at_a_corner() {
     let mut map = open(20, 20);
-    (0..20).for_each(|along| map.set_walkable(Cell::new(along, 19 - along), false));
+    for along in 0..20 {
+        map.set_walkable(Cell::new(along, 19 - along), false);
+    }
     assert_eq!(RouteFinder::new(&map).walk(Cell::new(2, 2), Cell::new(17, 17)), None);
 
     let rules = rules_with("dart", "radius = 0.25\nspeed = 32\nhp = 1\ndamage = 0\nrange = 0\nreload = 0");
     let mut game = Match::start(&setup(map, rules, vec![army(0, "dart", 100, (2.5, 2.5))], 5));
-    (0..100).for_each(|id| game.order(0, [id], go((17.0, 17.0))));
+    for id in 0..100 {
+        game.order(0, [id], go((17.0, 17.0)));
+    }
     game.run(100);
     assert!(game.places().iter().all(|at| at.0 + at.1 < 20.0));
 }
@@ -113,7 +117,9 @@ fn an_army_from_all_over_the_map_musters_alike_in_a_warm_context_and_a_cold_one(
             restored.last_mut().unwrap().sim.restore(&warm.sim.snapshot().unwrap()).unwrap();
         }
         let hash = warm.step();
-        restored.iter_mut().for_each(|cold| assert_eq!(cold.step(), hash));
+        for cold in restored.iter_mut() {
+            assert_eq!(cold.step(), hash);
+        }
     }
     assert_eq!(warm.sim.hash().to_string(), "0cbb850c8bf95c45");
 }

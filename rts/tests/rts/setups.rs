@@ -31,7 +31,9 @@ fn generated_maps_are_connected_and_symmetric() {
         assert!(is_connected(ground), "side {side}");
     }
     assert_ne!(Map::generate(128, 1), Map::generate(128, 2));
-    [0, 4097, u32::MAX].into_iter().for_each(|side| assert_says(Map::generate(side, 0).unwrap_err(), "1 to 4096"));
+    for side in [0, 4097, u32::MAX] {
+        assert_says(Map::generate(side, 0).unwrap_err(), "1 to 4096");
+    }
 }
 
 #[test]

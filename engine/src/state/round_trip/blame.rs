@@ -8,12 +8,13 @@ use super::{
         leaf::{Leaf, Path, Step},
         walk::{Sink, walk_from},
     },
-    Fault, Subject, cause,
-    sampler::Mark,
+    cause,
+    sampler::LeafTrace,
+    subject::Subject,
 };
 
-/// How the names of some types begin, and what keeps each out of a state. This only finds a fault sooner, so a name that
-/// changes with a library or with Rust does no harm: the check of the bytes and the sync test stand behind it.
+/// How the names of some types begin, and what keeps each out of a state. This only finds a fault sooner, so a name
+/// that changes with a library or with Rust does no harm: the check of the bytes and the sync test stand behind it.
 const UNFIT_FOR_A_STATE: [(&str, &str); 7] = [
     ("std::collections::hash::map::HashMap<", cause::UNORDERED),
     ("std::collections::hash::set::HashSet<", cause::UNORDERED),
@@ -29,7 +30,7 @@ const UNFIT_FOR_A_COMMAND: [(&str, &str); 1] = [("phalanx_engine::state::added::
 struct Inspector<F> {
     subject: Subject,
     on_leaf: F,
-    unfit: Option<Fault>,
+    unfit: Option<StateError>,
 }
 
 impl<F: FnMut(Path<'_>, Leaf<'_>)> Sink for Inspector<F> {
@@ -45,7 +46,7 @@ impl<F: FnMut(Path<'_>, Leaf<'_>)> Sink for Inspector<F> {
         };
         let type_name = type_name.trim_start_matches('&');
         if let Some((_, cause)) = unfit.iter().find(|(start, _)| type_name.starts_with(start)) {
-            self.unfit.get_or_insert_with(|| Fault::new(path, format!("(`{type_name}`) {cause}")));
+            self.unfit.get_or_insert_with(|| StateError::new(path, format!("(`{type_name}`) {cause}")));
         }
     }
 
@@ -66,7 +67,7 @@ pub(super) fn inspect(
 }
 
 /// Blames the leaf that holds this byte of the value, or the last one.
-pub(super) fn at_byte(subject: Subject, value: &impl Serialize, offset: usize, cause: &str) -> Fault {
+pub(super) fn at_byte(subject: Subject, value: &impl Serialize, offset: usize, cause: &str) -> StateError {
     let (mut bytes, mut blamed) = (Vec::new(), Vec::from_iter(subject.root().map(Step::Field)));
     let inspected = inspect(subject, value, |path, leaf| {
         if bytes.len() <= offset {
@@ -74,17 +75,17 @@ pub(super) fn at_byte(subject: Subject, value: &impl Serialize, offset: usize, c
             leaf.encode(&mut bytes);
         }
     });
-    inspected.err().unwrap_or_else(|| Fault::new(Path(&blamed), cause))
+    inspected.err().unwrap_or_else(|| StateError::new(Path(&blamed), cause))
 }
 
 /// Blames the first leaf that differs between a value's bytes and those of what was read back from them.
-pub(super) fn changed(subject: Subject, value: &impl Serialize, bytes: &[u8], again: &[u8]) -> Fault {
+pub(super) fn changed(subject: Subject, value: &impl Serialize, bytes: &[u8], again: &[u8]) -> StateError {
     let same = bytes.iter().zip(again).take_while(|(first, second)| first == second).count();
     at_byte(subject, value, same, cause::CHANGED)
 }
 
 /// Blames the place at which reading `bytes`, which are those of `value`, goes wrong.
-pub(super) fn unreadable<T: Serialize + DeserializeOwned>(subject: Subject, value: &T, bytes: &[u8]) -> Fault {
+pub(super) fn unreadable<T: Serialize + DeserializeOwned>(subject: Subject, value: &T, bytes: &[u8]) -> StateError {
     let mut reader = postcard::Deserializer::from_bytes(bytes);
     let result = T::deserialize(&mut reader).map(drop);
     let read = bytes.len() - reader.finalize().map_or(0, <[u8]>::len);
@@ -96,19 +97,19 @@ pub(super) fn unreadable<T: Serialize + DeserializeOwned>(subject: Subject, valu
 }
 
 /// Compares what a sample writes with what was read to make it. That names a field which only one side has.
-pub(super) fn asymmetry(subject: Subject, sample: &impl Serialize, read: &[Mark]) -> Option<Fault> {
-    let mut written: Vec<Mark> = Vec::new();
-    let mark = |path: Path<'_>, leaf: Leaf<'_>| {
+pub(super) fn asymmetry(subject: Subject, sample: &impl Serialize, read: &[LeafTrace]) -> Option<StateError> {
+    let mut written: Vec<LeafTrace> = Vec::new();
+    let trace = |path: Path<'_>, leaf: Leaf<'_>| {
         written.push((path.0.to_vec(), if let Leaf::Variant(index, _) = leaf { Some(index) } else { None }));
     };
-    inspect(subject, sample, mark).ok()?;
+    inspect(subject, sample, trace).ok()?;
     let index = (0..read.len().max(written.len())).find(|index| read.get(*index) != written.get(*index))?;
-    let lacks = |marks: &[Mark], (path, _): &Mark| marks.iter().all(|(other, _)| other != path);
+    let lacks = |traces: &[LeafTrace], (path, _): &LeafTrace| traces.iter().all(|(other, _)| other != path);
     let ((path, _), cause) = match (read.get(index), written.get(index)) {
         (Some(read), _) if lacks(&written, read) => (read, cause::NEVER_WRITTEN),
         (_, Some(written)) if lacks(read, written) => (written, cause::NEVER_READ),
         (Some((_, Some(_))), Some(written @ (_, Some(_)))) => (written, cause::OTHER_VARIANT),
         _ => return None,
     };
-    Some(Fault::new(Path(path), cause))
+    Some(StateError::new(Path(path), cause))
 }

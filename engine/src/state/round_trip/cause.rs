@@ -1,4 +1,4 @@
-//! Why a value does not read back, and the cure. Each follows the value's path in a sentence.
+//! The messages that say why a value does not read back and how to fix that. Each follows the value's path.
 
 pub const NEEDS_NAMES: &str = "can be read only from a format that describes itself, and a match's bytes do not: remove \
     `#[serde(tag = ..)]` or `#[serde(untagged)]`, and replace a dynamic value such as `serde_json::Value` by a plain type";

@@ -1,42 +1,27 @@
 //! Checks that a game's setup, commands and state can be read back from their bytes.
 //!
-//! A state must come back exactly. A setup or a command only has to come back: every peer runs what it has decoded, so the
-//! value may be put in another order or clamped on the way.
+//! A state must come back exactly. A setup or a command only has to come back: every peer runs what it has decoded, so
+//! the value may be put in another order or clamped on the way.
 
 mod blame;
 mod cause;
 mod sampler;
+mod subject;
 
 use std::fmt;
 
 use serde::{Serialize, de::DeserializeOwned};
+use subject::Subject;
 
-use super::{StateError as Fault, StateHash, encode, hash};
-use crate::{Game, MatchSetup, SetupError, wire};
+use super::{StateError, StateHash, encode, hash};
+use crate::wire;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Subject {
-    Setup,
-    Command,
-    State,
-}
-
-impl Subject {
-    /// How its paths begin. Those of a state are as a diff prints them.
-    fn root(self) -> Option<&'static str> {
-        match self {
-            Self::Setup => Some("setup"),
-            Self::Command => Some("command"),
-            Self::State => None,
-        }
-    }
-}
-
-/// A setup, a command or a state that cannot be read back from its own bytes. The message has the path and the cure.
+/// A setup, a command or a state that cannot be read back from its own bytes. The message gives the path and says how
+/// to fix it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct RoundTripError {
     subject: Subject,
-    fault: Fault,
+    fault: StateError,
 }
 
 impl RoundTripError {
@@ -53,22 +38,21 @@ impl fmt::Display for RoundTripError {
     }
 }
 
-impl From<RoundTripError> for SetupError {
-    fn from(error: RoundTripError) -> Self {
-        Self::new(error.to_string())
-    }
-}
-
-fn blaming(subject: Subject) -> impl Fn(Fault) -> RoundTripError {
+fn blaming(subject: Subject) -> impl Fn(StateError) -> RoundTripError {
     move |fault| RoundTripError { subject, fault }
 }
 
-/// Refuses a match whose setup does not read back, or whose type of command or of state has a part that never could.
-pub fn check_game<G: Game>(setup: &MatchSetup<G::Setup>) -> Result<(), RoundTripError> {
+/// Refuses a setup that does not read back, and a type of command `C` or of state `G` with a part that never could.
+pub(crate) fn check_types<S, C, G>(setup: &S) -> Result<(), RoundTripError>
+where
+    S: Serialize + DeserializeOwned,
+    C: Serialize + DeserializeOwned,
+    G: Serialize + DeserializeOwned,
+{
     // The types give the more exact message, but only this setup has to read back.
-    let exact = |fault| check_type::<G::Setup>(Subject::Setup).err().unwrap_or(fault);
-    check_value(Subject::Setup, &setup.game).map_err(exact).map_err(blaming(Subject::Setup))?;
-    check_type::<G::Command>(Subject::Command).map_err(blaming(Subject::Command))?;
+    let exact = |fault| check_type::<S>(Subject::Setup).err().unwrap_or(fault);
+    check_value(Subject::Setup, setup).map_err(exact).map_err(blaming(Subject::Setup))?;
+    check_type::<C>(Subject::Command).map_err(blaming(Subject::Command))?;
     check_type::<G>(Subject::State).map_err(blaming(Subject::State))
 }
 
@@ -78,7 +62,11 @@ pub fn encode_command<C: Serialize + DeserializeOwned>(command: &C) -> Result<Ve
 }
 
 /// Reads a state back from its bytes, as a player who rejoins does, and checks that it has the same hash.
-pub(crate) fn read_back<G: Game>(state: &G, bytes: &[u8], expected: StateHash) -> Result<G, RoundTripError> {
+pub(crate) fn read_back<G: Serialize + DeserializeOwned>(
+    state: &G,
+    bytes: &[u8],
+    expected: StateHash,
+) -> Result<G, RoundTripError> {
     let read = || {
         let copy: G = wire::decode(bytes).map_err(|_| blame::unreadable(Subject::State, state, bytes))?;
         if hash(&copy)? != expected {
@@ -90,11 +78,11 @@ pub(crate) fn read_back<G: Game>(state: &G, bytes: &[u8], expected: StateHash) -
 }
 
 /// Refuses a state that holds a type which is known to lose something on the way.
-pub(crate) fn check_parts(state: &impl Game) -> Result<(), RoundTripError> {
+pub(crate) fn check_parts(state: &impl Serialize) -> Result<(), RoundTripError> {
     blame::inspect(Subject::State, state, |_, _| {}).map_err(blaming(Subject::State))
 }
 
-fn check_type<T: Serialize + DeserializeOwned>(subject: Subject) -> Result<(), Fault> {
+fn check_type<T: Serialize + DeserializeOwned>(subject: Subject) -> Result<(), StateError> {
     sampler::for_each_sample::<T>(subject.root(), |sample, read| match write(subject, sample) {
         // The game's own `Serialize` may rightly refuse a made-up value.
         Err(fault) if fault.is_custom => Ok(()),
@@ -104,18 +92,18 @@ fn check_type<T: Serialize + DeserializeOwned>(subject: Subject) -> Result<(), F
     })
 }
 
-fn check_value<T: Serialize + DeserializeOwned>(subject: Subject, value: &T) -> Result<Vec<u8>, Fault> {
+fn check_value<T: Serialize + DeserializeOwned>(subject: Subject, value: &T) -> Result<Vec<u8>, StateError> {
     let bytes = write(subject, value)?;
     check_bytes(subject, value, &bytes).map(|()| bytes)
 }
 
-fn write(subject: Subject, value: &impl Serialize) -> Result<Vec<u8>, Fault> {
+fn write(subject: Subject, value: &impl Serialize) -> Result<Vec<u8>, StateError> {
     let mut bytes = Vec::new();
     blame::inspect(subject, value, |_, leaf| leaf.encode(&mut bytes)).map(|()| bytes)
 }
 
 /// The first reading may change a value, as a clamp does. One that changes it again has misread it.
-fn check_bytes<T: Serialize + DeserializeOwned>(subject: Subject, value: &T, bytes: &[u8]) -> Result<(), Fault> {
+fn check_bytes<T: Serialize + DeserializeOwned>(subject: Subject, value: &T, bytes: &[u8]) -> Result<(), StateError> {
     let read = |value: &T, bytes: &[u8]| wire::decode::<T>(bytes).map_err(|_| blame::unreadable(subject, value, bytes));
     let first = read(value, bytes)?;
     let first_bytes = write(subject, &first)?;

@@ -12,8 +12,11 @@ use std::{
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
 
 use super::{
-    super::leaf::{Path, Step},
-    Fault, cause,
+    super::{
+        StateError,
+        leaf::{Path, Step},
+    },
+    cause,
 };
 
 /// A type whose first variant holds itself would never end.
@@ -24,22 +27,22 @@ const MAX_VALUES: usize = 1 << 20;
 const FILLERS: [u8; 2] = [1, 0];
 
 /// A value's path, and its index if it is a variant.
-pub(super) type Mark = (Vec<Step>, Option<u32>);
+pub(super) type LeafTrace = (Vec<Step>, Option<u32>);
 
-/// Calls `check` with samples that together hold every variant, and an entry in every option, list and map. It also gets the
-/// marks of what was read to make each. A part whose `Deserialize` refuses the invented input is passed over.
+/// Calls `check` with samples that together hold every variant, and an entry in every option, list and map. It also
+/// gets the marks of what was read to make each. A part whose `Deserialize` refuses the invented input is passed over.
 pub(super) fn for_each_sample<T: DeserializeOwned>(
     root: Option<&'static str>,
-    mut check: impl FnMut(&T, &[Mark]) -> Result<(), Fault>,
-) -> Result<(), Fault> {
+    mut check: impl FnMut(&T, &[LeafTrace]) -> Result<(), StateError>,
+) -> Result<(), StateError> {
     for filler in FILLERS {
         let mut search = Search { plans: vec![Vec::new()], seen: BTreeSet::new(), values: 0 };
         while let Some(plan) = search.plans.pop().filter(|_| search.values < MAX_VALUES) {
-            let (path, choices, marks) = (Vec::from_iter(root.map(Step::Field)), Vec::new(), Vec::new());
+            let (path, choices, traces) = (Vec::from_iter(root.map(Step::Field)), Vec::new(), Vec::new());
             let mut sampler =
-                Sampler { search: &mut search, filler, plan, choices, path, marks, type_name: type_name::<T>() };
+                Sampler { search: &mut search, filler, plan, choices, path, traces, type_name: type_name::<T>() };
             let run = || match T::deserialize(&mut sampler) {
-                Ok(sample) => check(&sample, &sampler.marks),
+                Ok(sample) => check(&sample, &sampler.traces),
                 Err(Stop::Unreadable(fault)) => Err(fault),
                 Err(Stop::Refused) => Ok(()),
             };
@@ -51,7 +54,8 @@ pub(super) fn for_each_sample<T: DeserializeOwned>(
 }
 
 struct Search {
-    /// Each gives the first choices of a sample that is still to be made. Later ones are 0: `None`, empty, the first variant.
+    /// Each gives the first choices of a sample that is still to be made. Later ones are 0: `None`, empty, the first
+    /// variant.
     plans: Vec<Vec<u32>>,
     /// The types whose other choices have been planned.
     seen: BTreeSet<&'static str>,
@@ -64,8 +68,8 @@ struct Sampler<'a> {
     plan: Vec<u32>,
     choices: Vec<u32>,
     path: Vec<Step>,
-    marks: Vec<Mark>,
-    /// Of the value that is being read.
+    traces: Vec<LeafTrace>,
+    /// The name of the type that is being read.
     type_name: &'static str,
 }
 
@@ -73,7 +77,7 @@ struct Sampler<'a> {
 #[error("the sample cannot be made")]
 enum Stop {
     /// The type asks for something that postcard's bytes do not hold.
-    Unreadable(Fault),
+    Unreadable(StateError),
     Refused,
 }
 
@@ -84,8 +88,8 @@ impl de::Error for Stop {
 }
 
 impl Sampler<'_> {
-    fn mark(&mut self, variant: Option<u32>) {
-        self.marks.push((self.path.clone(), variant));
+    fn trace(&mut self, variant: Option<u32>) {
+        self.traces.push((self.path.clone(), variant));
     }
 
     /// Picks one of `count` ways for the visitor `V`. The first time that it meets `V`, it plans the others.
@@ -120,14 +124,14 @@ impl Sampler<'_> {
     }
 
     fn unreadable<T>(&self, path: &[Step], cause: &str) -> Result<T, Stop> {
-        Err(Stop::Unreadable(Fault::new(Path(path), format!("(`{}`) {cause}", self.type_name))))
+        Err(Stop::Unreadable(StateError::new(Path(path), format!("(`{}`) {cause}", self.type_name))))
     }
 }
 
 macro_rules! leaves {
     ($($method:ident $visit:ident |$filler:ident| $value:expr;)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-            self.mark(None);
+            self.trace(None);
             let $filler = self.filler;
             visitor.$visit($value)
         }
@@ -176,7 +180,7 @@ impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        self.mark(None);
+        self.trace(None);
         match self.choose::<V>(2) {
             0 => visitor.visit_none(),
             _ => self.inside(Step::Inside, |sampler| visitor.visit_some(sampler)),
@@ -196,7 +200,7 @@ impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        self.mark(None);
+        self.trace(None);
         let length = self.choose::<V>(2) as usize;
         self.deserialize_tuple(length, visitor)
     }
@@ -215,7 +219,7 @@ impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        self.mark(None);
+        self.trace(None);
         let length = self.choose::<V>(2) as usize;
         visitor.visit_map(Parts { sampler: self, names: &[], indices: 0..length })
     }
@@ -236,7 +240,7 @@ impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
         visitor: V,
     ) -> Result<V::Value, Stop> {
         let index = self.choose::<V>(names.len() as u32);
-        self.mark(Some(index));
+        self.trace(Some(index));
         visitor.visit_enum(Variant { sampler: self, index, name: names.get(index as usize).ok_or(Stop::Refused)? })
     }
 

@@ -1,3 +1,5 @@
+//! Tests how claims are limited, and how the ledger counts them.
+
 use phalanx_engine::{
     Notice, PlayerId,
     math::Fx,

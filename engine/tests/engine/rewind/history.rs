@@ -1,3 +1,5 @@
+//! Tests that a history gives back the hitboxes of past moments.
+
 use std::cell::Cell;
 
 use phalanx_engine::{
@@ -13,7 +15,9 @@ fn ball(id: u32, x: i32) -> Option<Hitbox> {
 
 fn recorded<const N: usize>(moments: &[[Option<Hitbox>; N]]) -> History {
     let mut history = History::new(HistorySettings::new(8), moments[0]);
-    (1..).zip(&moments[1..]).for_each(|(turn, hitboxes)| history.record(turn, *hitboxes));
+    for (turn, hitboxes) in (1..).zip(&moments[1..]) {
+        history.record(turn, *hitboxes);
+    }
     history
 }
 
@@ -53,7 +57,9 @@ fn nothing_is_interpolated_across_a_break() {
         (ball(0, 0), None, false),
     ] {
         let mut history = recorded(&[[before]]);
-        (0..is_cut.into()).for_each(|slot| history.cut(slot));
+        for slot in 0..is_cut.into() {
+            history.cut(slot);
+        }
         history.record(1, [after]);
         let hitbox = |time| history.at(time).sample(0).map(|sample| sample.hitbox);
         assert_eq!(hitbox(Time::at(0)), before);
@@ -152,7 +158,9 @@ fn a_blast_reaches_a_rectangle_by_its_corner() {
 fn a_thousand_runners_fit_in_192_kb_and_a_filter_sees_only_what_is_met() {
     let runners = |turn: i32| (0..1000).map(move |id| ball(id as u32, 3 * id + turn));
     let mut history = History::new(HistorySettings::new(12), runners(0));
-    (1..100).for_each(|turn| history.record(turn as u32, runners(turn)));
+    for turn in 1..100 {
+        history.record(turn as u32, runners(turn));
+    }
     assert!(state::encode(&history).unwrap().len() < 192_000 / 2);
     let (asked, ray) = (Cell::new(0), Ray::between(Vec2::from_ints(390, 9), Vec2::from_ints(390, -9)));
     assert_eq!(history.at(Time::at(90)).cast(&ray, |it| asked.replace(it.id) == u32::MAX), None);
@@ -163,7 +171,9 @@ fn a_thousand_runners_fit_in_192_kb_and_a_filter_sees_only_what_is_met() {
 fn a_damaged_history_is_refused_or_else_harmless() {
     let (mut crowd, mut history) =
         (Crowd { rng: Rng::new(5), hitboxes: vec![None; 30] }, History::new(HistorySettings::new(2), []));
-    (1..4).for_each(|turn| crowd.step(&mut history, turn));
+    for turn in 1..4 {
+        crowd.step(&mut history, turn);
+    }
     let (bytes, ray, mut refused) = (state::encode(&history).unwrap(), Ray::between(Vec2::ZERO, crowd.point(60)), 0);
     for (index, flip) in (0..bytes.len()).flat_map(|index| [(index, 1), (index, 0x80)]) {
         let mut damaged = bytes.clone();

@@ -1,3 +1,5 @@
+//! Tests of lag compensation.
+
 mod claims;
 mod history;
 mod rays;

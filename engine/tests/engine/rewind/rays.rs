@@ -1,3 +1,5 @@
+//! Tests what rays meet.
+
 use phalanx_engine::{
     math::{Fx, Vec2},
     rewind::{Outline, Ray},
