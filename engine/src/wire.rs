@@ -1,8 +1,11 @@
-//! Postcard helpers that the network and the file formats share.
+//! Helpers that the network and the file formats share, mostly for postcard.
 
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// What every parser of a text file says about a file whose lines end with a carriage return alone.
+pub const BARE_CR_MESSAGE: &str = "lines end with CR alone: save the file with LF or CRLF";
 
 /// Why bytes are not the value that was expected.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,7 +41,6 @@ pub(crate) fn are_reordered(first: &[u8], second: &[u8]) -> bool {
 
 /// Bytes that serde handles in one piece, where it would visit a `&[u8]` byte by byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[doc(hidden)]
 pub struct Bytes<'a>(pub &'a [u8]);
 
 impl Serialize for Bytes<'_> {
@@ -53,8 +55,8 @@ impl<'de: 'a, 'a> Deserialize<'de> for Bytes<'a> {
     }
 }
 
-/// Deserializes a byte string through `read`, without a copy.
-pub(crate) fn read_bytes<'de, D: Deserializer<'de>, T>(
+/// Deserializes a byte string through `read`, without a copy. `read` returns `None` for bytes that are malformed.
+pub fn read_bytes<'de, D: Deserializer<'de>, T>(
     deserializer: D,
     read: impl FnOnce(&[u8]) -> Option<T>,
 ) -> Result<T, D::Error> {
@@ -75,8 +77,8 @@ pub(crate) fn read_bytes<'de, D: Deserializer<'de>, T>(
     deserializer.deserialize_bytes(Visitor(read))
 }
 
-/// For `deserialize_with`: a list of at most `MOST` items. A few bytes of a file can stand for a much larger item, so the
-/// size of the file alone does not bound the memory.
+/// For `deserialize_with`: a list of at most `MOST` items. A few bytes of a file can stand for a much larger item, so
+/// the size of the file alone does not bound the memory.
 pub fn bounded<'de, D: Deserializer<'de>, T: Deserialize<'de>, const MOST: usize>(
     deserializer: D,
 ) -> Result<Vec<T>, D::Error> {

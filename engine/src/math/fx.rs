@@ -1,3 +1,5 @@
+//! The fixed-point number that a simulation uses in place of a float.
+
 use std::{
     fmt,
     ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign},
@@ -86,8 +88,9 @@ impl Fx {
         if self.0 <= 0 { Self::ZERO } else { Self(((self.0 as u64) << 16).isqrt() as i32) }
     }
 
+    /// The number `bits / 65,536`, or the nearest one that an `Fx` can hold.
     #[inline]
-    pub(crate) const fn saturate(bits: i64) -> Self {
+    pub const fn saturate(bits: i64) -> Self {
         if bits > i32::MAX as i64 {
             Self::MAX
         } else if bits < i32::MIN as i64 {
@@ -156,7 +159,7 @@ impl From<Fx> for I16F16 {
     }
 }
 
-/// Exact, for drawing and reports. Never feed the result back into a simulation.
+/// Parses a decimal to the nearest value.
 impl FromStr for Fx {
     type Err = fixed::ParseFixedError;
 
