@@ -22,7 +22,7 @@ pub enum Ending {
     /// The referee could not run the game, for this reason.
     RefereeFailed(String),
     /// The relay did not let this client in.
-    Refused(Refusal),
+    Refused(JoinRefusal),
     /// The relay dropped this client, and the match goes on.
     Dropped(DropReason),
     /// Nothing came from the relay for this many seconds.
@@ -63,7 +63,7 @@ pub struct Desync {
 /// Why a relay did not let a client in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
-pub enum Refusal {
+pub enum JoinRefusal {
     /// The relay speaks this version.
     #[error("the relay speaks protocol {0}, and this build speaks protocol {PROTOCOL_VERSION}")]
     OtherProtocol(u32),

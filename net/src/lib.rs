@@ -11,11 +11,12 @@
 //!
 //! It must not damage either, and it must say truly who sent each.
 
-mod bucket;
 mod channel;
 mod client;
 mod delay;
 mod ending;
+#[cfg(test)]
+mod fixtures;
 mod limits;
 mod lobby;
 mod pieces;
@@ -25,16 +26,19 @@ pub mod quic;
 mod relay;
 pub mod sim;
 mod time;
+mod token_bucket;
 mod traffic;
+mod version;
 
 pub use client::{
     Cause, Client, ClientConfig, ClientStats, Delay, Healed, News, Phase, RefusedCommand, RequestError, SubmitError,
     Task, Waiting,
 };
 pub use delay::Path;
-pub use ending::{Breach, Desync, DropReason, Ending, Refusal};
+pub use ending::{Breach, Desync, DropReason, Ending, JoinRefusal};
 pub use limits::*;
 pub use lobby::{Identity, LobbySeat, Profile, Role, SeatToken};
-pub use protocol::{Late, PROTOCOL_VERSION};
+pub use protocol::Late;
 pub use relay::{Access, ConnectionId, Relay, RelayConfig, RelayEvent, ShotArrival};
 pub use traffic::Traffic;
+pub use version::PROTOCOL_VERSION;

@@ -1,3 +1,7 @@
+//! The limits of the protocol. A client refuses to go over them, and a relay drops a peer that does.
+
+use crate::time::{Micros, SECOND};
+
 /// The longest datagram. With the headers of IP, UDP and QUIC it stays under 1,200 bytes.
 pub const MAX_DATAGRAM_BYTES: usize = 1100;
 /// The longest message. Anything larger travels in pieces.
@@ -35,10 +39,13 @@ pub const MAX_STATE_BYTES: usize = 256 << 20;
 /// The most that a relay keeps of a match's past turns, to fill in the replays of those who join late.
 pub const MAX_HISTORY_BYTES: usize = 32 << 20;
 
-/// What a command counts for in these limits beyond its own bytes, so that empty ones are not free.
-#[doc(hidden)]
+/// The bytes that each command counts for beyond its encoding, so that empty commands are not free. They count in
+/// [`MAX_TURN_BYTES`], [`MAX_BACKLOG_BYTES`] and [`MAX_COMMAND_BYTES_PER_SECOND`].
 pub const COMMAND_OVERHEAD: usize = 4;
 
+/// How long a client may take to load the setup, or to supply or restore a snapshot.
+pub(crate) const MAX_LOADING_TIME: Micros = 120 * SECOND;
+/// How many requests a client may send at once, before [`MAX_REQUESTS_PER_SECOND`] applies.
 pub(crate) const REQUEST_BURST: usize = 50;
 /// The most turns that a client is sent beyond those that it has reported.
 pub(crate) const RELEASE_WINDOW_TURNS: u32 = 4 * MAX_LEAD_TURNS;

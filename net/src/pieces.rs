@@ -1,12 +1,23 @@
 //! Setups, snapshots and history travel as pieces, each compressed on its own. Other messages can pass between them,
 //! and no step takes long or trusts a length.
 
+use std::sync::Arc;
+
 use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec_with_limit};
 
 use crate::MAX_STATE_BYTES;
 
 pub(crate) const PIECE_BYTES: usize = 16 << 10;
 const LEVEL: u8 = 3;
+const PIECE_OVERHEAD: usize = 64;
+
+/// The compressed pieces of one transfer, shared by all who are sent it.
+pub(crate) type Pieces = Arc<[Box<[u8]>]>;
+
+/// What a compressed piece counts for in a limit. It is more than its bytes, so that empty pieces are not free.
+pub(crate) fn counted_size(packed: &[u8]) -> usize {
+    packed.len() + PIECE_OVERHEAD
+}
 
 pub(crate) fn pack(piece: &[u8]) -> Box<[u8]> {
     compress_to_vec(piece, LEVEL).into()

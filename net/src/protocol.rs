@@ -12,9 +12,6 @@ use tracing::warn;
 
 use crate::{DropReason, Ending, Identity, LobbySeat, Path, Profile, channel::Reading, time::Micros};
 
-/// A relay refuses a client with any other.
-pub const PROTOCOL_VERSION: u32 = 2;
-
 /// What becomes of a command that reaches the relay late.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Late {
@@ -72,7 +69,7 @@ pub(crate) enum Request<'a> {
     },
     /// Whether the snapshot had the agreed hash.
     Restored(bool),
-    /// It is far behind, and would like a [`Cargo::Cure`].
+    /// It is far behind, and would like a [`Transfer::Resync`].
     CatchUp,
     /// The seats that are defeated in the client's confirmed state.
     Defeated(SeatSet),
@@ -92,7 +89,7 @@ pub(crate) enum Message<'a> {
     },
     Piece(#[serde(borrow)] Bytes<'a>),
     /// What the pieces since the last of these make up.
-    Whole(Cargo),
+    TransferEnd(Transfer),
     SnapshotWanted {
         order: u32,
     },
@@ -118,7 +115,7 @@ pub(crate) struct Welcome {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) enum Cargo {
+pub(crate) enum Transfer {
     /// A [`Start`].
     Setup,
     Snapshot {
@@ -128,7 +125,7 @@ pub(crate) enum Cargo {
     /// A [`HistoryPage`].
     History,
     /// The agreed hashes of the turns from `first` on, and then a snapshot from after the last of them.
-    Cure {
+    Resync {
         first: TurnNumber,
         /// Its hash of turn `first` was not the referee's.
         has_diverged: bool,
@@ -165,12 +162,12 @@ pub(crate) struct ClientStatus {
     /// It has turns that it has not got round to running.
     pub is_busy: bool,
     /// Under [`Late::Wait`], if it predicts.
-    pub leeway: Option<Leeway>,
+    pub prediction: Option<PredictionStatus>,
 }
 
 /// In turns.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Leeway {
+pub(crate) struct PredictionStatus {
     /// How late it lets its own parts be.
     pub lateness: u8,
     /// How late the others' parts can be before it has to wait.
@@ -193,7 +190,7 @@ pub(crate) struct Schedule {
     pub checked: TurnNumber,
     /// Under [`Late::Wait`], from the relay to the other player who is hardest to reach.
     pub farthest: Option<Path>,
-    /// The most [`lateness`](Leeway::lateness) of any player. One who predicts less runs behind by the difference.
+    /// The most [`lateness`](PredictionStatus::lateness) of any player. One who predicts less runs behind by the difference.
     pub lateness_ms: u32,
     /// The turn from which this client has its seat.
     pub plays_from: Option<TurnNumber>,
@@ -217,7 +214,7 @@ pub(crate) enum Input<'a> {
     /// The same, for the turn on which they resign.
     LastPart(Vec<Bytes<'a>>),
     /// Under [`Late::Defer`], a command for the first open turn from this one on. `None` resigns.
-    Loose(TurnNumber, Option<Bytes<'a>>),
+    Deferred(TurnNumber, Option<Bytes<'a>>),
 }
 
 /// The turn stream to a client has one for each turn. Under [`Late::Wait`] it leaves out the client's own input.
@@ -229,7 +226,7 @@ pub(crate) struct Record<'a> {
 }
 
 /// Under a referee, each record is followed by the client's own commands that were kept out of it, and why.
-pub(crate) type Refusals<'a> = Vec<(Bytes<'a>, &'a str)>;
+pub(crate) type RefusedCommands<'a> = Vec<(Bytes<'a>, &'a str)>;
 
 impl Record<'_> {
     pub fn names_only(&self, terms: Terms) -> bool {
@@ -260,6 +257,6 @@ pub(crate) enum Report {
     Hash(StateHash),
     /// The match is over, so there is no next turn.
     Over(Option<Outcome>),
-    /// Whether it has taken its [`Cargo::Cure`]. If so, the next hash is of the first turn after that snapshot.
+    /// Whether it has taken its [`Transfer::Resync`]. If so, the next hash is of the first turn after that snapshot.
     Healed(bool),
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use phalanx_engine::Game;
 use phalanx_net::{
-    DropReason, Ending, Refusal, SeatToken,
+    DropReason, Ending, JoinRefusal, SeatToken,
     quic::{Connection, Ticket},
 };
 use phalanx_replays::DesyncReport;
@@ -100,7 +100,7 @@ fn has_use<G: Game>(token: &KeptToken, connection: &Connection<G>) -> bool {
     let Some(ending) = ending else { return true };
     let may_return = match ending {
         Ending::Completed(..) | Ending::Desync(_) | Ending::Abandoned | Ending::RefereeFailed(_) => false,
-        Ending::Refused(Refusal::MatchOver | Refusal::SeatClosed | Refusal::Full) => false,
+        Ending::Refused(JoinRefusal::MatchOver | JoinRefusal::SeatClosed | JoinRefusal::Full) => false,
         Ending::Dropped(DropReason::Breach(_)) => false,
         _ => true,
     };

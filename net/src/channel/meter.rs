@@ -33,6 +33,12 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
+    /// A link without jitter or loss.
+    #[cfg(test)]
+    pub fn steady(transit: Micros) -> Self {
+        Self { fastest: transit, spread: 0, loss: 0 }
+    }
+
     pub fn fastest(self) -> Micros {
         self.fastest.clamp(-LONGEST, LONGEST)
     }

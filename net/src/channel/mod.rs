@@ -15,12 +15,11 @@ use pacer::Pacer;
 use phalanx_engine::wire;
 use repeats::{Opening, Repeats};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-pub(crate) use stream::next_record;
-use stream::{Incoming, Outgoing, Segment};
+pub(crate) use stream::{Incoming, next_record};
+use stream::{Outgoing, Segment};
 
 use crate::{
     MAX_DATAGRAM_BYTES,
-    protocol::encode,
     time::{LONGEST, MILLISECOND, Micros, SECOND},
 };
 
@@ -38,7 +37,7 @@ struct Datagram<'a, S> {
     status: S,
     receipt: Receipt,
     turns_received: u64,
-    notes_received: u64,
+    reports_received: u64,
     #[serde(borrow)]
     turns: Option<Segment<'a>>,
     notes: Option<Segment<'a>>,
@@ -48,8 +47,8 @@ struct Datagram<'a, S> {
 pub(crate) struct Channel {
     pub turns_out: Outgoing,
     pub turns_in: Incoming,
-    pub notes_out: Outgoing,
-    pub notes_in: Incoming,
+    pub reports_out: Outgoing,
+    pub reports_in: Incoming,
     pub pacer: Pacer,
     /// When anything last came from the peer, on either lane.
     pub last_heard: Micros,
@@ -57,9 +56,8 @@ pub(crate) struct Channel {
     pub last_answered: Micros,
     newest_answered: u64,
     /// The share of this end's datagrams that the peer misses, and their round trip.
-    pub outward: (f64, Micros),
-    /// The last time from sending a datagram to hearing that it came. It includes the peer's wait for its next send.
-    pub timed_round_trip: Option<Micros>,
+    outward: (f64, Micros),
+    timed_round_trip: Option<Micros>,
     /// The number of the datagram that is being timed, and when it left.
     timed: Option<(u64, Micros)>,
     meter: Meter,
@@ -86,9 +84,9 @@ impl Channel {
         }
         self.turns_out.acknowledge(datagram.turns_received);
         self.repeats.acknowledge(self.turns_out.acknowledged());
-        self.notes_out.acknowledge(datagram.notes_received);
+        self.reports_out.acknowledge(datagram.reports_received);
         datagram.turns.into_iter().for_each(|segment| self.turns_in.accept(segment));
-        datagram.notes.into_iter().for_each(|segment| self.notes_in.accept(segment));
+        datagram.notes.into_iter().for_each(|segment| self.reports_in.accept(segment));
         let sent_at = datagram.sent_at.min(LONGEST as u64) as Micros;
         self.meter.record(now, datagram.number, sent_at).then(|| {
             self.repeats.learn(datagram.receipt);
@@ -101,6 +99,22 @@ impl Channel {
         self.meter.reading()
     }
 
+    /// Says what share of this end's datagrams the peer misses, and how long a round trip takes.
+    pub fn set_outward_path(&mut self, loss: f64, round_trip: Micros) {
+        self.outward = (loss, round_trip);
+    }
+
+    /// The last time from sending a datagram to hearing that it came. It includes the peer's wait for its next send.
+    pub fn timed_round_trip(&self) -> Option<Micros> {
+        self.timed_round_trip
+    }
+
+    /// The bytes of the turn streams that have got through, in both directions together.
+    pub fn turn_bytes_delivered(&self) -> u64 {
+        self.turns_in.received() + self.turns_out.acknowledged()
+    }
+
+    /// When the next datagram is due.
     pub fn next_send(&self) -> Micros {
         if self.burst > 0 { 0 } else { self.pacer.next_send() }
     }
@@ -116,7 +130,7 @@ impl Channel {
         }
         self.sent += 1;
         self.timed.get_or_insert((self.sent, now));
-        let notes = self.notes_out.segment(&mut self.note_cursor, NOTE_BYTES);
+        let notes = self.reports_out.segment(&mut self.note_cursor, NOTE_BYTES);
         let room = (MAX_DATAGRAM_BYTES - HEADER_BYTES - notes.map_or(0, |notes| notes.bytes.0.len())) as u64;
         let sendable = self.turns_out.acknowledged()..self.turns_out.sendable_end();
         let mut chosen = self.repeats.choose(sendable.clone(), Opening { datagram: self.sent, is_first, room, sends });
@@ -127,9 +141,10 @@ impl Channel {
         let mut receipt = self.meter.receipt();
         // Without holes the acknowledgement says it all, and a zero is shorter.
         receipt.earlier = if self.turns_in.has_holes() { receipt.earlier } else { 0 };
-        let (turns_received, notes_received) = (self.turns_in.received(), self.notes_in.received());
+        let (turns_received, reports_received) = (self.turns_in.received(), self.reports_in.received());
         let (number, sent_at) = (self.sent, now as u64);
-        Some(encode(&Datagram { number, sent_at, status, receipt, turns_received, notes_received, turns, notes }))
+        let datagram = Datagram { number, sent_at, status, receipt, turns_received, reports_received, turns, notes };
+        Some(postcard::to_allocvec(&datagram).expect("a datagram always encodes"))
     }
 
     /// Enough that about one byte in 10,000 misses them all.
@@ -143,10 +158,10 @@ impl Channel {
         // Bursts into a dead link would only flood it when it returns.
         self.burst = if now - self.last_heard < SECOND { BURST } else { 1 };
         if now >= self.note_deadline.0 {
-            if self.notes_out.acknowledged() < self.note_deadline.1 {
+            if self.reports_out.acknowledged() < self.note_deadline.1 {
                 self.note_cursor = 0;
             }
-            self.note_deadline = (now + NOTE_TIMEOUT.max(self.outward.1 * 3 / 2), self.notes_out.unsent);
+            self.note_deadline = (now + NOTE_TIMEOUT.max(self.outward.1 * 3 / 2), self.reports_out.unsent);
         }
     }
 }

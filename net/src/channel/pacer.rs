@@ -22,11 +22,11 @@ pub(crate) struct Pacer {
 }
 
 impl Pacer {
-    pub fn set_beat(&mut self, rate: Rate, copies: u8) {
+    pub fn set_cadence(&mut self, rate: Rate, copies: u8) {
         self.beat = Some((span_of(1, rate), copies));
     }
 
-    pub fn announce_news(&mut self) {
+    pub fn send_soon(&mut self) {
         self.has_news = true;
     }
 

@@ -1,11 +1,11 @@
-//! Takes the player's commands.
+//! Takes the player's commands and their resignation, and checks that a turn is still open for them.
 
 use std::time::Duration;
 
 use phalanx_engine::{Game, TurnNumber, state};
 use tracing::error;
 
-use super::{Client, SubmitError, outbox::Entry};
+use super::{Client, SubmitError, parts::outbox::Entry};
 use crate::{Late, time::Micros};
 
 impl<G: Game> Client<G> {
@@ -17,13 +17,15 @@ impl<G: Game> Client<G> {
     /// Queues a command for the first turn that is still open.
     pub fn submit(&mut self, now: Duration, command: &G::Command) -> Result<(), SubmitError> {
         let (beginning, now) = (self.turn_beginning(now), self.clock.set(now));
-        let has_begun = self.first_own_turn.is_some() && (self.ticked() > self.first_turn || beginning.is_some());
+        let ticked = self.turns.ticked();
+        let has_begun =
+            self.progress.first_own_turn().is_some() && (ticked > self.lobby.first_turn() || beginning.is_some());
         let issued =
-            has_begun.then(|| beginning.map_or_else(|| (self.ticked() - 1, self.last_tick_at), |turn| (turn, now)));
+            has_begun.then(|| beginning.map_or_else(|| (ticked - 1, self.turns.last_tick_at()), |turn| (turn, now)));
         self.accept(None, command, issued)?;
-        if self.late() == Late::Defer {
+        if self.lobby.late() == Late::Defer {
             // A turn that has begun may have been shown, so a predicted command belongs to the next.
-            self.send_input(now, self.ticked() + u32::from(beginning.is_some() || self.window() > 0));
+            self.send_input(now, ticked + u32::from(beginning.is_some() || self.window() > 0));
         }
         Ok(())
     }
@@ -41,14 +43,18 @@ impl<G: Game> Client<G> {
     }
 
     fn check_open(&self, turn: Option<TurnNumber>) -> Result<(), SubmitError> {
-        let soonest = match self.late() {
+        let soonest = match self.lobby.late() {
             Late::Wait => self.outbox.next_open(),
-            // Room for a few lost datagrams, so that what is accepted runs.
-            Late::Defer => self.ticked() + self.delay_turns() + self.delay_turns().max(self.there_and_back()) + 2,
+            Late::Defer => {
+                // The margin leaves room for a few lost datagrams, so that a command that is accepted also runs.
+                let inputs = self.timing_inputs();
+                let delay = self.timing.delay_turns(&inputs);
+                self.turns.ticked() + delay + delay.max(self.timing.round_trip_turns(&inputs)) + 2
+            }
         };
         match self.player() {
             None => Err(SubmitError::NoSeat),
-            Some(_) if self.is_running() && turn.unwrap_or(soonest) < self.turn_limit() => Ok(()),
+            Some(_) if self.is_running() && turn.unwrap_or(soonest) < self.lobby.turn_limit() => Ok(()),
             Some(_) => Err(SubmitError::MatchClosed),
         }
     }
@@ -63,8 +69,8 @@ impl<G: Game> Client<G> {
         // A game may well ignore the other errors of `submit`, so this one is logged too.
         let bytes = state::encode_command(command).inspect_err(|error| error!(%error, "command refused"));
         let bytes = bytes.map_err(|error| SubmitError::Encoding(error.to_string()))?;
-        self.outbox
-            .add(self.clock.now, turn, Entry { bytes, issued, is_shown: false })
-            .map(|()| self.tally.commands_sent += 1)
+        self.outbox.add(self.clock.now, turn, Entry { bytes, issued, is_shown: false })?;
+        self.counters.count_command_sent();
+        Ok(())
     }
 }

@@ -1,3 +1,5 @@
+//! A player's own settings: the input delay, the number of copies, and prediction.
+
 use std::time::Duration;
 
 use phalanx_engine::SetupError;

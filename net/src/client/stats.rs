@@ -1,17 +1,10 @@
-//! What a game shows about the network.
+//! The types in which a client reports on its network, for a game's HUD.
 
 use std::time::Duration;
 
-use phalanx_engine::{Game, PlayerId};
+use phalanx_engine::PlayerId;
 
-use super::Client;
-use crate::{
-    Path,
-    time::{MILLISECOND, Micros, duration, span_of},
-};
-
-/// A link that has been quiet for this long is what a client is waiting for, whatever the relay said last.
-const QUIET_LINK: Micros = 400 * MILLISECOND;
+use crate::Path;
 
 /// How a match has gone for one client. A late joiner's figures begin once it has caught up, and a player's end when they resign.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,85 +67,4 @@ pub enum Cause {
     Link,
     /// Their link works, but their game is not keeping up.
     Cpu,
-}
-
-#[derive(Default)]
-pub(super) struct Tally {
-    turns: u32,
-    pub turns_skipped: u32,
-    stalls: u32,
-    turn_delay: Micros,
-    /// The input delay of the last turn.
-    planned_delay: Micros,
-    pub commands_sent: u64,
-    pub commands_run: u64,
-    pub commands_refused: u64,
-    commands_shown: u64,
-    command_delay: Micros,
-    /// When the first turn was due, and when the last turn began.
-    pub span: Option<(Micros, Micros)>,
-}
-
-impl Tally {
-    pub fn count_turn(&mut self, due: Micros, now: Micros, stalled: bool, delay: Micros) {
-        self.turns += 1;
-        self.stalls += u32::from(stalled);
-        (self.turn_delay, self.planned_delay) = (self.turn_delay + delay, delay);
-        self.span = Some((self.span.map_or(due, |span| span.0), now));
-    }
-
-    /// A command that was booked has no wait of its own, and counts with the input delay.
-    pub fn count_command(&mut self, waited: Option<Micros>) {
-        self.commands_shown += 1;
-        self.command_delay += waited.unwrap_or(self.planned_delay);
-    }
-}
-
-impl<G: Game> Client<G> {
-    /// The figures so far.
-    pub fn stats(&self) -> ClientStats {
-        let Tally {
-            turns, turns_skipped, stalls, turn_delay, commands_sent, commands_run, commands_refused, span, ..
-        } = self.tally;
-        let speed = |(first, last)| {
-            span_of(turns + turns_skipped, self.rate()) as f64 / (last - first + span_of(1, self.rate())) as f64
-        };
-        let mean_delay = self.tally.command_delay.checked_div(self.tally.commands_shown as Micros);
-        ClientStats {
-            turns,
-            turns_skipped,
-            stalls,
-            speed: span.map_or(1.0, speed),
-            commands_sent,
-            commands_run,
-            commands_refused,
-            mean_delay: duration(mean_delay.unwrap_or(turn_delay / Micros::from(turns.max(1)))),
-            delay_turns: self.delay_turns(),
-            affordable_turns: self.config.predict.saturating_sub(self.prediction.most_unaffordable),
-            round_trip: self.round_trip().map(duration),
-            up: self.up_path(),
-            down: self.down_path(0),
-        }
-    }
-
-    /// What the match is waiting for, if this client's next turn is overdue or a pause holds it back.
-    pub fn waiting(&self, now: Duration) -> Option<Waiting> {
-        let (now, schedule, terms) =
-            (self.clock.read(now), self.schedule?, self.terms().filter(|_| self.is_running())?);
-        let pause = schedule.pause.filter(|(_, after)| self.next_turn > *after);
-        let can_go_on = !self.released.is_empty() || self.predictable_since().is_some();
-        if pause.is_none() && (can_go_on || self.ticked() <= self.shown()) {
-            return None;
-        }
-        Some(match (pause, schedule.overdue) {
-            _ if now - self.channel.last_heard > QUIET_LINK => Waiting::Relay,
-            (Some((by, _)), _) => Waiting::Paused(by),
-            (None, Some(overdue)) => {
-                let cause = |player: PlayerId| if overdue.busy.contains(player) { Cause::Cpu } else { Cause::Link };
-                let late = terms.seats().filter(|player| overdue.seats.contains(*player));
-                Waiting::Players(late.map(|player| (player, cause(player))).collect())
-            }
-            (None, None) => Waiting::Relay,
-        })
-    }
 }

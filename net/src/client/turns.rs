@@ -1,55 +1,27 @@
-//! Turns out, and hashes back.
+//! Hands confirmed turns to the game, and takes their hashes for the relay to compare.
 
 use std::time::Duration;
 
 use phalanx_engine::{
-    Game, MAX_PLAYERS, Notice, Outcome, Turn, TurnNumber,
+    Game, Notice, Outcome, Turn, TurnNumber,
     state::StateHash,
     wire::{self, Bytes},
 };
 
-use super::{Client, Phase, outbox::Entry};
+use super::{Client, RefusedCommand, parts::outbox::Entry};
 use crate::{
-    Breach, Ending, MAX_CATCH_UP_SPEED, MAX_REASON_BYTES, MAX_STATE_BYTES, MAX_TURN_BYTES, MAX_TURN_COMMANDS,
-    RELEASE_WINDOW_TURNS,
-    channel::next_record,
-    protocol::{Record, Refusals, Report},
+    Ending,
+    protocol::{Record, RefusedCommands},
     time::{GRACE, MILLISECOND, Micros, span_of},
 };
 
+/// A turn whose input arrives this much after its tick counts as a stall.
 const STALL_TOLERANCE: Micros = 2 * MILLISECOND;
 
-/// Every player's commands, room for their framing, and a reason for each own command.
-const LONGEST_RECORD: usize = (MAX_PLAYERS as usize + 1) * MAX_TURN_BYTES + MAX_TURN_COMMANDS * MAX_REASON_BYTES;
-
 impl<G: Game> Client<G> {
-    pub(super) fn read_turns(&mut self, now: Micros) -> Result<(), Breach> {
-        let has_referee = self.has_referee();
-        let (Some(terms), Self { channel, released, held_bytes, .. }) = (self.terms(), self) else { return Ok(()) };
-        channel.turns_in.read(LONGEST_RECORD, |bytes| {
-            let mut rest = *bytes;
-            while let Some(record) = next_record::<Record<'_>>(&mut rest)?
-                && (!has_referee || next_record::<Refusals<'_>>(&mut rest)?.is_some())
-            {
-                if !record.names_only(terms) {
-                    return Err(Breach::Malformed);
-                }
-                if released.len() > RELEASE_WINDOW_TURNS as usize || *held_bytes > MAX_STATE_BYTES {
-                    return Err(Breach::TooEarly);
-                }
-                let whole = &std::mem::replace(bytes, rest);
-                *held_bytes += whole.len() - rest.len();
-                released.push_back((now, whole[..whole.len() - rest.len()].into()));
-            }
-            Ok(())
-        })?;
-        channel.notes_in.read(0, |_| Ok(()))
-    }
-
     /// When the next turn could first have run, if it is due and complete.
     pub(super) fn runnable_since(&self) -> Option<Micros> {
-        let (due, (complete_at, _)) = self.due.front().zip(self.released.front()).filter(|_| self.is_running())?;
-        Some((*due).max(*complete_at))
+        self.turns.runnable_since().filter(|_| self.is_running())
     }
 
     /// The next turn, once it is due and complete. It is never a guess.
@@ -57,8 +29,8 @@ impl<G: Game> Client<G> {
         let now = self.clock.set(now);
         self.tick_until(now);
         let is_new = self.predicted_turns() == 0;
-        self.runnable_since().filter(|_| !is_new || now >= self.rested_at)?;
-        let (due, turn) = (*self.due.front()?, self.take_turn()?);
+        self.runnable_since().filter(|_| !is_new || now >= self.timing.next_turn_allowed_at())?;
+        let (due, turn) = (self.turns.due_at(0)?, self.take_turn()?);
         if is_new {
             self.begin_turn(now, turn.number, due);
         }
@@ -66,95 +38,109 @@ impl<G: Game> Client<G> {
         Some(turn)
     }
 
+    /// Takes the next turn from the queue, whether or not it is due, and merges this player's own commands into it.
     pub(super) fn take_turn(&mut self) -> Option<Turn<G::Command>> {
-        let (number, now, (arrived_at, bytes)) = (self.next_turn, self.clock.now, self.released.pop_front()?);
+        let (number, now, (arrived_at, bytes)) = (self.turns.next_turn(), self.clock.now, self.turns.take_record()?);
         let (mut record, refusals) = postcard::take_from_bytes::<Record<'_>>(&bytes).ok()?;
-        self.due.pop_front();
         self.prediction.learn(&record, arrived_at, self.config.predict > 0);
-        let own = self.player().filter(|_| self.first_own_turn.is_some_and(|first| first <= number));
+        let own = self.player().filter(|_| self.progress.first_own_turn().is_some_and(|first| first <= number));
         let part = own.and_then(|_| self.outbox.take_closed());
         let echoes = record.commands.iter().filter(|(sender, _)| Some(*sender) == own);
         let echoed: Vec<Entry> = echoes.filter_map(|(_, bytes)| self.outbox.take_echoed(bytes.0)).collect();
-        for entry in part.iter().flat_map(|part| &part.entries).chain(&echoed) {
-            self.tally.commands_run += 1;
+        for entry in part.iter().flat_map(|part| part.entries()).chain(&echoed) {
+            self.counters.count_command_run();
             if !entry.is_shown {
-                self.tally.count_command(entry.issued.map(|(_, issued_at)| now - issued_at));
+                self.counters.count_command_shown(entry.issued.map(|(_, issued_at)| now - issued_at));
             }
         }
-        for (Bytes(command), reason) in wire::decode::<Refusals<'_>>(refusals).unwrap_or_default() {
+        for (Bytes(command), reason) in wire::decode::<RefusedCommands<'_>>(refusals).unwrap_or_default() {
             if let Some(entry) = self.outbox.take_echoed(command) {
-                self.tally.commands_refused += 1;
-                self.refusals.add(number, entry.bytes, reason);
+                self.counters.count_command_refused();
+                self.inbox.add_refusal(number, entry.bytes, reason);
             }
         }
         if let Some((player, part)) = own.zip(part.as_ref()) {
-            // Decoded from its bytes like the others' commands, so that each is the same value for everyone.
-            record.commands.extend(part.entries.iter().map(|entry| (player, Bytes(&entry.bytes))));
-            record.notices.extend(part.resigns.then_some((player, Notice::Resigned)));
+            // Own commands are decoded from their bytes like the others', so that every peer runs the same values.
+            record.commands.extend(part.entries().iter().map(|entry| (player, Bytes(&entry.bytes))));
+            record.notices.extend(part.resigns().then_some((player, Notice::Resigned)));
         }
-        self.has_resigned |= own.is_some_and(|player| record.notices.contains(&(player, Notice::Resigned)));
-        self.next_turn += 1;
+        if own.is_some_and(|player| record.notices.contains(&(player, Notice::Resigned))) {
+            self.progress.resign();
+        }
         let turn = record.into_turn(number);
-        self.keep_unchecked(bytes);
+        self.turns.advance(bytes);
         Some(turn)
     }
 
-    /// The turn is shown for the first time, as it is or on a guess.
+    /// Frees the records of turns that have run, except those that a referee may yet make this client run again.
+    pub(super) fn forget_checked(&mut self) {
+        self.turns.forget_before(if self.has_referee() { self.agreed_turns() } else { TurnNumber::MAX });
+    }
+
+    /// Does the bookkeeping for a turn that is shown for the first time, whether it is confirmed or predicted.
     pub(super) fn begin_turn(&mut self, now: Micros, turn: TurnNumber, due: Micros) {
-        (self.prediction.shown, self.prediction.shown_due) = (turn + 1, due);
-        // A frame's worth of turns may run at once. Beyond that, catching up has a speed limit.
-        let rest = span_of(1, self.rate()) / Micros::from(MAX_CATCH_UP_SPEED);
-        self.rested_at = self.rested_at.max(now - GRACE / 2) + rest;
-        if self.phase == Phase::CatchingUp && now - due <= GRACE {
-            self.phase = Phase::Watching;
+        let rate = self.lobby.rate();
+        self.prediction.show(turn, due);
+        self.timing.limit_catch_up(now, rate);
+        if now - due <= GRACE {
+            self.progress.catch_up();
         }
-        let has_caught_up = self.phase == Phase::Watching || self.first_own_turn == Some(self.first_turn);
-        if has_caught_up && !self.outbox.has_resigned() {
-            let stalled = self.opened_at(turn).is_some_and(|opened_at| opened_at - due >= STALL_TOLERANCE);
-            self.feedback.turn_began(stalled);
-            self.tally.count_turn(due, now, stalled, span_of(self.delay_turns(), self.rate()));
+        if self.progress.has_caught_up(self.lobby.first_turn()) && !self.outbox.has_resigned() {
+            let opened_at = self.prediction.opened_at(turn, self.turns.next_turn() + self.window());
+            let stalled = opened_at.is_some_and(|opened_at| opened_at - due >= STALL_TOLERANCE);
+            self.timing.note_turn(stalled);
+            let delay = self.timing.delay_turns(&self.timing_inputs());
+            self.counters.count_turn(due, now, stalled, span_of(delay, rate));
         }
+    }
+
+    /// The oldest own command that the referee has refused, in the turns run so far. The newest 4 MiB of them are kept.
+    pub fn poll_refusal(&mut self) -> Option<RefusedCommand<G::Command>> {
+        std::iter::from_fn(|| self.inbox.take_refusal()).find_map(|RefusedCommand { turn, command, reason }| {
+            Some(RefusedCommand { turn, command: wire::decode(&command).ok()?, reason })
+        })
     }
 
     /// Gives the hash of the oldest turn that has none yet, for the relay to compare.
     pub fn report_hash(&mut self, hash: StateHash) {
-        if !self.is_finished && self.reported + (self.reports.len() as TurnNumber) < self.next_turn {
-            self.reports.push_back(Report::Hash(hash));
+        if self.reports.add_hash(hash, self.turns.next_turn()) {
             self.send_reports();
         }
     }
 
     /// Says that the game is over after the turns reported. The match ends once every player has said so.
     pub fn finish(&mut self, outcome: Option<Outcome>) {
-        if !std::mem::replace(&mut self.is_finished, true) {
-            self.reports.push_back(Report::Over(outcome));
+        if self.reports.add_game_over(outcome) {
             self.send_reports();
         }
     }
 
     pub(super) fn send_reports(&mut self) {
-        // The relay takes none before it has heard that this client is loaded, and a datagram could overtake that.
-        if self.schedule.is_none() {
+        // The relay takes no report before it has heard that this client is loaded, and a datagram could overtake that
+        // message. A schedule proves that the message has arrived.
+        if self.timing.schedule().is_none() {
             return;
         }
         let confirmed = self.confirmed_turns();
-        while let Some(report) =
-            self.reports.pop_front_if(|it| matches!(it, Report::Over(_)) || self.reported < confirmed)
-        {
-            self.reported += u32::from(matches!(report, Report::Hash(_)));
-            self.channel.notes_out.write(&report);
+        while let Some(report) = self.reports.take_sendable(confirmed) {
+            self.channel.reports_out.write(&report);
         }
     }
 
     /// How many turns are known to have the hash that the players agree on, or the referee's. A desync can only be at a
     /// later one.
     pub fn agreed_turns(&self) -> TurnNumber {
-        self.schedule.map_or(0, |schedule| schedule.checked)
+        self.timing.schedule().map_or(0, |schedule| schedule.checked)
     }
 
     /// How many of the turns that have run are final, because the relay has this player's part. Record only those.
     pub fn confirmed_turns(&self) -> TurnNumber {
-        let has_all = matches!(self.ending, Some(Ending::Completed(..)));
-        self.outbox.first_unconfirmed().filter(|_| !has_all).map_or(self.next_turn, |turn| turn.min(self.next_turn))
+        let (has_all, next_turn) = (matches!(self.ending(), Some(Ending::Completed(..))), self.turns.next_turn());
+        self.outbox.first_unconfirmed().filter(|_| !has_all).map_or(next_turn, |turn| turn.min(next_turn))
+    }
+
+    /// How many turns are shown beyond those from [`poll_turn`](Self::poll_turn).
+    pub fn predicted_turns(&self) -> u32 {
+        self.prediction.shown(self.turns.next_turn()) - self.turns.next_turn()
     }
 }

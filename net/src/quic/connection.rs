@@ -1,4 +1,7 @@
+//! [`Connection`], which carries one client's datagrams and messages over QUIC in the background.
+
 use std::{
+    net::UdpSocket,
     ops::{Deref, DerefMut},
     sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
@@ -15,29 +18,30 @@ use tracing::{Instrument, debug, info_span};
 use super::{
     ConnectError, Driver, Ticket,
     dial::dial,
+    driver::KeepAlive,
     messages::{self, Sender},
-    settings::close_code,
-    traffic_of,
+    settings::{CLOSING_TIME, close_code},
+    traffic::traffic_of,
 };
 use crate::{Client, ClientConfig, Identity, Traffic};
 
-/// Time for the closing packet to leave.
-const FAREWELL: Duration = Duration::from_millis(50);
-
 /// A [`Client`] whose datagrams and messages travel over QUIC.
 ///
-/// It sends and receives in the background, so a long frame or a slow load does not look like an outage. Dropping it
-/// leaves the match, which takes up to a quarter of a second.
+/// It sends and receives in the background, so a long frame or a slow load does not look like an outage.
+///
+/// Dropping it leaves the match and returns at once. The relay is told in the background: see [`Goodbyes`](super::Goodbyes).
 pub struct Connection<G: Game> {
     shared: Arc<Shared<G>>,
-    _driver: Driver,
 }
 
 struct Shared<G: Game> {
     origin: Instant,
     state: Mutex<State<G>>,
+    /// Wakes a game that sleeps in [`Connection::wait`].
     for_game: Condvar,
+    /// Wakes the task that sends datagrams.
     for_datagrams: Notify,
+    /// Wakes the task that sends messages.
     for_messages: Notify,
 }
 
@@ -47,7 +51,7 @@ struct State<G: Game> {
     failure: Option<ConnectError>,
     /// When the datagram task wakes by itself.
     alarm: Option<Duration>,
-    /// Something has happened since the game last waited.
+    /// Whether anything has happened since the game last waited.
     has_changed: bool,
     is_closed: bool,
 }
@@ -65,6 +69,35 @@ impl<G: Game> Connection<G> {
     where
         Client<G>: Send + 'static,
     {
+        Self::start(driver, None, ticket, identity, config)
+    }
+
+    /// Like [`open`](Self::open), but through a socket that the game has bound, such as one that it has used to get
+    /// through a NAT. The socket must be able to reach the ticket's address. It is made non-blocking, and nothing else may
+    /// read from it.
+    pub fn open_on(
+        driver: &Driver,
+        socket: UdpSocket,
+        ticket: Ticket,
+        identity: Identity,
+        config: ClientConfig,
+    ) -> Result<Self, SetupError>
+    where
+        Client<G>: Send + 'static,
+    {
+        Self::start(driver, Some(socket), ticket, identity, config)
+    }
+
+    fn start(
+        driver: &Driver,
+        socket: Option<UdpSocket>,
+        ticket: Ticket,
+        identity: Identity,
+        config: ClientConfig,
+    ) -> Result<Self, SetupError>
+    where
+        Client<G>: Send + 'static,
+    {
         let client = Client::new(identity, config, Duration::ZERO)?;
         let state = State { client, quic: None, failure: None, alarm: None, has_changed: false, is_closed: false };
         let shared = Arc::new(Shared {
@@ -75,8 +108,8 @@ impl<G: Game> Connection<G> {
             for_messages: Notify::new(),
         });
         let span = info_span!("client", relay = %ticket.address);
-        driver.handle().spawn(shared.clone().run(ticket).instrument(span));
-        Ok(Self { shared, _driver: driver.clone() })
+        driver.handle().spawn(shared.clone().run(ticket, socket, driver.keep_alive()).instrument(span));
+        Ok(Self { shared })
     }
 
     /// The time to pass to the client.
@@ -115,6 +148,11 @@ impl<G: Game> Connection<G> {
             || matches!(reason, Some(ConnectionError::ApplicationClosed(it)) if it.error_code == close_code::MATCH_CLOSED)
     }
 
+    /// Whether the client has ended, and the goodbye to the relay has left. After that nothing is sent or received.
+    pub fn is_closed(&self) -> bool {
+        self.shared.state().is_closed
+    }
+
     /// What has been sent and what has been received so far.
     pub fn traffic(&mut self) -> (Traffic, Traffic) {
         self.shared.state().quic.as_ref().map(traffic_of).unwrap_or_default()
@@ -124,12 +162,11 @@ impl<G: Game> Connection<G> {
 impl<G: Game> Drop for Connection<G> {
     fn drop(&mut self) {
         self.client().leave();
-        drop(self.shared.for_game.wait_timeout_while(self.shared.state(), 5 * FAREWELL, |state| !state.is_closed));
     }
 }
 
 impl<G: Game> Shared<G> {
-    /// The game may panic while it holds the lock, and the client is none the worse for that.
+    /// Ignores poisoning, since a game that panics while it holds the lock leaves the client intact.
     fn state(&self) -> MutexGuard<'_, State<G>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -146,9 +183,10 @@ impl<G: Game> Shared<G> {
         self.for_game.notify_all();
     }
 
-    async fn run(self: Arc<Self>, ticket: Ticket) {
+    /// Dials the relay, carries the traffic until the client ends, and closes the connection.
+    async fn run(self: Arc<Self>, ticket: Ticket, socket: Option<UdpSocket>, keep_alive: KeepAlive) {
         let dialled = tokio::select! {
-            dialled = dial(&ticket) => dialled.map_err(Some),
+            dialled = dial(&ticket, socket) => dialled.map_err(Some),
             () = self.send_datagrams() => Err(None),
         };
         let end = |failure: Option<ConnectError>| {
@@ -164,11 +202,15 @@ impl<G: Game> Shared<G> {
                 debug!(reason = ?quic.close_reason(), "closing");
                 end(quic.close_reason().as_ref().and_then(ConnectError::from_close));
                 quic.close(close_code::DONE, b"");
-                timeout(FAREWELL, endpoint.wait_idle()).await.ok();
+                timeout(CLOSING_TIME, endpoint.wait_idle()).await.ok();
             }
             Err(failure) => end(failure),
         }
-        self.change(|state, _| state.is_closed = true);
+        // Both happen under the lock, so that `is_closed` and the driver's `Goodbyes` never disagree.
+        self.change(|state, _| {
+            state.is_closed = true;
+            drop(keep_alive);
+        });
     }
 
     /// Returns once the client has ended, or the relay's last message has been read.
@@ -214,10 +256,11 @@ impl<G: Game> Shared<G> {
         }
     }
 
+    /// Sends the datagrams that are due, and returns when the next one is. Returns `None` once the client has ended.
     fn flush(&self) -> Option<Duration> {
         let mut state = self.state();
         while let Some(datagram) = state.client.poll_transmit(self.origin.elapsed()) {
-            // One that cannot be sent is as good as lost.
+            // A datagram that cannot be sent is treated as lost.
             state.quic.as_ref().map(|quic| quic.send_datagram(datagram.into()));
         }
         state.alarm = state.client.next_transmit();

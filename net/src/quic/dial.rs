@@ -1,13 +1,13 @@
-//! From a ticket to an encrypted connection.
+//! Dials the relay that a ticket names: looks up its addresses, and tries QUIC handshakes until one succeeds.
 
 use std::{
     io,
-    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
     sync::Arc,
     time::Duration,
 };
 
-use quinn::{ConnectionError, Endpoint, TransportErrorCode};
+use quinn::{ConnectionError, Endpoint, EndpointConfig, TokioRuntime, TransportErrorCode};
 use tokio::{
     net::lookup_host,
     task::JoinSet,
@@ -17,7 +17,7 @@ use tokio::{
 use super::{
     Address, Ticket,
     settings::{close_code, transport},
-    tls::{Pin, SERVER_NAME},
+    tls::{PinnedCertificate, SERVER_NAME},
 };
 
 /// How long a relay has to answer.
@@ -70,27 +70,34 @@ impl ConnectError {
     }
 }
 
-pub(super) async fn dial(ticket: &Ticket) -> Result<(Endpoint, quinn::Connection), ConnectError> {
+/// Every attempt goes through `socket` if there is one. Otherwise each binds a socket of its own.
+pub(super) async fn dial(
+    ticket: &Ticket,
+    socket: Option<UdpSocket>,
+) -> Result<(Endpoint, quinn::Connection), ConnectError> {
     let (address, deadline) = (&ticket.address, Instant::now() + CONNECT_TIMEOUT);
+    let endpoint = socket.map(|socket| Endpoint::new(EndpointConfig::default(), None, socket, Arc::new(TokioRuntime)));
+    let endpoint = endpoint.transpose().map_err(|error| ConnectError::Other(address.clone(), error.into()))?;
     let found = timeout_at(deadline, lookup_host(address.as_str())).await.unwrap_or_else(|late| Err(late.into()));
     let found = found.map_err(|error| ConnectError::UnknownHost(address.clone(), error.into()))?;
     let mut targets: Vec<SocketAddr> = found.take(MAX_ADDRESSES).collect();
-    let (mut attempts, mut beat) = (JoinSet::new(), interval(ATTEMPT_GAP));
+    let (mut attempts, mut retries) = (JoinSet::new(), interval(ATTEMPT_GAP));
     let mut failure = ConnectError::Unreachable(address.clone());
     while !targets.is_empty() {
         tokio::select! {
-            _ = beat.tick() => {
-                for (target, ticket) in targets.iter().map(|target| (*target, ticket.clone())) {
-                    attempts.spawn(async move { (target, attempt(target, &ticket).await) });
+            _ = retries.tick() => {
+                for &target in &targets {
+                    let (ticket, endpoint) = (ticket.clone(), endpoint.clone());
+                    attempts.spawn(async move { (target, attempt(target, &ticket, endpoint).await) });
                 }
             }
             Some(Ok((target, result))) = attempts.join_next() => match result {
                 Ok(connected) => return Ok(connected),
-                // Places for handshakes come free within moments, so the next attempt may get one.
+                // Slots for handshakes come free within moments, so the next attempt may get one.
                 Err(ConnectError::Busy) => failure = ConnectError::Busy,
                 Err(error) => {
                     targets.retain(|other| *other != target);
-                    // That one address family is unusable says less than silence on the other.
+                    // An unusable address family is reported only if no other address is left to try.
                     if !matches!(error, ConnectError::Other(..)) || targets.is_empty() {
                         failure = error;
                     }
@@ -102,23 +109,33 @@ pub(super) async fn dial(ticket: &Ticket) -> Result<(Endpoint, quinn::Connection
     Err(failure)
 }
 
-async fn attempt(target: SocketAddr, ticket: &Ticket) -> Result<(Endpoint, quinn::Connection), ConnectError> {
-    let other = |error: io::Error| ConnectError::Other(ticket.address.clone(), error.into());
+/// An endpoint on a free port, from which `target` can be reached.
+fn new_endpoint(target: SocketAddr) -> io::Result<Endpoint> {
     let local: IpAddr = match (target.is_ipv4(), target.ip().is_loopback()) {
         (true, true) => Ipv4Addr::LOCALHOST.into(),
         (true, false) => Ipv4Addr::UNSPECIFIED.into(),
         (false, true) => Ipv6Addr::LOCALHOST.into(),
         (false, false) => Ipv6Addr::UNSPECIFIED.into(),
     };
-    let (endpoint, pin) = (Endpoint::client((local, 0).into()).map_err(other)?, Pin::new(ticket.fingerprint));
-    let (mut config, mut transport) = (pin.clone().client_config(), transport(0));
-    // If a refusal is lost, the next packet draws it again.
+    Endpoint::client((local, 0).into())
+}
+
+async fn attempt(
+    target: SocketAddr,
+    ticket: &Ticket,
+    endpoint: Option<Endpoint>,
+) -> Result<(Endpoint, quinn::Connection), ConnectError> {
+    let other = |error: io::Error| ConnectError::Other(ticket.address.clone(), error.into());
+    let endpoint = endpoint.map_or_else(|| new_endpoint(target), Ok).map_err(other)?;
+    let pinned = PinnedCertificate::new(ticket.fingerprint);
+    let (mut config, mut transport) = (pinned.clone().client_config(), transport(0));
+    // If the relay's refusal is lost, the next keep-alive packet makes the relay send it again.
     transport.keep_alive_interval(Some(Duration::from_secs(1)));
     config.transport_config(transport.into());
     let connecting = endpoint.connect_with(config, target, SERVER_NAME).map_err(io::Error::other).map_err(other)?;
     match connecting.await {
         Ok(connection) => Ok((endpoint, connection)),
-        Err(_) if pin.saw_another() => Err(ConnectError::WrongRelay(ticket.address.clone())),
+        Err(_) if pinned.saw_another() => Err(ConnectError::WrongRelay(ticket.address.clone())),
         Err(error) => Err(ConnectError::from_close(&error).unwrap_or_else(|| other(error.into()))),
     }
 }

@@ -1,4 +1,4 @@
-//! Counts the connections that have yet to show a ticket, so that no address can take every place.
+//! Counts the connections that have yet to show a ticket, so that no address can take every slot.
 
 use std::{
     collections::HashMap,
@@ -20,34 +20,34 @@ struct Counts {
     by_site: HashMap<IpAddr, usize>,
 }
 
-/// One handshake's place, until it is dropped.
-pub(super) struct Place {
+/// One handshake's slot, until it is dropped.
+pub(super) struct HandshakeSlot {
     handshakes: Handshakes,
     site: IpAddr,
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum NoPlace {
+pub(super) enum NoSlot {
     /// The sender must first prove its address.
     Unproven,
     Full,
 }
 
 impl Handshakes {
-    /// Only half of the places go to senders that have not proved their address. So forged packets can take neither all
-    /// places nor all of another address's.
-    pub fn take_place(&self, address: IpAddr, is_proven: bool) -> Result<Place, NoPlace> {
+    /// Only half of the slots go to senders that have not proved their address. So forged packets can take neither all
+    /// slots nor all of another address's.
+    pub fn take_slot(&self, address: IpAddr, is_proven: bool) -> Result<HandshakeSlot, NoSlot> {
         let (site, mut counts) = (site_of(address), self.counts());
         let of_site = counts.by_site.get(&site).copied().unwrap_or(0);
         if !is_proven && (counts.total >= MAX_HANDSHAKES / 2 || of_site >= MAX_HANDSHAKES_PER_ADDRESS / 2) {
-            return Err(NoPlace::Unproven);
+            return Err(NoSlot::Unproven);
         }
         if counts.total >= MAX_HANDSHAKES || of_site >= MAX_HANDSHAKES_PER_ADDRESS {
-            return Err(NoPlace::Full);
+            return Err(NoSlot::Full);
         }
         counts.total += 1;
         counts.by_site.insert(site, of_site + 1);
-        Ok(Place { handshakes: self.clone(), site })
+        Ok(HandshakeSlot { handshakes: self.clone(), site })
     }
 
     fn counts(&self) -> MutexGuard<'_, Counts> {
@@ -55,7 +55,7 @@ impl Handshakes {
     }
 }
 
-impl Drop for Place {
+impl Drop for HandshakeSlot {
     fn drop(&mut self) {
         let mut counts = self.handshakes.counts();
         counts.total -= 1;
@@ -77,12 +77,12 @@ fn site_of(address: IpAddr) -> IpAddr {
 mod tests {
     use super::*;
 
-    fn fill(handshakes: &Handshakes, address: &str, is_proven: bool) -> (Vec<Place>, NoPlace) {
-        let mut places = Vec::new();
+    fn fill(handshakes: &Handshakes, address: &str, is_proven: bool) -> (Vec<HandshakeSlot>, NoSlot) {
+        let mut slots = Vec::new();
         loop {
-            match handshakes.take_place(address.parse().unwrap(), is_proven) {
-                Ok(place) => places.push(place),
-                Err(refusal) => return (places, refusal),
+            match handshakes.take_slot(address.parse().unwrap(), is_proven) {
+                Ok(slot) => slots.push(slot),
+                Err(refusal) => return (slots, refusal),
             }
         }
     }
@@ -91,9 +91,9 @@ mod tests {
     fn an_address_gets_its_share_and_gets_it_back() {
         let handshakes = Handshakes::default();
         let (forged, refusal) = fill(&handshakes, "192.0.2.1", false);
-        assert_eq!((forged.len(), refusal), (128, NoPlace::Unproven));
+        assert_eq!((forged.len(), refusal), (128, NoSlot::Unproven));
         let (proven, refusal) = fill(&handshakes, "::ffff:192.0.2.1", true);
-        assert_eq!((proven.len(), refusal), (128, NoPlace::Full));
+        assert_eq!((proven.len(), refusal), (128, NoSlot::Full));
         drop((forged, proven));
         assert_eq!(fill(&handshakes, "192.0.2.1", true).0.len(), 256);
         assert!(handshakes.counts().by_site.is_empty());
@@ -105,7 +105,7 @@ mod tests {
         let sites = ["2001:db8:1::1", "2001:db8:2::1", "192.0.2.1"].map(|address| fill(&handshakes, address, true).0);
         assert_eq!(sites.each_ref().map(Vec::len), [256; 3]);
         assert_eq!(fill(&handshakes, "2001:db8:1:ffff::2", true).0.len(), 0);
-        assert_eq!(fill(&handshakes, "192.0.2.2", false).1, NoPlace::Unproven);
+        assert_eq!(fill(&handshakes, "192.0.2.2", false).1, NoSlot::Unproven);
         let (last, _) = fill(&handshakes, "192.0.2.2", true);
         assert_eq!((last.len(), fill(&handshakes, "192.0.2.3", true).0.len()), (256, 0));
     }

@@ -7,36 +7,33 @@
 mod connection;
 mod dial;
 mod driver;
+mod goodbyes;
 mod handshakes;
 mod hosted;
 mod messages;
+mod running_match;
 mod server;
 mod settings;
 mod socket;
 mod ticket;
 mod tls;
+mod traffic;
 
 pub use connection::{ClientGuard, Connection};
 pub use dial::{CONNECT_TIMEOUT, ConnectError};
 pub use driver::Driver;
+pub use goodbyes::Goodbyes;
 pub use handshakes::{MAX_HANDSHAKES, MAX_HANDSHAKES_PER_ADDRESS};
 pub use hosted::HostedMatch;
 pub use server::Server;
 pub use socket::SmallBuffer;
 pub use ticket::{Address, AddressError, Ticket, TicketError};
 
-use crate::{SeatToken, Traffic};
+use crate::SeatToken;
 
 impl SeatToken {
     /// A new token from the operating system's generator.
     pub fn random() -> Self {
         Self(tls::random_bytes())
     }
-}
-
-/// What a connection has sent and received.
-fn traffic_of(connection: &quinn::Connection) -> (Traffic, Traffic) {
-    let stats = connection.stats();
-    let [sent, received] = [stats.udp_tx, stats.udp_rx].map(|udp| Traffic::over_udp(udp.datagrams, udp.bytes));
-    (sent, received)
 }

@@ -1,8 +1,10 @@
+//! [`Server`], which accepts QUIC connections on one UDP port and hands each to the match whose ticket it shows.
+
 use std::{
     collections::HashMap,
     io,
-    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
-    sync::{Arc, Mutex, PoisonError, Weak, mpsc},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
+    sync::{Arc, Mutex, PoisonError, Weak},
     time::Duration,
 };
 
@@ -13,9 +15,10 @@ use tracing::{Instrument, debug, info_span, warn};
 
 use super::{
     CONNECT_TIMEOUT, Driver, HostedMatch, MAX_HANDSHAKES, SmallBuffer, Ticket,
-    handshakes::{Handshakes, NoPlace, Place},
-    hosted::Hub,
+    driver::KeepAlive,
+    handshakes::{HandshakeSlot, Handshakes, NoSlot},
     messages,
+    running_match::RunningMatch,
     settings::{close_code, transport},
     socket,
     ticket::Secret,
@@ -23,35 +26,53 @@ use super::{
 };
 use crate::{Access, Relay, RelayConfig};
 
-/// Time for the closing packets to leave.
-const FAREWELL: Duration = Duration::from_millis(200);
+/// How long the driver stays for the closing packets of all connections to leave.
+const SHUTDOWN_TIME: Duration = Duration::from_millis(200);
 
-/// What each ticket opens.
-type Doors = Mutex<HashMap<Secret, (Weak<Hub>, Access)>>;
+/// For the secret in each ticket, the match that it opens and what its holder may do there.
+type MatchesBySecret = Mutex<HashMap<Secret, (Weak<RunningMatch>, Access)>>;
 
-/// One UDP port that carries any number of matches. Dropping it closes them all, and tells their clients.
+/// One UDP port that carries any number of matches.
+///
+/// Dropping it returns at once. In the background it closes all its matches, tells their clients, and then frees the
+/// port. See [`Goodbyes`](super::Goodbyes).
 pub struct Server {
     driver: Driver,
     endpoint: Endpoint,
     address: SocketAddr,
     fingerprint: Fingerprint,
-    doors: Arc<Doors>,
+    matches: Arc<MatchesBySecret>,
     matches_hosted: u64,
     buffer_bytes: usize,
+    _keep_alive: KeepAlive,
 }
 
 impl Server {
     /// Listens, with a new certificate. Port 0 picks a free port.
     pub fn bind(driver: &Driver, address: SocketAddr) -> io::Result<Self> {
+        Self::with_socket(driver, socket::bind(address)?)
+    }
+
+    /// Listens on a socket that the game has bound, with a new certificate. The socket is made non-blocking, its receive
+    /// buffer is enlarged, and nothing else may read from it.
+    pub fn with_socket(driver: &Driver, socket: UdpSocket) -> io::Result<Self> {
         let (mut config, fingerprint) = new_identity()?;
         config.transport_config(transport(1).into()).max_incoming(MAX_HANDSHAKES).incoming_buffer_size(16 << 10);
         let _inside = driver.handle().enter();
-        let (socket, buffer_bytes) = socket::open(address)?;
+        let (address, buffer_bytes) = (socket.local_addr()?, socket::enlarge_buffer(&socket)?);
         let endpoint = Endpoint::new(EndpointConfig::default(), Some(config), socket, Arc::new(TokioRuntime))?;
-        let doors = Arc::<Doors>::default();
-        driver.handle().spawn(accept_all(endpoint.clone(), doors.clone()));
-        let address = endpoint.local_addr()?;
-        Ok(Self { driver: driver.clone(), endpoint, address, fingerprint, doors, matches_hosted: 0, buffer_bytes })
+        let matches = Arc::<MatchesBySecret>::default();
+        driver.handle().spawn(accept_all(endpoint.clone(), matches.clone()));
+        Ok(Self {
+            driver: driver.clone(),
+            endpoint,
+            address,
+            fingerprint,
+            matches,
+            matches_hosted: 0,
+            buffer_bytes,
+            _keep_alive: driver.keep_alive(),
+        })
     }
 
     /// The address that it listens on.
@@ -61,9 +82,10 @@ impl Server {
 
     /// Says if the system has capped the socket's buffer below what the present matches need. The log says so too.
     pub fn small_buffer(&self) -> Option<SmallBuffer> {
-        let doors = self.doors.lock().unwrap_or_else(PoisonError::into_inner);
-        let matches = doors.values().filter(|(_, access)| *access == Access::Play).filter_map(|(hub, _)| hub.upgrade());
-        SmallBuffer::find(self.buffer_bytes, matches.map(|hub| hub.datagrams_per_second).sum())
+        let matches = self.matches.lock().unwrap_or_else(PoisonError::into_inner);
+        let open =
+            matches.values().filter(|(_, access)| *access == Access::Play).filter_map(|(running, _)| running.upgrade());
+        SmallBuffer::find(self.buffer_bytes, open.map(|running| running.datagrams_per_second()).sum())
     }
 
     /// Opens a match's lobby. Its tickets have the server's own address, or loopback if that is a wildcard. Where others
@@ -78,7 +100,7 @@ impl Server {
 
     /// Like [`host`](Self::host), for a relay that was made at time zero, as by [`Relay::resume`].
     pub fn host_relay(&mut self, relay: Relay) -> HostedMatch {
-        let hub = Hub::new(relay, info_span!("match", number = self.matches_hosted));
+        let running = RunningMatch::new(relay, info_span!("match", number = self.matches_hosted));
         self.matches_hosted += 1;
         let mut address = self.address;
         match address.ip() {
@@ -86,48 +108,48 @@ impl Server {
             IpAddr::V6(Ipv6Addr::UNSPECIFIED) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
             _ => {}
         }
-        let mut doors = self.doors.lock().unwrap_or_else(PoisonError::into_inner);
-        if doors.len() == doors.capacity() {
-            doors.retain(|_, (hub, _)| hub.strong_count() > 0);
+        let mut matches = self.matches.lock().unwrap_or_else(PoisonError::into_inner);
+        if matches.len() == matches.capacity() {
+            matches.retain(|_, (running, _)| running.strong_count() > 0);
         }
         let tickets = [Access::Play, Access::Watch].map(|access| {
             let secret = random_bytes();
-            doors.insert(secret, (Arc::downgrade(&hub), access));
+            matches.insert(secret, (Arc::downgrade(&running), access));
             Ticket { address: address.into(), fingerprint: self.fingerprint, secret }
         });
-        drop(doors);
-        // Counting takes as long as there are matches, so it is done ever more rarely.
+        drop(matches);
+        // The check visits every match, so it runs only each time that their number has doubled.
         if let Some(warning) = self.matches_hosted.is_power_of_two().then(|| self.small_buffer()).flatten() {
             warn!("{warning}");
         }
-        HostedMatch::start(&self.driver, hub, tickets)
+        HostedMatch::start(&self.driver, running, tickets)
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
         self.endpoint.close(close_code::MATCH_CLOSED, b"");
-        let (endpoint, (done, wait)) = (self.endpoint.clone(), mpsc::channel());
+        let (endpoint, keep_alive) = (self.endpoint.clone(), self.driver.keep_alive());
         self.driver.handle().spawn(async move {
-            endpoint.wait_idle().await;
-            done.send(())
+            timeout(SHUTDOWN_TIME, endpoint.wait_idle()).await.ok();
+            drop((endpoint, keep_alive));
         });
-        wait.recv_timeout(FAREWELL).ok();
     }
 }
 
-async fn accept_all(endpoint: Endpoint, doors: Arc<Doors>) {
+async fn accept_all(endpoint: Endpoint, matches: Arc<MatchesBySecret>) {
     let handshakes = Handshakes::default();
     while let Some(incoming) = endpoint.accept().await {
-        match handshakes.take_place(incoming.remote_address().ip(), incoming.remote_address_validated()) {
-            Ok(place) => drop(tokio::spawn(admit(incoming, place, doors.clone()))),
-            Err(NoPlace::Unproven) => drop(incoming.retry()),
-            Err(NoPlace::Full) => incoming.refuse(),
+        match handshakes.take_slot(incoming.remote_address().ip(), incoming.remote_address_validated()) {
+            Ok(slot) => drop(tokio::spawn(admit(incoming, slot, matches.clone()))),
+            Err(NoSlot::Unproven) => drop(incoming.retry()),
+            Err(NoSlot::Full) => incoming.refuse(),
         }
     }
 }
 
-async fn admit(incoming: Incoming, place: Place, doors: Arc<Doors>) {
+/// Finishes a handshake, reads the ticket's secret, and hands the connection to that match.
+async fn admit(incoming: Incoming, slot: HandshakeSlot, matches: Arc<MatchesBySecret>) {
     let remote = incoming.remote_address();
     let greet = async {
         let quic = incoming.await.ok()?;
@@ -138,14 +160,14 @@ async fn admit(incoming: Incoming, place: Place, doors: Arc<Doors>) {
     let Ok(Some((quic, outgoing, incoming, secret))) = timeout(2 * CONNECT_TIMEOUT, greet).await else {
         return debug!(%remote, "no ticket shown");
     };
-    drop(place);
-    let door = doors.lock().unwrap_or_else(PoisonError::into_inner).get(&secret[..]).cloned();
-    let Some((hub, access)) = door.and_then(|(hub, access)| Some((hub.upgrade()?, access))) else {
+    drop(slot);
+    let found = matches.lock().unwrap_or_else(PoisonError::into_inner).get(&secret[..]).cloned();
+    let Some((running, access)) = found.and_then(|(running, access)| Some((running.upgrade()?, access))) else {
         debug!(%remote, "unknown ticket");
         return quic.close(close_code::UNKNOWN_SECRET, b"");
     };
-    let span = info_span!(parent: &hub.span, "connection", %remote);
-    hub.serve(quic, outgoing, incoming, access).instrument(span).await;
+    let span = info_span!(parent: running.span(), "connection", %remote);
+    running.serve(quic, outgoing, incoming, access).instrument(span).await;
 }
 
 #[cfg(test)]
@@ -155,18 +177,18 @@ mod tests {
     use super::*;
     use crate::quic::{
         ConnectError, MAX_HANDSHAKES_PER_ADDRESS,
-        tls::{Pin, SERVER_NAME},
+        tls::{PinnedCertificate, SERVER_NAME},
     };
 
-    /// It shows no ticket.
+    /// Connects without showing a ticket.
     async fn connect(from: &Endpoint, to: SocketAddr, relay: Fingerprint) -> Result<Connection, ConnectionError> {
-        from.connect_with(Pin::new(relay).client_config(), to, SERVER_NAME).unwrap().await
+        from.connect_with(PinnedCertificate::new(relay).client_config(), to, SERVER_NAME).unwrap().await
     }
 
     // Only Linux answers on every address of 127.0.0.0/8.
     #[cfg(target_os = "linux")]
     #[tokio::test]
-    async fn one_address_cannot_take_every_place_for_handshakes() {
+    async fn one_address_cannot_take_every_slot_for_handshakes() {
         let server = Server::bind(&Driver::start().unwrap(), "127.0.0.1:0".parse().unwrap()).unwrap();
         let [greedy, other] = ["127.0.0.2:0", "127.0.0.3:0"].map(|it| Endpoint::client(it.parse().unwrap()).unwrap());
         let mut held = Vec::new();

@@ -1,4 +1,4 @@
-//! QUIC, tuned for a trickle of datagrams that must never wait.
+//! QUIC's transport settings, tuned for a few small datagrams that must never wait, and the codes for closing a connection.
 
 use std::{
     any::Any,
@@ -10,6 +10,9 @@ use quinn::{
     AckFrequencyConfig, TransportConfig, VarInt,
     congestion::{Controller, ControllerFactory},
 };
+
+/// How long the driver stays for the packet that closes a connection to leave.
+pub(super) const CLOSING_TIME: Duration = Duration::from_millis(50);
 
 /// Why a connection is closed.
 pub(super) mod close_code {

@@ -5,7 +5,7 @@ use std::{
     net::{SocketAddr, UdpSocket},
 };
 
-use socket2::{Domain, Socket, Type};
+use socket2::{Domain, SockRef, Socket, Type};
 
 /// With hundreds of matches, the usual buffer overflows whenever the thread loses its core for 15 ms.
 const WANTED_BUFFER_BYTES: usize = 4 << 20;
@@ -36,17 +36,23 @@ impl SmallBuffer {
     }
 }
 
-/// Returns the size of its receive buffer too.
-pub(super) fn open(address: SocketAddr) -> io::Result<(UdpSocket, usize)> {
+pub(super) fn bind(address: SocketAddr) -> io::Result<UdpSocket> {
     let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
-    // Both are wishes: a system may cap the buffer, or keep IPv4 and IPv6 apart.
-    socket.set_recv_buffer_size(WANTED_BUFFER_BYTES).ok();
+    // An IPv6 socket takes IPv4 too, if the system allows it.
     socket.set_only_v6(false).ok();
     socket.bind(&address.into())?;
+    Ok(socket.into())
+}
+
+/// Asks for a large receive buffer, unless the socket has one. Returns the size that the system has granted.
+pub(super) fn enlarge_buffer(socket: &UdpSocket) -> io::Result<usize> {
+    let socket = SockRef::from(socket);
     // Linux reports twice what it has granted, to cover its own bookkeeping.
-    let granted =
-        socket.recv_buffer_size()? / if cfg!(any(target_os = "linux", target_os = "android")) { 2 } else { 1 };
-    Ok((socket.into(), granted))
+    let factor = if cfg!(any(target_os = "linux", target_os = "android")) { 2 } else { 1 };
+    if socket.recv_buffer_size()? / factor < WANTED_BUFFER_BYTES {
+        socket.set_recv_buffer_size(WANTED_BUFFER_BYTES).ok();
+    }
+    Ok(socket.recv_buffer_size()? / factor)
 }
 
 #[cfg(test)]
@@ -65,7 +71,7 @@ mod tests {
     #[test]
     #[cfg(target_os = "linux")]
     fn the_granted_size_is_what_the_system_allows() {
-        let (_, granted) = open("127.0.0.1:0".parse().unwrap()).unwrap();
+        let granted = enlarge_buffer(&bind("127.0.0.1:0".parse().unwrap()).unwrap()).unwrap();
         // Some containers hide the setting.
         match std::fs::read_to_string("/proc/sys/net/core/rmem_max") {
             Ok(cap) => assert_eq!(granted, WANTED_BUFFER_BYTES.min(cap.trim().parse().unwrap())),

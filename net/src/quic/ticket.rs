@@ -1,3 +1,5 @@
+//! [`Ticket`], the one word of text that lets a client find a match and join it, and the [`Address`] inside it.
+
 use std::{fmt, net::SocketAddr, str::FromStr};
 
 use data_encoding::BASE32_NOPAD;
@@ -72,16 +74,16 @@ pub struct Ticket {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TicketError {
-    /// It does not begin like one.
+    /// The text does not begin like a ticket.
     #[error("this is not a ticket: a ticket is one word that begins with `phx{FORMAT}`")]
     NotATicket,
-    /// It has the format with this digit.
+    /// The ticket is in another format, which has this digit.
     #[error("the ticket has format {0}, and this build reads format {FORMAT}")]
     OtherFormat(char),
-    /// It is a list.
+    /// The text holds more than one ticket.
     #[error("these are several tickets: pass one line of the file")]
     Several,
-    /// Its checksum is wrong.
+    /// The ticket's checksum is wrong.
     #[error("the ticket is mangled: a part of it is missing or mistyped")]
     Mangled,
 }
@@ -111,7 +113,7 @@ impl fmt::Display for Ticket {
     }
 }
 
-/// It leaves the secret out.
+/// The output leaves the secret out, so that it can be logged.
 impl fmt::Debug for Ticket {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Ticket").field("address", &self.address).finish_non_exhaustive()

@@ -27,7 +27,7 @@ pub(super) const SERVER_NAME: &str = "phalanx";
 
 pub(super) type Fingerprint = [u8; 32];
 
-/// It lacks post-quantum key exchange, which would add 2 kB to a handshake that guards a game's commands.
+/// This provider lacks post-quantum key exchange, which would add 2 kB to a handshake that guards a game's commands.
 #[allow(deprecated)]
 fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
@@ -51,14 +51,15 @@ pub(super) fn new_identity() -> io::Result<(quinn::ServerConfig, Fingerprint)> {
     Ok((quinn::ServerConfig::with_single_cert(vec![certificate], key.into()).map_err(io::Error::other)?, fingerprint))
 }
 
+/// Accepts only the certificate that has this fingerprint.
 #[derive(Debug)]
-pub(super) struct Pin {
+pub(super) struct PinnedCertificate {
     fingerprint: Fingerprint,
     algorithms: WebPkiSupportedAlgorithms,
     saw_another: AtomicBool,
 }
 
-impl Pin {
+impl PinnedCertificate {
     pub fn new(fingerprint: Fingerprint) -> Arc<Self> {
         let algorithms = provider().signature_verification_algorithms;
         Arc::new(Self { fingerprint, algorithms, saw_another: AtomicBool::new(false) })
@@ -77,7 +78,7 @@ impl Pin {
     }
 }
 
-impl ServerCertVerifier for Pin {
+impl ServerCertVerifier for PinnedCertificate {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer<'_>,

@@ -1,3 +1,5 @@
+//! The host's settings for a relay: what to do with late commands, and when to drop a player.
+
 use std::time::Duration;
 
 use phalanx_engine::SetupError;
@@ -21,7 +23,7 @@ pub struct RelayConfig {
     pub pauses: u32,
     /// A pause ends by itself after this long: 60 s by default.
     pub max_pause: Duration,
-    /// 32 by default.
+    /// The most spectators at one time: 32 by default.
     pub max_spectators: u16,
     /// How far spectators are held behind the players: up to an hour, and none by default.
     pub spectator_delay: Duration,

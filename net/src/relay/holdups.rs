@@ -1,132 +1,145 @@
-//! Decides who is to blame when a match runs late, and drops a player who holds it up for too long.
+//! Holds the schedule when a match runs late, decides who is to blame, and drops a player who is late for too long.
 //!
 //! Time that every player loses counts against nobody. The relay tells that from their hashes, which a client cannot give
 //! without running the turn, and never from what a client says of itself.
 
 use phalanx_engine::{PlayerId, TurnNumber};
 
-use super::{Relay, member::Member, timetable::Timetable};
-use crate::time::{Micros, SECOND, micros, span_of};
+use super::{
+    Relay,
+    parts::{holdup_account::LONGEST_TURN, member::Member, timetable::Timetable},
+};
+use crate::{
+    MAX_PREDICT_TURNS,
+    protocol::{Overdue, PredictionStatus},
+    time::{GRACE, Micros, SECOND, micros, span_of},
+};
 
-/// Each moment of play makes up for this many of waiting, so a slow machine may run at a fifth of the speed.
-const REPAID_PER_MOMENT: Micros = 4;
-/// How much waiting a player is forgiven while large turns get through.
-pub(super) const FORGIVENESS: Micros = 120 * SECOND;
-/// A stream that moves at least this fast excuses the wait for it.
-const EXCUSING_BYTES_PER_SECOND: Micros = 16 << 10;
-/// A turn that nobody has finished after this long never will be. It is also the most credit that a player can have.
-const LONGEST_TURN: Micros = 600 * SECOND;
 /// Once even the fastest player is this far behind, beyond the round trip, the schedule waits.
 const TOLERATED_LAG: Micros = SECOND;
 
-/// One seat's account of the waiting that it has caused.
-pub(super) struct Account {
-    /// How long it has held the match up, less what it has made up for.
-    debt: Micros,
-    /// How much longer than the fastest player it may take over turns that are slow for all.
-    credit: Micros,
-    /// How much more waiting is forgiven while a large turn is getting through.
-    forgiveness: Micros,
-    /// The bytes that its streams had moved when the last wait was booked.
-    progress: u64,
-    /// It has been able to run every turn before this one since that moment.
-    backlog: (TurnNumber, Micros),
-}
-
-impl Account {
-    pub fn new() -> Self {
-        Self { debt: 0, credit: 0, forgiveness: FORGIVENESS, progress: 0, backlog: (0, 0) }
-    }
-
-    /// For a player who has returned.
-    pub fn reopen(&mut self) {
-        (self.debt, self.credit, self.backlog) = (0, 0, (0, 0));
-    }
-
-    pub fn credit(&self) -> Micros {
-        self.credit
-    }
-
-    fn charge(&mut self, waited: Micros, moved_bytes: Micros) {
-        let covered = waited.min(self.credit);
-        let owed = self.debt + waited - covered;
-        let excused = (moved_bytes * SECOND / EXCUSING_BYTES_PER_SECOND).min(self.forgiveness).min(owed);
-        (self.debt, self.credit, self.forgiveness) =
-            (owed - excused, self.credit - covered, self.forgiveness - excused);
-    }
-}
-
-/// The last turn over which every player was late, and since when the fastest has been running it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct SlowTurn(Option<(TurnNumber, Micros)>);
-
 impl Relay {
+    /// Accounts for the time since the last call. The schedule is held while a turn is overdue, so that nobody races to
+    /// make up for a long wait.
+    pub(super) fn keep_schedule(&mut self) {
+        let now = self.clock.now;
+        let elapsed = self.scheduler.take_elapsed(now);
+        if self.ending.is_some() {
+            return;
+        }
+        self.adapt_lateness();
+        let Some(timetable) = self.scheduler.timetable() else { return };
+        if timetable.pause().is_some_and(|pause| now >= pause.ends_at) {
+            self.end_pause();
+        }
+        if self.scheduler.is_deserted() {
+            self.scheduler.hold(self.log.closed(), now);
+        }
+        // A slow referee slows the match.
+        if self.is_refereed() && self.scheduler.timetable().is_some_and(|it| self.log.closed() < it.end()) {
+            self.scheduler.hold(self.log.closed(), now - GRACE);
+        }
+        let (overdue, held_to) = (self.overdue_turn(), self.late_before() - GRACE);
+        let waited = overdue.map_or(0, |turn| self.scheduler.hold(turn, held_to));
+        self.book_holdups(elapsed, waited, overdue);
+    }
+
+    /// What the players whose parts are awaited say about their prediction.
+    fn prediction_statuses(&self) -> impl Iterator<Item = PredictionStatus> {
+        let is_awaited = |member: &&Member| member.playing_seat().and_then(|it| self.awaited(it)).is_some();
+        self.members.all().filter(is_awaited).map(|member| member.link.prediction())
+    }
+
+    fn adapt_lateness(&mut self) {
+        let turns = self.prediction_statuses().map(|status| status.lateness).max().unwrap_or(0);
+        // Like a claimed latency, the claim is believed only as far as two links can be slow without being dropped.
+        let claimed = span_of(turns.into(), self.terms().rate).min(micros(self.config.drop_after) / 2);
+        self.scheduler.adapt_lateness(self.clock.now, claimed);
+    }
+
+    /// A missing part that was due before this moment makes some player wait. Prediction covers one that was due later.
+    fn late_before(&self) -> Micros {
+        let least_window = self.prediction_statuses().map(|status| status.window).min().unwrap_or(0);
+        self.clock.now
+            - span_of(u32::from(least_window).min(MAX_PREDICT_TURNS), self.terms().rate).max(self.scheduler.lateness())
+    }
+
+    /// The turn that the match is waiting for, if it is past due.
+    fn overdue_turn(&self) -> Option<TurnNumber> {
+        let timetable = self.scheduler.timetable()?;
+        // Once the game is over, players rightly stop sending parts.
+        let is_over = self.members.all().any(|member| member.plays_from().is_some() && member.reports.is_game_over());
+        Some(self.first_incomplete(None)).filter(|turn| *turn < timetable.due_by(self.late_before()) && !is_over)
+    }
+
+    /// The players whom the match is waiting for, if a turn is past due.
+    pub(super) fn overdue_players(&self) -> Option<Overdue> {
+        let turn = self.overdue_turn()?;
+        let is_late = |member: &&Member| member.seat().is_some_and(|player| self.awaited(player) == Some(turn));
+        let is_busy =
+            |member: &&Member| member.link.is_busy() && self.clock.now - member.channel.last_heard < SECOND / 2;
+        let late = self.members.all().filter(is_late);
+        Some(Overdue {
+            seats: late.clone().filter_map(|member| member.seat()).collect(),
+            busy: late.filter(is_busy).filter_map(|member| member.seat()).collect(),
+        })
+    }
+
     /// Books `elapsed` time, of which the schedule has `waited` for the parts of the `overdue` turn.
-    pub(super) fn book_holdups(&mut self, elapsed: Micros, waited: Micros, overdue: Option<TurnNumber>) {
-        let Some(timetable) = self.timetable else { return };
+    fn book_holdups(&mut self, elapsed: Micros, waited: Micros, overdue: Option<TurnNumber>) {
+        let Some(timetable) = self.scheduler.timetable() else { return };
         let shared = self.wait_for_all(timetable, elapsed, waited);
         let caught_up_to = timetable.due_by(self.clock.now - self.tolerated_lag());
-        let caught_up_to = self.slow_turn.0.map_or(0, |(turn, _)| caught_up_to.max(turn + 1));
-        for player in self.terms.seats() {
+        let caught_up_to = self.scheduler.slow_turn().map_or(0, |turn| caught_up_to.max(turn + 1));
+        for player in self.terms().seats() {
             let is_late = shared.is_none() && overdue.is_some() && self.awaited(player) == overdue;
-            let Some(seat) = self.seats[player.index()].as_mut().filter(|seat| seat.is_active) else { continue };
-            let Some(id) = seat.holder else { continue };
-            let (member, account) = (&self.members[&id], &mut seat.account);
-            let moved = member.progress().saturating_sub(std::mem::replace(&mut account.progress, member.progress()));
-            if is_late {
-                account.charge(waited, moved as Micros);
+            let seat = &mut self.seats[player];
+            let Some(id) = seat.holder().filter(|_| seat.is_active()) else { continue };
+            let (member, account) = (&self.members[id], seat.account_mut());
+            account.book(is_late.then_some(waited), (elapsed - waited).max(0), member.channel.turn_bytes_delivered());
+            match shared {
+                Some(lost) => account.add_credit(lost),
+                None if member.reports.next_turn() >= caught_up_to => account.clear_credit(),
+                None => {}
             }
-            account.debt = (account.debt - (elapsed - waited).max(0) * REPAID_PER_MOMENT).max(0);
-            account.credit = match shared {
-                Some(lost) => (account.credit + lost * REPAID_PER_MOMENT).min(LONGEST_TURN),
-                None if member.reported() >= caught_up_to => 0,
-                None => account.credit,
-            };
-            if account.debt > micros(self.config.max_hold) {
+            if account.debt() > micros(self.config.max_hold) {
                 self.drop_laggard(id);
             }
         }
     }
 
     fn tolerated_lag(&self) -> Micros {
-        TOLERATED_LAG + 2 * self.slowest_lead_time() + self.lateness.span()
+        TOLERATED_LAG + 2 * self.members.slowest_lead_time() + self.scheduler.lateness()
     }
 
     /// If every player is late with their hashes, holds the schedule for them, and returns the time that they have all lost.
     fn wait_for_all(&mut self, timetable: Timetable, elapsed: Micros, waited: Micros) -> Option<Micros> {
         let now = self.clock.now;
         self.note_backlogs(timetable);
-        let mut voters = self.voters();
-        let turn = voters.try_fold(None, |fastest: Option<TurnNumber>, (_, player, member)| {
-            self.is_behind(player, member).then(|| fastest.max(Some(member.reported())))
+        let turn = self.voters().try_fold(None, |fastest: Option<TurnNumber>, (_, player, member)| {
+            self.is_behind(player, member).then(|| fastest.max(Some(member.reports.next_turn())))
         })??;
-        drop(voters);
-        let since = self.slow_turn.0.filter(|(slow, _)| *slow == turn).map_or(now, |(_, since)| since);
-        self.slow_turn = SlowTurn(Some((turn, since)));
-        if now - since > LONGEST_TURN {
+        if now - self.scheduler.note_slow_turn(turn, now) > LONGEST_TURN {
             return None;
         }
-        // No further than the time that has passed, or turns that are closed already would fall due in the future.
+        // The schedule moves by no more than the time that has passed, or closed turns would fall due in the future.
         let moment = (now - self.tolerated_lag()).min(timetable.due(turn) + (elapsed - waited).max(0));
-        Some(waited + self.timetable.as_mut()?.hold(turn, moment))
+        Some(waited + self.scheduler.hold(turn, moment))
     }
 
     fn note_backlogs(&mut self, timetable: Timetable) {
         let (now, due) = (self.clock.now, timetable.due_by(self.clock.now));
-        for seat in self.seats.iter_mut().flatten() {
-            let Some(member) = seat.holder.and_then(|id| self.members.get(&id)) else { continue };
-            if member.reported() >= seat.account.backlog.0 {
-                seat.account.backlog = (member.released.min(due), now);
-            }
+        for seat in self.seats.taken_mut() {
+            let Some(member) = seat.holder().and_then(|id| self.members.get(id)) else { continue };
+            seat.account_mut().note_backlog(member.reports.next_turn(), member.feed.next_turn().min(due), now);
         }
     }
 
-    /// Whether it has had turns to run for longer than their hashes take to come back.
+    /// Whether this player has had turns to run for longer than their hashes take to come back.
     fn is_behind(&self, player: PlayerId, member: &Member) -> bool {
-        let Some(seat) = &self.seats[player.index()] else { return false };
         // A hash leaves with the next turn's datagram.
-        let way_back = member.round_trip().unwrap_or(0) / 2 + span_of(1, self.terms.rate);
-        let round_trip = member.lead_time() + self.lateness.span() + way_back;
-        !member.is_finished && self.clock.now - seat.account.backlog.1 > round_trip
+        let way_back = member.link.round_trip().unwrap_or(0) / 2 + span_of(1, self.terms().rate);
+        let round_trip = member.link.lead_time() + self.scheduler.lateness() + way_back;
+        !member.reports.is_game_over() && self.clock.now - self.seats[player].account().backlog_since() > round_trip
     }
 }

@@ -1,11 +1,10 @@
-//! A match that goes on from a saved point.
+//! Builds a relay for a match that goes on from a saved point.
 
 use std::time::Duration;
 
 use phalanx_engine::{Game, MatchSetup, Notice, SetupError, Simulation, Turn, state::StateHash, wire::Bytes};
 
-use super::{Relay, RelayConfig, seats::Seat};
-use crate::MAX_NAME_BYTES;
+use super::{Relay, RelayConfig, parts::seat::Seat};
 
 impl Relay {
     /// An empty lobby for new players, who go on from the present state of `saved`. `past` is every turn that led to it,
@@ -30,11 +29,12 @@ impl Relay {
         let snapshot = saved.snapshot().map_err(|error| SetupError::new(error.to_string()))?;
         let mut relay = Self::from_start::<G>(Some((saved.next_turn(), Bytes(&snapshot))), setup, config, now)?;
         for (turn, hash) in past {
-            let open = relay.log.open_turn(turn.number);
-            open.notices.clone_from(&turn.notices);
+            for (player, notice) in &turn.notices {
+                relay.log.add_notice(turn.number, *player, *notice);
+            }
             for command in turn.encoded_commands() {
                 let (player, bytes) = command.map_err(|error| SetupError::new(error.to_string()))?;
-                open.commands.push((player, bytes.into()));
+                relay.log.add_command(turn.number, player, bytes.into());
             }
             relay.log.close_next();
             relay.log.agree(*hash);
@@ -43,12 +43,12 @@ impl Relay {
             let notices = past.iter().flat_map(|(turn, _)| &turn.notices).filter(|(whose, _)| *whose == player);
             let mut changes = notices.map(|(_, notice)| *notice).filter(|notice| notice.presence().is_some());
             if saved.state().is_defeated(player) || changes.clone().any(|notice| notice == Notice::Resigned) {
-                relay.seats[player.index()] = Some(Seat::closed());
+                relay.seats.fill(player, Seat::closed());
             } else if changes.next_back() == Some(Notice::Dropped) {
-                relay.log.open_turn(relay.first_turn).notices.push((player, Notice::Returned));
+                relay.log.add_notice(saved.next_turn(), player, Notice::Returned);
             }
         }
-        if relay.seats.iter().all(Option::is_some) {
+        if relay.seats.taken().count() == usize::from(setup.terms.players) {
             return Err(SetupError::new(format!("no player is left in the match after {} turns", saved.next_turn())));
         }
         Ok(relay)
@@ -57,16 +57,7 @@ impl Relay {
     /// Says whom each seat of a resumed match had, as a replay's metadata does. A player then gets the seat that had their name.
     /// One whose name leaves a doubt is refused, unless they [require](crate::Identity::required_seat) a seat.
     pub fn with_former_names(mut self, names: &[String]) -> Self {
-        let name_of =
-            |index: usize| names.get(index).map_or("", |name| &name[..name.floor_char_boundary(MAX_NAME_BYTES)]);
-        if !names.is_empty() {
-            self.former_names = (0..self.seats.len()).map(|index| name_of(index).into()).collect();
-        }
-        for (seat, name) in self.seats.iter_mut().zip(&self.former_names) {
-            if let Some(closed) = seat.as_mut().filter(|seat| seat.token.is_none()) {
-                closed.profile.name.clone_from(name);
-            }
-        }
+        self.seats.set_former_names(names);
         self
     }
 }

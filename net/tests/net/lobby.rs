@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use phalanx_engine::{Game, PlayerId};
 use phalanx_net::{
-    Access, Client, ClientConfig, Ending, Late, MAX_TEXT_BYTES, News, Phase, Refusal, Relay, RelayConfig, RequestError,
+    Access, Client, ClientConfig, Ending, JoinRefusal, Late, MAX_TEXT_BYTES, News, Phase, Relay, RelayConfig,
+    RequestError,
 };
 
 use crate::{
@@ -63,7 +64,9 @@ fn strangers_are_refused_and_the_match_goes_on() {
     game.add(link("lan"), Access::Watch, spectator());
     game.add(link("good"), Access::Watch, spectator());
     let game = game.complete_for([0, 1, 4]);
-    for (peer, refusal) in [(2, Refusal::Full), (3, Refusal::SpectatorsOnly), (5, Refusal::TooManySpectators(1))] {
+    for (peer, refusal) in
+        [(2, JoinRefusal::Full), (3, JoinRefusal::SpectatorsOnly), (5, JoinRefusal::TooManySpectators(1))]
+    {
         assert_eq!(game.ending(peer), Some(&Ending::Refused(refusal)));
     }
 }

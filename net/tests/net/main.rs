@@ -16,6 +16,8 @@ mod player;
 mod prediction;
 #[cfg(feature = "quic")]
 mod quic;
+#[cfg(feature = "quic")]
+mod quic_closing;
 mod referee;
 mod rejoin;
 mod resume;
@@ -23,3 +25,4 @@ mod rights;
 mod seats;
 mod slow_turns;
 mod table;
+mod thread_safety;

@@ -8,7 +8,7 @@ use std::{
 };
 
 use phalanx_net::{
-    ClientConfig, Ending, Identity, Late, Phase, Refusal,
+    ClientConfig, Ending, Identity, JoinRefusal, Late, Phase,
     quic::{Address, ConnectError, Connection, Driver, HostedMatch, Server, Ticket, TicketError},
 };
 use proptest::prelude::*;
@@ -137,7 +137,7 @@ fn each_wrong_ticket_has_its_own_failure() {
 
     let mut remotes = [host.join(hosted.spectator_ticket(), seated(0))];
     play_until(&mut remotes, has_ended);
-    assert_eq!(remotes[0].connection.client().ending(), Some(&Ending::Refused(Refusal::SpectatorsOnly)));
+    assert_eq!(remotes[0].connection.client().ending(), Some(&Ending::Refused(JoinRefusal::SpectatorsOnly)));
     assert!(matches!(host.failure(forgotten), Some(ConnectError::UnknownTicket)));
 
     let deaf = UdpSocket::bind("127.0.0.1:0").unwrap();

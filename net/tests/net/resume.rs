@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use phalanx_engine::{Notice, PlayerId, Simulation, Turn, Workers};
-use phalanx_net::{Access, Ending, Identity, Refusal, Relay, RelayConfig, Role, SeatToken, sim::Network};
+use phalanx_net::{Access, Ending, Identity, JoinRefusal, Relay, RelayConfig, Role, SeatToken, sim::Network};
 
 use crate::{
     harness::{Match, link, seconds, setup},
@@ -22,7 +22,7 @@ fn resumed(names: &[&str], resigned: &[u8]) -> Match {
     game
 }
 
-fn join(game: &mut Match, name: &str, seat: Option<u8>) -> Result<u8, Refusal> {
+fn join(game: &mut Match, name: &str, seat: Option<u8>) -> Result<u8, JoinRefusal> {
     let mut identity = Identity::new(Role::Player(SeatToken([game.players.len() as u8; 16])), name);
     identity.required_seat = seat.map(PlayerId);
     let peer = game.add(link("lan"), Access::Play, identity);
@@ -47,10 +47,10 @@ fn a_name_that_leaves_a_doubt_must_pick_a_seat() {
     assert!(refusal.to_string().ends_with(r#"pick seat 0 ("red") or seat 1 ("bot") or seat 2 ("bot")"#), "{refusal}");
     assert_eq!(join(&mut game, "bot", None), Err(refusal));
     assert_eq!(join(&mut game, "bot", Some(2)), Ok(2));
-    assert_eq!(join(&mut game, "red", Some(2)), Err(Refusal::SeatTaken(PlayerId(2))));
-    assert_eq!(join(&mut game, "red", Some(3)), Err(Refusal::NoSuchSeat(PlayerId(3), 3)));
+    assert_eq!(join(&mut game, "red", Some(2)), Err(JoinRefusal::SeatTaken(PlayerId(2))));
+    assert_eq!(join(&mut game, "red", Some(3)), Err(JoinRefusal::NoSuchSeat(PlayerId(3), 3)));
     assert_eq!(join(&mut game, "bot", None), Ok(1));
-    assert!(matches!(join(&mut game, "bot", None), Err(Refusal::SeatUnclear(_))), "it took red's army");
+    assert!(matches!(join(&mut game, "bot", None), Err(JoinRefusal::SeatUnclear(_))), "it took red's army");
     assert_eq!(join(&mut game, "stranger", None), Ok(0));
 }
 
@@ -66,7 +66,7 @@ fn nobody_waits_for_a_seat_that_had_resigned() {
     assert_eq!(join(&mut game, "blue", None), Ok(2));
     assert_eq!(
         [join(&mut game, "gone", None), join(&mut game, "red", Some(1))],
-        [const { Err(Refusal::SeatClosed) }; 2]
+        [const { Err(JoinRefusal::SeatClosed) }; 2]
     );
     assert_eq!(join(&mut game, "red", None), Ok(0));
     let game = game.complete_for([0, 3]);

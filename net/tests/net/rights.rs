@@ -1,7 +1,7 @@
 //! Nobody sees or does what is not theirs.
 
 use phalanx_engine::{Notice, PlayerId};
-use phalanx_net::{Access, Ending, Late, News, Refusal, RequestError, Waiting};
+use phalanx_net::{Access, Ending, JoinRefusal, Late, News, RequestError, Waiting};
 
 use crate::{
     harness::{Match, link, seconds, under},
@@ -14,7 +14,7 @@ fn a_players_connection_cannot_watch() {
     let mut game = Match::new(&["lan", "lan"], 20, 100, 1);
     let [player, watcher] = [Access::Play, Access::Watch].map(|access| game.add(link("lan"), access, spectator()));
     let game = game.complete_for([0, 1, watcher]);
-    assert_eq!(game.ending(player), Some(&Ending::Refused(Refusal::PlayersOnly)));
+    assert_eq!(game.ending(player), Some(&Ending::Refused(JoinRefusal::PlayersOnly)));
     assert!(game.players[player].mind.setup.is_none());
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use phalanx_engine::{Notice, PlayerId};
 use phalanx_net::{
-    Access, Cause, DropReason, Ending, Late, News, Refusal, SubmitError, Waiting,
+    Access, Cause, DropReason, Ending, JoinRefusal, Late, News, SubmitError, Waiting,
     sim::{Direction, Link},
 };
 
@@ -155,7 +155,7 @@ fn a_player_who_resigns_has_a_last_say_and_then_only_watches() {
         game.run_for(5);
         let again = game.add(Link::local(), Access::Play, seated(1));
         let game = game.complete_for(0..3);
-        assert_eq!(game.ending(again), Some(&Ending::Refused(Refusal::SeatClosed)));
+        assert_eq!(game.ending(again), Some(&Ending::Refused(JoinRefusal::SeatClosed)));
         let mind = &game.players[0].mind;
         assert_eq!((mind.notices(), mind.notes_from(1)), (vec![(1, Notice::Resigned)], vec![vec![1]]));
     }

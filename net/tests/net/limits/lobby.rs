@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use phalanx_net::{
-    Access, Breach, Client, ClientConfig, DropReason, Ending, Identity, Late, News, Refusal, RequestError,
+    Access, Breach, Client, ClientConfig, DropReason, Ending, Identity, JoinRefusal, Late, News, RequestError,
 };
 
 use super::{INSTANT, KIB, deliver, empty_lobby, rogue_may_reach, welcomed};
@@ -129,7 +129,7 @@ fn the_33rd_spectator_is_refused() {
         game.pass(seconds(1) / 4);
     }
     let last = game.add(link("lan"), Access::Watch, spectator());
-    assert_eq!(game.complete_for(0..last).ending(last), Some(&Ending::Refused(Refusal::TooManySpectators(32))));
+    assert_eq!(game.complete_for(0..last).ending(last), Some(&Ending::Refused(JoinRefusal::TooManySpectators(32))));
 }
 
 #[test]
@@ -142,5 +142,5 @@ fn the_33rd_return_is_refused_and_leaves_the_player_in_the_seat() {
     }
     game.until_playing(1);
     let last = game.add(link("lan"), Access::Play, seated(1));
-    assert_eq!(game.complete_for(0..2).ending(last), Some(&Ending::Refused(Refusal::SeatClosed)));
+    assert_eq!(game.complete_for(0..2).ending(last), Some(&Ending::Refused(JoinRefusal::SeatClosed)));
 }

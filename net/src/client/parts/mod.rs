@@ -1,0 +1,14 @@
+//! The parts of a client's state. Each keeps its fields private, and none knows the `Client` that holds it.
+
+pub mod counters;
+pub mod downloads;
+pub mod hash_reports;
+pub mod inbox;
+pub mod lobby;
+pub mod outbox;
+pub mod prediction;
+pub mod progress;
+mod relay_clock;
+pub mod requests;
+pub mod timing;
+pub mod turn_queue;

@@ -1,0 +1,245 @@
+//! Connects one match's [`Relay`] to its QUIC connections, its timers and its referee's thread.
+//!
+//! Each match has its own lock and tasks, so that not even a panic in one reaches another.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    thread::{self, Thread},
+    time::{Duration, Instant},
+};
+
+use quinn::{RecvStream, SendStream};
+use tokio::{
+    sync::Notify,
+    time::{timeout, timeout_at},
+};
+use tracing::{Instrument, Span};
+
+use super::{
+    messages::{self, Sender},
+    settings::close_code,
+    traffic::traffic_of,
+};
+use crate::{Access, ConnectionId, Relay, Traffic};
+
+/// How long a client has to take its last message and close the connection.
+const LINGER: Duration = Duration::from_secs(5);
+/// A referee's thread notices within this long that its match is gone.
+const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+
+pub(super) struct RunningMatch {
+    span: Span,
+    datagrams_per_second: usize,
+    origin: Instant,
+    state: Mutex<State>,
+    /// Wakes the timer task when the relay needs a call before `alarm`.
+    for_timers: Notify,
+}
+
+struct State {
+    relay: Relay,
+    clients: BTreeMap<ConnectionId, ClientConnection>,
+    /// When the timer task wakes by itself.
+    alarm: Option<Duration>,
+    /// The referee's thread while it is idle, and when it wakes by itself.
+    idle_referee: Option<(Thread, Duration)>,
+    /// What closed connections sent and received.
+    past_traffic: (Traffic, Traffic),
+    is_closed: bool,
+}
+
+struct ClientConnection {
+    quic: quinn::Connection,
+    /// Wakes the task that sends this connection's messages.
+    for_messages: Arc<Notify>,
+    /// Says that the relay has no more use for this connection.
+    dismissed: Arc<Notify>,
+}
+
+fn add(sum: (Traffic, Traffic), (sent, received): (Traffic, Traffic)) -> (Traffic, Traffic) {
+    (sum.0 + sent, sum.1 + received)
+}
+
+impl RunningMatch {
+    pub fn new(relay: Relay, span: Span) -> Arc<Self> {
+        let datagrams_per_second = usize::from(relay.terms().players) * relay.terms().rate.per_second() as usize;
+        let state = State {
+            relay,
+            clients: BTreeMap::new(),
+            alarm: None,
+            idle_referee: None,
+            past_traffic: Default::default(),
+            is_closed: false,
+        };
+        Arc::new(Self {
+            span,
+            datagrams_per_second,
+            origin: Instant::now(),
+            state: Mutex::new(state),
+            for_timers: Notify::new(),
+        })
+    }
+
+    pub fn span(&self) -> &Span {
+        &self.span
+    }
+
+    /// What the match's players send, at one datagram a turn.
+    pub fn datagrams_per_second(&self) -> usize {
+        self.datagrams_per_second
+    }
+
+    pub fn with_relay<T>(&self, read: impl FnOnce(&mut Relay) -> T) -> T {
+        read(&mut self.state().relay)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        let state = self.state();
+        state.relay.is_finished() && state.clients.is_empty() || self.state.is_poisoned()
+    }
+
+    pub fn traffic(&self) -> (Traffic, Traffic) {
+        let state = self.state();
+        state.clients.values().map(|client| traffic_of(&client.quic)).fold(state.past_traffic, add)
+    }
+
+    /// Closes every connection, and lets no more in. Returns whether there were any.
+    pub fn close(&self) -> bool {
+        let mut state = self.state();
+        state.is_closed = true;
+        for client in state.clients.values() {
+            client.quic.close(close_code::MATCH_CLOSED, b"");
+        }
+        !state.clients.is_empty()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Makes a change, and sends what is then due. Returns `None` once the relay has panicked.
+    fn change<T>(&self, change: impl FnOnce(&mut State, Duration) -> T) -> Option<T> {
+        let (mut state, now) = (self.state.lock().ok()?, self.origin.elapsed());
+        let result = change(&mut state, now);
+        state.flush(now);
+        if state.relay.next_wake().is_some_and(|wake| state.alarm.is_none_or(|alarm| wake < alarm)) {
+            self.for_timers.notify_one();
+        }
+        Some(result)
+    }
+
+    /// Runs the game outside the lock, so that a long turn holds up neither this match's datagrams nor another match.
+    pub fn run_referee(running: &Weak<Self>) -> Option<()> {
+        let mut referee = running.upgrade()?.state().relay.take_referee()?;
+        loop {
+            referee.work();
+            let sleep = running.upgrade()?.change(|state, now| {
+                let wake = (!state.relay.consult_referee(&mut referee, now))
+                    .then(|| state.relay.referee_wake().unwrap_or(Duration::MAX).min(now + LONGEST_SLEEP));
+                state.idle_referee = wake.map(|wake| (thread::current(), wake));
+                wake.map(|wake| wake.saturating_sub(now))
+            })?;
+            if let Some(sleep) = sleep {
+                thread::park_timeout(sleep);
+            }
+        }
+    }
+
+    /// Calls the relay whenever its next wake-up comes.
+    pub async fn run_timers(self: Arc<Self>) {
+        let set_alarm = |mut state: MutexGuard<'_, State>| {
+            state.flush(self.origin.elapsed());
+            state.alarm = state.relay.next_wake();
+            state.alarm
+        };
+        while let Some(alarm) = self.state.lock().ok().map(set_alarm) {
+            match alarm {
+                Some(alarm) => timeout_at((self.origin + alarm).into(), self.for_timers.notified()).await.unwrap_or(()),
+                None => self.for_timers.notified().await,
+            }
+        }
+    }
+
+    async fn receive_datagrams(self: Arc<Self>, quic: quinn::Connection, id: ConnectionId) -> Option<()> {
+        loop {
+            let datagram = quic.read_datagram().await.ok()?;
+            self.change(|state, now| state.relay.handle_datagram(now, id, &datagram))?;
+        }
+    }
+
+    /// Carries one client's traffic until its connection closes.
+    pub async fn serve(
+        self: Arc<Self>,
+        quic: quinn::Connection,
+        outgoing: SendStream,
+        mut incoming: RecvStream,
+        access: Access,
+    ) {
+        if self.state().is_closed {
+            return quic.close(close_code::UNKNOWN_SECRET, b"");
+        }
+        let (for_messages, dismissed) = (Arc::new(Notify::new()), Arc::new(Notify::new()));
+        let client =
+            ClientConnection { quic: quic.clone(), for_messages: for_messages.clone(), dismissed: dismissed.clone() };
+        let opened = self.change(|state, now| {
+            state.relay.connect(now, access).inspect(|id| drop(state.clients.insert(*id, client)))
+        });
+        let Some(id) = opened.flatten() else { return quic.close(close_code::BUSY, b"") };
+
+        let receive_messages = async {
+            loop {
+                let message = messages::receive(&mut incoming).await?;
+                self.change(|state, now| state.relay.handle_message(now, id, &message))?;
+            }
+        };
+        // Datagrams get a task of their own, so that each one does not poll the futures below.
+        tokio::spawn(self.clone().receive_datagrams(quic.clone(), id).in_current_span());
+        let send_messages = async {
+            let mut sender = Sender::new(quic.clone(), outgoing);
+            loop {
+                match self.change(|state, _| state.relay.poll_message(id))? {
+                    Some(message) => sender.send(&message).await?,
+                    None => for_messages.notified().await,
+                }
+            }
+        };
+        let linger = async {
+            dismissed.notified().await;
+            timeout(LINGER, quic.closed()).await.ok().map(drop)
+        };
+        let _: Option<()> = tokio::select! {
+            end = receive_messages => end,
+            end = send_messages => end,
+            end = linger => end,
+        };
+        quic.close(close_code::DONE, b"");
+        self.change(|state, now| {
+            state.relay.disconnect(now, id);
+            state.clients.remove(&id);
+            state.past_traffic = add(state.past_traffic, traffic_of(&quic));
+        });
+    }
+}
+
+impl State {
+    /// Sends the datagrams that are due, and wakes each task or thread that has work.
+    fn flush(&mut self, now: Duration) {
+        while let Some((to, datagram)) = self.relay.poll_transmit(now) {
+            // A datagram that cannot be sent is treated as lost.
+            self.clients.get(&to).map(|client| client.quic.send_datagram(datagram.into()));
+        }
+        let is_needed =
+            |(_, alarm): &mut (Thread, Duration)| self.relay.referee_wake().is_some_and(|wake| wake < *alarm);
+        if let Some((thread, _)) = self.idle_referee.take_if(is_needed) {
+            thread.unpark();
+        }
+        for (id, client) in &self.clients {
+            if !self.relay.is_connected(*id) {
+                client.dismissed.notify_one();
+            } else if self.relay.has_message(*id) {
+                client.for_messages.notify_one();
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Lets clients in, and takes a match from an empty lobby to its first turn.
+
+use phalanx_engine::{PlayerId, wire};
+use tracing::info;
+
+use super::{
+    Access, ConnectionId, Relay, RelayEvent,
+    parts::{
+        member::{Member, Stage},
+        seat::Seat,
+        timetable::Timetable,
+    },
+};
+use crate::{
+    Breach, DropReason, JoinRefusal, PROTOCOL_VERSION, Profile, Role,
+    protocol::{Hello, Message, Transfer, Welcome},
+    time::GRACE,
+};
+
+impl Relay {
+    /// Reads a connection's first message, and then welcomes or refuses it.
+    pub(super) fn greet(&mut self, id: ConnectionId, bytes: &[u8]) -> Result<(), Breach> {
+        if postcard::from_bytes::<u32>(bytes).map_err(|_| Breach::Malformed)? != PROTOCOL_VERSION {
+            self.members[id].dismiss(&Message::OtherProtocol(PROTOCOL_VERSION), self.clock.now);
+            return Ok(());
+        }
+        let hello: Hello<'_> = wire::decode(bytes).map_err(|_| Breach::Malformed)?;
+        hello.identity.profile.check().map_err(|_| Breach::TooMuch)?;
+        // The greeting of a process that has crashed may be overtaken by that of its successor.
+        if let Role::Player(token) = hello.identity.role
+            && self.seats.with_token(token).is_some_and(|player| self.seats[player].holder() > Some(id))
+        {
+            self.drop_member(id, DropReason::Replaced);
+            return Ok(());
+        }
+        match self.place(id, &hello) {
+            Ok(seat) => self.welcome(id, seat, hello.identity.profile.name),
+            Err(refusal) => self.refuse(id, refusal),
+        }
+        Ok(())
+    }
+
+    /// Finds a client its seat, or `None` if it is to watch.
+    fn place(&mut self, id: ConnectionId, hello: &Hello<'_>) -> Result<Option<PlayerId>, JoinRefusal> {
+        let spectators = self.members.all().filter(|member| member.is_spectator()).count();
+        let ((first, last), access) = (hello.revisions, self.members[id].access());
+        let (game, revision) = (self.info.game(), self.info.revision());
+        match hello.identity.role {
+            _ if hello.game != game => Err(JoinRefusal::OtherGame(game.into())),
+            _ if !(first..=last).contains(&revision) => Err(JoinRefusal::OtherRevision(revision)),
+            _ if self.ending.is_some() => Err(JoinRefusal::MatchOver),
+            Role::Spectator if access == Access::Play => Err(JoinRefusal::PlayersOnly),
+            Role::Spectator if spectators < usize::from(self.config.max_spectators) => Ok(None),
+            Role::Spectator => Err(JoinRefusal::TooManySpectators(self.config.max_spectators)),
+            Role::Player(_) if access == Access::Watch => Err(JoinRefusal::SpectatorsOnly),
+            Role::Player(token) => {
+                let own = self.seats.with_token(token);
+                if let Some(player) = own {
+                    if !self.seats[player].may_return() {
+                        return Err(JoinRefusal::SeatClosed);
+                    }
+                    if let Some(old) = self.seats[player].holder() {
+                        self.drop_member(old, DropReason::Replaced);
+                    }
+                    if self.scheduler.timetable().is_some() {
+                        self.seats[player].reconnect(id);
+                        return Ok(Some(player));
+                    }
+                }
+                let player = own.map_or_else(|| self.seats.choose(&hello.identity), Ok)?;
+                let profile = hello.identity.profile.clone();
+                self.seats.fill(player, Seat::new(token, profile, id, self.info.first_turn()));
+                Ok(Some(player))
+            }
+        }
+    }
+
+    fn welcome(&mut self, id: ConnectionId, seat: Option<PlayerId>, name: String) {
+        info!(connection = id.0, seat = seat.map(|seat| seat.0), ?name, "joined");
+        self.events.push(RelayEvent::Joined(seat, name.clone()));
+        let (late, drop_after, title) = (self.config.late, self.config.drop_after, self.config.title.clone());
+        let welcome = Welcome { seat, terms: self.terms(), late, has_referee: self.is_refereed(), drop_after, title };
+        let member = &mut self.members[id];
+        member.admit(seat, name, self.clock.now);
+        member.outgoing.begin_transfer(Transfer::Setup, self.info.setup_pieces());
+        member.tell(&Message::Welcome(welcome));
+        if seat.is_some() {
+            self.show_lobby();
+        }
+    }
+
+    pub(super) fn change_profile(&mut self, player: PlayerId, profile: Profile) {
+        // A change can cross the order to load, and then it comes too late.
+        if !self.lobby.is_settled() {
+            self.seats[player].set_profile(profile);
+            self.show_lobby();
+        }
+    }
+
+    /// Tells everyone to load once every player is ready, and starts the match once they all have.
+    pub(super) fn run_lobby(&mut self) {
+        let now = self.clock.now;
+        if self.lobby.is_refresh_due(now) {
+            self.show_lobby();
+        }
+        let Some(round) = self.lobby.settle_if(|| self.seats.are_all_ready()) else { return };
+        if self.members.all().any(|member| member.stage() == Stage::Lobby) {
+            let profiles = self.seats.taken().map(|(_, seat)| seat.profile().clone()).collect();
+            let load = Message::Load { round, profiles };
+            for member in self.members.in_stage_mut(Stage::Lobby) {
+                member.tell(&load);
+                member.enter(Stage::Loading, now);
+            }
+        }
+        let is_ready = |member: &Member| member.stage() == Stage::Loaded && member.link.is_measured();
+        if self.scheduler.timetable().is_none()
+            && self.referee.as_ref().is_none_or(|referee| referee.has_loaded(round))
+            && self.members.all().filter(|member| member.seat().is_some()).all(is_ready)
+        {
+            self.start();
+        }
+    }
+
+    fn start(&mut self) {
+        let first_turn = self.info.first_turn();
+        for member in self.members.all_mut().filter(|member| member.seat().is_some()) {
+            member.play_from(first_turn);
+            member.follow(self.clock.now);
+        }
+        // The schedule must reach each client, and its first turns come back and go out again.
+        let start = self.clock.now + 2 * GRACE + 4 * self.members.slowest_lead_time();
+        self.scheduler.start(Timetable::new(self.terms(), first_turn, start));
+        info!("the first turn is scheduled");
+        self.show_lobby();
+        self.events.push(RelayEvent::Started);
+    }
+}
