@@ -1,4 +1,4 @@
-//! A small match that has something of everything: that of the sample `orders`, on a small map.
+//! The match that the fuzz targets share: the sample `orders`, which uses every mechanic, on a small map.
 
 use std::sync::LazyLock;
 
@@ -12,7 +12,7 @@ use phalanx::{
 
 pub const RULES: &str = include_str!("../../replays/samples/orders.rules.toml");
 const REPLAY: &[u8] = include_bytes!("../../replays/samples/orders.replay");
-/// Larger setups are slow, not wrong.
+/// Larger setups are skipped. They are valid, but too slow to fuzz.
 const MOST_UNITS: u64 = 300;
 const MOST_CELLS: u32 = 128 * 128;
 
@@ -32,7 +32,9 @@ pub static START: LazyLock<Simulation<World>> =
 
 pub fn after(turns: usize) -> Simulation<World> {
     let mut simulation = START.clone();
-    TURNS[..turns].iter().for_each(|turn| _ = simulation.step(turn).expect("the match goes on"));
+    for turn in &TURNS[..turns] {
+        simulation.step(turn).expect("the match goes on");
+    }
     simulation
 }
 
@@ -52,7 +54,7 @@ pub fn play_on(simulation: &mut Simulation<World>, turns: &[Turn<Command>]) {
     assert_eq!(simulation.state().check(simulation.context()), Ok(()));
 }
 
-/// Whether the match starts.
+/// Starts a small setup and plays a few turns of it. Returns whether it started.
 pub fn try_out(setup: &MatchSetup<Setup>) -> bool {
     let started = is_small(&setup.game).then(|| Simulation::start(setup, &Workers::single()).ok()).flatten();
     started.map(|mut simulation| play_on(&mut simulation, &TURNS[..30])).is_some()

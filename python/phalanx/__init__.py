@@ -52,7 +52,7 @@ __all__ = [
     "tournament",
 ]
 
-# A pickle names its classes' modules, and must outlive any move of the private ones.
+# A pickle names the module of each class. Naming the package keeps pickles valid when a private module moves.
 for _class in (
     ActionSpace,
     Env,

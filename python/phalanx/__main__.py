@@ -1,3 +1,5 @@
+"""Runs the `phalanx` command, for `python -m phalanx`."""
+
 from . import main
 
 main()

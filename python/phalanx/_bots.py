@@ -1,4 +1,4 @@
-"""What counts as a bot."""
+"""The types of the bots that users pass in, and the checks of those arguments."""
 
 import functools
 import inspect
@@ -19,10 +19,10 @@ class Bot(Protocol):
         """Answers a view by calling methods of `orders`."""
 
 
-Maker: TypeAlias = Callable[[], Bot]
+BotFactory: TypeAlias = Callable[[], Bot]
 # A built-in bot's name, or what makes a scripted one for each seat of each match, such as its class.
-Player: TypeAlias = str | Maker
-Field: TypeAlias = Sequence[Player] | Mapping[str, Player]
+Player: TypeAlias = str | BotFactory
+Players: TypeAlias = Sequence[Player] | Mapping[str, Player]
 
 
 def checked(name: str, given: Player) -> Player:
@@ -46,7 +46,7 @@ def name_of(player: Player) -> str:
     return player if isinstance(player, str) else getattr(player, "__name__", type(player).__name__)
 
 
-def named(bots: Field) -> list[tuple[str, Player]]:
+def named(bots: Players) -> list[tuple[str, Player]]:
     if isinstance(bots, Mapping):
         return [(check.instance("a bot's name", name, str), checked(f"bots[{name!r}]", bots[name])) for name in bots]
     if isinstance(bots, str) or not isinstance(bots, Sequence):
@@ -64,6 +64,6 @@ def seated(bots: Sequence[Player | None] | None, players: int) -> list[Player | 
     return [None if bot is None else checked(f"bots[{seat}]", bot) for seat, bot in enumerate(bots)]
 
 
-def tell_end(bot: Bot, winners: list[int]) -> None:
+def notify_finish(bot: Bot, winners: list[int]) -> None:
     if hasattr(bot, "finish"):
         bot.finish(winners)

@@ -59,7 +59,7 @@ def finite(name: str, given: object, least: float, most: float) -> float:
 
 
 def integers(name: str, given: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.int64]:
-    """As a flat array."""
+    """Checks that `given` is an array of integers of this shape, and returns it flattened."""
     try:
         array = np.asarray(given)
     except ValueError:

@@ -6,32 +6,32 @@ import threading
 import time
 from collections.abc import Callable
 
-from ._bots import Bot, Maker, Player, name_of, tell_end
+from ._bots import Bot, BotFactory, Player, name_of, notify_finish
 from ._native import Orders, View
 
-# The first answer includes making the bot.
+# The first answer may take this many times the limit, because it includes making the bot.
 FIRST_ANSWER_FACTOR = 5
 WATCH_SECONDS = 0.05
 
 
-class TimeUp(BaseException):
+class TimeLimitExceeded(BaseException):
     """Not an Exception, so that a bot's own handlers let it pass."""
 
 
 def _interrupt(thread: int) -> None:
-    """Raises TimeUp in another thread, at its next call of a Python function at the latest."""
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(TimeUp))
+    """Raises TimeLimitExceeded in another thread, at its next call of a Python function at the latest."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(TimeLimitExceeded))
 
 
 def _let_interrupt_arrive() -> None:
     """Calling this raises an interrupt that is still on its way.
 
-    Python can take one back instead. But 3.11 then leaves a flag set, on which every traced or profiled thread spins.
+    Python could cancel it instead, but 3.11 then leaves a flag set on which every traced or profiled thread spins.
     """
 
 
-class _Clock:
-    """Runs one bot at a time, since bots that shared the interpreter would use up each other's time."""
+class _Watchdog:
+    """Enforces time limits. It runs one bot at a time, since bots that ran together would use up each other's time."""
 
     def __init__(self) -> None:
         self._turn = threading.RLock()
@@ -49,13 +49,13 @@ class _Clock:
                 finally:
                     self._running = None
             finally:
-                # Once more, since the interrupt may have come just before that line.
+                # This is repeated because the interrupt may have arrived just before the inner assignment.
                 self._running = None
                 with self._lock:
-                    pass  # The watcher has now sent all that it ever will.
+                    pass  # Once the lock has been free, the watcher can send no further interrupt.
                 _let_interrupt_arrive()
             if time.monotonic() > deadline:
-                raise TimeUp
+                raise TimeLimitExceeded
 
     def _start(self, thread: int, deadline: float) -> None:
         with self._lock:
@@ -76,13 +76,13 @@ class _Clock:
                     _interrupt(running[0])
 
 
-_CLOCK = _Clock()
+_WATCHDOG = _Watchdog()
 
 
 class Guard:
-    """One seat of one match. The native half calls `act` and `finish`."""
+    """Wraps the bot of one seat in one match. The native half calls `act` and `finish`."""
 
-    def __init__(self, make: Maker, seconds: float) -> None:
+    def __init__(self, make: BotFactory, seconds: float) -> None:
         self._make, self._seconds = make, seconds
         self._bot: Bot | None = None
 
@@ -99,12 +99,12 @@ class Guard:
 
     def finish(self, winners: list[int]) -> None:
         if (bot := self._bot) is not None:
-            self._failure_of(lambda: tell_end(bot, winners), self._seconds)
+            self._failure_of(lambda: notify_finish(bot, winners), self._seconds)
 
     def _failure_of(self, call: Callable[[], None], seconds: float) -> str | None:
         try:
-            _CLOCK.run(call, seconds)
-        except TimeUp:
+            _WATCHDOG.run(call, seconds)
+        except TimeLimitExceeded:
             return f"it took longer than {seconds * 1000:.0f} ms to answer"
         except (Exception, SystemExit) as error:
             logging.getLogger("phalanx").warning("the bot %s failed", name_of(self._make), exc_info=True)

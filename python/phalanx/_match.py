@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from . import _checks as check
 from . import _native
-from ._bots import Bot, Player, name_of, seated, tell_end
+from ._bots import Bot, Player, name_of, notify_finish, seated
 from ._native import Orders, View
 from ._replay import Replay
 from ._setup import Setup, SetupLike, as_setup
@@ -62,7 +62,7 @@ class Match:
 
     @property
     def setup(self) -> Setup:
-        """What it is played with."""
+        """The match's setup."""
         return Setup._of(self._native.setup())
 
     @property
@@ -116,7 +116,7 @@ class Match:
             self._native.step(min([end, *self._wakes.values()]) - self.turn)
         if self.is_over:
             for bot in self._scripted.values():
-                tell_end(bot, self.winners)
+                notify_finish(bot, self.winners)
 
     def _ask(self, seat: int) -> None:
         orders = self.orders(seat)
@@ -137,14 +137,14 @@ class Match:
     def clone(self) -> Self:
         """A match that goes on by itself from here. Scripted bots are copied with `copy.deepcopy`."""
         other = type(self).__new__(type(self))
-        other._become(self)
+        other._copy_from(self)
         return other
 
     def restore(self, clone: "Match") -> None:
         """Goes back, or forward, to a clone, which stays as it is."""
-        self._become(check.instance("clone", clone, Match))
+        self._copy_from(check.instance("clone", clone, Match))
 
-    def _become(self, other: "Match") -> None:
+    def _copy_from(self, other: "Match") -> None:
         self._scripted, self._native = copy.deepcopy(other._scripted), other._native.copy()
         self._delay, self._names, self._built_in = other._delay, other._names, other._built_in
         self._wakes = dict(other._wakes)

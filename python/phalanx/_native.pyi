@@ -1,3 +1,5 @@
+"""The types of the native module, whose source is in `python/src`."""
+
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self, SupportsIndex, TypeAlias, final
@@ -8,10 +10,11 @@ from numpy.typing import NDArray
 __all__ = [
     "ORDERS",
     "VERSION",
-    "Arenas",
-    "Interpreter",
+    "EnvironmentBatch",
+    "FolderLock",
     "Match",
     "Orders",
+    "PolicyAdapter",
     "Replay",
     "Setup",
     "Tournament",
@@ -19,6 +22,7 @@ __all__ = [
     "View",
     "command",
     "join",
+    "read_replay",
 ]
 
 VERSION: str
@@ -29,7 +33,7 @@ _Id: TypeAlias = Unit | SupportsIndex
 _Units: TypeAlias = _Id | Iterable[_Id]
 _Place: TypeAlias = Unit | Sequence[float] | NDArray[Any]
 _Arrays: TypeAlias = dict[str, NDArray[Any]]
-_Contender: TypeAlias = str | Callable[[float], object]
+_BotSpec: TypeAlias = str | Callable[[float], object]
 _Seats: TypeAlias = Sequence[str | None]
 _Rows: TypeAlias = Sequence[Sequence[int | None]]
 _Verdict: TypeAlias = tuple[int | None, Sequence[str | None]]
@@ -235,7 +239,7 @@ class Match:
     def winners(self) -> list[int]: ...
 
 @final
-class Arenas:
+class EnvironmentBatch:
     def __new__(
         cls,
         setup: Setup,
@@ -258,21 +262,19 @@ class Arenas:
     def is_over(self, index: int) -> bool: ...
     def replay(self, index: int, players: list[str]) -> bytes: ...
     def render(self, index: int, size: int) -> NDArray[np.uint8]: ...
-    def copy(self) -> Arenas: ...
+    def copy(self) -> EnvironmentBatch: ...
     def save(self) -> list[Any]: ...
     def load(self, saved: list[Any]) -> None: ...
 
 @final
-class Interpreter:
+class PolicyAdapter:
     def __new__(cls, setup: Setup, frame_skip: int, rows: int | None) -> Self: ...
     def observe(self, view: View, rows: _Rows | None) -> tuple[_Arrays, _Rows]: ...
     def act(self, orders: Orders, rows: _Rows, actions: NDArray[np.int64]) -> None: ...
 
 @final
 class Tournament:
-    def __new__(
-        cls, setup: Setup, seed: int, bots: Sequence[tuple[str, _Contender]], games: int, delay: int
-    ) -> Self: ...
+    def __new__(cls, setup: Setup, seed: int, bots: Sequence[tuple[str, _BotSpec]], games: int, delay: int) -> Self: ...
     def fixture(self, number: int) -> tuple[int, list[int]]: ...
     def play(self, number: int, records: bool) -> _Played: ...
     def stop(self) -> None: ...
@@ -287,14 +289,15 @@ class Replay:
     def units(self, turns: tuple[int, int, int], eye: int | None) -> _Arrays: ...
     def players(self, turns: tuple[int, int, int]) -> tuple[_Arrays, _Arrays]: ...
 
+@final
 class FolderLock:
-    def __init__(self, folder: Path) -> None: ...
+    def __new__(cls, folder: Path) -> Self: ...
     def close(self) -> None: ...
 
 def read_replay(file: Path, most: int) -> bytes: ...
 def join(
     ticket: str,
-    bot: _Contender,
+    bot: _BotSpec,
     name: str,
     team: int | None,
     seat: int | None,
@@ -302,4 +305,4 @@ def join(
     folder: Path | None,
     overwrite: bool,
 ) -> dict[str, Any]: ...
-def command(arguments: list[str], bots: Sequence[tuple[str, _Contender]]) -> int: ...
+def command(arguments: list[str], bots: Sequence[tuple[str, _BotSpec]]) -> int: ...

@@ -1,4 +1,4 @@
-"""A bot in a live match."""
+"""Lets a bot join and play a live match."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Replays as arrays."""
+"""Reads replays, and returns their commands and states as arrays."""
 
 from pathlib import Path
 from typing import Any, TypeAlias

@@ -1,4 +1,4 @@
-"""How a tournament went."""
+"""The results of a tournament."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What a match is played with."""
+"""The setup of a match: its scenario, map, rules and players."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Round robins."""
+"""Plays round-robin tournaments between bots."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import _checks as check
-from . import _native, _sharing
-from ._bots import Field, Player, named
+from . import _distribute, _native
+from ._bots import Player, Players, named
 from ._guard import guarded
 from ._replay import write
 from ._results import MatchResult, Results, Standing
@@ -18,7 +18,7 @@ MAX_MATCHES = 1_000_000
 
 
 @dataclass(frozen=True)
-class Plan:
+class TournamentConfig:
     """All that another machine needs to play any of the matches."""
 
     setup: Setup
@@ -38,8 +38,8 @@ class Plan:
 
 
 @contextmanager
-def _claimed(folder: Path | None, overwrite: bool) -> Iterator[None]:
-    """Keeps other matches out of the folder. All replays of an earlier tournament go, so none is taken for new."""
+def _locked_folder(folder: Path | None, overwrite: bool) -> Iterator[None]:
+    """Locks the folder, and with `overwrite` deletes an earlier tournament's replays, so that none looks new."""
     if folder is None:
         yield
         return
@@ -54,7 +54,7 @@ def _claimed(folder: Path | None, overwrite: bool) -> Iterator[None]:
 
 
 def tournament(
-    bots: Field,
+    bots: Players,
     setup: SetupLike = "skirmish",
     *,
     games: int = 10,
@@ -73,7 +73,7 @@ def tournament(
     cluster that `ray.init()` has joined. The results are the same wherever they run.
     """
     folder = check.path_or_none("out", out)
-    plan = Plan(
+    config = TournamentConfig(
         as_setup(setup),
         named(bots),
         check.whole("games", games, 1, MAX_MATCHES),
@@ -83,20 +83,20 @@ def tournament(
         records=folder is not None,
     )
     threads = check.whole_or_none("threads", threads, 1, check.MAX_THREADS)
-    native, count = plan.open(), games * len(plan.bots) * (len(plan.bots) - 1) // 2
+    native, count = config.open(), games * len(config.bots) * (len(config.bots) - 1) // 2
     if ray:
-        played = _sharing.on_ray(plan, count)
+        played = _distribute.on_ray(config, count)
     else:
-        played = _sharing.on_threads(lambda number: native.play(number, plan.records), count, threads, native.stop)
+        played = _distribute.on_threads(lambda number: native.play(number, config.records), count, threads, native.stop)
 
     matches = []
-    with _claimed(folder, overwrite):
+    with _locked_folder(folder, overwrite):
         for number, ((winner, forfeits), turns, final_hash, replay) in played:
             file = None if folder is None else folder / f"match-{number}.replay"
             if file is not None:
                 write(file, replay, overwrite)
             match_seed, (first, second) = native.fixture(number)
-            names, reasons = (plan.bots[first][0], plan.bots[second][0]), (forfeits[0], forfeits[1])
+            names, reasons = (config.bots[first][0], config.bots[second][0]), (forfeits[0], forfeits[1])
             matches.append(MatchResult(number, match_seed, names, winner, reasons, turns, final_hash, file))
     matches.sort(key=lambda match: match.number)
     rows = native.standings([(match.winner, match.forfeits) for match in matches])

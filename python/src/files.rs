@@ -1,4 +1,4 @@
-//! The guards on the files of a running match.
+//! Lets Python respect the locks on the folder and the replay of a running match.
 
 use std::{io::Read, path::PathBuf};
 

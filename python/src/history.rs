@@ -1,4 +1,4 @@
-//! The turns that a match has run, so that it can become a replay at any time.
+//! Keeps the turns that a match has run, so that it can become a replay at any time.
 
 use std::{io, sync::Arc};
 
@@ -15,7 +15,7 @@ const PAGE_BYTES: usize = 16 << 10;
 
 type Entry = (Vec<(PlayerId, Command)>, Vec<(PlayerId, Notice)>, StateHash);
 
-/// Clones share the full pages, so a clone of an old match costs hardly more than one of a new match.
+/// The encoded turns, in pages. Clones share the full pages, so a long match is hardly slower to clone than a new one.
 #[derive(Clone, Default)]
 pub struct History {
     full: Vec<Arc<[u8]>>,
@@ -31,7 +31,8 @@ impl History {
         Ok(())
     }
 
-    pub fn tell(&self, recorder: &mut Recorder<World, Vec<u8>>) -> io::Result<()> {
+    /// Passes every turn to `recorder`, with its hash.
+    pub fn record_into(&self, recorder: &mut Recorder<World, Vec<u8>>) -> io::Result<()> {
         let mut number = 0;
         for mut rest in self.full.iter().map(|page| &**page).chain([&*self.open]) {
             while !rest.is_empty() {

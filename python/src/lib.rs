@@ -1,26 +1,27 @@
-//! The native half of the Python package. Only `View`, `Unit` and `Orders` reach users as they are. The package wraps the
-//! rest, and checks their arguments first.
+//! The native half of the Python package. Only `View`, `Unit` and `Orders` reach users as they are. The package wraps
+//! the rest, and checks their arguments first.
 
+mod arguments;
+mod convert;
 mod env;
 mod errors;
 mod files;
-mod game;
 mod history;
 mod matches;
 mod online;
 mod orders;
 mod planes;
-mod pulse;
+mod recorded_match;
 mod replay;
 mod scripted;
 mod setup;
+mod signals;
 mod table;
 mod tournament;
 mod unit;
-mod values;
 mod view;
 
-/// With glibc's allocator, an eighth of a small match's time went on allocating.
+/// With glibc's allocator, a small match spent an eighth of its time allocating.
 #[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -29,7 +30,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 mod _native {
     #[pymodule_export]
     use crate::{
-        env::{Arenas, Interpreter},
+        env::{EnvironmentBatch, PolicyAdapter},
         files::{FolderLock, read_replay},
         matches::Match,
         online::join,

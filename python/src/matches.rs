@@ -1,18 +1,18 @@
-//! A match that Python plays by views and orders.
+//! The native half of `phalanx.Match`: a local match that Python plays through views and orders.
 
 use phalanx::{
     bots::{self, Briefing, MAX_ORDERS},
-    engine::{Outcome, PlayerId, TurnNumber},
+    engine::{PlayerId, TurnNumber},
 };
 use pyo3::prelude::*;
 
 use crate::{
+    convert::{Any, winners},
     errors::invalid,
-    game::{Game, Saved},
     orders::Orders,
-    pulse::Pulse,
+    recorded_match::{RecordedMatch, SavedMatch},
     setup::Setup,
-    values::Any,
+    signals::SignalChecker,
     view::{BriefingCache, View},
 };
 
@@ -20,29 +20,29 @@ use crate::{
 #[derive(Clone)]
 pub struct Match {
     /// Boxed, because it needs a stricter alignment than Python gives its objects.
-    game: Box<Game>,
-    witnesses: Vec<Witness>,
+    game: Box<RecordedMatch>,
+    collectors: Vec<EventCollector>,
 }
 
-/// Keeps the events that one player has seen from some turn on.
+/// Collects the events that one player has seen since the turn `since`.
 #[derive(Clone)]
-struct Witness {
+struct EventCollector {
     view: bots::View,
     briefing: BriefingCache,
     since: TurnNumber,
 }
 
-impl Witness {
-    fn for_each_seat(game: &Game, since: &[TurnNumber]) -> Vec<Self> {
-        let witness = |seat: PlayerId| Self {
+impl EventCollector {
+    fn for_each_seat(game: &RecordedMatch, since: &[TurnNumber]) -> Vec<Self> {
+        let collector = |seat: PlayerId| Self {
             view: bots::View::new(Briefing::new(game.direct.setup(), seat)),
             briefing: BriefingCache::default(),
             since: since.get(seat.index()).copied().unwrap_or_default(),
         };
-        game.direct.setup().terms.seats().map(witness).collect()
+        game.direct.setup().terms.seats().map(collector).collect()
     }
 
-    fn follow(&mut self, game: &Game) {
+    fn follow(&mut self, game: &RecordedMatch) {
         if game.turn() > self.since {
             self.view.witness(game.direct.simulation(), game.direct.simulation().events().iter());
         }
@@ -53,8 +53,8 @@ impl Witness {
 impl Match {
     #[new]
     fn new(py: Python<'_>, setup: &Setup, seed: u64, seats: Vec<Option<String>>, delay: u32) -> PyResult<Self> {
-        let game = py.detach(|| Game::start(setup, seed, &seats, delay))?;
-        Ok(Self { witnesses: Witness::for_each_seat(&game, &[]), game: game.into() })
+        let game = py.detach(|| RecordedMatch::start(setup, seed, &seats, delay))?;
+        Ok(Self { collectors: EventCollector::for_each_seat(&game, &[]), game: game.into() })
     }
 
     #[staticmethod]
@@ -68,22 +68,26 @@ impl Match {
         since: Vec<TurnNumber>,
     ) -> PyResult<Self> {
         py.detach(|| {
-            let (mut witnesses, mut pulse) = (None, Pulse::new());
-            let mut game = Game::load(replay, end, &seats, delay, |game| {
-                let all = witnesses.get_or_insert_with(|| Witness::for_each_seat(game, &since));
-                all.iter_mut().for_each(|witness| witness.follow(game));
-                pulse.check()
+            let (mut collectors, mut signals) = (None, SignalChecker::new());
+            let mut game = RecordedMatch::load(replay, end, &seats, delay, |game| {
+                let all = collectors.get_or_insert_with(|| EventCollector::for_each_seat(game, &since));
+                for collector in all {
+                    collector.follow(game);
+                }
+                signals.check()
             })?;
-            coming.into_iter().try_for_each(|coming| game.expect(coming))?;
+            if let Some(coming) = coming {
+                game.reschedule(coming)?;
+            }
             Ok(Self {
-                witnesses: witnesses.unwrap_or_else(|| Witness::for_each_seat(&game, &since)),
+                collectors: collectors.unwrap_or_else(|| EventCollector::for_each_seat(&game, &since)),
                 game: game.into(),
             })
         })
     }
 
-    fn save(&self, py: Python<'_>) -> PyResult<(Saved, Vec<TurnNumber>)> {
-        Ok((py.detach(|| self.game.save())?, self.witnesses.iter().map(|witness| witness.since).collect()))
+    fn save(&self, py: Python<'_>) -> PyResult<(SavedMatch, Vec<TurnNumber>)> {
+        Ok((py.detach(|| self.game.save())?, self.collectors.iter().map(|collector| collector.since).collect()))
     }
 
     fn copy(&self, py: Python<'_>) -> Self {
@@ -91,37 +95,39 @@ impl Match {
     }
 
     fn step(&mut self, py: Python<'_>, turns: TurnNumber) -> PyResult<()> {
-        let (end, mut pulse) = (self.game.turn().saturating_add(turns), Pulse::new());
+        let (end, mut signals) = (self.game.turn().saturating_add(turns), SignalChecker::new());
         py.detach(|| {
             while self.game.turn() < end && !self.game.direct.is_over() {
                 self.game.step()?;
-                self.witnesses.iter_mut().for_each(|witness| witness.follow(&self.game));
-                pulse.check()?;
+                for collector in &mut self.collectors {
+                    collector.follow(&self.game);
+                }
+                signals.check()?;
             }
             Ok(())
         })
     }
 
     fn forget_events(&mut self, player: usize) {
-        if let Some(witness) = self.witnesses.get_mut(player) {
-            witness.view.events.clear();
-            witness.since = self.game.turn();
+        if let Some(collector) = self.collectors.get_mut(player) {
+            collector.view.events.clear();
+            collector.since = self.game.turn();
         }
     }
 
     fn view(&self, player: u8) -> PyResult<View> {
-        let witness = self.witnesses.get(usize::from(player)).ok_or_else(|| invalid("there is no such player"))?;
-        let mut view = witness.view.clone();
+        let collector = self.collectors.get(usize::from(player)).ok_or_else(|| invalid("there is no such player"))?;
+        let mut view = collector.view.clone();
         view.refresh(self.game.direct.simulation());
         (view.delay, view.pending) = (self.game.delay, self.game.direct.pending(PlayerId(player)).cloned().collect());
-        Ok(View::new(view, witness.briefing.clone()))
+        Ok(View::new(view, collector.briefing.clone()))
     }
 
     fn submit(&mut self, orders: &Orders) -> PyResult<()> {
         let (player, commands) = (orders.view().briefing.player, orders.given.commands());
-        let marks = |it: &Briefing| (it.seed, it.terms, it.starts.clone());
-        let ours = self.witnesses.get(player.index()).map(|witness| marks(&witness.view.briefing));
-        if ours != Some(marks(&orders.view().briefing)) {
+        let identity = |it: &Briefing| (it.seed, it.terms, it.starts.clone());
+        let ours = self.collectors.get(player.index()).map(|collector| identity(&collector.view.briefing));
+        if ours != Some(identity(&orders.view().briefing)) {
             return Err(invalid("these orders answer a view of another match"));
         }
         let same_turn = self.game.direct.coming().nth(self.game.delay as usize).into_iter();
@@ -131,7 +137,11 @@ impl Match {
         }
         match orders.resignation {
             Some(_) => self.game.direct.resign(player),
-            None => commands.iter().for_each(|command| self.game.direct.submit(player, command.clone())),
+            None => {
+                for command in commands {
+                    self.game.direct.submit(player, command.clone());
+                }
+            }
         }
         Ok(())
     }
@@ -163,9 +173,4 @@ impl Match {
     fn winners(&self) -> Vec<u32> {
         winners(self.game.direct.outcome())
     }
-}
-
-/// Wider than seats are, since a `Vec<u8>` would become `bytes`.
-pub fn winners(outcome: Option<Outcome>) -> Vec<u32> {
-    outcome.into_iter().flat_map(Outcome::winners).map(|player| player.0.into()).collect()
 }

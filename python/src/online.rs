@@ -1,4 +1,4 @@
-//! A bot in a live match.
+//! The native half of `phalanx.join`, which lets a bot play a live match.
 
 use std::path::PathBuf;
 
@@ -10,11 +10,11 @@ use phalanx::{
 use pyo3::{exceptions::PyConnectionError, prelude::*};
 
 use crate::{
+    convert::winners,
     errors::failed,
     files::folder_exception,
-    matches::winners,
-    pulse::Pulse,
-    scripted::{Contender, Escaped},
+    scripted::{BotSpec, PendingException},
+    signals::SignalChecker,
 };
 
 #[derive(IntoPyObject)]
@@ -43,7 +43,7 @@ fn exception(error: OnlineError) -> PyErr {
 pub fn join(
     py: Python<'_>,
     ticket: &str,
-    bot: Contender,
+    bot: BotSpec,
     name: &str,
     team: Option<u8>,
     seat: Option<u8>,
@@ -51,15 +51,15 @@ pub fn join(
     folder: Option<PathBuf>,
     overwrite: bool,
 ) -> PyResult<Joined> {
-    let (escaped, mut options) = (Escaped::default(), OnlineOptions::new(name));
+    let (pending, mut options) = (PendingException::default(), OnlineOptions::new(name));
     (options.seat.team, options.client.predict, options.folder, options.overwrite) = (team, predict, folder, overwrite);
     options.required_seat = seat.map(PlayerId);
-    let entrant = bot.enter(name, &escaped)?;
+    let entrant = bot.into_entrant(name, &pending)?;
     let joined = py.detach(|| {
-        let (mut online, mut pulse) = (OnlineMatch::<World>::join(ticket, options)?, Pulse::new());
+        let (mut online, mut signals) = (OnlineMatch::<World>::join(ticket, options)?, SignalChecker::new());
         let forfeit = entrant.play_online(&mut online, || {
-            pulse.check().unwrap_or_else(|error| escaped.keep(error));
-            escaped.is_empty()
+            signals.check().unwrap_or_else(|error| pending.keep(error));
+            pending.is_empty()
         })?;
         let player = online.player().map(|player| player.0);
         let winners = winners(online.session().simulation().and_then(|it| Game::outcome(it.state())));
@@ -76,6 +76,6 @@ pub fn join(
             reports: end.reports,
         })
     });
-    escaped.raise()?;
+    pending.raise()?;
     joined.map_err(exception)
 }

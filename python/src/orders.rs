@@ -1,4 +1,4 @@
-//! What a scripted bot answers.
+//! The Python class `Orders`, in which a scripted bot gives its orders.
 
 use phalanx::{
     bots::{self, MAX_ORDERS},
@@ -10,8 +10,9 @@ use pyo3::{
 };
 
 use crate::{
+    arguments::{position, unit_id, unit_type, whole, wrong_type},
+    convert::Any,
     errors::invalid,
-    values::{Any, position, unit_id, unit_type, whole, wrong_type},
     view::{View, find},
 };
 
@@ -47,7 +48,7 @@ impl Orders {
             return Err(wrong_type("units", "Units or ids", units));
         }
         let Ok(several) = units.try_iter() else { return Selection::new([self.own(units)?]).map_err(invalid) };
-        // An endless iterator must end in an error too.
+        // The limit also stops an endless iterator.
         let most = phalanx::engine::rts::MAX_UNITS as usize;
         let ids = several.take(most + 1).map(|unit| self.own(&unit?)).collect::<PyResult<Vec<_>>>()?;
         if ids.len() > most {

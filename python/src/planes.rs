@@ -1,4 +1,4 @@
-//! Maps as rows of cells.
+//! Lays out a map's cells and fog row by row, as NumPy's arrays need them.
 
 use phalanx::{
     bots::View,

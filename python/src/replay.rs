@@ -1,6 +1,4 @@
-//! A replay as columns of numbers.
-
-use std::io::Read;
+//! The native half of `phalanx.Replay`, which turns a replay into tables of numbers.
 
 use phalanx::{
     bots::{Briefing, View},
@@ -13,7 +11,7 @@ use phalanx::{
 };
 use pyo3::prelude::*;
 
-use crate::{errors::failed, matches::winners, pulse::Pulse, setup::Setup, table::table};
+use crate::{convert::winners, errors::failed, setup::Setup, signals::SignalChecker, table::table};
 
 /// The codes of the column `order`. New orders go at the end.
 pub const ORDERS: [&str; 14] = [
@@ -74,18 +72,13 @@ pub struct Replay {
 }
 
 #[derive(IntoPyObject)]
-struct Facts {
+struct ReplayFacts {
     names: Vec<String>,
     seed: u64,
     turns: TurnNumber,
     final_hash: Option<String>,
     result: Option<String>,
     winners: Vec<u32>,
-}
-
-pub fn setup_of(reader: &Reader<impl Read>) -> PyResult<Setup> {
-    let parts = reader.setup::<World>().map_err(failed)?.into();
-    Ok(Setup { parts, map_name: reader.header().metadata.map.as_str().into() })
 }
 
 fn code(order: Option<Order>) -> i8 {
@@ -101,22 +94,23 @@ impl Replay {
         Reader::open(&*self.bytes).map_err(failed)
     }
 
-    /// Shows `look` the state before each of the wanted turns. Every hash on the way is checked.
+    /// Plays the replay and checks its hashes, and passes `visit` the state before each turn of `range(start, stop,
+    /// every)`.
     fn sample(
         &self,
         [start, stop, every]: [TurnNumber; 3],
-        mut look: impl FnMut(&Simulation<World>) -> PyResult<()>,
+        mut visit: impl FnMut(&Simulation<World>) -> PyResult<()>,
     ) -> PyResult<()> {
         let mut playback = Playback::<World, _>::start(self.open()?, &Workers::single()).map_err(failed)?;
-        let mut pulse = Pulse::new();
+        let mut signals = SignalChecker::new();
         for turn in 0..stop {
             if turn.checked_sub(start).is_some_and(|since| since.is_multiple_of(every)) {
-                look(playback.simulation())?;
+                visit(playback.simulation())?;
             }
             if playback.step().map_err(failed)?.is_none() {
                 break;
             }
-            pulse.check()?;
+            signals.check()?;
         }
         Ok(())
     }
@@ -130,17 +124,17 @@ impl Replay {
     }
 
     fn setup(&self) -> PyResult<Setup> {
-        let setup = setup_of(&self.open()?)?;
-        // Everything else takes a setup's soundness for granted.
+        let setup = Setup::of_replay(&self.open()?)?;
+        // Starting a match validates the setup, which all other code then relies on.
         Simulation::<World>::start(&setup.parts, &Workers::single()).map_err(failed)?;
         Ok(setup)
     }
 
-    fn facts(&self) -> PyResult<Facts> {
+    fn facts(&self) -> PyResult<ReplayFacts> {
         let mut reader = self.open()?;
         let summary = reader.skim().map_err(failed)?;
         let outcome = if let Some(Conclusion::Decided(outcome)) = summary.conclusion { Some(outcome) } else { None };
-        Ok(Facts {
+        Ok(ReplayFacts {
             names: reader.header().metadata.players.clone(),
             seed: reader.header().seed,
             turns: summary.turns,
@@ -154,9 +148,9 @@ impl Replay {
         py.detach(|| {
             let (mut reader, mut table, mut number) = (self.open()?, Commands::default(), 0..);
             while reader.summary().turns < stop
-                && let Some(stretch) = reader.next_stretch::<Command>().map_err(failed)?
+                && let Some(chunk) = reader.next_chunk::<Command>().map_err(failed)?
             {
-                let commands = stretch.turns.iter().flat_map(|turn| turn.commands.iter().map(|it| (turn.number, it)));
+                let commands = chunk.turns.iter().flat_map(|turn| turn.commands.iter().map(|it| (turn.number, it)));
                 for ((turn, (player, command)), number) in commands.zip(&mut number) {
                     let order = command.order;
                     let [x, y] = order.point().map_or([f32::NAN; 2], |point| point.position().to_f32());
@@ -183,19 +177,22 @@ impl Replay {
                     table.push((turn, unit.id.0, seat(unit.player), kind, x, y, unit.hp, unit.finished, order, target))
                 };
                 let Some(view) = &mut view else {
-                    return simulation.state().units().chain(simulation.state().deposits()).try_for_each(add);
+                    for unit in simulation.state().units().chain(simulation.state().deposits()) {
+                        add(unit)?;
+                    }
+                    return Ok(());
                 };
                 view.refresh(simulation);
-                [&view.own, &view.allies, &view.enemies, &view.deposits]
-                    .into_iter()
-                    .flatten()
-                    .try_for_each(|it| add(*it))
+                for unit in [&view.own, &view.allies, &view.enemies, &view.deposits].into_iter().flatten() {
+                    add(*unit)?;
+                }
+                Ok(())
             })
         })?;
         Ok(table)
     }
 
-    /// The stocks come apart, with a number for each resource in each row.
+    /// The stocks are a table of their own, with one number for each resource of each row of players.
     fn players(&self, py: Python<'_>, turns: [TurnNumber; 3]) -> PyResult<(Players, Stocks)> {
         let (mut table, mut stocks) = (Players::default(), Stocks::default());
         py.detach(|| {
@@ -204,7 +201,9 @@ impl Replay {
                 for (player, it) in simulation.terms().seats().filter_map(|seat| Some((seat, world.player(seat)?))) {
                     let (turn, limit) = (simulation.next_turn(), it.supply_limit(rules));
                     table.push((turn, seat(player), it.units, it.buildings, it.supply_used, limit, it.defeated))?;
-                    it.stock.iter().try_for_each(|amount| stocks.push((*amount,)))?;
+                    for amount in &it.stock {
+                        stocks.push((*amount,))?;
+                    }
                 }
                 Ok(())
             })

@@ -1,4 +1,4 @@
-//! Python's bots in Rust's seats.
+//! Adapts bots that are written in Python to Rust's `Bot` trait, and runs the command with them.
 
 use std::{
     ffi::OsString,
@@ -13,17 +13,18 @@ use phalanx::{
 use pyo3::prelude::*;
 
 use crate::{
+    convert::winners,
     errors::invalid,
-    matches::winners,
     orders::Orders,
     view::{BriefingCache, View},
 };
 
-/// The package's guard turns a bot's failures into forfeits. What gets past it, such as Ctrl-C, is kept here for the caller.
+/// An exception to raise once control returns to Python. The package's `Guard` turns a bot's failures into forfeits, so
+/// only exceptions that it lets through end up here, such as `KeyboardInterrupt`.
 #[derive(Clone, Default)]
-pub struct Escaped(Arc<Mutex<Option<PyErr>>>);
+pub struct PendingException(Arc<Mutex<Option<PyErr>>>);
 
-impl Escaped {
+impl PendingException {
     pub fn keep(&self, error: PyErr) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
     }
@@ -37,23 +38,23 @@ impl Escaped {
     }
 }
 
-struct Scripted {
-    /// There is none after an error has escaped.
+struct PythonBot {
+    /// The Python `Guard` that wraps the bot, or `None` once it has let an exception through.
     guard: Option<Py<PyAny>>,
     briefing: BriefingCache,
-    escaped: Escaped,
+    pending: PendingException,
 }
 
-impl Scripted {
+impl PythonBot {
     fn call(&mut self, call: impl FnOnce(&Bound<'_, PyAny>) -> PyResult<()>) {
         if let Some(Err(error)) = self.guard.as_ref().map(|guard| Python::attach(|py| call(guard.bind(py)))) {
-            self.escaped.keep(error);
+            self.pending.keep(error);
             self.guard = None;
         }
     }
 }
 
-impl Bot for Scripted {
+impl Bot for PythonBot {
     fn act(&mut self, view: &bots::View, answer: &mut bots::Orders) {
         let view = View::new(view.clone(), self.briefing.clone());
         self.call(|guard| {
@@ -63,7 +64,9 @@ impl Bot for Scripted {
             let orders = orders.try_borrow()?;
             answer.clone_from(&orders.given);
             answer.sleep(orders.sleep);
-            orders.resignation.iter().for_each(|reason| answer.forfeit(reason));
+            if let Some(reason) = &orders.resignation {
+                answer.forfeit(reason);
+            }
             Ok(())
         });
     }
@@ -73,22 +76,23 @@ impl Bot for Scripted {
     }
 }
 
-/// A bot as the package hands it over: a built-in one's name, or what makes a guard from a time limit in seconds.
+/// A bot as the package passes it in: the name of a built-in bot, or a function that makes a `Guard` from a time limit
+/// in seconds.
 #[derive(FromPyObject)]
-pub enum Contender {
+pub enum BotSpec {
     BuiltIn(String),
     Scripted(Py<PyAny>),
 }
 
-impl Contender {
-    pub fn enter(self, name: &str, escaped: &Escaped) -> PyResult<Entrant> {
-        let escaped = escaped.clone();
+impl BotSpec {
+    pub fn into_entrant(self, name: &str, pending: &PendingException) -> PyResult<Entrant> {
+        let pending = pending.clone();
         Ok(match self {
             Self::BuiltIn(kind) => Roster::built_in().find(&kind).map_err(invalid)?.clone().renamed(name),
             Self::Scripted(make) => Entrant::trusted(name, move |briefing| {
                 let guard = Python::attach(|py| make.call1(py, (briefing.time_limit.as_secs_f64(),)));
-                let guard = guard.map_err(|error| escaped.keep(error)).ok();
-                Scripted { guard, briefing: BriefingCache::default(), escaped: escaped.clone() }
+                let guard = guard.map_err(|error| pending.keep(error)).ok();
+                PythonBot { guard, briefing: BriefingCache::default(), pending: pending.clone() }
             }),
         })
     }
@@ -96,11 +100,11 @@ impl Contender {
 
 /// Runs the `phalanx` command, and returns its exit status.
 #[pyfunction]
-pub fn command(py: Python<'_>, arguments: Vec<OsString>, bots: Vec<(String, Contender)>) -> PyResult<u8> {
-    let (mut roster, escaped) = (Roster::built_in(), Escaped::default());
+pub fn command(py: Python<'_>, arguments: Vec<OsString>, bots: Vec<(String, BotSpec)>) -> PyResult<u8> {
+    let (mut roster, pending) = (Roster::built_in(), PendingException::default());
     for (name, bot) in bots {
-        roster = roster.with_entrant(bot.enter(&name, &escaped)?);
+        roster = roster.with_entrant(bot.into_entrant(&name, &pending)?);
     }
     let status = py.detach(|| cli::run(arguments, &roster));
-    escaped.raise().map(|()| status)
+    pending.raise().map(|()| status)
 }

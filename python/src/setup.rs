@@ -1,6 +1,6 @@
-//! What a match is played with.
+//! The native half of `phalanx.Setup`: a match's map, rules, armies and terms.
 
-use std::{path::PathBuf, sync::Arc, time::SystemTime};
+use std::{io::Read, path::PathBuf, sync::Arc, time::SystemTime};
 
 use phalanx::{
     BUILD, Recipe,
@@ -8,7 +8,7 @@ use phalanx::{
         MatchSetup,
         rts::{self, World},
     },
-    replays::{Metadata, Recorder},
+    replays::{Metadata, Reader, Recorder},
 };
 use pyo3::{prelude::*, types::PyBytes};
 
@@ -22,13 +22,18 @@ pub struct Setup {
 }
 
 impl Setup {
+    pub fn of_replay(reader: &Reader<impl Read>) -> PyResult<Self> {
+        let parts = reader.setup::<World>().map_err(failed)?.into();
+        Ok(Self { parts, map_name: reader.header().metadata.map.as_str().into() })
+    }
+
     pub fn seeded(&self, seed: u64) -> MatchSetup<rts::Setup> {
         let mut setup = (*self.parts).clone();
         setup.seed = seed;
         setup
     }
 
-    /// What a replay that is written now says of itself.
+    /// The metadata for a replay that is written now.
     pub fn metadata(&self, players: Vec<String>) -> Metadata {
         let mut metadata = Metadata::default();
         metadata.date = SystemTime::UNIX_EPOCH.elapsed().ok().and_then(|since| since.as_secs().try_into().ok());
@@ -59,12 +64,12 @@ impl Setup {
         Ok(Self { parts: setup.into(), map_name: map_name.into() })
     }
 
-    /// The seed is no part of it.
+    /// Compares two setups, ignoring their seeds.
     fn equals(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.parts, &other.parts) || self.seeded(0) == other.seeded(0)
     }
 
-    /// A replay without turns, since that is a form that every later release reads.
+    /// Encodes the setup for a pickle, as a replay without turns, because every later release reads that format.
     fn replay<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         let mut bytes = Vec::new();
         Recorder::<World, _>::new(&mut bytes, &self.parts, self.metadata(Vec::new()))?;

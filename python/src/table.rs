@@ -1,6 +1,6 @@
-//! Columns that grow by rows, and reach Python as a dict of arrays.
+//! The macro `table!`, which defines a table that grows by rows and reaches Python as a dict of arrays.
 
-/// About 1.6 GB of the widest table.
+/// At this limit, the widest table takes about 1.6 GB.
 pub const MAX_ROWS: usize = 50_000_000;
 
 macro_rules! table {

@@ -1,4 +1,4 @@
-//! A round robin whose matches Python shares out, to threads or to machines.
+//! The native half of `phalanx.tournament`: a round robin whose matches Python distributes to threads or machines.
 
 use std::io::Write;
 
@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 
 use crate::{
     errors::{failed, invalid},
-    scripted::{Contender, Escaped},
+    scripted::{BotSpec, PendingException},
     setup::Setup,
 };
 
@@ -21,7 +21,7 @@ type Verdict = (Option<usize>, [Option<String>; 2]);
 pub struct Tournament {
     inner: tournament::Tournament,
     setup: Setup,
-    escaped: Escaped,
+    pending: PendingException,
 }
 
 #[derive(IntoPyObject)]
@@ -44,12 +44,13 @@ impl Tournament {
 #[pymethods]
 impl Tournament {
     #[new]
-    fn new(setup: &Setup, seed: u64, bots: Vec<(String, Contender)>, games: u32, delay: u32) -> PyResult<Self> {
-        let escaped = Escaped::default();
-        let entrants = bots.into_iter().map(|(name, bot)| bot.enter(&name, &escaped)).collect::<PyResult<_>>()?;
+    fn new(setup: &Setup, seed: u64, bots: Vec<(String, BotSpec)>, games: u32, delay: u32) -> PyResult<Self> {
+        let pending = PendingException::default();
+        let entrants =
+            bots.into_iter().map(|(name, bot)| bot.into_entrant(&name, &pending)).collect::<PyResult<_>>()?;
         let mut inner = tournament::Tournament::new(setup.seeded(seed), entrants, games).map_err(invalid)?;
         inner.delay = delay;
-        Ok(Self { inner, setup: setup.clone(), escaped })
+        Ok(Self { inner, setup: setup.clone(), pending })
     }
 
     /// The seed, and the entrant on each side.
@@ -57,14 +58,14 @@ impl Tournament {
         self.find(number).map(|fixture| (fixture.seed, fixture.sides))
     }
 
-    /// Also returns the turns, the final hash and, if it is wanted, the replay.
+    /// Plays one match. Returns its verdict, its number of turns, its final hash and, if `records` is set, its replay.
     fn play(&self, py: Python<'_>, number: u32, records: bool) -> PyResult<(Verdict, u32, String, Vec<u8>)> {
         let (fixture, mut replay) = (self.find(number)?, Vec::new());
         let result = py.detach(|| {
             let out = records.then(|| (&mut replay as &mut dyn Write, self.setup.metadata(Vec::new())));
             self.inner.play(fixture, out)
         });
-        self.escaped.raise()?;
+        self.pending.raise()?;
         let result = result.map_err(failed)?;
         Ok(((result.winner, result.forfeits), result.turns, result.final_hash.to_string(), replay))
     }
@@ -73,7 +74,7 @@ impl Tournament {
         self.inner.stop();
     }
 
-    /// From the verdict of each match, in order.
+    /// Computes the standings from the verdict of each match, in the order of their numbers.
     fn standings(&self, verdicts: Vec<Verdict>) -> Vec<Standing> {
         let result = |(fixture, (winner, forfeits))| MatchResult::new(fixture, winner, forfeits, 0, StateHash(0));
         let results = Vec::from_iter(self.inner.fixtures().into_iter().zip(verdicts).map(result));

@@ -1,9 +1,9 @@
-//! One unit, building or deposit of a view.
+//! The Python class `Unit`: one unit, building or deposit of a view.
 
 use phalanx::engine::rts::{self, NEUTRAL, Rules};
 use pyo3::{prelude::*, types::PyTuple};
 
-use crate::values::pair;
+use crate::convert::pair;
 
 /// A unit, a building or a deposit, as one view shows it.
 #[pyclass(frozen, get_all, module = "phalanx")]
@@ -77,7 +77,7 @@ impl Unit {
         self.position.1
     }
 
-    /// The same unit, at whatever moment.
+    /// Two objects are equal if they show the same unit, even on different turns.
     fn __eq__(&self, other: &Self) -> bool {
         self.id == other.id
     }

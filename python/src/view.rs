@@ -1,4 +1,4 @@
-//! What a scripted bot sees.
+//! The Python class `View`, which is what a scripted bot sees.
 
 use std::sync::Arc;
 
@@ -17,9 +17,10 @@ use pyo3::{
 };
 
 use crate::{
+    arguments::{position, unit_id, unit_type},
+    convert::{Any, array, from_json, pair},
     planes,
     unit::Unit,
-    values::{Any, array, from_json, pair, position, unit_id, unit_type},
 };
 
 /// The briefing as a dict, which all views of one seat share.
@@ -41,7 +42,7 @@ pub struct View {
     details: PyOnceLock<Py<PyAny>>,
 }
 
-/// A view's lists are in the order of the slots.
+/// The index of a unit in one of a view's lists, which are sorted by slot.
 pub fn find(units: &[rts::Unit], id: UnitId) -> Option<usize> {
     units.binary_search_by_key(&id.slot(), |unit| unit.id.slot()).ok().filter(|index| units[*index].id == id)
 }
@@ -64,7 +65,9 @@ impl View {
             let mut bare = self.view.clone();
             let lists =
                 [&mut bare.own, &mut bare.allies, &mut bare.enemies, &mut bare.enemy_buildings, &mut bare.deposits];
-            lists.into_iter().for_each(Vec::clear);
+            for list in lists {
+                list.clear();
+            }
             from_json(py, &json::view(&bare)).map(Bound::unbind)
         };
         self.details.get_or_try_init(py, make)?.bind(py).get_item(key)
@@ -160,7 +163,9 @@ impl View {
         self.briefing.0.get_or_try_init(py, || {
             let briefing = from_json(py, &json::briefing(&self.view.briefing))?;
             // These are for `exec:` bots. The package keeps its own time limit.
-            ["message", "time_limit_ms"].into_iter().try_for_each(|key| briefing.del_item(key))?;
+            for key in ["message", "time_limit_ms"] {
+                briefing.del_item(key)?;
+            }
             Ok(briefing.unbind())
         })
     }

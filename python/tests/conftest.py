@@ -1,3 +1,5 @@
+"""The fixtures that the tests share."""
+
 import json
 import subprocess
 import sys

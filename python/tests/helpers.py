@@ -1,3 +1,5 @@
+"""The helpers that the tests share."""
+
 import hashlib
 import time
 from pathlib import Path

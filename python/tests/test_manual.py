@@ -1,3 +1,5 @@
+"""The manual's code runs as it is printed."""
+
 import re
 import runpy
 

@@ -1,3 +1,5 @@
+"""Replays as files and as arrays."""
+
 import re
 import urllib.request
 

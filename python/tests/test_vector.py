@@ -1,3 +1,5 @@
+"""Vector environments, on threads and across processes."""
+
 import multiprocessing
 import sys
 import threading

@@ -1,4 +1,4 @@
-//! Where hash logs part.
+//! Compares hash logs to find the first turn on which they differ.
 
 use std::io::Read;
 
@@ -6,17 +6,17 @@ use phalanx_engine::TurnNumber;
 
 use crate::{INPUT_SECTION, LogError, LogReader};
 
-/// Why logs cannot be compared. The numbers are places in the list of logs.
+/// Why logs cannot be compared. Each number is an index into the list of logs.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BisectError {
-    /// This log cannot be read.
+    /// The log at this index cannot be read.
     #[error("{1}")]
     Log(usize, LogError),
-    /// These two have different setups.
+    /// The two logs are of matches with different setups.
     #[error("they are of different matches")]
     OtherMatch([usize; 2]),
-    /// These two have one setup, but were given different commands.
+    /// The two logs have the same setup, but their commands differ on this turn.
     #[error("they are of different matches with the same setup: their commands differ on turn {1}")]
     OtherCommands([usize; 2], TurnNumber),
 }
@@ -29,7 +29,7 @@ pub struct Bisection {
     pub spans: Vec<Option<(TurnNumber, TurnNumber)>>,
     /// How many turns are in at least two logs.
     pub compared: u64,
-    /// The first of those that differs.
+    /// The first turn on which the logs differ, or `None` if they agree throughout.
     pub split: Option<Split>,
 }
 
@@ -37,20 +37,20 @@ pub struct Bisection {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Split {
-    /// The turn.
+    /// The number of that turn.
     pub turn: TurnNumber,
     /// The sections that differ.
     pub sections: Vec<String>,
-    /// The logs that agree with each other, and their hash, with the largest side first. One that lacks the turn is on
-    /// no side.
+    /// The groups of logs that agree with each other, each with its hash, largest first. A log that lacks the turn is
+    /// in no group.
     pub sides: Vec<(Vec<usize>, u64)>,
-    /// False if a side has no log from before this turn, so that it may have parted earlier.
+    /// False if some group has no log of the previous turn, in which case the states may have differed earlier.
     pub is_exact: bool,
     /// The first later turn on which logs of every side are present and agree.
     pub agrees_again: Option<TurnNumber>,
 }
 
-/// Reads the logs side by side, once and to their ends.
+/// Compares the logs turn by turn, in one pass to their ends.
 ///
 /// ```
 /// use phalanx_replays::{LogReader, bisect};
@@ -90,8 +90,9 @@ impl Bisection {
         let [first, others @ ..] = present else { return Ok(()) };
         self.compared += u64::from(!others.is_empty());
         let agree = others.iter().all(|other| logs[*other].current() == logs[*first].current());
-        // Logs that differ from their first shared line on may never have been one match. Their commands will tell.
-        let has_other_input = |other: &usize| last_word(&logs[*other]) != last_word(&logs[*first]);
+        // Logs that differ from their first shared turn on may be of different matches, so their input hashes are
+        // compared.
+        let has_other_input = |other: &usize| last_section(&logs[*other]) != last_section(&logs[*first]);
         if self.split.as_ref().is_some_and(|split| !split.is_exact) && others.iter().any(has_other_input) {
             self.examine(logs, present, turn)?;
         }
@@ -101,13 +102,13 @@ impl Bisection {
                 split.agrees_again = has_all.then_some(turn);
             }
             Some(_) => {}
-            None if agree && others.iter().all(|other| looks_same(&logs[*first], &logs[*other])) => {}
+            None if agree && others.iter().all(|other| has_same_sections(&logs[*first], &logs[*other])) => {}
             None => self.split = self.examine(logs, present, turn)?,
         }
         Ok(())
     }
 
-    /// The slow comparison, for lines whose bytes differ.
+    /// Parses and compares the present lines section by section. It is slow, so it runs only if their bytes differ.
     fn examine<R: Read>(
         &self,
         logs: &[LogReader<R>],
@@ -116,15 +117,16 @@ impl Bisection {
     ) -> Result<Option<Split>, BisectError> {
         let read = |index: &usize| logs[*index].sections().map_err(|error| BisectError::Log(*index, error));
         let lines: Vec<_> = present.iter().map(read).collect::<Result<_, _>>()?;
-        // Each section's first hash, and the log that has it.
+        // For each section: its name as first spelled, its first hash, the log that had it, and whether another
+        // differs.
         let (mut known, mut sections) = (std::collections::BTreeMap::new(), Vec::new());
         for (index, (name, hash)) in
             present.iter().zip(&lines).flat_map(|(index, line)| line.iter().map(move |it| (*index, it)))
         {
-            let (spelling, expected, witness, differs) =
+            let (spelling, expected, first_log, differs) =
                 known.entry(name.to_lowercase()).or_insert((name, *hash, index, false));
             if expected != hash && name.eq_ignore_ascii_case(INPUT_SECTION) {
-                return Err(BisectError::OtherCommands([*witness, index], turn));
+                return Err(BisectError::OtherCommands([*first_log, index], turn));
             }
             if expected != hash && !std::mem::replace(differs, true) {
                 sections.push(spelling.to_string());
@@ -150,11 +152,12 @@ impl Bisection {
     }
 }
 
-fn last_word<R: Read>(log: &LogReader<R>) -> Option<&[u8]> {
+/// The last section of the present line, which is normally the hash of the turn's input.
+fn last_section<R: Read>(log: &LogReader<R>) -> Option<&[u8]> {
     log.raw_sections().rsplit(u8::is_ascii_whitespace).next()
 }
 
-fn looks_same<R: Read>(a: &LogReader<R>, b: &LogReader<R>) -> bool {
+fn has_same_sections<R: Read>(a: &LogReader<R>, b: &LogReader<R>) -> bool {
     let (a, b) = (a.raw_sections().trim_ascii(), b.raw_sections().trim_ascii());
     a == b || a.eq_ignore_ascii_case(b)
 }

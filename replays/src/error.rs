@@ -1,3 +1,5 @@
+//! The error of reading or playing a replay.
+
 use std::{io, ops::RangeInclusive};
 
 use phalanx_engine::{SimulationError, TurnNumber, state::StateHash};
@@ -19,7 +21,7 @@ pub enum ReplayError {
     /// The file does not begin like a replay.
     #[error("this is not a Phalanx replay")]
     NotAReplay,
-    /// The file has this format version.
+    /// The file has this format version, which this build does not read.
     #[error("the replay has format {0}, and this build reads format {REPLAY_FORMAT}")]
     UnknownFormat(u8),
     /// The replay is of another game.
@@ -35,7 +37,7 @@ pub enum ReplayError {
     UnknownRevision {
         /// The revision in the file.
         found: u32,
-        /// Those of this build.
+        /// The revisions that this build plays.
         known: RangeInclusive<u32>,
     },
     /// The file ends before its setup does. One that is cut later plays as far as it goes.
@@ -44,7 +46,7 @@ pub enum ReplayError {
     /// A checksum or a value is wrong.
     #[error("the replay is damaged {}", last_good_turn.map_or("before its first turn".into(), |turn| format!("after turn {turn}")))]
     Damaged {
-        /// Everything up to this turn is sound.
+        /// The file is intact up to and including this turn.
         last_good_turn: Option<TurnNumber>,
     },
     /// The game refused the setup or a state.
@@ -61,9 +63,9 @@ pub enum ReplayError {
     Diverged {
         /// The first differing turn is one of these.
         turns: RangeInclusive<TurnNumber>,
-        /// The file's hash of the last of them.
+        /// The hash that the file records for the last of those turns.
         recorded: StateHash,
-        /// This build's hash, there or where its match ended.
+        /// The hash that this build computed on that turn, or on its last turn if its match ended sooner.
         computed: StateHash,
     },
 }

@@ -1,12 +1,14 @@
-//! Keeps a player from looking at the replay of the match that they are playing.
+//! Opens replay files, except one that a player is still writing, which would show that player the whole map.
 
 use std::{
     fs::{File, TryLockError},
-    io,
+    io::{self, BufReader},
     path::Path,
 };
 
-use crate::ReplayError;
+use phalanx_engine::TurnNumber;
+
+use crate::{Reader, ReplayError};
 
 /// Opens a replay's file, unless a [`PlayerLock`] is on it.
 pub fn open_file(path: impl AsRef<Path>) -> Result<File, ReplayError> {
@@ -14,22 +16,49 @@ pub fn open_file(path: impl AsRef<Path>) -> Result<File, ReplayError> {
     match file.try_lock_shared() {
         Ok(()) => file.unlock()?,
         Err(TryLockError::WouldBlock) => return Err(ReplayError::InPlay),
-        // A pipe has no locks, nor have some file systems.
+        // Pipes and some file systems have no locks.
         Err(TryLockError::Error(_)) => {}
     }
     Ok(file)
 }
 
+/// Opens a replay's file as [`open_file`] does, and reads up to its first turn.
+pub fn open_replay(path: impl AsRef<Path>) -> Result<Reader<BufReader<File>>, ReplayError> {
+    Reader::open(BufReader::new(open_file(path)?))
+}
+
+/// The length of a replay's file, as [`count_turns`] finds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TurnCount {
+    /// The number of turns that can be read.
+    pub intact: TurnNumber,
+    /// Whether reading failed after those turns. A file that is only cut short is not damaged.
+    pub is_damaged: bool,
+}
+
+/// Counts the turns of a replay's file without simulating them, for a progress bar or a timeline.
+///
+/// Returns `None` if the replay does not open, or if `path` is not a regular file: a pipe can be read only once.
+pub fn count_turns(path: impl AsRef<Path>) -> Option<TurnCount> {
+    if !path.as_ref().is_file() {
+        return None;
+    }
+    let mut reader = open_replay(path).ok()?;
+    let is_damaged = reader.skim().is_err();
+    Some(TurnCount { intact: reader.summary().turns, is_damaged })
+}
+
 /// Marks a replay as that of a player who is still in the match, until it is dropped or the process ends.
 ///
-/// It is the system's lock on the file, so it guards against a look, and not against a player who copies the file.
+/// It is the operating system's lock on the file, so it does not stop a player who copies the file.
 #[derive(Debug)]
 pub struct PlayerLock(File);
 
 impl PlayerLock {
     /// Locks this file, where the file system has locks.
     pub fn on(file: &File) -> io::Result<Self> {
-        // It waits for no longer than `open_file` takes to look.
+        // This blocks only for the moment in which `open_file` tests the lock.
         file.lock().ok();
         file.try_clone().map(Self)
     }

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// The version of the replay format that this build writes.
 pub const REPLAY_FORMAT: u8 = 1;
-/// How every replay begins. Like PNG's, it does not survive a transfer as text.
-#[doc(hidden)]
+/// The first bytes of every replay. As with PNG, a transfer in text mode changes them, and so is detected.
 pub const REPLAY_SIGNATURE: &[u8; 8] = b"\x89PHXRP\r\n";
 
 /// Stands in a replay for the hash of a turn that never ended, because the game panicked. Any hash matches it.
@@ -17,6 +16,7 @@ pub const UNKNOWN_HASH: StateHash = StateHash(u64::MAX);
 /// The longest header, metadata included.
 pub(crate) const MAX_HEADER_BYTES: usize = 64 << 10;
 
+/// The byte that says what a chunk holds.
 pub(crate) mod kind {
     pub const HEADER: u8 = b'H';
     pub const SETUP: u8 = b'S';
@@ -34,13 +34,13 @@ pub struct Header {
     pub game: String,
     /// The revision of the game's behaviour.
     pub revision: u32,
-    /// Seats, rate and length.
+    /// The number of seats, the turn rate and the turn limit.
     pub terms: Terms,
     /// The match's seed.
     pub seed: u64,
     /// The hash of the setup.
     pub id: MatchId,
-    /// What people want to know.
+    /// The date, the names and other facts that do not affect the match.
     pub metadata: Metadata,
 }
 
@@ -87,20 +87,22 @@ impl fmt::Display for Conclusion {
     }
 }
 
-/// The start of a chunk of turns. If there are commands, their number follows, and then each after its [`Stamp`].
+/// The start of a chunk of turns. If there are commands, their number follows, and then each command after its
+/// [`CommandTag`].
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct TurnsHead {
-    /// At most a second's worth.
+    /// The number of turns in the chunk, which covers at most one second.
     pub turns: u8,
-    /// Of the last of them.
+    /// The state hash after the last turn of the chunk.
     pub hash: StateHash,
 }
 
-/// A notice, after its turn's place in the chunk.
-pub(crate) type PlacedNotice = (u8, PlayerId, Notice);
+/// A notice with the index of its turn in the chunk, and its player.
+pub(crate) type ChunkNotice = (u8, PlayerId, Notice);
 
-/// A command's seat, plus the number of seats times the turns since the command before it or the chunk's first turn.
-pub(crate) type Stamp = u32;
+/// A command's seat and turn in one number: `seat + seats * gap`. The gap counts the turns since the previous command,
+/// or since the chunk's first turn.
+pub(crate) type CommandTag = u32;
 
 /// The most commands in a chunk of turns, which is more than one turn of a match can have.
 pub(crate) const MAX_CHUNK_COMMANDS: u32 = 1 << 19;

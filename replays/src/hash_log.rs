@@ -1,3 +1,5 @@
+//! Writes hash logs: text files with the state's hashes after each turn.
+
 use std::{
     fmt::{self, Write as _},
     io::{self, Write},
@@ -8,15 +10,13 @@ use twox_hash::XxHash3_64;
 
 use crate::report::platform;
 
-/// How every hash log begins. The version of its format follows.
-#[doc(hidden)]
+/// The first characters of every hash log. The version of its format follows them.
 pub const HASH_LOG_SIGNATURE: &str = "# phalanx hash log";
 
 /// The version of the hash log format that this build writes.
 pub const HASH_LOG_FORMAT: u8 = 1;
-/// The last section of each line is not state. It is the hash of the turn's commands and notices, which tells a desync
-/// from two matches that have one setup.
-#[doc(hidden)]
+/// The name of the last section on each line of a hash log. It is not state, but the hash of the turn's commands and
+/// notices, which distinguishes a desync from two different matches with the same setup.
 pub const INPUT_SECTION: &str = "_input";
 
 /// Writes a text file with one line of hashes for each turn. The logs of two peers agree up to a desync.
@@ -36,12 +36,12 @@ impl HashLine {
     pub fn of<G: Game>(simulation: &Simulation<G>, turn: &Turn<G::Command>) -> Self {
         let mut line = format!("{} {}", simulation.next_turn().saturating_sub(1), simulation.hash());
         let mut input = Vec::new();
-        // A command that has no bytes has never crossed a network, and the recorder says so.
+        // A command that cannot be encoded is reported by the recorder, so the error is ignored here.
         turn.write_input(&mut input).ok();
         let input = XxHash3_64::oneshot(&input);
         for (name, hash) in simulation.sections().map(|(name, hash)| (name, hash.0)).chain([(INPUT_SECTION, input)]) {
             line.push(' ');
-            line.extend(word(if name.is_empty() { "state" } else { name }));
+            line.extend(escape_name(if name.is_empty() { "state" } else { name }));
             // Half of a section's hash is enough to say where a difference lies; the whole hash says that there is one.
             write!(line, "={:08x}", hash >> 32).expect("a string takes any text");
         }
@@ -55,15 +55,15 @@ impl fmt::Display for HashLine {
     }
 }
 
-/// A name that cannot break the line's syntax.
-fn word(name: &str) -> impl Iterator<Item = char> {
+/// Replaces the characters of a name that would break the line's syntax.
+fn escape_name(name: &str) -> impl Iterator<Item = char> {
     name.chars().map(|symbol| if symbol.is_whitespace() || symbol.is_control() || symbol == '=' { '_' } else { symbol })
 }
 
 impl<W: Write> HashLog<W> {
     /// Writes the header. `build` names the program, and `workers` are those that run the simulation.
     pub fn new<G: Game>(mut out: W, simulation: &Simulation<G>, build: &str, workers: &Workers) -> io::Result<Self> {
-        let (game, build): (String, String) = (word(G::ID.name).collect(), build.replace(char::is_control, " "));
+        let (game, build): (String, String) = (escape_name(G::ID.name).collect(), build.replace(char::is_control, " "));
         let (id, threads) = (simulation.match_id(), workers.threads());
         let simd = if workers.vectors() == Vectors::Off { "off" } else { "auto" };
         let header = format!(

@@ -2,7 +2,8 @@
 //!
 //! A replay holds the setup, the commands, and a state hash for each second. It holds no state: a [`Playback`] runs the
 //! match again and checks the hashes. A [`Recorder`] writes one, and a [`Reader`] reads one without simulating.
-//! A [`Seeker`] goes to any turn. [`bisect()`] finds where hash logs part, and a [`DesyncReport`] holds the state there.
+//! A [`Seeker`] goes to any turn. [`bisect()`] finds the first turn on which hash logs differ, and a [`DesyncReport`]
+//! holds one peer's state at that turn.
 //!
 //! ```
 //! # use phalanx_engine::{Game, GameId, SetupError};
@@ -46,21 +47,23 @@ mod playback;
 mod reader;
 mod recorder;
 mod report;
+mod seek;
 mod seeker;
 mod snapshots;
 
 pub use bisect::{BisectError, Bisection, Split, bisect};
 pub use chunks::MAX_CHUNK_BYTES;
 pub use error::ReplayError;
-pub use file::{PlayerLock, open_file};
+pub use file::{PlayerLock, TurnCount, count_turns, open_file, open_replay};
 pub use format::{Conclusion, Header, Metadata, REPLAY_FORMAT, REPLAY_SIGNATURE, UNKNOWN_HASH};
 pub use hash_log::{HASH_LOG_FORMAT, HASH_LOG_SIGNATURE, HashLine, HashLog, INPUT_SECTION};
 pub use log_reader::{LogError, LogReader, MAX_LINE_BYTES};
 pub use playback::Playback;
-pub use reader::{Reader, Stretch, Summary};
+pub use reader::{Reader, Summary, TurnChunk};
 pub use recorder::Recorder;
 pub use report::{
     DesyncReport, MAX_REPORT_BYTES, REPORT_FORMAT, REPORT_SIGNATURE, REPORTED_COMMANDS, ReportError, describe_commands,
 };
+pub use seek::{Seekable, seek};
 pub use seeker::{DEFAULT_SEEK_BUDGET, Seeker};
-pub use snapshots::{PackedSnapshot, Snapshots};
+pub use snapshots::{CompressedSnapshot, SnapshotIndex};

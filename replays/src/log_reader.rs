@@ -21,19 +21,21 @@ pub enum LogError {
     /// Reading failed.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// The log has this format version.
+    /// The log has this format version, which this build does not read.
     #[error("the hash log has format {0}, and this build reads format {HASH_LOG_FORMAT}")]
     UnknownFormat(String),
-    /// This line, counted from 1, is wrong in this way.
+    /// A line is malformed. The fields are its number, counted from 1, and what is wrong with it.
     #[error("line {0}: {1}")]
     Line(u64, String),
 }
 
-/// A hash log, open at one of its turns. Line ends, spacing, blank lines and letter case make no difference, and a last
-/// line that was cut short counts for as much as it holds.
+/// Reads a hash log one turn at a time.
+///
+/// Line ends, spacing, blank lines and letter case make no difference. If the last line was cut short, its complete
+/// hashes still count.
 pub struct LogReader<R> {
     input: R,
-    /// Whole lines, and then the start of one.
+    /// The input that has been read: whole lines, and then the start of the next.
     buffer: Vec<u8>,
     filled: usize,
     /// Where the next line begins.
@@ -49,12 +51,12 @@ pub struct LogReader<R> {
 struct Entry {
     turn: TurnNumber,
     hash: u64,
-    /// Where its sections are in the buffer.
+    /// The range of the buffer that holds the line's sections.
     sections: std::ops::Range<usize>,
 }
 
 impl<R: Read> LogReader<R> {
-    /// Reads up to the first turn. It needs no buffered source.
+    /// Reads up to the first turn. The reader buffers its input itself.
     pub fn open(input: R) -> Result<Self, LogError> {
         let (buffer, header) = (vec![0; READ_BYTES], Vec::new());
         let mut log = Self {
@@ -71,7 +73,7 @@ impl<R: Read> LogReader<R> {
         log.advance().map(|()| log)
     }
 
-    /// What a `#` line before the first turn says, such as that of `match` or `build`.
+    /// The value of a `# KEY VALUE` line before the first turn, such as `match` or `build`.
     pub fn header(&self, key: &str) -> Option<&str> {
         self.header.iter().find(|(name, _)| name == key).map(|(_, value)| &**value)
     }
@@ -92,7 +94,7 @@ impl<R: Read> LogReader<R> {
             let (name, hash) = word.split_at(memrchr(b'=', word)?);
             Some((shorten(String::from_utf8_lossy(name).into()), number(&hash[1..], 16)?))
         };
-        words.map(|word| section(word).ok_or_else(|| self.refuse("expected SECTION=HASH after the hash"))).collect()
+        words.map(|word| section(word).ok_or_else(|| self.line_error("expected SECTION=HASH after the hash"))).collect()
     }
 
     /// Moves on to the next turn.
@@ -104,21 +106,23 @@ impl<R: Read> LogReader<R> {
             match line.first() {
                 None => {}
                 Some(b'#') if before.is_none() && has_line_end => {
-                    self.note_header(String::from_utf8_lossy(line).into())?
+                    self.add_header(String::from_utf8_lossy(line).into())?
                 }
                 Some(b'#') => {}
                 Some(_) => {
-                    // An editor adds a line end to a log that was cut, but then its last line is still the shorter.
+                    // An editor may add a line end to a log that was cut short, so a last line also counts as cut if it
+                    // is shorter than the line before.
                     let (end, line) = (range.end - line.len() + line.trim_ascii_end().len(), line.trim_ascii_end());
                     let is_shorter = line.len() < std::mem::replace(&mut self.last_length, line.len());
                     let is_whole = has_line_end && !(is_shorter && self.has_only_blanks_left());
                     self.entry = parse_entry(line, end, is_whole);
                     return match (&self.entry, before) {
                         (Some(entry), Some(before)) if entry.turn <= before => {
-                            Err(self.refuse(&format!("turn {} follows turn {before}, and turns must rise", entry.turn)))
+                            Err(self
+                                .line_error(&format!("turn {} follows turn {before}, and turns must rise", entry.turn)))
                         }
                         (None, _) if is_whole || before.is_none() && self.header.is_empty() => {
-                            Err(self.refuse(misfit(line)))
+                            Err(self.line_error(describe_bad_line(line)))
                         }
                         _ => Ok(()),
                     };
@@ -132,11 +136,11 @@ impl<R: Read> LogReader<R> {
         self.buffer[self.cursor..self.filled].iter().all(u8::is_ascii_whitespace) && self.is_at_end
     }
 
-    fn refuse(&self, cause: &str) -> LogError {
+    fn line_error(&self, cause: &str) -> LogError {
         LogError::Line(self.line_number, cause.into())
     }
 
-    fn note_header(&mut self, line: String) -> Result<(), LogError> {
+    fn add_header(&mut self, line: String) -> Result<(), LogError> {
         let words: Vec<&str> = line[1..].split_whitespace().collect();
         let spaced = format!("# {}", words.join(" ")).to_ascii_lowercase();
         match (spaced.strip_prefix(HASH_LOG_SIGNATURE).map(str::trim), &words[..]) {
@@ -161,16 +165,16 @@ impl<R: Read> LogReader<R> {
             let line = &rest[..length.unwrap_or(rest.len())];
             if line.strip_suffix(b"\r").unwrap_or(line).len() > MAX_LINE_BYTES {
                 let cause = format!("a line can have at most {MAX_LINE_BYTES} bytes, and must end with LF or CRLF");
-                return Err(self.refuse(&cause));
+                return Err(self.line_error(&cause));
             }
-            // It reads on a little, to know whether this line is the last.
+            // A line is returned only once some bytes after it are in the buffer, to know whether it is the last.
             if let Some(length) = length.filter(|length| self.is_at_end || rest.len() - length > LOOKAHEAD_BYTES) {
                 self.cursor += length + 1;
                 return Ok(Some((start..start + length, true)));
             }
             if self.is_at_end {
                 if rest.trim_ascii().contains(&b'\r') {
-                    return Err(self.refuse("lines end with CR alone: save the file with LF or CRLF"));
+                    return Err(self.line_error("lines end with CR alone: save the file with LF or CRLF"));
                 }
                 self.cursor = self.filled;
                 return Ok((!rest.is_empty()).then_some((start..self.filled, false)));
@@ -193,7 +197,8 @@ impl<R: Read> LogReader<R> {
     }
 }
 
-fn misfit(line: &[u8]) -> &'static str {
+/// Explains why a line is not an entry of a hash log.
+fn describe_bad_line(line: &[u8]) -> &'static str {
     if line.contains(&0) || str::from_utf8(line).is_err() {
         "this is not a hash log, or it is not UTF-8 text: save it as UTF-8"
     } else {
@@ -211,7 +216,8 @@ fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len()))
 }
 
-/// `line` ends at `end` in the buffer.
+/// Parses `TURN HASH SECTION=HASH ...`. `end` is where `line` ends in the buffer, and `is_whole` is false if the line
+/// may have been cut short.
 fn parse_entry(line: &[u8], end: usize, is_whole: bool) -> Option<Entry> {
     let (turn, rest) = split_word(line);
     let (hash, rest) = split_word(rest.trim_ascii_start());

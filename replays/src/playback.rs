@@ -1,3 +1,5 @@
+//! Simulates a replay from front to back, and checks the result against its recorded hashes.
+
 use std::{
     collections::VecDeque,
     io::{Read, Seek},
@@ -12,24 +14,26 @@ pub struct Playback<G: Game, R> {
     reader: Reader<R>,
     setup: MatchSetup<G::Setup>,
     simulation: Simulation<G>,
-    /// The rest of the present stretch, and the hash that should follow it.
+    /// The turns of the present chunk that have not run yet.
     turns: VecDeque<Turn<G::Command>>,
+    /// The hash that the file records for the last turn of the present chunk.
     recorded: StateHash,
-    /// Where the present stretch begins.
-    stretch_start: Bookmark,
+    /// Where the present chunk begins.
+    chunk_start: Bookmark,
     verified_turns: TurnNumber,
-    /// The turn that ran in a step that then failed.
+    /// The turn whose hash differed in the last step, which `step_regardless` still returns.
     diverging_turn: Option<Turn<G::Command>>,
 }
 
 impl<G: Game, R: Read + Seek> Playback<G, R> {
+    /// Restores a snapshot, and moves the reader to the bookmark that was taken with it.
     pub(crate) fn go_to(&mut self, origin: u64, bookmark: Bookmark, snapshot: &[u8]) -> Result<(), ReplayError> {
         self.simulation.restore(snapshot)?;
         self.reader.go_to(origin, bookmark)?;
-        (self.turns, self.stretch_start) = (VecDeque::new(), bookmark);
+        (self.turns, self.chunk_start) = (VecDeque::new(), bookmark);
         let next_turn = self.simulation.next_turn();
         if bookmark.summary.turns < next_turn {
-            self.read_stretch()?;
+            self.read_chunk()?;
             self.turns.retain(|turn| turn.number >= next_turn);
         }
         self.verified_turns = if self.turns.is_empty() { next_turn } else { bookmark.summary.turns };
@@ -38,16 +42,16 @@ impl<G: Game, R: Read + Seek> Playback<G, R> {
 }
 
 impl<G: Game, R: Read> Playback<G, R> {
-    /// The match before turn 0. The reader must not have read any turns.
+    /// Starts the match, before turn 0. The reader must not have read any turns.
     pub fn start(reader: Reader<R>, workers: &Workers) -> Result<Self, ReplayError> {
         let setup = reader.setup::<G>()?;
         let simulation = Simulation::start_unchecked(&setup, workers)?;
-        let stretch_start = reader.bookmark();
+        let chunk_start = reader.bookmark();
         Ok(Self {
             reader,
             setup,
             simulation,
-            stretch_start,
+            chunk_start,
             turns: VecDeque::new(),
             recorded: StateHash(0),
             verified_turns: 0,
@@ -60,7 +64,7 @@ impl<G: Game, R: Read> Playback<G, R> {
     /// After [`ReplayError::Diverged`] the simulation holds the differing state, and stepping can go on.
     pub fn step(&mut self) -> Result<Option<Turn<G::Command>>, ReplayError> {
         if self.turns.is_empty() {
-            self.read_stretch()?;
+            self.read_chunk()?;
         }
         let Some(turn) = self.turns.pop_front() else { return self.check_conclusion().map(|()| None) };
         if self.simulation.is_over() {
@@ -94,17 +98,17 @@ impl<G: Game, R: Read> Playback<G, R> {
         }
     }
 
-    fn read_stretch(&mut self) -> Result<(), ReplayError> {
+    fn read_chunk(&mut self) -> Result<(), ReplayError> {
         let start = self.reader.bookmark();
-        if let Some(stretch) = self.reader.next_stretch()? {
-            (self.turns, self.recorded, self.stretch_start) = (stretch.turns.into(), stretch.hash, start);
+        if let Some(chunk) = self.reader.next_chunk()? {
+            (self.turns, self.recorded, self.chunk_start) = (chunk.turns.into(), chunk.hash, start);
         }
         Ok(())
     }
 
-    /// From there, [`go_to`](Self::go_to) finds the next turn.
+    /// The position from which [`go_to`](Self::go_to) can find the next turn again.
     pub(crate) fn bookmark(&self) -> Bookmark {
-        self.stretch_start
+        self.chunk_start
     }
 
     fn check_conclusion(&self) -> Result<(), ReplayError> {
@@ -133,7 +137,7 @@ impl<G: Game, R: Read> Playback<G, R> {
         &self.setup
     }
 
-    /// The file's header and totals.
+    /// The reader, which has the file's header and totals.
     pub fn reader(&self) -> &Reader<R> {
         &self.reader
     }

@@ -1,3 +1,5 @@
+//! Parses a replay into its header, setup and turns, without simulating.
+
 use std::io::{self, Read, Seek};
 
 use phalanx_engine::{Game, MatchId, MatchSetup, PlayerId, Turn, TurnNumber, state::StateHash, wire};
@@ -5,10 +7,12 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     Conclusion, Header, REPLAY_FORMAT, ReplayError, UNKNOWN_HASH,
-    chunks::{ChunkError, ChunkReader, Place},
-    format::{MAX_CHUNK_COMMANDS, MAX_HEADER_BYTES, PlacedNotice, REPLAY_SIGNATURE, Stamp, TurnsHead, kind},
+    chunks::{ChunkError, ChunkPosition, ChunkReader, SignatureError, read_signature},
+    format::{ChunkNotice, CommandTag, MAX_CHUNK_COMMANDS, MAX_HEADER_BYTES, REPLAY_SIGNATURE, TurnsHead, kind},
 };
 
+/// The size of the signature and the format version, which come before the first chunk.
+const SIGNATURE_BYTES: u64 = REPLAY_SIGNATURE.len() as u64 + 1;
 const DAMAGED_AT_START: ReplayError = ReplayError::Damaged { last_good_turn: None };
 
 /// Reads a replay from front to back, without simulating. It reads in small pieces, so give it a buffered source.
@@ -22,13 +26,13 @@ pub struct Reader<R> {
     is_exhausted: bool,
 }
 
-/// Up to a second of turns.
+/// The turns that a replay stores together, under one hash. They cover at most one second.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Stretch<C> {
+pub struct TurnChunk<C> {
     /// One or more turns, in order.
     pub turns: Vec<Turn<C>>,
-    /// The hash that was recorded for the last of them, which may be [`UNKNOWN_HASH`].
+    /// The hash that was recorded for the last turn, which may be [`UNKNOWN_HASH`].
     pub hash: StateHash,
 }
 
@@ -36,9 +40,9 @@ pub struct Stretch<C> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Summary {
-    /// Turns.
+    /// The number of turns.
     pub turns: TurnNumber,
-    /// Commands.
+    /// The number of commands, of all players together.
     pub commands: u64,
     /// The recorded hash of the last turn.
     pub final_hash: Option<StateHash>,
@@ -46,21 +50,21 @@ pub struct Summary {
     pub conclusion: Option<Conclusion>,
     /// The file's bytes up to the end of the setup.
     pub setup_bytes: u64,
-    /// The rest: commands, hashes and checksums.
+    /// The file's bytes after the setup: commands, hashes and checksums.
     pub command_bytes: u64,
 }
 
-/// A point between two chunks of turns.
+/// A position between two chunks of turns, with the totals up to there.
 #[derive(Clone, Copy)]
 pub(crate) struct Bookmark {
-    place: Place,
+    position: ChunkPosition,
     pub summary: Summary,
 }
 
 impl<R: Read + Seek> Reader<R> {
-    /// `origin` is where the replay begins in its source.
+    /// Moves to a bookmark. `origin` is the offset at which the replay begins in its source.
     pub(crate) fn go_to(&mut self, origin: u64, bookmark: Bookmark) -> io::Result<()> {
-        self.chunks.go_to(origin + REPLAY_SIGNATURE.len() as u64 + 1, bookmark.place)?;
+        self.chunks.go_to(origin + SIGNATURE_BYTES, bookmark.position)?;
         (self.summary, self.is_exhausted) = (bookmark.summary, false);
         Ok(())
     }
@@ -68,19 +72,17 @@ impl<R: Read + Seek> Reader<R> {
 
 impl<R: Read> Reader<R> {
     pub(crate) fn bookmark(&self) -> Bookmark {
-        Bookmark { place: self.chunks.place(), summary: self.summary }
+        Bookmark { position: self.chunks.position(), summary: self.summary }
     }
 
     /// Reads up to the first turn.
     pub fn open(mut input: R) -> Result<Self, ReplayError> {
-        let mut signature = Vec::new();
-        input.by_ref().take(REPLAY_SIGNATURE.len() as u64 + 1).read_to_end(&mut signature)?;
-        match signature.strip_prefix(REPLAY_SIGNATURE) {
-            Some([REPLAY_FORMAT]) => {}
-            Some([format]) => return Err(ReplayError::UnknownFormat(*format)),
-            _ if REPLAY_SIGNATURE.starts_with(&signature) => return Err(ReplayError::CutInSetup),
-            _ => return Err(ReplayError::NotAReplay),
-        }
+        read_signature(&mut input, REPLAY_SIGNATURE, REPLAY_FORMAT).map_err(|error| match error {
+            SignatureError::Cut => ReplayError::CutInSetup,
+            SignatureError::OtherKind => ReplayError::NotAReplay,
+            SignatureError::OtherFormat(format) => ReplayError::UnknownFormat(format),
+            SignatureError::Io(error) => error.into(),
+        })?;
         let mut chunks = ChunkReader::new(input);
         let mut expect = |wanted: u8| match chunks.read() {
             Ok((kind, payload)) if kind == wanted => Ok(payload),
@@ -92,9 +94,10 @@ impl<R: Read> Reader<R> {
         let header = header.and_then(|bytes| wire::decode::<Header>(&bytes).ok());
         let mut header = header.filter(|header| header.terms.check().is_ok()).ok_or(DAMAGED_AT_START)?;
         let setup = expect(kind::SETUP)?;
-        // The first release took the header's id from another encoding of the setup, whose order could differ.
+        // Version 0.1.0 hashed a second encoding of the setup, which could order its maps differently. So the id is
+        // recomputed from the stored bytes.
         header.id = MatchId::of(&setup);
-        let summary = Summary { setup_bytes: signature.len() as u64 + chunks.bytes_read, ..Summary::default() };
+        let summary = Summary { setup_bytes: SIGNATURE_BYTES + chunks.bytes_read, ..Summary::default() };
         Ok(Self { front_bytes: chunks.bytes_read, chunks, header, setup, summary, is_exhausted: false })
     }
 
@@ -123,21 +126,21 @@ impl<R: Read> Reader<R> {
     }
 
     /// The next turns, or `None` at the end of the replay or where it was cut. `C` is the game's command.
-    pub fn next_stretch<C: Serialize + DeserializeOwned>(&mut self) -> Result<Option<Stretch<C>>, ReplayError> {
-        let (first, seats) = (self.summary.turns, Stamp::from(self.header.terms.players));
+    pub fn next_chunk<C: Serialize + DeserializeOwned>(&mut self) -> Result<Option<TurnChunk<C>>, ReplayError> {
+        let (first, seats) = (self.summary.turns, CommandTag::from(self.header.terms.players));
         self.read_turns(|head, notices, count, mut bytes| {
             let mut turns: Vec<Turn<C>> = (first..first + TurnNumber::from(head.turns)).map(Turn::empty).collect();
             for (index, player, notice) in notices {
-                let turn = turns.get_mut(usize::from(index)).filter(|_| Stamp::from(player.0) < seats)?;
+                let turn = turns.get_mut(usize::from(index)).filter(|_| CommandTag::from(player.0) < seats)?;
                 turn.notices.push((player, notice));
             }
             let mut index = 0;
             for _ in 0..count {
-                let (stamp, rest) = postcard::take_from_bytes::<Stamp>(bytes).ok()?;
-                index = usize::checked_add(index, (stamp / seats) as usize)?;
-                bytes = turns.get_mut(index)?.push_first_encoded(PlayerId((stamp % seats) as u8), rest).ok()?;
+                let (tag, rest) = postcard::take_from_bytes::<CommandTag>(bytes).ok()?;
+                index = usize::checked_add(index, (tag / seats) as usize)?;
+                bytes = turns.get_mut(index)?.push_first_encoded(PlayerId((tag % seats) as u8), rest).ok()?;
             }
-            bytes.is_empty().then_some(Stretch { turns, hash: head.hash })
+            bytes.is_empty().then_some(TurnChunk { turns, hash: head.hash })
         })
     }
 
@@ -147,12 +150,13 @@ impl<R: Read> Reader<R> {
         Ok(self.summary)
     }
 
-    /// `decode` gets the next chunk of turns: its head, its notices, its number of commands and their bytes.
+    /// Reads the next chunk of turns, and passes `decode` its head, its notices, its number of commands and their
+    /// bytes.
     fn read_turns<T>(
         &mut self,
-        decode: impl FnOnce(&TurnsHead, Vec<PlacedNotice>, u32, &[u8]) -> Option<T>,
+        decode: impl FnOnce(&TurnsHead, Vec<ChunkNotice>, u32, &[u8]) -> Option<T>,
     ) -> Result<Option<T>, ReplayError> {
-        // Only a sound chunk of turns lets reading go on.
+        // The flag is cleared again only if an intact chunk of turns is read.
         if std::mem::replace(&mut self.is_exhausted, true) {
             return Ok(None);
         }
@@ -185,6 +189,7 @@ impl<R: Read> Reader<R> {
         Ok(decoded)
     }
 
+    /// Splits a chunk of turns into its head, its number of commands and their bytes, if they are within the limits.
     fn split<'a>(&self, payload: &'a [u8]) -> Option<(TurnsHead, u32, &'a [u8])> {
         let (head, rest) = postcard::take_from_bytes::<TurnsHead>(payload).ok()?;
         let (count, commands) = if rest.is_empty() { (0, rest) } else { postcard::take_from_bytes(rest).ok()? };

@@ -1,3 +1,5 @@
+//! Writes a replay while its match is played.
+
 use std::{
     io::{self, ErrorKind, Write},
     marker::PhantomData,
@@ -9,7 +11,7 @@ use serde::Serialize;
 use crate::{
     Conclusion, Header, Metadata, REPLAY_FORMAT,
     chunks::ChunkWriter,
-    format::{MAX_CHUNK_COMMANDS, MAX_HEADER_BYTES, PlacedNotice, REPLAY_SIGNATURE, Stamp, TurnsHead, kind},
+    format::{ChunkNotice, CommandTag, MAX_CHUNK_COMMANDS, MAX_HEADER_BYTES, REPLAY_SIGNATURE, TurnsHead, kind},
 };
 
 /// A chunk is written before its second is up if its commands take this much.
@@ -24,9 +26,9 @@ pub struct Recorder<G, W> {
     next_turn: TurnNumber,
     head: TurnsHead,
     commands: u32,
-    stamped_commands: Vec<u8>,
-    last_stamped: TurnNumber,
-    notices: Vec<PlacedNotice>,
+    tagged_commands: Vec<u8>,
+    last_command_turn: TurnNumber,
+    notices: Vec<ChunkNotice>,
     game: PhantomData<fn(G)>,
 }
 
@@ -38,21 +40,21 @@ impl<G: Game, W: Write> Recorder<G, W> {
         let id = MatchId::of(&setup);
         let header = encode(&Header { game: G::ID.name.into(), revision, terms, seed, id, metadata })?;
         if header.len() > MAX_HEADER_BYTES {
-            return Err(refusal(format!("a replay's metadata can take at most {} KiB", MAX_HEADER_BYTES >> 10)));
+            return Err(invalid_input(format!("a replay's metadata can take at most {} KiB", MAX_HEADER_BYTES >> 10)));
         }
         out.write_all(&[&REPLAY_SIGNATURE[..], &[REPLAY_FORMAT]].concat())?;
         let mut chunks = ChunkWriter::new(out);
         chunks.write(kind::HEADER, &header)?;
         chunks.write(kind::SETUP, &setup)?;
-        let (head, stamped_commands, notices) = Default::default();
+        let (head, tagged_commands, notices) = Default::default();
         Ok(Self {
             chunks,
             terms,
             next_turn: 0,
             head,
             commands: 0,
-            stamped_commands,
-            last_stamped: 0,
+            tagged_commands,
+            last_command_turn: 0,
             notices,
             game: PhantomData,
         })
@@ -61,30 +63,30 @@ impl<G: Game, W: Write> Recorder<G, W> {
     /// Adds the next turn, and the hash of the state after it.
     pub fn record(&mut self, turn: &Turn<G::Command>, hash: StateHash) -> io::Result<()> {
         if turn.number != self.next_turn || turn.number >= self.terms.turn_limit {
-            return Err(refusal(format!("turn {} is not the next turn of this match", turn.number)));
+            return Err(invalid_input(format!("turn {} is not the next turn of this match", turn.number)));
         }
         let mut players =
             turn.commands.iter().map(|(player, _)| player).chain(turn.notices.iter().map(|(player, _)| player));
         if let Some(player) = players.find(|player| player.0 >= self.terms.players) {
-            return Err(refusal(format!("player {player} is not in this match")));
+            return Err(invalid_input(format!("player {player} is not in this match")));
         }
         if turn.commands.len() > MAX_CHUNK_COMMANDS as usize / 2 {
-            return Err(refusal(format!("a turn can have at most {} commands", MAX_CHUNK_COMMANDS / 2)));
+            return Err(invalid_input(format!("a turn can have at most {} commands", MAX_CHUNK_COMMANDS / 2)));
         }
         for command in turn.encoded_commands() {
             let (player, bytes) = command?;
-            let stamp: Stamp =
-                (turn.number - self.last_stamped) * Stamp::from(self.terms.players) + Stamp::from(player.0);
-            postcard::to_io(&stamp, &mut self.stamped_commands).map_err(io::Error::other)?;
-            self.stamped_commands.extend_from_slice(&bytes);
-            self.last_stamped = turn.number;
+            let tag: CommandTag = (turn.number - self.last_command_turn) * CommandTag::from(self.terms.players)
+                + CommandTag::from(player.0);
+            postcard::to_io(&tag, &mut self.tagged_commands).map_err(io::Error::other)?;
+            self.tagged_commands.extend_from_slice(&bytes);
+            self.last_command_turn = turn.number;
             self.commands += 1;
         }
         self.notices.extend(turn.notices.iter().map(|(player, notice)| (self.head.turns, *player, *notice)));
         self.head = TurnsHead { turns: self.head.turns + 1, hash };
         self.next_turn += 1;
         let is_second_up = u32::from(self.head.turns) == self.terms.rate.per_second();
-        let is_full = self.stamped_commands.len() >= FULL_CHUNK_BYTES || self.commands >= MAX_CHUNK_COMMANDS / 2;
+        let is_full = self.tagged_commands.len() >= FULL_CHUNK_BYTES || self.commands >= MAX_CHUNK_COMMANDS / 2;
         if is_second_up || is_full { self.write_turns() } else { Ok(()) }
     }
 
@@ -104,9 +106,9 @@ impl<G: Game, W: Write> Recorder<G, W> {
         let mut payload = encode(&std::mem::take(&mut self.head))?;
         if self.commands > 0 {
             payload.extend(encode(&std::mem::take(&mut self.commands))?);
-            payload.append(&mut self.stamped_commands);
+            payload.append(&mut self.tagged_commands);
         }
-        self.last_stamped = self.next_turn;
+        self.last_command_turn = self.next_turn;
         self.chunks.write(kind::TURNS, &payload)
     }
 }
@@ -115,6 +117,6 @@ fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
     postcard::to_allocvec(value).map_err(io::Error::other)
 }
 
-fn refusal(cause: String) -> io::Error {
+fn invalid_input(cause: String) -> io::Error {
     io::Error::new(ErrorKind::InvalidInput, cause)
 }

@@ -1,4 +1,4 @@
-//! Desync reports. `docs/formats.md` gives the bytes.
+//! Desync reports, which hold one peer's state for comparison with another's. `docs/formats.md` gives the bytes.
 
 use std::{
     env::consts::{ARCH, OS},
@@ -12,14 +12,13 @@ use phalanx_engine::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::chunks::{ChunkError, ChunkReader, ChunkWriter};
+use crate::chunks::{ChunkError, ChunkReader, ChunkWriter, SignatureError, read_signature};
 
-/// How every desync report begins. The version of its format follows.
-#[doc(hidden)]
+/// The first bytes of every desync report. The version of its format follows them.
 pub const REPORT_SIGNATURE: &[u8; 8] = b"\x89PHXDS\r\n";
 /// The version of the report format that this build writes.
 pub const REPORT_FORMAT: u8 = 1;
-/// The largest report. One of the RTS with two million units takes 80 MiB.
+/// The size limit of a report. A report of the RTS with two million units takes 80 MiB.
 pub const MAX_REPORT_BYTES: usize = 128 << 20;
 /// The most commands that a report shows.
 pub const REPORTED_COMMANDS: usize = 64;
@@ -36,13 +35,13 @@ pub struct DesyncReport {
     pub game: String,
     /// The hash of the setup.
     pub id: MatchId,
-    /// Whose state it is, unless it is a spectator's or a replay's.
+    /// The player whose state this is, or `None` for the state of a spectator or a replay.
     pub player: Option<PlayerId>,
     /// The program that wrote it.
     pub build: String,
     /// The CPU's architecture and the operating system.
     pub platform: String,
-    /// The simulation's threads, or 0 if its machine is not known, as a referee's is not.
+    /// The number of the simulation's threads, or 0 if that is not known, as in a referee's report.
     pub threads: u32,
     /// Whether vector instructions were allowed.
     pub has_vectors: bool,
@@ -52,13 +51,13 @@ pub struct DesyncReport {
     pub state_turn: TurnNumber,
     /// The state's hash.
     pub hash: StateHash,
-    /// The hash of each of its sections.
+    /// The name and the hash of each section of the state.
     #[serde(deserialize_with = "wire::bounded::<_, _, MAX_SECTIONS>")]
     pub sections: Vec<(String, StateHash)>,
     /// The last commands up to the differing turn, in words.
     #[serde(deserialize_with = "wire::bounded::<_, _, REPORTED_COMMANDS>")]
     pub commands: Vec<(TurnNumber, PlayerId, String)>,
-    /// The state.
+    /// Every value of the state, with its path.
     pub fields: Fields,
 }
 
@@ -72,10 +71,10 @@ pub enum ReportError {
     /// The file does not begin like a report.
     #[error("this is not a Phalanx desync report")]
     NotAReport,
-    /// The file has this format version.
+    /// The file has this format version, which this build does not read.
     #[error("the desync report has format {0}, and this build reads format {REPORT_FORMAT}")]
     UnknownFormat(u8),
-    /// It is over [`MAX_REPORT_BYTES`].
+    /// The report is larger than [`MAX_REPORT_BYTES`].
     #[error("a desync report can take at most {} MiB", MAX_REPORT_BYTES >> 20)]
     TooLarge,
     /// The file ends early.
@@ -86,8 +85,7 @@ pub enum ReportError {
     Damaged,
 }
 
-/// The last [`REPORTED_COMMANDS`] commands of these turns, in words.
-#[doc(hidden)]
+/// Describes the last [`REPORTED_COMMANDS`] commands of these turns, oldest first, for [`DesyncReport::commands`].
 pub fn describe_commands<'a, G: Game<Command: 'a>>(
     turns: impl DoubleEndedIterator<Item = &'a Turn<G::Command>>,
 ) -> Vec<(TurnNumber, PlayerId, String)> {
@@ -129,11 +127,12 @@ impl DesyncReport {
         })
     }
 
-    /// The first turn on which the two reports show commands from different players, if there is one. Then they are of
-    /// different matches, even if those had one setup.
-    #[doc(hidden)]
+    /// The first turn on which the two reports list commands from different players, if there is one.
+    ///
+    /// Peers of one match run the same commands. So such a turn shows that the reports are of different matches, even
+    /// if those had the same setup.
     pub fn first_other_command(&self, other: &Self) -> Option<TurnNumber> {
-        // The first turn of a list may have lost some of its commands.
+        // A list is limited in length, so it may lack some commands of its first turn.
         let first = self.commands.first()?.0.max(other.commands.first()?.0).saturating_add(1);
         let last = [self, other].map(|it| it.desync_turn.map_or(it.state_turn, |turn| turn.min(it.state_turn)));
         let [ours, theirs] = [self, other].map(|report| -> Vec<_> {
@@ -152,20 +151,20 @@ impl DesyncReport {
         }
         out.write_all(&[&REPORT_SIGNATURE[..], &[REPORT_FORMAT]].concat())?;
         let mut chunks = ChunkWriter::new(out);
-        bytes.chunks(PIECE_BYTES).try_for_each(|piece| chunks.write(PIECE, piece))?;
+        for piece in bytes.chunks(PIECE_BYTES) {
+            chunks.write(PIECE, piece)?;
+        }
         chunks.write(END, &[])
     }
 
     /// Reads a file. It reads in small pieces, so give it a buffered source.
     pub fn read(mut input: impl Read) -> Result<Self, ReportError> {
-        let mut signature = Vec::new();
-        input.by_ref().take(REPORT_SIGNATURE.len() as u64 + 1).read_to_end(&mut signature)?;
-        match signature.strip_prefix(REPORT_SIGNATURE) {
-            Some([REPORT_FORMAT]) => {}
-            Some([format]) => return Err(ReportError::UnknownFormat(*format)),
-            _ if REPORT_SIGNATURE.starts_with(&signature) => return Err(ReportError::Cut),
-            _ => return Err(ReportError::NotAReport),
-        }
+        read_signature(&mut input, REPORT_SIGNATURE, REPORT_FORMAT).map_err(|error| match error {
+            SignatureError::Cut => ReportError::Cut,
+            SignatureError::OtherKind => ReportError::NotAReport,
+            SignatureError::OtherFormat(format) => ReportError::UnknownFormat(format),
+            SignatureError::Io(error) => error.into(),
+        })?;
         let (mut chunks, mut bytes) = (ChunkReader::new(input), Vec::new());
         loop {
             match chunks.read() {

@@ -1,17 +1,19 @@
+// The camera: converts between pixels and cells, and pans and zooms.
+
 /** @import { Match, Point } from "./protocol.js" */
 
-/** In CSS pixels for each cell. */
+/** The closest zoom, in CSS pixels for each cell. */
 const LARGEST_SCALE = 96;
 /** The first view shows at least this many cells across. */
 const LEAST_FITTED = 32;
 
-/** Which part of the map the stage shows. */
+/** The part of the map that is on the screen. */
 export class Camera {
   /** The cell in the middle. @type {Point} */
   centre = [0, 0];
   /** CSS pixels for each cell. */
   scale = 1;
-  /** The stage's size, in CSS pixels. @type {Point} */
+  /** The size of the map's canvas, in CSS pixels. @type {Point} */
   size = [1, 1];
   #match;
 

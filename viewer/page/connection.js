@@ -1,10 +1,12 @@
+// The page's WebSocket to `phalanx watch`.
+
 import { readFrame } from "./protocol.js";
 
 /** @import { Frame, FrameRequest, Match, Timeline } from "./protocol.js" */
 
 const LOST = "The connection to phalanx watch is lost. Start it again, and reload this page.";
 
-/** The WebSocket. It takes one question at a time, which is why a slow tab has no queue. */
+/** Sends one request at a time and waits for its answer, so nothing queues up behind a slow tab. */
 export class Connection {
   #socket;
   #isOver = false;
@@ -28,13 +30,13 @@ export class Connection {
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onclose = () => end(LOST);
     this.#socket.onmessage = ({ data }) => {
-      const said = typeof data === "string" ? JSON.parse(data) : {};
+      const message = typeof data === "string" ? JSON.parse(data) : {};
       const onAnswer = this.#onAnswer;
       this.#onAnswer = null;
-      if (said.error) end(said.error);
-      else if (said.waiting) onWaiting(said.waiting);
-      else if (said.welcome) this.#match = said.welcome;
-      else if (onAnswer) onAnswer(said.timeline ?? data);
+      if (message.error) end(message.error);
+      else if (message.waiting) onWaiting(message.waiting);
+      else if (message.welcome) this.#match = message.welcome;
+      else if (onAnswer) onAnswer(message.timeline ?? data);
       else if (this.#match) onWelcome(this.#match, new Uint8Array(data));
     };
   }

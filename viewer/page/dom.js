@@ -1,4 +1,4 @@
-// Everything from a replay reaches the page through these, as text and never as markup.
+// Helpers for the DOM. Everything from a replay reaches the page through them, as text and never as markup.
 
 /**
  * @template {Element} T
@@ -57,7 +57,10 @@ export function setList(list, items, draw) {
     now.set(key, before?.get(key) ?? [draw(item)].flat());
   }
   shownLists.set(list, now);
-  before?.forEach((nodes, key) => now.has(key) || nodes.forEach((node) => list.removeChild(node)));
+  for (const [key, nodes] of before ?? []) {
+    if (now.has(key)) continue;
+    for (const node of nodes) list.removeChild(node);
+  }
   let next = /** @type {Node | null} */ (list.firstChild);
   for (const node of [...now.values()].flat()) {
     if (node === next) next = node.nextSibling;

@@ -1,4 +1,4 @@
-// WebGL's plumbing.
+// Thin wrappers around WebGL's programs, textures and framebuffers.
 
 /** A linked pair of shaders. */
 export class Program {
@@ -31,7 +31,7 @@ export class Program {
     }
   }
 
-  /** @param {Record<string, number[]>} values It takes those that it has uniforms for. */
+  /** @param {Record<string, number[]>} values Uniforms by name. Those that the program lacks are ignored. */
   use(values) {
     const gl = this.#gl;
     gl.useProgram(this.#program);

@@ -1,7 +1,9 @@
+// The keyboard's shortcuts, and the dialog that lists them.
+
 import { byId, find, make } from "./dom.js";
 
 /** @import { Camera } from "./camera.js" */
-/** @import { Player } from "./player.js" */
+/** @import { Playback } from "./playback.js" */
 /** @import { Match } from "./protocol.js" */
 /** @import { TimelineView } from "./timeline.js" */
 
@@ -21,33 +23,33 @@ function changeChoice(id, choose) {
 /**
  * @param {Match} match
  * @param {Camera} camera
- * @param {Player} player
+ * @param {Playback} playback
  * @param {TimelineView} timeline
  */
-export function listenToKeys(match, camera, player, timeline) {
+export function listenToKeys(match, camera, playback, timeline) {
   const dialog = find("keys", HTMLDialogElement);
   /** @type {(way: number) => (event: KeyboardEvent) => void} */
-  const skip = (way) => (event) => player.seek(player.place + way * (event.shiftKey ? 30 : 5) * match.rate);
+  const skip = (way) => (event) => playback.seek(playback.place + way * (event.shiftKey ? 30 : 5) * match.rate);
   /** @type {(x: number, y: number) => () => void} */
   const pan = (x, y) => () => camera.pan([x * PAN_PIXELS, y * PAN_PIXELS]);
   const zoomIn = () => camera.zoom(ZOOM_STEP);
 
   /** @type {[string, string, Record<string, (event: KeyboardEvent) => void>][]} */
   const bindings = [
-    ["space or K", "play or pause", { " ": () => player.toggle(), k: () => player.toggle() }],
-    [", and .", "one turn back or forwards", { ",": () => player.step(-1), ".": () => player.step(1) }],
+    ["space or K", "play or pause", { " ": () => playback.toggle(), k: () => playback.toggle() }],
+    [", and .", "one turn back or forwards", { ",": () => playback.step(-1), ".": () => playback.step(1) }],
     ["← and →", "5 seconds back or forwards; 30 with Shift", { arrowleft: skip(-1), arrowright: skip(1) }],
     ["↑ and ↓", "faster or slower", {
       arrowup: () => changeChoice("speed", (index) => index + 1),
       arrowdown: () => changeChoice("speed", (index) => index - 1),
     }],
-    ["Home and End", "the first or the last turn", { home: () => player.seek(0), end: () => player.goToEnd() }],
+    ["Home and End", "the first or the last turn", { home: () => playback.seek(0), end: () => playback.goToEnd() }],
     ["P and N", "the previous or the next mark", { p: () => timeline.goToMark(-1), n: () => timeline.goToMark(1) }],
     ["W, A, S and D", "pan, like dragging", { w: pan(0, -1), a: pan(-1, 0), s: pan(0, 1), d: pan(1, 0) }],
     ["+ and −", "zoom, like the wheel", { "+": zoomIn, "=": zoomIn, "-": () => camera.zoom(1 / ZOOM_STEP) }],
     ["F", "fit the map", { f: () => camera.fit() }],
     ["V", "the next player's view", { v: () => changeChoice("eye", (index, count) => (index + 1) % count) }],
-    ["Esc", "select nothing", { escape: () => player.select(null) }],
+    ["Esc", "select nothing", { escape: () => playback.select(null) }],
     ["?", "this list", { "?": () => dialog.showModal() }],
   ];
   byId("key-list").append(...bindings.flatMap(([keys, meaning]) => [make("dt", keys), make("dd", meaning)]));

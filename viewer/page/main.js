@@ -1,4 +1,4 @@
-// Joins the parts of the viewer's page.
+// The entry point of the viewer's page. It connects to the server, creates the parts and runs the frame loop.
 
 import { Camera } from "./camera.js";
 import { drawCharts, listenToCharts, moveChartCursors } from "./charts.js";
@@ -6,7 +6,7 @@ import { Connection } from "./connection.js";
 import { byId, find, make, setList, setText } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 import { nameOf, showDesync, showPanels } from "./panels.js";
-import { Player } from "./player.js";
+import { Playback } from "./playback.js";
 import { listenToPointer } from "./pointer.js";
 import { spriteBounds } from "./protocol.js";
 import { Renderer } from "./renderer.js";
@@ -14,14 +14,14 @@ import { TimelineView } from "./timeline.js";
 
 /** @import { Frame, Match, Timeline } from "./protocol.js" */
 
-/** During play, text that changes faster cannot be read. */
+/** During play, the panels change at most this often, so that they can be read. */
 const PANEL_INTERVAL_MS = 250;
-/** Browsers limit how often a page may change its URL, and it is the dearest thing that a frame does. */
+/** Browsers limit how often a page may change its URL, and it is the slowest thing that a frame does. */
 const URL_INTERVAL_MS = { paused: 400, playing: 2000 };
 /** CSS pixels for each cell, at which one unit can be made out. */
 const CLOSE_SCALE = 16;
 
-/** What stays in the message, whatever else there is to say. */
+/** An error that stays on the screen in place of any other message. */
 let failure = "";
 
 /** @param {string} text */
@@ -38,13 +38,13 @@ function cannotDraw(cause) {
 class Page {
   #match;
   #camera;
-  #player;
+  #playback;
   #timelineView;
-  /** Without it, all but the map still works. @type {Renderer | null} */
+  /** Null if WebGL has failed. Everything but the map still works then. @type {Renderer | null} */
   #renderer = null;
   #isFitted = false;
-  /** The unit to turn the camera to, once a frame has it. @type {number | null} */
-  #sought = null;
+  /** The unit to centre the camera on, once a frame has it. @type {number | null} */
+  #unitToCentre = null;
   #lastTick = performance.now();
   #panelsDue = 0;
   #arePanelsStale = false;
@@ -57,21 +57,21 @@ class Page {
    */
   constructor(match, walls) {
     const listener = { onFrame: this.#onFrame.bind(this), onTimeline: this.#onTimeline.bind(this) };
-    const [camera, player] = [new Camera(match), new Player(connection, match, listener)];
+    const [camera, playback] = [new Camera(match), new Playback(connection, match, listener)];
     this.#match = match;
     this.#camera = camera;
-    this.#player = player;
-    this.#timelineView = new TimelineView(match, player, camera);
-    listenToPointer(match, camera, player);
-    listenToKeys(match, camera, player, this.#timelineView);
-    listenToCharts(player);
+    this.#playback = playback;
+    this.#timelineView = new TimelineView(match, playback, camera);
+    listenToPointer(match, camera, playback);
+    listenToKeys(match, camera, playback, this.#timelineView);
+    listenToCharts(playback);
     this.#fillHeader();
-    byId("deselect").onclick = () => player.select(null);
+    byId("deselect").onclick = () => playback.select(null);
     byId("all-fields").ontoggle = () => {
-      player.wantsFields = find("all-fields", HTMLDetailsElement).open;
-      player.select(player.selected);
+      playback.wantsFields = find("all-fields", HTMLDetailsElement).open;
+      playback.select(playback.selected);
     };
-    window.onhashchange = () => this.#obeyUrl();
+    window.onhashchange = () => this.#applyUrl();
     window.onresize = () => this.#onResize();
     this.#onResize();
     this.#begin();
@@ -97,48 +97,48 @@ class Page {
     setText(byId("title"), match.title);
     setText(byId("subtitle"), `${match.map} · ${match.rate} Hz`);
     eye.append(...match.players.map((_, seat) => new Option(nameOf(match, seat), String(seat))));
-    eye.onchange = () => this.#player.lookThrough(eye.value === "" ? null : Number(eye.value));
+    eye.onchange = () => this.#playback.lookThrough(eye.value === "" ? null : Number(eye.value));
   }
 
   #begin() {
-    const [{ desync, live }, player] = [this.#match, this.#player];
+    const [{ desync, live }, playback] = [this.#match, this.#playback];
     if (desync) {
       const goTo = (/** @type {number | null} */ unit) => {
-        player.pause();
-        player.seek(desync.turn + 1);
-        if (unit !== null) player.select((this.#sought = unit));
+        playback.pause();
+        playback.seek(desync.turn + 1);
+        if (unit !== null) playback.select((this.#unitToCentre = unit));
       };
       showDesync(desync, goTo);
       goTo(desync.units[0] ?? null);
     } else if (live) {
-      player.goToEnd();
+      playback.goToEnd();
     } else {
-      player.seek(0);
-      player.play();
+      playback.seek(0);
+      playback.play();
     }
-    this.#obeyUrl();
+    this.#applyUrl();
   }
 
-  #obeyUrl() {
+  #applyUrl() {
     this.#ownFragment = location.hash;
     const fields = new URLSearchParams(location.hash.slice(1));
     const [turn, seat] = ["turn", "player"].map((name) => Number.parseInt(fields.get(name) ?? "", 10));
     if (turn >= 0) {
-      this.#player.pause();
-      this.#player.seek(turn + 1);
+      this.#playback.pause();
+      this.#playback.seek(turn + 1);
     }
     const eye = seat in this.#match.players ? seat : null;
     find("eye", HTMLSelectElement).value = String(eye ?? "");
-    if (eye !== this.#player.eye) this.#player.lookThrough(eye);
+    if (eye !== this.#playback.eye) this.#playback.lookThrough(eye);
   }
 
   /** @param {number} now */
   #writeUrl(now) {
-    const { place, eye, isFollowing, isPlaying, shown } = this.#player;
+    const { place, eye, isFollowing, isPlaying, shown } = this.#playback;
     if (!shown || now < this.#urlWritten + URL_INTERVAL_MS[isPlaying ? "playing" : "paused"]) return;
     const fields = [...(isFollowing || place === 0 ? [] : [`turn=${place - 1}`]), ...(eye === null ? [] : [`player=${eye}`])];
     const fragment = fields.length > 0 ? `#${fields.join("&")}` : "";
-    // One that the user has just typed has yet to be obeyed.
+    // A fragment that the user has just typed must not be overwritten before it has been applied.
     if (fragment === location.hash || location.hash !== this.#ownFragment) return;
     history.replaceState(null, "", `${location.pathname}${location.search}${fragment}`);
     [this.#ownFragment, this.#urlWritten] = [fragment, now];
@@ -146,7 +146,7 @@ class Page {
 
   #onResize() {
     this.#camera.size = [byId("stage").clientWidth, byId("stage").clientHeight];
-    if (this.#player.timeline) this.#onTimeline(this.#player.timeline);
+    if (this.#playback.timeline) this.#onTimeline(this.#playback.timeline);
   }
 
   /** @param {Frame} frame */
@@ -157,9 +157,9 @@ class Page {
     this.#arePanelsStale = true;
     if (!this.#isFitted) this.#camera.fit(...spriteBounds(frame, this.#match));
     this.#isFitted = true;
-    if (this.#player.wanted !== null) return;
-    if (frame.unit?.id === this.#sought && frame.unit.living) this.#camera.lookAt(frame.unit.living.at, CLOSE_SCALE);
-    this.#sought = null;
+    if (this.#playback.wanted !== null) return;
+    if (frame.unit?.id === this.#unitToCentre && frame.unit.living) this.#camera.lookAt(frame.unit.living.at, CLOSE_SCALE);
+    this.#unitToCentre = null;
   }
 
   /** @param {Timeline} timeline */
@@ -172,20 +172,20 @@ class Page {
 
   /** @param {number} now */
   #tick(now) {
-    const player = this.#player;
-    player.tick(this.#timelineView.isDragged ? 0 : Math.max(0, now - this.#lastTick) / 1000);
+    const playback = this.#playback;
+    playback.tick(this.#timelineView.isDragged ? 0 : Math.max(0, now - this.#lastTick) / 1000);
     this.#lastTick = now;
-    this.#tryToDraw(() => this.#renderer?.draw(this.#camera, player.progress));
+    this.#tryToDraw(() => this.#renderer?.draw(this.#camera, playback.progress));
     this.#timelineView.update();
     this.#writeUrl(now);
-    const { shown, timeline, place } = player;
-    if (shown && this.#arePanelsStale && (now >= this.#panelsDue || !player.isPlaying)) {
+    const { shown, timeline, place } = playback;
+    if (shown && this.#arePanelsStale && (now >= this.#panelsDue || !playback.isPlaying)) {
       [this.#arePanelsStale, this.#panelsDue] = [false, now + PANEL_INTERVAL_MS];
       showPanels(this.#match, shown, timeline);
       if (timeline) moveChartCursors(timeline, shown.played);
     }
     const isIndexing = shown && place > Math.max(shown.available, timeline?.available ?? 0);
-    const wait = isIndexing ? `Indexing up to turn ${place - 1}` : player.isFollowing && timeline?.wait;
+    const wait = isIndexing ? `Indexing up to turn ${place - 1}` : playback.isFollowing && timeline?.wait;
     setText(byId("message"), failure || (shown ? wait || "" : "Loading"));
     requestAnimationFrame((later) => this.#tick(later));
   }

@@ -1,4 +1,4 @@
-// The players, the selected unit, the commands and the desync, beside the map.
+// Fills the panels beside the map: the players, the selected unit, the commands and the desync.
 
 import { byId, clockTime, css, grouped, make, setList, setText } from "./dom.js";
 
@@ -13,7 +13,7 @@ function swatch({ colour, hollow }) {
 }
 
 /**
- * Bots often share a name, so it comes with the seat.
+ * A player's name with their seat, since bots often share a name.
  * @param {Match} match
  * @param {number} seat
  */
@@ -42,11 +42,11 @@ export function showPanels(match, frame, timeline) {
  * @param {Timeline | null} timeline
  */
 function showPlayers(match, frame, timeline) {
-  const chronicle = timeline?.chronicle;
-  const sample = chronicle?.played.findLastIndex((played) => played <= frame.played) ?? -1;
+  const statistics = timeline?.statistics;
+  const sample = statistics?.played.findLastIndex((played) => played <= frame.played) ?? -1;
   const hasTeams = new Set(match.players.map((seat) => seat.team)).size < match.players.length;
   const rows = frame.players.map(({ units, stock, supply, defeated }, seat) => {
-    const [income, apm] = [chronicle?.income, chronicle?.apm].map((lines) => lines?.[seat][sample] ?? 0);
+    const [income, apm] = [statistics?.income, statistics?.apm].map((lines) => lines?.[seat][sample] ?? 0);
     const numbers = (match.economy ? [units, income, apm] : [units, apm]).map(grouped);
     const amounts = stock.map((amount, index) => `${grouped(amount)} ${match.resources[index]}`);
     const details = [
@@ -62,7 +62,7 @@ function showPlayers(match, frame, timeline) {
     const details = Object.assign(make("td", row.details), { className: "stock", colSpan: titles.length });
     const lines = [make("tr", name, ...row.numbers.map((number) => make("td", number))), make("tr", details)];
     name.title = nameOf(match, row.seat);
-    lines.forEach((line) => line.classList.toggle("defeated", row.defeated));
+    for (const line of lines) line.classList.toggle("defeated", row.defeated);
     return row.details ? lines : lines[0];
   });
 }
@@ -86,7 +86,7 @@ function showUnit(match, { unit }) {
 
 /**
  * @param {Desync} desync
- * @param {(unit: number | null) => void} onChoice It is to go to the turn, and to the unit if there is one.
+ * @param {(unit: number | null) => void} onChoice Called to go to the turn, and to the unit if there is one.
  */
 export function showDesync({ turn, fields, notes }, onChoice) {
   byId("desync").hidden = false;

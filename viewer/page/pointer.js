@@ -1,7 +1,9 @@
+// Handles the mouse and touch on the map and the minimap.
+
 import { byId } from "./dom.js";
 
 /** @import { Camera } from "./camera.js" */
-/** @import { Player } from "./player.js" */
+/** @import { Playback } from "./playback.js" */
 /** @import { Match, Point } from "./protocol.js" */
 
 /** In CSS pixels: how far a click may move, and how far from a unit it may be. */
@@ -29,9 +31,9 @@ export function onDrag(element, onPoint) {
  * Dragging pans, the wheel and a pinch zoom, and a click selects.
  * @param {Match} match
  * @param {Camera} camera
- * @param {Player} player
+ * @param {Playback} playback
  */
-export function listenToPointer(match, camera, player) {
+export function listenToPointer(match, camera, playback) {
   const map = byId("map");
   /** @type {Map<number, Point>} */
   const fingers = new Map();
@@ -53,7 +55,7 @@ export function listenToPointer(match, camera, player) {
     else camera.pan([last[0] - x, last[1] - y]);
   };
   map.onpointerup = ({ offsetX: x, offsetY: y }) => {
-    if (travelled <= CLICK_SLACK) player.select(null, [...camera.cellAt([x, y]), CLICK_REACH / camera.scale]);
+    if (travelled <= CLICK_SLACK) playback.select(null, [...camera.cellAt([x, y]), CLICK_REACH / camera.scale]);
   };
   map.onlostpointercapture = (event) => fingers.delete(event.pointerId);
   map.oncontextmenu = (event) => event.preventDefault();

@@ -1,5 +1,6 @@
-// What the server sends: `src/welcome.rs` and `src/frame.rs` write it.
-// A place in a match is a count of turns `played`, so the state "of turn N" is at N + 1.
+// The types of the server's messages, and the decoder of its binary frames. `src/welcome.rs` and `src/frame.rs` write
+// them.
+// A position in a match is a count of turns `played`, so the state after turn N is at N + 1.
 
 /** @typedef {[number, number, number]} Colour */
 /** @typedef {[number, number]} Point */
@@ -15,7 +16,7 @@
  * @property {number} rate
  * @property {number} width
  * @property {number} height
- * @property {number} steps What a position counts, for each cell.
+ * @property {number} steps Positions are sent in steps, and a cell has this many.
  * @property {Seat[]} players
  * @property {{look: number, mobile: boolean, half: number, colour: Colour | null}[]} types
  * @property {string[]} resources
@@ -26,8 +27,8 @@
  */
 
 /**
- * @typedef {object} Chronicle
- * @property {number[]} played The place of each sample.
+ * @typedef {object} Statistics
+ * @property {number[]} played The turns played at each sample.
  * @property {number[][]} army By player and sample, like the next two.
  * @property {number[][]} income
  * @property {number[][]} apm
@@ -41,10 +42,10 @@
  * @property {number} first
  * @property {number} available
  * @property {number} length
- * @property {string | null} result There is one once the tape has stopped growing.
+ * @property {string | null} result How the match ended. It is null while the match is still being indexed.
  * @property {string[]} warnings
  * @property {string | null} wait Why a live match stands still.
- * @property {Chronicle} chronicle
+ * @property {Statistics} statistics
  */
 
 /**

@@ -1,3 +1,5 @@
+// Draws frames with WebGL 2.
+
 import { byId, find } from "./dom.js";
 import { Program, Target, Texture } from "./gl.js";
 import { RECORD_WORDS } from "./protocol.js";
@@ -13,7 +15,7 @@ const MINIMAP_MARGIN = 12;
 /** Below this radius in CSS pixels, a unit is a dot. */
 const LEAST_SHAPED = 4;
 const GRAIN_SIDE = 64;
-const UNITS = { records: [0], types: [1], walls: [2], grain: [3], fogBlocks: [4], light: [5], backdrop: [6] };
+const TEXTURE_UNITS = { records: [0], types: [1], walls: [2], grain: [3], fogBlocks: [4], light: [5], backdrop: [6] };
 
 /** @param {Colour} colour */
 function shares(colour) {
@@ -45,7 +47,7 @@ export class Renderer {
    * Throws if the browser cannot draw this match.
    * @param {Match} match
    * @param {Uint8Array} walls A bit for each cell.
-   * @param {() => void} onLoss The browser may take WebGL away.
+   * @param {() => void} onLoss Called if the browser takes the WebGL context away.
    */
   constructor(match, walls, onLoss) {
     const gl = this.#canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
@@ -57,7 +59,7 @@ export class Renderer {
     this.#match = match;
 
     this.#constants = {
-      ...UNITS,
+      ...TEXTURE_UNITS,
       mapSize: [match.width, match.height],
       steps: [match.steps],
       ground: shares(match.ground),
@@ -69,11 +71,11 @@ export class Renderer {
 
     gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
     uploadMatch(gl, match, walls);
-    this.#records = new Texture(gl, UNITS.records[0], [gl.RGB32UI, gl.RGB_INTEGER, gl.UNSIGNED_INT]);
-    this.#fogBlocks = new Texture(gl, UNITS.fogBlocks[0], [gl.RGBA32UI, gl.RGBA_INTEGER, gl.UNSIGNED_INT]);
-    const light = new Texture(gl, UNITS.light[0], [gl.R8, gl.RED, gl.UNSIGNED_BYTE], { filter: gl.LINEAR });
+    this.#records = new Texture(gl, TEXTURE_UNITS.records[0], [gl.RGB32UI, gl.RGB_INTEGER, gl.UNSIGNED_INT]);
+    this.#fogBlocks = new Texture(gl, TEXTURE_UNITS.fogBlocks[0], [gl.RGBA32UI, gl.RGBA_INTEGER, gl.UNSIGNED_INT]);
+    const light = new Texture(gl, TEXTURE_UNITS.light[0], [gl.R8, gl.RED, gl.UNSIGNED_BYTE], { filter: gl.LINEAR });
     this.#light = new Target(gl, light.set(match.width, match.height, null));
-    this.#backdrop = new Target(gl, new Texture(gl, UNITS.backdrop[0], [gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE]));
+    this.#backdrop = new Target(gl, new Texture(gl, TEXTURE_UNITS.backdrop[0], [gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE]));
 
     const corners = Uint16Array.from({ length: 6 * BATCH }, (_, at) => 4 * Math.floor(at / 6) + [0, 1, 2, 2, 1, 3][at % 6]);
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
@@ -106,7 +108,7 @@ export class Renderer {
     if (!this.#frame || picture === this.#drawn) return;
     this.#drawn = picture;
     const moment = { progress: [progress], span: [this.#frame.span], hasFog: [Number(this.#frame.fog !== null)] };
-    this.#drawStage(this.#frame, camera, moment);
+    this.#drawMap(this.#frame, camera, moment);
     this.#drawMinimap(this.#frame, camera, moment);
   }
 
@@ -115,7 +117,7 @@ export class Renderer {
    * @param {Camera} camera
    * @param {Record<string, number[]>} moment
    */
-  #drawStage(frame, { centre, scale, size }, moment) {
+  #drawMap(frame, { centre, scale, size }, moment) {
     const gl = this.#gl;
     const viewport = size.map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
     if (this.#canvas.width !== viewport[0] || this.#canvas.height !== viewport[1] || !this.#backdropDrawn) {
@@ -214,7 +216,7 @@ export class Renderer {
 }
 
 /**
- * The textures that never change.
+ * Uploads the textures that never change.
  * @param {WebGL2RenderingContext} gl
  * @param {Match} match
  * @param {Uint8Array} walls
@@ -224,13 +226,13 @@ function uploadMatch(gl, { width, height, types }, walls) {
   const bytes = [gl.R8, gl.RED, gl.UNSIGNED_BYTE];
   const cells = new Uint8Array(width * height);
   for (let index = 0; index < cells.length; index++) cells[index] = 255 * ((walls[index >> 3] >> (index & 7)) & 1);
-  new Texture(gl, UNITS.walls[0], bytes, { filter: gl.LINEAR_MIPMAP_NEAREST }).set(width, height, cells);
+  new Texture(gl, TEXTURE_UNITS.walls[0], bytes, { filter: gl.LINEAR_MIPMAP_NEAREST }).set(width, height, cells);
   gl.generateMipmap(gl.TEXTURE_2D);
 
   // Any irregular pattern will do, as long as it is the same in every screenshot.
   const grain = Uint8Array.from({ length: GRAIN_SIDE ** 2 }, (_, index) => Math.abs(Math.sin(index * index) * 1e6));
-  new Texture(gl, UNITS.grain[0], bytes, { filter: gl.LINEAR, wrap: gl.REPEAT }).set(GRAIN_SIDE, GRAIN_SIDE, grain);
+  new Texture(gl, TEXTURE_UNITS.grain[0], bytes, { filter: gl.LINEAR, wrap: gl.REPEAT }).set(GRAIN_SIDE, GRAIN_SIDE, grain);
 
   const rows = [...types.map(({ look, half }) => [look, half, 0, 0]), ...types.map(({ colour }) => [...shares(colour ?? [0, 0, 0]), 0])];
-  new Texture(gl, UNITS.types[0], [gl.RGBA32F, gl.RGBA, gl.FLOAT]).set(types.length, 2, new Float32Array(rows.flat()));
+  new Texture(gl, TEXTURE_UNITS.types[0], [gl.RGBA32F, gl.RGBA, gl.FLOAT]).set(types.length, 2, new Float32Array(rows.flat()));
 }

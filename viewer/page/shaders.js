@@ -1,4 +1,4 @@
-// Lengths are in cells or in device pixels, and y points down. Colours are premultiplied.
+// The renderer's GLSL shaders. Lengths are in cells or in device pixels, and y points down. Colours are premultiplied.
 
 /** The records in a row of their texture. */
 export const ROW = 2048;
@@ -66,7 +66,7 @@ void main() {
   colour = vec4(mix(mix(DARK, wall * 0.7, inside(edge - pixelRatio)), lit, inside(edge)), 1.0);
 }` };
 
-/** A copy by `blitFramebuffer` would do, but Chromium loses that when it is a frame's first step. */
+/** Copies the cached terrain. `blitFramebuffer` would do, but Chromium drops it when it is a frame's first step. */
 export const BACKDROP = { vertex: WHOLE_VIEWPORT, fragment: `${COMMON}
 uniform sampler2D backdrop;
 out vec4 colour;
@@ -89,7 +89,7 @@ void unpack(int at) {
   bytes = uvec4(record.z) >> uvec4(0, 8, 16, 24) & 0xffu;
 }
 
-// For a quad. It returns false past the last record.
+// Unpacks the record of this vertex's quad. Returns false past the last record.
 bool read() {
   int index = gl_InstanceID * ${BATCH} + (gl_VertexID >> 2);
   unpack(firstRecord + min(index, recordCount - 1));

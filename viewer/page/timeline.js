@@ -1,11 +1,13 @@
+// The timeline below the map, and the playback buttons.
+
 import { blankCanvas, byId, clockTime, css, find, grouped, make, setText } from "./dom.js";
 
 /** @import { Camera } from "./camera.js" */
-/** @import { Player } from "./player.js" */
+/** @import { Playback } from "./playback.js" */
 /** @import { Match, Point, Timeline } from "./protocol.js" */
 /** @typedef {{turn: number, last?: number, kind: string, text: string, colour?: string, at?: Point}} Mark */
 
-/** A battle's mark leads to this long before its first death. */
+/** Clicking a battle's mark seeks to this long before its first death. */
 const LEAD_SECONDS = 3;
 
 /**
@@ -20,7 +22,7 @@ export function shareOf({ first, length }, played) {
 /** The slider with its marks, and the buttons below it. */
 export class TimelineView {
   #match;
-  #player;
+  #playback;
   #camera;
   #slider = find("timeline", HTMLInputElement);
   #isDragged = false;
@@ -29,28 +31,28 @@ export class TimelineView {
 
   /**
    * @param {Match} match
-   * @param {Player} player
+   * @param {Playback} playback
    * @param {Camera} camera
    */
-  constructor(match, player, camera) {
+  constructor(match, playback, camera) {
     this.#match = match;
-    this.#player = player;
+    this.#playback = playback;
     this.#camera = camera;
     const [speed, goTo] = [find("speed", HTMLSelectElement), find("go-to", HTMLInputElement)];
-    this.#slider.oninput = () => player.seek(this.#slider.valueAsNumber + 1);
+    this.#slider.oninput = () => playback.seek(this.#slider.valueAsNumber + 1);
     this.#slider.onpointerdown = (event) => (this.#isDragged = event.button === 0);
     this.#slider.onpointerup = this.#slider.onpointercancel = () => (this.#isDragged = false);
-    byId("play").onclick = () => player.toggle();
-    byId("back").onclick = () => player.step(-1);
-    byId("forward").onclick = () => player.step(1);
-    byId("live").onclick = () => player.goToEnd();
+    byId("play").onclick = () => playback.toggle();
+    byId("back").onclick = () => playback.step(-1);
+    byId("forward").onclick = () => playback.step(1);
+    byId("live").onclick = () => playback.goToEnd();
     speed.value = "1";
-    speed.onchange = () => (player.speed = Number(speed.value));
+    speed.onchange = () => (playback.speed = Number(speed.value));
     goTo.onkeydown = (event) => {
       if (event.key !== "Enter" || !goTo.reportValidity()) return;
       const parts = goTo.value.split(":").map(Number);
-      player.pause();
-      player.seek(parts.length === 1 ? parts[0] + 1 : match.rate * parts.reduce((sum, part) => 60 * sum + part));
+      playback.pause();
+      playback.seek(parts.length === 1 ? parts[0] + 1 : match.rate * parts.reduce((sum, part) => 60 * sum + part));
       goTo.value = "";
       goTo.blur();
     };
@@ -63,7 +65,7 @@ export class TimelineView {
 
   /** Call it on every tick. */
   update() {
-    const { place, isPlaying, isFollowing, shown, timeline } = this.#player;
+    const { place, isPlaying, isFollowing, shown, timeline } = this.#playback;
     if (!this.#isDragged && this.#slider.valueAsNumber !== place - 1) this.#slider.value = String(place - 1);
     for (const [id, isOn] of Object.entries({ play: isPlaying, live: isFollowing })) {
       if (byId(id).ariaPressed !== String(isOn)) byId(id).ariaPressed = String(isOn);
@@ -84,14 +86,16 @@ export class TimelineView {
     const row = byId("marks");
     while (row.childElementCount > this.#marks.length) row.lastElementChild?.remove();
     while (row.childElementCount < this.#marks.length) row.append(make("button"));
-    row.querySelectorAll("button").forEach((button, index) => this.#dress(button, this.#marks[index], timeline));
-    drawHeat(timeline);
+    for (const [index, button] of [...row.querySelectorAll("button")].entries()) {
+      this.#updateMarkButton(button, this.#marks[index], timeline);
+    }
+    drawDeathBars(timeline);
   }
 
   /** @param {number} way 1 or -1. */
   goToMark(way) {
     // While it plays, the mark that it has just passed is not the previous one.
-    const here = this.#player.place - (way < 0 && this.#player.isPlaying ? this.#match.rate : 0);
+    const here = this.#playback.place - (way < 0 && this.#playback.isPlaying ? this.#match.rate : 0);
     const ahead = this.#marks.filter((mark) => (this.#placeOf(mark) - here) * way > 0);
     const [nearest] = ahead.sort((a, b) => (this.#placeOf(a) - this.#placeOf(b)) * way);
     if (nearest) this.#goTo(nearest);
@@ -100,12 +104,12 @@ export class TimelineView {
   /** @param {Mark} mark */
   #placeOf(mark) {
     const lead = mark.kind === "battle" ? LEAD_SECONDS * this.#match.rate : 0;
-    return Math.max(mark.turn + 1 - lead, 1, this.#player.timeline?.first ?? 0);
+    return Math.max(mark.turn + 1 - lead, 1, this.#playback.timeline?.first ?? 0);
   }
 
   /** @param {Mark} mark */
   #goTo(mark) {
-    this.#player.seek(this.#placeOf(mark));
+    this.#playback.seek(this.#placeOf(mark));
     if (mark.at) this.#camera.lookAt(mark.at);
   }
 
@@ -113,13 +117,13 @@ export class TimelineView {
    * @param {Timeline} timeline
    * @returns {Mark[]}
    */
-  #marksOf({ chronicle }) {
+  #marksOf({ statistics }) {
     const { players, desync } = this.#match;
     return [
-      ...chronicle.battles.map(({ first, last, deaths, at }) => (
+      ...statistics.battles.map(({ first, last, deaths, at }) => (
         { turn: first, last, kind: "battle", text: `battle, ${grouped(deaths)} dead`, at }
       )),
-      ...chronicle.marks.map(({ turn, player, kind, text }) => (
+      ...statistics.marks.map(({ turn, player, kind, text }) => (
         { turn, kind, text: `${players[player].name} (${player}) ${text}`, colour: css(players[player].colour) }
       )),
       ...(desync ? [{ turn: desync.turn, kind: "desync", text: "the first differing turn" }] : []),
@@ -131,7 +135,7 @@ export class TimelineView {
    * @param {Mark} mark
    * @param {Timeline} timeline
    */
-  #dress(button, mark, timeline) {
+  #updateMarkButton(button, mark, timeline) {
     const start = shareOf(timeline, mark.turn + 1);
     button.className = mark.kind;
     button.title = `${clockTime(mark.turn / this.#match.rate)}: ${mark.text}`;
@@ -143,18 +147,18 @@ export class TimelineView {
 }
 
 /**
- * What is indexed, and how many die.
+ * Draws the timeline's background: how much is indexed, and a bar for the deaths of each sample.
  * @param {Timeline} timeline
  */
-function drawHeat(timeline) {
+function drawDeathBars(timeline) {
   const [context, width, height] = blankCanvas(find("heat", HTMLCanvasElement));
-  const { played, deaths } = timeline.chronicle;
+  const { played, deaths } = timeline.statistics;
   const most = Math.max(1, ...deaths);
   context.fillStyle = "#252e3a";
   context.fillRect(0, 0, width * shareOf(timeline, timeline.available), height);
   context.fillStyle = "#8d6748";
-  deaths.forEach((count, index) => {
+  for (const [index, count] of deaths.entries()) {
     const [left, right] = [index - 1, index].map((at) => Math.round(width * shareOf(timeline, played[Math.max(at, 0)])));
     context.fillRect(left, height, Math.max(1, right - left), -(height - 3) * Math.sqrt(count / most));
-  });
+  }
 }

@@ -1,4 +1,4 @@
-//! Shots, deaths and orders, which show for a moment after their turn.
+//! Turns shots, deaths and orders into visual effects, which stay visible for a few turns.
 
 use std::collections::HashMap;
 
@@ -8,81 +8,91 @@ use phalanx_engine::{
 };
 use phalanx_rts::{Event, Impact, NEUTRAL, UnitId};
 
-use crate::{Simulation, Turn, style::half_width};
+use crate::{
+    style::half_width,
+    types::{Simulation, Turn},
+};
 
-/// More would hide the battle.
+/// Effects past this limit are not shown, since they would only hide the battle.
 const MAX_EFFECTS: usize = 200_000;
 
-/// The page's shaders know these by their numbers.
+/// What an effect shows. `page/shaders.js` refers to these by their numbers, so their order matters.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum EffectKind {
     Strike,
     AimedShot,
     /// A leg of the selected unit's orders.
     Route,
-    /// It moves from one end to the other between two frames.
-    Missile,
+    /// A projectile, which moves from one end to the other between two frames.
+    Projectile,
     Death,
     Arrival,
     Order,
 }
 
-impl Kind {
+impl EffectKind {
     pub const ALL: [Self; 7] =
-        [Self::Strike, Self::AimedShot, Self::Route, Self::Missile, Self::Death, Self::Arrival, Self::Order];
+        [Self::Strike, Self::AimedShot, Self::Route, Self::Projectile, Self::Death, Self::Arrival, Self::Order];
 
     /// The turns for which it shows.
-    pub fn life(self, rate: Rate) -> TurnNumber {
-        let is_brief = matches!(self, Self::Strike | Self::Route | Self::Missile);
-        if is_brief { (longest_life(rate) / 4).max(2) } else { longest_life(rate) }
+    pub fn lifetime(self, rate: Rate) -> TurnNumber {
+        let is_brief = matches!(self, Self::Strike | Self::Route | Self::Projectile);
+        if is_brief { (longest_lifetime(rate) / 4).max(2) } else { longest_lifetime(rate) }
     }
 }
 
-/// A picture needs the events of this many turns, so a seek runs at least as many.
-pub fn longest_life(rate: Rate) -> TurnNumber {
+/// The most turns for which any effect shows. A picture needs the events of that many turns, so a seek simulates at
+/// least as many.
+pub fn longest_lifetime(rate: Rate) -> TurnNumber {
     rate.per_second() * 3 / 5
 }
 
+/// A line between two points, or a ring around one.
 #[derive(Clone, Copy)]
 pub struct Effect {
-    pub kind: Kind,
+    pub kind: EffectKind,
     pub player: PlayerId,
     pub ends: [Vec2; 2],
     pub radius: f32,
-    /// The turns played when it first showed.
-    pub born: TurnNumber,
+    /// The number of turns that had been played when the effect appeared.
+    pub start_turn: TurnNumber,
 }
 
 /// Adds the effects of the turn that `simulation` has just run, and drops those that have faded.
 pub fn follow(effects: &mut Vec<Effect>, turn: &Turn, simulation: &Simulation) {
-    let (world, rules, born) = (simulation.state(), simulation.context().rules(), simulation.next_turn());
-    let lives = Kind::ALL.map(|kind| kind.life(simulation.terms().rate));
-    effects.retain(|effect| born - effect.born < lives[effect.kind as usize]);
+    let (world, rules, start_turn) = (simulation.state(), simulation.context().rules(), simulation.next_turn());
+    let lifetimes = EffectKind::ALL.map(|kind| kind.lifetime(simulation.terms().rate));
+    effects.retain(|effect| start_turn - effect.start_turn < lifetimes[effect.kind as usize]);
 
     let deaths = simulation.events().iter().filter_map(|it| if let Event::Died(unit) = it { Some(unit) } else { None });
     let dead: HashMap<UnitId, _> = deaths.map(|unit| (unit.id, *unit)).collect();
     let find = |id: UnitId| world.unit(id).or_else(|| dead.get(&id).copied());
-    let effect =
-        |kind: Kind, player: PlayerId, ends: [Vec2; 2], radius: f32| Effect { kind, player, ends, radius, born };
+    let effect = |kind: EffectKind, player: PlayerId, ends: [Vec2; 2], radius: f32| Effect {
+        kind,
+        player,
+        ends,
+        radius,
+        start_turn,
+    };
     let of_event = |event: &Event| match event {
         Event::Fired { attacker, target } => {
             let (attacker, target) = (find(*attacker)?, find(*target)?);
             let is_instant = rules[attacker.unit_type].projectile_speed == Fx::ZERO;
-            is_instant.then(|| effect(Kind::Strike, attacker.player, [attacker.position, target.position], 0.0))
+            is_instant.then(|| effect(EffectKind::Strike, attacker.player, [attacker.position, target.position], 0.0))
         }
         Event::Judged(verdict) if !matches!(verdict.impact, Impact::Refused(_)) => {
-            Some(effect(Kind::AimedShot, verdict.shot.player, [verdict.shot.from, verdict.end], 0.0))
+            Some(effect(EffectKind::AimedShot, verdict.shot.player, [verdict.shot.from, verdict.end], 0.0))
         }
         Event::Died(unit) if unit.player != NEUTRAL => {
-            Some(effect(Kind::Death, unit.player, [unit.position; 2], half_width(&rules[unit.unit_type])))
+            Some(effect(EffectKind::Death, unit.player, [unit.position; 2], half_width(&rules[unit.unit_type])))
         }
         Event::Teleported(unit) | Event::Built(unit) => {
-            Some(effect(Kind::Arrival, unit.player, [unit.position; 2], half_width(&rules[unit.unit_type])))
+            Some(effect(EffectKind::Arrival, unit.player, [unit.position; 2], half_width(&rules[unit.unit_type])))
         }
         _ => None,
     };
     let orders = turn.commands.iter().filter_map(|(player, command)| {
-        Some(effect(Kind::Order, *player, [command.order.point()?.position(); 2], 1.0))
+        Some(effect(EffectKind::Order, *player, [command.order.point()?.position(); 2], 1.0))
     });
     let room = MAX_EFFECTS - effects.len();
     effects.extend(orders.chain(simulation.events().iter().filter_map(of_event)).take(room));

@@ -1,4 +1,4 @@
-//! The replays in a folder.
+//! Lists the replays in a folder, and indexes the one that a tab opens.
 
 use std::{
     path::{self, Path, PathBuf},
@@ -7,32 +7,32 @@ use std::{
 };
 
 use phalanx_engine::Workers;
-use phalanx_replays::ReplayError;
+use phalanx_replays::{ReplayError, open_replay};
 use phalanx_rts::World;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use crate::{Tape, indexer, words::name_of};
+use crate::{describe::name_of, index::MatchIndex};
 
 const MAX_REPLAYS: usize = 10_000;
 const MAX_ENTRIES: usize = 200_000;
 const MAX_DEPTH: usize = 4;
-/// A tape outlives its tabs, so that a reload does not index it again.
-const KEPT_TAPES: usize = 2;
+/// This many indexes outlive their tabs, so that reloading a page does not index its replay again.
+const KEPT_INDEXES: usize = 2;
 
-/// A file, as long as it does not change.
-type Version = (PathBuf, u64, Option<SystemTime>);
+/// A file's path, size and time of modification, which show whether its index is still valid.
+type FileVersion = (PathBuf, u64, Option<SystemTime>);
 
 /// A folder whose replays are listed, and indexed when they are opened.
-pub struct Folder {
+pub struct ReplayFolder {
     root: PathBuf,
     workers: Workers,
-    /// Newest first.
-    kept: Mutex<Vec<(Version, Tape)>>,
+    /// The indexes of the replays that were opened last, newest first.
+    kept: Mutex<Vec<(FileVersion, MatchIndex)>>,
 }
 
-impl Folder {
-    /// It is read anew for each listing.
+impl ReplayFolder {
+    /// The folder is read again for each listing, so new replays appear. `workers` run the simulations.
     pub fn new(root: &Path, workers: &Workers) -> Self {
         Self { root: path::absolute(root).unwrap_or(root.into()), workers: workers.clone(), kept: Mutex::default() }
     }
@@ -53,7 +53,7 @@ impl Folder {
 
     pub(crate) fn list(&self) -> Value {
         let (replays, is_partial) = self.replays();
-        let row = |(name, path): (String, PathBuf)| match describe(&path) {
+        let row = |(name, path): (String, PathBuf)| match replay_facts(&path) {
             Ok(facts) => json!({"name": name, "facts": facts}),
             Err(error) => json!({"name": name, "error": error.to_string()}),
         };
@@ -65,24 +65,26 @@ impl Folder {
         })
     }
 
-    /// Only a name from the list opens, so no path from a page ever reaches the disk.
-    pub(crate) fn open(&self, name: &str) -> Result<Tape, String> {
+    /// Returns the index of a replay. Only a name from the listing is accepted, so no path from a page reaches the
+    /// disk.
+    pub(crate) fn open(&self, name: &str) -> Result<MatchIndex, String> {
         let found = self.replays().0.into_iter().find(|(listed, _)| listed == name);
         let (_, path) = found.ok_or_else(|| format!("the folder has no replay {name:?}"))?;
         let metadata = path.metadata().map_err(|error| format!("cannot open {name}: {error}"))?;
         let version = (path, metadata.len(), metadata.modified().ok());
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = kept.extract_if(.., |(known, _)| *known == version).next().map(|(_, tape)| tape);
-        let tape = known.map_or_else(|| Tape::index(&version.0, name.into(), None, &self.workers), Ok);
-        let tape = tape.map_err(|error| format!("cannot open {name}: {error}"))?;
-        kept.truncate(KEPT_TAPES - 1);
-        kept.insert(0, (version, tape.clone()));
-        Ok(tape)
+        let known = kept.extract_if(.., |(known, _)| *known == version).next().map(|(_, index)| index);
+        let index = known.map_or_else(|| MatchIndex::from_replay(&version.0, name.into(), None, &self.workers), Ok);
+        let index = index.map_err(|error| format!("cannot open {name}: {error}"))?;
+        kept.truncate(KEPT_INDEXES - 1);
+        kept.insert(0, (version, index.clone()));
+        Ok(index)
     }
 }
 
-fn describe(path: &Path) -> Result<Value, ReplayError> {
-    let mut reader = indexer::open(path)?;
+/// The facts that the listing shows about one replay.
+fn replay_facts(path: &Path) -> Result<Value, ReplayError> {
+    let mut reader = open_replay(path)?;
     reader.setup::<World>()?;
     let result = match reader.skim() {
         Ok(summary) => summary.conclusion.map_or("cut short".into(), |conclusion| conclusion.to_string()),

@@ -1,7 +1,7 @@
-//! The bytes of one frame. `page/protocol.js` reads them.
+//! Answers a tab's request for one turn with a binary frame, which `page/protocol.js` reads.
 //!
-//! A frame is a length, a head of that many bytes of JSON, 12 bytes for each sprite and each effect, and the fog if the page
-//! does not have it yet. Numbers are little-endian, and each part begins at a multiple of 4.
+//! A frame is a length, a head of that many bytes of JSON, 12 bytes for each sprite and each effect, and the fog if the
+//! page does not have it yet. Numbers are little-endian, and each part begins at a multiple of 4.
 
 use std::f32::consts::TAU;
 
@@ -11,18 +11,20 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use twox_hash::XxHash3_64;
 
-use crate::{Simulation, cursor::Cursor, inspect::inspect, scene::Sprite, words};
+use crate::{command_log::recent_commands, draw_list::Sprite, inspect::inspect, playhead::Playhead, types::Simulation};
 
 const FOG_BLOCK_SIDE: u32 = 8;
 
 #[derive(Deserialize)]
 pub struct FrameRequest {
+    /// The number of turns that have run in the state to show.
     played: TurnNumber,
-    /// The place that units move from. Without one, it is the turn before.
+    /// Units move from where they were after this many turns. By default that is one turn earlier.
     from: Option<TurnNumber>,
+    /// The player through whose fog the match is seen.
     eye: Option<PlayerId>,
     selected: Option<UnitId>,
-    /// A click and its reach, in cells. What it meets is selected.
+    /// A click's x, y and radius, in cells. The unit there is selected instead of `selected`.
     pick: Option<[f32; 3]>,
     /// Whether the selected unit's fields are wanted. They cost a walk over the whole state.
     #[serde(default)]
@@ -36,33 +38,36 @@ pub fn steps_per_cell(map: &Map) -> u32 {
     u32::from(u16::MAX) / map.width().max(map.height())
 }
 
-pub fn answer(cursor: &mut Cursor, request: &FrameRequest) -> Result<Vec<u8>, SimulationError> {
-    let is_settled = cursor.go(request.from.unwrap_or(request.played), request.played)?;
-    let Cursor { tape, simulation, stage, .. } = cursor;
+/// Seeks to the requested turn, and encodes its frame.
+pub fn answer(playhead: &mut Playhead, request: &FrameRequest) -> Result<Vec<u8>, SimulationError> {
+    let is_settled = playhead.seek_to(request.from.unwrap_or(request.played), request.played)?;
+    let Playhead { index, simulation, animator, .. } = playhead;
     let (world, map) = (simulation.state(), simulation.context().map());
     let eye = request.eye.filter(|eye| world.player(*eye).is_some());
-    let mut scene = stage.scene(simulation, eye);
-    let selected = request.pick.map_or(request.selected, |click| scene.pick(simulation, click));
-    selected.into_iter().for_each(|id| scene.show_route(simulation, id));
-    let differs = |sprite: &Sprite| tape.label().desync.as_ref().is_some_and(|it| it.units.contains(&sprite.unit.id));
-    let structures = scene.sprites.partition_point(|it| !simulation.context().rules()[it.unit.unit_type].is_unit());
-    // A marked unit must not be hidden in a crowd.
-    scene.sprites[structures..].sort_by_key(|sprite| differs(sprite) || selected == Some(sprite.unit.id));
+    let mut draw_list = animator.draw_list(simulation, eye);
+    let selected = request.pick.map_or(request.selected, |click| draw_list.pick(simulation, click));
+    if let Some(id) = selected {
+        draw_list.show_route(simulation, id);
+    }
+    let differs = |sprite: &Sprite| index.info().desync.as_ref().is_some_and(|it| it.units.contains(&sprite.unit.id));
+    let structures = draw_list.sprites.partition_point(|it| !simulation.context().rules()[it.unit.unit_type].is_unit());
+    // Marked units are drawn last, so that a crowd does not hide them.
+    draw_list.sprites[structures..].sort_by_key(|sprite| differs(sprite) || selected == Some(sprite.unit.id));
     let fog =
         eye.filter(|_| simulation.context().rules().fog).and_then(|eye| world.fog(eye)).map(|it| fog_bytes(it, map));
     let fog_version = fog.as_ref().map(|bytes| format!("{:016x}", XxHash3_64::oneshot(bytes)));
 
     let (available, is_complete) = {
-        let reel = tape.reel();
-        (reel.available, reel.result.is_some())
+        let data = index.lock();
+        (data.available, data.result.is_some())
     };
     let head = json!({
-        "played": simulation.next_turn(), "span": scene.span, "hash": simulation.hash().to_string(),
+        "played": simulation.next_turn(), "span": draw_list.span, "hash": simulation.hash().to_string(),
         "available": available, "complete": is_complete, "settled": is_settled,
-        "sprites": scene.sprites.len(), "effects": scene.effects.len(), "fog": fog_version,
+        "sprites": draw_list.sprites.len(), "effects": draw_list.effects.len(), "fog": fog_version,
         "structures": structures,
         "players": standings(simulation),
-        "log": words::log(tape, simulation, eye),
+        "log": recent_commands(index, simulation, eye),
         "unit": selected.map(|id| inspect(simulation, id, eye, request.fields)).transpose()?,
     });
     let mut head = head.to_string().into_bytes();
@@ -76,19 +81,23 @@ pub fn answer(cursor: &mut Cursor, request: &FrameRequest) -> Result<Vec<u8>, Si
         );
         bytes.extend(rest);
     };
-    for sprite in &scene.sprites {
-        record([sprite.from, sprite.unit.position], traits(sprite, selected == Some(sprite.unit.id), differs(sprite)));
+    for sprite in &draw_list.sprites {
+        record(
+            [sprite.from, sprite.unit.position],
+            sprite_bytes(sprite, selected == Some(sprite.unit.id), differs(sprite)),
+        );
     }
-    for effect in &scene.effects {
-        let age = (simulation.next_turn() - effect.born) as u8;
+    for effect in &draw_list.effects {
+        let age = (simulation.next_turn() - effect.start_turn) as u8;
         record(effect.ends, [effect.kind as u8, effect.player.0 & 15, age, (effect.radius * 16.0) as u8]);
     }
     bytes.extend(fog.filter(|_| fog_version != request.fog).unwrap_or_default());
     Ok(bytes)
 }
 
-/// The type; the player and four flags; the health; the heading in 64ths of a turn and one more flag.
-fn traits(sprite: &Sprite, is_selected: bool, differs: bool) -> [u8; 4] {
+/// The last four bytes of a sprite: its type, its player with four flags, its health, and its heading in 64ths of a
+/// circle with one more flag.
+fn sprite_bytes(sprite: &Sprite, is_selected: bool, differs: bool) -> [u8; 4] {
     let flags = [is_selected, differs, sprite.is_remembered, !sprite.unit.finished];
     let flags = flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u8::from(flag));
     let heading = (sprite.heading / TAU * 64.0).round() as i8 as u8 & 63;
@@ -112,6 +121,7 @@ fn fog_bytes(fog: &Fog, map: &Map) -> Vec<u8> {
     blocks.into_flattened()
 }
 
+/// Each player's row in the page's table.
 fn standings(simulation: &Simulation) -> Vec<Value> {
     let players = simulation.terms().seats().filter_map(|seat| simulation.state().player(seat));
     let standing = |player: &phalanx_rts::Player| {

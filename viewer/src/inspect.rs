@@ -1,11 +1,12 @@
-//! The panel of the selected unit.
+//! Describes the selected unit for the page's panel.
 
 use phalanx_engine::{PlayerId, SimulationError};
 use phalanx_rts::{NEUTRAL, Order, UnitId};
 use serde_json::{Value, json};
 
-use crate::{Simulation, words};
+use crate::{describe, types::Simulation};
 
+/// The unit's facts as JSON. `living` is null if the unit is dead, or if the fog hides it from `eye`.
 pub fn inspect(
     simulation: &Simulation,
     id: UnitId,
@@ -32,7 +33,7 @@ pub fn inspect(
         });
     }
     let orders = unit.order.into_iter().chain(world.queued_orders(id)).chain(production.rally.map(Order::Rally));
-    let orders = Vec::from_iter(orders.map(|order| words::order(order, rules)));
+    let orders = Vec::from_iter(orders.map(|order| describe::order(order, rules)));
     facts.extend((orders.is_empty() && kind.is_unit()).then(|| ("orders", "none".into())));
     let living = json!({
         "type": kind.name,

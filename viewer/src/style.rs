@@ -5,7 +5,8 @@ use phalanx_rts::{Shape, UnitType};
 
 pub type Colour = [u8; 3];
 
-/// Masataka Okabe's and Kei Ito's colours for colour-blind readers, with white for their black. Those that differ most come first.
+/// Masataka Okabe's and Kei Ito's colours for colour-blind readers, with white for their black. Those that differ most
+/// come first.
 const PLAYER_COLOURS: [Colour; 8] = [
     [0x56, 0xb4, 0xe9],
     [0xe6, 0x9f, 0x00],
@@ -16,7 +17,7 @@ const PLAYER_COLOURS: [Colour; 8] = [
     [0x00, 0x9e, 0x73],
     [0xcc, 0x79, 0xa7],
 ];
-/// Deposits are told from players by their shape.
+/// The colours of the resources. They may resemble the players', because deposits have a shape of their own.
 pub const RESOURCE_COLOURS: [Colour; 4] =
     [[0xc9, 0xae, 0x6b], [0x6f, 0x9e, 0x78], [0x9a, 0x8f, 0xc9], [0x8f, 0xb5, 0xba]];
 pub const GROUND: Colour = [0x22, 0x2b, 0x36];
@@ -31,9 +32,9 @@ pub fn is_hollow(player: PlayerId) -> bool {
     player.index() >= PLAYER_COLOURS.len()
 }
 
-/// How a type is drawn. The page's shaders know these by their numbers.
+/// How a type is drawn. `page/shaders.js` refers to these by their numbers, so their order matters.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Look {
+pub enum Appearance {
     Worker,
     Melee,
     Ranged,
@@ -45,7 +46,7 @@ pub enum Look {
     Deposit,
 }
 
-impl Look {
+impl Appearance {
     pub fn of(kind: &UnitType) -> Self {
         match kind.shape {
             Shape::Deposit { .. } => Self::Deposit,

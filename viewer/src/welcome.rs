@@ -1,39 +1,40 @@
-//! What a page is told once about a match.
+//! Describes a match to a tab that has just connected: its players, types, colours and walls.
 
 use phalanx_engine::PlayerId;
 use phalanx_rts::{Cell, Map, UnitType};
 use serde_json::{Value, json};
 
 use crate::{
-    Tape,
-    effects::Kind,
+    describe::name_of,
+    effects::EffectKind,
     frame::steps_per_cell,
-    style::{self, Look},
-    words::name_of,
+    index::MatchIndex,
+    style::{self, Appearance},
 };
 
-pub fn welcome(tape: &Tape) -> Value {
-    let (setup, label) = (tape.setup(), tape.label());
+pub fn welcome(index: &MatchIndex) -> Value {
+    let (setup, info) = (index.setup(), index.info());
     let (map, rules) = (&setup.game.map, &setup.game.rules);
     let player = |(seat, team): (PlayerId, u8)| {
         let (colour, is_hollow) = (style::colour_of(seat), style::is_hollow(seat));
-        json!({"name": name_of(&label.metadata, seat), "team": team, "colour": colour, "hollow": is_hollow})
+        json!({"name": name_of(&info.metadata, seat), "team": team, "colour": colour, "hollow": is_hollow})
     };
     let kind = |kind: &UnitType| {
-        let (look, half, colour) = (Look::of(kind) as u8, style::half_width(kind), style::resource_colour(kind));
-        json!({"look": look, "mobile": kind.is_unit(), "half": half, "colour": colour})
+        let (appearance, half, colour) =
+            (Appearance::of(kind) as u8, style::half_width(kind), style::resource_colour(kind));
+        json!({"look": appearance, "mobile": kind.is_unit(), "half": half, "colour": colour})
     };
     let has_economy = setup.game.armies.iter().any(|army| {
         rules.find(&army.unit_type).is_ok_and(|kind| rules[kind].is_worker() || !rules[kind].trains.is_empty())
     });
     json!({"welcome": {
-        "title": label.title, "map": label.metadata.map, "live": label.is_live, "desync": label.desync,
+        "title": info.title, "map": info.metadata.map, "live": info.is_live, "desync": info.desync,
         "rate": setup.terms.rate, "width": map.width(), "height": map.height(), "steps": steps_per_cell(map),
         "players": Vec::from_iter(setup.terms.seats().zip(setup.teams()).map(player)),
         "types": Vec::from_iter(rules.types.iter().map(kind)),
         "resources": Vec::from_iter(rules.resources.iter().map(|resource| &resource.name)),
         "economy": has_economy,
-        "lives": Kind::ALL.map(|kind| kind.life(setup.terms.rate)),
+        "lives": EffectKind::ALL.map(|kind| kind.lifetime(setup.terms.rate)),
         "ground": style::GROUND, "wall": style::WALL,
     }})
 }
@@ -42,6 +43,8 @@ pub fn welcome(tape: &Tape) -> Value {
 pub fn walls(map: &Map) -> Vec<u8> {
     let mut bytes = vec![0; (map.width() * map.height()).div_ceil(8) as usize];
     let cells = (0..map.height() as i32).flat_map(|y| (0..map.width() as i32).map(move |x| Cell::new(x, y)));
-    cells.enumerate().for_each(|(index, cell)| bytes[index / 8] |= u8::from(!map.is_walkable(cell)) << (index % 8));
+    for (index, cell) in cells.enumerate() {
+        bytes[index / 8] |= u8::from(!map.is_walkable(cell)) << (index % 8);
+    }
     bytes
 }

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use phalanx_viewer::{Area, Framing, Painter};
+use phalanx_viewer::{Area, PictureOptions, PngRenderer};
 use serde_json::json;
 
 use crate::{
@@ -62,8 +62,8 @@ impl Render {
         }
         let mut playback = in_file(file, Playback::<World, _>::start(open(file)?, &self.tuning.workers()?))?;
         check_has_turn(file, expected_turns(file, playback.reader()), *turn)?;
-        let framing = Framing { size: self.size, area: self.area, eye: self.player.map(PlayerId) };
-        let mut painter = Painter::new(*turn, framing, playback.simulation())?;
+        let framing = PictureOptions { size: self.size, area: self.area, eye: self.player.map(PlayerId) };
+        let mut painter = PngRenderer::new(*turn, framing, playback.simulation())?;
         let (mut drawn, mut mismatch, mut progress) = (None, None, Progress::new("turn", u64::from(*turn) + 1));
         // A replay that diverges is drawn all the same, since that may be the bug.
         while (drawn.is_none() || mismatch.is_none() && playback.verified_turns() <= *turn)

@@ -25,7 +25,7 @@ pub fn dump<C: Serialize + DeserializeOwned, L: Serialize>(
         let mut before = "";
         write!(out, "{opening}")?;
         end = Some(loop {
-            let stretch = match reader.next_stretch::<C>() {
+            let stretch = match reader.next_chunk::<C>() {
                 Ok(Some(stretch)) => stretch,
                 end => break end,
             };

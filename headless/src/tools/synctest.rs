@@ -55,7 +55,7 @@ impl Synctest {
         let (mut progress, mut recorded, mut tested) = (Progress::new("turn", turns), Vec::new().into_iter(), Ok(()));
         while tested.is_ok() && !test.simulation().is_over() {
             if let Some((path, reader)) = replay.as_mut().filter(|_| recorded.len() == 0) {
-                recorded = in_file(path, reader.next_stretch())?.map_or(Vec::new(), |it| it.turns).into_iter();
+                recorded = in_file(path, reader.next_chunk())?.map_or(Vec::new(), |it| it.turns).into_iter();
             }
             let turn = match (recorded.next(), &replay) {
                 (Some(turn), _) => turn,

@@ -1,4 +1,4 @@
-"""The matches behind an environment."""
+"""The batch of matches behind each environment, with its options and its spaces."""
 
 import copy
 import secrets
@@ -22,7 +22,7 @@ Observation: TypeAlias = dict[str, NDArray[Any]]
 
 
 class Options(TypedDict, total=False):
-    """What every environment takes."""
+    """The keyword options that every environment takes."""
 
     frame_skip: int
     delay: int
@@ -47,7 +47,7 @@ class Names:
     """What the numbers of an environment mean."""
 
     actions: list[str]
-    """By an action's number."""
+    """The name of each action, by its number."""
     features: list[str]
     """The columns of `units` and `enemies`."""
     player: list[str]
@@ -58,7 +58,8 @@ class Names:
     """In `grid`, a type is its place in this list plus 1."""
 
 
-def completed(given: Options) -> Options:
+def with_defaults(given: Options) -> Options:
+    """Fills in the defaults, and checks each option."""
     if unknown := sorted(given.keys() - DEFAULTS.keys()):
         raise TypeError(f"there is no option {unknown[0]!r}: the options are {', '.join(DEFAULTS)}")
     options = DEFAULTS | given
@@ -75,15 +76,18 @@ def completed(given: Options) -> Options:
 
 
 class Batch:
-    """`seats` has each seat's built-in bot, or None for an agent. Arrays count by match, and within that by agent."""
+    """Matches that step together.
+
+    `seats` has each seat's built-in bot, or None for an agent. Arrays are ordered by match, and then by agent.
+    """
 
     def __init__(
         self, setup: Setup, seats: list[str | None], count: int, threads: int | None, options: Options
     ) -> None:
         self.setup, self.seats, self.count, self.threads = setup, seats, count, threads
-        self.options = chosen = completed(options)
+        self.options = chosen = with_defaults(options)
         pace = (chosen["frame_skip"], chosen["delay"], chosen["shaping"])
-        self.native = _native.Arenas(setup._native, count, seats, *pace, chosen["max_units"], threads)
+        self.native = _native.EnvironmentBatch(setup._native, count, seats, *pace, chosen["max_units"], threads)
         self.names = Names(**self.native.names())
         self.rows = self.native.rows()
 

@@ -1,4 +1,4 @@
-"""What the three environments share."""
+"""The base class and the helpers that the three environments share."""
 
 import copy
 from typing import Any, Self
@@ -8,7 +8,8 @@ from .._setup import Setup
 from .batch import Batch, Names, Observation
 
 
-def against(opponent: str, player: int, setup: Setup) -> list[str | None]:
+def seats_against(opponent: str, player: int, setup: Setup) -> list[str | None]:
+    """The seats of a match in which an agent is `player`, and a built-in bot has all the others."""
     if not isinstance(opponent, str):
         raise check.wrong_type("opponent", "a built-in bot's name", opponent)
     player = check.whole("player", player, 0, setup.players - 1)
@@ -19,11 +20,12 @@ def checked_seed(seed: int | None) -> int | None:
     return check.whole_or_none("seed", seed, 0, check.MAX_SEED)
 
 
-def part(observations: Observation, index: int) -> Observation:
+def observation_at(observations: Observation, index: int) -> Observation:
+    """One agent's observation out of a batch of them."""
     return {key: array[index] for key, array in observations.items()}
 
 
-class Episodes:
+class BatchedEnv:
     """Clones, restores and pickles an environment."""
 
     metadata: dict[str, Any]
@@ -45,7 +47,7 @@ class Episodes:
 
     @property
     def setup(self) -> Setup:
-        """What its matches are played with."""
+        """The setup of its matches."""
         return self._batch.setup
 
     @property

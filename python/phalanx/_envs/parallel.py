@@ -1,4 +1,4 @@
-"""An agent in each seat, for PettingZoo."""
+"""The PettingZoo environment, with an agent in each seat."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack, cast
@@ -13,13 +13,13 @@ from .._bots import seated
 from .._replay import Replay
 from .._setup import SetupLike, as_setup
 from .batch import Batch, Observation, Options
-from .common import Episodes, checked_seed, part
+from .common import BatchedEnv, checked_seed, observation_at
 from .spaces import ActionSpace
 
 Infos = dict[str, dict[str, Any]]
 
 
-class ParallelEnv(Episodes, pettingzoo.ParallelEnv[str, Observation, ArrayLike]):
+class ParallelEnv(BatchedEnv, pettingzoo.ParallelEnv[str, Observation, ArrayLike]):
     """The agents are "player_0", "player_1" and so on. `bots` may give seats to built-in bots, as [None, "rush", None].
 
     All agents stay until the episode ends, even one that has lost its last unit.
@@ -36,7 +36,7 @@ class ParallelEnv(Episodes, pettingzoo.ParallelEnv[str, Observation, ArrayLike])
         if None not in seats:
             raise ValueError("bots must leave a seat to an agent, with None")
         self._open(Batch(setup, seats, 1, 1, options))
-        # Only for wrappers, such as SuperSuit's frame skip.
+        # The environment does not use this generator, but wrappers such as SuperSuit's frame skip do.
         self.np_random = np.random.default_rng()
 
     def _derived(self) -> dict[str, Any]:
@@ -49,7 +49,7 @@ class ParallelEnv(Episodes, pettingzoo.ParallelEnv[str, Observation, ArrayLike])
 
     @property
     def agents(self) -> list[str]:  # type: ignore[override]
-        """All of them while an episode runs, and else none."""
+        """All the agents while an episode runs, and otherwise none."""
         is_running = self._batch.native.has_started() and not self._batch.native.is_over(0)
         return list(self.possible_agents) if is_running else []
 
@@ -59,14 +59,14 @@ class ParallelEnv(Episodes, pettingzoo.ParallelEnv[str, Observation, ArrayLike])
         return agent
 
     def _by_agent(self, observations: Observation) -> dict[str, Observation]:
-        return {agent: part(observations, index) for index, agent in enumerate(self.possible_agents)}
+        return {agent: observation_at(observations, index) for index, agent in enumerate(self.possible_agents)}
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
-        """It has the same shapes for every agent."""
+        """The space of an agent's observations, which has the same shapes for every agent."""
         return self.observation_spaces[self._known(agent)]
 
     def action_space(self, agent: str) -> ActionSpace:
-        """It has the same shape for every agent."""
+        """The space of an agent's actions, which has the same shape for every agent."""
         return cast(ActionSpace, self.action_spaces[self._known(agent)])
 
     def reset(

@@ -1,4 +1,4 @@
-"""A trained policy as a scripted bot."""
+"""Lets a trained policy play as a scripted bot."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from .. import _checks as check
 from .. import _native
 from .._setup import SetupLike, as_setup
-from .batch import DEFAULTS, Observation, completed
-from .common import part
+from .batch import DEFAULTS, Observation, with_defaults
+from .common import observation_at
 
 
 class PolicyBot:
@@ -25,17 +25,17 @@ class PolicyBot:
     ) -> None:
         if not callable(policy):
             raise check.wrong_type("policy", "a function from an observation to an action", policy)
-        options = completed({"frame_skip": frame_skip, "max_units": max_units})
+        options = with_defaults({"frame_skip": frame_skip, "max_units": max_units})
         self._policy, self._setup = policy, as_setup(setup)
         self._frame_skip, self._max_units = options["frame_skip"], options["max_units"]
-        self._interpreter = _native.Interpreter(self._setup._native, self._frame_skip, self._max_units)
+        self._adapter = _native.PolicyAdapter(self._setup._native, self._frame_skip, self._max_units)
         self._rows: _native._Rows | None = None
 
     def act(self, view: _native.View, orders: _native.Orders) -> None:
         """Asks the policy, and sleeps for the frame skip."""
-        observations, self._rows = self._interpreter.observe(view, self._rows)
-        action = self._policy(part(observations, 0))
-        self._interpreter.act(orders, self._rows, check.integers("the policy's action", action, (len(self._rows[0]),)))
+        observations, self._rows = self._adapter.observe(view, self._rows)
+        action = self._policy(observation_at(observations, 0))
+        self._adapter.act(orders, self._rows, check.integers("the policy's action", action, (len(self._rows[0]),)))
         orders.sleep(self._frame_skip)
 
     def __getstate__(self) -> dict[str, Any]:

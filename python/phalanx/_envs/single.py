@@ -1,4 +1,4 @@
-"""One agent against a built-in bot, for Gymnasium."""
+"""The Gymnasium environment, with one agent against a built-in bot."""
 
 from typing import Any, Unpack
 
@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from .._replay import Replay
 from .._setup import SetupLike, as_setup
 from .batch import Batch, Observation, Options
-from .common import Episodes, against, checked_seed, part
+from .common import BatchedEnv, checked_seed, observation_at, seats_against
 from .spaces import ActionSpace
 
 
-class Env(Episodes, gymnasium.Env[Observation, ArrayLike]):
+class Env(BatchedEnv, gymnasium.Env[Observation, ArrayLike]):
     """The agent has the seat `player`, and the built-in bot `opponent` has all others."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 5}  # noqa: RUF012
@@ -23,7 +23,7 @@ class Env(Episodes, gymnasium.Env[Observation, ArrayLike]):
         self, setup: SetupLike = "duel", *, opponent: str = "rush", player: int = 0, **options: Unpack[Options]
     ) -> None:
         setup = as_setup(setup)
-        self._open(Batch(setup, against(opponent, player, setup), 1, 1, options))
+        self._open(Batch(setup, seats_against(opponent, player, setup), 1, 1, options))
 
     def _derived(self) -> dict[str, Any]:
         spaces = {"observation_space": self._batch.observation_space(), "action_space": self._batch.action_space()}
@@ -35,7 +35,7 @@ class Env(Episodes, gymnasium.Env[Observation, ArrayLike]):
         """Starts a match with this seed, or with the next one that follows from the last. It ignores `options`."""
         seed = checked_seed(seed)
         super().reset(seed=seed)
-        return part(self._batch.reset(seed), 0), {}
+        return observation_at(self._batch.reset(seed), 0), {}
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Takes an action for each row. The last step's info has `result`: 1 for a win, -1 for a loss, 0 for a draw."""
@@ -43,11 +43,11 @@ class Env(Episodes, gymnasium.Env[Observation, ArrayLike]):
         observations, *scores = self._batch.native.step(self._batch.actions("action", action))
         reward, terminated, truncated, result = (np.asarray(score).item() for score in scores)
         info = {"result": result} if terminated or truncated else {}
-        return part(observations, 0), reward, terminated, truncated, info
+        return observation_at(observations, 0), reward, terminated, truncated, info
 
     def observe(self) -> Observation:
         """The present observation again, as is needed after `restore`."""
-        return part(self._batch.native.observe(), 0)
+        return observation_at(self._batch.native.observe(), 0)
 
     def render(self) -> NDArray[np.uint8] | None:
         """With the render mode `rgb_array`, a picture of the match without fog."""

@@ -6,8 +6,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-# `time`, `start_x` and `start_y`. The others are counts.
-SHARES_OF_PLAYER = 3
+# The first values of `player` lie between 0 and 1: `time`, `start_x` and `start_y`. The others are counts.
+NORMALISED_PLAYER_VALUES = 3
 
 
 class ActionSpace(spaces.MultiDiscrete):
@@ -31,7 +31,7 @@ class ActionSpace(spaces.MultiDiscrete):
 
 def observation_space(shapes: dict[str, tuple[int, ...]]) -> spaces.Dict:
     most = np.full(shapes["player"], 2**32, np.float32)
-    most[..., :SHARES_OF_PLAYER] = 1
+    most[..., :NORMALISED_PLAYER_VALUES] = 1
     return spaces.Dict(
         {
             "action_mask": spaces.Box(0, 1, shapes["action_mask"], np.int8),

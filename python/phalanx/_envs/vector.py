@@ -1,4 +1,4 @@
-"""Many matches that step together on all cores."""
+"""The Gymnasium vector environment, whose matches step together on all cores."""
 
 from typing import Any, Unpack
 
@@ -10,13 +10,13 @@ from .. import _checks as check
 from .._replay import Replay
 from .._setup import SetupLike, as_setup
 from .batch import Batch, Observation, Options
-from .common import Episodes, against, checked_seed
+from .common import BatchedEnv, checked_seed, seats_against
 from .spaces import ActionSpace
 
 MAX_ENVS = 65_536
 
 
-class VectorEnv(Episodes, vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]):
+class VectorEnv(BatchedEnv, vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     """`num_envs` of `Env` as one, on `threads` with the GIL released. By default there is one for each core.
 
     With `opponent=None` agents play each other, and each match's seats are neighbouring environments. The step after
@@ -39,7 +39,7 @@ class VectorEnv(Episodes, vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
         num_envs, setup = check.whole("num_envs", num_envs, 1, MAX_ENVS), as_setup(setup)
         if opponent is None and player != 0:
             raise ValueError("with no opponent, agents have every seat, so there is no player to choose")
-        seats: list[str | None] = [None] * setup.players if opponent is None else against(opponent, player, setup)
+        seats: list[str | None] = [None] * setup.players if opponent is None else seats_against(opponent, player, setup)
         agents = seats.count(None)
         if num_envs % agents:
             raise ValueError(f"with no opponent, num_envs must be a multiple of {agents}, not {num_envs}")

@@ -1,7 +1,7 @@
-//! One seat that Python plays. All that it is shown or can do comes from its fogged view.
+//! One seat of an environment that Python plays. Its observations and actions depend only on its fogged view.
 
 use phalanx::{
-    bots::{Briefing, Orders, View},
+    bots::{Briefing, View},
     engine::{
         PlayerId, TurnNumber,
         rts::{Gear, Order, Unit},
@@ -9,9 +9,9 @@ use phalanx::{
 };
 
 use super::{layout::Layout, rows::Rows};
-use crate::game::Game;
+use crate::recorded_match::RecordedMatch;
 
-/// The ids in an agent's rows: its own, and its enemies'.
+/// The unit id in each of an agent's rows: first the rows of its own units, then those of its enemies.
 pub type SavedRows = [Vec<Option<u32>>; 2];
 
 #[derive(Clone)]
@@ -22,18 +22,20 @@ pub struct Agent {
 }
 
 impl Agent {
-    pub fn new(game: &Game, player: PlayerId, layout: &Layout) -> Self {
+    pub fn new(game: &RecordedMatch, player: PlayerId, layout: &Layout) -> Self {
         let mut view = View::new(Briefing::new(game.direct.setup(), player));
         view.delay = game.delay;
         let mut agent = Self::resume(view, None, layout);
-        agent.look(game);
+        agent.refresh(game);
         agent
     }
 
-    /// One who had these rows, or none yet, and now has this view.
+    /// An agent with this view, whose units keep the rows that they had before, if `rows` are given.
     pub fn resume(view: View, rows: Option<&SavedRows>, layout: &Layout) -> Self {
         let mut agent = Self { view, own: Rows::new(layout.rows), enemies: Rows::new(layout.rows) };
-        rows.into_iter().for_each(|rows| agent.restore(rows));
+        if let Some(rows) = rows {
+            agent.restore(rows);
+        }
         agent.update_rows();
         agent
     }
@@ -47,10 +49,11 @@ impl Agent {
         self.view.briefing.player
     }
 
-    pub fn look(&mut self, game: &Game) {
+    /// Brings the view and the rows up to date with the match.
+    pub fn refresh(&mut self, game: &RecordedMatch) {
         self.view.refresh(game.direct.simulation());
         self.update_rows();
-        // Only a claim needs what is pending, so as not to repeat an attack id.
+        // Only aimed shots need the pending commands, so that a new shot does not reuse an attack id.
         let shots = game.direct.pending(self.player()).filter(|command| matches!(command.order, Order::AimedShot(..)));
         self.view.pending = shots.cloned().collect();
     }
@@ -61,15 +64,6 @@ impl Agent {
 
     pub fn restore(&mut self, [own, enemies]: &SavedRows) {
         (self.own, self.enemies) = (Rows::from_ids(own, &self.view.own), Rows::from_ids(enemies, &self.view.enemies));
-    }
-
-    /// `choices` has an action's number for each row.
-    pub fn act(&self, layout: &Layout, choices: &[u16], orders: &mut Orders) {
-        for (unit, choice) in self.own.units().iter().zip(choices).filter_map(|(row, it)| Some((row.as_ref()?, *it))) {
-            if let Some(order) = layout.actions[usize::from(choice)].order(self, unit, orders, layout.step_seconds) {
-                orders.give([unit.id], order);
-            }
-        }
     }
 
     pub fn queue_length(&self, unit: &Unit) -> usize {

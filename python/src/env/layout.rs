@@ -1,4 +1,4 @@
-//! The shapes of a setup's observations and actions. They hold only the types that can arise in it.
+//! The shapes of a setup's observations and actions. They include only the unit types that can appear in its matches.
 
 use std::collections::BTreeSet;
 
@@ -12,9 +12,9 @@ use pyo3::PyResult;
 use super::actions::{Action, DIRECTIONS};
 use crate::{errors::invalid, planes::cells};
 
-/// The columns of a unit's row, before one for each type.
+/// The first columns of a unit's row. A one-hot column for each type follows them.
 pub const FEATURES: [&str; 9] = ["present", "x", "y", "health", "finished", "busy", "fighting", "loaded", "queue"];
-/// The values of `player`, before one for each resource.
+/// The first values of the observation `player`. The stock of each resource follows them.
 pub const TOTALS: [&str; 5] = ["time", "start_x", "start_y", "supply_used", "supply_limit"];
 pub const PLANES: [&str; 7] = ["wall", "fog", "own", "ally", "enemy", "deposit", "health"];
 
@@ -22,14 +22,14 @@ const ROWS_WITH_AN_ECONOMY: usize = 64;
 const MOST_ROWS_BY_DEFAULT: usize = 256;
 
 pub struct Layout {
-    /// For an agent's units, and as many for its enemies.
+    /// The number of rows for an agent's own units. Its enemies have as many.
     pub rows: usize,
-    /// With the deposits last.
+    /// The types that can appear, with the deposits last.
     pub types: Vec<UnitTypeId>,
-    /// How many of them can have a row.
+    /// The number of types that are not deposits, and so can have a row.
     pub owned_types: usize,
-    /// Each type's place among them.
-    pub places: [u8; 256],
+    /// For each type's id, its index in `types`.
+    pub type_indices: [u8; 256],
     pub actions: Vec<Action>,
     pub resources: usize,
     pub width: usize,
@@ -78,12 +78,14 @@ impl Layout {
         let largest: usize = setup.terms.seats().map(count).max().unwrap_or_default();
         let least = if has_economy { ROWS_WITH_AN_ECONOMY } else { 1 };
         let rows = rows.unwrap_or(largest.clamp(least, MOST_ROWS_BY_DEFAULT));
-        let mut places = [0; 256];
-        types.iter().zip(0..=u8::MAX).for_each(|(id, place)| places[usize::from(id.0)] = place);
+        let mut type_indices = [0; 256];
+        for (id, index) in types.iter().zip(0..=u8::MAX) {
+            type_indices[usize::from(id.0)] = index;
+        }
         Self {
             rows,
             owned_types: types.iter().filter(|id| rules[**id].resource().is_none()).count(),
-            places,
+            type_indices,
             actions: list_actions(rules, &types, rows),
             types,
             resources: rules.resources.len(),
@@ -94,7 +96,8 @@ impl Layout {
         }
     }
 
-    /// A checked copy of the actions of some agents, since another thread of Python's could change the array.
+    /// Checks and copies the actions of some agents. The copy is needed because another Python thread could change the
+    /// array.
     pub fn choices(&self, actions: &[i64], agents: usize) -> PyResult<Vec<u16>> {
         let (rows, known) = (self.rows, self.actions.len() as i64);
         if actions.len() != agents * rows {
@@ -115,7 +118,7 @@ impl Layout {
         TOTALS.len() + self.resources
     }
 
-    /// What one agent's observation takes.
+    /// The size of one agent's observation, in bytes.
     pub fn bytes(&self) -> usize {
         4 * (2 * self.rows * self.features() + self.totals())
             + PLANES.len() * self.walls.len()

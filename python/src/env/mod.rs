@@ -1,42 +1,44 @@
-//! Many matches that step together. Each environment of the package is one of these.
+//! A batch of reinforcement-learning environments that step together. `Env`, `ParallelEnv` and `VectorEnv` each wrap
+//! one batch.
 
+mod action_rules;
 mod actions;
 mod agent;
-mod arena;
-mod interpreter;
+mod environment;
 mod layout;
 mod observations;
+mod policy;
 mod rows;
 mod threads;
 
 use std::sync::Arc;
 
-use arena::{Arena, Plan, SavedArena, Score};
-pub use interpreter::Interpreter;
+use environment::{EnvConfig, Environment, SavedEnvironment, StepResult};
 use layout::{FEATURES, Layout, PLANES, TOTALS};
 use numpy::PyReadonlyArray1;
 use observations::Observations;
+pub use policy::PolicyAdapter;
 use pyo3::{exceptions::PyRuntimeError, prelude::*, types::PyDict};
 use threads::Threads;
 
 use crate::{
+    convert::{Any, array},
     errors::invalid,
     setup::Setup,
-    values::{Any, array},
 };
 
-/// What the observations of one step may take.
+/// The most bytes that the observations of one step may take.
 const MAX_BYTES: usize = 1 << 30;
-/// The starting units of all matches together.
+/// The most units that all matches together may start with.
 const MAX_UNITS: usize = 4_000_000;
 
 #[pyclass(module = "phalanx._native")]
 #[derive(Clone)]
-pub struct Arenas {
-    plan: Arc<Plan>,
+pub struct EnvironmentBatch {
+    config: Arc<EnvConfig>,
     count: usize,
-    /// There are none before the first reset.
-    arenas: Vec<Arena>,
+    /// Empty until the first reset.
+    environments: Vec<Environment>,
     threads: Threads,
 }
 
@@ -49,48 +51,51 @@ struct Names {
     types: Vec<String>,
 }
 
-impl Arenas {
+impl EnvironmentBatch {
     fn agents(&self) -> usize {
-        self.plan.agents().count()
+        self.config.agents().count()
     }
 
-    fn arena(&self, index: usize) -> PyResult<&Arena> {
-        self.arenas.get(index).ok_or_else(|| PyRuntimeError::new_err("there is no episode yet: call reset()"))
+    fn environment(&self, index: usize) -> PyResult<&Environment> {
+        self.environments.get(index).ok_or_else(|| PyRuntimeError::new_err("there is no episode yet: call reset()"))
     }
 
-    /// Lets `work` change each arena, and observes it on the same thread.
+    /// Runs `work` on each environment with its job, and writes that environment's observations on the same thread.
     fn run<'py, J: Send>(
         &mut self,
         py: Python<'py>,
         jobs: impl ExactSizeIterator<Item = J> + Send,
-        work: impl Fn(&mut Arena, J) -> PyResult<()> + Sync,
+        work: impl Fn(&mut Environment, J) -> PyResult<()> + Sync,
     ) -> PyResult<Bound<'py, PyDict>> {
-        self.arena(0)?;
-        let (agents, layout) = (self.agents(), &self.plan.layout);
+        self.environment(0)?;
+        let (agents, layout) = (self.agents(), &self.config.layout);
         let mut observations = Observations::new(layout, self.count * agents);
         py.detach(|| {
-            let mut sheets = observations.sheets();
-            let jobs = self.arenas.iter_mut().zip(sheets.chunks_mut(agents)).zip(jobs);
-            self.threads.try_for_each(jobs, |((arena, sheets), job)| {
-                work(arena, job)?;
-                sheets.iter_mut().zip(&arena.agents).for_each(|(sheet, agent)| sheet.fill(agent, layout));
+            let mut slices = observations.slices();
+            let jobs = self.environments.iter_mut().zip(slices.chunks_mut(agents)).zip(jobs);
+            self.threads.try_for_each(jobs, |((environment, slices), job)| {
+                work(environment, job)?;
+                for (slices, agent) in slices.iter_mut().zip(&environment.agents) {
+                    slices.fill(agent, layout);
+                }
                 Ok(())
             })
         })?;
         observations.into_dict(py, layout)
     }
 
-    fn replace(&mut self, py: Python<'_>, make: impl Fn(usize) -> PyResult<Arena> + Sync) -> PyResult<()> {
-        let mut made: Vec<Option<Arena>> = vec![None; self.count];
-        let fill = |(index, arena): (usize, &mut Option<Arena>)| make(index).map(|it| *arena = Some(it));
+    fn replace(&mut self, py: Python<'_>, make: impl Fn(usize) -> PyResult<Environment> + Sync) -> PyResult<()> {
+        let mut made: Vec<Option<Environment>> = vec![None; self.count];
+        let fill =
+            |(index, environment): (usize, &mut Option<Environment>)| make(index).map(|it| *environment = Some(it));
         py.detach(|| self.threads.try_for_each(made.iter_mut().enumerate(), fill))?;
-        self.arenas = made.into_iter().flatten().collect();
+        self.environments = made.into_iter().flatten().collect();
         Ok(())
     }
 }
 
 #[pymethods]
-impl Arenas {
+impl EnvironmentBatch {
     #[new]
     #[expect(clippy::too_many_arguments)]
     fn new(
@@ -104,8 +109,8 @@ impl Arenas {
         threads: Option<usize>,
     ) -> PyResult<Self> {
         let (layout, teams) = (Layout::new(&setup.parts, rows, frame_skip), setup.parts.teams());
-        let plan = Plan { setup: setup.clone(), seats, teams, frame_skip, delay, shaping, layout };
-        let bytes = count * plan.agents().count() * plan.layout.bytes();
+        let config = EnvConfig { setup: setup.clone(), seats, teams, frame_skip, delay, shaping, layout };
+        let bytes = count * config.agents().count() * config.layout.bytes();
         let units = count * setup.parts.game.armies.iter().map(|army| army.count as usize).sum::<usize>();
         if bytes > MAX_BYTES {
             let (needed, most) = (bytes >> 20, MAX_BYTES >> 20);
@@ -115,20 +120,20 @@ impl Arenas {
                 "the matches would start with {units} units, and can with at most {MAX_UNITS}"
             )));
         }
-        // An unknown bot is refused now, and not at the first reset.
-        let first = Arena::start(&plan, 0)?;
-        if let Some(seat) = plan.agents().find(|seat| first.game.direct.world().units_of(*seat) == 0) {
+        // Starting a match now reports an unknown bot here, and not at the first reset.
+        let first = Environment::start(&config, 0)?;
+        if let Some(seat) = config.agents().find(|seat| first.game.direct.world().units_of(*seat) == 0) {
             return Err(invalid(format!("an agent cannot be player {seat}, who has no units: players count from 0")));
         }
-        Ok(Self { plan: plan.into(), count, arenas: Vec::new(), threads: Threads::new(threads, count)? })
+        Ok(Self { config: config.into(), count, environments: Vec::new(), threads: Threads::new(threads, count)? })
     }
 
     fn rows(&self) -> usize {
-        self.plan.layout.rows
+        self.config.layout.rows
     }
 
     fn names(&self) -> Names {
-        let (layout, rules) = (&self.plan.layout, &self.plan.setup.parts.game.rules);
+        let (layout, rules) = (&self.config.layout, &self.config.setup.parts.game.rules);
         let types = Vec::from_iter(layout.types.iter().map(|id| rules[*id].name.clone()));
         let one_hot = types[..layout.owned_types].iter().map(|name| format!("is {name}"));
         let stocks = rules.resources.iter().map(|resource| format!("stock {}", resource.name));
@@ -141,13 +146,13 @@ impl Arenas {
         }
     }
 
-    /// With a seed, match K gets it plus K. Without, each goes on to the next of its own seeds.
+    /// Starts new episodes. With a seed, match K gets `seed + K`. Without one, each environment draws its next seed.
     fn reset<'py>(&mut self, py: Python<'py>, seed: Option<u64>) -> PyResult<Bound<'py, PyDict>> {
-        let plan = self.plan.clone();
+        let config = self.config.clone();
         if let Some(seed) = seed {
-            self.replace(py, |index| Arena::start(&plan, seed.wrapping_add(index as u64)))?;
+            self.replace(py, |index| Environment::start(&config, seed.wrapping_add(index as u64)))?;
         }
-        self.run(py, 0..self.count, |arena, _| if seed.is_none() { arena.restart(&plan) } else { Ok(()) })
+        self.run(py, 0..self.count, |environment, _| if seed.is_none() { environment.restart(&config) } else { Ok(()) })
     }
 
     fn observe<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
@@ -161,13 +166,17 @@ impl Arenas {
         py: Python<'py>,
         actions: PyReadonlyArray1<'py, i64>,
     ) -> PyResult<(Bound<'py, PyDict>, Any<'py>, Any<'py>, Any<'py>, Any<'py>)> {
-        let (plan, agents) = (self.plan.clone(), self.agents());
-        let (total, rows) = (self.count * agents, plan.layout.rows);
-        let choices = plan.layout.choices(actions.as_slice()?, total)?;
-        let mut scores = vec![Score::default(); total];
+        let (config, agents) = (self.config.clone(), self.agents());
+        let (total, rows) = (self.count * agents, config.layout.rows);
+        let choices = config.layout.choices(actions.as_slice()?, total)?;
+        let mut scores = vec![StepResult::default(); total];
         let jobs = choices.chunks(agents * rows).zip(scores.chunks_mut(agents));
-        let observations = self.run(py, jobs, |arena, (choices, scores)| {
-            if arena.is_over(&plan) { arena.restart(&plan) } else { arena.step(&plan, choices, scores) }
+        let observations = self.run(py, jobs, |environment, (choices, scores)| {
+            if environment.is_over(&config) {
+                environment.restart(&config)
+            } else {
+                environment.step(&config, choices, scores)
+            }
         })?;
         Ok((
             observations,
@@ -179,32 +188,32 @@ impl Arenas {
     }
 
     fn has_started(&self) -> bool {
-        !self.arenas.is_empty()
+        !self.environments.is_empty()
     }
 
     fn is_over(&self, index: usize) -> PyResult<bool> {
-        Ok(self.arena(index)?.is_over(&self.plan))
+        Ok(self.environment(index)?.is_over(&self.config))
     }
 
     fn replay(&self, py: Python<'_>, index: usize, players: Vec<String>) -> PyResult<Vec<u8>> {
-        py.detach(|| self.arena(index)?.game.replay(players))
+        py.detach(|| self.environment(index)?.game.replay(players))
     }
 
     fn render<'py>(&self, py: Python<'py>, index: usize, size: u32) -> PyResult<Any<'py>> {
-        self.arena(index)?.game.render(py, size, None)
+        self.environment(index)?.game.render(py, size, None)
     }
 
     fn copy(&self, py: Python<'_>) -> Self {
         py.detach(|| self.clone())
     }
 
-    fn save(&self, py: Python<'_>) -> PyResult<Vec<SavedArena>> {
-        py.detach(|| self.arenas.iter().map(Arena::save).collect())
+    fn save(&self, py: Python<'_>) -> PyResult<Vec<SavedEnvironment>> {
+        py.detach(|| self.environments.iter().map(Environment::save).collect())
     }
 
-    fn load(&mut self, py: Python<'_>, saved: Vec<SavedArena>) -> PyResult<()> {
-        let plan = self.plan.clone();
+    fn load(&mut self, py: Python<'_>, saved: Vec<SavedEnvironment>) -> PyResult<()> {
+        let config = self.config.clone();
         let missing = || invalid("the saved environment has too few matches");
-        self.replace(py, |index| Arena::load(&plan, saved.get(index).ok_or_else(missing)?))
+        self.replace(py, |index| Environment::load(&config, saved.get(index).ok_or_else(missing)?))
     }
 }

@@ -1,14 +1,14 @@
-//! Agents' views as arrays.
+//! Writes agents' views into the NumPy arrays of an observation.
 
 use phalanx::engine::rts::{Cell, MAX_PRODUCTION_QUEUE, Unit, UnitType};
 use pyo3::{prelude::*, types::PyDict};
 
 use super::{
-    actions::has_one_mask,
+    action_rules::has_shared_mask,
     agent::Agent,
     layout::{FEATURES, Layout, PLANES},
 };
-use crate::{planes::draw_fog, values::array};
+use crate::{convert::array, planes::draw_fog};
 
 /// The arrays of many agents, one after the other. They are made anew for each step, so Python can keep them.
 pub struct Observations {
@@ -20,8 +20,8 @@ pub struct Observations {
     mask: Vec<i8>,
 }
 
-/// One agent's part of them, all zeros.
-pub struct Sheet<'a> {
+/// One agent's part of each array. It starts as zeros.
+pub struct AgentSlices<'a> {
     units: &'a mut [f32],
     enemies: &'a mut [f32],
     grid: &'a mut [u8],
@@ -41,15 +41,16 @@ impl Observations {
         }
     }
 
-    pub fn sheets(&mut self) -> Vec<Sheet<'_>> {
+    pub fn slices(&mut self) -> Vec<AgentSlices<'_>> {
         fn parts<T>(all: &mut [T], count: usize) -> impl Iterator<Item = &mut [T]> {
             all.chunks_exact_mut(all.len() / count)
         }
         let count = self.count;
         let tables = parts(&mut self.units, count).zip(parts(&mut self.enemies, count));
         let rest = parts(&mut self.grid, count).zip(parts(&mut self.player, count)).zip(parts(&mut self.mask, count));
-        let sheet = |((units, enemies), ((grid, player), mask))| Sheet { units, enemies, grid, player, mask };
-        tables.zip(rest).map(sheet).collect()
+        let agent_slices =
+            |((units, enemies), ((grid, player), mask))| AgentSlices { units, enemies, grid, player, mask };
+        tables.zip(rest).map(agent_slices).collect()
     }
 
     pub fn into_dict<'py>(self, py: Python<'py>, layout: &Layout) -> PyResult<Bound<'py, PyDict>> {
@@ -67,7 +68,7 @@ fn health(unit: &Unit, kind: &UnitType) -> f32 {
     (unit.hp as f32 / kind.hp as f32).clamp(0.0, 1.0)
 }
 
-impl Sheet<'_> {
+impl AgentSlices<'_> {
     pub fn fill(&mut self, agent: &Agent, layout: &Layout) {
         fill_rows(self.units, agent.own.units(), agent, layout);
         fill_rows(self.enemies, agent.enemies.units(), agent, layout);
@@ -78,19 +79,22 @@ impl Sheet<'_> {
 
     fn fill_mask(&mut self, agent: &Agent, layout: &Layout) {
         let width = layout.actions.len();
-        // For each type, the start of a row whose unit's mask follows from the type alone.
-        let mut models = [None::<u32>; 256];
+        // For each type whose units share a mask, where the first such mask begins, so that the others can copy it.
+        let mut first_masks = [None::<u32>; 256];
         for (start, row) in (0..).step_by(width).zip(agent.own.units()) {
-            // An empty row can only continue.
+            // Action 0, "continue", is always allowed, and is the only action of an empty row.
             self.mask[start] = 1;
             let Some(unit) = row else { continue };
-            let (kind, model) = (&agent.view.rules()[unit.unit_type], &mut models[usize::from(unit.unit_type.0)]);
-            if let Some(model) = model.map(|model| model as usize) {
-                self.mask.copy_within(model..model + width, start);
+            let (kind, first_mask) =
+                (&agent.view.rules()[unit.unit_type], &mut first_masks[usize::from(unit.unit_type.0)]);
+            if let Some(first_mask) = first_mask.map(|first_mask| first_mask as usize) {
+                self.mask.copy_within(first_mask..first_mask + width, start);
             } else {
-                let open = layout.actions.iter().map(|action| action.is_open(agent, unit, kind));
-                self.mask[start..].iter_mut().zip(open).for_each(|(it, is_open)| *it = is_open.into());
-                *model = has_one_mask(kind).then_some(start as u32);
+                let open = layout.actions.iter().map(|action| action.is_allowed(agent, unit, kind));
+                for (entry, is_allowed) in self.mask[start..].iter_mut().zip(open) {
+                    *entry = is_allowed.into();
+                }
+                *first_mask = has_shared_mask(kind).then_some(start as u32);
             }
         }
     }
@@ -101,7 +105,9 @@ impl Sheet<'_> {
         let counts = [view.player.supply_used, view.player.supply_limit(view.rules())];
         let counts = counts.iter().chain(&view.player.stock).map(|count| *count as f32);
         let values = [time, x / layout.width as f32, y / layout.height as f32].into_iter().chain(counts);
-        self.player.iter_mut().zip(values).for_each(|(total, value)| *total = value);
+        for (total, value) in self.player.iter_mut().zip(values) {
+            *total = value;
+        }
     }
 
     fn fill_grid(&mut self, Agent { view, .. }: &Agent, layout: &Layout) {
@@ -114,7 +120,7 @@ impl Sheet<'_> {
         let lists =
             [(3, &view.deposits), (2, &view.enemy_buildings), (2, &view.enemies), (1, &view.allies), (0, &view.own)];
         for (side, unit) in lists.into_iter().flat_map(|(side, units)| units.iter().map(move |unit| (side, unit))) {
-            let code = layout.places[usize::from(unit.unit_type.0)].saturating_add(1);
+            let code = layout.type_indices[usize::from(unit.unit_type.0)].saturating_add(1);
             let health = (255.0 * health(unit, &view.rules()[unit.unit_type])) as u8;
             let mut mark = |cell: Cell| {
                 if view.briefing.map.contains(cell) {
@@ -123,7 +129,11 @@ impl Sheet<'_> {
                 }
             };
             match unit.footprint(view.rules()) {
-                Some(square) => square.cells().for_each(mark),
+                Some(square) => {
+                    for cell in square.cells() {
+                        mark(cell);
+                    }
+                }
                 None => mark(Cell::of(unit.position)),
             }
         }
@@ -146,6 +156,6 @@ fn fill_rows(table: &mut [f32], units: &[Option<Unit>], agent: &Agent, layout: &
             agent.queue_length(unit) as f32 / MAX_PRODUCTION_QUEUE as f32,
         ];
         row[..values.len()].copy_from_slice(&values);
-        row[values.len() + usize::from(layout.places[usize::from(unit.unit_type.0)])] = 1.0;
+        row[values.len() + usize::from(layout.type_indices[usize::from(unit.unit_type.0)])] = 1.0;
     }
 }

@@ -1,4 +1,5 @@
-//! Which unit has which row. A unit keeps its row for as long as it is in the view, so an action's number keeps its meaning.
+//! Assigns units to the rows of an observation. A unit keeps its row while it is in view, so an action's number keeps
+//! its meaning.
 
 use phalanx::engine::rts::{Unit, UnitId};
 
@@ -21,7 +22,7 @@ impl Rows {
         Self { units, is_placed: Vec::new() }
     }
 
-    /// Frees the rows of those who are gone, and gives free rows to newcomers.
+    /// Frees the rows of units that have left the view, and gives free rows to units that have entered it.
     pub fn update(&mut self, present: &[Unit]) {
         self.is_placed.clear();
         self.is_placed.resize(present.len(), false);

@@ -1,4 +1,4 @@
-//! A batch's threads.
+//! The thread pool of a batch of environments, which also works after a `fork`.
 
 use std::{process, sync::OnceLock, thread::available_parallelism};
 
@@ -10,12 +10,12 @@ use crate::errors::failed;
 #[derive(Clone)]
 pub struct Threads {
     workers: Workers,
-    /// The process that has them.
+    /// The id of the process that started the threads.
     owner: u32,
 }
 
 impl Threads {
-    /// By default one for each core, and never more than there are jobs.
+    /// Starts `wanted` threads, or by default one for each core, but never more than there are jobs.
     pub fn new(wanted: Option<usize>, jobs: usize) -> PyResult<Self> {
         let count = wanted.unwrap_or_else(|| available_parallelism().map_or(1, usize::from).min(MAX_THREADS));
         Ok(Self { workers: Workers::new(count.min(jobs), Vectors::Auto).map_err(failed)?, owner: process::id() })

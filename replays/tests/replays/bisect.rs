@@ -1,3 +1,5 @@
+//! Bisecting hash logs that differ, heal, overlap or are damaged.
+
 use std::{fmt::Write, ops::Range};
 
 use phalanx_replays::{Bisection, LogReader, MAX_LINE_BYTES, bisect};
@@ -35,7 +37,7 @@ fn it_names_the_turn_the_sections_and_the_sides() {
 fn it_finds_a_difference_that_later_heals() {
     let split = compare(&[&sound(0..100), &log(0..100, 40..41, 1)]).unwrap().split.unwrap();
     assert_eq!((split.turn, split.agrees_again), (40, Some(41)));
-    // That the majority goes on alone is no agreement.
+    // The logs do not count as agreeing again where only those of the majority go on.
     let split = compare(&[&sound(0..100), &sound(0..100), &log(0..41, 40..41, 1)]).unwrap().split.unwrap();
     assert_eq!(split.agrees_again, None);
 }

@@ -1,3 +1,5 @@
+//! Replays and hash logs that are whole, cut short or damaged.
+
 use phalanx_engine::{Game, PlayerId, Simulation, Turn, Workers};
 use phalanx_replays::{Conclusion, HashLine, HashLog, Metadata, Playback, Reader, Recorder, ReplayError};
 

@@ -5,7 +5,7 @@ use phalanx_replays::{Conclusion, HashLine, Playback, Reader, Recorder};
 
 use crate::market::Market;
 
-/// Release 0.1.0 wrote it, and called it damaged.
+/// A replay that release 0.1.0 wrote, and then wrongly reported as damaged.
 const OLD_REPLAY: &[u8] = include_bytes!("market-0.1.0.replay");
 
 /// Returns the lines of the hash log, and the replay that recording the playback gives.

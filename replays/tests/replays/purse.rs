@@ -1,3 +1,5 @@
+//! A tiny game for these tests, and helpers that record it.
+
 use phalanx_engine::{Game, GameId, MatchSetup, Notice, PlayerId, Rng, SetupError, Simulation, Turn, Workers};
 use phalanx_replays::{Conclusion, Metadata, Recorder};
 use serde::{Deserialize, Serialize};
@@ -37,13 +39,17 @@ pub fn busy_turns(count: u32) -> Vec<Turn<u16>> {
     let mut rng = Rng::new(1);
     let mut commands = || (0..rng.below(3)).map(|_| (PlayerId(rng.below(16) as u8), rng.below(999) as u16)).collect();
     let mut turns: Vec<_> = (0..count).map(|number| Turn::new(number, commands())).collect();
-    turns.iter_mut().skip(19).step_by(41).for_each(|turn| turn.notices.push((PlayerId(15), Notice::Dropped)));
+    for turn in turns.iter_mut().skip(19).step_by(41) {
+        turn.notices.push((PlayerId(15), Notice::Dropped));
+    }
     turns
 }
 
 pub fn record(setup: &MatchSetup<u64>, turns: &[Turn<u16>]) -> Vec<u8> {
     let mut live = Simulation::<Purse>::start(&self::setup(), &Workers::single()).unwrap();
     let mut recorder = Recorder::<Purse, _>::new(Vec::new(), setup, Metadata::default()).unwrap();
-    turns.iter().for_each(|turn| recorder.record(turn, live.step(turn).unwrap()).unwrap());
+    for turn in turns {
+        recorder.record(turn, live.step(turn).unwrap()).unwrap();
+    }
     recorder.finish(Conclusion::Abandoned).unwrap()
 }

@@ -1,3 +1,5 @@
+//! Writing, reading and comparing desync reports.
+
 use phalanx_engine::{PlayerId, Simulation, Workers, state::Fields};
 use phalanx_replays::{DesyncReport, REPORTED_COMMANDS, ReportError, describe_commands};
 
@@ -5,7 +7,9 @@ use crate::purse::{Purse, busy_turns, setup};
 
 fn file<const BONUS: u64>() -> Vec<u8> {
     let (mut live, turns) = (Simulation::<Purse<BONUS>>::start(&setup(), &Workers::single()).unwrap(), busy_turns(100));
-    turns.iter().for_each(|turn| _ = live.step(turn).unwrap());
+    for turn in turns.iter() {
+        live.step(turn).unwrap();
+    }
     let mut report = DesyncReport::new(&live, (99, live.state()), "purse 1.0", &Workers::single()).unwrap();
     (report.player, report.commands) = (Some(PlayerId(3)), describe_commands::<Purse>(turns.iter()));
     let mut bytes = Vec::new();

@@ -1,4 +1,4 @@
-//! Two releases of one game, changed as `docs/compatibility.md` says. The first planned for nothing.
+//! Two releases of one game, changed as `docs/compatibility.md` says. The first made no provision for change.
 
 use phalanx_engine::{
     Game, GameId, MatchSetup, SetupError, Simulation, Turn, Workers,
@@ -77,7 +77,9 @@ mod second_release {
         fn step(&mut self, context: &mut Context, turn: &Turn<u16>, _: &mut Vec<()>) {
             for (_, coins) in &turn.commands {
                 self.coins += u64::from(context.cap.min(*coins));
-                self.fees.0.iter_mut().for_each(|fees| *fees += u64::from(context.fee));
+                if let Some(fees) = &mut self.fees.0 {
+                    *fees += u64::from(context.fee);
+                }
             }
         }
     }
@@ -86,7 +88,7 @@ mod second_release {
 use first_release::Bank as Old;
 use second_release::Bank as New;
 
-/// What a release leaves of a match.
+/// The records that one release makes of a match.
 struct Stored {
     replay: Vec<u8>,
     log: Vec<HashLine>,

@@ -1,3 +1,5 @@
+//! Seeking in replays, within a memory budget.
+
 use std::io::Cursor;
 
 use phalanx_engine::{Rng, Simulation, Workers};
@@ -13,7 +15,7 @@ fn wander(rate: u32, budget: usize) -> (u32, usize) {
     setup.terms.rate = rate.try_into().unwrap();
     let mut live = Simulation::<Purse>::start(&setup, &Workers::single()).unwrap();
     let hashes: Vec<_> = [live.hash()].into_iter().chain(turns.iter().map(|turn| live.step(turn).unwrap())).collect();
-    // A replay need not begin its source.
+    // A replay need not be at the start of its source.
     let mut file = Cursor::new([&b"junk"[..], &record(&setup, &turns)].concat());
     file.set_position(4);
     let mut seeker = Seeker::<Purse, _>::open(file, &Workers::single(), budget).unwrap();

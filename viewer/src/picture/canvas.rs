@@ -1,25 +1,27 @@
-//! The map and what is on it.
+//! Draws the map, the units and the effects of a picture.
 
 use phalanx_engine::{PlayerId, TurnNumber, math::Vec2};
 use phalanx_rts::{Cell, UnitType, Visibility};
 use tiny_skia::{ColorU8, FillRule, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, Transform};
 
-use super::Area;
+use super::options::Area;
 use crate::{
-    Simulation,
-    effects::{Effect, Kind},
-    scene::{Scene, Sprite},
-    style::{self, Colour, Look},
+    draw_list::{DrawList, Sprite},
+    effects::{Effect, EffectKind},
+    style::{self, Appearance, Colour},
+    types::Simulation,
 };
 
 const DARK: Colour = [0x0b, 0x0e, 0x12];
 const LIGHT: Colour = [0xff; 3];
-/// In pixels. A body is never drawn smaller than the first, and has no details below the second.
-const LEAST_RADIUS: f32 = 0.9;
+/// A body is never drawn with a smaller radius than this, in pixels.
+const MIN_RADIUS: f32 = 0.9;
+/// A body with a smaller radius than this, in pixels, has no outline and no health bar.
 const DETAILED_RADIUS: f32 = 3.0;
 
 pub struct Canvas {
     pub pixmap: Pixmap,
+    /// The top left corner of the pictured area, in cells.
     corner: [f32; 2],
     /// Pixels for each cell.
     scale: f32,
@@ -34,24 +36,26 @@ pub fn paint([red, green, blue]: Colour, opacity: f32) -> Paint<'static> {
 fn polygon(corners: &[[f32; 2]]) -> Option<Path> {
     let mut path = PathBuilder::new();
     path.move_to(corners[0][0], corners[0][1]);
-    corners[1..].iter().for_each(|[x, y]| path.line_to(*x, *y));
+    for [x, y] in &corners[1..] {
+        path.line_to(*x, *y);
+    }
     path.close();
     path.finish()
 }
 
-/// Around the origin, facing right, and 2 wide.
-fn outline(look: Look) -> Option<Path> {
-    match look {
-        Look::Worker | Look::Melee => PathBuilder::from_circle(0.0, 0.0, 0.95),
-        Look::Ranged => polygon(&[[1.1, 0.0], [-0.75, 0.85], [-0.4, 0.0], [-0.75, -0.85]]),
-        Look::Heavy => Rect::from_ltrb(-0.85, -0.7, 0.85, 0.7).map(PathBuilder::from_rect),
-        Look::Deposit => polygon(&[[0.0, -1.0], [1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]]),
+/// The shape of a body. It is centred on the origin, faces right and is about 2 wide.
+fn outline(appearance: Appearance) -> Option<Path> {
+    match appearance {
+        Appearance::Worker | Appearance::Melee => PathBuilder::from_circle(0.0, 0.0, 0.95),
+        Appearance::Ranged => polygon(&[[1.1, 0.0], [-0.75, 0.85], [-0.4, 0.0], [-0.75, -0.85]]),
+        Appearance::Heavy => Rect::from_ltrb(-0.85, -0.7, 0.85, 0.7).map(PathBuilder::from_rect),
+        Appearance::Deposit => polygon(&[[0.0, -1.0], [1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]]),
         _ => Rect::from_ltrb(-0.95, -0.95, 0.95, 0.95).map(PathBuilder::from_rect),
     }
 }
 
 impl Canvas {
-    /// The ground, under a player's fog.
+    /// A canvas that shows the terrain, darkened by the fog of `eye`.
     pub fn new(area: Area, size: u32, simulation: &Simulation, eye: Option<PlayerId>) -> Self {
         let scale = size as f32 / area.sides[0].max(area.sides[1]) as f32;
         let [width, height] = area.sides.map(|side| ((side as f32 * scale).round() as u32).max(1));
@@ -73,44 +77,55 @@ impl Canvas {
         Self { pixmap, corner, scale }
     }
 
-    pub fn draw(&mut self, scene: &Scene, simulation: &Simulation) {
+    pub fn draw(&mut self, draw_list: &DrawList, simulation: &Simulation) {
         let (rules, rate) = (simulation.context().rules(), simulation.terms().rate);
-        scene.sprites.iter().for_each(|sprite| self.body(sprite, &rules[sprite.unit.unit_type]));
-        scene.effects.iter().for_each(|it| self.effect(it, simulation.next_turn() - it.born, it.kind.life(rate)));
-        scene.sprites.iter().for_each(|sprite| self.health(sprite, &rules[sprite.unit.unit_type]));
+        for sprite in &draw_list.sprites {
+            self.draw_body(sprite, &rules[sprite.unit.unit_type]);
+        }
+        for effect in &draw_list.effects {
+            self.draw_effect(effect, simulation.next_turn() - effect.start_turn, effect.kind.lifetime(rate));
+        }
+        for sprite in &draw_list.sprites {
+            self.draw_health_bar(sprite, &rules[sprite.unit.unit_type]);
+        }
     }
 
-    fn place(&self, point: Vec2) -> [f32; 2] {
+    fn to_pixels(&self, point: Vec2) -> [f32; 2] {
         [0, 1].map(|axis| (point.to_f32()[axis] - self.corner[axis]) * self.scale)
     }
 
     fn fill(&mut self, path: Option<Path>, paint: &Paint<'_>, transform: Transform) {
-        path.iter().for_each(|path| self.pixmap.fill_path(path, paint, FillRule::Winding, transform, None));
+        if let Some(path) = path {
+            self.pixmap.fill_path(&path, paint, FillRule::Winding, transform, None);
+        }
     }
 
     fn stroke(&mut self, path: Option<Path>, paint: &Paint<'_>, width: f32, transform: Transform) {
         let stroke = Stroke { width, ..Stroke::default() };
-        path.iter().for_each(|path| self.pixmap.stroke_path(path, paint, &stroke, transform, None));
+        if let Some(path) = path {
+            self.pixmap.stroke_path(&path, paint, &stroke, transform, None);
+        }
     }
 
-    fn body(&mut self, sprite: &Sprite, kind: &UnitType) {
-        let (look, player, [x, y]) = (Look::of(kind), sprite.unit.player, self.place(sprite.unit.position));
-        let radius = (style::half_width(kind) * self.scale).max(LEAST_RADIUS);
+    fn draw_body(&mut self, sprite: &Sprite, kind: &UnitType) {
+        let (appearance, player, [x, y]) =
+            (Appearance::of(kind), sprite.unit.player, self.to_pixels(sprite.unit.position));
+        let radius = (style::half_width(kind) * self.scale).max(MIN_RADIUS);
         let angle = if kind.is_unit() { sprite.heading.to_degrees() } else { 0.0 };
         let transform = Transform::from_rotate(angle).post_scale(radius, radius).post_translate(x, y);
         let colour = style::resource_colour(kind).unwrap_or(style::colour_of(player));
-        let is_faint = sprite.is_remembered || !sprite.unit.finished || look == Look::OpenGate;
-        self.fill(outline(look), &paint(colour, if is_faint { 0.4 } else { 1.0 }), transform);
-        if look != Look::Deposit && style::is_hollow(player) {
+        let is_faint = sprite.is_remembered || !sprite.unit.finished || appearance == Appearance::OpenGate;
+        self.fill(outline(appearance), &paint(colour, if is_faint { 0.4 } else { 1.0 }), transform);
+        if appearance != Appearance::Deposit && style::is_hollow(player) {
             self.fill(PathBuilder::from_circle(0.0, 0.0, 0.4), &paint(DARK, 1.0), transform);
         }
         if radius >= DETAILED_RADIUS {
-            self.stroke(outline(look), &paint(DARK, 0.8), 1.0 / radius, transform);
+            self.stroke(outline(appearance), &paint(DARK, 0.8), 1.0 / radius, transform);
         }
     }
 
-    fn health(&mut self, sprite: &Sprite, kind: &UnitType) {
-        let (radius, [x, y]) = (style::half_width(kind) * self.scale, self.place(sprite.unit.position));
+    fn draw_health_bar(&mut self, sprite: &Sprite, kind: &UnitType) {
+        let (radius, [x, y]) = (style::half_width(kind) * self.scale, self.to_pixels(sprite.unit.position));
         if radius < DETAILED_RADIUS || sprite.health >= 1.0 {
             return;
         }
@@ -121,15 +136,15 @@ impl Canvas {
         }
     }
 
-    fn effect(&mut self, effect: &Effect, age: TurnNumber, life: TurnNumber) {
-        let ([from, to], spent) = (effect.ends.map(|end| self.place(end)), age as f32 / life as f32);
+    fn draw_effect(&mut self, effect: &Effect, age: TurnNumber, lifetime: TurnNumber) {
+        let ([from, to], spent) = (effect.ends.map(|end| self.to_pixels(end)), age as f32 / lifetime as f32);
         let (colour, width) = (style::colour_of(effect.player), (self.scale / 12.0).max(0.7));
         let ring = |grown: f32| PathBuilder::from_circle(to[0], to[1], effect.radius * self.scale * grown);
         let (path, colour) = match effect.kind {
-            Kind::Strike | Kind::AimedShot | Kind::Route => (polygon(&[from, to]), colour),
-            Kind::Missile => return self.fill(ring(1.5), &paint(LIGHT, 1.0), Transform::identity()),
-            Kind::Death => (ring(1.0 + spent), LIGHT),
-            Kind::Arrival | Kind::Order => (ring(2.0 - spent), colour),
+            EffectKind::Strike | EffectKind::AimedShot | EffectKind::Route => (polygon(&[from, to]), colour),
+            EffectKind::Projectile => return self.fill(ring(1.5), &paint(LIGHT, 1.0), Transform::identity()),
+            EffectKind::Death => (ring(1.0 + spent), LIGHT),
+            EffectKind::Arrival | EffectKind::Order => (ring(2.0 - spent), colour),
         };
         self.stroke(path, &paint(colour, 0.8 * (1.0 - spent)), width, Transform::identity());
     }

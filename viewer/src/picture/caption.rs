@@ -1,4 +1,4 @@
-//! The lines under a picture, so that a bug report says what it shows.
+//! Writes the caption under a picture, so that a bug report says which match and turn it shows.
 
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use phalanx_engine::PlayerId;
@@ -7,9 +7,9 @@ use tiny_skia::{Color, Pixmap, PixmapPaint, Rect, Transform};
 
 use super::canvas::paint;
 use crate::{
-    Simulation,
+    describe::name_of,
     style::{self, Colour},
-    words::name_of,
+    types::Simulation,
 };
 
 const FONT: (FontWeight, RasterHeight) = (FontWeight::Regular, RasterHeight::Size16);
@@ -19,6 +19,7 @@ const MARGIN: u32 = 8;
 const LONGEST_NAME: usize = 20;
 const TEXT: Colour = [0xdd, 0xe3, 0xea];
 
+/// Returns the picture of the map with the caption below it.
 pub fn add(map: &Pixmap, simulation: &Simulation, metadata: &Metadata, eye: Option<PlayerId>) -> Pixmap {
     let facts = [
         format!("turn {}", simulation.next_turn() - 1),
@@ -45,7 +46,9 @@ pub fn add(map: &Pixmap, simulation: &Simulation, metadata: &Metadata, eye: Opti
     let mut picture = Pixmap::new(width, y + LINE_HEIGHT + MARGIN / 2).expect("a checked size");
     picture.fill(Color::from_rgba8(0x0b, 0x0e, 0x12, u8::MAX));
     picture.draw_pixmap(0, 0, map.as_ref(), &PixmapPaint::default(), Transform::identity(), None);
-    items.iter().zip(places).for_each(|((text, colour), place)| write(&mut picture, text, *colour, place));
+    for ((text, colour), place) in items.iter().zip(places) {
+        write(&mut picture, text, *colour, place);
+    }
     picture
 }
 

@@ -1,7 +1,6 @@
 //! The page's files, which are built into the binary.
 
 use axum::{
-    extract::Path,
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
@@ -12,22 +11,20 @@ macro_rules! files {
     };
 }
 
+/// Each file's name, content type and text.
 const FILES: &[(&str, &str, &str)] = files! {
     "text/html": "index.html" "list.html";
     "text/css": "style.css";
     "image/svg+xml": "icon.svg";
     "text/javascript":
-        "camera.js" "charts.js" "connection.js" "dom.js" "gl.js" "keys.js" "list.js" "main.js" "panels.js" "player.js"
-        "pointer.js" "protocol.js" "renderer.js" "shaders.js" "timeline.js";
+        "camera.js" "charts.js" "connection.js" "dom.js" "gl.js" "keys.js" "list.js" "main.js" "panels.js"
+        "playback.js" "pointer.js" "protocol.js" "renderer.js" "shaders.js" "timeline.js";
 };
 
+/// Responds with the file of this name, or with 404.
 pub fn respond(name: &str) -> Response {
     match FILES.iter().find(|(known, ..)| *known == name) {
         Some((_, kind, text)) => ([(header::CONTENT_TYPE, *kind)], *text).into_response(),
         None => StatusCode::NOT_FOUND.into_response(),
     }
-}
-
-pub async fn serve(Path(name): Path<String>) -> Response {
-    respond(&name)
 }

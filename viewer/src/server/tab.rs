@@ -1,24 +1,27 @@
-//! The conversation with one tab. The page asks and gets one answer, so nothing queues, however slow it is.
+//! Serves one tab over its WebSocket. The page sends a request and waits for the answer, so nothing queues up behind a
+//! slow tab.
 
 use std::{fmt::Display, sync::Arc, time::Duration};
 
 use axum::extract::ws::{Message, WebSocket};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::{task::spawn_blocking, time::sleep};
+use tokio::time::sleep;
 
-use super::{Site, Source};
+use super::{
+    blocking::run_blocking,
+    state::{MAX_TABS, ServerState, Source},
+};
 use crate::{
-    Tape,
-    cursor::Cursor,
     frame::{self, FrameRequest},
+    index::MatchIndex,
+    playhead::Playhead,
     welcome::{walls, welcome},
 };
 
-/// Each has a simulation.
-pub const MAX_TABS: usize = 16;
 pub const MAX_REQUEST_BYTES: usize = 4096;
-const LOBBY_INTERVAL: Duration = Duration::from_millis(200);
+/// How often a tab that waits for a match checks whether there is one.
+const WAIT_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Deserialize)]
 #[serde(tag = "ask", rename_all = "lowercase")]
@@ -27,7 +30,7 @@ enum Request {
     Timeline,
 }
 
-/// Why the conversation ends, in words for the page.
+/// Why the connection ends, as a message for the page.
 struct Failure(String);
 
 impl<E: Display> From<E> for Failure {
@@ -40,58 +43,65 @@ fn text(value: Value) -> Message {
     Message::Text(value.to_string().into())
 }
 
-pub async fn serve(mut socket: WebSocket, site: Arc<Site>, replay: Option<String>) {
-    if let Err(Failure(cause)) = converse(&mut socket, &site, replay).await {
-        // The tab may be gone.
+/// Serves the tab until it closes or fails. `replay` is the name that it chose, if the viewer shows a folder.
+pub async fn serve(mut socket: WebSocket, server: Arc<ServerState>, replay: Option<String>) {
+    if let Err(Failure(cause)) = answer_requests(&mut socket, &server, replay).await {
+        // Sending may fail, because the tab may have closed.
         let _ = socket.send(text(json!({"error": cause}))).await;
         let _ = socket.send(Message::Close(None)).await;
     }
 }
 
-async fn converse(socket: &mut WebSocket, site: &Site, replay: Option<String>) -> Result<(), Failure> {
+/// Sends the match's description and walls, and then answers each request.
+async fn answer_requests(socket: &mut WebSocket, server: &ServerState, replay: Option<String>) -> Result<(), Failure> {
     let too_many = |_| format!("the viewer serves at most {MAX_TABS} tabs: close one, and reload this");
-    let _place = site.tabs.clone().try_acquire_owned().map_err(too_many)?;
-    let tape = await_tape(socket, site, replay).await?;
-    socket.send(text(welcome(&tape))).await?;
-    let (walls, cursor) = spawn_blocking(move || (walls(&tape.setup().game.map), Cursor::new(tape))).await?;
+    let _permit = server.tabs.try_acquire().map_err(too_many)?;
+    let index = wait_for_match(socket, server, replay).await?;
+    socket.send(text(welcome(&index))).await?;
+    let (walls, playhead) = run_blocking(move || (walls(&index.setup().game.map), Playhead::new(index))).await?;
     socket.send(Message::Binary(walls.into())).await?;
 
-    let mut cursor = cursor?;
+    let mut playhead = playhead?;
     while let Some(message) = socket.recv().await {
         let Message::Text(request) = message? else { continue };
         let request = serde_json::from_str(&request).map_err(|error| format!("the request is malformed: {error}"))?;
         let answer;
-        (answer, cursor) = spawn_blocking(move || (answer_to(&request, &mut cursor), cursor)).await?;
+        (answer, playhead) = run_blocking(move || (answer_to(&request, &mut playhead), playhead)).await?;
         socket.send(answer?).await?;
     }
     Ok(())
 }
 
-fn answer_to(request: &Request, cursor: &mut Cursor) -> Result<Message, Failure> {
+fn answer_to(request: &Request, playhead: &mut Playhead) -> Result<Message, Failure> {
     Ok(match request {
-        Request::Frame(request) => Message::Binary(frame::answer(cursor, request)?.into()),
-        Request::Timeline => text(timeline(&cursor.tape)),
+        Request::Frame(request) => Message::Binary(frame::answer(playhead, request)?.into()),
+        Request::Timeline => text(timeline(&playhead.index)),
     })
 }
 
-fn timeline(tape: &Tape) -> Value {
-    let reel = tape.reel();
-    let length = tape.label().length.filter(|_| reel.result.is_none()).unwrap_or(0).max(reel.available);
+fn timeline(index: &MatchIndex) -> Value {
+    let data = index.lock();
+    let length = index.info().length.filter(|_| data.result.is_none()).unwrap_or(0).max(data.available);
     json!({"timeline": {
-        "first": reel.first, "available": reel.available, "length": length,
-        "result": reel.result, "warnings": reel.warnings, "wait": reel.wait, "chronicle": reel.chronicle.to_json(),
+        "first": data.first, "available": data.available, "length": length,
+        "result": data.result, "warnings": data.warnings, "wait": data.wait, "statistics": data.statistics.to_json(),
     }})
 }
 
-async fn await_tape(socket: &mut WebSocket, site: &Site, replay: Option<String>) -> Result<Tape, Failure> {
+/// Waits until the viewer has a match to show, and meanwhile tells the page why it has none.
+async fn wait_for_match(
+    socket: &mut WebSocket,
+    server: &ServerState,
+    replay: Option<String>,
+) -> Result<MatchIndex, Failure> {
     loop {
-        match site.source() {
-            Source::Tape(tape) => return Ok(tape),
+        match server.source() {
+            Source::Match(index) => return Ok(index),
             Source::Folder(folder) => {
-                return Ok(spawn_blocking(move || folder.open(&replay.unwrap_or_default())).await??);
+                return Ok(run_blocking(move || folder.open(&replay.unwrap_or_default())).await??);
             }
             Source::Waiting(reason) => socket.send(text(json!({"waiting": reason}))).await?,
         }
-        sleep(LOBBY_INTERVAL).await;
+        sleep(WAIT_INTERVAL).await;
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use phalanx_viewer::Desync;
+use phalanx_viewer::DesyncInfo;
 
 use crate::{
     engine::rts::{UnitId, World},
@@ -16,7 +16,7 @@ pub fn replay_beside(evidence: &Path) -> PathBuf {
     if evidence.is_dir() { evidence.join("match.replay") } else { evidence.with_file_name("match.replay") }
 }
 
-pub fn find(given: &[PathBuf], replay: &Path, tuning: Tuning) -> Result<Desync> {
+pub fn find(given: &[PathBuf], replay: &Path, tuning: Tuning) -> Result<DesyncInfo> {
     ensure!(given.len() > 1 || given[0].is_dir(), "--desync needs two hash logs or desync reports, or their folder");
     ensure!(replay.is_file(), "with --desync the replay is read twice, so it cannot be a pipe");
     let mut reader = replay_file::open(replay)?;
@@ -52,5 +52,5 @@ pub fn find(given: &[PathBuf], replay: &Path, tuning: Tuning) -> Result<Desync> 
     let mut fields: Vec<_> = fields.collect();
     let units = fields.iter().filter_map(|(_, unit)| *unit).collect();
     fields.truncate(LISTED_FIELDS);
-    Ok(Desync { turn, units, fields, notes })
+    Ok(DesyncInfo { turn, units, fields, notes })
 }

@@ -12,7 +12,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use phalanx_viewer::{Folder, Source, Tape, Viewer};
+use phalanx_viewer::{MatchIndex, ReplayFolder, Source, Viewer};
 use serde_json::json;
 
 use super::live::LONGEST_SLEEP;
@@ -71,17 +71,17 @@ impl Watch {
         }
         let (source, tape) = if path.is_dir() {
             path.read_dir().with_context(|| format!("cannot read {}", path.display()))?;
-            (Source::Folder(Arc::new(Folder::new(&path, &workers))), None)
+            (Source::Folder(Arc::new(ReplayFolder::new(&path, &workers))), None)
         } else {
             let find = || desync::find(&self.desync, &path, self.tuning);
             let desync = (!self.desync.is_empty()).then(find).transpose()?;
-            let tape = in_file(&path, Tape::index(&path, path.display().to_string(), desync, &workers))?;
-            (Source::Tape(tape.clone()), Some(tape))
+            let tape = in_file(&path, MatchIndex::from_replay(&path, path.display().to_string(), desync, &workers))?;
+            (Source::Match(tape.clone()), Some(tape))
         };
         let (interrupt, _viewer) = (Interrupt::catch()?, self.serve(source, output)?);
         let mut said = 0;
         while !interrupt.is_raised() {
-            for warning in tape.iter().flat_map(Tape::warnings).skip(said) {
+            for warning in tape.iter().flat_map(MatchIndex::warnings).skip(said) {
                 note(format_args!("warning: {}: {warning}", path.display()));
                 said += 1;
             }

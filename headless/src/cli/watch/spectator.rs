@@ -3,7 +3,7 @@
 use std::thread;
 
 use anyhow::Result;
-use phalanx_viewer::{Feed, Label, Source, Tape, TapeError, Viewer};
+use phalanx_viewer::{IndexError, IndexWriter, MatchIndex, MatchInfo, Source, Viewer};
 
 use crate::{
     OnlineMatch, OnlineOptions, Session,
@@ -26,7 +26,7 @@ pub fn watch(ticket: Ticket, workers: &Workers, serve: impl FnOnce(Source) -> Re
     let mut online = OnlineMatch::<World>::join(&ticket.to_string(), options)?;
     online.await_welcome()?;
     let (interrupt, viewer) = (Interrupt::catch()?, serve(Source::Waiting("Waiting for the match to start".into()))?);
-    let (mut feed, mut commentary) = (None::<Feed>, Commentary::new());
+    let (mut feed, mut commentary) = (None::<IndexWriter>, Commentary::new());
     let trouble = loop {
         if interrupt.is_raised() {
             online.client().leave();
@@ -70,9 +70,9 @@ pub fn watch(ticket: Ticket, workers: &Workers, serve: impl FnOnce(Source) -> Re
     Ok(())
 }
 
-fn begin(session: &mut Spectator, viewer: &Viewer, workers: &Workers) -> Result<Option<Feed>> {
+fn begin(session: &mut Spectator, viewer: &Viewer, workers: &Workers) -> Result<Option<IndexWriter>> {
     let (mut label, client) =
-        (Label { title: "Live match".into(), is_live: true, ..Label::default() }, session.client());
+        (MatchInfo { title: "Live match".into(), is_live: true, ..MatchInfo::default() }, session.client());
     label.metadata.map = client.title().into();
     let seats = client.lobby().iter();
     label.metadata.players =
@@ -81,13 +81,13 @@ fn begin(session: &mut Spectator, viewer: &Viewer, workers: &Workers) -> Result<
     let Some((setup, present)) = session.setup().zip(session.simulation()) else { return Ok(None) };
     // The step that saw the match start may have run its first turn too.
     let opening = (present.next_turn() == 1).then(|| Simulation::start(setup, workers)).transpose()?;
-    let (tape, feed) = Tape::begin(setup, opening.as_ref().unwrap_or(present), label, workers)?;
-    viewer.show(Source::Tape(tape));
+    let (tape, feed) = MatchIndex::begin(setup, opening.as_ref().unwrap_or(present), label, workers)?;
+    viewer.show(Source::Match(tape));
     Ok(Some(feed))
 }
 
 /// A spectator's step runs one turn, or else a referee has replaced its state.
-fn pass_on(online: &mut OnlineMatch<World>, feed: &mut Feed) -> Result<(), TapeError> {
+fn pass_on(online: &mut OnlineMatch<World>, feed: &mut IndexWriter) -> Result<(), IndexError> {
     let (has_diverged, session) = (online.poll_divergence().is_some(), online.session());
     match (session.new_turns(), session.simulation()) {
         ([turn], Some(simulation)) if !has_diverged => feed.add(turn, simulation),

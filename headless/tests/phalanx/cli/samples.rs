@@ -51,7 +51,7 @@ fn the_snapshot_plays_on_to_the_replays_last_hash() {
     let mut reader = Reader::open(&replay[..]).unwrap();
     let mut simulation = Simulation::<World>::start(&reader.setup::<World>().unwrap(), &Workers::single()).unwrap();
     simulation.restore(&desk.read("duel.snapshot")).unwrap();
-    let turns = std::iter::from_fn(|| reader.next_stretch().unwrap()).flat_map(|stretch| stretch.turns);
+    let turns = std::iter::from_fn(|| reader.next_chunk().unwrap()).flat_map(|stretch| stretch.turns);
     let last = turns.skip(150).map(|turn| simulation.step(&turn).unwrap()).last();
     assert_eq!(last.unwrap(), reader.summary().final_hash.unwrap());
 }

@@ -6,12 +6,12 @@ use phalanx::engine::{
     MatchSetup, Simulation, Turn, Workers,
     rts::{Map, Rules, Setup, World},
 };
-use phalanx_viewer::{Feed, Label, Source, Tape, Viewer};
+use phalanx_viewer::{IndexWriter, MatchIndex, MatchInfo, Source, Viewer};
 use serde_json::json;
 
 use super::tab::Tab;
 
-fn play(turns: u32, simulation: &mut Simulation<World>, feed: &mut Feed) {
+fn play(turns: u32, simulation: &mut Simulation<World>, feed: &mut IndexWriter) {
     for _ in 0..turns {
         let turn = Turn::empty(simulation.next_turn());
         simulation.step(&turn).unwrap();
@@ -24,10 +24,10 @@ fn a_seek_goes_as_far_as_the_tape_does_and_follows_its_restart() {
     let setup =
         MatchSetup::new::<World>(2, Setup::battle(Map::open(99, 99).unwrap(), Rules::built_in(), 2, 8).unwrap());
     let mut simulation = Simulation::<World>::start(&setup, &Workers::single()).unwrap();
-    let (tape, mut feed) = Tape::begin(&setup, &simulation, Label::default(), &Workers::single()).unwrap();
+    let (tape, mut feed) = MatchIndex::begin(&setup, &simulation, MatchInfo::default(), &Workers::single()).unwrap();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
-    let _viewer = Viewer::start(listener, "", Source::Tape(tape)).unwrap();
+    let _viewer = Viewer::start(listener, "", Source::Match(tape)).unwrap();
     let mut tab = Tab::connect(&address, "");
     tab.welcome();
     let mut assert_gets = |wanted: u32, simulation: &Simulation<World>, is_settled: bool| {

@@ -84,17 +84,17 @@ fn the_charts_and_marks_follow_the_match_and_stay_bounded() {
     desk.exits(0, "play --scenario skirmish --bots boom,rush --rate 5 --turns 1200 --out war");
     desk.exits(0, "play --units 4 --script script --rate 5 --turns 4000 --out peace");
     let viewer = desk.watch("watch", ".");
-    let war = viewer.tab("?replay=war/match.replay").0.whole_timeline()["chronicle"].take();
+    let war = viewer.tab("?replay=war/match.replay").0.whole_timeline()["statistics"].take();
     let most = |line: &Value| line.as_array().unwrap().iter().map(number).fold(0.0, f64::max);
     assert_eq!(war["army"][0][0], 0);
     assert!(most(&war["army"][1]) >= 3.0 && most(&war["income"][0]) > 300.0 && most(&war["apm"][0]) > 5.0, "{war}");
     assert!(number(&war["battles"][0]["first"]) > 300.0 && most(&war["deaths"]) > 0.0, "{war}");
 
     let peace = viewer.tab("?replay=peace/match.replay").0.whole_timeline();
-    let played = peace["chronicle"]["played"].as_array().unwrap();
+    let played = peace["statistics"]["played"].as_array().unwrap();
     assert_eq!((played.len(), played.last(), &peace["result"]), (392, Some(&json!(3901)), &json!("player 0 won")));
-    assert_eq!(peace["chronicle"]["marks"], json!([{"turn": 3900, "player": 1, "kind": "drop", "text": "resigns"}]));
-    assert_eq!(peace["chronicle"]["battles"], json!([]));
+    assert_eq!(peace["statistics"]["marks"], json!([{"turn": 3900, "player": 1, "kind": "drop", "text": "resigns"}]));
+    assert_eq!(peace["statistics"]["battles"], json!([]));
 }
 
 #[test]

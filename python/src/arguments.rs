@@ -1,15 +1,12 @@
-//! The values in a bot's calls. Each error names its argument.
+//! Parses the arguments of a bot's calls. Each error names its argument.
 
-use numpy::{Element, IntoPyArray, PyArrayMethods};
 use phalanx::engine::{
     math::{Fx, Vec2},
     rts::{Rules, UnitId, UnitTypeId},
 };
 use pyo3::{exceptions::PyTypeError, prelude::*, types::PyBool};
 
-use crate::{errors::invalid, unit::Unit};
-
-pub type Any<'py> = Bound<'py, PyAny>;
+use crate::{convert::Any, errors::invalid, unit::Unit};
 
 pub fn wrong_type(name: &str, expected: &str, given: &Any<'_>) -> PyErr {
     PyTypeError::new_err(format!("{name} must be {expected}, not {:.100}", format!("{given:?}")))
@@ -24,7 +21,7 @@ pub fn whole(name: &str, given: &Any<'_>, most: u32) -> PyResult<u32> {
     }
 }
 
-/// A unit, or its id.
+/// Accepts a `Unit` or an id.
 pub fn unit_id(name: &str, given: &Any<'_>) -> PyResult<UnitId> {
     match given.cast::<Unit>() {
         Ok(unit) => Ok(UnitId(unit.get().id)),
@@ -35,7 +32,7 @@ pub fn unit_id(name: &str, given: &Any<'_>) -> PyResult<UnitId> {
     }
 }
 
-/// `(x, y)`, or a unit for where it stands.
+/// Accepts `(x, y)`, or a `Unit`, which stands for its position.
 pub fn position(name: &str, given: &Any<'_>) -> PyResult<Vec2> {
     match given.cast::<Unit>().map(|unit| unit.get().position.into()).or_else(|_| given.extract::<[f64; 2]>()) {
         Ok([x, y]) if x.is_finite() && y.is_finite() => Ok(Vec2::new(Fx::from_f64(x), Fx::from_f64(y))),
@@ -47,17 +44,4 @@ pub fn position(name: &str, given: &Any<'_>) -> PyResult<Vec2> {
 pub fn unit_type(given: &Any<'_>, rules: &Rules) -> PyResult<UnitTypeId> {
     let name = given.extract::<&str>().map_err(|_| wrong_type("type", "the name of a type", given))?;
     rules.find(name).map_err(invalid)
-}
-
-pub fn pair(point: Vec2) -> (f64, f64) {
-    (point.x.into(), point.y.into())
-}
-
-/// Hands the values to NumPy, without a copy.
-pub fn array<'py, T: Element>(py: Python<'py>, values: Vec<T>, shape: &[usize]) -> PyResult<Any<'py>> {
-    Ok(values.into_pyarray(py).reshape(shape)?.into_any())
-}
-
-pub fn from_json<'py>(py: Python<'py>, value: &serde_json::Value) -> PyResult<Any<'py>> {
-    py.import("json")?.call_method1("loads", (value.to_string(),))
 }

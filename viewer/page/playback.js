@@ -1,3 +1,5 @@
+// The playback controller: plays, pauses and seeks, and requests frames from the server.
+
 /** @import { Connection } from "./connection.js" */
 /** @import { Frame, FrameRequest, Match, Timeline } from "./protocol.js" */
 
@@ -6,17 +8,17 @@ const TIMELINE_INTERVAL_MS = 500;
 const LONGEST_TICK_SECONDS = 1;
 /** How far a live picture may trail the newest turn. */
 const LIVE_SLACK_SECONDS = 0.25;
-const LAST_PLACE = 2 ** 32 - 1;
+const LAST_POSITION = 2 ** 32 - 1;
 
 /** Keeps the time, and asks for the frames that it needs. It holds the one that is shown, and at most the next. */
-export class Player {
+export class Playback {
   /** @type {Frame | null} */
   shown = null;
   /** @type {Timeline | null} */
   timeline = null;
-  /** Where a seek is going, until it is there. @type {number | null} */
+  /** The target of a seek, in turns played, until it is reached. @type {number | null} */
   wanted = null;
-  /** @type {number | null} */
+  /** The player through whose fog the match is seen. @type {number | null} */
   eye = null;
   /** @type {number | null} */
   selected = null;
@@ -33,11 +35,11 @@ export class Player {
   #next = null;
   /** @type {FrameRequest["pick"]} */
   #pick = null;
-  /** In turns played, with a fraction. */
+  /** The playback's time, in turns played, with a fraction. */
   #clock = 0;
   #turnsPerTick = 0;
-  /** Goes up with each wish of the user's, so that an answer to an older one is known. */
-  #wishes = 0;
+  /** Goes up with each seek or change of view, so that the answer to an older request can be recognised. */
+  #generation = 0;
   #timelineDue = 0;
 
   /**
@@ -51,10 +53,10 @@ export class Player {
     this.#listener = listener;
   }
 
-  /** Where it is, or is going. */
+  /** The number of turns played in the frame that is shown, or in the one that a seek is going to. */
   get place() {
     const last = this.shown?.complete ? this.shown.available : this.#match.live ? this.shown?.available : this.timeline?.length;
-    return Math.min(this.wanted ?? this.shown?.played ?? 0, last ?? LAST_PLACE);
+    return Math.min(this.wanted ?? this.shown?.played ?? 0, last ?? LAST_POSITION);
   }
 
   /** How far the shown frame's units have moved, from 0 to 1. */
@@ -70,7 +72,7 @@ export class Player {
   /** @param {number} played */
   seek(played) {
     this.isFollowing = false;
-    this.#want(Math.min(Math.max(1, Math.round(played)), LAST_PLACE));
+    this.#want(Math.min(Math.max(1, Math.round(played)), LAST_POSITION));
   }
 
   /** @param {number} turns */
@@ -80,7 +82,7 @@ export class Player {
   }
 
   goToEnd() {
-    this.seek(LAST_PLACE);
+    this.seek(LAST_POSITION);
     if (this.#match.live) this.isFollowing = this.isPlaying = true;
   }
 
@@ -118,8 +120,8 @@ export class Player {
   /** @param {number | null} played */
   #want(played) {
     [this.wanted, this.#next] = [played, null];
-    this.#wishes++;
-    // A drag or a held key makes many wishes before the next tick, and the first need not wait for it.
+    this.#generation++;
+    // A drag or a held key seeks many times before the next tick, and the first request need not wait for that tick.
     queueMicrotask(() => this.#ask());
   }
 
@@ -150,11 +152,11 @@ export class Player {
     } else if (this.wanted !== null) {
       this.#askForWanted(this.wanted);
     } else if (this.isPlaying && this.shown && !this.#next && !this.#isAtEnd) {
-      const [from, wishes] = [this.shown.played, this.#wishes];
+      const [from, generation] = [this.shown.played, this.#generation];
       const played = Math.max(from + 1, Math.ceil(this.#clock + this.#turnsPerTick));
-      // Over more than a second, a straight way would lead through walls.
+      // Motion is not interpolated over more than a second, since a straight line would lead through walls.
       this.#askFrame(played - from > this.#match.rate ? { played } : { played, from }, (frame) => {
-        if (wishes === this.#wishes) this.#next = frame;
+        if (generation === this.#generation) this.#next = frame;
         else this.#ask();
       });
     }
@@ -162,9 +164,9 @@ export class Player {
 
   /** @param {number} played */
   #askForWanted(played) {
-    const wishes = this.#wishes;
+    const generation = this.#generation;
     this.#askFrame({ played }, (frame) => {
-      if (wishes === this.#wishes) {
+      if (generation === this.#generation) {
         if (frame.settled) this.wanted = null;
         [this.selected, this.#pick] = [frame.unit?.id ?? null, null];
       }

@@ -1,4 +1,4 @@
-//! A match with its built-in bots and its history. Both a `Match` and an environment play one.
+//! A local match with its built-in bots and its recorded turns. `Match` and the environments are both built on it.
 
 use phalanx::{
     DirectMatch,
@@ -10,26 +10,28 @@ use phalanx::{
     },
     replays::{Conclusion, Reader, Recorder, UNKNOWN_HASH},
 };
-use phalanx_viewer::{Framing, Painter};
+use phalanx_viewer::{PictureOptions, render_rgb};
 use pyo3::prelude::*;
 
 use crate::{
+    convert::{Any, array},
     errors::{failed, invalid},
     history::History,
     setup::Setup,
-    values::{Any, array},
 };
 
 /// For each seat, the name of its built-in bot, if it has one.
 pub type Seats = [Option<String>];
 
-/// A replay, and the turns that were on their way. Every later release reads the first, and the second is in its encoding.
-pub type Saved = (Vec<u8>, Vec<u8>);
+/// A match in a pickle: its replay, and the encoded turns that were scheduled but had not run. Both use the replay
+/// format's encoding, which every later release reads.
+pub type SavedMatch = (Vec<u8>, Vec<u8>);
 
-type Coming = Vec<(Vec<(PlayerId, Command)>, Vec<(PlayerId, Notice)>)>;
+/// The commands and the notices of each scheduled turn.
+type ScheduledTurns = Vec<(Vec<(PlayerId, Command)>, Vec<(PlayerId, Notice)>)>;
 
 #[derive(Clone)]
-pub struct Game {
+pub struct RecordedMatch {
     pub direct: DirectMatch,
     pub setup: Setup,
     pub delay: u32,
@@ -37,7 +39,7 @@ pub struct Game {
     history: History,
 }
 
-impl Game {
+impl RecordedMatch {
     pub fn start(setup: &Setup, seed: u64, seats: &Seats, delay: u32) -> PyResult<Self> {
         let direct = DirectMatch::start(&setup.seeded(seed), &Workers::single()).map_err(failed)?.with_delay(delay);
         let mut pilots = Vec::new();
@@ -61,18 +63,18 @@ impl Game {
 
     pub fn replay(&self, players: Vec<String>) -> PyResult<Vec<u8>> {
         let mut recorder = Recorder::<World, _>::new(Vec::new(), self.direct.setup(), self.setup.metadata(players))?;
-        self.history.tell(&mut recorder)?;
+        self.history.record_into(&mut recorder)?;
         let undecided = if self.direct.is_over() { Conclusion::TurnLimit } else { Conclusion::Abandoned };
         Ok(recorder.finish(self.direct.outcome().map_or(undecided, Conclusion::Decided))?)
     }
 
-    pub fn save(&self) -> PyResult<Saved> {
+    pub fn save(&self) -> PyResult<SavedMatch> {
         let coming = Vec::from_iter(self.direct.coming().map(|turn| (&turn.commands, &turn.notices)));
         Ok((self.replay(Vec::new())?, postcard::to_stdvec(&coming).map_err(invalid)?))
     }
 
-    /// Plays a replay up to `end`, and calls `after_turn` after each. The bots act too, for they must come to the same
-    /// state of mind, but their orders are in the replay already.
+    /// Plays a replay up to the turn `end`, and calls `after_turn` after each turn. The built-in bots act too, to
+    /// rebuild their own state, but their orders are dropped because the replay has them already.
     pub fn load(
         replay: &[u8],
         end: TurnNumber,
@@ -81,33 +83,39 @@ impl Game {
         mut after_turn: impl FnMut(&Self) -> PyResult<()>,
     ) -> PyResult<Self> {
         let mut reader = Reader::open(replay).map_err(failed)?;
-        let mut game = Self::start(&crate::replay::setup_of(&reader)?, reader.header().seed, seats, delay)?;
+        let mut game = Self::start(&Setup::of_replay(&reader)?, reader.header().seed, seats, delay)?;
         while game.turn() < end
-            && let Some(stretch) = reader.next_stretch::<Command>().map_err(failed)?
+            && let Some(chunk) = reader.next_chunk::<Command>().map_err(failed)?
         {
-            let stretch_end = game.turn() + stretch.turns.len() as TurnNumber;
-            for turn in stretch.turns.into_iter().take_while(|turn| turn.number < end) {
-                game.repeat(turn)?;
+            let chunk_end = game.turn() + chunk.turns.len() as TurnNumber;
+            for turn in chunk.turns.into_iter().take_while(|turn| turn.number < end) {
+                game.replay_turn(turn)?;
                 after_turn(&game)?;
             }
-            if game.turn() == stretch_end && ![game.direct.simulation().hash(), UNKNOWN_HASH].contains(&stretch.hash) {
-                return Err(invalid(format!("the replay diverges before turn {stretch_end}")));
+            if game.turn() == chunk_end && ![game.direct.simulation().hash(), UNKNOWN_HASH].contains(&chunk.hash) {
+                return Err(invalid(format!("the replay diverges before turn {chunk_end}")));
             }
         }
         Ok(game)
     }
 
-    fn repeat(&mut self, turn: Turn<Command>) -> PyResult<()> {
-        self.pilots.iter_mut().for_each(|pilot| drop(pilot.act(self.direct.simulation(), self.delay, |_| true)));
+    fn replay_turn(&mut self, turn: Turn<Command>) -> PyResult<()> {
+        for pilot in &mut self.pilots {
+            drop(pilot.act(self.direct.simulation(), self.delay, |_| true));
+        }
         self.direct.schedule(turn).map_err(failed)?;
         let turn = self.direct.step().map_err(failed)?;
-        self.pilots.iter_mut().for_each(|pilot| pilot.observe(&turn, self.direct.simulation()));
+        for pilot in &mut self.pilots {
+            pilot.observe(&turn, self.direct.simulation());
+        }
         Ok(self.history.add(&turn, self.direct.simulation().hash())?)
     }
 
-    /// Puts the second half of a [`Saved`] on its way again.
-    pub fn expect(&mut self, coming: &[u8]) -> PyResult<()> {
-        for (number, (commands, notices)) in (self.turn()..).zip(wire::decode::<Coming>(coming).map_err(invalid)?) {
+    /// Schedules the turns in the second half of a [`SavedMatch`] again.
+    pub fn reschedule(&mut self, coming: &[u8]) -> PyResult<()> {
+        for (number, (commands, notices)) in
+            (self.turn()..).zip(wire::decode::<ScheduledTurns>(coming).map_err(invalid)?)
+        {
             let mut turn = Turn::new(number, commands);
             turn.notices = notices;
             self.direct.schedule(turn).map_err(failed)?;
@@ -116,9 +124,8 @@ impl Game {
     }
 
     pub fn render<'py>(&self, py: Python<'py>, size: u32, eye: Option<u8>) -> PyResult<Any<'py>> {
-        let framing = Framing { size, area: None, eye: eye.map(PlayerId) };
-        let (width, height, bytes) =
-            py.detach(|| Painter::pixels(framing, self.direct.simulation())).map_err(failed)?;
-        array(py, bytes, &[height as usize, width as usize, 3])
+        let options = PictureOptions { size, area: None, eye: eye.map(PlayerId) };
+        let image = py.detach(|| render_rgb(self.direct.simulation(), options)).map_err(failed)?;
+        array(py, image.pixels, &[image.height as usize, image.width as usize, 3])
     }
 }

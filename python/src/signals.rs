@@ -6,13 +6,15 @@ use pyo3::prelude::*;
 
 const PERIOD: Duration = Duration::from_millis(100);
 
-pub struct Pulse(Instant);
+/// Runs Python's signal handlers, at most once in each `PERIOD`.
+pub struct SignalChecker(Instant);
 
-impl Pulse {
+impl SignalChecker {
     pub fn new() -> Self {
         Self(Instant::now())
     }
 
+    /// Fails with the exception that a handler raised, such as `KeyboardInterrupt`.
     pub fn check(&mut self) -> PyResult<()> {
         if self.0.elapsed() < PERIOD {
             return Ok(());

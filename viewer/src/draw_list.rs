@@ -1,42 +1,44 @@
-//! What there is to draw of one turn, through one player's fog or none.
+//! Works out the sprites and effects to draw for one turn. The page and the pictures both draw from this list.
 
 use phalanx_engine::{PlayerId, TurnNumber, math::Vec2};
 use phalanx_rts::{Cell, NEUTRAL, Order, Unit, UnitId, Visibility};
 
 use crate::{
-    Simulation, Turn,
-    effects::{self, Effect, Kind},
+    effects::{self, Effect, EffectKind},
     style::half_width,
+    types::{Simulation, Turn},
 };
 
-/// What a picture needs beyond the present state.
+/// Remembers what drawing needs from earlier turns: effects that still show, and the units' positions and headings.
 #[derive(Default)]
-pub struct Stage {
+pub struct Animator {
     effects: Vec<Effect>,
-    /// By slot: who was there and where, when `earlier_played` turns had been played.
+    /// The id and the position of the unit in each slot, when `earlier_played` turns had been played.
     earlier: Vec<Option<(UnitId, Vec2)>>,
     earlier_played: Option<TurnNumber>,
-    /// By slot. A unit that stands idle keeps its last.
+    /// The heading of the unit in each slot. An idle unit keeps its last heading.
     headings: Vec<Option<f32>>,
 }
 
+/// A unit, a building or a deposit, ready to draw.
 pub struct Sprite {
     pub unit: Unit,
-    /// Where it moves from.
+    /// The position from which the unit is shown moving.
     pub from: Vec2,
-    /// In radians, clockwise from the right.
+    /// The direction in which it faces, in radians clockwise from the right.
     pub heading: f32,
-    /// From 0 to 1.
+    /// The share of its hit points that is left, from 0 to 1.
     pub health: f32,
-    /// It is in the fog, and is shown as it was last seen.
+    /// Whether it is in the fog, and so is shown as it was last seen.
     pub is_remembered: bool,
 }
 
-pub struct Scene {
+/// Everything to draw for one turn, in drawing order.
+pub struct DrawList {
     /// Deposits and buildings first, so that units are drawn over them.
     pub sprites: Vec<Sprite>,
     pub effects: Vec<Effect>,
-    /// The turns over which sprites move.
+    /// The number of turns over which the sprites move.
     pub span: TurnNumber,
 }
 
@@ -45,28 +47,30 @@ fn at_slot<T: Clone>(list: &mut Vec<Option<T>>, id: UnitId) -> &mut Option<T> {
     &mut list[id.slot()]
 }
 
-impl Stage {
-    /// The simulation has jumped.
-    pub fn cut(&mut self) {
+impl Animator {
+    /// Forgets the effects and the positions, after the simulation has jumped to another turn.
+    pub fn reset(&mut self) {
         self.effects.clear();
         self.earlier.clear();
         self.earlier_played = None;
     }
 
-    pub fn note_positions(&mut self, simulation: &Simulation) {
+    /// Saves the present positions as those from which the next sprites move.
+    pub fn save_positions(&mut self, simulation: &Simulation) {
         self.earlier.clear();
         self.earlier_played = Some(simulation.next_turn());
-        simulation
-            .state()
-            .units()
-            .for_each(|unit| *at_slot(&mut self.earlier, unit.id) = Some((unit.id, unit.position)));
+        for unit in simulation.state().units() {
+            *at_slot(&mut self.earlier, unit.id) = Some((unit.id, unit.position));
+        }
     }
 
+    /// Adds the effects of the turn that `simulation` has just run.
     pub fn follow(&mut self, turn: &Turn, simulation: &Simulation) {
         effects::follow(&mut self.effects, turn, simulation);
     }
 
-    pub fn scene(&mut self, simulation: &Simulation, eye: Option<PlayerId>) -> Scene {
+    /// Lists what `eye` can see or remembers, or everything if there is no `eye`.
+    pub fn draw_list(&mut self, simulation: &Simulation, eye: Option<PlayerId>) -> DrawList {
         let (world, context) = (simulation.state(), simulation.context());
         let span = self.earlier_played.map_or(0, |earlier| simulation.next_turn() - earlier);
         let is_seen = |unit: &Unit| eye.is_none_or(|eye| world.can_see(context, eye, unit.id));
@@ -80,11 +84,11 @@ impl Stage {
         let is_shown = |effect: &Effect| {
             let Some((eye, fog)) = eye.and_then(|eye| Some((eye, world.fog(eye)?))) else { return true };
             let is_in_sight = effect.ends.iter().any(|end| fog.at(Cell::of(*end)) == Visibility::Visible);
-            is_ally(simulation, eye, effect.player) || effect.kind != Kind::Order && is_in_sight
+            is_ally(simulation, eye, effect.player) || effect.kind != EffectKind::Order && is_in_sight
         };
-        Scene {
+        DrawList {
             sprites,
-            effects: self.effects.iter().copied().chain(missiles(simulation)).filter(is_shown).collect(),
+            effects: self.effects.iter().copied().chain(projectiles(simulation)).filter(is_shown).collect(),
             span,
         }
     }
@@ -95,9 +99,10 @@ impl Stage {
         let moved = earlier.map_or(Vec2::ZERO, |(_, from)| unit.position - from);
         let ([x, y], seconds) = (moved.to_f32(), span as f32 / simulation.terms().rate.per_second() as f32);
         let (distance, walk) = ((x * x + y * y).sqrt(), f64::from(kind.speed) as f32 * seconds);
-        // Pushes add less than a walk, so a longer way is a teleport. And a short one is a push, which turns nobody.
+        // A unit that moved more than twice its walking distance has teleported, and is not shown sliding.
         let moved = if distance > 2.0 * walk { Vec2::ZERO } else { moved };
         let target = unit.target.and_then(|id| simulation.state().unit(id)).map(|it| it.position - unit.position);
+        // A unit that moved only a little was pushed, and does not turn.
         let facing = target.or((moved != Vec2::ZERO && distance > 0.4 * walk).then_some(moved));
         let angle = |way: Vec2| way.to_f32()[1].atan2(way.to_f32()[0]);
         let heading = at_slot(&mut self.headings, unit.id);
@@ -118,29 +123,30 @@ pub fn is_ally(simulation: &Simulation, eye: PlayerId, player: PlayerId) -> bool
     player != NEUTRAL && team(eye) == team(player)
 }
 
-fn missiles(simulation: &Simulation) -> impl Iterator<Item = Effect> {
-    simulation.state().projectiles(simulation.context()).map(|missile| {
-        let goal = missile.target.and_then(|id| simulation.state().unit(id)).map_or(missile.position, |it| it.position);
-        let step = (goal - missile.position) / i32::from(missile.turns_left.max(1));
-        let (ends, born) = ([missile.position - step, missile.position], simulation.next_turn());
-        Effect { kind: Kind::Missile, player: missile.player, ends, radius: 0.2, born }
+fn projectiles(simulation: &Simulation) -> impl Iterator<Item = Effect> {
+    simulation.state().projectiles(simulation.context()).map(|projectile| {
+        let goal =
+            projectile.target.and_then(|id| simulation.state().unit(id)).map_or(projectile.position, |it| it.position);
+        let step = (goal - projectile.position) / i32::from(projectile.turns_left.max(1));
+        let (ends, start_turn) = ([projectile.position - step, projectile.position], simulation.next_turn());
+        Effect { kind: EffectKind::Projectile, player: projectile.player, ends, radius: 0.2, start_turn }
     })
 }
 
-impl Scene {
+impl DrawList {
     /// The nearest sprite whose edge is within `reach` of a point.
     pub fn pick(&self, simulation: &Simulation, [x, y, reach]: [f32; 3]) -> Option<UnitId> {
         let gap = |Sprite { unit, .. }: &Sprite| {
             let (kind, [its_x, its_y]) = (&simulation.context().rules()[unit.unit_type], unit.position.to_f32());
             let (across, down) = ((its_x - x).abs(), (its_y - y).abs());
-            // A square's middle must not win over a unit that stands in it.
+            // The distance to a building is never below 0, so that a unit that stands on it is picked first.
             let gap = if kind.is_unit() { across.hypot(down) } else { across.max(down).max(half_width(kind)) };
             (gap - half_width(kind), unit.id)
         };
         self.sprites.iter().map(gap).filter(|(gap, _)| *gap <= reach).min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
     }
 
-    /// Adds the way that a unit's orders, or a building's rally point, lay out.
+    /// Adds lines along a unit's orders, or to a building's rally point.
     pub fn show_route(&mut self, simulation: &Simulation, id: UnitId) {
         let world = simulation.state();
         let Some(unit) = world.unit(id).filter(|_| self.sprites.iter().any(|it| it.unit.id == id && !it.is_remembered))
@@ -152,10 +158,10 @@ impl Scene {
             Order::Attack(target) => world.unit(target).map(|it| it.position),
             _ => order.point().map(|point| point.position()),
         };
-        let (mut from, born) = (unit.position, simulation.next_turn());
+        let (mut from, start_turn) = (unit.position, simulation.next_turn());
         for to in unit.order.into_iter().chain(world.queued_orders(id)).chain(rally).filter_map(goal) {
             let ends = [std::mem::replace(&mut from, to), to];
-            self.effects.push(Effect { kind: Kind::Route, player: unit.player, ends, radius: 0.0, born });
+            self.effects.push(Effect { kind: EffectKind::Route, player: unit.player, ends, radius: 0.0, start_turn });
         }
     }
 }

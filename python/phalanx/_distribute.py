@@ -1,5 +1,7 @@
-"""Shares numbered matches out, to threads or to Ray's workers. They come back in any order, and none starts before
-the first is asked for."""
+"""Distributes numbered matches to threads or to Ray's workers.
+
+The results come back in any order, and no match starts before the first result is asked for.
+"""
 
 import itertools
 import os
@@ -9,9 +11,9 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-# A match can be played again elsewhere, since it comes out the same.
+# A match whose worker dies is played again elsewhere, which is safe because it is deterministic.
 RETRIES = 5
-# Matches that are handed out for each core. More would only fill the memory with replays.
+# This many matches are queued for each core. More would only fill the memory with replays.
 BACKLOG = 4
 
 
@@ -55,7 +57,7 @@ def on_ray(play: Callable[[int], T], count: int) -> Iterator[tuple[int, T]]:
         running: dict[Any, int] = {}
         try:
             while True:
-                # A cluster may grow, and only does so if it sees tasks that wait.
+                # A cluster grows only if it sees waiting tasks, so tasks for at least 16 cores are queued.
                 room = BACKLOG * max(int(ray.cluster_resources().get("CPU", 0)), 16) - len(running)
                 for number in itertools.islice(numbers, max(room, 0)):
                     running[task.remote(shared, number)] = number

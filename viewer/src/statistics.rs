@@ -1,33 +1,41 @@
-//! The charts and the timeline's marks. However long a match is, they have a bounded size.
+//! Collects the statistics behind the page's charts and timeline marks. Their size is bounded, however long the match.
 
 use phalanx_engine::{Notice, PlayerId, TurnNumber};
 use phalanx_rts::{Event, NEUTRAL};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{Simulation, Turn, words};
+use crate::{
+    describe,
+    types::{Simulation, Turn},
+};
 
-/// Past these, every other sample goes, and battles that are twice as far apart are merged.
+/// Past this limit, every other sample is dropped.
 const MAX_SAMPLES: usize = 600;
+/// Past this limit, the gap that ends a battle doubles, and battles are merged.
 const MAX_BATTLES: usize = 200;
-/// Later ones are left off the timeline.
+/// Marks past this limit are left off the timeline.
 const MAX_MARKS: usize = 1000;
-/// Income and orders a minute are means over this long.
+/// Income and APM are averaged over this many seconds.
 const RATE_SECONDS: u32 = 20;
 /// A battle is over when nobody has died for this long.
-const LULL_SECONDS: u32 = 5;
+const BATTLE_GAP_SECONDS: u32 = 5;
 
-pub struct Chronicle {
+/// The statistics of one match, which grow turn by turn.
+pub struct Statistics {
     rate: u32,
+    /// The turns between two samples.
     interval: TurnNumber,
     samples: Vec<Sample>,
     totals: Vec<Totals>,
     deaths: u64,
-    lull: TurnNumber,
+    /// The turns without a death that end a battle.
+    battle_gap: TurnNumber,
     battles: Vec<Battle>,
     marks: Vec<Mark>,
 }
 
+/// The size of each army and the running totals, once `played` turns had run.
 struct Sample {
     played: TurnNumber,
     armies: Vec<u32>,
@@ -50,6 +58,7 @@ struct Battle {
     at: [f32; 2],
 }
 
+/// Something that happened to a player, such as a pause or a defeat.
 #[derive(Serialize)]
 struct Mark {
     turn: TurnNumber,
@@ -58,32 +67,37 @@ struct Mark {
     text: &'static str,
 }
 
-impl Chronicle {
+impl Statistics {
     pub fn new(simulation: &Simulation) -> Self {
         let (terms, rate) = (simulation.terms(), simulation.terms().rate.per_second());
-        let mut chronicle = Self {
+        let mut statistics = Self {
             rate,
             interval: rate,
             samples: Vec::new(),
             totals: vec![Totals::default(); terms.players.into()],
             deaths: 0,
-            lull: LULL_SECONDS * rate,
+            battle_gap: BATTLE_GAP_SECONDS * rate,
             battles: Vec::new(),
             marks: Vec::new(),
         };
-        chronicle.sample(simulation);
-        chronicle
+        statistics.sample(simulation);
+        statistics
     }
 
+    /// Counts the turn that `simulation` has just run.
     pub fn add(&mut self, turn: &Turn, simulation: &Simulation) {
-        turn.commands.iter().for_each(|(player, _)| self.totals[player.index()].commands += 1);
+        for (player, _) in &turn.commands {
+            self.totals[player.index()].commands += 1;
+        }
         for (player, notice) in &turn.notices {
             let kind = match notice {
                 Notice::Paused => "pause",
                 Notice::Returned => "return",
                 _ => "drop",
             };
-            words::notice(*notice).into_iter().for_each(|text| self.mark(turn.number, *player, kind, text));
+            if let Some(text) = describe::notice(*notice) {
+                self.mark(turn.number, *player, kind, text);
+            }
         }
         let has_resigned = |player: PlayerId| turn.notices.contains(&(player, Notice::Resigned));
         for event in simulation.events() {
@@ -106,19 +120,23 @@ impl Chronicle {
     }
 
     fn mark(&mut self, turn: TurnNumber, player: PlayerId, kind: &'static str, text: &'static str) {
-        self.marks.extend((self.marks.len() < MAX_MARKS).then_some(Mark { turn, player, kind, text }));
+        if self.marks.len() < MAX_MARKS {
+            self.marks.push(Mark { turn, player, kind, text });
+        }
     }
 
     fn count_death(&mut self, turn: TurnNumber, at: [f32; 2]) {
         self.deaths += 1;
         match self.battles.last_mut() {
-            Some(battle) if turn - battle.last <= self.lull => (battle.last, battle.deaths) = (turn, battle.deaths + 1),
+            Some(battle) if turn - battle.last <= self.battle_gap => {
+                (battle.last, battle.deaths) = (turn, battle.deaths + 1)
+            }
             _ => self.battles.push(Battle { first: turn, last: turn, deaths: 1, at }),
         }
         while self.battles.len() > MAX_BATTLES {
-            self.lull *= 2;
+            self.battle_gap *= 2;
             self.battles.dedup_by(|later, earlier| {
-                let is_same = later.first - earlier.last <= self.lull;
+                let is_same = later.first - earlier.last <= self.battle_gap;
                 if is_same {
                     (earlier.last, earlier.deaths) = (later.last, earlier.deaths + later.deaths);
                 }
@@ -141,25 +159,25 @@ impl Chronicle {
         }
     }
 
-    /// How fast a count has grown in the `reach` samples up to each, for each minute.
-    fn per_minute(&self, reach: usize, count: impl Fn(&Sample) -> u64) -> Vec<u64> {
+    /// For each sample, how much a count grew per minute over the `window` samples before it.
+    fn per_minute(&self, window: usize, count: impl Fn(&Sample) -> u64) -> Vec<u64> {
         let rate = |(index, sample): (usize, &Sample)| {
-            let earlier = &self.samples[index.saturating_sub(reach)];
-            // A match's opening orders, or its last few turns, would tower over the rest.
-            let turns = (sample.played - earlier.played).max(reach as TurnNumber * self.interval / 2).max(1);
+            let earlier = &self.samples[index.saturating_sub(window)];
+            // Dividing by only a few turns would make a spike at the start or the end of the match.
+            let turns = (sample.played - earlier.played).max(window as TurnNumber * self.interval / 2).max(1);
             (count(sample) - count(earlier)) * u64::from(60 * self.rate) / u64::from(turns)
         };
         self.samples.iter().enumerate().map(rate).collect()
     }
 
     pub fn to_json(&self) -> Value {
-        let (seats, reach) = (0..self.totals.len(), (RATE_SECONDS * self.rate).div_ceil(self.interval) as usize);
+        let (seats, window) = (0..self.totals.len(), (RATE_SECONDS * self.rate).div_ceil(self.interval) as usize);
         let army = |seat: usize| Vec::from_iter(self.samples.iter().map(|sample| sample.armies[seat]));
         json!({
             "played": Vec::from_iter(self.samples.iter().map(|sample| sample.played)),
             "army": Vec::from_iter(seats.clone().map(army)),
-            "income": Vec::from_iter(seats.clone().map(|seat| self.per_minute(reach, |it| it.totals[seat].income))),
-            "apm": Vec::from_iter(seats.map(|seat| self.per_minute(reach, |it| it.totals[seat].commands))),
+            "income": Vec::from_iter(seats.clone().map(|seat| self.per_minute(window, |it| it.totals[seat].income))),
+            "apm": Vec::from_iter(seats.map(|seat| self.per_minute(window, |it| it.totals[seat].commands))),
             "deaths": self.per_minute(1, |it| it.deaths),
             "battles": self.battles,
             "marks": self.marks,
@@ -167,7 +185,7 @@ impl Chronicle {
     }
 }
 
-/// A site that is cancelled dies too, but with hit points left.
+/// A cancelled building site also has a death event, but with hit points left.
 fn is_kill(is_finished: bool, hp: i32) -> bool {
     is_finished || hp <= 0
 }
@@ -183,14 +201,14 @@ mod tests {
     fn battles_merge_past_their_limit_and_keep_every_death() {
         let setup = Setup::battle(Map::open(32, 32).unwrap(), Rules::built_in(), 2, 2).unwrap();
         let simulation = Simulation::start(&MatchSetup::new::<World>(2, setup), &Workers::single()).unwrap();
-        let mut chronicle = Chronicle::new(&simulation);
+        let mut statistics = Statistics::new(&simulation);
         for index in 0..2000 {
-            chronicle.count_death(index * index + 200 * index, [0.0; 2]);
-            chronicle.mark(index, PlayerId(0), "pause", "pauses");
-            assert!((1..=MAX_BATTLES).contains(&chronicle.battles.len()));
-            assert!(index >= 200 || chronicle.battles.len() == index as usize + 1);
+            statistics.count_death(index * index + 200 * index, [0.0; 2]);
+            statistics.mark(index, PlayerId(0), "pause", "pauses");
+            assert!((1..=MAX_BATTLES).contains(&statistics.battles.len()));
+            assert!(index >= 200 || statistics.battles.len() == index as usize + 1);
         }
-        assert_eq!(chronicle.battles.iter().map(|battle| battle.deaths).sum::<u64>(), 2000);
-        assert_eq!(chronicle.marks.len(), MAX_MARKS);
+        assert_eq!(statistics.battles.iter().map(|battle| battle.deaths).sum::<u64>(), 2000);
+        assert_eq!(statistics.marks.len(), MAX_MARKS);
     }
 }

@@ -1,24 +1,25 @@
-//! Lets a policy play outside its environment: views become observations, and actions orders.
+//! Lets a policy play outside its environment, by turning views into observations and actions into orders.
 
 use numpy::PyReadonlyArray1;
 use pyo3::{prelude::*, types::PyDict};
 
 use super::{
+    action_rules::give_orders,
     agent::{Agent, SavedRows},
     layout::Layout,
     observations::Observations,
 };
 use crate::{errors::invalid, orders::Orders, setup::Setup, view::View};
 
-/// The caller keeps the rows, so that a bot is plain data.
+/// The native half of a `PolicyBot`. It has no state: the caller keeps the rows, so that the bot can be pickled.
 #[pyclass(frozen, module = "phalanx._native")]
-pub struct Interpreter {
+pub struct PolicyAdapter {
     setup: Setup,
     layout: Layout,
 }
 
 #[pymethods]
-impl Interpreter {
+impl PolicyAdapter {
     #[new]
     fn new(setup: &Setup, frame_skip: u32, rows: Option<usize>) -> Self {
         Self { setup: setup.clone(), layout: Layout::new(&setup.parts, rows, frame_skip) }
@@ -36,14 +37,17 @@ impl Interpreter {
         }
         let agent = Agent::resume(view.view.clone(), rows.as_ref(), layout);
         let mut observations = Observations::new(layout, 1);
-        observations.sheets().iter_mut().for_each(|sheet| sheet.fill(&agent, layout));
+        for slices in &mut observations.slices() {
+            slices.fill(&agent, layout);
+        }
         Ok((observations.into_dict(py, layout)?, agent.save()))
     }
 
     /// `rows` are those that `observe` gave for the view of these orders.
     fn act(&self, orders: &mut Orders, rows: SavedRows, actions: PyReadonlyArray1<'_, i64>) -> PyResult<()> {
         let choices = self.layout.choices(actions.as_slice()?, 1)?;
-        Agent::resume(orders.view().clone(), Some(&rows), &self.layout).act(&self.layout, &choices, &mut orders.given);
+        let agent = Agent::resume(orders.view().clone(), Some(&rows), &self.layout);
+        give_orders(&agent, &self.layout, &choices, &mut orders.given);
         Ok(())
     }
 }
