@@ -1,4 +1,4 @@
-//! The heap of one simulation: at a million units, and over a match of two hours.
+//! Measures the heap of one simulation: at a million units, and over a match of two hours.
 
 use std::error::Error;
 
@@ -37,17 +37,20 @@ fn at_a_million(name: &str, mut scene: Scene, turns: u32) {
 fn over_two_hours<T>(name: &str, start: impl FnOnce() -> T, mut quarter_hour: impl FnMut(&mut T)) {
     let mut game = None;
     let mut held = measure(|| game = Some(start())).bytes_current;
+    let mut game = game.expect("measure has run its closure");
     let sizes = [(); 8].map(|()| {
-        held += measure(|| game.iter_mut().for_each(&mut quarter_hour)).bytes_current;
+        held += measure(|| quarter_hour(&mut game)).bytes_current;
         held / 1000
     });
     println!("{name}: kB after each quarter of an hour {sizes:?}");
 }
 
-/// Buildings and deposits last, so the bots train and lose units for ever.
+/// A skirmish whose buildings and deposits never run out, so the bots train and lose units for ever.
 fn endless_skirmish() -> Result<MatchSetup<Setup>, Box<dyn Error>> {
     let mut rules = Rules::built_in();
-    rules.types.iter_mut().filter(|unit| !unit.is_unit()).for_each(|unit| unit.hp = 1_000_000_000);
+    for kind in rules.types.iter_mut().filter(|kind| !kind.is_unit()) {
+        kind.hp = 1_000_000_000;
+    }
     Ok(MatchSetup::new::<World>(2, Setup::skirmish(Map::generate(96, 0)?, rules, 2)?))
 }
 
@@ -66,7 +69,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         (game, [0, 1].map(|seat| pilot(Briefing::new(&setup, PlayerId(seat)))))
     };
     over_two_hours("skirmish, with its two bots", start, |(game, pilots)| {
-        (0..TURNS_PER_QUARTER_HOUR).for_each(|_| _ = game.play_turn(pilots).expect("nobody can lose"));
+        for _ in 0..TURNS_PER_QUARTER_HOUR {
+            game.play_turn(pilots).expect("nobody can lose");
+        }
     });
     Ok(())
 }

@@ -42,7 +42,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: relay_load TICKET_FILE SEATS".into());
     };
     let (driver, mut rng, mut connections) = (Driver::start()?, Rng::new(0), Vec::new());
-    // About as long as a `random` bot's mean order.
+    // This order is about as many bytes as the average order of the `random` bot.
     let units = Selection::new((0..30).map(|index| UnitId(index * 13)))?;
     let order = Command::new(units, Order::AttackMove(Point::near(Cell::new(100, 100).centre())));
     let mut play_all = |connections: &mut [Connection<World>]| {

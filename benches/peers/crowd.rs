@@ -1,4 +1,4 @@
-//! Blocks of soldiers cross each other in the open, in Phalanx and with the ORCA of `dodgy_2d`.
+//! Times blocks of soldiers that cross each other in the open, in Phalanx and with the ORCA of `dodgy_2d`.
 
 use std::{
     borrow::Cow,
@@ -12,22 +12,22 @@ use phalanx::engine::{
     rts::{Army, Command, Map, Order, Point, Rules, Selection, Setup, UnitId, World},
 };
 
-use crate::{Failure, RUNS};
+use crate::common::{Failure, RUNS};
 
 const SIDE: usize = 512;
 const GROUPS: u32 = 50;
 const GROUP_SIZE: u32 = 200;
 const TURNS: u32 = 400;
-/// A built-in soldier's, and the turns of a second.
+/// The radius and the speed are those of the built-in soldier. The rate is in turns a second.
 const RADIUS: f32 = 0.5;
 const SPEED: f32 = 4.0;
 const RATE: f32 = 20.0;
-/// ORCA heeds the nearest few within this distance. `dodgy_2d` leaves finding them to its user.
-const HEEDED: f32 = 2.0;
+/// ORCA avoids the nearest few agents within this distance. `dodgy_2d` leaves finding them to its user.
+const NEIGHBOUR_RANGE: f32 = 2.0;
 const MOST_NEIGHBOURS: usize = 10;
 
 /// The blocks of one column walk along x and those of the next along y, so they meet at right angles.
-fn start_and_way(group: u32) -> (Vec2, Vec2) {
+fn start_and_offset(group: u32) -> (Vec2, Vec2) {
     let (column, row) = (group as i32 % 7, group as i32 / 7);
     let way = if column % 2 == 0 { Vec2::from_ints(200, 0) } else { Vec2::from_ints(0, 200) };
     (Vec2::from_ints(30 + 35 * column, 30 + 35 * row), way)
@@ -39,7 +39,7 @@ fn places(world: &World) -> Vec<Point2> {
 
 fn walk_in_phalanx(mut simulation: Simulation<World>) -> Result<(Duration, Vec<Point2>), Failure> {
     let order = |group: u32| {
-        let (units, (start, way)) = (group * GROUP_SIZE..(group + 1) * GROUP_SIZE, start_and_way(group));
+        let (units, (start, way)) = (group * GROUP_SIZE..(group + 1) * GROUP_SIZE, start_and_offset(group));
         Ok((PlayerId(0), Command::new(Selection::new(units.map(UnitId))?, Order::Move(Point::near(start + way)))))
     };
     let mut commands = (0..GROUPS).map(order).collect::<Result<_, Failure>>()?;
@@ -50,17 +50,17 @@ fn walk_in_phalanx(mut simulation: Simulation<World>) -> Result<(Duration, Vec<P
     Ok((began.elapsed(), places(simulation.state())))
 }
 
-/// Points in square buckets of the side `HEEDED`, each a linked list.
+/// Points in square buckets of the side `NEIGHBOUR_RANGE`, each a linked list.
 struct Grid {
     first: Vec<Option<u32>>,
     next: Vec<Option<u32>>,
 }
 
 impl Grid {
-    const ACROSS: usize = SIDE / HEEDED as usize;
+    const ACROSS: usize = SIDE / NEIGHBOUR_RANGE as usize;
 
     fn bucket(at: Point2) -> usize {
-        let [x, y] = (at / HEEDED).to_array().map(|part| (part as usize).clamp(1, Self::ACROSS - 2));
+        let [x, y] = (at / NEIGHBOUR_RANGE).to_array().map(|part| (part as usize).clamp(1, Self::ACROSS - 2));
         y * Self::ACROSS + x
     }
 
@@ -94,7 +94,7 @@ fn walk_with_orca(starts: &[Point2], goals: &[Point2]) -> (Duration, Vec<Point2>
             let distance = |other: &Agent| other.position.distance_squared(agent.position);
             near.clear();
             grid.around(agent.position, |other| {
-                if other != index && distance(&agents[other]) < HEEDED * HEEDED {
+                if other != index && distance(&agents[other]) < NEIGHBOUR_RANGE * NEIGHBOUR_RANGE {
                     near.push(Cow::Borrowed(&agents[other]));
                 }
             });
@@ -102,8 +102,8 @@ fn walk_with_orca(starts: &[Point2], goals: &[Point2]) -> (Duration, Vec<Point2>
                 near.select_nth_unstable_by(MOST_NEIGHBOURS, |a, b| distance(a).total_cmp(&distance(b)));
                 near.truncate(MOST_NEIGHBOURS);
             }
-            let wish = (*goal - agent.position).normalize_or_zero() * SPEED;
-            agent.compute_avoiding_velocity(&near, &[], wish, SPEED, 1.0 / RATE, &options)
+            let preferred = (*goal - agent.position).normalize_or_zero() * SPEED;
+            agent.compute_avoiding_velocity(&near, &[], preferred, SPEED, 1.0 / RATE, &options)
         }));
         for (agent, velocity) in agents.iter_mut().zip(velocities) {
             (agent.position, agent.velocity) = (agent.position + velocity / RATE, velocity);
@@ -112,10 +112,10 @@ fn walk_with_orca(starts: &[Point2], goals: &[Point2]) -> (Duration, Vec<Point2>
     (began.elapsed(), agents.iter().map(|agent| agent.position).collect())
 }
 
-/// The distance from each unit to its nearest neighbour, up to `HEEDED`, in ascending order.
+/// The distance from each unit to its nearest neighbour, up to `NEIGHBOUR_RANGE`, in ascending order.
 fn spacings(places: &[Point2]) -> Vec<f32> {
     let grid = Grid::of(places.iter().copied());
-    let mut spacings = vec![HEEDED; places.len()];
+    let mut spacings = vec![NEIGHBOUR_RANGE; places.len()];
     for (index, (at, least)) in places.iter().zip(&mut spacings).enumerate() {
         grid.around(*at, |other| *least = if other == index { *least } else { least.min(at.distance(places[other])) });
     }
@@ -124,11 +124,11 @@ fn spacings(places: &[Point2]) -> Vec<f32> {
 }
 
 pub fn compare() -> Result<(), Failure> {
-    let armies = (0..GROUPS).map(|group| Army::new(PlayerId(0), "soldier", GROUP_SIZE, start_and_way(group).0));
+    let armies = (0..GROUPS).map(|group| Army::new(PlayerId(0), "soldier", GROUP_SIZE, start_and_offset(group).0));
     let setup = Setup::new(Map::open(SIDE as u32, SIDE as u32)?, Rules::built_in(), armies.collect());
     let simulation = Simulation::<World>::start(&MatchSetup::new::<World>(1, setup), &Workers::single())?;
     let starts = places(simulation.state());
-    let way = |unit: u32| Point2::from(start_and_way(unit / GROUP_SIZE).1.to_f32());
+    let way = |unit: u32| Point2::from(start_and_offset(unit / GROUP_SIZE).1.to_f32());
     let goals = Vec::from_iter(starts.iter().zip(0..).map(|(start, unit)| *start + way(unit)));
 
     let mut runs = [("phalanx", Vec::new()), ("dodgy_2d", Vec::new())];

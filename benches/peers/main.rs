@@ -1,16 +1,15 @@
-//! Phalanx beside other libraries, in one process and on one thread. The sides take turns, and each one's best run counts.
+//! Compares Phalanx with other libraries, in one process and on one thread. The two alternate, and each one's best run
+//! counts.
 //! Run it with `cargo run --release -p phalanx-benches --example peers [MAP]...`.
 
+mod common;
 mod crowd;
 mod routes;
 
-use std::{env, error::Error, fs};
+use std::{env, fs};
 
+use common::Failure;
 use phalanx::engine::rts::Map;
-
-type Failure = Box<dyn Error>;
-
-const RUNS: usize = 5;
 
 fn main() -> Result<(), Failure> {
     crowd::compare()?;

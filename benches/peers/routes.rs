@@ -1,4 +1,4 @@
-//! A group is sent across a map, in Phalanx and with one search of the A* of `pathfinding`.
+//! Times sending a group across a map, in Phalanx and with one search of the A* of `pathfinding`.
 
 use std::{
     hint::black_box,
@@ -11,14 +11,14 @@ use phalanx::engine::{
     rts::{Army, Cell, Command, Map, Order, Point, RouteFinder, Rules, Selection, Setup, World},
 };
 
-use crate::{Failure, RUNS};
+use crate::common::{Failure, RUNS};
 
 const TRIPS: usize = 40;
 const GROUP_SIZE: u32 = 200;
 const STRAIGHT: u32 = 100;
 const DIAGONAL: u32 = 141;
 
-/// In 8 directions, without cutting corners.
+/// The cost of the shortest path by A*, in 8 directions and without cutting corners.
 fn search(map: &Map, from: Cell, to: Cell) -> Option<u32> {
     let is_open = |x: i32, y: i32| map.is_walkable(Cell::new(x, y));
     let steps = |&(x, y): &(i32, i32)| {

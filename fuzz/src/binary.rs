@@ -1,4 +1,4 @@
-//! What Phalanx writes. A fuzzer cannot guess a checksum, so these put the right ones round its bytes.
+//! Fuzz targets for the binary formats. A fuzzer cannot guess a checksum, so the targets add correct ones to its bytes.
 
 use std::io::Cursor;
 
@@ -15,8 +15,8 @@ use twox_hash::XxHash3_64;
 
 use crate::fixtures::{SETUP, START, TURNS, after, is_small, play_on, try_out};
 
-/// Its signature and its format's version.
-const FRONT_BYTES: usize = 9;
+/// The size of a file's signature and format version.
+const SIGNATURE_BYTES: usize = 9;
 
 pub fn setup(bytes: &[u8]) -> bool {
     wire::decode::<MatchSetup<Setup>>(bytes).is_ok_and(|setup| try_out(&setup))
@@ -39,7 +39,7 @@ pub fn commands_seeds() -> Vec<Vec<u8>> {
     commands.chunks(4).flat_map(|commands| state::encode(&commands)).collect()
 }
 
-/// A whole snapshot, or the state in one. Whatever passes the game's check must be safe to run.
+/// Takes the input as a whole snapshot, or as the state in one. Whatever passes the game's check must be safe to run.
 pub fn snapshot(bytes: &[u8]) -> bool {
     let mut simulation = START.clone();
     let is_taken = simulation.restore(bytes).is_ok()
@@ -55,9 +55,10 @@ pub fn snapshot_seeds() -> Vec<Vec<u8>> {
     states.into_iter().chain(after(3).snapshot()).collect()
 }
 
-/// Makes a file from its front and a list of chunks, each a kind and a payload. Other bytes are the file itself.
+/// Makes a file with correct checksums from a signature and a list of chunks, each a kind and a payload. An input that
+/// is not such a list is taken as the file itself.
 fn frame(bytes: &[u8]) -> Vec<u8> {
-    let (front, rest) = bytes.split_at(bytes.len().min(FRONT_BYTES));
+    let (front, rest) = bytes.split_at(bytes.len().min(SIGNATURE_BYTES));
     let Ok(chunks) = wire::decode::<Vec<(u8, Bytes<'_>)>>(rest) else { return bytes.to_vec() };
     let (mut file, mut chain) = (front.to_vec(), 0);
     for (kind, Bytes(payload)) in chunks {
@@ -69,16 +70,16 @@ fn frame(bytes: &[u8]) -> Vec<u8> {
     file
 }
 
-/// The reverse, for a sound file.
+/// The reverse of [`frame`], for a valid file.
 fn unframe(file: &[u8]) -> Vec<u8> {
-    let (mut rest, mut chunks) = (&file[FRONT_BYTES..], Vec::new());
+    let (mut rest, mut chunks) = (&file[SIGNATURE_BYTES..], Vec::new());
     while let Some(head) = (2..6).find(|end| rest.get(end - 1).is_some_and(|byte| *byte < 0x80)) {
         let (kind, length): (u8, u32) = wire::decode(&rest[..head]).expect("the file is sound");
         let (payload, after) = rest[head + 1..].split_at(length as usize);
         chunks.push((kind, Bytes(payload)));
         rest = &after[4..];
     }
-    [&file[..FRONT_BYTES], &state::encode(&chunks).expect("bytes encode")].concat()
+    [&file[..SIGNATURE_BYTES], &state::encode(&chunks).expect("bytes encode")].concat()
 }
 
 pub fn replay(bytes: &[u8]) -> bool {
@@ -107,11 +108,10 @@ pub fn replay_seeds() -> Vec<Vec<u8>> {
 }
 
 fn report_of(simulation: &Simulation<World>) -> DesyncReport {
-    let mut report = DesyncReport::new(simulation, (20, simulation.state()), "fuzz", &Workers::single());
+    let mut report = DesyncReport::new(simulation, (20, simulation.state()), "fuzz", &Workers::single())
+        .expect("the state can be hashed");
+    report.commands = vec![(1, PlayerId(0), "stop".into()), (9, PlayerId(1), "hold".into())];
     report
-        .iter_mut()
-        .for_each(|report| report.commands = vec![(1, PlayerId(0), "stop".into()), (9, PlayerId(1), "hold".into())]);
-    report.expect("the state can be hashed")
 }
 
 pub fn report(bytes: &[u8]) -> bool {

@@ -1,4 +1,5 @@
-//! What the fuzzer runs. No input may cause a panic, an overflow or a hang, and what a parser accepts must then be usable.
+//! The list of fuzz targets. No input may cause a panic, an overflow or a hang, and what a parser accepts must then be
+//! usable.
 
 mod binary;
 mod fixtures;
@@ -9,13 +10,13 @@ mod text;
 pub struct Target {
     /// What `fuzz/run` calls it.
     pub name: &'static str,
-    /// Returns whether the input was accepted.
+    /// Runs one input, and returns whether it was accepted.
     pub run: fn(&[u8]) -> bool,
-    /// Inputs that are.
+    /// Makes valid inputs, from which the fuzzer starts.
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-/// All of them.
+/// Every fuzz target.
 pub const TARGETS: [Target; 13] = [
     Target { name: "map", run: text::map, seeds: text::map_seeds },
     Target { name: "rules", run: text::rules, seeds: text::rules_seeds },

@@ -1,4 +1,4 @@
-//! One binary serves every target, because each would take as long to link. `PHALANX_FUZZ` names the target.
+//! The fuzzer's binary. `PHALANX_FUZZ` names the target, because a binary for each would take much longer to link.
 
 #![no_main]
 
@@ -15,8 +15,8 @@ fn chosen() -> &'static Target {
     })
 }
 
-/// It runs before libFuzzer reads the corpus.
-fn sow() {
+/// Writes the target's seeds into its corpus, before libFuzzer reads that.
+fn write_seeds() {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(chosen().name);
     fs::create_dir_all(&corpus).expect("the corpus can be made");
     for (index, seed) in (chosen().seeds)().into_iter().enumerate() {
@@ -25,6 +25,6 @@ fn sow() {
     }
 }
 
-libfuzzer_sys::fuzz_target!(init: sow(), |bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: write_seeds(), |bytes: &[u8]| {
     (chosen().run)(bytes);
 });

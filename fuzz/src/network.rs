@@ -1,4 +1,5 @@
-//! A whole match in memory, whose datagrams and messages the input damages on their way in both directions.
+//! The fuzz target for the protocol: a whole match in memory, whose datagrams and messages the input damages in both
+//! directions.
 
 use std::time::Duration;
 
@@ -15,14 +16,15 @@ const FRAMES: usize = 60;
 /// The spectator comes late, and so needs a snapshot and the history.
 const SPECTATOR_JOINS: usize = 30;
 
-/// The input is a byte of settings, and then edits: how many packets to let pass, a place, how many bytes to cut there, and
-/// how many of the input's next to put in.
-struct Saboteur<'a> {
+/// Damages packets as the input says. After one byte of settings, the input is a list of edits. Each has the number of
+/// packets to let pass, an offset, the number of bytes to remove there, and the number of following input bytes to
+/// insert.
+struct PacketMutator<'a> {
     edits: &'a [u8],
     passed: u8,
 }
 
-impl Saboteur<'_> {
+impl PacketMutator<'_> {
     fn damage(&mut self, mut packet: Vec<u8>) -> Vec<u8> {
         while let [wait, place, cut, count, rest @ ..] = self.edits
             && *wait <= self.passed
@@ -53,10 +55,10 @@ fn join(relay: &mut Relay, role: Role, settings: u8, now: Duration) -> Option<(C
     Some((relay.connect(now, Access::Play)?, session))
 }
 
-/// Returns whether the match got somewhere.
+/// Returns whether the peers agreed on more than a few turns.
 pub fn network(bytes: &[u8]) -> bool {
     let Some((&settings, edits)) = bytes.split_first() else { return false };
-    let (mut saboteur, mut relay) = (Saboteur { edits, passed: 0 }, relay_for(settings, &SETUP));
+    let (mut mutator, mut relay) = (PacketMutator { edits, passed: 0 }, relay_for(settings, &SETUP));
     let seat = |seat: u8| join(&mut relay, Role::Player(SeatToken([seat; 16])), settings, Duration::ZERO);
     let mut peers: Vec<_> = (0..2).filter_map(seat).collect();
     if settings & 8 != 0 {
@@ -70,24 +72,26 @@ pub fn network(bytes: &[u8]) -> bool {
         }
         // A session whose setup was damaged may refuse to go on.
         peers.retain_mut(|(id, session)| {
-            turn.commands.iter().for_each(|(_, command)| _ = session.client().submit(now, command));
+            for (_, command) in &turn.commands {
+                _ = session.client().submit(now, command);
+            }
             let mut steps = std::iter::repeat_with(|| session.step(now)).take(1000);
             let last = steps.find(|step| !matches!(step, Ok(true))).expect("a frame ends");
             let mut client = session.client();
             while let Some(datagram) = client.poll_transmit(now) {
-                relay.handle_datagram(now, *id, &saboteur.damage(datagram));
+                relay.handle_datagram(now, *id, &mutator.damage(datagram));
             }
             while let Some(message) = client.poll_message() {
-                relay.handle_message(now, *id, &saboteur.damage(message));
+                relay.handle_message(now, *id, &mutator.damage(message));
             }
             while let Some(message) = relay.poll_message(*id) {
-                client.handle_message(now, &saboteur.damage(message));
+                client.handle_message(now, &mutator.damage(message));
             }
             last.is_ok()
         });
         while let Some((to, datagram)) = relay.poll_transmit(now) {
             for (_, session) in peers.iter_mut().filter(|(id, _)| *id == to) {
-                session.client().handle_datagram(now, &saboteur.damage(datagram.clone()));
+                session.client().handle_datagram(now, &mutator.damage(datagram.clone()));
             }
         }
         if peers.is_empty() {

@@ -1,4 +1,4 @@
-//! What people and bots write.
+//! Fuzz targets for the text that people and bots write.
 
 use std::sync::LazyLock;
 
@@ -118,7 +118,7 @@ pub fn bot_seeds() -> Vec<Vec<u8>> {
     questions.map(|question| format!("{question}\n{orders}\n").into_bytes()).into()
 }
 
-/// Logs are parted by a `|`.
+/// Bisects up to four hash logs, which a `|` separates in the input.
 pub fn hash_logs(bytes: &[u8]) -> bool {
     let logs: Result<Vec<_>, _> = bytes.split(|byte| *byte == b'|').take(4).map(LogReader::open).collect();
     logs.is_ok_and(|mut logs| bisect(&mut logs).is_ok())

@@ -1,4 +1,4 @@
-//! Which part of the map is on the screen.
+//! The camera, which pans and zooms, and converts between pixels and cells.
 
 use macroquad::prelude::*;
 use phalanx::engine::rts::Map;
@@ -10,7 +10,7 @@ pub struct Camera {
     centre: Vec2,
     /// Pixels for each cell.
     pub zoom: f32,
-    /// The whole map, in a corner of the screen.
+    /// The minimap's rectangle on the screen.
     pub minimap: Rect,
 }
 
@@ -44,7 +44,7 @@ impl Camera {
         self.zoom = (self.zoom * 1.15f32.powf(mouse_wheel().1.clamp(-1.0, 1.0))).clamp(3.0, 64.0);
     }
 
-    /// The place on the map that the mouse is over, in the field or in the minimap.
+    /// The place on the map that the mouse is over, in the main view or in the minimap.
     pub fn pointed_at(&self, map: &Map) -> Vec2 {
         if self.minimap.contains(mouse()) {
             return (mouse() - self.minimap.point()) / self.minimap.size() * size_of(map);

@@ -1,4 +1,4 @@
-//! The three ways into a match.
+//! Parses the command line, and enters a match in one of three ways: against bots, as the host, or by a ticket.
 
 use std::{error::Error, path::PathBuf, thread, time::Duration};
 
@@ -11,7 +11,7 @@ use phalanx::{
     read_ticket,
 };
 
-use crate::Online;
+pub type Online = OnlineMatch<World>;
 
 const FRAME: Duration = Duration::from_millis(17);
 
@@ -19,7 +19,7 @@ const FRAME: Duration = Duration::from_millis(17);
 #[derive(Parser)]
 pub struct Options {
     #[command(subcommand)]
-    way: Option<Way>,
+    mode: Option<Mode>,
     /// `skirmish`, `battle` or a TOML file
     #[arg(long, global = true, default_value = "skirmish")]
     scenario: PathBuf,
@@ -38,7 +38,7 @@ pub struct Options {
 }
 
 #[derive(Subcommand)]
-enum Way {
+enum Mode {
     /// Play built-in bots: rush, boom, random or idle
     Bot { bot: String },
     /// Host a match, and print its ticket
@@ -59,19 +59,19 @@ enum Way {
 
 impl Options {
     pub fn is_host(&self) -> bool {
-        matches!(self.way, Some(Way::Host { .. }))
+        matches!(self.mode, Some(Mode::Host { .. }))
     }
 
     pub fn connect(&self) -> Result<Online, Box<dyn Error>> {
         let mut options = OnlineOptions::new(&self.name);
         (options.folder, options.client.frame) = (self.out.clone(), FRAME);
-        match &self.way {
-            Some(Way::Join { ticket }) => Ok(OnlineMatch::join(&read_ticket(ticket)?.to_string(), options)?),
-            Some(Way::Host { listen, advertise }) => {
+        match &self.mode {
+            Some(Mode::Join { ticket }) => Ok(OnlineMatch::join(&read_ticket(ticket)?.to_string(), options)?),
+            Some(Mode::Host { listen, advertise }) => {
                 options.advertise.clone_from(advertise);
                 self.host(listen, options).inspect(|online| println!("{}", online.ticket()))
             }
-            Some(Way::Bot { bot }) => self.against(bot, options),
+            Some(Mode::Bot { bot }) => self.against(bot, options),
             None => self.against("boom", options),
         }
     }
@@ -92,7 +92,7 @@ impl Options {
         let players = online.client().terms().map_or(0, |terms| terms.players);
         for _ in 1..players {
             let mut options = OnlineOptions::new(bot.name());
-            options.token_folder = None; // It ends with this process, and has nothing to return to.
+            options.token_folder = None; // The bot ends with this process, so it never needs to rejoin.
             let mut side = OnlineMatch::<World>::join(&online.ticket().to_string(), options)?;
             let bot = bot.clone();
             thread::spawn(move || bot.play_online(&mut side, || true));

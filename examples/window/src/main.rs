@@ -2,25 +2,28 @@
 //!
 //! `cargo run --release -p phalanx-window -- --help`
 
-mod board;
 mod camera;
 mod connect;
 mod controls;
-mod field;
+mod map_drawing;
 mod panel;
+mod player_view;
 
 use std::{process::ExitCode, time::Duration};
 
 use clap::Parser;
 use macroquad::prelude::*;
-use phalanx::{OnlineError, OnlineMatch, engine::rts::World, net::News};
+use phalanx::{OnlineError, net::News};
 
-use crate::{board::Board, camera::Camera, connect::Options, controls::Controls};
-
-type Online = OnlineMatch<World>;
+use crate::{
+    camera::Camera,
+    connect::{Online, Options},
+    controls::Controls,
+    player_view::PlayerView,
+};
 
 fn main() -> ExitCode {
-    // Before the window opens, so that a bad option or a busy port shows in the terminal.
+    // Connect before the window opens, so that a bad option or a busy port shows in the terminal.
     let options = Options::parse();
     let online = match options.connect() {
         Ok(online) => online,
@@ -43,35 +46,35 @@ fn fail(error: &(dyn std::error::Error + 'static)) -> ExitCode {
 
 async fn play(mut online: Online, is_host: bool) -> Result<(), OnlineError> {
     prevent_quit();
-    let (mut seated, mut controls) = (None::<(Camera, Board)>, Controls::default());
+    let (mut seated, mut controls) = (None::<(Camera, PlayerView)>, Controls::default());
     while !is_quit_requested() && !is_key_pressed(KeyCode::F10) {
         clear_background(BLACK);
         if is_key_pressed(KeyCode::P) {
             toggle_prediction(&mut online)?;
         }
         // Input comes first, so that it leaves with the turn that this frame runs.
-        if let Some((camera, board)) = &mut seated {
-            camera.steer(&board.view.briefing.map);
-            for command in controls.read(board, camera) {
-                online.submit(&command).unwrap_or_else(|error| board.say(error.to_string()));
+        if let Some((camera, game)) = &mut seated {
+            camera.steer(&game.view.briefing.map);
+            for command in controls.read(game, camera) {
+                online.submit(&command).unwrap_or_else(|error| game.say(error.to_string()));
             }
         }
         while online.step()? {
-            if let Some((_, board)) = &mut seated {
-                board.follow(&online);
+            if let Some((_, game)) = &mut seated {
+                game.follow(&online);
             }
         }
         if seated.is_none() {
-            seated = Board::new(&mut online).map(|board| (Camera::at(board.home()), board));
+            seated = PlayerView::new(&mut online).map(|game| (Camera::at(game.home()), game));
         }
         match &mut seated {
-            Some((camera, board)) => {
+            Some((camera, game)) => {
                 if let Some(News::Dropped(player, reason)) = online.client().poll_news() {
-                    board.say(format!("player {player} is gone: {reason}"));
+                    game.say(format!("player {player} is gone: {reason}"));
                 }
-                board.animate(Duration::from_secs_f32(get_frame_time()), online.turn_progress());
-                field::draw(board, camera, &controls);
-                panel::draw(board, camera, &controls);
+                game.animate(Duration::from_secs_f32(get_frame_time()), online.turn_progress());
+                map_drawing::draw(game, camera, &controls);
+                panel::draw(game, camera, &controls);
             }
             None => panel::draw_lobby(&mut online, is_host),
         }

@@ -7,18 +7,18 @@ use phalanx::{
 };
 
 use crate::{
-    Online,
-    board::Board,
     camera::{Camera, size_of},
+    connect::Online,
     controls::Controls,
-    field::{colour_of, draw_ground, fill, outline},
+    map_drawing::{colour_of, draw_ground, fill, outline},
+    player_view::PlayerView,
 };
 
 const LINE: f32 = 24.0;
 const HELP: &str = "drag: select   right click: order   A: attack-move   S: stop   H: hold   C: cancel   shift: queue   \
                     arrows, wheel: look   F10: leave";
 
-/// A negative row counts from the bottom.
+/// Draws a line of text in a row of the screen. A negative row counts from the bottom.
 fn write(row: f32, text: &str, colour: Color) {
     let top = row * LINE + if row < 0.0 { screen_height() } else { 0.0 };
     if !text.is_empty() {
@@ -32,13 +32,13 @@ fn amounts(rules: &Rules, amounts: &[u32], least: u32) -> String {
     Vec::from_iter(pairs.map(|(resource, amount)| format!("{amount} {}", resource.name))).join(" ")
 }
 
-pub fn draw(board: &Board, camera: &Camera, controls: &Controls) {
-    let (view, rules) = (&board.view, board.view.rules());
+pub fn draw(game: &PlayerView, camera: &Camera, controls: &Controls) {
+    let (view, rules) = (&game.view, game.view.rules());
     let (stock, supply) = (amounts(rules, &view.player.stock, 0), view.player.supply_used);
     write(1.0, &format!("{stock}   supply {supply}/{}", view.player.supply_limit(rules)), GOLD);
-    write(2.0, board.message(), ORANGE);
+    write(2.0, game.message(), ORANGE);
     let entry = |(key, kind): (u32, &UnitType)| format!("{key}: {} ({})", kind.name, amounts(rules, &kind.cost, 1));
-    let menu = (1..).zip(controls.menu(board).into_iter().map(|kind| &rules[kind])).map(entry);
+    let menu = (1..).zip(controls.menu(game).into_iter().map(|kind| &rules[kind])).map(entry);
     write(-2.0, &Vec::from_iter(menu).join("   "), WHITE);
     let work = view.production.iter().filter(|(id, it)| controls.selected.contains(id) && it.turns_needed > 0);
     let work = work.map(|(_, it)| {
@@ -47,17 +47,17 @@ pub fn draw(board: &Board, camera: &Camera, controls: &Controls) {
     });
     write(-3.0, &Vec::from_iter(work).join("   "), SKYBLUE);
     write(-1.0, HELP, LIGHTGRAY);
-    draw_minimap(board, camera);
+    draw_minimap(game, camera);
 }
 
-fn draw_minimap(board: &Board, camera: &Camera) {
-    let (area, size) = (camera.minimap, size_of(&board.view.briefing.map));
+fn draw_minimap(game: &PlayerView, camera: &Camera) {
+    let (area, size) = (camera.minimap, size_of(&game.view.briefing.map));
     let shrink = |place: Vec2| area.point() + place.clamp(Vec2::ZERO, size) / size * area.size();
-    draw_ground(board, area);
+    draw_ground(game, area);
     outline(area, GRAY);
-    for unit in board.things() {
+    for unit in game.entities() {
         let dot = shrink(unit.position.to_f32().into());
-        fill(Rect::new(dot.x - 1.5, dot.y - 1.5, 3.0, 3.0), colour_of(board, unit));
+        fill(Rect::new(dot.x - 1.5, dot.y - 1.5, 3.0, 3.0), colour_of(game, unit));
     }
     let [from, to] = [Vec2::ZERO, vec2(screen_width(), screen_height())].map(|corner| shrink(camera.to_map(corner)));
     outline(Rect::new(from.x, from.y, to.x - from.x, to.y - from.y), WHITE);
@@ -83,7 +83,7 @@ pub fn draw_network(online: &mut Online) {
     let (stats, me) = (online.stats(), online.player());
     let client = online.client();
     let (predict, ending, waiting) = (client.config().predict, client.ending().cloned(), client.waiting(now));
-    // Nothing is sent while the client is held.
+    // The network thread cannot send while the client is locked, so the lock is released at once.
     drop(client);
     let line = format!(
         "turn {turn}   ping {} ms   loss {:.0}%   delay {} turns   stalls {:.1}%   P: prediction {}   rollbacks {rollbacks}   {} fps",

@@ -7,16 +7,16 @@ use phalanx::engine::{
 };
 
 use crate::{
-    board::Board,
     camera::{Camera, mouse, size_of},
-    controls::{Aim, Controls},
+    controls::{ClickAction, Controls},
+    player_view::PlayerView,
 };
 
-pub fn colour_of(board: &Board, unit: &Unit) -> Color {
-    match board.kind(unit).resource() {
+pub fn colour_of(game: &PlayerView, unit: &Unit) -> Color {
+    match game.kind(unit).resource() {
         Some(resource) => [GOLD, DARKGREEN, VIOLET][usize::from(resource) % 3],
-        None if unit.player == board.me() => SKYBLUE,
-        None if board.view.briefing.is_friend(unit.player) => LIGHTGRAY,
+        None if unit.player == game.me() => SKYBLUE,
+        None if game.view.briefing.is_friend(unit.player) => LIGHTGRAY,
         None => ORANGE,
     }
 }
@@ -29,37 +29,39 @@ pub fn outline(area: Rect, colour: Color) {
     draw_rectangle_lines(area.x, area.y, area.w, area.h, 2.0, colour);
 }
 
-pub fn draw_ground(board: &Board, area: Rect) {
+pub fn draw_ground(game: &PlayerView, area: Rect) {
     let stretched = DrawTextureParams { dest_size: Some(area.size()), ..DrawTextureParams::default() };
-    draw_texture_ex(&board.ground, area.x, area.y, WHITE, stretched);
+    draw_texture_ex(&game.ground, area.x, area.y, WHITE, stretched);
 }
 
-pub fn draw(board: &Board, camera: &Camera, controls: &Controls) {
-    let (size, screen) = (size_of(&board.view.briefing.map), Rect::new(0.0, 0.0, screen_width(), screen_height()));
-    draw_ground(board, camera.rect_to_screen(Rect::new(0.0, 0.0, size.x, size.y)));
-    for unit in board.things() {
-        let area = camera.rect_to_screen(board.bounds(unit));
+pub fn draw(game: &PlayerView, camera: &Camera, controls: &Controls) {
+    let (size, screen) = (size_of(&game.view.briefing.map), Rect::new(0.0, 0.0, screen_width(), screen_height()));
+    draw_ground(game, camera.rect_to_screen(Rect::new(0.0, 0.0, size.x, size.y)));
+    for unit in game.entities() {
+        let area = camera.rect_to_screen(game.bounds(unit));
         if area.overlaps(&screen) {
-            draw_thing(board, unit, area, controls.selected.contains(&unit.id));
+            draw_entity(game, unit, area, controls.selected.contains(&unit.id));
         }
     }
-    for (attacker, target, _) in &board.strikes {
-        if let Some((from, to)) = board.place_of(*attacker).zip(board.place_of(*target)) {
+    for (attacker, target, _) in &game.strikes {
+        if let Some((from, to)) = game.place_of(*attacker).zip(game.place_of(*target)) {
             let (from, to) = (camera.to_screen(from), camera.to_screen(to));
             draw_line(from.x, from.y, to.x, to.y, 1.5, YELLOW);
         }
     }
-    for projectile in &board.view.projectiles {
+    for projectile in &game.view.projectiles {
         let place = camera.to_screen(projectile.position.to_f32().into());
         draw_circle(place.x, place.y, 3.0, WHITE);
     }
-    controls.dragged(camera).into_iter().for_each(|area| outline(camera.rect_to_screen(area), GREEN));
-    draw_aim(board, camera, controls);
+    if let Some(area) = controls.dragged(camera) {
+        outline(camera.rect_to_screen(area), GREEN);
+    }
+    draw_click_action(game, camera, controls);
 }
 
-fn draw_thing(board: &Board, unit: &Unit, area: Rect, is_selected: bool) {
-    let (kind, centre) = (board.kind(unit), area.center());
-    let colour = colour_of(board, unit).with_alpha(if unit.finished { 1.0 } else { 0.4 });
+fn draw_entity(game: &PlayerView, unit: &Unit, area: Rect, is_selected: bool) {
+    let (kind, centre) = (game.kind(unit), area.center());
+    let colour = colour_of(game, unit).with_alpha(if unit.finished { 1.0 } else { 0.4 });
     if kind.is_unit() {
         draw_circle(centre.x, centre.y, area.w / 2.0, colour);
     } else {
@@ -79,15 +81,15 @@ fn draw_thing(board: &Board, unit: &Unit, area: Rect, is_selected: bool) {
     }
 }
 
-fn draw_aim(board: &Board, camera: &Camera, controls: &Controls) {
-    match controls.aim {
-        Some(Aim::AttackMove) => draw_circle_lines(mouse().x, mouse().y, 10.0, 2.0, RED),
-        Some(Aim::Build(kind)) => {
+fn draw_click_action(game: &PlayerView, camera: &Camera, controls: &Controls) {
+    match controls.click_action {
+        Some(ClickAction::AttackMove) => draw_circle_lines(mouse().x, mouse().y, 10.0, 2.0, RED),
+        Some(ClickAction::Build(kind)) => {
             let at = math::Vec2::from_f32(camera.to_map(mouse()).into());
-            let size = board.view.rules()[kind].size().unwrap_or(1);
+            let size = game.view.rules()[kind].size().unwrap_or(1);
             let corner = Footprint::around(at, size).corner();
             let site = Rect::new(corner.x as f32, corner.y as f32, size.into(), size.into());
-            let colour = if board.view.can_place(kind, at).is_ok() { GREEN } else { RED };
+            let colour = if game.view.can_place(kind, at).is_ok() { GREEN } else { RED };
             fill(camera.rect_to_screen(site), colour.with_alpha(0.5));
         }
         None => {}

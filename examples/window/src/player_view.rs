@@ -1,4 +1,4 @@
-//! What this player knows of the match, ready to draw.
+//! Keeps what this player knows of the match, ready to draw.
 
 use std::time::Duration;
 
@@ -12,14 +12,14 @@ use phalanx::{
     },
 };
 
-use crate::Online;
+use crate::connect::Online;
 
 /// A unit that moves further in one turn has teleported.
-const LONGEST_STRIDE: f32 = 4.0;
+const TELEPORT_DISTANCE: f32 = 4.0;
 const STRIKE_SECONDS: f64 = 0.15;
 const MESSAGE_SECONDS: f64 = 6.0;
 
-pub struct Board {
+pub struct PlayerView {
     /// The same fogged view that a bot gets, so nothing hidden can be drawn by mistake.
     pub view: View,
     /// A pixel for each cell, darkened by the fog.
@@ -32,21 +32,21 @@ pub struct Board {
     is_ground_stale: bool,
 }
 
-impl Board {
-    /// There is none until the match has started, and none for one without a seat.
+impl PlayerView {
+    /// Returns `None` until the match has started, and always for a spectator.
     pub fn new(online: &mut Online) -> Option<Self> {
         let player = online.player().filter(|_| online.client().has_started())?;
         let view = View::new(Briefing::new(online.session().setup()?, player));
         let (width, height) = (view.briefing.map.width() as u16, view.briefing.map.height() as u16);
         let ground = Texture2D::from_image(&Image::gen_image_color(width, height, BLACK));
         ground.set_filter(FilterMode::Nearest);
-        let (strikes, message, smoother) = (Vec::new(), (String::new(), 0.0), Smoother::new(LONGEST_STRIDE));
-        let mut board = Self { view, ground, strikes, message, smoother, progress: 0.0, is_ground_stale: true };
-        board.follow(online);
-        Some(board)
+        let (strikes, message, smoother) = (Vec::new(), (String::new(), 0.0), Smoother::new(TELEPORT_DISTANCE));
+        let mut game = Self { view, ground, strikes, message, smoother, progress: 0.0, is_ground_stale: true };
+        game.follow(online);
+        Some(game)
     }
 
-    /// Call it after each step.
+    /// Takes in the turn that is now shown. Call it after each step.
     pub fn follow(&mut self, online: &Online) {
         let Some(shown) = online.shown() else { return };
         self.view.refresh(shown);
@@ -64,7 +64,7 @@ impl Board {
         self.is_ground_stale = true;
     }
 
-    /// Call it in each frame.
+    /// Advances the animations. Call it in each frame.
     pub fn animate(&mut self, frame: Duration, turn_progress: f32) {
         self.smoother.fade(frame);
         self.progress = turn_progress;
@@ -90,7 +90,7 @@ impl Board {
     }
 
     /// Everything in sight or remembered, with what lies underneath first.
-    pub fn things(&self) -> impl DoubleEndedIterator<Item = &Unit> {
+    pub fn entities(&self) -> impl DoubleEndedIterator<Item = &Unit> {
         let View { deposits, enemy_buildings, enemies, allies, own, .. } = &self.view;
         let enemy_units = enemies.iter().filter(|unit| self.kind(unit).is_unit());
         deposits.iter().chain(enemy_buildings).chain(enemy_units).chain(allies).chain(own)
