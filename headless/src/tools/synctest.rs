@@ -10,7 +10,7 @@ use phalanx_engine::{Game, MatchSetup, Moment, Rng, Simulation, Turn};
 use super::{
     failure::Verdict,
     output::Output,
-    replay_file::{Reader, expected_turns, in_file, open, warn_if_cut},
+    replay_file::{FileReader, expected_turns, in_file, open, warn_if_cut},
     sync_run::{TurnSource, run_synctest},
     terms::TermOptions,
     tuning::Tuning,
@@ -59,8 +59,8 @@ struct GameTurns<C, F> {
     real: Rng,
     decoy: Rng,
     turns: u64,
-    replay: Option<(PathBuf, Reader)>,
-    /// The rest of the replay's stretch that was read last.
+    replay: Option<(PathBuf, FileReader)>,
+    /// The rest of the replay's chunk that was read last.
     unplayed: vec::IntoIter<Turn<C>>,
 }
 
@@ -78,7 +78,7 @@ impl<G: Game, F: FnMut(Moment<'_, G>, &mut Rng, &mut Turn<G::Command>)> TurnSour
             return Ok(turn);
         };
         if self.unplayed.len() == 0 {
-            self.unplayed = in_file(path, reader.next_stretch())?.map_or(Vec::new(), |it| it.turns).into_iter();
+            self.unplayed = in_file(path, reader.next_chunk())?.map_or(Vec::new(), |it| it.turns).into_iter();
         }
         if self.unplayed.len() == 0 {
             warn_if_cut(path, reader.summary());
