@@ -24,7 +24,7 @@ pub static SETUP: LazyLock<MatchSetup<Setup>> = LazyLock::new(|| {
 
 pub static TURNS: LazyLock<Vec<Turn<Command>>> = LazyLock::new(|| {
     let mut reader = Reader::open(REPLAY).expect("the sample opens");
-    std::iter::from_fn(|| reader.next_stretch().expect("the sample is sound")).flat_map(|it| it.turns).collect()
+    std::iter::from_fn(|| reader.next_chunk().expect("the sample is sound")).flat_map(|it| it.turns).collect()
 });
 
 pub static START: LazyLock<Simulation<World>> =

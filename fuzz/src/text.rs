@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use phalanx::{
     DirectMatch,
-    bots::View,
+    bots::{Bot, Orders, View, protocol::{Conversation, parse_script}},
     cli::parsers,
     engine::{
         MatchSetup, PlayerId, Workers,
@@ -14,8 +14,8 @@ use phalanx::{
     },
     net::quic::{Address, Ticket},
     replays::{LogReader, bisect},
+    viewer::Area,
 };
-use phalanx_viewer::Area;
 
 use crate::fixtures::{RULES, SETUP, START, bytes_of, try_out};
 
@@ -67,7 +67,7 @@ pub fn scenario_seeds() -> Vec<Vec<u8>> {
 }
 
 pub fn script(bytes: &[u8]) -> bool {
-    parsers::file(text_of(bytes), &SETUP)
+    parse_script(text_of(bytes), &SETUP).is_ok() || parsers::route_problems(text_of(bytes), &SETUP.game.map)
 }
 
 pub fn script_seeds() -> Vec<Vec<u8>> {
@@ -105,7 +105,9 @@ pub fn words_seeds() -> Vec<Vec<u8>> {
 pub fn bot(bytes: &[u8]) -> bool {
     static VIEW: LazyLock<View> =
         LazyLock::new(|| DirectMatch::start(&SETUP, &Workers::single()).expect("the setup is valid").view(PlayerId(0)));
-    parsers::bot_output(bytes, &VIEW)
+    let mut orders = Orders::default();
+    Conversation::new(std::io::sink(), bytes, |_| false).act(&VIEW, &mut orders);
+    !orders.commands().is_empty()
 }
 
 pub fn bot_seeds() -> Vec<Vec<u8>> {

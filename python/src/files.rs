@@ -10,6 +10,9 @@ use pyo3::{
 
 use crate::errors::failed;
 
+/// A process that has just been killed keeps its folder locked for a moment, and a script may start the next one at once.
+pub const LOCK_PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
+
 /// Keeps other matches out of a folder until it is released.
 #[pyclass(module = "phalanx._native")]
 pub struct FolderLock(Option<phalanx::FolderLock>);
@@ -18,7 +21,7 @@ pub struct FolderLock(Option<phalanx::FolderLock>);
 impl FolderLock {
     #[new]
     fn new(py: Python<'_>, folder: PathBuf) -> PyResult<Self> {
-        py.detach(|| phalanx::FolderLock::take(&folder)).map(|lock| Self(Some(lock))).map_err(folder_exception)
+        py.detach(|| phalanx::FolderLock::take(&folder, LOCK_PATIENCE)).map(|lock| Self(Some(lock))).map_err(folder_exception)
     }
 
     fn close(&mut self) {

@@ -12,7 +12,7 @@ use pyo3::{exceptions::PyConnectionError, prelude::*};
 use crate::{
     convert::winners,
     errors::failed,
-    files::folder_exception,
+    files::{LOCK_PATIENCE, folder_exception},
     scripted::{BotSpec, PendingException},
     signals::SignalChecker,
 };
@@ -53,7 +53,7 @@ pub fn join(
 ) -> PyResult<Joined> {
     let (pending, mut options) = (PendingException::default(), OnlineOptions::new(name));
     (options.seat.team, options.client.predict, options.folder, options.overwrite) = (team, predict, folder, overwrite);
-    options.required_seat = seat.map(PlayerId);
+    (options.required_seat, options.lock_patience) = (seat.map(PlayerId), LOCK_PATIENCE);
     let entrant = bot.into_entrant(name, &pending)?;
     let joined = py.detach(|| {
         let (mut online, mut signals) = (OnlineMatch::<World>::join(ticket, options)?, SignalChecker::new());

@@ -10,7 +10,7 @@ use phalanx::{
     },
     replays::{Conclusion, Reader, Recorder, UNKNOWN_HASH},
 };
-use phalanx_viewer::{PictureOptions, render_rgb};
+use phalanx::viewer::{PictureOptions, render_rgb};
 use pyo3::prelude::*;
 
 use crate::{

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use phalanx::{
-    bots,
+    bots::{self, protocol},
     engine::{
         math::Fx,
         rts::{self, Cell, UnitId},
     },
-    json,
 };
 use pyo3::{
     prelude::*,
@@ -68,7 +67,7 @@ impl View {
             for list in lists {
                 list.clear();
             }
-            from_json(py, &json::view(&bare)).map(Bound::unbind)
+            from_json(py, &protocol::view(&bare)).map(Bound::unbind)
         };
         self.details.get_or_try_init(py, make)?.bind(py).get_item(key)
     }
@@ -161,7 +160,7 @@ impl View {
     #[getter]
     fn briefing(&self, py: Python<'_>) -> PyResult<&Py<PyAny>> {
         self.briefing.0.get_or_try_init(py, || {
-            let briefing = from_json(py, &json::briefing(&self.view.briefing))?;
+            let briefing = from_json(py, &protocol::briefing(&self.view.briefing))?;
             // These are for `exec:` bots. The package keeps its own time limit.
             for key in ["message", "time_limit_ms"] {
                 briefing.del_item(key)?;

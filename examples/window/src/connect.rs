@@ -69,27 +69,29 @@ impl Options {
             Some(Mode::Join { ticket }) => Ok(OnlineMatch::join(&read_ticket(ticket)?.to_string(), options)?),
             Some(Mode::Host { listen, advertise }) => {
                 options.advertise.clone_from(advertise);
-                self.host(listen, options).inspect(|online| println!("{}", online.ticket()))
+                let (online, _) = self.host(listen, options)?;
+                println!("{}", online.ticket());
+                Ok(online)
             }
             Some(Mode::Bot { bot }) => self.against(bot, options),
             None => self.against("boom", options),
         }
     }
 
-    fn host(&self, listen: &str, mut options: OnlineOptions) -> Result<Online, Box<dyn Error>> {
+    /// Also returns the number of seats.
+    fn host(&self, listen: &str, mut options: OnlineOptions) -> Result<(Online, u8), Box<dyn Error>> {
         let mut recipe = Recipe::new(&self.scenario);
         (recipe.map, recipe.players, recipe.turns) = (self.map.clone(), self.players, Some(MAX_TURNS));
         recipe.seed = std::process::id().into();
         let (setup, map_name) = recipe.prepare()?;
         options.relay.title = map_name;
-        Ok(OnlineMatch::host(listen, &setup, options)?)
+        Ok((OnlineMatch::host(listen, &setup, options)?, setup.terms.players))
     }
 
     /// A bot is a player like any other, on a thread of its own.
     fn against(&self, bot: &str, options: OnlineOptions) -> Result<Online, Box<dyn Error>> {
         let bot = Roster::built_in().find(bot)?.clone();
-        let mut online = self.host("127.0.0.1:0", options)?;
-        let players = online.client().terms().map_or(0, |terms| terms.players);
+        let (online, players) = self.host("127.0.0.1:0", options)?;
         for _ in 1..players {
             let mut options = OnlineOptions::new(bot.name());
             options.token_folder = None; // The bot ends with this process, so it never needs to rejoin.

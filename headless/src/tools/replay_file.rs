@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::output::note;
 use crate::{
     engine::TurnNumber,
-    replays::{Reader, ReplayError, Summary, open_file},
+    replays::{Reader, ReplayError, Summary, count_turns, open_file},
 };
 
 pub type FileReader = Reader<BufReader<File>>;
@@ -35,8 +35,8 @@ pub fn in_file<T>(path: &Path, result: Result<T, ReplayError>) -> Result<T> {
 
 /// The turns that a progress bar should expect. A pipe can be read only once, so there it is the turn limit.
 pub fn expected_turns(path: &Path, reader: &FileReader) -> u64 {
-    let skimmed = path.is_file().then(|| open(path).ok()?.skim().ok()).flatten();
-    skimmed.map_or(reader.header().terms.turn_limit, |summary| summary.turns).into()
+    let counted = count_turns(path).filter(|count| !count.is_damaged);
+    counted.map_or(reader.header().terms.turn_limit, |count| count.intact).into()
 }
 
 pub fn check_has_turn(path: &Path, turns: u64, turn: TurnNumber) -> Result<()> {

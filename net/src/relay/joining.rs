@@ -12,12 +12,18 @@ use super::{
     },
 };
 use crate::{
-    Breach, DropReason, JoinRefusal, PROTOCOL_VERSION, Profile, Role,
+    Breach, DropReason, Identity, JoinRefusal, PROTOCOL_VERSION, Profile, Role,
     protocol::{Hello, Message, Transfer, Welcome},
     time::GRACE,
 };
 
 impl Relay {
+    /// Keeps a seat in the lobby for a player who has yet to connect, such as the host, and returns it. A spectator needs none.
+    /// Only one seat can be kept at a time.
+    pub fn reserve_seat(&mut self, identity: &Identity) -> Result<Option<PlayerId>, JoinRefusal> {
+        self.seats.reserve(identity)
+    }
+
     /// Reads a connection's first message, and then welcomes or refuses it.
     pub(super) fn greet(&mut self, id: ConnectionId, bytes: &[u8]) -> Result<(), Breach> {
         if postcard::from_bytes::<u32>(bytes).map_err(|_| Breach::Malformed)? != PROTOCOL_VERSION {

@@ -6,7 +6,7 @@ use phalanx::engine::{
     MatchSetup, Simulation, Turn, Workers,
     rts::{Map, Rules, Setup, World},
 };
-use phalanx_viewer::{IndexWriter, MatchIndex, MatchInfo, Source, Viewer};
+use phalanx::viewer::{IndexWriter, MatchIndex, MatchInfo, Source, Viewer};
 use serde_json::json;
 
 use super::tab::Tab;

@@ -5,18 +5,20 @@ use std::ops::{Index, IndexMut};
 use phalanx_engine::PlayerId;
 
 use super::seat::Seat;
-use crate::{Identity, JoinRefusal, MAX_NAME_BYTES, Profile, SeatToken};
+use crate::{Identity, JoinRefusal, MAX_NAME_BYTES, Profile, Role, SeatToken};
 
 /// Indexing panics on a free seat. No seat is free once the match has started, and a member's own seat never is.
 pub struct Seats {
     seats: Vec<Option<Seat>>,
     /// In a resumed match, the name that each seat had. It is empty if they are not known.
     former_names: Vec<String>,
+    /// A free seat that is kept for the player with this token.
+    reserved: Option<(SeatToken, PlayerId)>,
 }
 
 impl Seats {
     pub fn new(players: u8) -> Self {
-        Self { seats: (0..players).map(|_| None).collect(), former_names: Vec::new() }
+        Self { seats: (0..players).map(|_| None).collect(), former_names: Vec::new(), reserved: None }
     }
 
     /// The seat, if it is taken or closed.
@@ -41,7 +43,16 @@ impl Seats {
     }
 
     pub fn fill(&mut self, player: PlayerId, seat: Seat) {
+        self.reserved.take_if(|(_, reserved)| *reserved == player);
         self.seats[player.index()] = Some(seat);
+    }
+
+    /// Chooses a seat for this player now, and keeps it until they come. It replaces an earlier reservation.
+    pub fn reserve(&mut self, identity: &Identity) -> Result<Option<PlayerId>, JoinRefusal> {
+        let Role::Player(token) = identity.role else { return Ok(None) };
+        let player = self.choose(identity)?;
+        self.reserved = Some((token, player));
+        Ok(Some(player))
     }
 
     pub fn free(&mut self, player: PlayerId) {
@@ -68,13 +79,18 @@ impl Seats {
 
     /// The seat for a player who has none yet.
     pub fn choose(&self, identity: &Identity) -> Result<PlayerId, JoinRefusal> {
-        let free: Vec<PlayerId> = self.ids().filter(|player| self.get(*player).is_none()).collect();
+        let reserved = match self.reserved {
+            Some((token, player)) if identity.role == Role::Player(token) => return Ok(player),
+            other => other.map(|(_, player)| player),
+        };
+        let is_free = |player: &PlayerId| self.get(*player).is_none() && Some(*player) != reserved;
+        let free: Vec<PlayerId> = self.ids().filter(is_free).collect();
         if let Some(player) = identity.required_seat {
             return match self.seats.get(player.index()) {
                 None => Err(JoinRefusal::NoSuchSeat(player, self.seats.len() as u8)),
                 Some(Some(seat)) if seat.resigned_on().is_some() => Err(JoinRefusal::SeatClosed),
-                Some(Some(_)) => Err(JoinRefusal::SeatTaken(player)),
-                Some(None) => Ok(player),
+                Some(_) if free.contains(&player) => Ok(player),
+                Some(_) => Err(JoinRefusal::SeatTaken(player)),
             };
         }
         let preferred = identity.preferred_seat.filter(|player| free.contains(player));
@@ -124,7 +140,16 @@ impl IndexMut<PlayerId> for Seats {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Role;
+
+    #[test]
+    fn a_reserved_seat_waits_for_its_player() {
+        let [host, mut guest] = [0, 1].map(|byte| Identity::new(Role::Player(SeatToken([byte; 16])), "Ann"));
+        let mut seats = Seats::new(2);
+        assert_eq!(seats.reserve(&host), Ok(Some(PlayerId(0))));
+        assert_eq!([seats.choose(&guest), seats.choose(&host)], [Ok(PlayerId(1)), Ok(PlayerId(0))]);
+        guest.required_seat = Some(PlayerId(0));
+        assert_eq!(seats.choose(&guest), Err(JoinRefusal::SeatTaken(PlayerId(0))));
+    }
 
     #[test]
     fn in_a_resumed_match_a_name_picks_its_former_seat() {
