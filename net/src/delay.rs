@@ -1,4 +1,4 @@
-//! How much input delay a path needs.
+//! Works out how much input delay a network path needs, and smooths the changes in that delay.
 
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ use crate::{
 /// The share of turns that may stall, from all other players together.
 const STALL_RISK: f64 = 0.005;
 const LOSS_SCALE: f64 = 10_000.0;
-/// Worse loss gets no more margin than this does.
+/// A path with more loss than this gets the same margin as one with this much.
 const WORST_LOSS: f64 = 0.5;
 
 /// The way from one player to another, in one direction.
@@ -28,10 +28,10 @@ const WORST_LOSS: f64 = 0.5;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Path {
-    /// In microseconds. A skew between two clocks can make one direction's negative.
+    /// The latency in microseconds. A skew between two clocks can make one direction's negative.
     latency: i32,
     jitter: u32,
-    /// In 10,000ths.
+    /// The share of lost datagrams, in 10,000ths.
     loss: u16,
     copies: u8,
 }
@@ -88,7 +88,7 @@ impl Path {
         Self::measured(latency, jitter, self.loss).with_copies(self.copies)
     }
 
-    /// This path and then another.
+    /// The path that a datagram takes along this one and then along `next`.
     pub(crate) fn then(self, next: Self) -> Self {
         let loss = (1.0 - (1.0 - self.loss()) * (1.0 - next.loss())) * LOSS_SCALE;
         let latency = Micros::from(self.latency) + Micros::from(next.latency);
@@ -99,10 +99,10 @@ impl Path {
 
     /// The time to allow beyond the latency, in a match of this many players.
     ///
-    /// It is the least `m`, no less than the jitter, at which the chance that every copy of a command is lost or late
-    /// is at most 0.5% / (players - 1). Copy `k` leaves `k * gap` after the first, where `gap` is a turn divided by the
-    /// copies a turn. It counts if `k * gap <= m`, and fails with the chance
-    /// `loss + (1 - loss) * max(0, jitter - (m - k * gap)) / (2 * jitter)`.
+    /// The margin is the least `m`, no less than the jitter, at which the chance that every copy of a command is lost
+    /// or late is at most 0.5% / (players - 1). Copy `k` leaves `k * gap` after the first, where `gap` is a turn
+    /// divided by the copies a turn. It counts if `k * gap <= m`, and fails with the chance `loss + (1 - loss) * max(0,
+    /// jitter - (m - k * gap)) / (2 * jitter)`.
     pub fn margin(self, rate: Rate, players: u8) -> Duration {
         let risk = STALL_RISK / f64::from(players.max(2) - 1);
         let (jitter, loss) = (Micros::from(self.jitter), self.loss().min(WORST_LOSS));
@@ -186,14 +186,14 @@ impl PlayoutBuffer {
 /// bursts or a peer's frames are uneven.
 #[derive(Default)]
 pub(crate) struct StallFeedback {
-    /// In 160ths of a stall, so it holds steady when one turn in 160 stalls.
+    /// Recent stalls, in 160ths of a stall. Each turn takes one off, so it holds steady when one turn in 160 stalls.
     debt: u32,
     was_stalled: bool,
 }
 
 impl StallFeedback {
     const PER_STALL: u32 = 160;
-    /// Chance alone brings a few stalls close together.
+    /// This many stalls add no latency, since chance alone brings a few close together.
     const FORGIVEN: u32 = 3 * Self::PER_STALL;
     const MOST: u32 = 16 * Self::PER_STALL;
 
@@ -204,7 +204,7 @@ impl StallFeedback {
         self.was_stalled = stalled;
     }
 
-    /// 10 ms for each stall beyond those forgiven.
+    /// The latency to add, which is 10 ms for each stall beyond those that are forgiven.
     pub fn extra_latency(&self) -> Micros {
         Micros::from(self.debt.saturating_sub(Self::FORGIVEN)) * 10_000 / Micros::from(Self::PER_STALL)
     }

@@ -1,4 +1,4 @@
-//! Why a match is over for a client.
+//! The reasons for which a match ends, a client is refused, or a client is dropped, and their messages.
 
 use std::fmt;
 
@@ -50,13 +50,13 @@ impl Ending {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Desync {
-    /// The turn.
+    /// The first turn after which the states differ.
     pub turn: TurnNumber,
-    /// Those outside the largest group that agrees. If no group is the largest, as in a duel, it is everybody.
+    /// The players outside the largest group that agrees. If no group is the largest, as in a duel, it is everybody.
     pub players: Vec<PlayerId>,
     /// No group is the largest, so the hashes cannot tell who is right.
     pub is_tie: bool,
-    /// Those who joined by a snapshot, and differ from all who ran every turn themselves.
+    /// The players who joined by a snapshot, and who differ from all who ran every turn themselves.
     pub from_snapshot: Vec<PlayerId>,
 }
 
@@ -85,7 +85,7 @@ pub enum JoinRefusal {
     /// Somebody else has the seat that was asked for.
     #[error("seat {0} is taken")]
     SeatTaken(PlayerId),
-    /// The seat that was asked for, and how many the match has.
+    /// The seat that was asked for does not exist. The second value is how many seats the match has.
     #[error("the match has {1} seats, counted from 0, so no seat {0}")]
     NoSuchSeat(PlayerId, u8),
     /// In a resumed match, the player's name is not that of exactly one free seat. These are free, and had these names.
@@ -100,7 +100,8 @@ pub enum JoinRefusal {
     /// The match ended first.
     #[error("the match is over")]
     MatchOver,
-    /// The seat's player resigned, broke the protocol or has returned too often, or was defeated before the match was resumed.
+    /// The seat's player resigned, broke the protocol or has returned too often, or was defeated before the match was
+    /// resumed.
     #[error("this seat is closed: its player resigned, was defeated, broke the protocol or returned too often")]
     SeatClosed,
     /// The match cannot be joined in mid-course.
@@ -112,29 +113,30 @@ pub enum JoinRefusal {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum DropReason {
-    /// Its link was down for too long, or it crashed.
+    /// The client's link was down for too long, or it crashed.
     #[error("an outage: it did not answer the relay for too long")]
     Outage,
-    /// It was there, but held the match up or fell behind it for too long.
+    /// The client answered, but held the match up or fell behind it for too long.
     #[error("it could not keep up with the match")]
     TooSlow,
-    /// It closed its connection.
+    /// The client closed its connection.
     #[error("it left")]
     Left,
-    /// Another connection presented its token.
+    /// Another connection presented the client's token.
     #[error("it has connected again with its token")]
     Replaced,
-    /// Its hash of this turn was wrong, and it could not be healed: it was watching or catching up without a referee, or it
-    /// could not use the referee's snapshot.
+    /// The client's hash of this turn was wrong, and it could not be healed: it was watching or catching up without a
+    /// referee, or it could not use the referee's snapshot.
     #[error("its state differs from the agreed one at turn {0}")]
     Diverged(TurnNumber),
-    /// The same, after it had joined by a snapshot. If it returns, it runs the match from the first turn instead.
+    /// Like [`Diverged`](Self::Diverged), for a client that had joined by a snapshot. If it returns, it runs the match
+    /// from the first turn instead.
     #[error("its state differs from the agreed one at turn {0}. It joined by a snapshot, so {SNAPSHOT_HINT}")]
     DivergedAfterSnapshot(TurnNumber),
-    /// It has been healed as often as the relay allows, and its hash of this turn was again not the referee's.
+    /// The client has been healed as often as the relay allows, and its hash of this turn was again not the referee's.
     #[error("its state differs from the referee's at turn {0}, and it has been healed as often as is allowed")]
     KeptDiverging(TurnNumber),
-    /// It broke the protocol.
+    /// The client broke the protocol.
     #[error("it {0}")]
     Breach(Breach),
 }
@@ -153,16 +155,16 @@ impl DropReason {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum Breach {
-    /// What it sent does not decode, or makes no sense at this point.
+    /// What the peer sent does not decode, or makes no sense at this point.
     #[error("sent malformed data")]
     Malformed,
-    /// It sent more at once than the limits allow.
+    /// The peer sent more at once than the limits allow.
     #[error("sent more at once than the limits allow")]
     TooMuch,
-    /// It sent datagrams, messages or commands faster than the limits allow.
+    /// The peer sent datagrams, messages or commands faster than the limits allow.
     #[error("flooded the connection")]
     Flooding,
-    /// It sent commands or hashes for turns that it cannot have reached.
+    /// The peer sent commands or hashes for turns that it cannot have reached.
     #[error("claimed turns far ahead of the match")]
     TooEarly,
 }

@@ -1,4 +1,4 @@
-//! What the unit tests of several parts share.
+//! What the unit tests of several components share.
 
 use phalanx_engine::{Game, GameId, MatchSetup, SetupError, Terms, Turn, Workers};
 use serde::{Deserialize, Serialize};

@@ -1,8 +1,8 @@
 //! Lockstep networking: each player's [`Client`] exchanges commands with the others through one [`Relay`].
 //!
 //! Both are state machines without I/O. They take bytes and the time, and return bytes, turns and their next wake-up.
-//! So the same code runs on QUIC (the module `quic`, behind the feature of that name), in the [simulator](sim), and on a
-//! game's own transport. The time is a `Duration` since any moment, on any steady clock; peers need not share one.
+//! So the same code runs on QUIC (the module `quic`, behind the feature of that name), in the [simulator](sim), and on
+//! a game's own transport. The time is a `Duration` since any moment, on any steady clock; peers need not share one.
 //!
 //! A transport gives each client a connection to the relay with two lanes:
 //!

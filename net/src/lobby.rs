@@ -1,4 +1,4 @@
-//! Who the people in a match are.
+//! How a client identifies itself to a relay, and how the lobby shows each player.
 
 use std::{fmt, time::Duration};
 
@@ -25,7 +25,7 @@ impl fmt::Debug for SeatToken {
 pub enum Role {
     /// Takes the seat that has this token, or else a free one.
     Player(SeatToken),
-    /// Watches.
+    /// Watches without a seat.
     Spectator,
 }
 
@@ -33,7 +33,7 @@ pub enum Role {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Profile {
-    /// Up to [`MAX_NAME_BYTES`]. It stays outside the hash.
+    /// The name that the other players see, of up to [`MAX_NAME_BYTES`]. It is not part of the hashed state.
     pub name: String,
     /// The team and the game's own choice, of up to [`MAX_CHOICE_BYTES`]. They become part of the match's setup.
     pub setup: SeatSetup,
@@ -57,10 +57,10 @@ impl Profile {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Identity {
-    /// Player or spectator.
+    /// Whether the client plays or watches.
     pub role: Role,
-    /// The seat to take if it is free. Otherwise it is the first that is. In a resumed match, the seat that had the player's name
-    /// comes before it.
+    /// The seat to take if it is free. Otherwise the player gets the first free seat. In a resumed match, the seat that
+    /// had the player's name takes precedence.
     pub preferred_seat: Option<PlayerId>,
     /// The only seat that will do. The relay refuses the client if it is not free.
     pub required_seat: Option<PlayerId>,
@@ -86,11 +86,12 @@ impl Identity {
 pub struct LobbySeat {
     /// The player's name, choices and ready flag.
     pub profile: Profile,
-    /// Between the player and the relay, once it is measured.
+    /// The round trip between the player and the relay, once it is measured.
     pub round_trip: Option<Duration>,
 }
 
-/// The `seats` of the setup. Without any choices it stays the setup that the relay was given.
+/// The players' choices, as the `seats` of the setup. Default choices at the end are left out, so a match without any
+/// choices keeps the setup that the relay was given.
 pub(crate) fn choices_in(lobby: &[Option<LobbySeat>]) -> Vec<SeatSetup> {
     let choice_of = |seat: &Option<LobbySeat>| seat.as_ref().map(|seat| seat.profile.setup.clone()).unwrap_or_default();
     let mut choices: Vec<SeatSetup> = lobby.iter().map(choice_of).collect();

@@ -19,34 +19,37 @@ pub(crate) fn counted_size(packed: &[u8]) -> usize {
     packed.len() + PIECE_OVERHEAD
 }
 
+/// Compresses one piece.
 pub(crate) fn pack(piece: &[u8]) -> Box<[u8]> {
     compress_to_vec(piece, LEVEL).into()
 }
 
+/// Cuts the bytes into pieces, and compresses each.
 pub(crate) fn pack_all(bytes: &[u8]) -> Vec<Box<[u8]>> {
     bytes.chunks(PIECE_BYTES).map(pack).collect()
 }
 
-/// Joins pieces. After a bad one it keeps nothing until the whole is taken.
+/// Decompresses pieces and joins them. After a bad piece it keeps nothing until the transfer ends.
 #[derive(Default)]
 pub(crate) struct Assembler {
     bytes: Vec<u8>,
-    is_spoilt: bool,
+    has_bad_piece: bool,
 }
 
 impl Assembler {
     pub fn add(&mut self, packed: &[u8]) {
         match decompress_to_vec_with_limit(packed, PIECE_BYTES) {
-            Ok(piece) if !self.is_spoilt && self.bytes.len() + piece.len() <= MAX_STATE_BYTES => {
+            Ok(piece) if !self.has_bad_piece && self.bytes.len() + piece.len() <= MAX_STATE_BYTES => {
                 self.bytes.extend(piece)
             }
-            _ => *self = Self { bytes: Vec::new(), is_spoilt: true },
+            _ => *self = Self { bytes: Vec::new(), has_bad_piece: true },
         }
     }
 
+    /// Ends a transfer, and returns its bytes unless a piece was bad.
     pub fn take(&mut self) -> Option<Vec<u8>> {
-        let Self { bytes, is_spoilt } = std::mem::take(self);
-        (!is_spoilt).then_some(bytes)
+        let Self { bytes, has_bad_piece } = std::mem::take(self);
+        (!has_bad_piece).then_some(bytes)
     }
 }
 

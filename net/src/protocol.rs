@@ -1,4 +1,14 @@
-//! What clients and the relay say to each other. All of it is postcard.
+//! Everything that clients and the relay send each other, encoded with postcard.
+//!
+//! | | To the relay | To a client |
+//! |---|---|---|
+//! | Reliable messages | [`Hello`], then [`Request`] | [`Message`] |
+//! | In every datagram | [`ClientStatus`] | [`RelayStatus`] |
+//! | The turn stream | [`Input`] | [`Record`] |
+//! | The report stream | [`Report`] | nothing |
+//!
+//! Postcard encodes a variant by its position, so a new one goes at the end of its enum. An older peer treats it as a
+//! breach, so raise [`PROTOCOL_VERSION`](crate::PROTOCOL_VERSION) with it.
 
 use std::time::Duration;
 
@@ -15,11 +25,11 @@ use crate::{DropReason, Ending, Identity, LobbySeat, Path, Profile, channel::Rea
 /// What becomes of a command that reaches the relay late.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Late {
-    /// It keeps its turn, and the turn waits for it. Delay is one way, but a bad link hurts everybody.
+    /// The command keeps its turn, and the turn waits for it. Delay is one way, but a bad link hurts everybody.
     #[default]
     Wait,
-    /// The relay closes turns on time, and it runs in the next open one. Delay is a round trip, and a bad link hurts
-    /// only its owner.
+    /// The relay closes turns on time, and the command runs in the next open one. Delay is a round trip, and a bad link
+    /// hurts only its owner.
     Defer,
 }
 
@@ -27,7 +37,7 @@ pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("the protocol's values always encode")
 }
 
-/// Some seats, as a bit for each.
+/// A set of seats, with a bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct SeatSet(u16);
 
@@ -48,6 +58,7 @@ impl FromIterator<PlayerId> for SeatSet {
 pub(crate) struct Hello<'a> {
     pub protocol: u32,
     pub game: &'a str,
+    /// The first and the last revision of the game that the client can play.
     pub revisions: (u32, u32),
     pub identity: Identity,
 }
@@ -55,21 +66,23 @@ pub(crate) struct Hello<'a> {
 /// A client's later messages.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Request<'a> {
+    /// Changes the player's name, choices or ready flag in the lobby.
     Profile(Profile),
     /// The simulation for this round of [`Message::Load`] is built.
     Loaded(u32),
     Chat(&'a str),
     Pause,
     Resume,
-    /// The last piece has the snapshot's next turn.
+    /// A piece of the snapshot for this order from [`Message::SnapshotWanted`]. Only the last piece has the snapshot's
+    /// `next_turn`.
     SnapshotPiece {
         order: u32,
         packed: Bytes<'a>,
         next_turn: Option<TurnNumber>,
     },
-    /// Whether the snapshot had the agreed hash.
+    /// Says whether a [`Transfer::Snapshot`] had the agreed hash.
     Restored(bool),
-    /// It is far behind, and would like a [`Transfer::Resync`].
+    /// The client is far behind, and would like a [`Transfer::Resync`].
     CatchUp,
     /// The seats that are defeated in the client's confirmed state.
     Defeated(SeatSet),
@@ -78,21 +91,26 @@ pub(crate) enum Request<'a> {
 /// The relay's messages.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Message<'a> {
-    /// It stays the first variant in every protocol.
+    /// Refuses a client, and names the version that the relay speaks. This stays the first variant in every protocol,
+    /// so that any client can read it.
     OtherProtocol(u32),
     Welcome(Welcome),
     Lobby(Vec<Option<LobbySeat>>),
-    /// The seats are settled. If a player leaves before the start, a later round follows.
+    /// Every seat is taken and ready, so the client is to load the match. If a player leaves before the start, a later
+    /// round follows.
     Load {
         round: u32,
         profiles: Vec<Profile>,
     },
+    /// The next compressed piece of a transfer.
     Piece(#[serde(borrow)] Bytes<'a>),
-    /// What the pieces since the last of these make up.
+    /// Ends a transfer, and says what its pieces make up.
     TransferEnd(Transfer),
+    /// Asks a player for a snapshot of their state. `order` numbers the request.
     SnapshotWanted {
         order: u32,
     },
+    /// The relay no longer holds the turns from before the client joined.
     HistoryLost,
     Chat {
         from: Option<PlayerId>,
@@ -101,9 +119,11 @@ pub(crate) enum Message<'a> {
     },
     Dropped(PlayerId, DropReason),
     PauseRefused,
+    /// The last message on a connection.
     End(Ending),
 }
 
+/// What the relay tells a client that it lets in.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Welcome {
     pub seat: Option<PlayerId>,
@@ -114,20 +134,19 @@ pub(crate) struct Welcome {
     pub title: String,
 }
 
+/// The kinds of data that are too large for one message, and so travel in [pieces](crate::pieces).
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Transfer {
     /// A [`Start`].
     Setup,
-    Snapshot {
-        next_turn: TurnNumber,
-        agreed: StateHash,
-    },
+    /// A snapshot to join from, with the turn that it runs next and the hash that it must have.
+    Snapshot { next_turn: TurnNumber, agreed: StateHash },
     /// A [`HistoryPage`].
     History,
     /// The agreed hashes of the turns from `first` on, and then a snapshot from after the last of them.
     Resync {
         first: TurnNumber,
-        /// Its hash of turn `first` was not the referee's.
+        /// Whether the client's hash of turn `first` was not the referee's. If not, it has only fallen behind.
         has_diverged: bool,
     },
 }
@@ -154,27 +173,27 @@ impl<'a, S: Serialize + DeserializeOwned> Start<'a, S> {
 /// The next turns from before a snapshot, with their hashes.
 pub(crate) type HistoryPage<'a> = Vec<(Record<'a>, StateHash)>;
 
-/// In every datagram to the relay.
+/// What a client says of itself in every datagram.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct ClientStatus {
-    /// From the relay to this client, once it is measured.
+    /// The path from the relay to this client, once it is measured.
     pub down: Option<Path>,
-    /// It has turns that it has not got round to running.
+    /// Whether the game has turns that it has not got round to running.
     pub is_busy: bool,
-    /// Under [`Late::Wait`], if it predicts.
+    /// This is present under [`Late::Wait`], if the client predicts.
     pub prediction: Option<PredictionStatus>,
 }
 
-/// In turns.
+/// How a client's prediction changes when it needs input and when it sends its own.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct PredictionStatus {
-    /// How late it lets its own parts be.
+    /// By how many turns the client lets its own parts be late.
     pub lateness: u8,
-    /// How late the others' parts can be before it has to wait.
+    /// By how many turns the others' parts can be late before the client has to wait.
     pub window: u8,
 }
 
-/// In every datagram to a client.
+/// What the relay tells a client in every datagram.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct RelayStatus {
     /// How this client's datagrams arrive, once that is measured.
@@ -182,15 +201,17 @@ pub(crate) struct RelayStatus {
     pub schedule: Option<Schedule>,
 }
 
+/// When turns are due, and what holds them up. A client gets it once it is being sent turns.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Schedule {
     /// When turn 0 is due on the relay's clock. It moves later by however long the match has been held up.
     pub epoch: Micros,
     /// How many turns of this client are known to have the agreed hash.
     pub checked: TurnNumber,
-    /// Under [`Late::Wait`], from the relay to the other player who is hardest to reach.
+    /// Under [`Late::Wait`], the path from the relay to the other player who is hardest to reach.
     pub farthest: Option<Path>,
-    /// The most [`lateness`](PredictionStatus::lateness) of any player. One who predicts less runs behind by the difference.
+    /// The most [`lateness`](PredictionStatus::lateness) of any player. One who predicts less runs behind by the
+    /// difference.
     pub lateness_ms: u32,
     /// The turn from which this client has its seat.
     pub plays_from: Option<TurnNumber>,
@@ -206,18 +227,19 @@ pub(crate) struct Overdue {
     pub busy: SeatSet,
 }
 
-/// The turn stream to the relay. It never names a seat: the connection does.
+/// An item of the turn stream to the relay. It never names a seat, since the connection determines that.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Input<'a> {
     /// Under [`Late::Wait`], the player's commands for their next turn.
     Part(#[serde(borrow)] Vec<Bytes<'a>>),
-    /// The same, for the turn on which they resign.
+    /// Like `Part`, for the turn on which the player resigns.
     LastPart(Vec<Bytes<'a>>),
     /// Under [`Late::Defer`], a command for the first open turn from this one on. `None` resigns.
     Deferred(TurnNumber, Option<Bytes<'a>>),
 }
 
-/// The turn stream to a client has one for each turn. Under [`Late::Wait`] it leaves out the client's own input.
+/// One turn's notices and commands, as the turn stream to a client carries them. Under [`Late::Wait`] it leaves out the
+/// client's own input.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Record<'a> {
     pub notices: Vec<(PlayerId, Notice)>,
@@ -229,13 +251,15 @@ pub(crate) struct Record<'a> {
 pub(crate) type RefusedCommands<'a> = Vec<(Bytes<'a>, &'a str)>;
 
 impl Record<'_> {
-    pub fn names_only(&self, terms: Terms) -> bool {
+    /// Whether every player that the record names has a seat under these terms.
+    pub fn has_only_seats_of(&self, terms: Terms) -> bool {
         let mut players =
             self.notices.iter().map(|(player, _)| player).chain(self.commands.iter().map(|(player, _)| player));
         players.all(|player| player.0 < terms.players)
     }
 
-    /// Every peer puts a turn in the same order and drops a command that does not decode, so one cannot split the match.
+    /// Every peer puts a turn in the same order and drops a command that does not decode, so one cannot split the
+    /// match.
     pub fn into_turn<C: Serialize + DeserializeOwned>(mut self, number: TurnNumber) -> Turn<C> {
         self.commands.sort_by_key(|(player, _)| *player);
         self.notices.sort_unstable();
@@ -250,13 +274,14 @@ impl Record<'_> {
     }
 }
 
-/// The note stream to the relay.
+/// An item of the report stream to the relay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Report {
     /// The hash of the next turn.
     Hash(StateHash),
     /// The match is over, so there is no next turn.
     Over(Option<Outcome>),
-    /// Whether it has taken its [`Transfer::Resync`]. If so, the next hash is of the first turn after that snapshot.
+    /// Says whether the client has taken a [`Transfer::Resync`]. If so, the next hash is of the first turn after that
+    /// snapshot.
     Healed(bool),
 }

@@ -1,3 +1,5 @@
+//! Time inside the state machines: signed microseconds, and conversions between them and turns.
+
 use std::time::Duration;
 
 use phalanx_engine::{Rate, TurnNumber};
@@ -40,7 +42,7 @@ pub(crate) fn turns_begun(span: Micros, rate: Rate) -> TurnNumber {
 /// Turns the caller's times into microseconds since a state machine was made.
 pub(crate) struct Clock {
     origin: Duration,
-    /// It never goes back, though two threads may pass their times out of order.
+    /// The latest time that was set. It never goes back, though two threads may pass their times out of order.
     pub now: Micros,
 }
 
@@ -49,15 +51,18 @@ impl Clock {
         Self { origin, now: 0 }
     }
 
+    /// Converts a caller's time without moving the clock.
     pub fn read(&self, now: Duration) -> Micros {
         self.now.max(micros(now.saturating_sub(self.origin)))
     }
 
+    /// Moves the clock forward to a caller's time, and returns it converted.
     pub fn set(&mut self, now: Duration) -> Micros {
         self.now = self.read(now);
         self.now
     }
 
+    /// Converts a moment back to the caller's time.
     pub fn at(&self, moment: Micros) -> Duration {
         self.origin.saturating_add(duration(moment))
     }

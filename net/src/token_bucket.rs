@@ -1,10 +1,12 @@
+//! A token bucket, which is how every rate limit in the protocol is counted.
+
 use crate::time::{Micros, SECOND};
 
 /// Allows a burst, and after it a steady rate.
 pub(crate) struct TokenBucket {
     burst: i64,
     per_second: i64,
-    /// In millionths, as of `at`.
+    /// How much of the burst was used up at the moment `at`, in millionths.
     used: i64,
     at: Micros,
 }

@@ -1,17 +1,19 @@
+//! [`Traffic`], a count of packets and bytes.
+
 use std::ops::{Add, Sub};
 
 /// The packets in one direction. Lost ones count, and bytes include the headers of IP, UDP and QUIC.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Traffic {
-    /// How many.
+    /// The number of packets.
     pub packets: u64,
-    /// Their bytes.
+    /// The bytes in those packets.
     pub bytes: u64,
 }
 
 impl Traffic {
-    /// From the count of UDP datagrams and of the bytes in them.
+    /// Adds the headers of IPv4 and UDP to the payload of this many datagrams.
     pub(crate) fn over_udp(packets: u64, payload: u64) -> Self {
         Self { packets, bytes: payload + 28 * packets }
     }

@@ -16,6 +16,7 @@ const LEAST_SAMPLES: usize = 24;
 const MOST_SAMPLES: usize = 1024;
 /// The slowest datagram in this many is left out. The next copy covers for it, as for a lost one.
 const SAMPLES_PER_OUTLIER: usize = 64;
+/// A gap this long between arrivals means an outage or a frozen process.
 const SILENCE: Micros = SECOND / 4;
 const DATAGRAMS_PER_READING: u64 = 4;
 /// Loss is counted over this many datagrams.
@@ -28,7 +29,7 @@ const LONGEST_BURST: u64 = 8;
 pub(crate) struct Reading {
     fastest: Micros,
     spread: u32,
-    /// In 10,000ths.
+    /// The share of lost datagrams, in 10,000ths.
     loss: u16,
 }
 
@@ -56,13 +57,13 @@ impl Reading {
 
 /// Which of the latest datagrams arrived.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Receipt {
+pub(super) struct SelectiveAck {
     pub newest: u64,
-    /// A bit for each of the 64 before it.
+    /// A bit for each of the 64 datagrams before the newest.
     pub earlier: u64,
 }
 
-impl Receipt {
+impl SelectiveAck {
     pub fn has(self, number: u64) -> bool {
         number == self.newest || self.earlier & bit_of(self.newest, number) != 0
     }
@@ -72,9 +73,10 @@ fn bit_of(newest: u64, number: u64) -> u64 {
     newest.checked_sub(number).filter(|age| (1..=64).contains(age)).map_or(0, |age| 1 << (age - 1))
 }
 
+/// A datagram that was skipped, and has not arrived since.
 struct Hole {
     number: u64,
-    /// Its place among the datagrams that count.
+    /// The datagram's position among those that count towards the loss.
     place: u64,
     missed_at: Micros,
 }
@@ -99,11 +101,11 @@ impl Meter {
         self.reading
     }
 
-    pub fn receipt(&self) -> Receipt {
-        Receipt { newest: self.newest, earlier: self.arrived }
+    pub fn ack(&self) -> SelectiveAck {
+        SelectiveAck { newest: self.newest, earlier: self.arrived }
     }
 
-    /// Returns whether the datagram is the newest so far.
+    /// Takes a datagram's timing. Returns whether the datagram is the newest so far.
     pub fn record(&mut self, now: Micros, number: u64, sent_at: Micros) -> bool {
         let is_newest = number > self.newest;
         if is_newest {
@@ -128,8 +130,8 @@ impl Meter {
         is_newest
     }
 
-    /// Whether it should have come during a silence. Then it waited out a frozen process or an outage in some buffer,
-    /// and says nothing about the link.
+    /// Whether this datagram should have arrived during a silence. If so, it waited out a frozen process or an outage
+    /// in some buffer, and says nothing about the link.
     fn was_held_up(&mut self, now: Micros, sent_at: Micros) -> bool {
         let quiet_for = now - std::mem::replace(&mut self.arrived_at, now);
         let Some(Reading { fastest, spread, .. }) = self.reading else { return false };
@@ -154,7 +156,7 @@ impl Meter {
         self.newest = number;
     }
 
-    /// False for a duplicate.
+    /// Notes a datagram that arrives out of order. Returns false if it is a duplicate.
     fn fill_hole(&mut self, number: u64) -> bool {
         self.arrived |= bit_of(self.newest, number);
         self.holes.binary_search_by_key(&number, |hole| hole.number).map(|index| self.holes.remove(index)).is_ok()
@@ -167,7 +169,7 @@ impl Meter {
         let (faster, slowest, _) = self.scratch.select_nth_unstable(rank);
         let fastest = faster.iter().copied().fold(*slowest, Micros::min);
         let spread = *slowest - fastest;
-        // One that was overtaken may still come.
+        // A hole that is younger than the spread is not yet a loss, since its datagram may only have been overtaken.
         let lost = self.holes.partition_point(|hole| now - hole.missed_at >= spread) as u64;
         Reading {
             fastest,

@@ -1,8 +1,8 @@
 //! One end of the datagram lane between a client and the relay.
 //!
 //! A datagram carries a status, of which only the newest counts, and pieces of two reliable streams. The *turn* stream
-//! is [repeated](repeats) unasked, so a loss costs no round trip. Nothing waits on the *note* stream, so its bytes are
-//! sent once, and again only after a timeout.
+//! is [repeated](repeats) unasked, so a loss costs no round trip. Nothing waits on the *report* stream, so its bytes
+//! are sent once, and again only after a timeout.
 
 mod meter;
 mod pacer;
@@ -10,10 +10,10 @@ mod repeats;
 mod stream;
 
 pub(crate) use meter::Reading;
-use meter::{Meter, Receipt};
+use meter::{Meter, SelectiveAck};
 use pacer::Pacer;
 use phalanx_engine::wire;
-use repeats::{Opening, Repeats};
+use repeats::{NextDatagram, Repeats};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub(crate) use stream::{Incoming, next_record};
 use stream::{Outgoing, Segment};
@@ -23,10 +23,11 @@ use crate::{
     time::{LONGEST, MILLISECOND, Micros, SECOND},
 };
 
-/// More than a datagram's other fields can take.
+/// The room that is kept for a datagram's fields other than the streams' bytes. It is more than they can take.
 const HEADER_BYTES: usize = 160;
-const NOTE_BYTES: usize = 400;
-const NOTE_TIMEOUT: Micros = 400 * MILLISECOND;
+/// The most bytes of the report stream in one datagram.
+const REPORT_BYTES: usize = 400;
+const REPORT_TIMEOUT: Micros = 400 * MILLISECOND;
 /// The most datagrams in one send, when the turn stream's backlog does not fit in one.
 const BURST: u8 = 8;
 
@@ -35,12 +36,12 @@ struct Datagram<'a, S> {
     number: u64,
     sent_at: u64,
     status: S,
-    receipt: Receipt,
+    ack: SelectiveAck,
     turns_received: u64,
     reports_received: u64,
     #[serde(borrow)]
     turns: Option<Segment<'a>>,
-    notes: Option<Segment<'a>>,
+    reports: Option<Segment<'a>>,
 }
 
 #[derive(Default)]
@@ -63,11 +64,12 @@ pub(crate) struct Channel {
     meter: Meter,
     repeats: Repeats,
     sent: u64,
-    /// The datagrams that the present send has left.
+    /// How many more datagrams the present send may have.
     burst: u8,
-    note_cursor: u64,
-    /// By this time, the notes up to this offset should be acknowledged.
-    note_deadline: (Micros, u64),
+    /// The offset of the next byte of the report stream to send.
+    report_cursor: u64,
+    /// By this time, the reports up to this offset should be acknowledged.
+    report_deadline: (Micros, u64),
 }
 
 impl Channel {
@@ -76,8 +78,8 @@ impl Channel {
         let datagram: Datagram<'_, S> =
             wire::decode(Some(bytes).filter(|bytes| bytes.len() <= MAX_DATAGRAM_BYTES)?).ok()?;
         self.last_heard = now;
-        if (self.newest_answered + 1..=self.sent).contains(&datagram.receipt.newest) {
-            (self.last_answered, self.newest_answered) = (now, datagram.receipt.newest);
+        if (self.newest_answered + 1..=self.sent).contains(&datagram.ack.newest) {
+            (self.last_answered, self.newest_answered) = (now, datagram.ack.newest);
         }
         if let Some((_, sent_at)) = self.timed.take_if(|(number, _)| *number <= self.newest_answered) {
             self.timed_round_trip = Some(now - sent_at);
@@ -85,11 +87,15 @@ impl Channel {
         self.turns_out.acknowledge(datagram.turns_received);
         self.repeats.acknowledge(self.turns_out.acknowledged());
         self.reports_out.acknowledge(datagram.reports_received);
-        datagram.turns.into_iter().for_each(|segment| self.turns_in.accept(segment));
-        datagram.notes.into_iter().for_each(|segment| self.reports_in.accept(segment));
+        if let Some(segment) = datagram.turns {
+            self.turns_in.accept(segment);
+        }
+        if let Some(segment) = datagram.reports {
+            self.reports_in.accept(segment);
+        }
         let sent_at = datagram.sent_at.min(LONGEST as u64) as Micros;
         self.meter.record(now, datagram.number, sent_at).then(|| {
-            self.repeats.learn(datagram.receipt);
+            self.repeats.learn(datagram.ack);
             datagram.status
         })
     }
@@ -130,24 +136,25 @@ impl Channel {
         }
         self.sent += 1;
         self.timed.get_or_insert((self.sent, now));
-        let notes = self.reports_out.segment(&mut self.note_cursor, NOTE_BYTES);
-        let room = (MAX_DATAGRAM_BYTES - HEADER_BYTES - notes.map_or(0, |notes| notes.bytes.0.len())) as u64;
+        let reports = self.reports_out.segment(&mut self.report_cursor, REPORT_BYTES);
+        let room = (MAX_DATAGRAM_BYTES - HEADER_BYTES - reports.map_or(0, |reports| reports.bytes.0.len())) as u64;
         let sendable = self.turns_out.acknowledged()..self.turns_out.sendable_end();
-        let mut chosen = self.repeats.choose(sendable.clone(), Opening { datagram: self.sent, is_first, room, sends });
+        let mut chosen =
+            self.repeats.choose(sendable.clone(), NextDatagram { datagram: self.sent, is_first, room, sends });
         let has_more = self.turns_out.unsent.max(chosen.end) < sendable.end || self.repeats.has_losses();
         self.burst = if has_more { self.burst - 1 } else { 0 };
         let length = (chosen.end - chosen.start) as usize;
         let turns = self.turns_out.segment(&mut chosen.start, length);
-        let mut receipt = self.meter.receipt();
-        // Without holes the acknowledgement says it all, and a zero is shorter.
-        receipt.earlier = if self.turns_in.has_holes() { receipt.earlier } else { 0 };
+        let mut ack = self.meter.ack();
+        // Without holes in the stream, `turns_received` says all that the bits would, and a zero encodes shorter.
+        ack.earlier = if self.turns_in.has_holes() { ack.earlier } else { 0 };
         let (turns_received, reports_received) = (self.turns_in.received(), self.reports_in.received());
         let (number, sent_at) = (self.sent, now as u64);
-        let datagram = Datagram { number, sent_at, status, receipt, turns_received, reports_received, turns, notes };
+        let datagram = Datagram { number, sent_at, status, ack, turns_received, reports_received, turns, reports };
         Some(postcard::to_allocvec(&datagram).expect("a datagram always encodes"))
     }
 
-    /// Enough that about one byte in 10,000 misses them all.
+    /// How often to send each byte of the turn stream, so that only about one in 10,000 is lost every time.
     fn sends_of_each_byte(&self) -> u8 {
         let turns = [0.04, 0.1, 0.16].into_iter().filter(|loss| self.outward.0 > *loss).count() as u8 + 3;
         turns * self.pacer.copies()
@@ -157,11 +164,11 @@ impl Channel {
         self.pacer.sent(now);
         // Bursts into a dead link would only flood it when it returns.
         self.burst = if now - self.last_heard < SECOND { BURST } else { 1 };
-        if now >= self.note_deadline.0 {
-            if self.reports_out.acknowledged() < self.note_deadline.1 {
-                self.note_cursor = 0;
+        if now >= self.report_deadline.0 {
+            if self.reports_out.acknowledged() < self.report_deadline.1 {
+                self.report_cursor = 0;
             }
-            self.note_deadline = (now + NOTE_TIMEOUT.max(self.outward.1 * 3 / 2), self.reports_out.unsent);
+            self.report_deadline = (now + REPORT_TIMEOUT.max(self.outward.1 * 3 / 2), self.reports_out.unsent);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! When to send: at once when there is news, and otherwise at a steady beat that repeats it.
+//! Decides when to send a datagram: at once when there is new data, and otherwise at a steady cadence that repeats it.
 
 use phalanx_engine::Rate;
 
@@ -12,48 +12,51 @@ const LOBBY_GAP: Micros = 150 * MILLISECOND;
 #[derive(Default)]
 pub(crate) struct Pacer {
     /// The length of a turn and the sends in each, once the match is scheduled.
-    beat: Option<(Micros, u8)>,
+    cadence: Option<(Micros, u8)>,
     last_sent: Option<Micros>,
-    has_news: bool,
+    has_new_data: bool,
+    /// How many sends have followed the last one with new data.
     repeats: u8,
     sends: u32,
-    /// When the sends so far are paid off, at 1.4 sends a beat.
+    /// When the sends so far are paid off. This limits them to 1.4 times the cadence.
     paid_at: Micros,
 }
 
 impl Pacer {
     pub fn set_cadence(&mut self, rate: Rate, copies: u8) {
-        self.beat = Some((span_of(1, rate), copies));
+        self.cadence = Some((span_of(1, rate), copies));
     }
 
+    /// Says that there is new data, which should leave as soon as the limit allows.
     pub fn send_soon(&mut self) {
-        self.has_news = true;
+        self.has_new_data = true;
     }
 
     pub fn copies(&self) -> u8 {
-        self.beat.map_or(1, |(_, copies)| copies)
+        self.cadence.map_or(1, |(_, copies)| copies)
     }
 
+    /// The time that it takes to pay off one send.
     fn cost(&self) -> Micros {
-        self.beat.map_or(0, |(turn, copies)| turn * 5 / (7 * Micros::from(copies)))
+        self.cadence.map_or(0, |(turn, copies)| turn * 5 / (7 * Micros::from(copies)))
     }
 
     pub fn next_send(&self) -> Micros {
         let Some(last_sent) = self.last_sent else { return 0 };
-        let Some((turn, copies)) = self.beat else {
+        let Some((turn, copies)) = self.cadence else {
             return last_sent + if self.sends < WARM_UP_SENDS { WARM_UP_GAP } else { LOBBY_GAP };
         };
-        if self.has_news {
+        if self.has_new_data {
             return last_sent.max(self.paid_at - 4 * self.cost());
         }
-        // After the last copy the next turn's news is due. Waiting a little for it saves a datagram.
-        let patience = if self.repeats == copies - 1 { turn / 8 } else { 0 };
-        // Repeats leave some credit unspent, so that news is never kept waiting by them.
-        (last_sent + turn / Micros::from(copies) + patience).max(self.paid_at - self.cost())
+        // After the last copy, the next turn's data is due. Waiting a little for it saves a datagram.
+        let extra_wait = if self.repeats == copies - 1 { turn / 8 } else { 0 };
+        // Repeats leave some credit unspent, so that new data is never kept waiting by them.
+        (last_sent + turn / Micros::from(copies) + extra_wait).max(self.paid_at - self.cost())
     }
 
     pub(super) fn sent(&mut self, now: Micros) {
-        self.repeats = if std::mem::take(&mut self.has_news) { 0 } else { self.repeats.saturating_add(1) };
+        self.repeats = if std::mem::take(&mut self.has_new_data) { 0 } else { self.repeats.saturating_add(1) };
         self.paid_at = self.paid_at.max(now) + self.cost();
         self.last_sent = Some(now);
         self.sends = self.sends.saturating_add(1);

@@ -17,6 +17,7 @@ pub(super) struct Segment<'a> {
     pub bytes: Bytes<'a>,
 }
 
+/// The sending end of a stream.
 #[derive(Default)]
 pub(crate) struct Outgoing {
     /// Acknowledged bytes are dropped from the front in bulk, which keeps a long backlog linear.
@@ -28,7 +29,7 @@ pub(crate) struct Outgoing {
 }
 
 impl Outgoing {
-    /// Returns the offset at which the record ends.
+    /// Appends a record, and returns the offset at which it ends.
     pub fn write(&mut self, record: &impl Serialize) -> u64 {
         postcard::to_io(record, &mut self.buffer).expect("the protocol's records always encode");
         self.end()
@@ -42,6 +43,7 @@ impl Outgoing {
         self.acknowledged
     }
 
+    /// How many bytes are written and not yet acknowledged.
     pub fn backlog(&self) -> usize {
         (self.end() - self.acknowledged) as usize
     }
@@ -70,6 +72,7 @@ impl Outgoing {
     }
 }
 
+/// The receiving end of a stream.
 #[derive(Default)]
 pub(crate) struct Incoming {
     /// Bytes in order that are not yet read.
@@ -92,7 +95,9 @@ impl Incoming {
         let new = &bytes[self.received.saturating_sub(offset) as usize..];
         let (start, end) = (offset.saturating_sub(self.received) as usize, (end - self.received) as usize);
         self.early.resize(self.early.len().max(end), None);
-        self.early.range_mut(start..end).zip(new).for_each(|(slot, byte)| *slot = Some(*byte));
+        for (slot, byte) in self.early.range_mut(start..end).zip(new) {
+            *slot = Some(*byte);
+        }
         while let Some(&Some(byte)) = self.early.front() {
             self.early.pop_front();
             self.ready.push(byte);

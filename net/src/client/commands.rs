@@ -5,7 +5,7 @@ use std::time::Duration;
 use phalanx_engine::{Game, TurnNumber, state};
 use tracing::error;
 
-use super::{Client, SubmitError, parts::outbox::Entry};
+use super::{Client, SubmitError, components::outbox::Entry};
 use crate::{Late, time::Micros};
 
 impl<G: Game> Client<G> {

@@ -12,11 +12,12 @@ const MAX_FRAME: Duration = Duration::from_millis(100);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Delay {
-    /// As few as the measured [`Path`](crate::Path) allows, less the turns that the client can afford to predict.
+    /// The delay is as short as the measured [`Path`](crate::Path) allows, less the turns that the client can afford to
+    /// predict.
     #[default]
     Auto,
-    /// This many, up to [`MAX_DELAY_TURNS`]. Under [`Late::Defer`](crate::Late::Defer) without prediction, at least
-    /// this many.
+    /// The delay is this many turns, up to [`MAX_DELAY_TURNS`]. Under [`Late::Defer`](crate::Late::Defer) without
+    /// prediction, it is at least this many.
     Turns(u32),
 }
 
@@ -26,11 +27,13 @@ pub enum Delay {
 pub struct ClientConfig {
     /// The input delay.
     pub delay: Delay,
-    /// Sends in a turn, in each direction: 1 to [`MAX_COPIES`]. More cost bandwidth, and buy less delay on a lossy link.
+    /// How many datagrams are sent in a turn, in each direction: 1 to [`MAX_COPIES`]. More cost bandwidth, and lower
+    /// the delay on a lossy link.
     pub copies: u8,
     /// The most turns to show before they have arrived, up to [`MAX_PREDICT_TURNS`]. By default none.
     pub predict: u32,
-    /// The time that a rollback and the new turn may take together, if the delay is [`Delay::Auto`]. By default half a turn.
+    /// The time that a rollback and the new turn may take together, if the delay is [`Delay::Auto`]. By default half a
+    /// turn.
     pub rerun_budget: Option<Duration>,
     /// How long a turn that is due stays open for the game's next frame, up to 100 ms. With the length of a frame, each
     /// frame's input is in the turn that the frame shows, and leaves up to that much later. By default none.

@@ -60,7 +60,8 @@ impl<G: Game> Client<G> {
             let first = first.clamp(self.turns.next_turn(), self.lobby.turn_limit());
             self.progress.take_seat(first);
             self.outbox.begin_at(first);
-            // The first turns have no earlier turn in which to close them.
+            // Input normally leaves on the tick of an earlier turn. The player's first turns have none, so it leaves
+            // now.
             self.send_input(now, self.turns.ticked());
         }
         self.timing.adapt_playout(now, &self.timing_inputs());

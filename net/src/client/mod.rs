@@ -1,7 +1,8 @@
 //! [`Client`], the state machine at one player's or spectator's end of a match.
 //!
-//! The state lives in the [`parts`], each of which owns its fields and knows nothing of `Client`. The other modules
-//! hold the methods of `Client`, which pass values between the parts. Each uses only modules above it in this list:
+//! The state lives in the [`components`], each of which owns its fields and knows nothing of `Client`. The other
+//! modules hold the methods of `Client`, which pass values between the components. Each uses only modules above it in
+//! this list:
 //!
 //! | Module | Job |
 //! |---|---|
@@ -15,10 +16,10 @@
 //! | [`status`] | gives the statistics, and says what the match is waiting for |
 
 mod commands;
+mod components;
 mod config;
 mod datagrams;
 mod messages;
-mod parts;
 mod predicting;
 mod snapshots;
 mod stats;
@@ -29,8 +30,7 @@ mod turns;
 
 use std::time::Duration;
 
-pub use config::{ClientConfig, Delay};
-use parts::{
+use components::{
     counters::Counters,
     downloads::Downloads,
     hash_reports::HashReports,
@@ -43,7 +43,8 @@ use parts::{
     timing::{Timing, TimingInputs},
     turn_queue::TurnQueue,
 };
-pub use parts::{outbox::SubmitError, progress::Phase, requests::RequestError};
+pub use components::{outbox::SubmitError, progress::Phase, requests::RequestError};
+pub use config::{ClientConfig, Delay};
 use phalanx_engine::{Game, PlayerId, SetupError, Terms};
 pub use stats::{Cause, ClientStats, Waiting};
 pub use tasks::{Healed, News, RefusedCommand, Task};

@@ -6,37 +6,38 @@ use phalanx_engine::PlayerId;
 
 use crate::Path;
 
-/// How a match has gone for one client. A late joiner's figures begin once it has caught up, and a player's end when they resign.
+/// How a match has gone for one client. A late joiner's figures begin once it has caught up, and a player's end when
+/// they resign.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClientStats {
-    /// Turns run.
+    /// The turns that have run.
     pub turns: u32,
-    /// Turns that a snapshot has stood in for, after it had fallen behind or diverged.
+    /// The turns that a snapshot has stood in for, after the client had fallen behind or diverged.
     pub turns_skipped: u32,
-    /// Turns that began 2 ms or more late for want of input.
+    /// The turns that began 2 ms or more late because input was missing.
     pub stalls: u32,
     /// Game time over elapsed time, pauses included.
     pub speed: f64,
-    /// Own commands accepted.
+    /// The player's own commands that were accepted.
     pub commands_sent: u64,
-    /// Own commands run. Those still on their way when a match is decided never run.
+    /// The player's own commands that have run. Those still on their way when a match is decided never run.
     pub commands_run: u64,
-    /// Own commands that the referee has refused.
+    /// The player's own commands that the referee has refused.
     pub commands_refused: u64,
-    /// The mean time from the start of the turn in which a command was issued to the start of the one that first showed it.
-    /// Without any command, it is the mean input delay.
+    /// The mean time from the start of the turn in which a command was issued to the start of the one that first showed
+    /// it. Without any command, it is the mean input delay.
     pub mean_delay: Duration,
     /// The input delay now, in turns.
     pub delay_turns: u32,
-    /// The fewest turns of prediction that [`Delay::Auto`](crate::Delay::Auto) has been able to count on. If that is below
-    /// the window, the machine's speed has set the limit.
+    /// The fewest turns of prediction that [`Delay::Auto`](crate::Delay::Auto) has been able to count on. If that is
+    /// below the window, the machine's speed has set the limit.
     pub affordable_turns: u32,
-    /// To the relay and back, once it is measured.
+    /// The time to the relay and back, once it is measured.
     pub round_trip: Option<Duration>,
-    /// The way to the relay, with its jitter and loss, once it is measured.
+    /// The path to the relay, with its jitter and loss, once it is measured.
     pub up: Option<Path>,
-    /// The way back.
+    /// The path from the relay, once it is measured.
     pub down: Option<Path>,
 }
 

@@ -11,7 +11,7 @@ use crate::time::{MILLISECOND, Micros, duration};
 const QUIET_LINK: Micros = 400 * MILLISECOND;
 
 impl<G: Game> Client<G> {
-    /// The figures so far.
+    /// This client's statistics for the match so far.
     pub fn stats(&self) -> ClientStats {
         let inputs = self.timing_inputs();
         ClientStats {

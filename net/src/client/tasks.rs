@@ -2,47 +2,46 @@
 
 use phalanx_engine::{Game, MatchSetup, PlayerId, Turn, TurnNumber, state::StateHash};
 
-#[cfg(doc)]
-use crate::Client;
 use crate::DropReason;
 
 /// Something that the game must do for the match to go on. The `Session` of the `phalanx` crate does all of them.
 #[non_exhaustive]
 pub enum Task<G: Game> {
-    /// Build the simulation from this setup, then call [`Client::loaded`]. If a player leaves before the start, it comes
-    /// again, with other seats.
+    /// Build the simulation from this setup, then call [`Client::loaded`](crate::Client::loaded). If a player leaves
+    /// before the start, it comes again, with other seats.
     Load {
-        /// With the players' choices.
+        /// The match's setup, with the players' choices.
         setup: MatchSetup<G::Setup>,
         /// If the match is resumed, the state to restore. It comes from the relay, which is trusted.
         snapshot: Option<Vec<u8>>,
     },
-    /// The match is under way. Restore this snapshot, then tell [`Client::restored`] whether it is true.
+    /// The match is under way. Restore this snapshot, then tell [`Client::restored`](crate::Client::restored) whether
+    /// it is true.
     Restore {
-        /// From another player, who is not to be trusted. It is empty if it did not decompress.
+        /// The snapshot may come from another player, who is not to be trusted. It is empty if it did not decompress.
         snapshot: Vec<u8>,
-        /// The turn that a true one runs next.
+        /// The turn that a true snapshot runs next.
         next_turn: TurnNumber,
-        /// The hash of a true one.
+        /// The hash of a true snapshot.
         hash: StateHash,
     },
-    /// This client has diverged from the referee, or has fallen far behind. Restore this snapshot if it is true, and tell
-    /// [`Client::healed`].
+    /// This client has diverged from the referee, or has fallen far behind. Restore this snapshot if it is true, and
+    /// tell [`Client::healed`](crate::Client::healed).
     Heal {
-        /// From the referee, or else from another player.
+        /// The snapshot comes from the referee, or else from another player.
         snapshot: Vec<u8>,
-        /// The turn that a true one runs next. It can be before or after the client's.
+        /// The turn that a true snapshot runs next. It can be before or after the client's.
         next_turn: TurnNumber,
-        /// The hash of a true one.
+        /// The hash of a true snapshot.
         hash: StateHash,
         /// The first turn whose hash was not the referee's, if that is the reason.
         diverged_at: Option<TurnNumber>,
     },
-    /// Someone is joining. Give [`Client::share_snapshot`] the confirmed state.
+    /// Someone is joining. Give [`Client::share_snapshot`](crate::Client::share_snapshot) the confirmed state.
     ShareSnapshot,
     /// For the replay: the next turns from before the snapshot, with their hashes.
     Backfill(Vec<(Turn<G::Command>, StateHash)>),
-    /// No more of those will come, because the relay no longer holds the start of the match.
+    /// No more [`Backfill`](Self::Backfill) will come, because the relay no longer holds the start of the match.
     GiveUpBackfill,
 }
 
@@ -52,7 +51,7 @@ pub enum Task<G: Game> {
 pub struct Healed<C> {
     /// For the replay: the turns before the snapshot that were run wrongly or not at all, with their true hashes.
     pub missed: Vec<(Turn<C>, StateHash)>,
-    /// The turns after it that had already run. Run them again, and report their hashes.
+    /// The turns after the snapshot that had already run. Run them again, and report their hashes.
     pub to_rerun: Vec<Turn<C>>,
 }
 
@@ -60,7 +59,7 @@ pub struct Healed<C> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum News {
-    /// A line of chat. It is another person's text, so treat it as such.
+    /// A line of chat. Another person wrote it, so escape it before showing it.
     Chat {
         /// The sender's seat, or `None` for a spectator.
         from: Option<PlayerId>,
@@ -79,10 +78,10 @@ pub enum News {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RefusedCommand<C> {
-    /// The turn that would have had it.
+    /// The turn in which the command would have run.
     pub turn: TurnNumber,
-    /// The command.
+    /// The command that was refused.
     pub command: C,
-    /// What [`Game::vet`] said.
+    /// The reason that [`Game::vet`] gave.
     pub reason: String,
 }

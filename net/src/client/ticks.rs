@@ -15,7 +15,7 @@ const BOOKING_LEAD: Micros = 2 * SECOND;
 
 impl<G: Game> Client<G> {
     /// The next turn to fall due, and when. Turns go on falling due through a short stall, so that this player's
-    /// commands still leave on time and the stall does not echo round the match.
+    /// commands still leave on time and the stall does not spread to the other players.
     pub(super) fn next_tick(&self) -> Option<(TurnNumber, Micros)> {
         let (turn, rate) = (self.turns.ticked(), self.lobby.rate());
         let may_tick = self.is_running()
@@ -57,7 +57,8 @@ impl<G: Game> Client<G> {
                     _ if inputs.window > 0 => (present + delay).max(self.prediction.shown(self.turns.next_turn())),
                     Delay::Turns(turns) => present + turns,
                     Delay::Auto if self.has_referee() => present,
-                    // Only a referee cares how late a command is. Any other relay treats 0 alike, and 0 encodes shorter.
+                    // Only a referee cares how late a command is. Any other relay treats 0 alike, and 0 encodes
+                    // shorter.
                     Delay::Auto => 0,
                 };
                 let lead = delay.max(self.timing.round_trip_turns(&inputs)) + turns_covering(BOOKING_LEAD, terms.rate);

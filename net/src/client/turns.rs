@@ -8,7 +8,7 @@ use phalanx_engine::{
     wire::{self, Bytes},
 };
 
-use super::{Client, RefusedCommand, parts::outbox::Entry};
+use super::{Client, RefusedCommand, components::outbox::Entry};
 use crate::{
     Ending,
     protocol::{Record, RefusedCommands},

@@ -29,7 +29,8 @@ use crate::{Client, ClientConfig, Identity, Traffic};
 ///
 /// It sends and receives in the background, so a long frame or a slow load does not look like an outage.
 ///
-/// Dropping it leaves the match and returns at once. The relay is told in the background: see [`Goodbyes`](super::Goodbyes).
+/// Dropping it leaves the match and returns at once. The relay is told in the background: see
+/// [`Goodbyes`](super::Goodbyes).
 pub struct Connection<G: Game> {
     shared: Arc<Shared<G>>,
 }
@@ -73,8 +74,8 @@ impl<G: Game> Connection<G> {
     }
 
     /// Like [`open`](Self::open), but through a socket that the game has bound, such as one that it has used to get
-    /// through a NAT. The socket must be able to reach the ticket's address. It is made non-blocking, and nothing else may
-    /// read from it.
+    /// through a NAT. The socket must be able to reach the ticket's address. It is made non-blocking, and nothing else
+    /// may read from it.
     pub fn open_on(
         driver: &Driver,
         socket: UdpSocket,
@@ -122,7 +123,8 @@ impl<G: Game> Connection<G> {
         self.shared.client()
     }
 
-    /// Reads the client without borrowing the connection mutably. It is locked meanwhile, so `read` must not use the connection.
+    /// Reads the client without borrowing the connection mutably. It is locked meanwhile, so `read` must not use the
+    /// connection.
     pub fn read_client<T>(&self, read: impl FnOnce(&Client<G>) -> T) -> T {
         read(&self.shared.state().client)
     }
@@ -140,7 +142,8 @@ impl<G: Game> Connection<G> {
         self.shared.state().failure.clone()
     }
 
-    /// Whether the relay has said that it has closed the match, or knows of none with this ticket. Then nobody can return to it.
+    /// Whether the relay has said that it has closed the match, or knows of none with this ticket. Then nobody can
+    /// return to it.
     pub fn is_match_gone(&self) -> bool {
         let state = self.shared.state();
         let reason = state.quic.as_ref().and_then(quinn::Connection::close_reason);

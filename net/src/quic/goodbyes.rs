@@ -1,4 +1,5 @@
-//! Counts a driver's connections and servers that are open or closing, so that a program can wait for them before it exits.
+//! Counts a driver's connections and servers that are open or closing, so that a program can wait for them before it
+//! exits.
 
 use std::{
     sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},

@@ -1,6 +1,7 @@
 //! The message lane: one stream, on which each message follows its length.
 //!
-//! The stream's window follows the queue on the link, so that a snapshot takes what the turns leave and delays them little.
+//! The stream's window follows the queue on the link, so that a snapshot takes what the turns leave and delays them
+//! little.
 
 use std::time::{Duration, Instant};
 

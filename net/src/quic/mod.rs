@@ -1,4 +1,5 @@
-//! Matches over UDP, encrypted by QUIC. The caller writes no async code: a [`Driver`] does the I/O on a thread of its own.
+//! Matches over UDP, encrypted by QUIC. The caller writes no async code: a [`Driver`] does the I/O on a thread of its
+//! own.
 //!
 //! A [`Server`] hosts matches and gives each a [`Ticket`]. With the ticket, a [`Connection`] joins. It holds a
 //! [`Client`](crate::Client), which the game locks briefly in each frame. The `Session` of the `phalanx` crate does

@@ -53,8 +53,8 @@ impl Server {
         Self::with_socket(driver, socket::bind(address)?)
     }
 
-    /// Listens on a socket that the game has bound, with a new certificate. The socket is made non-blocking, its receive
-    /// buffer is enlarged, and nothing else may read from it.
+    /// Listens on a socket that the game has bound, with a new certificate. The socket is made non-blocking, its
+    /// receive buffer is enlarged, and nothing else may read from it.
     pub fn with_socket(driver: &Driver, socket: UdpSocket) -> io::Result<Self> {
         let (mut config, fingerprint) = new_identity()?;
         config.transport_config(transport(1).into()).max_incoming(MAX_HANDSHAKES).incoming_buffer_size(16 << 10);
@@ -88,8 +88,8 @@ impl Server {
         SmallBuffer::find(self.buffer_bytes, open.map(|running| running.datagrams_per_second()).sum())
     }
 
-    /// Opens a match's lobby. Its tickets have the server's own address, or loopback if that is a wildcard. Where others
-    /// reach the server by another, change it with [`Ticket::via`].
+    /// Opens a match's lobby. Its tickets have the server's own address, or loopback if that is a wildcard. Where
+    /// others reach the server by another, change it with [`Ticket::via`].
     pub fn host<G: Game>(
         &mut self,
         setup: &MatchSetup<G::Setup>,

@@ -1,4 +1,5 @@
-//! QUIC's transport settings, tuned for a few small datagrams that must never wait, and the codes for closing a connection.
+//! QUIC's transport settings, tuned for a few small datagrams that must never wait, and the codes for closing a
+//! connection.
 
 use std::{
     any::Any,

@@ -11,10 +11,12 @@ use socket2::{Domain, SockRef, Socket, Type};
 const WANTED_BUFFER_BYTES: usize = 4 << 20;
 /// What a small datagram takes of the size that was granted.
 const BYTES_PER_DATAGRAM: usize = 512;
-/// The buffer should hold what arrives in this share of a second, since the thread may be kept from reading for that long.
+/// The buffer should hold what arrives in this share of a second, since the thread may be kept from reading for that
+/// long.
 const HELD_PER_SECOND: usize = 10;
 
-/// The system has given a [`Server`](super::Server) too small a socket buffer for its matches, so a short hiccup loses datagrams.
+/// The system has given a [`Server`](super::Server) too small a socket buffer for its matches, so a short hiccup loses
+/// datagrams.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "the system caps the socket's receive buffer at {granted_bytes} bytes, which suits about {} datagrams a second, and these \

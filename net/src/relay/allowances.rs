@@ -2,7 +2,7 @@
 
 use phalanx_engine::{PlayerId, TurnNumber, rewind::SPARE_TURNS};
 
-use super::{ConnectionId, Relay, ShotArrival, parts::timetable::Timetable};
+use super::{ConnectionId, Relay, ShotArrival, components::timetable::Timetable};
 use crate::{
     Late, MAX_LEAD_TURNS,
     time::{MILLISECOND, Micros, micros, span_of, turns_covering},
@@ -18,7 +18,7 @@ impl Relay {
     /// With the allowances of a replay, the same commands get the same verdicts on any link. An entry for a seat that
     /// does not exist, or for a turn before a resumed match goes on, is ignored.
     pub fn fix_allowances(&mut self, allowances: impl IntoIterator<Item = (TurnNumber, PlayerId, u8)>) {
-        // A resumed match has the earlier ones in its state.
+        // A resumed match already has the allowances of earlier turns in its state.
         let (first_turn, players) = (self.info.first_turn(), self.terms().players);
         self.allowances
             .fix(allowances.into_iter().filter(|(turn, player, _)| *turn >= first_turn && player.0 < players));
@@ -37,7 +37,8 @@ impl Relay {
         }
     }
 
-    /// Measures this member's lag after one of its datagrams has been read, and publishes its allowance if that changes.
+    /// Measures this member's lag after one of its datagrams has been read, and publishes its allowance if that
+    /// changes.
     pub(super) fn measure_allowance(&mut self, id: ConnectionId) {
         if let Some((player, turns)) = self.changed_allowance(id) {
             self.log.set_allowance(self.log.sealed(), player, turns);
@@ -50,7 +51,8 @@ impl Relay {
         let (player, now, rate) = (member.playing_seat()?, self.clock.now, self.info.terms().rate);
         let seat = self.seats.get(player).filter(|seat| seat.is_active())?;
         let (newest, lag) = match self.config.late {
-            // The lag is how long before its turn the part left, on the clock of a player who may run behind the schedule.
+            // The lag is how long before its turn the part left, on the clock of a player who may run behind the
+            // schedule.
             Late::Wait => {
                 let newest = seat.next_turn().checked_sub(1).filter(|turn| Some(*turn) >= member.plays_from())?;
                 let left_at = (now - member.link.one_way(member.channel.timed_round_trip())).max(timetable.start());
@@ -58,7 +60,8 @@ impl Relay {
                     (self.scheduler.lateness() - span_of(member.link.prediction().lateness.into(), rate)).max(0);
                 (newest, timetable.due(newest) - left_at + behind - TOLERANCE)
             }
-            // The hash has taken the way down, the playout buffer and the way up, like a command given on seeing its turn.
+            // The hash has taken the way down, the playout buffer and the way up, like a command given on seeing its
+            // turn.
             Late::Defer => {
                 let newest = member.reports.next_turn().checked_sub(1)?;
                 (newest, now - timetable.due(newest))

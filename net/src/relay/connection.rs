@@ -8,8 +8,8 @@ pub struct ConnectionId(pub(super) u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Access {
-    /// Take a seat. It cannot watch, since a player would then see the whole map.
+    /// The connection can take a seat. It cannot watch, since a player would then see the whole map.
     Play,
-    /// Only watch.
+    /// The connection can only watch.
     Watch,
 }

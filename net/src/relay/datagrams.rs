@@ -6,7 +6,7 @@ use phalanx_engine::{TurnNumber, wire::Bytes};
 
 use super::{
     ConnectionId, Relay,
-    parts::member::{Member, Stage},
+    components::member::{Member, Stage},
 };
 use crate::{
     Breach, DropReason, Late, MAX_LEAD_TURNS, MAX_TURN_BYTES,
@@ -16,10 +16,10 @@ use crate::{
 };
 
 impl Relay {
-    /// Takes a datagram.
+    /// Takes a datagram from a connection.
     pub fn handle_datagram(&mut self, now: Duration, from: ConnectionId, datagram: &[u8]) {
         self.clock.set(now);
-        // A wait is booked before the input that ends it.
+        // The time spent waiting is charged first, since this datagram may hold the input that ends the wait.
         self.keep_schedule();
         if self.members.is_present(from)
             && let Err(breach) = self.read_datagram(from, datagram)
@@ -120,7 +120,7 @@ impl Relay {
     pub fn poll_transmit(&mut self, now: Duration) -> Option<(ConnectionId, Vec<u8>)> {
         loop {
             let datagram = self.next_datagram(now);
-            if datagram.is_some() || !self.attend_to_referee(now) {
+            if datagram.is_some() || !self.run_referee(now) {
                 return datagram;
             }
         }
@@ -154,7 +154,7 @@ impl Relay {
             if !self.scheduler.is_deserted() && !self.is_refereed() {
                 self.close_turns(timetable);
             }
-            self.seat_returners(timetable);
+            self.seat_returning_players(timetable);
         }
         self.compare_hashes(timetable);
         self.distribute_snapshots(timetable);

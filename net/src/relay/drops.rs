@@ -7,7 +7,7 @@ use tracing::info;
 
 use super::{
     ConnectionId, Relay, RelayEvent,
-    parts::{member::Stage, timetable::Timetable},
+    components::{member::Stage, timetable::Timetable},
 };
 use crate::{
     DropReason, Ending, JoinRefusal, Late, MAX_LOADING_TIME,
@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// How long spectators and returning players have to run the last turns, beyond the spectators' delay.
-const MAX_LINGERING: Micros = 60 * SECOND;
+const TIME_TO_FINISH: Micros = 60 * SECOND;
 
 impl Relay {
     /// Says that a connection is closed. Its player is dropped at once, and may return.
@@ -30,7 +30,7 @@ impl Relay {
     pub(super) fn expire(&mut self) {
         let (now, drop_after) = (self.clock.now, micros(self.config.drop_after));
         self.members.forget_unadmitted(now - drop_after);
-        let last_call = self.ending.as_ref().map(|(_, at)| at + micros(self.config.spectator_delay) + MAX_LINGERING);
+        let finish_by = self.ending.as_ref().map(|(_, at)| at + micros(self.config.spectator_delay) + TIME_TO_FINISH);
         let expired = self.members.present().filter_map(|(id, member)| {
             let is_too_slow = match member.stage() {
                 Stage::Loading | Stage::Restoring => now - member.stage_began() > MAX_LOADING_TIME,
@@ -39,7 +39,9 @@ impl Relay {
             };
             let reason = match () {
                 () if now - member.channel.last_answered >= drop_after => DropReason::Outage,
-                () if is_too_slow || member.is_clogged() || last_call.is_some_and(|at| now > at) => DropReason::TooSlow,
+                () if is_too_slow || member.has_too_much_unread() || finish_by.is_some_and(|at| now > at) => {
+                    DropReason::TooSlow
+                }
                 () => return None,
             };
             Some((id, reason))
@@ -50,7 +52,7 @@ impl Relay {
     }
 
     /// Drops a member that keeps the match waiting. If its link is dead, that is given as the reason.
-    pub(super) fn drop_laggard(&mut self, id: ConnectionId) {
+    pub(super) fn drop_late_member(&mut self, id: ConnectionId) {
         let is_silent =
             self.members.get(id).is_some_and(|member| self.clock.now - member.channel.last_answered > SECOND);
         self.drop_member(id, if is_silent { DropReason::Outage } else { DropReason::TooSlow });
@@ -109,23 +111,23 @@ impl Relay {
     }
 
     /// With no player left, the match stands still for a while, and for longer while one is catching up.
-    pub(super) fn await_returners(&mut self) {
+    pub(super) fn await_returning_players(&mut self) {
         let since = self.scheduler.desert(self.clock.now);
         let open_seats = || self.seats.taken().map(|(_, seat)| seat).filter(|seat| seat.resigned_on().is_none());
-        let patience = if open_seats().any(|seat| seat.holder().is_some()) {
+        let time_limit = if open_seats().any(|seat| seat.holder().is_some()) {
             MAX_LOADING_TIME + span_of(self.log.closed(), self.terms().rate)
         } else if open_seats().any(|seat| seat.may_return()) {
             micros(self.config.drop_after)
         } else {
             0
         };
-        if self.clock.now - since >= patience {
+        if self.clock.now - since >= time_limit {
             self.end(Ending::Abandoned);
         }
     }
 
     /// Gives their seats back to those who have nearly caught up.
-    pub(super) fn seat_returners(&mut self, timetable: Timetable) {
+    pub(super) fn seat_returning_players(&mut self, timetable: Timetable) {
         let (terms, closed) = (self.terms(), self.log.closed());
         for member in self.members.in_stage_mut(Stage::Following) {
             let Some(player) = member.seat().filter(|_| member.plays_from().is_none() && member.link.is_measured())
@@ -135,7 +137,8 @@ impl Relay {
             let (seat, lead_time) = (&mut self.seats[player], member.link.lead_time());
             let turn = match self.config.late {
                 Late::Defer => closed,
-                // The player must hear of the turn, and their first part must reach the others, without holding them up.
+                // The player must hear of the turn, and their first part must reach the others, without holding them
+                // up.
                 Late::Wait => timetable.due_by(self.clock.now) + turns_covering(3 * lead_time + 4 * GRACE, terms.rate),
             };
             let turn = turn.max(self.log.sealed()).max(seat.next_turn());

@@ -1,13 +1,13 @@
 //! Holds the schedule when a match runs late, decides who is to blame, and drops a player who is late for too long.
 //!
-//! Time that every player loses counts against nobody. The relay tells that from their hashes, which a client cannot give
-//! without running the turn, and never from what a client says of itself.
+//! Time that every player loses counts against nobody. The relay tells that from their hashes, which a client cannot
+//! give without running the turn, and never from what a client says of itself.
 
 use phalanx_engine::{PlayerId, TurnNumber};
 
 use super::{
     Relay,
-    parts::{holdup_account::LONGEST_TURN, member::Member, timetable::Timetable},
+    components::{holdup_account::LONGEST_TURN, member::Member, timetable::Timetable},
 };
 use crate::{
     MAX_PREDICT_TURNS,
@@ -35,7 +35,7 @@ impl Relay {
         if self.scheduler.is_deserted() {
             self.scheduler.hold(self.log.closed(), now);
         }
-        // A slow referee slows the match.
+        // If the referee is late in closing a turn, the whole schedule waits for it.
         if self.is_refereed() && self.scheduler.timetable().is_some_and(|it| self.log.closed() < it.end()) {
             self.scheduler.hold(self.log.closed(), now - GRACE);
         }
@@ -103,7 +103,7 @@ impl Relay {
                 None => {}
             }
             if account.debt() > micros(self.config.max_hold) {
-                self.drop_laggard(id);
+                self.drop_late_member(id);
             }
         }
     }
@@ -112,7 +112,8 @@ impl Relay {
         TOLERATED_LAG + 2 * self.members.slowest_lead_time() + self.scheduler.lateness()
     }
 
-    /// If every player is late with their hashes, holds the schedule for them, and returns the time that they have all lost.
+    /// If every player is late with their hashes, holds the schedule for them, and returns the time that they have all
+    /// lost.
     fn wait_for_all(&mut self, timetable: Timetable, elapsed: Micros, waited: Micros) -> Option<Micros> {
         let now = self.clock.now;
         self.note_backlogs(timetable);

@@ -5,7 +5,7 @@ use tracing::info;
 
 use super::{
     Access, ConnectionId, Relay, RelayEvent,
-    parts::{
+    components::{
         member::{Member, Stage},
         seat::Seat,
         timetable::Timetable,
@@ -90,7 +90,7 @@ impl Relay {
     }
 
     pub(super) fn change_profile(&mut self, player: PlayerId, profile: Profile) {
-        // A change can cross the order to load, and then it comes too late.
+        // A change that was on its way when the lobby settled comes too late, and is ignored.
         if !self.lobby.is_settled() {
             self.seats[player].set_profile(profile);
             self.show_lobby();
@@ -127,7 +127,8 @@ impl Relay {
             member.play_from(first_turn);
             member.follow(self.clock.now);
         }
-        // The schedule must reach each client, and its first turns come back and go out again.
+        // The start leaves time for the schedule to reach each client, and for each client's first parts to reach the
+        // others.
         let start = self.clock.now + 2 * GRACE + 4 * self.members.slowest_lead_time();
         self.scheduler.start(Timetable::new(self.terms(), first_turn, start));
         info!("the first turn is scheduled");

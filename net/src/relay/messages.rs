@@ -8,7 +8,7 @@ use phalanx_engine::wire;
 
 use super::{
     ConnectionId, Relay,
-    parts::member::{Member, Stage},
+    components::member::{Member, Stage},
 };
 use crate::{
     Breach, DropReason, Ending, MAX_MESSAGE_BYTES, MAX_TEXT_BYTES,
@@ -16,7 +16,7 @@ use crate::{
 };
 
 impl Relay {
-    /// Takes a message.
+    /// Takes a reliable message from a connection.
     pub fn handle_message(&mut self, now: Duration, from: ConnectionId, message: &[u8]) {
         self.clock.set(now);
         if self.members.get(from).is_some_and(|member| member.stage() != Stage::Leaving)
@@ -52,7 +52,7 @@ impl Relay {
                 member.enter(Stage::Loaded, now)
             }
             Request::Chat(text) if text.len() > MAX_TEXT_BYTES => return Err(Breach::TooMuch),
-            Request::Chat(text) => self.pass_on_chat(id, text),
+            Request::Chat(text) => self.forward_chat(id, text),
             Request::Pause => {
                 if let Some(player) = playing_seat {
                     self.pause(player);
@@ -64,7 +64,7 @@ impl Relay {
                 self.end_pause()
             }
             Request::Defeated(seats) => self.members[id].reports.set_defeated(seats),
-            Request::Restored(is_true) => self.judge_snapshot(id, is_true)?,
+            Request::Restored(is_true) => self.take_snapshot_verdict(id, is_true)?,
             Request::CatchUp => self.catch_up(id),
             // A correct client can send these just before it learns that they no longer apply.
             Request::Loaded(_) | Request::Resume | Request::SnapshotPiece { .. } => {}
@@ -73,12 +73,12 @@ impl Relay {
     }
 
     /// Spectators see every army, so players do not hear them. Players are not heard by spectators who are held behind.
-    fn pass_on_chat(&mut self, id: ConnectionId, text: &str) {
+    fn forward_chat(&mut self, id: ConnectionId, text: &str) {
         let (from, name) = (self.members[id].seat(), self.members[id].name().to_owned());
-        let is_secret =
+        let is_hidden_from_spectators =
             from.is_some() && self.scheduler.timetable().is_some() && !self.config.spectator_delay.is_zero();
         for member in self.members.present_mut() {
-            let may_hear = if member.seat().is_some() { from.is_some() } else { !is_secret };
+            let may_hear = if member.seat().is_some() { from.is_some() } else { !is_hidden_from_spectators };
             if may_hear {
                 member.outgoing.push_news(&Message::Chat { from, name: &name, text });
             }
@@ -120,7 +120,7 @@ impl Relay {
         member.feed.has_history() && (member.seat().is_none() || member.plays_from().is_some() || self.ending.is_some())
     }
 
-    /// Those who are behind hear of the end once they have run every agreed turn.
+    /// The ending, if it is time to tell this member. One that is behind is told once it has run every agreed turn.
     fn ending_for(&self, member: &Member) -> Option<&Ending> {
         let has_caught_up = member.stage() == Stage::Following && member.reports.checked() >= self.log.agreed();
         self.ending().filter(|ending| {

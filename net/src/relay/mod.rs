@@ -1,8 +1,8 @@
 //! [`Relay`], the state machine in the middle of a match.
 //!
-//! The state lives in the [`parts`], each of which owns its fields and knows nothing of `Relay`. A *member* is one
-//! connection, and a *seat* is one player's place in the match, which outlasts their connections. The other modules hold
-//! the methods of `Relay`, which pass values between the parts. Each uses only modules above it in this list:
+//! The state lives in the [`components`], each of which owns its fields and knows nothing of `Relay`. A *member* is one
+//! connection, and a *seat* is one player's place in the match, which outlasts their connections. The other modules
+//! hold the methods of `Relay`, which pass values between the components. Each uses only modules above it in this list:
 //!
 //! | Module | Job |
 //! |---|---|
@@ -21,6 +21,7 @@
 //! | [`resume`] | builds a relay for a saved match |
 
 mod allowances;
+mod components;
 mod config;
 mod connection;
 mod datagrams;
@@ -29,7 +30,6 @@ mod hashes;
 mod holdups;
 mod joining;
 mod messages;
-mod parts;
 mod pauses;
 mod refereeing;
 mod resume;
@@ -39,13 +39,13 @@ mod voters;
 
 use std::time::Duration;
 
-pub use config::RelayConfig;
-pub use connection::{Access, ConnectionId};
-use parts::{
+use components::{
     allowances::Allowances, events::Events, lobby::Lobby, log::Log, match_info::MatchInfo, members::Members,
     referee_status::RefereeStatus, scheduler::Scheduler, seats::Seats, snapshot_broker::SnapshotBroker,
 };
-pub use parts::{allowances::ShotArrival, events::RelayEvent};
+pub use components::{allowances::ShotArrival, events::RelayEvent};
+pub use config::RelayConfig;
+pub use connection::{Access, ConnectionId};
 use phalanx_engine::{
     Game, MatchSetup, SeatSetup, SetupError, Terms, Turn, TurnNumber,
     state::{self, StateHash},
@@ -59,8 +59,9 @@ use crate::{
     time::{Clock, Micros, duration},
 };
 
-/// The middle of a match. It runs the lobby, merges the players' commands, keeps the schedule and compares hashes.
-/// It runs the game only [as a referee](Self::with_referee). It can live in one player's process or on its own.
+/// The server in the middle of a match. It runs the lobby, merges the players' commands, keeps the schedule and
+/// compares hashes. It runs the game only [as a referee](Self::with_referee). It can live in one player's process or on
+/// its own.
 ///
 /// For each new connection, call [`connect`](Self::connect). Whenever something arrives or
 /// [`next_wake`](Self::next_wake) passes:
@@ -148,8 +149,8 @@ impl Relay {
         self.info.terms()
     }
 
-    /// The setup as the players load it, for a replay: from the bytes that they are sent, and with their choices. There is none
-    /// if `G` is another game.
+    /// The setup as the players load it, for a replay: from the bytes that they are sent, and with their choices. There
+    /// is none if `G` is another game.
     pub fn setup<G: Game>(&self) -> Option<MatchSetup<G::Setup>> {
         let mut setup = self.info.decode_setup::<G>()?;
         setup.seats = self.choices();
@@ -171,7 +172,7 @@ impl Relay {
         self.info.fixed_choices().map_or_else(|| choices_in(&self.lobby()), <[_]>::to_vec)
     }
 
-    /// Whether it has a referee.
+    /// Whether this relay runs the game too, [as a referee](Self::with_referee).
     pub fn is_refereed(&self) -> bool {
         self.referee.is_some()
     }

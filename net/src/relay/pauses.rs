@@ -2,7 +2,7 @@
 
 use phalanx_engine::{Notice, PlayerId};
 
-use super::{Relay, RelayEvent, parts::timetable::Pause};
+use super::{Relay, RelayEvent, components::timetable::Pause};
 use crate::{
     protocol::Message,
     time::{GRACE, micros},

@@ -6,7 +6,7 @@ use phalanx_engine::{Game, SetupError, TurnNumber, Workers};
 
 use super::{
     Relay,
-    parts::{
+    components::{
         member::Stage,
         referee::{Finished, Job, JobResult, Referee},
         referee_status::RefereeStatus,
@@ -18,8 +18,8 @@ impl Relay {
     /// Makes this relay run the game too, which needs [`Late::Defer`]. Call it before anybody connects.
     ///
     /// The referee's hash is the truth, and it declares the result. It puts each command to [`Game::vet`], supplies the
-    /// snapshots, and heals a client that diverges. It runs inside [`poll_transmit`](Self::poll_transmit), once nothing is
-    /// left to send; a QUIC server gives it a thread.
+    /// snapshots, and heals a client that diverges. It runs inside [`poll_transmit`](Self::poll_transmit), once nothing
+    /// is left to send; a QUIC server gives it a thread.
     pub fn with_referee<G>(mut self, workers: &Workers) -> Result<Self, SetupError>
     where
         G: Game<Context: Send, Command: Send, Event: Send> + 'static,
@@ -48,7 +48,7 @@ impl Relay {
     }
 
     /// Lets the referee do one job, unless a driver has taken it. Returns whether it has done or been given any.
-    pub(super) fn attend_to_referee(&mut self, now: Duration) -> bool {
+    pub(super) fn run_referee(&mut self, now: Duration) -> bool {
         let Some(mut referee) = self.take_referee() else { return false };
         let was_busy = referee.work() | self.consult_referee(&mut referee, now);
         self.referee.as_mut().expect("it was taken from there").take_back(referee);

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use phalanx_engine::{Game, MatchSetup, Notice, SetupError, Simulation, Turn, state::StateHash, wire::Bytes};
 
-use super::{Relay, RelayConfig, parts::seat::Seat};
+use super::{Relay, RelayConfig, components::seat::Seat};
 
 impl Relay {
-    /// An empty lobby for new players, who go on from the present state of `saved`. `past` is every turn that led to it,
-    /// with its hash, for the players' replays. The seats of those who had resigned or were defeated stay closed.
+    /// An empty lobby for new players, who go on from the present state of `saved`. `past` is every turn that led to
+    /// it, with its hash, for the players' replays. The seats of those who had resigned or were defeated stay closed.
     ///
     /// Call [`with_former_names`](Self::with_former_names) next, so that each player gets their own seat back.
     pub fn resume<G: Game>(
@@ -54,8 +54,9 @@ impl Relay {
         Ok(relay)
     }
 
-    /// Says whom each seat of a resumed match had, as a replay's metadata does. A player then gets the seat that had their name.
-    /// One whose name leaves a doubt is refused, unless they [require](crate::Identity::required_seat) a seat.
+    /// Says whom each seat of a resumed match had, as a replay's metadata does. A player then gets the seat that had
+    /// their name. One whose name leaves a doubt is refused, unless they [require](crate::Identity::required_seat) a
+    /// seat.
     pub fn with_former_names(mut self, names: &[String]) -> Self {
         self.seats.set_former_names(names);
         self

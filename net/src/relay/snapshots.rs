@@ -10,7 +10,7 @@ use tracing::{debug, info, warn};
 
 use super::{
     ConnectionId, Relay, RelayEvent,
-    parts::{
+    components::{
         member::{Member, Stage},
         snapshot_broker::{PieceOutcome, REFEREE, SHARED_FOR},
         timetable::Timetable,
@@ -125,11 +125,11 @@ impl Relay {
                 && has_use
                 && (member.seat().is_some() || self.snapshots.may_order_for_spectator(now))
         };
-        let taker = self.members.present().find(|(_, member)| may_order(member));
-        let Some((id, taker)) = taker.filter(|_| !self.snapshots.has_order()) else { return };
-        let Some((donor, least_turn)) = self.donor_for(taker) else {
-            // Without a snapshot it is a long way, but the turns lead to the same state.
-            return match taker.stage() {
+        let recipient = self.members.present().find(|(_, member)| may_order(member));
+        let Some((id, recipient)) = recipient.filter(|_| !self.snapshots.has_order()) else { return };
+        let Some((donor, least_turn)) = self.donor_for(recipient) else {
+            // With no donor, the member runs every turn instead. That takes longer, but leads to the same state.
+            return match recipient.stage() {
                 Stage::Following => self.members[id].recovery.give_up_resync(),
                 _ if self.has_whole_log() => self.members[id].follow(now),
                 _ => self.refuse(id, JoinRefusal::NoSnapshot),
@@ -144,15 +144,15 @@ impl Relay {
     }
 
     /// Whom to ask for a snapshot for this member, and how many turns the snapshot must have run at least.
-    fn donor_for(&self, taker: &Member) -> Option<(ConnectionId, TurnNumber)> {
-        if taker.recovery.has_diverged() {
-            return Some((REFEREE, taker.reports.checked() + 1));
+    fn donor_for(&self, recipient: &Member) -> Option<(ConnectionId, TurnNumber)> {
+        if recipient.recovery.has_diverged() {
+            return Some((REFEREE, recipient.reports.checked() + 1));
         }
         if self.is_refereed() {
-            return taker.recovery.trusts(REFEREE).then_some((REFEREE, self.log.agreed()));
+            return recipient.recovery.trusts(REFEREE).then_some((REFEREE, self.log.agreed()));
         }
         let players = self.members.present().filter(|(_, it)| it.plays_from().is_some() && it.reports.checked() > 0);
-        let trusted = players.filter(|(id, member)| taker.recovery.trusts(*id) && !member.recovery.is_resyncing());
+        let trusted = players.filter(|(id, member)| recipient.recovery.trusts(*id) && !member.recovery.is_resyncing());
         trusted.min_by_key(|(_, member)| member.link.lead_time()).map(|(id, member)| (id, member.reports.checked()))
     }
 
@@ -190,7 +190,7 @@ impl Relay {
     }
 
     /// Takes a joiner's word on whether its snapshot had the agreed hash.
-    pub(super) fn judge_snapshot(&mut self, id: ConnectionId, is_true: bool) -> Result<(), Breach> {
+    pub(super) fn take_snapshot_verdict(&mut self, id: ConnectionId, is_true: bool) -> Result<(), Breach> {
         let now = self.clock.now;
         let member = &mut self.members[id];
         let is_expected = member.stage() == Stage::Restoring && !member.outgoing.is_transferring();

@@ -6,7 +6,7 @@ use phalanx_engine::{MAX_PLAYERS, Notice, PlayerId, TurnNumber};
 
 use super::{
     Relay,
-    parts::{member::Stage, seat::DueCommand, timetable::Timetable},
+    components::{member::Stage, seat::DueCommand, timetable::Timetable},
 };
 use crate::{
     Late, RELEASE_WINDOW_TURNS,
@@ -52,7 +52,8 @@ impl Relay {
         }
     }
 
-    /// Takes the commands for the next turn to close. There are none under `wait`, whose parts go straight into the log.
+    /// Takes the commands for the next turn to close. There are none under `wait`, whose parts go straight into the
+    /// log.
     pub(super) fn take_due_commands(&mut self) -> Vec<DueCommand> {
         let mut due = Vec::new();
         for player in self.terms().seats() {

@@ -2,7 +2,7 @@
 
 use phalanx_engine::PlayerId;
 
-use super::{ConnectionId, Relay, parts::member::Member};
+use super::{ConnectionId, Relay, components::member::Member};
 
 impl Relay {
     /// The players who are in the match. One who has resigned counts for a turn longer, to say if that ended the game.
@@ -26,8 +26,8 @@ impl Relay {
         if let Some(referee) = &self.referee {
             return referee.is_defeated(player);
         }
-        let witnesses = self.voters().filter(|(.., member)| member.reports.says_defeated(player));
-        2 * witnesses.clone().count() > self.voters().count()
-            || witnesses.into_iter().any(|(_, seat, _)| seat == player)
+        let reporters = self.voters().filter(|(.., member)| member.reports.says_defeated(player));
+        2 * reporters.clone().count() > self.voters().count()
+            || reporters.into_iter().any(|(_, seat, _)| seat == player)
     }
 }

@@ -1,3 +1,5 @@
+//! [`Link`], the description of a simulated link's delay, jitter and loss, and its text form.
+
 use std::{str::FromStr, time::Duration};
 
 /// The longest delay or jitter of a simulated link.
@@ -16,7 +18,7 @@ pub const MAX_LINK_DELAY: Duration = Duration::from_secs(5);
 /// | `shifting` | 30 ms, 150 ms and 30 ms, a minute each, over and over |
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
-    /// One for each minute, in rotation.
+    /// The delay of each minute, in rotation.
     delays: Vec<Duration>,
     pub(super) jitter: Duration,
     pub(super) loss: f64,
@@ -29,7 +31,7 @@ pub struct Link {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum LinkError {
-    /// It has the wrong form.
+    /// The text has the wrong form.
     #[error("expected lan, good, poor, awful, shifting, or DELAYms[~JITTERms][,LOSS%] such as 45ms~10ms,1%")]
     Syntax,
     /// A number is outside its limits.
@@ -38,7 +40,7 @@ pub enum LinkError {
 }
 
 impl Link {
-    /// The way to a relay in the same process.
+    /// A link without delay or loss, like that to a relay in the same process.
     pub fn local() -> Self {
         let zero = Duration::ZERO;
         Self { delays: vec![zero], jitter: zero, loss: 0.0, burst: 1, duplicates: 0.0, bits_per_second: None }

@@ -3,20 +3,20 @@
 //! Each [`Peer`] has a line to the relay, with the faults of a [`Link`] in each direction. Lines can be cut, unplugged
 //! and plugged in again. The `Session` of the `phalanx` crate is a peer, and has an example.
 
-mod lane;
 mod link;
+mod one_way;
 
 use std::{collections::BTreeMap, time::Duration};
 
-use lane::Lane;
 pub use link::{Link, LinkError, MAX_LINK_DELAY};
+use one_way::OneWayLink;
 use phalanx_engine::{Game, Rng};
 
 use crate::{Access, Client, ConnectionId, Relay, Traffic};
 
 /// A player or spectator in a simulated match.
 pub trait Peer {
-    /// What is played.
+    /// The game that the peer plays.
     type Game: Game;
     /// What can go wrong in `update`.
     type Error;
@@ -48,9 +48,10 @@ enum Packet {
     Close,
 }
 
-struct Line {
-    /// By [`Direction`].
-    lanes: [Lane; 2],
+/// One peer's line to the relay, and that peer's clock.
+struct PeerLink {
+    /// The two directions, indexed by [`Direction`].
+    directions: [OneWayLink; 2],
     access: Access,
     /// The peer's present connection, unless it is unplugged or has closed it.
     connection: Option<ConnectionId>,
@@ -60,7 +61,7 @@ struct Line {
     drift: i32,
 }
 
-impl Line {
+impl PeerLink {
     fn clock_rate(&self) -> u128 {
         (1_000_000 + self.drift) as u128
     }
@@ -78,9 +79,9 @@ impl Line {
 pub struct Network {
     relay: Relay,
     seed: u64,
-    lines: Vec<Line>,
+    lines: Vec<PeerLink>,
     now: Duration,
-    /// By arrival, then by the order of sending.
+    /// The packets on their way, ordered by arrival and then by when they were sent.
     in_flight: BTreeMap<(Duration, u64), (ConnectionId, Direction, Packet)>,
     sent: u64,
 }
@@ -94,20 +95,20 @@ impl Network {
     /// Adds a line for the next peer, and connects it.
     pub fn add_line(&mut self, link: Link, access: Access) {
         let index = self.lines.len();
-        let lanes =
-            [0, 1].map(|direction| Lane::new(link.clone(), Rng::stream(self.seed, 2 * index as u64 + direction)));
-        self.lines.push(Line { lanes, access, connection: None, is_closing: false, drift: 0 });
+        let directions =
+            [0, 1].map(|direction| OneWayLink::new(link.clone(), Rng::stream(self.seed, 2 * index as u64 + direction)));
+        self.lines.push(PeerLink { directions, access, connection: None, is_closing: false, drift: 0 });
         self.plug_in(index);
     }
 
     /// Changes one direction of a line.
     pub fn set_link(&mut self, line: usize, direction: Direction, link: Link) {
-        self.lines[line].lanes[direction as usize].link = link;
+        self.lines[line].directions[direction as usize].link = link;
     }
 
     /// Nothing that is sent this way gets through for this long.
     pub fn cut(&mut self, line: usize, direction: Direction, span: Duration) {
-        self.lines[line].lanes[direction as usize].cut_until = self.now + span;
+        self.lines[line].directions[direction as usize].cut_until = self.now + span;
     }
 
     /// Makes a peer's clock run fast, or slow if negative, by up to a tenth. Call it before the first step.
@@ -124,11 +125,13 @@ impl Network {
     pub fn plug_in(&mut self, line: usize) {
         let line = &mut self.lines[line];
         (line.connection, line.is_closing) = (self.relay.connect(self.now, line.access), false);
-        line.lanes.iter_mut().for_each(|lane| lane.messages_until = Duration::ZERO);
+        for one_way in &mut line.directions {
+            one_way.messages_until = Duration::ZERO;
+        }
     }
 
-    /// Jumps to the next moment at which something happens, and lets it. `peers` are in the order of their lines.
-    /// Returns false once no peer is connected.
+    /// Jumps to the next moment at which something happens, and carries it out. `peers` are in the order of their
+    /// lines. Returns false once no peer is connected.
     pub fn step<P: Peer>(&mut self, peers: &mut [P]) -> Result<bool, P::Error> {
         self.exchange(peers)?;
         let connected = peers.iter_mut().zip(&self.lines).filter(|(_, line)| line.connection.is_some());
@@ -206,16 +209,16 @@ impl Network {
     fn send(&mut self, connection: ConnectionId, direction: Direction, packet: Packet) {
         let Some(index) = self.line_of(connection) else { return };
         let is_counted = self.relay.start_time().is_some_and(|start| start <= self.now);
-        let lane = &mut self.lines[index].lanes[direction as usize];
+        let one_way = &mut self.lines[index].directions[direction as usize];
         let arrivals: Vec<(Duration, Packet)> = match packet {
             Packet::Datagram(bytes) => {
-                let arrivals = lane.send_datagram(self.now, bytes.len(), is_counted);
+                let arrivals = one_way.send_datagram(self.now, bytes.len(), is_counted);
                 arrivals.into_iter().map(|arrival| (arrival, Packet::Datagram(bytes.clone()))).collect()
             }
             Packet::Message(ref bytes) => {
-                lane.send_message(self.now, bytes.len()).map(|at| (at, packet)).into_iter().collect()
+                one_way.send_message(self.now, bytes.len()).map(|at| (at, packet)).into_iter().collect()
             }
-            Packet::Close => lane.send_message(self.now, 0).map(|at| (at, packet)).into_iter().collect(),
+            Packet::Close => one_way.send_message(self.now, 0).map(|at| (at, packet)).into_iter().collect(),
         };
         for (arrival, packet) in arrivals {
             self.sent += 1;
@@ -223,7 +226,7 @@ impl Network {
         }
     }
 
-    /// The relay.
+    /// The relay in the middle of this network.
     pub fn relay(&self) -> &Relay {
         &self.relay
     }
@@ -250,12 +253,12 @@ impl Network {
 
     /// The datagrams that have gone one way along a line since turn 0.
     pub fn traffic(&self, line: usize, direction: Direction) -> Traffic {
-        self.lines[line].lanes[direction as usize].traffic
+        self.lines[line].directions[direction as usize].traffic
     }
 
-    /// The bytes of the largest packet that has carried a datagram, headers included.
-    #[doc(hidden)]
+    /// The size in bytes of the largest packet that has carried a datagram on any line, with the headers of IP, UDP and
+    /// QUIC. Use it to check that a match stays within a path's MTU.
     pub fn largest_packet(&self) -> u64 {
-        self.lines.iter().flat_map(|line| &line.lanes).map(|lane| lane.largest_packet).max().unwrap_or(0)
+        self.lines.iter().flat_map(|line| &line.directions).map(|one_way| one_way.largest_packet).max().unwrap_or(0)
     }
 }

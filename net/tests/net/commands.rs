@@ -14,7 +14,7 @@ fn commands_survive_loss_and_reordering_with_any_number_of_players() {
         let links: Vec<&str> = ["80ms~70ms,25%", "lan", "awful", "good"].into_iter().cycle().take(players).collect();
         let game = Match::with(under(late), &links, 20, 400, players as u64).chatty(300).complete();
         for seat in 0..players as u8 {
-            assert_eq!(game.players[0].mind.notes_from(seat), numbered((0..300).step_by(3)), "{players} players");
+            assert_eq!(game.players[0].game_loop.notes_from(seat), numbered((0..300).step_by(3)), "{players} players");
         }
     }
 }
@@ -24,7 +24,7 @@ fn changing_the_delay_every_turn_loses_repeats_and_reorders_nothing() {
     for late in BOTH_MODELS {
         let game = (0..2).fold(Match::with(under(late), &["host", "poor"], 60, 400, 1), |game, seat| {
             let (mut rng, mut sent) = (Rng::new(seat as u64), 0u32);
-            game.habit(seat, move |client, now, turn| {
+            game.script(seat, move |client, now, turn| {
                 let mut config = ClientConfig::default();
                 config.delay = Delay::Turns(rng.below(20));
                 client.configure(config).unwrap();
@@ -36,7 +36,7 @@ fn changing_the_delay_every_turn_loses_repeats_and_reorders_nothing() {
         });
         let game = game.complete();
         for seat in 0..2 {
-            assert_eq!(game.players[0].mind.notes_from(seat), numbered(0..315));
+            assert_eq!(game.players[0].game_loop.notes_from(seat), numbered(0..315));
             assert_eq!((game.stats(seat.into()).commands_sent, game.stats(seat.into()).commands_run), (315, 315));
         }
     }
@@ -47,7 +47,7 @@ fn the_longest_command_crosses_a_lossy_link_in_small_datagrams() {
     for (late, turns) in BOTH_MODELS.into_iter().zip([60, 1200]) {
         let long: Note = noise(MAX_TURN_BYTES - 7);
         let sent = long.clone();
-        let game = Match::with(under(late), &["poor", "poor"], 20, turns, 2).habit(0, move |client, now, turn| {
+        let game = Match::with(under(late), &["poor", "poor"], 20, turns, 2).script(0, move |client, now, turn| {
             if turn == 5 {
                 assert_eq!(client.submit(now, &[&sent[..], &[0]].concat()), Err(SubmitError::TurnFull));
                 client.submit(now, &sent).unwrap();
@@ -55,7 +55,7 @@ fn the_longest_command_crosses_a_lossy_link_in_small_datagrams() {
             }
         });
         let game = game.complete();
-        assert!(game.players[1].mind.notes_from(0) == [long, vec![1]]);
+        assert!(game.players[1].game_loop.notes_from(0) == [long, vec![1]]);
         assert!((1000..=1200).contains(&game.network.largest_packet()), "{}", game.network.largest_packet());
     }
 }
@@ -73,18 +73,18 @@ fn a_booked_command_runs_on_exactly_its_turn() {
         game.run_for(1);
         assert_eq!(game.client(1).submit_for(3, &vec![]), Err(SubmitError::TurnClosed(3)));
         let expected = [0, 50, 99].map(|turn| (turn, PlayerId(1), vec![turn as u8]));
-        assert_eq!(game.complete().players[0].mind.ran(), expected);
+        assert_eq!(game.complete().players[0].game_loop.ran(), expected);
     }
 }
 
 #[test]
 fn more_commands_than_a_turn_holds_spill_into_the_next() {
-    let game = Match::new(&["host", "good"], 20, 60, 5).habit(1, |client, now, turn| {
+    let game = Match::new(&["host", "good"], 20, 60, 5).script(1, |client, now, turn| {
         for _ in 0..if turn == 2 { MAX_TURN_COMMANDS + 1 } else { 0 } {
             client.submit(now, &vec![]).unwrap();
         }
     });
-    let ran = game.complete().players[0].mind.ran();
+    let ran = game.complete().players[0].game_loop.ran();
     assert_eq!((ran.len(), ran[MAX_TURN_COMMANDS].0), (MAX_TURN_COMMANDS + 1, ran[MAX_TURN_COMMANDS - 1].0 + 1));
 }
 

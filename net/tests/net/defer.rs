@@ -24,17 +24,20 @@ fn late_commands_run_once_and_in_order_while_the_others_play_on() {
     game.run_for(5);
     game.network.cut(1, Direction::Up, seconds(4));
     let game = game.complete();
-    assert_eq!(game.players[0].mind.notes_from(1), numbered((0..300).step_by(3)));
+    assert_eq!(game.players[0].game_loop.notes_from(1), numbered((0..300).step_by(3)));
     assert_eq!((game.stats(0).stalls, game.stats(1).commands_run), (0, 100));
-    let on_time =
-        game.players[0].mind.ran().into_iter().filter(|(turn, sender, _)| sender.0 == 1 && (110..175).contains(turn));
+    let on_time = game.players[0]
+        .game_loop
+        .ran()
+        .into_iter()
+        .filter(|(turn, sender, _)| sender.0 == 1 && (110..175).contains(turn));
     assert_eq!(on_time.count(), 0);
 }
 
 #[test]
 fn a_fixed_delay_is_the_least_that_a_command_waits() {
     let game = Match::with(under(Late::Defer), &["lan", "lan"], 20, 100, 2).configure(|it| it.delay = Delay::Turns(7));
-    let ran = game.chatty(80).complete().players[0].mind.ran();
+    let ran = game.chatty(80).complete().players[0].game_loop.ran();
     assert_eq!(ran.len(), 2 * 27);
     for (turn, _, note) in ran {
         assert_eq!(note, (turn - 7).to_le_bytes());

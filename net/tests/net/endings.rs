@@ -16,7 +16,7 @@ fn desync(game: Match) -> (u32, Vec<u8>) {
 fn a_desync_names_its_first_turn_and_the_minority() {
     for (late, turn) in BOTH_MODELS.into_iter().flat_map(|late| [0, 137, 199].map(|turn| (late, turn))) {
         let mut game = Match::with(under(late), &["host", "awful", "poor", "good"], 20, 200, 1).chatty(150);
-        game.players[2].mind.corrupt_at = Some(turn);
+        game.players[2].game_loop.corrupt_at = Some(turn);
         assert_eq!(desync(game), (turn, vec![2]));
     }
 }
@@ -24,7 +24,7 @@ fn a_desync_names_its_first_turn_and_the_minority() {
 #[test]
 fn a_duel_cannot_tell_who_is_right() {
     let mut game = Match::new(&["host", "good"], 20, 200, 1);
-    game.players[1].mind.corrupt_at = Some(40);
+    game.players[1].game_loop.corrupt_at = Some(40);
     let game = game.end();
     assert!(game.ending(0).unwrap().to_string().contains("cannot tell who is right"));
     assert_eq!(desync(game), (40, vec![0, 1]));
@@ -33,14 +33,16 @@ fn a_duel_cannot_tell_who_is_right() {
 #[test]
 fn disagreeing_on_the_end_is_a_desync() {
     let mut game = Match::new(&["good", "good", "good"], 20, 200, 1);
-    game.players[0].mind.last_turn = Some(49);
+    game.players[0].game_loop.last_turn = Some(49);
     assert_eq!(desync(game), (50, vec![0]));
 }
 
 #[test]
 fn a_game_decided_early_completes() {
     let mut game = Match::new(&["host", "awful"], 20, 1000, 1).chatty(50);
-    game.players.iter_mut().for_each(|player| player.mind.last_turn = Some(49));
+    for player in &mut game.players {
+        player.game_loop.last_turn = Some(49);
+    }
     for player in game.end().players {
         assert_eq!((player.client.ending(), player.client.confirmed_turns()), (Some(&Ending::Completed(50, None)), 50));
     }

@@ -13,7 +13,7 @@ use phalanx_net::{
 use crate::{
     harness::{BOTH_MODELS, Match, link, seconds, setup, under},
     notes::REWINDS,
-    player::{Mind, Note, Notes, Player, noise, seated, spectator},
+    player::{GameLoop, Note, Notes, Player, noise, seated, spectator},
 };
 
 const DIRECTIONS: [Direction; 2] = [Direction::Up, Direction::Down];
@@ -22,17 +22,17 @@ const TROUBLE: Duration = Duration::from_secs(25);
 const MATCH_SECONDS: u32 = 55;
 
 /// One run of a peer's program, from its start to its crash or the end.
-struct Life {
+struct PeerRun {
     peer: usize,
     accepted: Rc<RefCell<Vec<Note>>>,
-    /// What it was when it was replaced.
-    remains: Option<Player>,
+    /// The player as it was when a restart replaced it.
+    final_state: Option<Player>,
 }
 
 struct Trial {
     rng: Rng,
     game: Match,
-    lives: Vec<Life>,
+    runs: Vec<PeerRun>,
     is_down: Vec<bool>,
 }
 
@@ -65,7 +65,7 @@ impl Trial {
         }
         let game = Match::of(&setup, config, has_referee, seed);
         let peers = usize::from(players) + rng.below(2) as usize;
-        let mut trial = Self { rng, game, lives: Vec::new(), is_down: vec![false; peers] };
+        let mut trial = Self { rng, game, runs: Vec::new(), is_down: vec![false; peers] };
         for peer in 0..peers {
             let access = if peer < usize::from(players) { Access::Play } else { Access::Watch };
             trial.game.add(link("good"), access, spectator());
@@ -96,27 +96,27 @@ impl Trial {
             config.delay = Delay::Turns(0);
         }
         player.client.configure(config).unwrap();
-        player.mind.ballast = pick(&mut self.rng, &[0, 100, 40_000]);
-        player.mind.load_cost = milliseconds(&mut self.rng, 500);
+        player.game_loop.snapshot_padding = pick(&mut self.rng, &[0, 100, 40_000]);
+        player.game_loop.load_cost = milliseconds(&mut self.rng, 500);
 
-        let (accepted, life) = (Rc::<RefCell<Vec<Note>>>::default(), self.lives.len() as u8);
+        let (accepted, run) = (Rc::<RefCell<Vec<Note>>>::default(), self.runs.len() as u8);
         let (log, mut rng, terms) = (accepted.clone(), Rng::new(self.rng.next_u64()), self.game.terms);
-        player.mind.habit = Some(Box::new(move |client, now, turn| {
+        player.game_loop.script = Some(Box::new(move |client, now, turn| {
             let size = if rng.below(100) == 0 { rng.below(5000) } else { rng.below(30) };
             let is_due =
                 rng.below(terms.rate.per_second()) < 4 && turn + 3 * terms.rate.per_second() < terms.turn_limit;
             let manners = if rng.below(8) == 0 { &b"rude"[..] } else { b"" };
-            let note = [&[life], &turn.to_le_bytes()[..], &noise(size as usize), manners].concat();
+            let note = [&[run], &turn.to_le_bytes()[..], &noise(size as usize), manners].concat();
             if is_due && client.submit(now, &note).is_ok() {
                 log.borrow_mut().push(note);
             }
         }));
-        let remains = std::mem::replace(&mut self.game.players[peer], player);
-        if let Some(last) = self.lives.iter_mut().rfind(|life| life.peer == peer) {
-            last.remains = Some(remains);
+        let final_state = std::mem::replace(&mut self.game.players[peer], player);
+        if let Some(last) = self.runs.iter_mut().rfind(|run| run.peer == peer) {
+            last.final_state = Some(final_state);
             self.game.network.plug_in(peer);
         }
-        self.lives.push(Life { peer, accepted, remains: None });
+        self.runs.push(PeerRun { peer, accepted, final_state: None });
         self.is_down[peer] = false;
     }
 
@@ -133,14 +133,14 @@ impl Trial {
             _ if self.needs_start(peer) => self.start(peer),
             0 => self.game.network.cut(peer, direction, span),
             1 => self.game.cut(peer, span),
-            2 => self.game.mind(peer).busy_until = now + span,
-            3 => self.game.mind(peer).turn_cost = turn * self.rng.below(if peer == 0 { 4 } else { 9 }) / 4,
+            2 => self.game.game_loop(peer).busy_until = now + span,
+            3 => self.game.game_loop(peer).turn_cost = turn * self.rng.below(if peer == 0 { 4 } else { 9 }) / 4,
             4 => drop(self.game.client(peer).pause(now)),
             5 => drop(self.game.client(peer).resume(now)),
             10 if self.is_player(peer) && self.game.network.relay().is_refereed() => {
                 let ahead = self.rng.below(20);
-                let mind = self.game.mind(peer);
-                mind.corrupt_at = mind.simulation.as_ref().map(|simulation| simulation.next_turn() + ahead);
+                let game_loop = self.game.game_loop(peer);
+                game_loop.corrupt_at = game_loop.simulation.as_ref().map(|simulation| simulation.next_turn() + ahead);
             }
             11 => {
                 let mut config = self.game.client(peer).config();
@@ -164,9 +164,11 @@ impl Trial {
             self.do_harm();
         }
         for peer in 0..self.is_down.len() {
-            DIRECTIONS.into_iter().for_each(|direction| self.game.network.set_link(peer, direction, link("good")));
+            for direction in DIRECTIONS {
+                self.game.network.set_link(peer, direction, link("good"));
+            }
             self.game.cut(peer, Duration::ZERO);
-            (self.game.mind(peer).turn_cost, self.game.mind(peer).busy_until) = Default::default();
+            (self.game.game_loop(peer).turn_cost, self.game.game_loop(peer).busy_until) = Default::default();
         }
         while self.game.network.relay().ending().is_none() {
             assert!(self.game.network.now() < seconds(200), "play did not resume: {:?}", self.game.endings());
@@ -182,15 +184,15 @@ impl Trial {
     }
 
     fn check(&self) {
-        let (game, witness) = (&self.game, &self.game.players[0].mind);
-        for (number, life) in self.lives.iter().enumerate() {
-            let Player { client, mind } = life.remains.as_ref().unwrap_or(&game.players[life.peer]);
+        let (game, witness) = (&self.game, &self.game.players[0].game_loop);
+        for (number, run) in self.runs.iter().enumerate() {
+            let Player { client, game_loop } = run.final_state.as_ref().unwrap_or(&game.players[run.peer]);
             let has_referee = game.network.relay().is_refereed();
             let is_complete = matches!(client.ending(), Some(Ending::Completed(..)));
             let settled = if has_referee && !is_complete { client.agreed_turns() } else { client.confirmed_turns() };
-            for (turn, hash) in mind.backfill.iter().chain(&mind.turns).filter(|it| it.0.number < settled) {
+            for (turn, hash) in game_loop.backfill.iter().chain(&game_loop.turns).filter(|it| it.0.number < settled) {
                 let agreed = game.network.relay().agreed_turn::<Notes>(turn.number);
-                assert_eq!(agreed, Some((turn.clone(), *hash)), "life {number} confirmed another turn");
+                assert_eq!(agreed, Some((turn.clone(), *hash)), "run {number} confirmed another turn");
             }
             let is_fair = match client.ending() {
                 Some(Ending::Dropped(reason)) => matches!(reason, DropReason::Outage | DropReason::TooSlow),
@@ -199,19 +201,19 @@ impl Trial {
                     None | Some(Ending::Completed(..) | Ending::RelaySilent(_) | Ending::Disconnected | Ending::Left)
                 ),
             };
-            assert!(is_fair, "life {number} ended with {:?}", client.ending());
+            assert!(is_fair, "run {number} ended with {:?}", client.ending());
 
             // A crash loses the commands that had not yet left, but never one before another that ran.
             let ran: Vec<_> =
-                witness.notes_from(life.peer as u8).into_iter().filter(|it| it[0] == number as u8).collect();
+                witness.notes_from(run.peer as u8).into_iter().filter(|it| it[0] == number as u8).collect();
             let is_rude = |note: &Note| has_referee && note.ends_with(b"rude");
-            let (rude, accepted): (Vec<_>, Vec<_>) = life.accepted.take().into_iter().partition(is_rude);
-            let refused: Vec<_> = mind.refused.iter().map(|it| it.command.clone()).collect();
-            assert!(rude.starts_with(&refused), "life {number}: a refusal was lost, repeated or made up");
-            assert!(life.remains.is_some() || refused.len() == rude.len(), "life {number}: a refusal never came");
-            check_events(mind, is_complete);
-            assert!(accepted.starts_with(&ran), "life {number}: a command was lost, repeated or reordered");
-            assert!(life.remains.is_some() || ran.len() == accepted.len(), "life {number}: a command never ran");
+            let (rude, accepted): (Vec<_>, Vec<_>) = run.accepted.take().into_iter().partition(is_rude);
+            let refused: Vec<_> = game_loop.refused.iter().map(|it| it.command.clone()).collect();
+            assert!(rude.starts_with(&refused), "run {number}: a refusal was lost, repeated or made up");
+            assert!(run.final_state.is_some() || refused.len() == rude.len(), "run {number}: a refusal never came");
+            check_events(game_loop, is_complete);
+            assert!(accepted.starts_with(&ran), "run {number}: a command was lost, repeated or reordered");
+            assert!(run.final_state.is_some() || ran.len() == accepted.len(), "run {number}: a command never ran");
         }
         for seat in game.terms.seats() {
             let changes = witness
@@ -221,7 +223,7 @@ impl Trial {
             let changes: Vec<Notice> = changes.map(|(_, notice)| notice).collect();
             let is_back = changes.chunks(2).all(|pair| pair == [Notice::Dropped, Notice::Returned]);
             assert!(is_back && game.players[seat.index()].client.phase() == Phase::Ended, "player {seat}: {changes:?}");
-            let times = &game.players[seat.index()].mind.began_at;
+            let times = &game.players[seat.index()].game_loop.began_at;
             let last_seconds =
                 times[times.len() - 1] - times[times.len() - 1 - 3 * game.terms.rate.per_second() as usize];
             assert!(last_seconds < seconds(4), "player {seat} took {last_seconds:?} for the last three seconds");
@@ -230,9 +232,9 @@ impl Trial {
 }
 
 /// Each prediction gets one verdict, and what the game is told has happened is what has.
-fn check_events(mind: &Mind, is_complete: bool) {
+fn check_events(game_loop: &GameLoop, is_complete: bool) {
     let (mut open, mut happened) = (BTreeSet::new(), Vec::new());
-    for update in &mind.events {
+    for update in &game_loop.events {
         match update.status {
             EventStatus::Predicted(id) => assert!(open.insert(id)),
             EventStatus::Confirmed(id) | EventStatus::Cancelled(id) => assert!(open.remove(&id)),
@@ -243,8 +245,8 @@ fn check_events(mind: &Mind, is_complete: bool) {
         }
     }
     assert!(open.is_empty() || !is_complete);
-    let ran = mind.turns.iter().flat_map(|(turn, _)| turn.commands.iter().map(|(_, note)| (turn.number, note)));
-    assert!(!mind.heals.is_empty() || ran.eq(happened));
+    let ran = game_loop.turns.iter().flat_map(|(turn, _)| turn.commands.iter().map(|(_, note)| (turn.number, note)));
+    assert!(!game_loop.heals.is_empty() || ran.eq(happened));
 }
 
 fn seeds() -> Range<u64> {

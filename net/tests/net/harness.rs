@@ -1,3 +1,5 @@
+//! A whole match on the simulated network, with the verbs that the tests use to drive it.
+
 use std::time::Duration;
 
 use phalanx_engine::{MatchSetup, Terms, TurnNumber, Workers};
@@ -6,7 +8,7 @@ use phalanx_net::{
     sim::{Direction, Link, Network},
 };
 
-use crate::player::{Habit, Mind, Note, Notes, Player, seated};
+use crate::player::{GameLoop, Note, Notes, Player, TurnScript, seated};
 
 pub const BOTH_MODELS: [Late; 2] = [Late::Wait, Late::Defer];
 
@@ -32,7 +34,7 @@ pub fn link(text: &str) -> Link {
 }
 
 /// Sends the turn's number on every third turn before `end`.
-pub fn chatter(end: TurnNumber) -> Option<Habit> {
+pub fn send_turn_numbers(end: TurnNumber) -> Option<TurnScript> {
     Some(Box::new(move |client, now, turn| {
         if turn % 3 == 0 && turn < end {
             client.submit(now, &turn.to_le_bytes().to_vec()).unwrap();
@@ -61,7 +63,7 @@ impl Match {
         Self::empty(&setup(links.len() as u8, rate, turns), config, seed).seat(links)
     }
 
-    /// At 20 Hz.
+    /// The match runs at 20 Hz.
     pub fn refereed(links: &[&str], turns: TurnNumber, seed: u64) -> Self {
         Self::of(&setup(links.len() as u8, 20, turns), under(Late::Defer), true, seed).seat(links)
     }
@@ -96,23 +98,33 @@ impl Match {
     }
 
     pub fn cut(&mut self, seat: usize, span: Duration) {
-        [Direction::Up, Direction::Down].into_iter().for_each(|direction| self.network.cut(seat, direction, span));
+        for direction in [Direction::Up, Direction::Down] {
+            self.network.cut(seat, direction, span);
+        }
     }
 
-    pub fn habit(mut self, seat: usize, habit: impl FnMut(&mut Client<Notes>, Duration, TurnNumber) + 'static) -> Self {
-        self.mind(seat).habit = Some(Box::new(habit));
+    pub fn script(
+        mut self,
+        seat: usize,
+        script: impl FnMut(&mut Client<Notes>, Duration, TurnNumber) + 'static,
+    ) -> Self {
+        self.game_loop(seat).script = Some(Box::new(script));
         self
     }
 
     pub fn chatty(mut self, end: TurnNumber) -> Self {
-        self.players.iter_mut().for_each(|player| player.mind.habit = chatter(end));
+        for player in &mut self.players {
+            player.game_loop.script = send_turn_numbers(end);
+        }
         self
     }
 
     pub fn configure(mut self, change: impl Fn(&mut ClientConfig)) -> Self {
         let mut config = ClientConfig::default();
         change(&mut config);
-        self.players.iter_mut().for_each(|player| player.client.configure(config).unwrap());
+        for player in &mut self.players {
+            player.client.configure(config).unwrap();
+        }
         self
     }
 
@@ -129,7 +141,7 @@ impl Match {
         self.players.iter().map(|player| player.client.next_wake()).chain([self.network.relay().next_wake()]).collect()
     }
 
-    /// Returns how long it took.
+    /// Runs the match until the condition holds, and returns how long that took.
     #[track_caller]
     pub fn run_until(&mut self, is_done: impl Fn(&Self) -> bool) -> Duration {
         let start = self.network.now();
@@ -178,13 +190,13 @@ impl Match {
         assert_eq!(agreed.len(), game.terms.turn_limit as usize, "{:?}", game.endings());
         for peer in peers {
             assert_eq!(game.ending(peer), Some(&Ending::Completed(game.terms.turn_limit, None)), "peer {peer}");
-            assert!(game.players[peer].mind.history().eq(&agreed), "peer {peer} has other turns");
+            assert!(game.players[peer].game_loop.history().eq(&agreed), "peer {peer} has other turns");
         }
         game
     }
 
-    pub fn mind(&mut self, peer: usize) -> &mut Mind {
-        &mut self.players[peer].mind
+    pub fn game_loop(&mut self, peer: usize) -> &mut GameLoop {
+        &mut self.players[peer].game_loop
     }
 
     pub fn client(&mut self, peer: usize) -> &mut Client<Notes> {

@@ -30,7 +30,7 @@ fn the_relay_sends_the_setup_with_the_players_choices_once_all_are_ready() {
     (profile.is_ready, profile.setup.team, profile.setup.choice) = (true, Some(3), b"elves".into());
     game.client(1).set_profile(now, profile.clone()).unwrap();
     setup.seats = vec![Default::default(), profile.setup];
-    assert!(game.complete().players.iter().all(|player| player.mind.setup.as_ref() == Some(&setup)));
+    assert!(game.complete().players.iter().all(|player| player.game_loop.setup.as_ref() == Some(&setup)));
 }
 
 fn answer_to<G: Game>(edit_hello: impl Fn(&mut Vec<u8>)) -> String {
@@ -76,7 +76,9 @@ fn a_player_can_vanish_at_any_point_of_the_handshake_or_of_loading() {
     for (late, says_goodbye) in BOTH_MODELS.into_iter().flat_map(|late| [(late, false), (late, true)]) {
         for milliseconds in (0..4000).step_by(40) {
             let mut game = Match::with(under(late), &["good", "good", "good"], 20, 560, milliseconds);
-            game.players.iter_mut().for_each(|player| player.mind.load_cost = Duration::from_millis(600));
+            for player in &mut game.players {
+                player.game_loop.load_cost = Duration::from_millis(600);
+            }
             game.pass(Duration::from_millis(milliseconds));
             if says_goodbye {
                 game.client(1).leave()
@@ -86,7 +88,7 @@ fn a_player_can_vanish_at_any_point_of_the_handshake_or_of_loading() {
             game.pass(seconds(milliseconds % 3 * 6 + 1));
             game.restart(1);
             let game = game.chatty(500).complete();
-            assert!(game.players[0].mind.notes_from(1).len() > 10, "{late:?} at {milliseconds} ms");
+            assert!(game.players[0].game_loop.notes_from(1).len() > 10, "{late:?} at {milliseconds} ms");
         }
     }
 }
@@ -94,7 +96,7 @@ fn a_player_can_vanish_at_any_point_of_the_handshake_or_of_loading() {
 #[test]
 fn a_seat_that_is_left_before_the_start_is_free_for_another() {
     let mut game = Match::with(under(Late::Wait), &["good", "good"], 20, 40, 0);
-    game.mind(1).load_cost = seconds(60);
+    game.game_loop(1).load_cost = seconds(60);
     game.pass(seconds(5));
     game.network.unplug(1);
     game.pass(seconds(11));
@@ -117,9 +119,9 @@ fn chat_changes_no_hash_and_players_do_not_hear_spectators() {
         }
         let game = game.complete();
         let greeting = News::Chat { from: Some(PlayerId(1)), name: "player 1".into(), text: "gl hf".into() };
-        assert_eq!(game.players[0].mind.news, Vec::from_iter(talks.then_some(greeting)));
-        assert_eq!(game.players[2].mind.news.len(), 2 * usize::from(talks));
-        game.players[0].mind.turns[99].1
+        assert_eq!(game.players[0].game_loop.news, Vec::from_iter(talks.then_some(greeting)));
+        assert_eq!(game.players[2].game_loop.news.len(), 2 * usize::from(talks));
+        game.players[0].game_loop.turns[99].1
     });
     assert_eq!(hashes[0], hashes[1]);
 }
@@ -132,5 +134,5 @@ fn a_client_keeps_its_own_chat_within_the_limits() {
     assert!(matches!(game.client(0).chat(now, &format!("{longest}x")), Err(RequestError::TooLong(_))));
     let results: Vec<_> = (0..51).map(|_| game.client(0).chat(now, &longest)).collect();
     assert_eq!(results[49..], [Ok(()), Err(RequestError::TooFast)]);
-    assert_eq!(game.complete().players[1].mind.news.len(), 50);
+    assert_eq!(game.complete().players[1].game_loop.news.len(), 50);
 }

@@ -15,13 +15,13 @@ pub const REWINDS: &[u8] = b"the range";
 /// The player who sends this note is defeated.
 pub const GIVES_UP: &[u8] = b"I am lost";
 
-/// The constant is its revision.
+/// The game's state. The const parameter is the game's revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Notes<const REVISION: u32 = 1> {
     pub digest: u64,
-    /// Of the notes of one byte, which stand for held buttons.
+    /// The sum of the notes of one byte, which stand for held buttons.
     pub sum: u32,
-    /// A bit for each seat.
+    /// The defeated seats, with a bit for each.
     pub defeated: u16,
 }
 

@@ -21,7 +21,7 @@ fn drifting_clocks_stay_in_step_without_more_delay() {
 #[test]
 fn turns_begin_evenly_on_an_uneven_link() {
     let game = Match::new(&["host", "poor"], 20, 1200, 3).chatty(1100).complete();
-    let gaps = game.players[1].mind.began_at.windows(2).map(|pair| pair[1] - pair[0]);
+    let gaps = game.players[1].game_loop.began_at.windows(2).map(|pair| pair[1] - pair[0]);
     let uneven = gaps.filter(|gap| gap.abs_diff(Duration::from_millis(50)) > Duration::from_millis(2)).count();
     assert!(uneven < 24, "{uneven}");
 }
@@ -43,6 +43,6 @@ fn a_duel_stays_smooth_on_one_and_a_half_datagrams_a_turn() {
 fn one_seed_gives_one_match() {
     let [first, again, other] =
         [7, 7, 8].map(|seed| Match::new(&["awful", "poor"], 20, 300, seed).chatty(250).complete());
-    assert_eq!(first.players[1].mind.began_at, again.players[1].mind.began_at);
-    assert_ne!(first.players[1].mind.began_at, other.players[1].mind.began_at);
+    assert_eq!(first.players[1].game_loop.began_at, again.players[1].game_loop.began_at);
+    assert_ne!(first.players[1].game_loop.began_at, other.players[1].game_loop.began_at);
 }

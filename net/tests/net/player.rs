@@ -10,7 +10,7 @@ use phalanx_net::{Client, ClientConfig, Identity, News, Phase, RefusedCommand, R
 pub use crate::notes::{Note, Notes};
 
 /// What a player does as each turn begins.
-pub type Habit = Box<dyn FnMut(&mut Client<Notes>, Duration, TurnNumber)>;
+pub type TurnScript = Box<dyn FnMut(&mut Client<Notes>, Duration, TurnNumber)>;
 
 pub fn noise(length: usize) -> Vec<u8> {
     let mut rng = Rng::new(length as u64);
@@ -29,8 +29,8 @@ pub fn spectator() -> Identity {
 
 /// The game's side of a player.
 #[derive(Default)]
-pub struct Mind {
-    pub habit: Option<Habit>,
+pub struct GameLoop {
+    pub script: Option<TurnScript>,
     pub setup: Option<MatchSetup<Vec<u8>>>,
     /// The turns that it ran, and those from before its snapshot.
     pub turns: Vec<(Turn<Note>, StateHash)>,
@@ -47,11 +47,11 @@ pub struct Mind {
     pub corrupt_at: Option<TurnNumber>,
     pub last_turn: Option<TurnNumber>,
     /// Bytes of noise in its snapshots.
-    pub ballast: usize,
+    pub snapshot_padding: usize,
     pub lies: bool,
     pub hides_defeats: bool,
-    /// It leaves news and refusals with its client.
-    pub is_heedless: bool,
+    /// Whether the game leaves news and refusals with its client.
+    pub leaves_news_unread: bool,
     pub turn_cost: Duration,
     /// Turns that take longer than the rest, and how long each does. Their hashes come only afterwards.
     pub slow_turns: (Range<TurnNumber>, Duration),
@@ -63,9 +63,9 @@ pub struct Mind {
     acted: Option<TurnNumber>,
 }
 
-impl Mind {
-    pub fn think(&mut self, client: &mut Client<Notes>, now: Duration) {
-        self.news.extend(std::iter::from_fn(|| if self.is_heedless { None } else { client.poll_news() }));
+impl GameLoop {
+    pub fn run_frame(&mut self, client: &mut Client<Notes>, now: Duration) {
+        self.news.extend(std::iter::from_fn(|| if self.leaves_news_unread { None } else { client.poll_news() }));
         while self.busy_until <= now {
             if std::mem::take(&mut self.is_loading) {
                 client.loaded();
@@ -78,16 +78,16 @@ impl Mind {
                 continue;
             }
             if let Some(turn) = client.turn_beginning(now).filter(|turn| Some(*turn) > self.acted)
-                && let Some(habit) = self.habit.as_mut().filter(|_| client.phase() == Phase::Playing)
+                && let Some(script) = self.script.as_mut().filter(|_| client.phase() == Phase::Playing)
             {
                 self.acted = Some(turn);
-                habit(client, now, turn);
+                script(client, now, turn);
             }
             if !self.play(client, now) {
                 break;
             }
         }
-        self.refused.extend(std::iter::from_fn(|| if self.is_heedless { None } else { client.poll_refusal() }));
+        self.refused.extend(std::iter::from_fn(|| if self.leaves_news_unread { None } else { client.poll_refusal() }));
     }
 
     fn play(&mut self, client: &mut Client<Notes>, now: Duration) -> bool {
@@ -140,7 +140,7 @@ impl Mind {
                 if self.lies {
                     simulation.inject_fault("digest").unwrap();
                 }
-                client.share_snapshot([simulation.snapshot().unwrap(), noise(self.ballast)].concat());
+                client.share_snapshot([simulation.snapshot().unwrap(), noise(self.snapshot_padding)].concat());
             }
             Task::Restore { snapshot, next_turn, hash } => {
                 let is_true = self.restore(&snapshot, next_turn, hash);
@@ -173,7 +173,7 @@ impl Mind {
         }
     }
 
-    /// Ballast may follow the snapshot.
+    /// Padding may follow the snapshot.
     fn restore(&mut self, bytes: &[u8], next_turn: TurnNumber, hash: StateHash) -> bool {
         let simulation = self.simulation.as_mut().unwrap();
         let is_true =
@@ -229,12 +229,12 @@ impl Mind {
 
 pub struct Player {
     pub client: Client<Notes>,
-    pub mind: Mind,
+    pub game_loop: GameLoop,
 }
 
 impl Player {
     pub fn new(identity: Identity, now: Duration) -> Self {
-        Self { client: Client::new(identity, ClientConfig::default(), now).unwrap(), mind: Mind::default() }
+        Self { client: Client::new(identity, ClientConfig::default(), now).unwrap(), game_loop: GameLoop::default() }
     }
 }
 
@@ -247,11 +247,11 @@ impl Peer for Player {
     }
 
     fn update(&mut self, now: Duration) -> Result<(), Infallible> {
-        self.mind.think(&mut self.client, now);
+        self.game_loop.run_frame(&mut self.client, now);
         Ok(())
     }
 
     fn busy_until(&self) -> Duration {
-        self.mind.busy_until
+        self.game_loop.busy_until
     }
 }

@@ -32,8 +32,8 @@ fn a_window_that_covers_the_link_takes_the_delay_away() {
         for seat in 0..2 {
             let stats = game.stats(seat);
             assert!(stats.mean_delay.is_zero() && stats.stall_share() < 0.01 && stats.speed > 0.999, "{stats:?}");
-            assert_eq!(game.players[0].mind.notes_from(seat as u8), numbered((0..2300).step_by(3)));
-            let forecast = game.players[seat].mind.forecast.stats();
+            assert_eq!(game.players[0].game_loop.notes_from(seat as u8), numbered((0..2300).step_by(3)));
+            let forecast = game.players[seat].game_loop.forecast.stats();
             assert!(forecast.rollbacks > 500 && forecast.max_depth <= predict, "{forecast:?}");
         }
     }
@@ -55,11 +55,11 @@ fn each_turn_of_the_window_saves_a_turn_of_delay() {
 fn own_commands_that_arrive_in_time_cause_no_rollback() {
     for late in BOTH_MODELS {
         let mut game = duel(late, ["host", "120ms~20ms"], 400, (Delay::Turns(0), 8)).chatty(350);
-        game.mind(0).habit = None;
+        game.game_loop(0).script = None;
         let game = game.complete();
-        let forecast = game.players[1].mind.forecast.stats();
+        let forecast = game.players[1].game_loop.forecast.stats();
         assert!(forecast.predicted_turns > 390 && forecast.rollbacks == 0, "{late:?} {forecast:?}");
-        let ran = game.players[1].mind.ran().into_iter().map(|(turn, _, note)| (turn, note));
+        let ran = game.players[1].game_loop.ran().into_iter().map(|(turn, _, note)| (turn, note));
         assert!(ran.eq((0..350).step_by(3).zip(numbered((0..350).step_by(3)))), "{late:?}");
     }
 }
@@ -67,15 +67,15 @@ fn own_commands_that_arrive_in_time_cause_no_rollback() {
 #[test]
 fn a_late_command_stays_shown_and_is_one_event() {
     let mut game = duel(Late::Defer, ["host", "60ms"], 200, (Delay::Turns(0), 20)).chatty(150);
-    game.mind(0).habit = None;
+    game.game_loop(0).script = None;
     game.run_for(3);
     game.network.cut(1, Direction::Up, seconds(3));
     let game = game.complete();
-    let mind = &game.players[1].mind;
-    let new = mind.events.iter().filter(|update| update.is_new()).map(|update| update.event.clone());
+    let game_loop = &game.players[1].game_loop;
+    let new = game_loop.events.iter().filter(|update| update.is_new()).map(|update| update.event.clone());
     assert_eq!(new.collect::<Vec<_>>(), numbered((0..150).step_by(3)));
-    assert!(mind.events.iter().all(|update| !matches!(update.status, EventStatus::Cancelled(_))));
-    assert!(mind.forecast.stats().rollbacks > 40 && game.stats(1).mean_delay.is_zero());
+    assert!(game_loop.events.iter().all(|update| !matches!(update.status, EventStatus::Cancelled(_))));
+    assert!(game_loop.forecast.stats().rollbacks > 40 && game.stats(1).mean_delay.is_zero());
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn players_need_not_agree_on_a_window() {
         let [plain, predicting, watching] = [0, 1, 2].map(|seat| game.stats(seat));
         assert_eq!([plain.delay_turns, predicting.delay_turns], [5, 5u32.saturating_sub(predict)]);
         assert_eq!([plain.stalls, predicting.stalls, watching.stalls], [0; 3]);
-        assert!(plain.speed > 0.999 && game.players[0].mind.forecast.stats().predicted_turns == 0, "{plain:?}");
+        assert!(plain.speed > 0.999 && game.players[0].game_loop.forecast.stats().predicted_turns == 0, "{plain:?}");
     }
 }
 
@@ -139,10 +139,10 @@ fn a_slow_machine_takes_more_delay_and_the_other_does_not() {
     for (late, plain) in [(Late::Wait, 5), (Late::Defer, 9)] {
         // Half a turn pays for the new turn and two more.
         let mut game = duel(late, ["host", "210ms"], 900, (Delay::Auto, 12)).chatty(850);
-        game.mind(1).turn_cost = Duration::from_millis(8);
+        game.game_loop(1).turn_cost = Duration::from_millis(8);
         game.run_for(20);
         assert_eq!([0, 1].map(|seat| game.stats(seat).delay_turns), [0, plain - 2], "{late:?}");
-        game.mind(1).turn_cost = Duration::ZERO;
+        game.game_loop(1).turn_cost = Duration::ZERO;
         let stats = game.complete().stats(1);
         assert!(stats.delay_turns == 0 && stats.affordable_turns == 2 && stats.stall_share() < 0.01, "{stats:?}");
     }
@@ -152,7 +152,7 @@ fn a_slow_machine_takes_more_delay_and_the_other_does_not() {
 fn a_machine_that_cannot_afford_its_fixed_window_still_keeps_up() {
     for late in BOTH_MODELS {
         let mut game = duel(late, ["host", "400ms"], 600, (Delay::Turns(0), 30)).chatty(550);
-        game.mind(1).turn_cost = Duration::from_millis(30);
+        game.game_loop(1).turn_cost = Duration::from_millis(30);
         let game = game.complete();
         assert!(game.stats(0).speed > 0.97 && game.stats(1).speed > 0.97, "{late:?} {:?}", game.stats(1));
     }
@@ -162,11 +162,11 @@ fn a_machine_that_cannot_afford_its_fixed_window_still_keeps_up() {
 fn held_input_that_changes_on_a_tenth_of_the_turns_spoils_27_percent_of_three_turn_predictions() {
     let (mut rng, mut button) = (Rng::new(1), 0);
     // Input that takes 2.5 turns is missing from the turn that begins, and from the two before.
-    let game = duel(Late::Wait, ["host", "125ms"], 20_000, (Delay::Turns(0), 8)).habit(1, move |client, now, _| {
+    let game = duel(Late::Wait, ["host", "125ms"], 20_000, (Delay::Turns(0), 8)).script(1, move |client, now, _| {
         button ^= u8::from(rng.below(10) == 0);
         client.submit(now, &vec![button]).unwrap();
     });
-    let stats = game.complete().players[0].mind.forecast.stats();
+    let stats = game.complete().players[0].game_loop.forecast.stats();
     let wrong = stats.wrong_turns as f64 / stats.predicted_turns as f64;
     assert!((wrong - 0.271).abs() < 0.015 && stats.max_depth == 3, "{wrong} {stats:?}");
 }
@@ -181,8 +181,8 @@ fn a_pause_neither_goes_back_nor_tells_an_event_again() {
         for second in 0..6 {
             for _ in 0..100 {
                 game.pass(Duration::from_millis(10));
-                let mind = &game.players[1].mind;
-                let turn = mind.forecast.shown(mind.simulation.as_ref().unwrap()).next_turn;
+                let game_loop = &game.players[1].game_loop;
+                let turn = game_loop.forecast.shown(game_loop.simulation.as_ref().unwrap()).next_turn;
                 assert!(turn >= std::mem::replace(&mut shown, turn));
             }
             if second == 2 {
@@ -192,8 +192,8 @@ fn a_pause_neither_goes_back_nor_tells_an_event_again() {
             }
         }
         let game = game.complete();
-        let told = game.players[1].mind.events.iter().filter(|update| update.is_new());
-        assert_eq!([told.count(), game.players[1].mind.ran().len()], [100; 2]);
+        let told = game.players[1].game_loop.events.iter().filter(|update| update.is_new());
+        assert_eq!([told.count(), game.players[1].game_loop.ran().len()], [100; 2]);
     }
 }
 
@@ -201,7 +201,7 @@ fn a_pause_neither_goes_back_nor_tells_an_event_again() {
 fn a_fault_is_caught_on_its_turn_under_every_setting() {
     for (late, predict) in BOTH_MODELS.into_iter().flat_map(|late| [(late, 1), (late, 128)]) {
         let mut game = duel(late, ["host", "awful"], 200, (Delay::Turns(0), predict)).chatty(150);
-        game.mind(1).corrupt_at = Some(70);
+        game.game_loop(1).corrupt_at = Some(70);
         let game = game.end();
         assert!(matches!(game.ending(0), Some(Ending::Desync(desync)) if desync.turn == 70), "{:?}", game.endings());
     }
@@ -218,14 +218,14 @@ fn a_client_far_behind_skips_to_a_snapshot_and_loses_no_command() {
             Match::with(under(Late::Defer), links, 20, 500, 1)
         };
         let mut game = game.configure(|it| it.predict = 8).chatty(450);
-        game.mind(0).lies = lies;
+        game.game_loop(0).lies = lies;
         game.run_for(5);
         game.network.cut(1, Direction::Down, seconds(8));
         let game = game.complete();
-        let mind = &game.players[1].mind;
-        assert_eq!((&mind.heals[..], mind.false_snapshots), (&[None][..usize::from(skips)], lies.into()));
+        let game_loop = &game.players[1].game_loop;
+        assert_eq!((&game_loop.heals[..], game_loop.false_snapshots), (&[None][..usize::from(skips)], lies.into()));
         assert!(skips == (game.stats(1).turns_skipped > 100) && game.stats(1).speed > 0.97, "{:?}", game.stats(1));
-        let (stats, ran) = (game.stats(1), mind.notes_from(1));
+        let (stats, ran) = (game.stats(1), game_loop.notes_from(1));
         assert!(ran.len() > 80, "{stats:?}");
         assert!(
             stats.commands_sent == stats.commands_run && BTreeSet::from_iter(&ran).len() as u64 == stats.commands_run
@@ -240,8 +240,8 @@ fn with_a_frame_allowed_for_input_joins_the_turn_that_is_due() {
         let mut game = duel(Late::Wait, ["host", "lan"], 100, (Delay::Turns(0), 8));
         tune(&mut game, 1, |it| it.frame = Duration::from_millis(frame));
         game.run_until(|game| game.stats(1).turns == 40);
-        game.mind(1).busy_until = game.players[1].mind.began_at[38] + Duration::from_millis(110);
-        let game = game.habit(1, |client, now, turn| client.submit(now, &turn.to_le_bytes().to_vec()).unwrap_or(()));
-        assert_eq!(game.complete().players[1].mind.ran()[0].0, 40 + wanted);
+        game.game_loop(1).busy_until = game.players[1].game_loop.began_at[38] + Duration::from_millis(110);
+        let game = game.script(1, |client, now, turn| client.submit(now, &turn.to_le_bytes().to_vec()).unwrap_or(()));
+        assert_eq!(game.complete().players[1].game_loop.ran()[0].0, 40 + wanted);
     }
 }

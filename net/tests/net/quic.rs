@@ -15,12 +15,12 @@ use proptest::prelude::*;
 
 use crate::{
     harness::{numbered, setup, under},
-    player::{Mind, Note, Notes, seated, spectator},
+    player::{GameLoop, Note, Notes, seated, spectator},
 };
 
 struct Remote {
     connection: Connection<Notes>,
-    mind: Mind,
+    game_loop: GameLoop,
 }
 
 struct Host {
@@ -40,7 +40,7 @@ impl Host {
 
     fn join(&self, ticket: Ticket, identity: Identity) -> Remote {
         let connection = Connection::open(&self.driver, ticket, identity, ClientConfig::default()).unwrap();
-        Remote { connection, mind: Mind::default() }
+        Remote { connection, game_loop: GameLoop::default() }
     }
 
     /// Books its commands while the other seat is empty, so that no turn can close before it has.
@@ -70,9 +70,9 @@ fn play_until(remotes: &mut [Remote], is_done: impl Fn(&mut Remote) -> bool) {
     let deadline = Instant::now() + Duration::from_secs(90);
     loop {
         let is_last_frame = remotes.iter_mut().all(&is_done);
-        for Remote { connection, mind } in remotes.iter_mut() {
+        for Remote { connection, game_loop } in remotes.iter_mut() {
             let now = connection.now();
-            mind.think(&mut connection.client(), now);
+            game_loop.run_frame(&mut connection.client(), now);
         }
         if is_last_frame {
             return;
@@ -94,13 +94,13 @@ fn two_matches_share_a_port_and_one_outlives_the_other() {
         host.join(doomed.ticket(), seated(0)),
         host.join(doomed.ticket(), seated(1)),
     ];
-    play_until(&mut remotes, |remote| remote.mind.turns.len() > 10);
+    play_until(&mut remotes, |remote| remote.game_loop.turns.len() > 10);
     drop(doomed);
     play_until(&mut remotes, has_ended);
     let endings = remotes.each_mut().map(|remote| remote.connection.client().ending().cloned().unwrap());
     assert_eq!(endings[..2], [Ending::Completed(120, None), Ending::Completed(120, None)]);
     assert_eq!(endings[2..], [Ending::Disconnected, Ending::Disconnected]);
-    assert_eq!(remotes[0].mind.notes_from(1), [vec![5; 20_000]]);
+    assert_eq!(remotes[0].game_loop.notes_from(1), [vec![5; 20_000]]);
 }
 
 #[test]
@@ -109,30 +109,31 @@ fn a_player_returns_and_a_spectator_joins_by_snapshot() {
     let mut hosted = host.open(Late::Defer, 100_000);
     let stayer = host.join_first(hosted.ticket(), seated(0), (0..).zip(numbered(0..100)));
     let mut remotes = vec![stayer, host.join(hosted.ticket(), seated(1))];
-    remotes[0].mind.ballast = 300_000;
+    remotes[0].game_loop.snapshot_padding = 300_000;
     play_until(&mut remotes, |remote| {
-        remote.connection.client().agreed_turns() > 280 && remote.mind.notes_from(0).len() >= 100
+        remote.connection.client().agreed_turns() > 280 && remote.game_loop.notes_from(0).len() >= 100
     });
     remotes[1] = host.join(hosted.ticket(), seated(1));
     remotes.push(host.join(hosted.spectator_ticket(), spectator()));
     play_until(&mut remotes, |remote| {
-        let is_whole = remote.mind.history().map(|turn| turn.number).take(400).eq(0..400);
+        let is_whole = remote.game_loop.history().map(|turn| turn.number).take(400).eq(0..400);
         is_whole && matches!(remote.connection.client().phase(), Phase::Playing | Phase::Watching)
     });
     for remote in &remotes[1..] {
         assert!(
-            remote.mind.backfill.len() > 240 && remote.mind.history().take(400).eq(remotes[0].mind.history().take(400))
+            remote.game_loop.backfill.len() > 240
+                && remote.game_loop.history().take(400).eq(remotes[0].game_loop.history().take(400))
         );
-        assert_eq!(remote.mind.notes_from(0), numbered(0..100));
+        assert_eq!(remote.game_loop.notes_from(0), numbered(0..100));
     }
     assert_eq!(hosted.with_relay(|relay| relay.ending().cloned()), None);
 }
 
 #[test]
 fn each_wrong_ticket_has_its_own_failure() {
-    let (mut host, stranger) = (Host::new(), Host::new());
+    let (mut host, other_host) = (Host::new(), Host::new());
     let (hosted, forgotten) = (host.open(Late::Wait, 100), host.open(Late::Wait, 100).ticket());
-    let elsewhere = hosted.ticket().via(stranger.server.address().into());
+    let elsewhere = hosted.ticket().via(other_host.server.address().into());
     assert!(matches!(host.failure(elsewhere), Some(ConnectError::WrongRelay(_))));
 
     let mut remotes = [host.join(hosted.spectator_ticket(), seated(0))];

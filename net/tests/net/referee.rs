@@ -11,12 +11,14 @@ use crate::{
 };
 
 fn refusals(game: &Match, seat: usize) -> Vec<&str> {
-    game.players[seat].mind.refused.iter().map(|refused| &*refused.reason).collect()
+    game.players[seat].game_loop.refused.iter().map(|refused| &*refused.reason).collect()
 }
 
 fn saying(game: Match, on_turn: u32, notes: &'static [&str]) -> Match {
-    game.habit(1, move |client, now, turn| {
-        notes.iter().filter(|_| turn == on_turn).for_each(|note| client.submit(now, &note.as_bytes().into()).unwrap())
+    game.script(1, move |client, now, turn| {
+        for note in notes.iter().filter(|_| turn == on_turn) {
+            client.submit(now, &note.as_bytes().into()).unwrap();
+        }
     })
 }
 
@@ -30,14 +32,15 @@ fn a_referee_needs_defer() {
 fn only_the_sender_hears_of_a_refusal_and_its_predicted_event_is_cancelled() {
     let game = Match::refereed(&["lan", "good"], 100, 1).configure(|it| it.predict = 8);
     let game = saying(game, 20, &["hello", "rude", "bye"]).complete();
-    assert_eq!(game.players[0].mind.notes_from(1), [&b"hello"[..], b"bye"]);
+    assert_eq!(game.players[0].game_loop.notes_from(1), [&b"hello"[..], b"bye"]);
     assert_eq!((refusals(&game, 0), refusals(&game, 1)), (vec![], vec!["rude"]));
-    let (refused, stats) = (&game.players[1].mind.refused[0], game.stats(1));
+    let (refused, stats) = (&game.players[1].game_loop.refused[0], game.stats(1));
     assert_eq!(
         (refused.turn, &refused.command[..], stats.commands_run, stats.commands_refused),
         (20, &b"rude"[..], 2, 1)
     );
-    let fate = game.players[1].mind.events.iter().filter(|update| update.event == b"rude").map(|update| update.status);
+    let fate =
+        game.players[1].game_loop.events.iter().filter(|update| update.event == b"rude").map(|update| update.status);
     assert!(matches!(fate.collect::<Vec<_>>()[..], [EventStatus::Predicted(a), EventStatus::Cancelled(b)] if a == b));
 }
 
@@ -53,11 +56,11 @@ fn the_game_is_told_how_late_and_how_frequent_a_command_is() {
     game.network.cut(1, Direction::Up, seconds(1));
     assert_eq!(refusals(&game.complete(), 1), ["late"]);
 
-    let game = start().habit(1, |client, now, turn| {
+    let game = start().script(1, |client, now, turn| {
         (turn < 5 || (40..100).contains(&turn) && turn % 7 == 0)
             .then(|| client.submit(now, &b"thrice a second".into()).unwrap());
     });
-    let turns: Vec<u32> = game.complete().players[0].mind.ran().iter().map(|(turn, ..)| *turn).collect();
+    let turns: Vec<u32> = game.complete().players[0].game_loop.ran().iter().map(|(turn, ..)| *turn).collect();
     assert_eq!(turns, Vec::from_iter((0..3).chain((42..100).step_by(7))));
 }
 
@@ -69,12 +72,12 @@ fn one_who_diverges_is_healed_and_the_others_never_notice() {
             || Match::refereed(&["50ms", "poor", "50ms"], 300, 1).configure(|it| it.predict = predict).chatty(280);
         let mut game = start();
         let watcher = game.add(link("good"), Access::Watch, spectator());
-        (game.mind(1).corrupt_at, game.mind(watcher).corrupt_at) = (Some(turn), Some(100));
+        (game.game_loop(1).corrupt_at, game.game_loop(watcher).corrupt_at) = (Some(turn), Some(100));
         let game = game.complete();
-        assert_eq!([1, watcher].map(|peer| game.players[peer].mind.heals.clone()), [[Some(turn)], [Some(100)]]);
-        assert_eq!(game.players[1].mind.turns, game.players[0].mind.turns);
+        assert_eq!([1, watcher].map(|peer| game.players[peer].game_loop.heals.clone()), [[Some(turn)], [Some(100)]]);
+        assert_eq!(game.players[1].game_loop.turns, game.players[0].game_loop.turns);
         assert_eq!(game.stats(1).commands_run, 94);
-        let bystander = &game.players[0].mind;
+        let bystander = &game.players[0].game_loop;
         assert!(bystander.news.is_empty() && bystander.notices().is_empty() && game.stats(0).stalls == 0);
     }
 }
@@ -82,45 +85,50 @@ fn one_who_diverges_is_healed_and_the_others_never_notice() {
 #[test]
 fn the_referee_is_right_against_a_majority() {
     let mut game = Match::refereed(&["lan"; 3], 100, 1);
-    (0..3).for_each(|seat| game.mind(seat).corrupt_at = Some(40));
-    assert!(game.complete().players.iter().all(|player| player.mind.heals == [Some(40)]));
+    for seat in 0..3 {
+        game.game_loop(seat).corrupt_at = Some(40);
+    }
+    assert!(game.complete().players.iter().all(|player| player.game_loop.heals == [Some(40)]));
 }
 
 #[test]
 fn repeated_healing_ends_in_a_drop() {
     let mut game = Match::refereed(&["lan", "good"], 400, 1);
     for turn in [40, 80, 120, 160] {
-        game.mind(1).corrupt_at = Some(turn);
+        game.game_loop(1).corrupt_at = Some(turn);
         game.run_until(|game| game.stats(0).turns > turn + 30);
     }
     let game = game.complete_for([0]);
     assert_eq!(game.ending(1), Some(&Ending::Dropped(DropReason::KeptDiverging(160))));
-    assert_eq!((game.players[1].mind.heals.len(), game.players[0].mind.notices()), (3, vec![(1, Notice::Dropped)]));
+    assert_eq!(
+        (game.players[1].game_loop.heals.len(), game.players[0].game_loop.notices()),
+        (3, vec![(1, Notice::Dropped)])
+    );
 }
 
 #[test]
 fn the_referee_serves_a_rejoin_whatever_the_players_would_supply() {
     let mut game = Match::refereed(&["lan", "good"], 400, 1).chatty(300);
-    game.mind(0).lies = true;
+    game.game_loop(0).lies = true;
     game.run_for(8);
     game.restart(1);
     let game = game.complete();
-    assert!(game.players[1].mind.false_snapshots == 0 && game.players[1].mind.backfill.len() > 150);
+    assert!(game.players[1].game_loop.false_snapshots == 0 && game.players[1].game_loop.backfill.len() > 150);
 }
 
 #[test]
 fn the_referee_declares_the_result_whatever_a_player_says() {
     let mut game = Match::refereed(&["lan", "good"], 200, 1);
-    game.mind(1).last_turn = Some(50);
+    game.game_loop(1).last_turn = Some(50);
     let game = game.complete_for([0]);
-    assert_eq!(game.players[1].mind.heals, [Some(51)]);
+    assert_eq!(game.players[1].game_loop.heals, [Some(51)]);
 }
 
 #[test]
 fn a_player_who_stops_running_turns_is_dropped() {
     let mut game = Match::refereed(&["lan", "good"], 1000, 1);
     game.run_for(2);
-    game.mind(1).busy_until = seconds(45);
+    game.game_loop(1).busy_until = seconds(45);
     let game = game.complete_for([0]);
     assert_eq!((game.ending(1), game.stats(0).stalls), (Some(&Ending::Dropped(DropReason::TooSlow)), 0));
 }
@@ -129,7 +137,9 @@ fn a_player_who_stops_running_turns_is_dropped() {
 fn a_game_that_panics_in_the_referee_ends_its_match_with_a_reason() {
     let mut game = saying(Match::refereed(&["lan", "lan"], 100, 1), 20, &["panic"]);
     game.run_until(|game| game.stats(1).commands_sent > 0);
-    (0..2).for_each(|seat| game.mind(seat).busy_until = seconds(20));
+    for seat in 0..2 {
+        game.game_loop(seat).busy_until = seconds(20);
+    }
     game.run_for(2);
     assert_eq!(game.endings(), [Some(&Ending::RefereeFailed("the game panicked".into())); 2]);
 }

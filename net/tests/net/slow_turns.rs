@@ -9,7 +9,7 @@ use crate::harness::{BOTH_MODELS, Match, seconds, under};
 /// Turn 100 takes each player this many seconds.
 fn with_slow_turn(mut game: Match, costs: &[u64]) -> Match {
     for (seat, cost) in costs.iter().enumerate() {
-        game.mind(seat).slow_turns = (100..101, seconds(*cost));
+        game.game_loop(seat).slow_turns = (100..101, seconds(*cost));
     }
     game
 }
@@ -25,7 +25,7 @@ fn a_turn_that_is_slow_for_all_drops_nobody() {
         for costs in [[12, 12], [45, 50], [200, 180], [20, 95], [95, 20]] {
             for game in duels(links, predict) {
                 let game = with_slow_turn(game.chatty(3000), &costs).complete();
-                assert_eq!(game.players[0].mind.notices(), [], "{links:?} {costs:?}");
+                assert_eq!(game.players[0].game_loop.notices(), [], "{links:?} {costs:?}");
             }
         }
     }
@@ -45,7 +45,7 @@ fn a_match_that_every_machine_is_too_slow_for_slows_down() {
         for late in BOTH_MODELS {
             let mut game = Match::with(under(late), &[link; 3], 20, 600, 1);
             for (seat, cost) in [400, 500, 900].into_iter().enumerate() {
-                game.mind(seat).slow_turns = (0..590, Duration::from_millis(cost));
+                game.game_loop(seat).slow_turns = (0..590, Duration::from_millis(cost));
             }
             let game = game.end();
             assert_eq!(game.endings(), [Some(&Ending::Completed(600, None)); 3], "{link} {late:?}");
@@ -60,7 +60,7 @@ fn a_slow_turn_buys_no_time_for_later() {
     {
         let mut game = with_slow_turn(Match::with(under(late), &["good", "good"], 20, 4000, 1), &[60, 60]);
         game.run_for(100);
-        game.mind(1).busy_until = game.network.now() + seconds(frozen);
+        game.game_loop(1).busy_until = game.network.now() + seconds(frozen);
         let game = game.complete_for([0]);
         assert_eq!(matches!(game.ending(1), Some(Ending::Completed(..))), stays, "{late:?} {frozen}");
     }
@@ -69,7 +69,7 @@ fn a_slow_turn_buys_no_time_for_later() {
 #[test]
 fn another_players_long_round_trip_excuses_no_slow_machine() {
     let mut game = Match::new(&["400ms", "lan"], 20, 2000, 1);
-    game.mind(1).turn_cost = Duration::from_millis(400);
+    game.game_loop(1).turn_cost = Duration::from_millis(400);
     assert_eq!(game.complete_for([0]).ending(1), Some(&Ending::Dropped(DropReason::TooSlow)));
 }
 

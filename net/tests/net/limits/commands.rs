@@ -6,7 +6,7 @@ use super::{KIB, MIB, costing, rogue_may_reach, welcomed};
 use crate::{
     harness::{BOTH_MODELS, Match, seconds, under},
     player::{Note, seated},
-    table::{EMPTY_PART, Table, after, encode, loose},
+    rig::{EMPTY_PART, Rig, after, deferred, encode},
 };
 
 fn part(notes: &[Note]) -> Vec<u8> {
@@ -14,8 +14,8 @@ fn part(notes: &[Note]) -> Vec<u8> {
 }
 
 /// Sends a command that counts for this many bytes, to run as soon as it can.
-fn spend(table: &mut Table, late: Late, bytes: usize) {
-    table.forge(0, &if late == Late::Wait { part(&[costing(bytes)]) } else { loose(0, costing(bytes)) });
+fn spend(rig: &mut Rig, late: Late, bytes: usize) {
+    rig.forge(0, &if late == Late::Wait { part(&[costing(bytes)]) } else { deferred(0, costing(bytes)) });
 }
 
 #[test]
@@ -32,12 +32,12 @@ fn a_turn_can_be_booked_with_16384_commands_or_a_mebibyte() {
 #[test]
 fn a_client_moves_what_is_past_a_full_turn_to_the_next() {
     for (last, spill) in [(100, 0), (101, 1)] {
-        let game = Match::new(&["host", "host"], 120, 20, 1).habit(1, move |client, now, turn| {
+        let game = Match::new(&["host", "host"], 120, 20, 1).script(1, move |client, now, turn| {
             for bytes in [MIB - 100, last].into_iter().filter(|_| turn == 2) {
                 client.submit(now, &costing(bytes)).unwrap();
             }
         });
-        let ran = game.complete().players[0].mind.ran();
+        let ran = game.complete().players[0].game_loop.ran();
         assert_eq!((ran.len(), ran[1].0 - ran[0].0), (2, spill));
     }
 }
@@ -46,8 +46,8 @@ fn a_client_moves_what_is_past_a_full_turn_to_the_next() {
 fn under_defer_the_relay_moves_what_is_past_a_full_turn_to_the_next() {
     let (many, large) = (|count| vec![vec![]; count], |last| vec![costing(MIB - 100), costing(last)]);
     for (notes, spill) in [(many(16_384), 0), (many(16_385), 1), (large(100), 0), (large(101), 1)] {
-        let stream: Vec<u8> = notes.iter().flat_map(|note| loose(100, note.clone())).collect();
-        let ran = after(Late::Defer, |table| table.forge(0, &stream)).acquits().ran();
+        let stream: Vec<u8> = notes.iter().flat_map(|note| deferred(100, note.clone())).collect();
+        let ran = after(Late::Defer, |rig| rig.forge(0, &stream)).assert_not_dropped().ran();
         let on = |turn| ran.iter().filter(|it| it.0 == turn).count();
         assert_eq!([on(100), on(101)], [notes.len() - spill, spill]);
     }
@@ -55,20 +55,20 @@ fn under_defer_the_relay_moves_what_is_past_a_full_turn_to_the_next() {
 
 #[test]
 fn more_than_a_turn_holds_is_a_breach() {
-    let witness = rogue_may_reach(16_384, Late::Wait, Breach::TooMuch, |table, count| {
-        table.forge(0, &part(&vec![vec![]; count]));
+    let witness = rogue_may_reach(16_384, Late::Wait, Breach::TooMuch, |rig, count| {
+        rig.forge(0, &part(&vec![vec![]; count]));
     });
     assert_eq!(witness.ran().len(), 16_384);
     for late in BOTH_MODELS {
-        let witness = rogue_may_reach(MIB, late, Breach::TooMuch, |table, bytes| spend(table, late, bytes));
+        let witness = rogue_may_reach(MIB, late, Breach::TooMuch, |rig, bytes| spend(rig, late, bytes));
         assert!(witness.notes_from(2) == [costing(MIB)]);
     }
 }
 
 #[test]
 fn a_record_that_never_ends_is_a_breach_once_no_turn_could_be_so_long() {
-    rogue_may_reach(MIB + 16, Late::Defer, Breach::TooMuch, |table, bytes| {
-        table.forge(0, &loose(0, vec![0; MIB + 100])[..bytes]);
+    rogue_may_reach(MIB + 16, Late::Defer, Breach::TooMuch, |rig, bytes| {
+        rig.forge(0, &deferred(0, vec![0; MIB + 100])[..bytes]);
     });
 }
 
@@ -101,65 +101,65 @@ fn after_four_mebibytes_a_client_takes_64_kib_a_second() {
 fn the_relay_takes_eight_mebibytes_and_then_80_kib_a_second() {
     for late in BOTH_MODELS {
         for (bytes, drops) in [(80 * KIB, vec![]), (80 * KIB + 1, vec![DropReason::Breach(Breach::Flooding)])] {
-            let mut table = after(late, |table| table.rogue_is_heard = false);
+            let mut rig = after(late, |rig| rig.rogue_is_heard = false);
             for _ in 0..8 {
-                spend(&mut table, late, MIB);
+                spend(&mut rig, late, MIB);
             }
-            table.run(1);
-            assert_eq!(table.drops(), []);
-            spend(&mut table, late, bytes);
-            assert_eq!(table.drops(), drops, "{late:?}");
+            rig.run(1);
+            assert_eq!(rig.drops(), []);
+            spend(&mut rig, late, bytes);
+            assert_eq!(rig.drops(), drops, "{late:?}");
         }
     }
 }
 
 #[test]
 fn the_relay_holds_eight_mebibytes_for_later_turns() {
-    let full = loose(700, costing(MIB)).repeat(7);
+    let full = deferred(700, costing(MIB)).repeat(7);
     let hoard = |last| {
-        after(Late::Defer, |table| {
-            table.forge(0, &[&full[..], &loose(700, costing(MIB - 100))].concat());
-            table.run(1);
-            table.forge(0, &loose(700, costing(last)));
+        after(Late::Defer, |rig| {
+            rig.forge(0, &[&full[..], &deferred(700, costing(MIB - 100))].concat());
+            rig.run(1);
+            rig.forge(0, &deferred(700, costing(last)));
         })
     };
     assert_eq!(hoard(100).drops(), []);
-    hoard(101).convicts(Breach::TooMuch);
+    hoard(101).assert_dropped_for(Breach::TooMuch);
 }
 
 #[test]
 fn commands_may_be_760_turns_ahead_of_those_that_the_player_was_sent() {
     let ahead = |late, turns: u32| {
-        let mut table = Table::started(late, 900);
-        let last = table.pause() + turns - 1;
+        let mut rig = Rig::started(late, 900);
+        let last = rig.pause() + turns - 1;
         match late {
             Late::Wait => {
-                let before = EMPTY_PART.repeat((last - table.empty_parts()) as usize);
-                table.forge(0, &[before, part(&[vec![7]])].concat())
+                let before = EMPTY_PART.repeat((last - rig.empty_parts()) as usize);
+                rig.forge(0, &[before, part(&[vec![7]])].concat())
             }
-            Late::Defer => table.forge(0, &loose(last, vec![7])),
+            Late::Defer => rig.forge(0, &deferred(last, vec![7])),
         }
-        table.players[0].1.client.resume(table.now).unwrap();
-        (table, last)
+        rig.players[0].1.client.resume(rig.now).unwrap();
+        (rig, last)
     };
     for late in BOTH_MODELS {
-        let (table, last) = ahead(late, 760);
-        assert!(matches!(table.acquits().ran()[..], [(turn, ..)] if turn == last), "{late:?}");
-        ahead(late, 761).0.convicts(Breach::TooEarly);
+        let (rig, last) = ahead(late, 760);
+        assert!(matches!(rig.assert_not_dropped().ran()[..], [(turn, ..)] if turn == last), "{late:?}");
+        ahead(late, 761).0.assert_dropped_for(Breach::TooEarly);
     }
 }
 
 #[test]
 fn a_part_past_the_turn_limit_or_a_hash_past_the_turns_sent_is_a_breach() {
     for parts in [200, 201] {
-        let mut table = Table::started(Late::Wait, 200);
-        table.forge(0, &EMPTY_PART.repeat(parts - table.empty_parts() as usize));
-        assert_eq!(table.drops(), Vec::from_iter((parts > 200).then_some(DropReason::Breach(Breach::TooEarly))));
+        let mut rig = Rig::started(Late::Wait, 200);
+        rig.forge(0, &EMPTY_PART.repeat(parts - rig.empty_parts() as usize));
+        assert_eq!(rig.drops(), Vec::from_iter((parts > 200).then_some(DropReason::Breach(Breach::TooEarly))));
     }
     // In a pause the rogue's own client has reported every turn that it was sent.
-    rogue_may_reach(0, Late::Defer, Breach::TooEarly, |table, hashes| {
-        assert_eq!(table.pause(), table.relay.agreed_turns());
-        table.forge(1, &[0; 9].repeat(hashes));
+    rogue_may_reach(0, Late::Defer, Breach::TooEarly, |rig, hashes| {
+        assert_eq!(rig.pause(), rig.relay.agreed_turns());
+        rig.forge(1, &[0; 9].repeat(hashes));
     });
 }
 
@@ -168,11 +168,11 @@ fn the_last_command_that_is_accepted_runs() {
     // Under `defer` it is twice the delay before the end, and two turns more for lost datagrams.
     for (late, last) in [(Late::Wait, 94), (Late::Defer, 87)] {
         let game = Match::with(under(late), &["lan", "lan"], 20, 100, 1).configure(|it| it.delay = Delay::Turns(5));
-        let game = game.habit(1, move |client, now, turn| {
+        let game = game.script(1, move |client, now, turn| {
             let expected = if turn <= last { Ok(()) } else { Err(SubmitError::MatchClosed) };
             assert_eq!(client.submit(now, &vec![turn as u8]), expected, "{late:?} on turn {turn}");
         });
-        let ran = game.complete().players[0].mind.ran();
+        let ran = game.complete().players[0].game_loop.ran();
         assert_eq!((ran.len() as u32, ran.last().unwrap().0), (last + 1, last + 5), "{late:?}");
     }
 }

@@ -10,7 +10,7 @@ use super::{INSTANT, KIB, deliver, empty_lobby, rogue_may_reach, welcomed};
 use crate::{
     harness::{Match, link, seconds, setup, under},
     player::{Notes, seated, spectator},
-    table::encode,
+    rig::encode,
 };
 
 fn with_profile(name: usize, choice: usize) -> Identity {
@@ -36,7 +36,7 @@ fn the_longest_title_names_and_choices_reach_a_full_lobby() {
     let mut game = game.complete();
     assert_eq!(game.client(0).title(), "t".repeat(512));
     assert_eq!(game.client(0).lobby().iter().flatten().filter(|seat| seat.profile == longest).count(), 16);
-    assert_eq!(game.mind(0).setup.as_ref().unwrap().seats, vec![longest.setup; 16]);
+    assert_eq!(game.game_loop(0).setup.as_ref().unwrap().seats, vec![longest.setup; 16]);
 }
 
 #[test]
@@ -74,10 +74,9 @@ fn a_longer_name_or_choice_in_a_greeting_takes_no_seat() {
 #[test]
 fn a_longer_name_choice_or_line_of_chat_is_a_breach() {
     let change = |name, choice| encode(&(0u8, with_profile(name, choice).profile));
-    rogue_may_reach(64, Late::Defer, Breach::TooMuch, |table, bytes| table.say(&change(bytes, 0)));
-    rogue_may_reach(1024, Late::Defer, Breach::TooMuch, |table, bytes| table.say(&change(0, bytes)));
-    let witness =
-        rogue_may_reach(512, Late::Defer, Breach::TooMuch, |table, bytes| table.say(&chat(&"x".repeat(bytes))));
+    rogue_may_reach(64, Late::Defer, Breach::TooMuch, |rig, bytes| rig.say(&change(bytes, 0)));
+    rogue_may_reach(1024, Late::Defer, Breach::TooMuch, |rig, bytes| rig.say(&change(0, bytes)));
+    let witness = rogue_may_reach(512, Late::Defer, Breach::TooMuch, |rig, bytes| rig.say(&chat(&"x".repeat(bytes))));
     assert!(matches!(&witness.news[0], News::Chat { text, .. } if text.len() == 512));
 }
 
@@ -96,18 +95,19 @@ fn a_client_sends_50_requests_and_then_five_a_second() {
 
 #[test]
 fn the_relay_takes_twice_as_many_requests_as_a_client_sends() {
-    let burst = rogue_may_reach(100, Late::Defer, Breach::Flooding, |table, lines| {
+    let burst = rogue_may_reach(100, Late::Defer, Breach::Flooding, |rig, lines| {
         for _ in 0..lines {
-            table.say(&chat("hi"));
+            rig.say(&chat("hi"));
         }
     });
-    let steady = rogue_may_reach(10, Late::Defer, Breach::Flooding, |table, lines| {
+    let steady = rogue_may_reach(10, Late::Defer, Breach::Flooding, |rig, lines| {
         for line in 0..100 + lines {
-            table.run((line == 100).into());
-            table.say(&chat("hi"));
+            rig.run((line == 100).into());
+            rig.say(&chat("hi"));
         }
     });
-    let lines = [burst, steady].map(|mind| mind.news.iter().filter(|it| matches!(it, News::Chat { .. })).count());
+    let lines =
+        [burst, steady].map(|game_loop| game_loop.news.iter().filter(|it| matches!(it, News::Chat { .. })).count());
     assert_eq!(lines, [100, 110]);
 }
 

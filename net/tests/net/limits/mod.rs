@@ -14,8 +14,8 @@ use phalanx_net::{Access, Breach, Client, ClientConfig, ConnectionId, Identity, 
 
 use crate::{
     harness::{setup, under},
-    player::{Mind, Note, Notes},
-    table::{TURNS, Table, after, encode},
+    player::{GameLoop, Note, Notes},
+    rig::{Rig, TURNS, after, encode},
 };
 
 const KIB: usize = 1 << 10;
@@ -23,12 +23,12 @@ const MIB: usize = 1 << 20;
 /// The least time that a client or a relay can tell.
 const INSTANT: Duration = Duration::from_micros(1);
 
-/// The rogue does its deed with one more than `limit` and is dropped, and in another match with `limit` and is not.
-/// Returns a witness of the second.
+/// Checks that the rogue is dropped if it acts with one more than `limit`, and is not if it acts with `limit` itself.
+/// Returns the game loop of an honest player in the second match.
 #[track_caller]
-fn rogue_may_reach(limit: usize, late: Late, breach: Breach, deed: impl Fn(&mut Table, usize)) -> Mind {
-    after(late, |table| deed(table, limit + 1)).convicts(breach);
-    after(late, |table| deed(table, limit)).acquits()
+fn rogue_may_reach(limit: usize, late: Late, breach: Breach, action: impl Fn(&mut Rig, usize)) -> GameLoop {
+    after(late, |rig| action(rig, limit + 1)).assert_dropped_for(breach);
+    after(late, |rig| action(rig, limit)).assert_not_dropped()
 }
 
 /// A note that encodes to this many bytes.
@@ -42,10 +42,10 @@ fn costing(bytes: usize) -> Note {
     note_of(bytes - 4)
 }
 
-fn refereed_table() -> Table {
-    let mut table = Table::of(&setup(3, 20, 10 * TURNS), under(Late::Defer), true);
-    table.run(3);
-    table
+fn refereed_rig() -> Rig {
+    let mut rig = Rig::of(&setup(3, 20, 10 * TURNS), under(Late::Defer), true);
+    rig.run(3);
+    rig
 }
 
 /// For two players.

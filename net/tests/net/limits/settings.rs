@@ -79,8 +79,12 @@ fn a_match_is_played_with_a_clients_every_setting_at_its_greatest() {
         game.run_for(6);
         assert_eq!(game.client(1).predicted_turns(), 128, "{late:?}");
         let game = game.complete();
-        assert_eq!(game.players[1].mind.notes_from(0), numbered((0..900).step_by(3)), "{late:?}");
-        assert_eq!((game.players[0].mind.ran()[0].0, game.players[0].mind.notices()), (600, vec![]), "{late:?}");
+        assert_eq!(game.players[1].game_loop.notes_from(0), numbered((0..900).step_by(3)), "{late:?}");
+        assert_eq!(
+            (game.players[0].game_loop.ran()[0].0, game.players[0].game_loop.notices()),
+            (600, vec![]),
+            "{late:?}"
+        );
     }
 }
 
@@ -97,7 +101,7 @@ fn a_spectator_can_be_held_an_hour_behind() {
     let mut game = Match::with(config, &["host"], 5, 20, 1);
     let watcher = game.add(link("host"), Access::Watch, spectator());
     let game = game.complete();
-    let lag = game.players[watcher].mind.began_at[0] - game.players[0].mind.began_at[0];
+    let lag = game.players[watcher].game_loop.began_at[0] - game.players[0].game_loop.began_at[0];
     assert!(lag.abs_diff(seconds(3600)) < Duration::from_millis(100), "{lag:?}");
 }
 

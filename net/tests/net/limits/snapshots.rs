@@ -7,24 +7,24 @@ use phalanx_engine::{Game, GameId, MatchSetup, PlayerId, SetupError, Simulation,
 use phalanx_net::{Breach, DropReason, Ending, Late, Relay, RelayConfig, Task, sim::Network};
 use serde::{Deserialize, Serialize};
 
-use super::{INSTANT, KIB, MIB, note_of, refereed_table, welcomed};
+use super::{INSTANT, KIB, MIB, note_of, refereed_rig, welcomed};
 use crate::{
     harness::{Match, seconds, setup, under},
     player::{Note, Notes, seated},
-    table::{Lane, STEP, TURNS, Table, encode},
+    rig::{Lane, Rig, STEP, TURNS, encode},
 };
 
 /// A match that is too old to be joined from turn 0.
-fn under_way(config: RelayConfig) -> Table {
-    let mut table = Table::of(&setup(3, 20, TURNS), config, false);
-    table.run(8);
-    table
+fn under_way(config: RelayConfig) -> Rig {
+    let mut rig = Rig::of(&setup(3, 20, TURNS), config, false);
+    rig.run(8);
+    rig
 }
 
 /// The turn from which a spectator ran the match.
-fn first_turn(table: &mut Table, watcher: usize) -> u32 {
-    table.run_until(|table| !table.mind(watcher).turns.is_empty());
-    table.mind(watcher).turns[0].0.number
+fn first_turn(rig: &mut Rig, watcher: usize) -> u32 {
+    rig.run_until(|rig| !rig.game_loop(watcher).turns.is_empty());
+    rig.game_loop(watcher).turns[0].0.number
 }
 
 #[test]
@@ -64,22 +64,22 @@ fn a_snapshot_may_be_as_large_as_the_relay_is_set_to_take() {
     let join = |limit| {
         let mut config = under(Late::Defer);
         config.max_snapshot_bytes = limit;
-        let (mut table, mut pieces) = (under_way(config), Vec::new());
+        let (mut rig, mut pieces) = (under_way(config), Vec::new());
         // In a pause every player has the same snapshot to give.
-        table.pause();
+        rig.pause();
         for seat in 0..3 {
-            table.mind(seat).ballast = 40_000;
+            rig.game_loop(seat).snapshot_padding = 40_000;
         }
-        let watcher = table.add_spectator();
-        table.run_with(2, |lane, bytes| {
+        let watcher = rig.add_spectator();
+        rig.run_with(2, |lane, bytes| {
             if let (Lane::Messages, Ok((5u8, 1u32, packed))) = (lane, postcard::from_bytes::<(_, _, &[u8])>(&bytes)) {
                 pieces.push(packed.len());
             }
             vec![bytes]
         });
-        table.players[0].1.client.resume(table.now).unwrap();
-        let first = first_turn(&mut table, watcher);
-        assert_eq!(table.drops(), []);
+        rig.players[0].1.client.resume(rig.now).unwrap();
+        let first = first_turn(&mut rig, watcher);
+        assert_eq!(rig.drops(), []);
         (first, pieces)
     };
     // Each piece counts for 64 bytes more than it has.
@@ -92,41 +92,41 @@ fn a_snapshot_may_be_as_large_as_the_relay_is_set_to_take() {
 fn the_relay_takes_a_message_of_24_kib_and_no_more() {
     for (bytes, drops) in [(24 * KIB, vec![]), (24 * KIB + 1, vec![DropReason::Breach(Breach::TooMuch)])] {
         // Only a piece of a snapshot can be so long. The other two lie, so the third order goes to the rogue.
-        let mut table = under_way(under(Late::Defer));
-        (table.mind(0).lies, table.mind(1).lies) = (true, true);
-        let watcher = table.add_spectator();
-        table.run_until(|table| table.mind(watcher).false_snapshots == 2);
-        table.rogue_reads = false;
-        table.run(6);
+        let mut rig = under_way(under(Late::Defer));
+        (rig.game_loop(0).lies, rig.game_loop(1).lies) = (true, true);
+        let watcher = rig.add_spectator();
+        rig.run_until(|rig| rig.game_loop(watcher).false_snapshots == 2);
+        rig.rogue_reads = false;
+        rig.run(6);
         let piece = encode(&(5u8, 3u32, vec![0u8; bytes - 6], None::<u32>));
         assert_eq!(piece.len(), bytes);
-        table.say(&piece);
-        assert_eq!(table.drops(), drops);
+        rig.say(&piece);
+        assert_eq!(rig.drops(), drops);
     }
 }
 
 #[test]
 fn a_match_is_joined_from_turn_0_for_four_seconds() {
     for (agreed, from_the_start) in [(80, true), (81, false)] {
-        let mut table = Table::new(Late::Defer, TURNS);
+        let mut rig = Rig::new(Late::Defer, TURNS);
         // No turn is agreed while a player has not run it.
-        table.run_until(|table| table.mind(2).turns.len() == agreed);
-        table.mind(2).busy_until = table.now + seconds(1);
-        let watcher = table.add_spectator();
-        table.pass(seconds(1) / 2);
-        assert_eq!(table.relay.agreed_turns() as usize, agreed);
-        assert_eq!(first_turn(&mut table, watcher) == 0, from_the_start);
+        rig.run_until(|rig| rig.game_loop(2).turns.len() == agreed);
+        rig.game_loop(2).busy_until = rig.now + seconds(1);
+        let watcher = rig.add_spectator();
+        rig.pass(seconds(1) / 2);
+        assert_eq!(rig.relay.agreed_turns() as usize, agreed);
+        assert_eq!(first_turn(&mut rig, watcher) == 0, from_the_start);
     }
 }
 
 #[test]
 fn spectators_share_a_snapshot_for_ten_seconds() {
     for (gap, is_shared) in [(seconds(10), true), (seconds(10) + INSTANT, false)] {
-        let mut table = under_way(under(Late::Defer));
-        let first = table.add_spectator();
-        table.pass(gap);
-        let second = table.add_spectator();
-        assert_eq!(first_turn(&mut table, first) == first_turn(&mut table, second), is_shared);
+        let mut rig = under_way(under(Late::Defer));
+        let first = rig.add_spectator();
+        rig.pass(gap);
+        let second = rig.add_spectator();
+        assert_eq!(first_turn(&mut rig, first) == first_turn(&mut rig, second), is_shared);
     }
 }
 
@@ -135,55 +135,55 @@ fn a_donor_who_sends_nothing_for_15_seconds_is_passed_over() {
     for (wait, is_heard) in [(seconds(15), true), (seconds(15) + STEP, false)] {
         let mut config = under(Late::Defer);
         config.max_hold = seconds(600);
-        let mut table = under_way(config);
-        let watcher = table.add_spectator();
-        let asked = |table: &Table| (0..3).find(|seat| table.relay.has_message(table.players[*seat].0));
-        table.run_until(|table| asked(table).is_some());
-        let donor = asked(&table).unwrap();
+        let mut rig = under_way(config);
+        let watcher = rig.add_spectator();
+        let asked = |rig: &Rig| (0..3).find(|seat| rig.relay.has_message(rig.players[*seat].0));
+        rig.run_until(|rig| asked(rig).is_some());
+        let donor = asked(&rig).unwrap();
         // Its snapshot is the only false one, which tells whose the joiner got.
-        (table.mind(donor).lies, table.mind(donor).busy_until) = (true, table.now + wait + STEP);
-        assert!(first_turn(&mut table, watcher) > 0);
-        assert_eq!((table.mind(watcher).false_snapshots, table.drops()), (is_heard.into(), vec![]));
+        (rig.game_loop(donor).lies, rig.game_loop(donor).busy_until) = (true, rig.now + wait + STEP);
+        assert!(first_turn(&mut rig, watcher) > 0);
+        assert_eq!((rig.game_loop(watcher).false_snapshots, rig.drops()), (is_heard.into(), vec![]));
     }
 }
 
 /// The rogue falls behind, and asks for a snapshot at the end of `span`. Returns whether it gets one within a second.
-fn catches_up_after(table: &mut Table, span: Duration) -> bool {
-    let before = table.mind(2).heals.len();
-    table.pass(span - seconds(1) / 2);
-    table.mind(2).busy_until = table.now + seconds(1);
-    table.pass(seconds(1) / 2);
-    table.say(&[7]);
-    table.run(1);
-    table.mind(2).heals.len() > before
+fn catches_up_after(rig: &mut Rig, span: Duration) -> bool {
+    let before = rig.game_loop(2).heals.len();
+    rig.pass(span - seconds(1) / 2);
+    rig.game_loop(2).busy_until = rig.now + seconds(1);
+    rig.pass(seconds(1) / 2);
+    rig.say(&[7]);
+    rig.run(1);
+    rig.game_loop(2).heals.len() > before
 }
 
 #[test]
 fn a_client_that_falls_behind_gets_32_snapshots_four_seconds_apart() {
-    let mut table = refereed_table();
-    let granted = [(); 33].map(|()| catches_up_after(&mut table, seconds(3)));
-    assert_eq!((&granted[..32], granted[32], table.drops()), (&[true; 32][..], false, vec![]));
+    let mut rig = refereed_rig();
+    let granted = [(); 33].map(|()| catches_up_after(&mut rig, seconds(3)));
+    assert_eq!((&granted[..32], granted[32], rig.drops()), (&[true; 32][..], false, vec![]));
 
-    let mut table = refereed_table();
-    assert_eq!([seconds(3), seconds(3) - INSTANT].map(|span| catches_up_after(&mut table, span)), [true, false]);
+    let mut rig = refereed_rig();
+    assert_eq!([seconds(3), seconds(3) - INSTANT].map(|span| catches_up_after(&mut rig, span)), [true, false]);
 }
 
 #[test]
 fn a_client_that_predicts_asks_for_a_snapshot_once_it_is_over_two_seconds_behind() {
     for (waiting, asks) in [(40, false), (41, true)] {
-        let mut table = refereed_table();
-        let mut config = table.players[2].1.client.config();
+        let mut rig = refereed_rig();
+        let mut config = rig.players[2].1.client.config();
         config.predict = 1;
-        table.players[2].1.client.configure(config).unwrap();
-        table.run(1);
-        table.mind(2).busy_until = seconds(600);
-        let last = table.mind(2).turns.len() as u32 + waiting;
+        rig.players[2].1.client.configure(config).unwrap();
+        rig.run(1);
+        rig.game_loop(2).busy_until = seconds(600);
+        let last = rig.game_loop(2).turns.len() as u32 + waiting;
         // The pause follows the next turn, so exactly this many wait for it.
-        table.run_until(|table| table.relay.agreed_turns() == last - 1);
-        table.pause();
-        table.mind(2).busy_until = table.now;
-        table.run(2);
-        assert_eq!((table.relay.agreed_turns(), table.mind(2).heals.len()), (last, asks.into()));
+        rig.run_until(|rig| rig.relay.agreed_turns() == last - 1);
+        rig.pause();
+        rig.game_loop(2).busy_until = rig.now;
+        rig.run(2);
+        assert_eq!((rig.relay.agreed_turns(), rig.game_loop(2).heals.len()), (last, asks.into()));
     }
 }
 
@@ -218,7 +218,7 @@ fn a_referee_keeps_64_mib_of_recent_states_to_heal_from() {
         game.network = Network::new(relay.with_referee::<Heavy>(&workers).unwrap(), 1);
         let mut game = game.seat(&["host"]);
         game.run_until(|game| game.network.relay().start_time().is_some());
-        game.mind(0).busy_until = seconds(600);
+        game.game_loop(0).busy_until = seconds(600);
         game.run_for(1);
 
         let now = game.network.now();

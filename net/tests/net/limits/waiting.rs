@@ -9,26 +9,26 @@ use super::{INSTANT, deliver, empty_lobby, greet, welcomed};
 use crate::{
     harness::{BOTH_MODELS, Match, seconds, under},
     player::{Notes, seated},
-    table::{STEP, TURNS, Table},
+    rig::{Rig, STEP, TURNS},
 };
 
 #[test]
 fn the_relay_waits_ten_seconds_for_a_greeting_or_an_answer() {
     for (now, stays) in [(seconds(10) - INSTANT, true), (seconds(10), false)] {
         let mut relay = empty_lobby();
-        let stranger = relay.connect(Duration::ZERO, Access::Play).unwrap();
+        let other_host = relay.connect(Duration::ZERO, Access::Play).unwrap();
         let (id, mut client) = greet(&mut relay, seated(0));
         while relay.poll_transmit(now).is_some() {}
         deliver(&mut relay, id, &mut client);
         assert_eq!(client.ending(), (!stays).then_some(&Ending::Dropped(DropReason::Outage)));
-        assert_eq!(relay.is_connected(stranger), stays);
+        assert_eq!(relay.is_connected(other_host), stays);
     }
 }
 
 #[test]
 fn a_client_waits_30_seconds_to_be_let_in_and_then_12_for_any_word() {
-    let stranger = Client::<Notes>::new(seated(0), ClientConfig::default(), Duration::ZERO).unwrap();
-    for (mut client, patience) in [(stranger, 30), (welcomed(seated(0)), 12)] {
+    let other_host = Client::<Notes>::new(seated(0), ClientConfig::default(), Duration::ZERO).unwrap();
+    for (mut client, patience) in [(other_host, 30), (welcomed(seated(0)), 12)] {
         client.poll_transmit(seconds(patience) - INSTANT);
         assert_eq!(client.ending(), None);
         client.poll_transmit(seconds(patience));
@@ -49,60 +49,60 @@ fn an_outage_may_last_almost_ten_seconds() {
 #[test]
 fn loading_may_take_two_minutes() {
     let mut game = Match::with(RelayConfig::default(), &["lan", "lan"], 5, 20, 1);
-    game.mind(1).load_cost = Duration::from_millis(119_990);
+    game.game_loop(1).load_cost = Duration::from_millis(119_990);
     game.complete();
 
-    let mut table = Table::new(Late::Wait, TURNS);
-    table.mind(2).load_cost = seconds(600);
+    let mut rig = Rig::new(Late::Wait, TURNS);
+    rig.game_loop(2).load_cost = seconds(600);
     // The order to load leaves in the first step.
-    table.pass(STEP + seconds(120));
-    assert_eq!(table.drops(), []);
-    table.pass(INSTANT);
-    assert_eq!(table.drops(), [DropReason::TooSlow]);
-    table.run(1);
-    assert_eq!(table.players[0].1.client.phase(), Phase::Lobby);
+    rig.pass(STEP + seconds(120));
+    assert_eq!(rig.drops(), []);
+    rig.pass(INSTANT);
+    assert_eq!(rig.drops(), [DropReason::TooSlow]);
+    rig.run(1);
+    assert_eq!(rig.players[0].1.client.phase(), Phase::Lobby);
 }
 
 #[test]
 fn a_pause_ends_after_a_minute() {
     for late in BOTH_MODELS {
-        let mut table = Table::started(late, TURNS);
-        table.players[0].1.client.pause(table.now).unwrap();
-        table.pass(STEP);
-        assert_eq!(std::iter::from_fn(|| table.relay.poll_event()).last(), Some(RelayEvent::Paused(PlayerId(0))));
-        table.pass(seconds(60) - INSTANT);
-        assert_eq!(table.relay.poll_event(), None);
-        table.pass(INSTANT);
-        assert_eq!(table.relay.poll_event(), Some(RelayEvent::Resumed));
+        let mut rig = Rig::started(late, TURNS);
+        rig.players[0].1.client.pause(rig.now).unwrap();
+        rig.pass(STEP);
+        assert_eq!(std::iter::from_fn(|| rig.relay.poll_event()).last(), Some(RelayEvent::Paused(PlayerId(0))));
+        rig.pass(seconds(60) - INSTANT);
+        assert_eq!(rig.relay.poll_event(), None);
+        rig.pass(INSTANT);
+        assert_eq!(rig.relay.poll_event(), Some(RelayEvent::Resumed));
     }
 }
 
 #[test]
 fn a_match_without_players_waits_ten_seconds_for_one_to_return() {
     for late in BOTH_MODELS {
-        let mut table = Table::started(late, TURNS);
-        for (id, _) in table.players.drain(..) {
-            table.relay.disconnect(table.now, id);
+        let mut rig = Rig::started(late, TURNS);
+        for (id, _) in rig.players.drain(..) {
+            rig.relay.disconnect(rig.now, id);
         }
         // The relay finds the match deserted in the next step.
-        table.pass(STEP + seconds(10) - INSTANT);
-        assert_eq!(table.relay.ending(), None);
-        table.pass(INSTANT);
-        assert_eq!(table.relay.ending(), Some(&Ending::Abandoned));
+        rig.pass(STEP + seconds(10) - INSTANT);
+        assert_eq!(rig.relay.ending(), None);
+        rig.pass(INSTANT);
+        assert_eq!(rig.relay.ending(), Some(&Ending::Abandoned));
     }
 }
 
 #[test]
 fn a_spectator_has_a_minute_after_the_end_to_run_the_last_turns() {
-    let mut table = Table::new(Late::Defer, 100);
-    let watcher = table.add_spectator();
-    table.run(3);
-    table.mind(watcher).busy_until = seconds(600);
-    table.run_until(|table| table.relay.ending().is_some());
-    table.pass(seconds(60));
-    assert!(!table.relay.is_finished());
-    table.pass(INSTANT);
-    assert!(table.relay.is_finished());
-    table.pass(STEP);
-    assert_eq!(table.players[watcher].1.client.ending(), Some(&Ending::Dropped(DropReason::TooSlow)));
+    let mut rig = Rig::new(Late::Defer, 100);
+    let watcher = rig.add_spectator();
+    rig.run(3);
+    rig.game_loop(watcher).busy_until = seconds(600);
+    rig.run_until(|rig| rig.relay.ending().is_some());
+    rig.pass(seconds(60));
+    assert!(!rig.relay.is_finished());
+    rig.pass(INSTANT);
+    assert!(rig.relay.is_finished());
+    rig.pass(STEP);
+    assert_eq!(rig.players[watcher].1.client.ending(), Some(&Ending::Dropped(DropReason::TooSlow)));
 }

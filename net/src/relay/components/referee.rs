@@ -1,6 +1,7 @@
 //! A simulation beside the relay, whose hash is the truth. It vets the commands of each turn as it closes it.
 //!
-//! It is given one [`Job`] at a time and does it without touching the relay, so a driver can give it a thread of its own.
+//! It is given one [`Job`] at a time and does it without touching the relay, so a driver can give it a thread of its
+//! own.
 
 use std::{
     collections::VecDeque,

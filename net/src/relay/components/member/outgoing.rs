@@ -1,6 +1,7 @@
 //! The reliable messages that wait to go to one member.
 //!
-//! They leave in this order: protocol messages, the state of the lobby, the pieces of a transfer, and news such as chat.
+//! They leave in this order: protocol messages, the state of the lobby, the pieces of a transfer, and news such as
+//! chat.
 
 use std::collections::VecDeque;
 

@@ -31,7 +31,8 @@ pub enum SubmitError {
          and after that many, {MAX_COMMAND_BYTES_PER_SECOND} can follow each second"
     )]
     BacklogFull,
-    /// The command cannot be read back from its bytes. The text names the part that is to blame, and says how to fix it.
+    /// The command cannot be read back from its bytes. The text names the part that is to blame, and says how to fix
+    /// it.
     #[error("{0}")]
     Encoding(String),
 }
@@ -39,7 +40,8 @@ pub enum SubmitError {
 /// One encoded command.
 pub struct Entry {
     pub bytes: Vec<u8>,
-    /// The turn in which it was issued, and when that began. One that was booked for a turn has none.
+    /// The turn in which the command was issued, and when that turn began. A command that was booked for a turn has
+    /// none.
     pub issued: Option<(TurnNumber, Micros)>,
     /// Whether a predicted turn has shown the command.
     pub is_shown: bool,

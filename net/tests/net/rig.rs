@@ -1,4 +1,4 @@
-//! Three players on perfect wires, which a test can tamper with. Player 2 is the rogue.
+//! A relay and three players, joined without delay or loss. Player 2 is the *rogue*, whose traffic a test can forge.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::{
     harness::{setup, under},
-    player::{Mind, Notes, Player, seated, spectator},
+    player::{GameLoop, Notes, Player, seated, spectator},
 };
 
 pub const TURNS: u32 = 800;
@@ -30,11 +30,11 @@ pub enum Lane {
     Messages,
 }
 
-pub struct Table {
+pub struct Rig {
     pub relay: Relay,
     pub players: Vec<(ConnectionId, Player)>,
     pub now: Duration,
-    /// Where the rogue's turn stream and note stream end.
+    /// Where the rogue's turn stream and report stream end.
     stream_ends: [u64; 2],
     pub rogue_reads: bool,
     /// Whether the datagrams of the rogue's own client arrive. Forged ones always do.
@@ -46,11 +46,11 @@ pub fn encode(value: &impl Serialize) -> Vec<u8> {
 }
 
 /// A command under `defer`.
-pub fn loose(turn: u32, command: Vec<u8>) -> Vec<u8> {
+pub fn deferred(turn: u32, command: Vec<u8>) -> Vec<u8> {
     encode(&(2u8, turn, Some(encode(&command))))
 }
 
-/// A datagram that is too old for its status to count, with a piece of the turn stream (0) or note stream (1).
+/// A datagram that is too old for its status to count, with a piece of the turn stream (0) or report stream (1).
 pub fn datagram(stream: usize, offset: u64, bytes: &[u8]) -> Vec<u8> {
     let mut segments = [None, None];
     segments[stream] = Some((offset, bytes.to_vec()));
@@ -59,13 +59,13 @@ pub fn datagram(stream: usize, offset: u64, bytes: &[u8]) -> Vec<u8> {
     encode(&datagram)
 }
 
-pub fn after(late: Late, misdeed: impl FnOnce(&mut Table)) -> Table {
-    let mut table = Table::started(late, TURNS);
-    misdeed(&mut table);
-    table
+pub fn after(late: Late, misbehave: impl FnOnce(&mut Rig)) -> Rig {
+    let mut rig = Rig::started(late, TURNS);
+    misbehave(&mut rig);
+    rig
 }
 
-impl Table {
+impl Rig {
     pub fn new(late: Late, turns: u32) -> Self {
         Self::of(&setup(3, 20, turns), under(late), false)
     }
@@ -79,9 +79,9 @@ impl Table {
     }
 
     pub fn started(late: Late, turns: u32) -> Self {
-        let mut table = Self::new(late, turns);
-        table.run(3);
-        table
+        let mut rig = Self::new(late, turns);
+        rig.run(3);
+        rig
     }
 
     pub fn add_spectator(&mut self) -> usize {
@@ -89,8 +89,8 @@ impl Table {
         self.players.len() - 1
     }
 
-    pub fn mind(&mut self, peer: usize) -> &mut Mind {
-        &mut self.players[peer].1.mind
+    pub fn game_loop(&mut self, peer: usize) -> &mut GameLoop {
+        &mut self.players[peer].1.game_loop
     }
 
     pub fn run(&mut self, seconds: u32) {
@@ -160,10 +160,10 @@ impl Table {
     pub fn pause(&mut self) -> TurnNumber {
         self.players[0].1.client.pause(self.now).unwrap();
         self.run(1);
-        self.mind(2).turns.len() as TurnNumber
+        self.game_loop(2).turns.len() as TurnNumber
     }
 
-    /// Appends to the rogue's turn stream (0) or note stream (1).
+    /// Appends to the rogue's turn stream (0) or report stream (1).
     pub fn forge(&mut self, stream: usize, bytes: &[u8]) {
         for piece in bytes.chunks(1000) {
             self.send(&datagram(stream, self.stream_ends[stream], piece));
@@ -192,13 +192,14 @@ impl Table {
 
     /// Plays on, and checks that the others finish and were told why the rogue went.
     #[track_caller]
-    pub fn convicts(self, breach: Breach) {
+    pub fn assert_dropped_for(self, breach: Breach) {
         self.finishes_without_rogue(DropReason::Breach(breach));
     }
 
-    /// Checks that the rogue is still in, lets it leave, and returns the mind of another who has finished the match.
+    /// Checks that the rogue is still in, lets it leave, and returns the game_loop of another who has finished the
+    /// match.
     #[track_caller]
-    pub fn acquits(mut self) -> Mind {
+    pub fn assert_not_dropped(mut self) -> GameLoop {
         self.pass(STEP);
         // Its own client knows nothing of what was forged, and could not go on.
         self.relay.disconnect(self.now, self.players[2].0);
@@ -206,16 +207,16 @@ impl Table {
     }
 
     #[track_caller]
-    fn finishes_without_rogue(mut self, reason: DropReason) -> Mind {
+    fn finishes_without_rogue(mut self, reason: DropReason) -> GameLoop {
         let turns = self.relay.terms().turn_limit;
-        self.run_until(|table| table.players[..2].iter().all(|(_, player)| player.client.ending().is_some()));
-        for (_, Player { client, mind }) in &self.players[..2] {
+        self.run_until(|rig| rig.players[..2].iter().all(|(_, player)| player.client.ending().is_some()));
+        for (_, Player { client, game_loop }) in &self.players[..2] {
             assert_eq!(client.ending(), Some(&Ending::Completed(turns, None)));
-            let drops = mind.news.iter().filter(|news| matches!(news, News::Dropped(..)));
+            let drops = game_loop.news.iter().filter(|news| matches!(news, News::Dropped(..)));
             assert_eq!(drops.collect::<Vec<_>>(), [&News::Dropped(PlayerId(2), reason)]);
-            let changes = mind.notices().into_iter().filter(|(_, notice)| notice.presence().is_some());
+            let changes = game_loop.notices().into_iter().filter(|(_, notice)| notice.presence().is_some());
             assert_eq!(changes.collect::<Vec<_>>(), [(2, Notice::Dropped)]);
         }
-        self.players.swap_remove(0).1.mind
+        self.players.swap_remove(0).1.game_loop
     }
 }

@@ -1,4 +1,5 @@
-//! A match's turns: first those that are agreed, then those that are closed, then those still open to input.
+//! The relay's log of a match's turns: first those that are agreed, then those that are closed, then those still open
+//! to input.
 
 use std::collections::VecDeque;
 

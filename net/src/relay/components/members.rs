@@ -46,7 +46,7 @@ impl Members {
         self.by_id.remove(&id);
     }
 
-    /// Removes those that have owed their greeting, or not taken their last message, since this moment or longer.
+    /// Removes those that have been greeting or leaving since this moment or longer.
     pub fn forget_unadmitted(&mut self, since: Micros) {
         self.by_id.retain(|_, member| member.is_present() || member.stage_began() > since);
     }

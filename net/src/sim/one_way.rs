@@ -1,4 +1,4 @@
-//! One direction of a simulated line.
+//! One direction of a peer's simulated link. It decides whether and when each packet arrives.
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ const RESEND_SLACK: Duration = Duration::from_millis(50);
 /// A message that is lost this often never arrives.
 const MOST_TRIES: u32 = 200;
 
-pub(super) struct Lane {
+pub(super) struct OneWayLink {
     pub link: Link,
     pub cut_until: Duration,
     pub traffic: Traffic,
@@ -26,7 +26,7 @@ pub(super) struct Lane {
     busy_until: Duration,
 }
 
-impl Lane {
+impl OneWayLink {
     pub fn new(link: Link, rng: Rng) -> Self {
         let (zero, traffic) = (Duration::ZERO, Traffic::default());
         Self {
@@ -76,7 +76,7 @@ impl Lane {
         (0..copies).map(|_| self.busy_until + self.flight_time(now)).collect()
     }
 
-    /// When a message arrives, after any resends and behind those before it. It yields the line to datagrams.
+    /// When a message arrives, after any resends and behind those before it. Messages never delay datagrams.
     pub fn send_message(&mut self, now: Duration, length: usize) -> Option<Duration> {
         let mut sent_at = now.max(self.cut_until);
         for _ in 0..MOST_TRIES {

@@ -7,7 +7,7 @@ use phalanx_engine::{PlayerId, TurnNumber};
 use crate::{
     Breach,
     protocol::{Report, SeatSet},
-    relay::parts::log::Log,
+    relay::components::log::Log,
 };
 
 #[derive(Default)]

@@ -16,13 +16,13 @@ const MAX_UNREAD_ARRIVALS: usize = 1 << 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ShotArrival {
-    /// Who sent it.
+    /// The player who sent the shot.
     pub player: PlayerId,
-    /// What it says of itself.
+    /// What the shot claims that its player saw.
     pub claim: Claim,
-    /// When it came, on the relay's schedule of turns.
+    /// When the shot arrived, on the relay's schedule of turns.
     pub arrived: Time,
-    /// The turn in which it runs. Under [`Late::Defer`](crate::Late::Defer), the first in which it can.
+    /// The turn in which the shot runs. Under [`Late::Defer`](crate::Late::Defer), the first in which it can.
     pub turn: TurnNumber,
 }
 

@@ -1,4 +1,4 @@
-//! The parts of a client's state. Each keeps its fields private, and none knows the `Client` that holds it.
+//! The components of a client's state. Each keeps its fields private, and none knows the `Client` that holds it.
 
 pub mod counters;
 pub mod downloads;

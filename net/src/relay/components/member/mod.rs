@@ -1,4 +1,5 @@
-//! One connection to the relay: who it is, which stage it has reached, and the parts that hold the rest of its state.
+//! One connection to the relay: who it is, which stage it has reached, and the components that hold the rest of its
+//! state.
 
 mod feed;
 mod lag;
@@ -112,7 +113,7 @@ impl Member {
         self.plays_from.and(self.seat)
     }
 
-    /// Whether it has been let in and has not been told to go.
+    /// Whether the member has been let in and has not been told to go.
     pub fn is_present(&self) -> bool {
         !matches!(self.stage, Stage::Greeting | Stage::Leaving)
     }
@@ -155,13 +156,13 @@ impl Member {
 
     /// Queues a message, unless the member is about to be dropped for leaving too much unread.
     pub fn tell(&mut self, message: &Message<'_>) {
-        if !self.is_clogged() {
+        if !self.has_too_much_unread() {
             self.outgoing.push_message(message);
         }
     }
 
     /// Whether so much waits for the member that it must be dropped.
-    pub fn is_clogged(&self) -> bool {
+    pub fn has_too_much_unread(&self) -> bool {
         self.outgoing.is_full() || self.feed.has_too_many_refusals()
     }
 

@@ -1,4 +1,5 @@
-//! Which turns one member has yet to be sent: the coming ones on its turn stream, and the *history* from before it joined.
+//! Which turns one member has yet to be sent: the coming ones on its turn stream, and the *history* from before it
+//! joined.
 
 use std::{collections::VecDeque, ops::Range};
 
@@ -9,7 +10,7 @@ use crate::{
     channel::Channel,
     pieces::PIECE_BYTES,
     protocol::{HistoryPage, Record, RefusedCommands},
-    relay::parts::log::Log,
+    relay::components::log::Log,
 };
 
 /// A member is dropped when more refused commands than this wait for it.
@@ -19,7 +20,8 @@ const MAX_UNREAD_REFUSALS: usize = 1 << 20;
 pub struct TurnFeed {
     next_turn: TurnNumber,
     history: Range<TurnNumber>,
-    /// The member's commands that the referee has refused, with their turns and the reasons, until those turns are sent.
+    /// The member's commands that the referee has refused, with their turns and the reasons, until those turns are
+    /// sent.
     refusals: VecDeque<(TurnNumber, Box<[u8]>, &'static str)>,
 }
 
@@ -67,7 +69,8 @@ impl TurnFeed {
         !self.history.is_empty()
     }
 
-    /// About one piece's worth of history. If the log no longer holds it, this gives up the rest too and returns `None`.
+    /// About one piece's worth of history. If the log no longer holds it, this gives up the rest too and returns
+    /// `None`.
     pub fn next_history_page<'a>(&mut self, log: &'a Log) -> Option<HistoryPage<'a>> {
         let (mut page, mut size): (HistoryPage<'_>, usize) = (Vec::new(), 0);
         while size < PIECE_BYTES

@@ -13,7 +13,7 @@ use crate::{
 /// Spectators share a snapshot up to this old, so that no number of them can keep a player busy.
 pub const SHARED_FOR: Micros = 10 * SECOND;
 /// A donor that sends no piece for this long is passed over, and so is one that takes longer than loading may.
-const DONOR_PATIENCE: Micros = 15 * SECOND;
+const DONOR_TIMEOUT: Micros = 15 * SECOND;
 /// Stands for the referee as a donor. No connection has this number.
 pub const REFEREE: ConnectionId = ConnectionId(0);
 
@@ -102,13 +102,14 @@ impl SnapshotBroker {
         is_present: impl Fn(ConnectionId) -> bool,
     ) -> Option<ConnectionId> {
         let has_failed = |order: &mut Order| {
-            let is_late = now - order.heard_at > DONOR_PATIENCE || now - order.placed_at > MAX_LOADING_TIME;
+            let is_late = now - order.heard_at > DONOR_TIMEOUT || now - order.placed_at > MAX_LOADING_TIME;
             order.donor != REFEREE && (is_late || !is_present(order.donor))
         };
         self.order.take_if(has_failed).map(|order| order.donor)
     }
 
-    /// Adds a piece from the donor, who has been sent `sent_turns` turns. The last piece has the snapshot's `next_turn`.
+    /// Adds a piece from the donor, who has been sent `sent_turns` turns. The last piece has the snapshot's
+    /// `next_turn`.
     pub fn add_piece(
         &mut self,
         packed: &[u8],
@@ -166,7 +167,7 @@ mod tests {
         for (donor, failed) in [(DONOR, Some(DONOR)), (REFEREE, None)] {
             let mut broker = SnapshotBroker::default();
             broker.place_order(donor, 0, 0);
-            assert_eq!(broker.cancel_failed_order(DONOR_PATIENCE + 1, |_| true), failed);
+            assert_eq!(broker.cancel_failed_order(DONOR_TIMEOUT + 1, |_| true), failed);
         }
     }
 }

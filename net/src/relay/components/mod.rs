@@ -1,4 +1,4 @@
-//! The parts of a relay's state. Each keeps its fields private, and none knows the `Relay` that holds it.
+//! The components of a relay's state. Each keeps its fields private, and none knows the `Relay` that holds it.
 
 pub mod allowances;
 pub mod events;

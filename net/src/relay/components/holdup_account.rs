@@ -4,8 +4,8 @@ use phalanx_engine::TurnNumber;
 
 use crate::time::{Micros, SECOND};
 
-/// Each moment of play makes up for this many of waiting, so a slow machine may run at a fifth of the speed.
-const REPAID_PER_MOMENT: Micros = 4;
+/// Each second of play makes up for this many seconds of waiting, so a slow machine may run at a fifth of the speed.
+const REPAID_PER_SECOND_OF_PLAY: Micros = 4;
 /// How much waiting a player is forgiven while large turns get through.
 pub const FORGIVENESS: Micros = 120 * SECOND;
 /// A stream that moves at least this fast excuses the wait for it.
@@ -51,7 +51,7 @@ impl HoldupAccount {
         if let Some(waited) = waited {
             self.charge(waited, moved as Micros);
         }
-        self.debt = (self.debt - played * REPAID_PER_MOMENT).max(0);
+        self.debt = (self.debt - played * REPAID_PER_SECOND_OF_PLAY).max(0);
     }
 
     fn charge(&mut self, waited: Micros, moved_bytes: Micros) {
@@ -64,14 +64,15 @@ impl HoldupAccount {
 
     /// Gives credit for time that every player has lost.
     pub fn add_credit(&mut self, lost: Micros) {
-        self.credit = (self.credit + lost * REPAID_PER_MOMENT).min(LONGEST_TURN);
+        self.credit = (self.credit + lost * REPAID_PER_SECOND_OF_PLAY).min(LONGEST_TURN);
     }
 
     pub fn clear_credit(&mut self) {
         self.credit = 0;
     }
 
-    /// Once the player has `reported` on their last backlog of turns, starts to time the next, which ends at `runnable`.
+    /// Once the player has `reported` on their last backlog of turns, starts to time the next, which ends at
+    /// `runnable`.
     pub fn note_backlog(&mut self, reported: TurnNumber, runnable: TurnNumber, now: Micros) {
         if reported >= self.backlog.0 {
             self.backlog = (runnable, now);

@@ -7,11 +7,11 @@ use crate::{
     pieces::{Pieces, pack_all},
     protocol::{Transfer, encode},
     relay::{
-        connection::ConnectionId,
-        parts::{
+        components::{
             log::Log,
             snapshot_broker::{REFEREE, Snapshot},
         },
+        connection::ConnectionId,
     },
     time::{Micros, SECOND},
 };

@@ -1,4 +1,5 @@
-//! One player's place in a match: who holds it, whether it takes part in the turns, and its commands under their limits.
+//! One player's place in a match: who holds it, whether it takes part in the turns, and its commands under their
+//! limits.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +18,7 @@ pub struct DueCommand {
     pub player: PlayerId,
     pub bytes: Box<[u8]>,
     pub turns_late: u32,
-    /// Why a referee keeps it out of the turn.
+    /// Why a referee keeps the command out of the turn.
     pub refusal: Option<&'static str>,
 }
 
@@ -134,7 +135,7 @@ impl Seat {
     pub fn vacate(&mut self, player: PlayerId, reason: DropReason, log: &mut Log) {
         self.holder = None;
         self.avoids_snapshots |= matches!(reason, DropReason::DivergedAfterSnapshot(_) | DropReason::KeptDiverging(_));
-        // The others are spared as much of a flood as has not gone out yet.
+        // After a breach the seat closes, and its commands that no client has been sent yet are discarded.
         if matches!(reason, DropReason::Breach(_)) {
             (self.returns_left, self.deferred, self.deferred_bytes) = (0, BTreeMap::new(), 0);
             log.remove_commands(player, self.next_turn);

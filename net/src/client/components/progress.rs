@@ -9,17 +9,18 @@ use crate::Ending;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Phase {
-    /// The relay has not let it in yet.
+    /// The relay has not let the client in yet.
     Connecting,
     /// Seats are empty or not ready.
     Lobby,
-    /// It or the others are loading the setup or a snapshot.
+    /// This client or the others are loading the setup or a snapshot.
     Loading,
-    /// It has joined late, and runs fast until it reaches the others.
+    /// The client has joined late, and runs fast until it reaches the others.
     CatchingUp,
-    /// It has its seat.
+    /// The client has its seat, and can give commands.
     Playing,
-    /// It runs the turns without a say: as a spectator, after resigning, or just before it has its seat back.
+    /// The client runs the turns and gives no commands: as a spectator, after resigning, or just before it has its seat
+    /// back.
     Watching,
     /// There is an [`Ending`].
     Ended,

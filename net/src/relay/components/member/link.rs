@@ -51,7 +51,8 @@ impl ReportedLink {
         self.down.map(|(path, _)| 2 * path.skewed_latency().max(0))
     }
 
-    /// The longest that the member's datagrams take. Its claim counts for at most half the round trip that the relay has timed.
+    /// The longest that the member's datagrams take. Its claim counts for at most half the round trip that the relay
+    /// has timed.
     pub fn one_way(&self, timed_round_trip: Option<Micros>) -> Micros {
         let claimed = self.down.map_or(0, |(path, _)| path.skewed_latency() + micros(path.jitter()));
         claimed.min(timed_round_trip.unwrap_or(0) / 2).max(0)

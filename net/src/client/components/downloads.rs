@@ -85,7 +85,7 @@ impl Downloads {
         }
         let page: HistoryPage<'_> = wire::decode(bytes).map_err(|_| Breach::Malformed)?;
         let fits = page.len() <= self.missing_history.len();
-        if !fits || page.is_empty() || !page.iter().all(|(record, _)| record.names_only(terms)) {
+        if !fits || page.is_empty() || !page.iter().all(|(record, _)| record.has_only_seats_of(terms)) {
             return Err(Breach::Malformed);
         }
         let numbered = page.into_iter().zip(&mut self.missing_history);

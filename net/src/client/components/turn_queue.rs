@@ -56,7 +56,7 @@ impl TurnQueue {
             while let Some(record) = next_record::<Record<'_>>(&mut rest)?
                 && (!has_referee || next_record::<RefusedCommands<'_>>(&mut rest)?.is_some())
             {
-                if !record.names_only(terms) {
+                if !record.has_only_seats_of(terms) {
                     return Err(Breach::Malformed);
                 }
                 if self.waiting() > RELEASE_WINDOW_TURNS || self.held_bytes > MAX_STATE_BYTES {

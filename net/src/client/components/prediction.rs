@@ -25,11 +25,12 @@ enum LastInput {
 
 #[derive(Default)]
 pub struct Prediction {
-    /// How many turns have been shown, if that is more than have run. It never falls, so not even a pause goes back.
+    /// How many turns have been shown, if that is more than have run. It never falls, so not even a pause takes a turn
+    /// back.
     shown: TurnNumber,
     shown_due: Micros,
     last_inputs: Vec<LastInput>,
-    /// When each of the last turns that ran had come, newest first.
+    /// When each of the last turns that ran had arrived, newest first.
     arrivals: VecDeque<Micros>,
     turn_cost: Micros,
     /// The part of the window that would cost too much to run again.
@@ -42,7 +43,8 @@ impl Prediction {
         self.last_inputs = vec![if is_at_start { LastInput::Nothing } else { LastInput::Absent }; players.into()];
     }
 
-    /// Takes note of a turn that runs.
+    /// Records when a turn that now runs had arrived, who left or returned on it, and, if `wants_commands`, each
+    /// player's last command.
     pub fn learn(&mut self, record: &Record<'_>, arrived_at: Micros, wants_commands: bool) {
         self.arrivals.truncate(MAX_PREDICT_TURNS as usize);
         self.arrivals.push_front(arrived_at);
