@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 
 use phalanx::{
     DirectMatch,
-    bots::{Bot, Orders, View, protocol::{Conversation, parse_script}},
+    bots::{
+        Bot, Orders, View,
+        protocol::{Conversation, parse_script},
+    },
     cli::parsers,
     engine::{
         MatchSetup, PlayerId, Workers,

@@ -21,7 +21,9 @@ pub struct FolderLock(Option<phalanx::FolderLock>);
 impl FolderLock {
     #[new]
     fn new(py: Python<'_>, folder: PathBuf) -> PyResult<Self> {
-        py.detach(|| phalanx::FolderLock::take(&folder, LOCK_PATIENCE)).map(|lock| Self(Some(lock))).map_err(folder_exception)
+        py.detach(|| phalanx::FolderLock::take(&folder, LOCK_PATIENCE))
+            .map(|lock| Self(Some(lock)))
+            .map_err(folder_exception)
     }
 
     fn close(&mut self) {

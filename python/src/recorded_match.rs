@@ -1,5 +1,6 @@
 //! A local match with its built-in bots and its recorded turns. `Match` and the environments are both built on it.
 
+use phalanx::viewer::{PictureOptions, render_rgb};
 use phalanx::{
     DirectMatch,
     bots::{Briefing, BuiltInBot, Pilot},
@@ -10,7 +11,6 @@ use phalanx::{
     },
     replays::{Conclusion, Reader, Recorder, UNKNOWN_HASH},
 };
-use phalanx::viewer::{PictureOptions, render_rgb};
 use pyo3::prelude::*;
 
 use crate::{

@@ -67,7 +67,7 @@ pub use report::{
     DesyncReport, MAX_REPORT_BYTES, REPORT_FORMAT, REPORT_SIGNATURE, REPORTED_COMMANDS, ReportError, describe_commands,
 };
 pub use saved_game::{MAX_SAVE_BYTES, SAVE_FORMAT, SaveError, SavedGame};
-pub use turn_history::TurnHistory;
 pub use seek::{Seekable, seek};
 pub use seeker::{DEFAULT_SEEK_BUDGET, Seeker};
 pub use snapshots::{CompressedSnapshot, SnapshotIndex};
+pub use turn_history::TurnHistory;

@@ -8,7 +8,7 @@ use phalanx::{OnlineError, OnlineMatch, OnlineOptions, net::Ending, read_ticket}
 
 fn main() -> Result<ExitCode, OnlineError> {
     let (setup, arguments) = (MatchSetup::new::<Coins>(2, ()), Vec::from_iter(env::args()));
-    let options = |folder: &str| OnlineOptions::new("runner").saved_in(folder);
+    let options = |folder: &str| OnlineOptions::new(folder).saved_in(folder);
     let mut online = match Vec::from_iter(arguments.iter().map(String::as_str))[1..] {
         ["host", folder] => OnlineMatch::<Coins>::host("127.0.0.1:0", &setup, options(folder))?,
         ["join", folder, ticket] => OnlineMatch::join(&read_ticket(ticket)?.to_string(), options(folder))?,
@@ -22,7 +22,9 @@ fn main() -> Result<ExitCode, OnlineError> {
             online.submit(&order).ok(); // It fails only as the match closes.
         }
         while online.step()? {
-            online.events().filter(|it| it.is_new()).for_each(|it| println!("player {} takes the coin", it.event));
+            for update in online.events().filter(|update| update.is_new()) {
+                println!("player {} takes the coin", update.event);
+            }
         }
         std::thread::sleep(Duration::from_millis(16)); // Draw `online.shown()` here.
     }

@@ -38,7 +38,9 @@ impl BotOptions {
     }
 
     pub fn briefing(self, setup: &MatchSetup<Setup>, player: PlayerId) -> Briefing {
-        Briefing { apm: self.apm, time_limit: self.time_limit(), ..Briefing::new(setup, player) }
+        let mut briefing = Briefing::new(setup, player);
+        (briefing.apm, briefing.time_limit) = (self.apm, self.time_limit());
+        briefing
     }
 }
 

@@ -112,10 +112,10 @@ impl MatchOptions {
     }
 
     fn plan_afresh(&self, is_long: bool) -> Result<Plan> {
-        let Self { players, units, turns, rate, .. } = *self;
-        let (map, rules, teams) = (self.map.clone(), self.rules.clone(), self.teams.clone());
-        let (scenario, seed) = (self.scenario.clone(), self.seed.unwrap_or(0));
-        let mut recipe = Recipe { scenario, map, rules, players, teams, units, turns, rate, seed };
+        let (units, mut recipe) = (self.units, Recipe::new(&self.scenario));
+        (recipe.map, recipe.rules, recipe.teams) = (self.map.clone(), self.rules.clone(), self.teams.clone());
+        (recipe.players, recipe.units, recipe.turns) = (self.players, units, self.turns);
+        (recipe.rate, recipe.seed) = (self.rate, self.seed.unwrap_or(0));
         if !is_long && !recipe.is_named(SKIRMISH) {
             recipe.turns.get_or_insert(DEFAULT_TURNS);
         }

@@ -18,9 +18,9 @@ use crate::{
     net::{COMMAND_OVERHEAD, Client, MAX_LEAD_TURNS, MAX_TURN_BYTES, MAX_TURN_COMMANDS, SubmitError},
     tools::output::note,
 };
-use phalanx_bots::recipe::input::{MIB, located, parse_file};
+use phalanx_bots::recipe::input::{located, parse_file};
 
-const MAX_SCRIPT_BYTES: u64 = 256 * MIB;
+const MAX_SCRIPT_BYTES: u64 = 256 << 20;
 
 const MOST_WARNINGS: u32 = 10;
 

@@ -24,7 +24,8 @@ pub struct ResumeOptions {
 impl ResumeOptions {
     pub fn load<G: Game>(&self, turn_limit: Option<TurnNumber>, workers: &Workers) -> Result<Option<SavedMatch<G>>> {
         let Some(path) = &self.resume else { return Ok(None) };
-        let (point, mut progress) = (ResumePoint { after_turn: self.at, turn_limit }, Progress::new("saved turn", 0));
+        let (mut point, mut progress) = (ResumePoint::default(), Progress::new("saved turn", 0));
+        (point.after_turn, point.turn_limit) = (self.at, turn_limit);
         let show = |done: TurnNumber, most: TurnNumber| progress.set_of(done.into(), most.into());
         let saved = SavedMatch::open_with_progress(path, point, workers, show)?;
         drop(progress);

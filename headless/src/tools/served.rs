@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     conclusion_of,
-    engine::{Game, PlayerId, TurnNumber, state::StateHash},
+    engine::{Game, TurnNumber, state::StateHash},
     net::{Ending, RelayEvent, quic::HostedMatch},
     replays::Recorder,
 };

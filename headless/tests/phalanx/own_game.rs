@@ -173,11 +173,13 @@ fn a_disk_that_blocks_for_the_whole_match_neither_stalls_nor_changes_it() {
     let files = [false, true].map(|is_stuck| {
         let ((mut network, mut sessions), file, (hold, held)) = (seated(), NamedTempFile::new().unwrap(), channel());
         let hold = is_stuck.then_some(hold);
-        sessions[0].record_replay(StuckDisk(held, file.reopen().unwrap()), Metadata::default());
+        let writer = phalanx::BackgroundWriter::new(StuckDisk(held, file.reopen().unwrap())).unwrap();
+        sessions[0].record_replay(writer.clone(), Metadata::default());
         play(&mut network, &mut sessions);
-        assert!(!is_stuck || !sessions[0].is_replay_whole());
+        assert!(!is_stuck || writer.progress().1 == 0);
         drop(hold);
         sessions.remove(0).finish().unwrap();
+        writer.drain().unwrap();
         assert!(played_back(&file).simulation().is_over());
         std::fs::read(file).unwrap()
     });

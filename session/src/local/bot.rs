@@ -1,5 +1,10 @@
 //! Bots in a match without a network.
 
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, PoisonError},
+};
+
 use phalanx_engine::{Game, Moment, Notice, Outcome, PlayerId, Simulation, Turn};
 
 /// Plays a seat of a [`LocalMatch`](super::LocalMatch). It is no part of the simulation, so a replay needs none.
@@ -40,4 +45,21 @@ pub fn let_bots_act<'a, G: Game, B: LocalBot<G> + ?Sized + 'a>(
         }
     }
     forfeits
+}
+
+/// The bots of a match, by seat. The mutex is never locked. It only makes the match `Sync` without asking that of each bot.
+pub(super) struct SeatedBots<G>(Mutex<BTreeMap<PlayerId, Box<dyn LocalBot<G> + Send>>>);
+
+impl<G: Game> SeatedBots<G> {
+    pub fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    pub fn seat(&mut self, seat: PlayerId, bot: Box<dyn LocalBot<G> + Send>) {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).insert(seat, bot);
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (PlayerId, &mut Box<dyn LocalBot<G> + Send>)> {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).iter_mut().map(|(seat, bot)| (*seat, bot))
+    }
 }

@@ -7,6 +7,7 @@ mod stepper;
 
 use std::collections::VecDeque;
 
+use bot::SeatedBots;
 pub use bot::{LocalBot, let_bots_act};
 use pace::Pace;
 pub use pace::SPEEDS;
@@ -83,7 +84,7 @@ pub struct LocalMatch<G: Game> {
     setup: MatchSetup<G::Setup>,
     stepper: Stepper<G>,
     player: Option<PlayerId>,
-    bots: Vec<(PlayerId, Box<dyn LocalBot<G> + Send + Sync>)>,
+    bots: SeatedBots<G>,
     forfeits: VecDeque<(PlayerId, String)>,
     resigned: Vec<PlayerId>,
     history: TurnHistory,
@@ -122,7 +123,7 @@ impl<G: Game> LocalMatch<G> {
             setup,
             stepper,
             player: options.player,
-            bots: Vec::new(),
+            bots: SeatedBots::new(),
             forfeits: VecDeque::new(),
             resigned: Vec::new(),
             history: TurnHistory::default(),
@@ -148,12 +149,10 @@ impl<G: Game> LocalMatch<G> {
         &mut self,
         seat: PlayerId,
         name: &str,
-        bot: impl LocalBot<G> + Send + Sync + 'static,
+        bot: impl LocalBot<G> + Send + 'static,
     ) -> Result<(), SetupError> {
         self.name_seat(seat, name)?;
-        self.bots.retain(|(other, _)| *other != seat);
-        self.bots.push((seat, Box::new(bot)));
-        self.bots.sort_by_key(|(seat, _)| *seat);
+        self.bots.seat(seat, Box::new(bot));
         Ok(())
     }
 
@@ -209,7 +208,7 @@ impl<G: Game> LocalMatch<G> {
             return Err(SimulationError::Over(self.simulation().next_turn()));
         }
         let playing = self.bots.iter_mut().filter(|(seat, _)| !self.resigned.contains(seat));
-        for (seat, reason) in self.stepper.let_act(playing.map(|(seat, bot)| (*seat, &mut **bot))) {
+        for (seat, reason) in self.stepper.let_act(playing.map(|(seat, bot)| (seat, &mut **bot))) {
             self.resigned.push(seat);
             self.forfeits.push_back((seat, reason));
         }
