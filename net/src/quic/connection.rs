@@ -204,7 +204,10 @@ impl<G: Game> Shared<G> {
                 self.carry(&quic, &ticket).await;
                 debug!(reason = ?quic.close_reason(), "closing");
                 end(quic.close_reason().as_ref().and_then(ConnectError::from_close));
-                quic.close(close_code::DONE, b"");
+                // Closing it again would replace the relay's reason, which `is_match_gone` reads.
+                if quic.close_reason().is_none() {
+                    quic.close(close_code::DONE, b"");
+                }
                 timeout(CLOSING_TIME, endpoint.wait_idle()).await.ok();
             }
             Err(failure) => end(failure),
