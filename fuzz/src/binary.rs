@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use phalanx::{
+    LocalMatch, LocalOptions,
     engine::{
         MatchSetup, PlayerId, Simulation, Turn, Workers,
         rts::{Command, Setup, World},
@@ -127,5 +128,31 @@ pub fn report(bytes: &[u8]) -> bool {
 pub fn report_seeds() -> Vec<Vec<u8>> {
     let mut file = Vec::new();
     report_of(&after(20)).write(&mut file).expect("memory takes it");
+    vec![unframe(&file), file]
+}
+
+/// Whatever loads must be safe to play on, to save again and to write the replay of.
+pub fn saved_game(bytes: &[u8]) -> bool {
+    let file = frame(bytes);
+    let setup = phalanx::replays::SavedGame::read(&file[..]).and_then(|saved| saved.setup::<World>());
+    if !setup.is_ok_and(|setup| is_small(&setup.game)) {
+        return false;
+    }
+    let Ok(mut game) = LocalMatch::<World>::load(&file, LocalOptions::new("fuzz")) else { return false };
+    let has_played = (0..10).all(|_| game.advance().is_ok());
+    [has_played, game.save().is_ok(), game.write_replay(std::io::sink()).is_ok()].contains(&true)
+}
+
+pub fn saved_game_seeds() -> Vec<Vec<u8>> {
+    let mut options = LocalOptions::new("fuzz");
+    options.delay = 2;
+    let mut game = LocalMatch::<World>::start(&SETUP, options).expect("the setup is valid");
+    for turn in &TURNS[..12] {
+        for (_, command) in &turn.commands {
+            game.submit(command).expect("the match is open");
+        }
+        game.advance().expect("the match is not over");
+    }
+    let file = game.save().expect("the state reads back");
     vec![unframe(&file), file]
 }

@@ -17,7 +17,7 @@ pub struct Target {
 }
 
 /// Every fuzz target.
-pub const TARGETS: [Target; 13] = [
+pub const TARGETS: [Target; 14] = [
     Target { name: "map", run: text::map, seeds: text::map_seeds },
     Target { name: "rules", run: text::rules, seeds: text::rules_seeds },
     Target { name: "scenario", run: text::scenario, seeds: text::scenario_seeds },
@@ -30,5 +30,6 @@ pub const TARGETS: [Target; 13] = [
     Target { name: "snapshot", run: binary::snapshot, seeds: binary::snapshot_seeds },
     Target { name: "replay", run: binary::replay, seeds: binary::replay_seeds },
     Target { name: "report", run: binary::report, seeds: binary::report_seeds },
+    Target { name: "saved_game", run: binary::saved_game, seeds: binary::saved_game_seeds },
     Target { name: "network", run: network::network, seeds: network::network_seeds },
 ];

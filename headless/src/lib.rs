@@ -14,6 +14,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `fixed` | conversions between [`Fx`](engine::math::Fx) and the `fixed` crate's `I16F16` |
 //! | `quic` | matches over UDP |
 //! | `tools` | `quic`, and [`tools`] for a game's replays, desyncs and relay |
 //! | `rts` | the RTS simulation, with its [`Recipe`], [`bots`], [`DirectMatch`], [`tournament`]s and benchmark [`scenes`] |

@@ -90,7 +90,7 @@ pub enum JoinRefusal {
     NoSuchSeat(PlayerId, u8),
     /// In a resumed match, the player's name is not that of exactly one free seat. These are free, and had these names.
     #[error(
-        "the match is resumed, and this name does not say which seat is yours: pick {}",
+        "the match is resumed, and this name does not say which seat is yours: pick {}, by its name or its number (`--seat`, `required_seat`)",
         Vec::from_iter(.0.iter().map(|(player, name)| format!("seat {player} ({name:?})"))).join(" or ")
     )]
     SeatUnclear(Vec<(PlayerId, String)>),

@@ -1,6 +1,5 @@
 //! A local match with its built-in bots and its recorded turns. `Match` and the environments are both built on it.
 
-use phalanx::viewer::{PictureOptions, render_rgb};
 use phalanx::{
     DirectMatch,
     bots::{Briefing, BuiltInBot, Pilot},
@@ -10,6 +9,7 @@ use phalanx::{
         wire,
     },
     replays::{Conclusion, Reader, Recorder, UNKNOWN_HASH},
+    viewer::{PictureOptions, render_rgb},
 };
 use pyo3::prelude::*;
 

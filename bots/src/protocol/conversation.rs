@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
+use phalanx_engine::{Outcome, math::Fx};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -10,7 +11,6 @@ use super::{
     order_line::{OrderLine, TypeName, Whole, explain, position},
 };
 use crate::{Bot, Orders, View};
-use phalanx_engine::{Outcome, math::Fx};
 
 const MAX_LINE_BYTES: u64 = 16 << 20;
 

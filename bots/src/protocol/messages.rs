@@ -1,5 +1,9 @@
 //! What a program is told. Types and resources go by their names.
 
+use phalanx_engine::math::Vec2;
+use phalanx_rts::{
+    Cell, Event, Footprint, Load, NEUTRAL, Refusal, Rules, Shape, Unit, UnitType, UnitTypeId, Visibility,
+};
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -7,10 +11,6 @@ use super::{
     verdict_line::VerdictLine,
 };
 use crate::{Briefing, Orders, View};
-use phalanx_engine::math::Vec2;
-use phalanx_rts::{
-    Cell, Event, Footprint, Load, NEUTRAL, Refusal, Rules, Shape, Unit, UnitType, UnitTypeId, Visibility,
-};
 
 fn amounts(rules: &Rules, amounts: &[u32]) -> Map<String, Value> {
     rules.resources.iter().zip(amounts).map(|(resource, amount)| (resource.name.clone(), (*amount).into())).collect()

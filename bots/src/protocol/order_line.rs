@@ -1,13 +1,12 @@
 //! A command as JSON, as scripts and `exec:` bots write it.
 
-use serde::{Deserialize, Deserializer, Serialize, de};
-
 use phalanx_engine::{
     Notice,
     math::{Fx, Vec2},
     rewind::{Claim, Time},
 };
 use phalanx_rts::{Command, Order, Point, Rules, Selection, UnitId, UnitTypeId};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 /// Each order, and the fields that it takes besides `units` and `queued`.
 const FORMS: [(&str, &str); 14] = [

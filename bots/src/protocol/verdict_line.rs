@@ -1,10 +1,10 @@
 //! The verdict on an aimed shot as JSON, for `replay shots` and `exec:` bots.
 
+use phalanx_engine::{PlayerId, TurnNumber, rewind::Sample};
+use phalanx_rts::{Impact, UnitId, Verdict};
 use serde::Serialize;
 
 use super::order_line::pair;
-use phalanx_engine::{PlayerId, TurnNumber, rewind::Sample};
-use phalanx_rts::{Impact, UnitId, Verdict};
 
 /// The verdict on an aimed shot, ready to be written as JSON. `docs/rewind.md` lists all of its fields.
 #[derive(Serialize)]

@@ -1,8 +1,7 @@
 use phalanx_engine::{MatchSetup, PlayerId, Simulation, SimulationError, Workers};
 use phalanx_rts::{Map, Rules, Setup, World};
 
-use crate::DirectMatch;
-use crate::{Briefing, Commander, Pilot};
+use crate::{Briefing, Commander, DirectMatch, Pilot};
 
 /// `rush` against `boom` in a skirmish, match after match, with the seeds 0, 1, 2 and so on.
 pub struct Duel {

@@ -31,8 +31,7 @@ use phalanx_replays::{Conclusion, Metadata, Recorder};
 use phalanx_rts::{Setup, World};
 pub use standings::Standing;
 
-use crate::DirectMatch;
-use crate::{Briefing, Entrant, Pilot};
+use crate::{Briefing, DirectMatch, Entrant, Pilot};
 
 /// The most matches in a tournament.
 pub const MAX_MATCHES: u64 = 1_000_000;

@@ -3,11 +3,9 @@
 use std::{
     fmt,
     ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign},
-    str::FromStr,
 };
 
 use bytemuck::{Pod, Zeroable};
-use fixed::types::I16F16;
 use serde::{Deserialize, Serialize};
 
 /// A number with 16 integer and 16 fraction bits: from -32,768 to just under 32,768, in steps of 1/65,536.
@@ -147,24 +145,17 @@ impl SubAssign for Fx {
     }
 }
 
-impl From<I16F16> for Fx {
-    fn from(value: I16F16) -> Self {
+#[cfg(feature = "fixed")]
+impl From<fixed::types::I16F16> for Fx {
+    fn from(value: fixed::types::I16F16) -> Self {
         Self(value.to_bits())
     }
 }
 
-impl From<Fx> for I16F16 {
+#[cfg(feature = "fixed")]
+impl From<Fx> for fixed::types::I16F16 {
     fn from(value: Fx) -> Self {
         Self::from_bits(value.0)
-    }
-}
-
-/// Parses a decimal to the nearest value.
-impl FromStr for Fx {
-    type Err = fixed::ParseFixedError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.parse::<I16F16>().map(Self::from)
     }
 }
 
@@ -172,7 +163,7 @@ impl FromStr for Fx {
 #[expect(clippy::disallowed_types, reason = "it only prints")]
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // `fixed` sometimes stops a digit early and so prints the value next to this one. A float holds it exactly.
+        // A float holds the value exactly.
         let exact = f64::from(*self);
         if f.precision().is_some() {
             return exact.fmt(f);

@@ -4,10 +4,12 @@
 //! negates the result exactly, and neither side of a mirrored map is favoured.
 
 mod angle;
+mod decimal;
 mod floats;
 mod fx;
 mod vec2;
 
 pub use angle::Angle;
+pub use decimal::ParseFxError;
 pub use fx::Fx;
 pub use vec2::Vec2;

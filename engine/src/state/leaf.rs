@@ -73,9 +73,16 @@ impl Format {
 
     /// An exact decimal, so that two values one step apart never print alike.
     pub fn print(self, bits: i128) -> String {
-        fixed::types::I64F64::checked_from_num(bits)
-            .filter(|_| self.fraction_bits > 0)
-            .map_or_else(|| bits.to_string(), |value| (value >> self.fraction_bits).to_string())
+        let (shift, size) = (self.fraction_bits.min(64), bits.unsigned_abs());
+        let mut text = format!("{}{}", if bits < 0 { "-" } else { "" }, size >> shift);
+        let fraction_of = |value: u128| value & ((1 << shift) - 1);
+        let mut fraction = fraction_of(size);
+        text.extend((fraction > 0).then_some('.'));
+        while fraction > 0 {
+            text.push(char::from(b'0' + ((fraction * 10) >> shift) as u8));
+            fraction = fraction_of(fraction * 10);
+        }
+        text
     }
 }
 

@@ -133,3 +133,17 @@ fn angles_wrap_around() {
     assert_eq!(Angle::QUARTER - Angle::HALF, Angle::fraction(3, 4));
     assert_eq!(Angle::HALF + Angle::HALF, Angle(0));
 }
+
+proptest! {
+    #[test]
+    fn a_decimal_parses_as_the_fixed_crate_parses_it(text in "[-+]?[0-9]{0,6}(\\.[0-9]{0,24})?([eE][-+]?[0-9]{1,2})?") {
+        prop_assert_eq!(text.parse().ok().map(Fx::to_bits), text.parse().ok().map(fixed::types::I16F16::to_bits));
+    }
+
+    #[test]
+    fn a_tie_goes_to_the_even_value_unless_a_late_digit_breaks_it(raw in 0..i32::MAX - 1) {
+        let tie = format!("{}.{:017}", raw >> 16, (2 * i64::from(raw & 0xffff) + 1) * 5i64.pow(17));
+        prop_assert_eq!(tie.parse(), Ok(Fx::from_bits(raw + raw % 2)));
+        prop_assert_eq!(format!("-{tie}0001").parse(), Ok(Fx::from_bits(-raw - 1)));
+    }
+}

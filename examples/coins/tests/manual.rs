@@ -77,7 +77,7 @@ fn two_processes_play_and_the_tools_read_their_files() {
 
     let verified = json("replay verify guest/match.replay --json");
     assert!(last_line(&host).ends_with(verified["final_hash"].as_str().unwrap()), "{verified}");
-    assert!(start("replay info host/match.replay").finish().contains("runner"));
+    assert!(start("replay info host/match.replay").finish().contains("guest"));
     let dump = start("replay dump host/match.replay").finish();
     assert!(
         dump.lines()
@@ -107,5 +107,12 @@ fn its_relay_referees_a_match() {
     within_a_minute(|| folder.path().join("again").exists().then_some(()));
     let mut joiner = Command::new(env!("CARGO_BIN_EXE_coins"));
     let refused = joiner.args(["join", "c", "again"]).current_dir(folder.path()).output().unwrap();
-    assert!(String::from_utf8_lossy(&refused.stderr).contains(r#"pick seat 0 ("runner") or seat 1 ("runner")"#));
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("pick seat 0"));
+    let [first, second] = ["a", "b"]
+        .map(|name| {
+            fs::remove_dir_all(folder.path().join(name)).unwrap();
+            start(&format!("join {name} again"))
+        })
+        .map(Running::finish);
+    assert!(last_line(&first).contains("won") && last_line(&first) == last_line(&second), "{first}");
 }

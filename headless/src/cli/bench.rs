@@ -8,10 +8,12 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
+use phalanx_bots::recipe::input::read_map;
+use phalanx_engine::{Simulation, Turn, Workers, state::StateHash};
+use phalanx_rts::World;
 use serde::Serialize;
 
 use crate::{
-    engine::{Simulation, Turn, Workers, rts::World, state::StateHash},
     scenes::{Duel, Rollback, Run, Scene},
     tools::{
         failure::Verdict,
@@ -19,7 +21,6 @@ use crate::{
         tuning::Tuning,
     },
 };
-use phalanx_bots::recipe::input::read_map;
 
 #[derive(Args)]
 pub struct Bench {

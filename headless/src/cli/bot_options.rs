@@ -4,16 +4,12 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::{Args, value_parser};
+use phalanx_bots::{APM_RANGE, Bot, Briefing, DEFAULT_APM, DEFAULT_TIME_LIMIT, Entrant, Marksman, RandomBot, Roster};
+use phalanx_engine::{MatchSetup, PlayerId, Terms};
+use phalanx_net::MAX_NAME_BYTES;
+use phalanx_rts::{Rules, Setup};
 
 use super::exec;
-use crate::{
-    bots::{APM_RANGE, Bot, Briefing, DEFAULT_APM, DEFAULT_TIME_LIMIT, Entrant, Marksman, RandomBot, Roster},
-    engine::{
-        MatchSetup, PlayerId, Terms,
-        rts::{Rules, Setup},
-    },
-    net::MAX_NAME_BYTES,
-};
 
 const EXEC: &str = "exec:";
 

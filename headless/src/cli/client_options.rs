@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use phalanx_net::{ClientConfig, Delay, MAX_NAME_BYTES};
+use phalanx_rts::World;
 
 use super::bot_options::BotOptions;
 use crate::{
     DEFAULT_STATE_BUDGET, Line, OnlineOptions, Session,
-    engine::rts::World,
-    net::{ClientConfig, Delay, MAX_NAME_BYTES},
     tools::{out_file::LOCK_PATIENCE, tuning::Tuning},
 };
 

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use crate::{
-    Session,
-    engine::{Notice, PlayerId, rts::World},
-    net::{Cause, News, Phase, Waiting, quic::Connection},
-    tools::output::Progress,
-};
+use phalanx_engine::{Notice, PlayerId};
+use phalanx_net::{Cause, News, Phase, Waiting, quic::Connection};
+use phalanx_rts::World;
+
+use crate::{Session, tools::output::Progress};
 
 /// A shorter wait is not worth a line.
 const NOTABLE_WAIT: Duration = Duration::from_millis(600);

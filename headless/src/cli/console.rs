@@ -7,8 +7,8 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-
-use crate::{engine::rts::World, net::Client};
+use phalanx_net::Client;
+use phalanx_rts::World;
 
 /// Far more than a line of chat can hold, so that the client can say what the limit is.
 const MAX_LINE_BYTES: u64 = 64 << 10;

@@ -5,8 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Divergence, engine::state::Fields, replays::DesyncReport, tools::output::note};
-use phalanx_session::folder::{FileFailures, REFEREE_REPORT, add_divergence, add_report};
+use phalanx_engine::state::Fields;
+use phalanx_replays::DesyncReport;
+use phalanx_session::folder::{FileFailures, REFEREE_REPORT, add_divergence, add_report, metadata};
+
+use crate::{
+    Divergence,
+    tools::{date::utc_text, output::note},
+};
 
 const SHOWN_FIELDS: usize = 3;
 
@@ -65,7 +71,8 @@ impl ReportFolder {
             Self::Written(folder) => Some(folder),
             Self::ToWrite(folder) => {
                 if folder.is_none() {
-                    let prefix = format!("desync-{}-", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"));
+                    let now = metadata().date.and_then(utc_text).unwrap_or_default();
+                    let prefix = format!("desync-{}-", now.replace(['-', ':', 'Z'], "").replace('T', "-"));
                     *folder = failures.check(Path::new(&prefix), new_folder(&prefix));
                 }
                 folder.as_deref().inspect(|folder| write(folder, failures))

@@ -3,11 +3,8 @@
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result};
-
-use crate::{
-    bots::{Bot, Briefing, Entrant, Guarded, Orders, View, protocol::Conversation},
-    engine::Outcome,
-};
+use phalanx_bots::{Bot, Briefing, Entrant, Guarded, Orders, View, protocol::Conversation};
+use phalanx_engine::Outcome;
 
 /// The command is split into words as a shell would, but no shell runs it.
 pub fn entrant(name: &str, command: &str) -> Result<Entrant> {

@@ -1,9 +1,10 @@
 //! `--inject-desync`
 
 use anyhow::{Result, ensure};
+use phalanx_engine::{PlayerId, Simulation, TurnNumber, state};
+use phalanx_rts::World;
 
 use super::match_options::check_seat;
-use crate::engine::{PlayerId, Simulation, TurnNumber, rts::World, state};
 
 #[derive(Clone)]
 pub struct Fault {

@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use phalanx_bots::Roster;
+use phalanx_engine::PlayerId;
+use phalanx_net::quic::{Address, Ticket};
 
 use super::{
     bot_options::{bot_to_suit, find_bot, lobby_name},
@@ -13,11 +16,7 @@ use super::{
     live::Live,
 };
 use crate::{
-    OnlineMatch,
-    bots::Roster,
-    engine::PlayerId,
-    net::quic::{Address, Ticket},
-    read_ticket,
+    OnlineMatch, read_ticket,
     tools::{
         failure::Verdict,
         interrupt::Interrupt,

@@ -6,6 +6,10 @@ use std::{
 };
 
 use anyhow::Result;
+use phalanx_bots::Entrant;
+use phalanx_net::Traffic;
+use phalanx_rts::World;
+use phalanx_session::folder::FileFailures;
 
 use super::{
     client_options::ClientOptions,
@@ -16,16 +20,12 @@ use super::{
 };
 use crate::{
     OnlineMatch, RecordingError,
-    bots::Entrant,
-    engine::rts::World,
-    net::Traffic,
     tools::{
         interrupt::Interrupt,
         match_report::Played,
         output::{note, warn_of_files},
     },
 };
-use phalanx_session::folder::FileFailures;
 
 /// How soon Ctrl-C and the console are noticed.
 pub const LONGEST_SLEEP: Duration = Duration::from_millis(100);

@@ -4,19 +4,15 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
 use clap::Subcommand;
+use phalanx_bots::recipe::input::{MAX_SCENARIO_BYTES, parse_file, read_map};
+use phalanx_engine::math::Vec2;
+use phalanx_rts::{Cell, FileError, Map, RouteFinder};
 use serde::Serialize;
 
-use crate::{
-    engine::{
-        math::Vec2,
-        rts::{Cell, FileError, Map, RouteFinder},
-    },
-    tools::{
-        failure::Verdict,
-        output::{Output, Progress},
-    },
+use crate::tools::{
+    failure::Verdict,
+    output::{Output, Progress},
 };
-use phalanx_bots::recipe::input::{MAX_SCENARIO_BYTES, parse_file, read_map};
 
 #[derive(Subcommand)]
 pub enum MapCommand {

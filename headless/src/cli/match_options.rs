@@ -7,22 +7,19 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
+use phalanx_bots::recipe::{BATTLE, Recipe, SKIRMISH};
+use phalanx_engine::{MatchSetup, PlayerId, Simulation, Terms, Workers, math::Fx};
+use phalanx_net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig};
+use phalanx_rts::{NEUTRAL, Rules, Setup, World};
 
 use crate::{
     SavedMatch,
-    engine::{
-        MatchSetup, PlayerId, Simulation, Terms, Workers,
-        math::Fx,
-        rts::{NEUTRAL, Rules, Setup, World},
-    },
-    net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig},
     tools::{
         late::{LateName, choose_late},
         output::note,
         resume::ResumeOptions,
     },
 };
-use phalanx_bots::recipe::{BATTLE, Recipe, SKIRMISH};
 
 const DEFAULT_TURNS: u32 = 1200;
 
@@ -40,7 +37,7 @@ pub struct MatchOptions {
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
     /// Players, 1 to 16 [default: 2, or as many as --teams or the scenario names]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(crate::engine::MAX_PLAYERS)))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(phalanx_engine::MAX_PLAYERS)))]
     players: Option<u8>,
     /// Each seat's team, such as 0,0,1,1 [default: the scenario's, or what the players choose]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', value_parser = |text: &str| text.trim().parse::<u8>())]

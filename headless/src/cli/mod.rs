@@ -28,12 +28,10 @@ mod watch;
 use std::{ffi::OsString, process::ExitCode};
 
 use clap::{Parser, Subcommand};
+use phalanx_bots::Roster;
+use phalanx_rts::World;
 
-use crate::{
-    bots::Roster,
-    engine::rts::World,
-    tools::{EXIT_STATUSES, bisect, output::Output, parse_and_run},
-};
+use crate::tools::{EXIT_STATUSES, bisect, output::Output, parse_and_run};
 
 #[derive(Parser)]
 #[command(

@@ -7,20 +7,19 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use phalanx_engine::{PlayerId, TurnNumber};
+use phalanx_replays::Playback;
+use phalanx_rts::World;
+use phalanx_session::folder::cannot_create;
 use phalanx_viewer::{Area, PictureOptions, PngRenderer};
 use serde_json::json;
 
-use crate::{
-    engine::{PlayerId, TurnNumber, rts::World},
-    replays::Playback,
-    tools::{
-        out_file::start_of,
-        output::{Output, Progress, note, plain},
-        replay_file::{check_has_turn, expected_turns, in_file, open},
-        tuning::Tuning,
-    },
+use crate::tools::{
+    out_file::start_of,
+    output::{Output, Progress, note, plain},
+    replay_file::{check_has_turn, expected_turns, in_file, open},
+    tuning::Tuning,
 };
-use phalanx_session::folder::cannot_create;
 
 #[derive(Args)]
 pub struct Render {

@@ -7,25 +7,21 @@ use std::{
 
 use anyhow::Result;
 use clap::Subcommand;
+use phalanx_bots::protocol::script_lines;
+use phalanx_engine::{PlayerId, Turn, TurnNumber, Workers};
+use phalanx_replays::Playback;
+use phalanx_rts::{Command, NEUTRAL, Unit, UnitId, World};
 use serde::Serialize;
 
 use super::{render::Render, shots::shots};
-use crate::{
-    bots::protocol::script_lines,
-    engine::{
-        PlayerId, Turn, TurnNumber, Workers,
-        rts::{Command, NEUTRAL, Unit, UnitId, World},
-    },
-    replays::Playback,
-    tools::{
-        dump::dump,
-        failure::Verdict,
-        info::info,
-        output::{Output, Progress, plain},
-        replay_file::{check_has_turn, expected_turns, in_file, open},
-        tuning::Tuning,
-        verify::Verify,
-    },
+use crate::tools::{
+    dump::dump,
+    failure::Verdict,
+    info::info,
+    output::{Output, Progress, plain},
+    replay_file::{check_has_turn, expected_turns, in_file, open},
+    tuning::Tuning,
+    verify::Verify,
 };
 
 #[derive(Subcommand)]

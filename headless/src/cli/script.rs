@@ -7,18 +7,15 @@ use std::{
 };
 
 use anyhow::Result;
-
-use crate::{
-    bots::protocol::{self, ScriptAction, ScriptLine, parse_script},
-    engine::{
-        MatchSetup, PlayerId, TurnNumber,
-        rts::{Command, FileError, Order, Rules, Setup, World},
-        state,
-    },
-    net::{COMMAND_OVERHEAD, Client, MAX_LEAD_TURNS, MAX_TURN_BYTES, MAX_TURN_COMMANDS, SubmitError},
-    tools::output::note,
+use phalanx_bots::{
+    protocol::{self, ScriptAction, ScriptLine, parse_script},
+    recipe::input::{located, parse_file},
 };
-use phalanx_bots::recipe::input::{located, parse_file};
+use phalanx_engine::{MatchSetup, PlayerId, TurnNumber, state};
+use phalanx_net::{COMMAND_OVERHEAD, Client, MAX_LEAD_TURNS, MAX_TURN_BYTES, MAX_TURN_COMMANDS, SubmitError};
+use phalanx_rts::{Command, FileError, Order, Rules, Setup, World};
+
+use crate::tools::output::note;
 
 const MAX_SCRIPT_BYTES: u64 = 256 << 20;
 

@@ -7,21 +7,19 @@ use std::{
 };
 
 use anyhow::Result;
+use phalanx_bots::protocol::VerdictLine;
+use phalanx_engine::{
+    PlayerId, Workers,
+    math::Fx,
+    rewind::{ClaimCounts, Standing},
+};
+use phalanx_replays::Playback;
+use phalanx_rts::{Event, UnitType, World};
 use serde::Serialize;
 
-use crate::{
-    bots::protocol::VerdictLine,
-    engine::{
-        PlayerId, Workers,
-        math::Fx,
-        rewind::{ClaimCounts, Standing},
-        rts::{Event, UnitType, World},
-    },
-    replays::Playback,
-    tools::{
-        output::{Output, Progress, plain},
-        replay_file::{expected_turns, in_file, open, warn_if_cut},
-    },
+use crate::tools::{
+    output::{Output, Progress, plain},
+    replay_file::{expected_turns, in_file, open, warn_if_cut},
 };
 
 #[derive(Serialize)]

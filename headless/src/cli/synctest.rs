@@ -2,6 +2,10 @@
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use phalanx_bots::{Pilot, Roster};
+use phalanx_engine::{Game, MatchSetup, Moment, PlayerId, Rng, Simulation, Turn};
+use phalanx_rts::{Cell, Command, Order, Point, Selection, Setup, World};
+use phalanx_session::let_bots_act;
 
 use super::{
     bot_options::{BotOptions, default_bot, seat_bots},
@@ -13,10 +17,6 @@ use crate::tools::{
     sync_run::{TurnSource, run_synctest},
     tuning::Tuning,
 };
-use phalanx_bots::{Pilot, Roster};
-use phalanx_engine::{Game, MatchSetup, Moment, PlayerId, Rng, Simulation, Turn};
-use phalanx_rts::{Cell, Command, Order, Point, Selection, Setup, World};
-use phalanx_session::let_bots_act;
 
 #[derive(Args)]
 pub struct Synctest {

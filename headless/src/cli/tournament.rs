@@ -9,6 +9,10 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
+use phalanx_bots::Roster;
+use phalanx_engine::TurnNumber;
+use phalanx_net::MAX_DELAY_TURNS;
+use phalanx_session::folder::{FolderLock, cannot_create, metadata};
 use serde::Serialize;
 
 use super::{
@@ -16,9 +20,6 @@ use super::{
     match_options::MatchOptions,
 };
 use crate::{
-    bots::Roster,
-    engine::TurnNumber,
-    net::MAX_DELAY_TURNS,
     tools::{
         failure::{Outside, Verdict},
         interrupt::Interrupt,
@@ -27,7 +28,6 @@ use crate::{
     },
     tournament::{Fixture, MatchResult, Standing, Tournament},
 };
-use phalanx_session::folder::{FolderLock, cannot_create, metadata};
 
 #[derive(Args)]
 pub struct Contest {

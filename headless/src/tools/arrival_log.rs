@@ -6,10 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde_json::json;
-
-use crate::net::ShotArrival;
+use phalanx_net::ShotArrival;
 use phalanx_session::folder::{ARRIVAL_LOG, FileFailures};
+use serde_json::json;
 
 /// A match without such shots leaves no file.
 pub struct ArrivalLog {

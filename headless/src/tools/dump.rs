@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use phalanx_engine::{Game, Turn};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -10,7 +11,6 @@ use super::{
     output::{Output, to_stdout},
     replay_file::{FileReader, in_file, open, warn_if_cut},
 };
-use crate::engine::{Game, Turn};
 
 /// Prints what `lines` makes of each turn as JSON Lines, or else as one array.
 pub fn dump<C: Serialize + DeserializeOwned, L: Serialize>(

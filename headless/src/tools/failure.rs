@@ -3,9 +3,12 @@
 use std::fmt;
 
 use anyhow::Result;
+use phalanx_engine::SyncError;
+use phalanx_net::Ending;
+use phalanx_replays::ReplayError;
 
 use super::output::note;
-use crate::{FolderError, OnlineError, engine::SyncError, net::Ending, replays::ReplayError};
+use crate::{FolderError, OnlineError};
 
 /// How a command that ran to its end turned out.
 #[derive(Clone, Copy, PartialEq)]

@@ -9,6 +9,12 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
+use phalanx_engine::Game;
+use phalanx_net::{
+    RelayConfig,
+    quic::{Address, Driver, HostedMatch, Server, Ticket},
+};
+use phalanx_session::folder::{FolderLock, OutDir, cannot_create};
 
 use super::{
     arrival_log::ArrivalLog,
@@ -17,14 +23,6 @@ use super::{
     output::note,
     served::Served,
 };
-use crate::{
-    engine::Game,
-    net::{
-        RelayConfig,
-        quic::{Address, Driver, HostedMatch, Server, Ticket},
-    },
-};
-use phalanx_session::folder::{FolderLock, OutDir, cannot_create};
 
 const MAX_MATCHES: i64 = 10_000;
 /// With a bot or a referee, each has a thread and a simulation.

@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
+use phalanx_engine::{PlayerId, TurnNumber};
+use phalanx_replays::Conclusion;
 use serde::Serialize;
 
 use super::{
     output::{Output, plain},
     replay_file::{in_file, open_for_totals, warn_if_cut},
-};
-use crate::{
-    engine::{PlayerId, TurnNumber},
-    replays::Conclusion,
 };
 
 #[derive(Serialize)]
@@ -45,7 +43,7 @@ pub fn info(path: &Path, output: Output) -> Result<()> {
         revision: header.revision,
         match_id: header.id.to_string(),
         build: &metadata.build,
-        date: metadata.date.and_then(|date| jiff::Timestamp::from_second(date).ok()).map(|date| date.to_string()),
+        date: metadata.date.and_then(super::date::utc_text),
         map: &metadata.map,
         players: header.terms.seats().map(|seat| metadata.players.get(seat.index()).map_or("", |name| name)).collect(),
         seed: header.seed,

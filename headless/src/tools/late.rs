@@ -2,8 +2,7 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-
-use crate::net::Late;
+use phalanx_net::Late;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum LateName {

@@ -6,10 +6,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
+use phalanx_net::quic::{Address, Driver};
+use phalanx_session::resolve;
 
 use super::failure::Outside;
-use crate::net::quic::{Address, Driver};
-use phalanx_session::resolve;
 
 pub fn listen_on<T>(place: &Address, bind: impl FnOnce(SocketAddr) -> io::Result<T>) -> Result<T> {
     let place = place.as_str();

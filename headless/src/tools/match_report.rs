@@ -9,16 +9,16 @@ use std::{
 };
 
 use anyhow::Result;
+use phalanx_engine::{Game, PlayerId, TurnNumber, state::StateHash};
+use phalanx_net::{DropReason, Ending, Path, Traffic};
+use phalanx_replays::Conclusion;
+use phalanx_session::{Line, Session, conclusion_of};
 use serde::Serialize;
 
 use super::{
     failure::{Verdict, verdict_on},
     prediction_report::{PredictionReport, milliseconds},
 };
-use phalanx_engine::{Game, PlayerId, TurnNumber, state::StateHash};
-use phalanx_net::{DropReason, Ending, Path, Traffic};
-use phalanx_replays::Conclusion;
-use phalanx_session::{Line, Session, conclusion_of};
 
 /// A match's report, and whether its files were written.
 pub type Played = (MatchReport, Result<()>);

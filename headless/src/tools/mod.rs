@@ -3,6 +3,7 @@
 
 pub(crate) mod arrival_log;
 pub(crate) mod bisect;
+pub(crate) mod date;
 pub(crate) mod dump;
 pub(crate) mod failure;
 pub(crate) mod hosting;
@@ -30,10 +31,10 @@ use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use phalanx_engine::{Game, MatchSetup, Moment, PlayerId, Rng, Turn};
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
 use self::{failure::Verdict, output::Output};
-use crate::engine::{Game, MatchSetup, Moment, PlayerId, Rng, Turn};
 
 pub(crate) const EXIT_STATUSES: &str =
     "Exit status: 0 fine, 1 desync or mismatch, 2 bad usage or input, 3 network or disk failure.";
@@ -93,7 +94,7 @@ where
     run_with::<G>(arguments, setup, |moment, rng, turn| turn.commands = commands(moment.state, rng))
 }
 
-/// Like [`run`], with the callback of [`synctest_with`](crate::engine::synctest_with). It also sees the context, and fills in the
+/// Like [`run`], with the callback of [`synctest_with`](phalanx_engine::synctest_with). It also sees the context, and fills in the
 /// turn's commands and notices.
 pub fn run_with<G>(
     arguments: impl IntoIterator<Item: Into<OsString>>,

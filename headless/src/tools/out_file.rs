@@ -7,10 +7,9 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use tempfile::NamedTempFile;
-
-use crate::replays::HASH_LOG_SIGNATURE;
+use phalanx_replays::HASH_LOG_SIGNATURE;
 use phalanx_session::folder::cannot_create;
+use tempfile::NamedTempFile;
 
 /// A process that has just been killed keeps its folder locked for a moment, and a script may start the next one at once.
 pub const LOCK_PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);

@@ -2,9 +2,10 @@
 
 use std::{fmt, time::Duration};
 
+use phalanx_engine::math::Fx;
 use serde::Serialize;
 
-use crate::{PredictionStats, engine::math::Fx};
+use crate::PredictionStats;
 
 pub fn milliseconds(span: Duration) -> f64 {
     span.as_micros() as f64 / 1e3

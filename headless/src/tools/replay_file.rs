@@ -3,12 +3,10 @@
 use std::{fs::File, io::BufReader, path::Path};
 
 use anyhow::{Context, Result, ensure};
+use phalanx_engine::TurnNumber;
+use phalanx_replays::{Reader, ReplayError, Summary, count_turns, open_file};
 
 use super::output::note;
-use crate::{
-    engine::TurnNumber,
-    replays::{Reader, ReplayError, Summary, count_turns, open_file},
-};
 
 pub type FileReader = Reader<BufReader<File>>;
 

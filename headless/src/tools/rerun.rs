@@ -3,6 +3,8 @@
 use std::{collections::VecDeque, fs::File, io::BufReader, path::Path};
 
 use anyhow::{Context, Result};
+use phalanx_engine::{Game, Turn, Workers};
+use phalanx_replays::{DesyncReport, HashLine, HashLog, Playback, REPORTED_COMMANDS, ReplayError, describe_commands};
 
 use super::{
     failure::Outside,
@@ -10,11 +12,7 @@ use super::{
     output::Progress,
     replay_file::{expected_turns, in_file, open},
 };
-use crate::{
-    BUILD,
-    engine::{Game, Turn, Workers},
-    replays::{DesyncReport, HashLine, HashLog, Playback, REPORTED_COMMANDS, ReplayError, describe_commands},
-};
+use crate::BUILD;
 
 pub struct Rerun<'a, G: Game> {
     path: &'a Path,

@@ -4,12 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use phalanx_engine::{Game, TurnNumber, Workers};
 
 use super::output::{Progress, note};
-use crate::{
-    ResumePoint, SavedMatch,
-    engine::{Game, TurnNumber, Workers},
-};
+use crate::{ResumePoint, SavedMatch};
 
 #[derive(Args)]
 pub struct ResumeOptions {

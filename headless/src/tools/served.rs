@@ -2,6 +2,11 @@
 
 use std::{fs::File, io, time::Instant};
 
+use phalanx_engine::{Game, TurnNumber, state::StateHash};
+use phalanx_net::{Ending, RelayEvent, quic::HostedMatch};
+use phalanx_replays::Recorder;
+use phalanx_session::folder::{FileFailures, OutDir, metadata};
+
 use super::{
     arrival_log::ArrivalLog,
     failure::describe_ending,
@@ -9,13 +14,7 @@ use super::{
     out_file::LOCK_PATIENCE,
     output::{note, warn_of_files},
 };
-use crate::{
-    conclusion_of,
-    engine::{Game, TurnNumber, state::StateHash},
-    net::{Ending, RelayEvent, quic::HostedMatch},
-    replays::Recorder,
-};
-use phalanx_session::folder::{FileFailures, OutDir, metadata};
+use crate::conclusion_of;
 
 pub struct Served<G> {
     pub hosted: HostedMatch,

@@ -4,7 +4,6 @@ use std::{path::PathBuf, vec};
 
 use anyhow::Result;
 use clap::Args;
-
 use phalanx_engine::{Game, MatchSetup, Moment, Rng, Simulation, Turn};
 
 use super::{

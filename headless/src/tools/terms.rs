@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use phalanx_engine::{Game, MatchSetup};
 
 use super::replay_file::{in_file, open};
-use crate::engine::{Game, MatchSetup};
 
 #[derive(Args)]
 #[command(next_help_heading = "Match")]

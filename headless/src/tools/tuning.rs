@@ -2,8 +2,7 @@ use std::thread::available_parallelism;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-
-use crate::engine::{MAX_THREADS, Vectors, Workers};
+use phalanx_engine::{MAX_THREADS, Vectors, Workers};
 
 /// The settings that change a simulation's speed, and never its result.
 #[derive(Args, Clone, Copy)]

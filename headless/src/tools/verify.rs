@@ -7,6 +7,9 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use phalanx_engine::{Game, TurnNumber};
+use phalanx_replays::{DesyncReport, ReplayError};
+use phalanx_session::folder::{cannot_create, write_report};
 use serde::Serialize;
 
 use super::{
@@ -17,11 +20,6 @@ use super::{
     rerun::Rerun,
     tuning::Tuning,
 };
-use crate::{
-    engine::{Game, TurnNumber},
-    replays::{DesyncReport, ReplayError},
-};
-use phalanx_session::folder::{cannot_create, write_report};
 
 #[derive(Args)]
 pub struct Verify {

@@ -4,6 +4,7 @@
 mod bots;
 #[cfg(feature = "cli")]
 mod cli;
+mod local;
 #[cfg(feature = "quic")]
 mod online;
 mod own_game;

@@ -161,3 +161,34 @@ fn a_bad_ticket_a_full_match_and_a_used_folder_are_named() {
     assert!(matches!(Online::join(&second.ticket().to_string(), options), Err(OnlineError::Folder(_))));
     assert_eq!(fs::read(&replay).unwrap(), before);
 }
+
+#[test]
+fn both_sides_can_play_through_sockets_of_their_own() {
+    let [for_host, for_guest] = [(); 2].map(|()| std::net::UdpSocket::bind("127.0.0.1:0").unwrap());
+    let (address, mut setup) = (for_host.local_addr().unwrap(), MatchSetup::new::<TugOfWar>(2, 1_000_000));
+    setup.terms.turn_limit = 10;
+    let mut options = OnlineOptions::new("either");
+    options.token_folder = None;
+    let host = Online::host_on(for_host, &setup, options.clone()).unwrap();
+    assert_eq!((host.ticket().address().as_str(), host.player()), (&*address.to_string(), Some(PlayerId(0))));
+    let guest = Online::join_on(for_guest, &host.ticket().to_string(), options).unwrap();
+    let (host, guest) = play_out(host, guest);
+    assert_eq!((guest.turns, guest.final_hash), (10, host.final_hash));
+}
+
+#[test]
+fn a_host_that_leaves_is_over_once_its_files_are_complete_and_the_guest_hears_of_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut host = host(folder.path(), 100_000);
+    let mut guest = join(&host, folder.path());
+    play_until(&mut [&mut host, &mut guest], |side| side.shown().is_some_and(|it| it.next_turn >= 20)).unwrap();
+    host.leave();
+    assert!(!host.is_over());
+    play_until(&mut [&mut host, &mut guest], Online::is_over).unwrap();
+
+    let summary = Reader::open(File::open(folder.path().join("host/match.replay")).unwrap()).unwrap().skim().unwrap();
+    assert!(summary.conclusion.is_some());
+    let host = host.finish().unwrap();
+    assert_eq!((host.ending, host.turns), (Ending::Left, summary.turns));
+    assert!(!matches!(guest.finish().unwrap().ending, Ending::Completed(..) | Ending::RelaySilent(_)));
+}

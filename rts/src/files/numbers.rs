@@ -1,10 +1,13 @@
 //! Numbers as people write them: `4` and `4.0` mean the same.
 
-#![expect(clippy::disallowed_types, reason = "a file is read once, and the setup holds what it gave")]
+#![expect(
+    clippy::disallowed_types,
+    clippy::float_arithmetic,
+    reason = "a file is read once, and the setup holds what it gave"
+)]
 
 use std::fmt;
 
-use fixed::types::I16F16;
 use phalanx_engine::math::Fx;
 use serde::{Deserialize, Deserializer, de};
 
@@ -46,12 +49,10 @@ impl de::Visitor<'_> for Number {
 impl<'de> Deserialize<'de> for Decimal {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = deserializer.deserialize_f64(Number)?;
+        let nearest = (value * f64::from(Fx::ONE.to_bits())).round_ties_even();
         // Zero can have a meaning of its own, such as a unit that never moves, so nothing else is rounded to it.
-        let apart_from_zero = |fixed: I16F16| match fixed == 0 && value != 0.0 {
-            true => I16F16::from_bits(if value > 0.0 { 1 } else { -1 }),
-            false => fixed,
-        };
-        let fixed = I16F16::checked_from_num(value).map(|fixed| Self(apart_from_zero(fixed).into()));
+        let raw = if nearest == 0.0 && value != 0.0 { value.signum() } else { nearest };
+        let fixed = (f64::from(raw as i32) == raw).then(|| Self(Fx::from_bits(raw as i32)));
         fixed.ok_or_else(|| de::Error::custom(format_args!("{value:?} is out of range for a length or a time")))
     }
 }

@@ -201,8 +201,9 @@ impl Terrain {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use phalanx_engine::Rng;
+
+    use super::*;
 
     #[test]
     fn the_order_in_which_obstacles_came_and_went_leaves_no_trace() {

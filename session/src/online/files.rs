@@ -131,11 +131,14 @@ impl MatchFiles {
 fn has_use<G: Game>(token: &KeptToken, connection: &Connection<G>) -> bool {
     let (ending, has_started) = connection.read_client(|client| (client.ending().cloned(), client.has_started()));
     let Some(ending) = ending else { return true };
-    let may_return = match ending {
-        Ending::Completed(..) | Ending::Desync(_) | Ending::Abandoned | Ending::RefereeFailed(_) => false,
-        Ending::Refused(JoinRefusal::MatchOver | JoinRefusal::SeatClosed | JoinRefusal::Full) => false,
-        Ending::Dropped(DropReason::Breach(_)) => false,
-        _ => true,
-    };
-    may_return && (has_started || token.is_old) && !connection.is_match_gone()
+    let is_final = matches!(
+        ending,
+        Ending::Completed(..)
+            | Ending::Desync(_)
+            | Ending::Abandoned
+            | Ending::RefereeFailed(_)
+            | Ending::Refused(JoinRefusal::MatchOver | JoinRefusal::SeatClosed | JoinRefusal::Full)
+            | Ending::Dropped(DropReason::Breach(_))
+    );
+    !is_final && (has_started || token.is_old) && !connection.is_match_gone()
 }

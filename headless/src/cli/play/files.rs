@@ -6,20 +6,20 @@ use std::{
 };
 
 use anyhow::Result;
+use phalanx_engine::PlayerId;
+use phalanx_net::Relay;
+use phalanx_session::folder::{FileFailures, OutDir, cannot_create, metadata};
 
 use super::Seat;
 use crate::{
     RecordingError,
     cli::desync::ReportFolder,
-    engine::PlayerId,
-    net::Relay,
     tools::{
         arrival_log::ArrivalLog,
         out_file::LOCK_PATIENCE,
         output::{note, warn_of_files},
     },
 };
-use phalanx_session::folder::{FileFailures, OutDir, cannot_create, metadata};
 
 pub struct PlayFiles {
     dir: Option<OutDir>,

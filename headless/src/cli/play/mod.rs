@@ -7,6 +7,14 @@ use std::{ops::Add, path::PathBuf, time::Duration};
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use files::PlayFiles;
+use phalanx_bots::{Entrant, Roster};
+use phalanx_engine::{PlayerId, Simulation, SimulationError, Terms};
+use phalanx_net::{
+    Access, Client, DropReason, Ending, Identity, Late, Relay, Role, SeatToken, Traffic,
+    sim::{Direction, Link, Network, Peer},
+};
+use phalanx_rts::World;
+use phalanx_session::folder::OutDir;
 
 use super::{
     bot_options::{default_bot, lobby_name, seat_bots},
@@ -18,18 +26,11 @@ use super::{
 };
 use crate::{
     Clock, Session,
-    bots::{Entrant, Roster},
-    engine::{PlayerId, Simulation, SimulationError, Terms, rts::World},
-    net::{
-        Access, Client, DropReason, Ending, Identity, Late, Relay, Role, SeatToken, Traffic,
-        sim::{Direction, Link, Network, Peer},
-    },
     tools::{
         failure::{Outside, Verdict},
         output::{Output, Progress, note},
     },
 };
-use phalanx_session::folder::OutDir;
 
 /// Longer than a round trip on the slowest link that can be asked for.
 const DROP_AFTER: Duration = Duration::from_secs(30);

@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use phalanx_rts::{UnitId, World};
 use phalanx_viewer::DesyncInfo;
 
-use crate::{
-    engine::rts::{UnitId, World},
-    tools::{bisect::Bisect, replay_file, tuning::Tuning},
-};
+use crate::tools::{bisect::Bisect, replay_file, tuning::Tuning};
 
 const LISTED_FIELDS: usize = 200;
 

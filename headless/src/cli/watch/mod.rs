@@ -12,14 +12,13 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use phalanx_net::quic::{Address, Ticket, TicketError};
 use phalanx_viewer::{MatchIndex, ReplayFolder, Source, Viewer};
 use serde_json::json;
 
 use super::live::LONGEST_SLEEP;
 use crate::{
-    TicketFileError,
-    net::quic::{Address, Ticket, TicketError},
-    read_ticket,
+    TicketFileError, read_ticket,
     tools::{
         failure::{Outside, Verdict},
         interrupt::Interrupt,

@@ -3,17 +3,18 @@
 use std::thread;
 
 use anyhow::Result;
+use phalanx_engine::{Simulation, Workers};
+use phalanx_net::{
+    Ending,
+    quic::{Connection, Ticket},
+};
+use phalanx_rts::World;
 use phalanx_viewer::{IndexError, IndexWriter, MatchIndex, MatchInfo, Source, Viewer};
 
 use crate::{
     OnlineMatch, OnlineOptions, Session,
     cli::{commentary::Commentary, live::LONGEST_SLEEP},
     conclusion_of,
-    engine::{Simulation, Workers, rts::World},
-    net::{
-        Ending,
-        quic::{Connection, Ticket},
-    },
     tools::{interrupt::Interrupt, output::note},
 };
 

@@ -2,13 +2,11 @@
 
 use std::io::{self, Write};
 
+use phalanx_engine::{PlayerId, TurnNumber, state::Difference};
+use phalanx_replays::DesyncReport;
 use serde::Serialize;
 
 use crate::tools::output::plain;
-use crate::{
-    engine::{PlayerId, TurnNumber, state::Difference},
-    replays::DesyncReport,
-};
 
 const SHOWN_COMMANDS: usize = 10;
 const SHOWN_SECTIONS: usize = 40;

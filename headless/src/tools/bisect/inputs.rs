@@ -8,12 +8,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use phalanx_engine::state::MAX_FIELDS;
+use phalanx_replays::{BisectError, Bisection, DesyncReport, LogReader, REPLAY_SIGNATURE, REPORT_SIGNATURE, bisect};
 
 use crate::tools::output::note;
-use crate::{
-    engine::state::MAX_FIELDS,
-    replays::{BisectError, Bisection, DesyncReport, LogReader, REPLAY_SIGNATURE, REPORT_SIGNATURE, bisect},
-};
 
 const MAX_FILES: usize = 128;
 /// The reports are all held in memory.

@@ -10,12 +10,10 @@ use anyhow::{Result, bail, ensure};
 use clap::{Args, value_parser};
 use findings::{Findings, Side, Source};
 use inputs::{Inputs, Named, check_same_commands, compare_logs};
+use phalanx_engine::{Game, TurnNumber, state::Fields};
+use phalanx_replays::{Bisection, DesyncReport, Split};
 
 use crate::tools::{failure::Verdict, output::Output, replay_file, tuning::Tuning};
-use crate::{
-    engine::{Game, TurnNumber, state::Fields},
-    replays::{Bisection, DesyncReport, Split},
-};
 
 const MAX_LIMIT: u32 = 100_000;
 

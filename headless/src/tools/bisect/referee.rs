@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use phalanx_engine::{Game, TurnNumber, Workers};
+use phalanx_replays::Split;
 use tempfile::NamedTempFile;
 
 use super::{
@@ -10,10 +12,6 @@ use super::{
     inputs::{Inputs, Named, check_same_commands, compare_logs, open_log},
 };
 use crate::tools::{failure::Outside, replay_file::warn_if_cut, rerun::Rerun};
-use crate::{
-    engine::{Game, TurnNumber, Workers},
-    replays::Split,
-};
 
 const THIS_BUILD: &str = "this build";
 

@@ -2,11 +2,13 @@
 
 use std::net::TcpListener;
 
-use phalanx::engine::{
-    MatchSetup, Simulation, Turn, Workers,
-    rts::{Map, Rules, Setup, World},
+use phalanx::{
+    engine::{
+        MatchSetup, Simulation, Turn, Workers,
+        rts::{Map, Rules, Setup, World},
+    },
+    viewer::{IndexWriter, MatchIndex, MatchInfo, Source, Viewer},
 };
-use phalanx::viewer::{IndexWriter, MatchIndex, MatchInfo, Source, Viewer};
 use serde_json::json;
 
 use super::tab::Tab;
