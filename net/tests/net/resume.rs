@@ -43,7 +43,7 @@ fn each_player_gets_the_seat_that_had_their_name() {
 #[test]
 fn a_name_that_leaves_a_doubt_must_pick_a_seat() {
     let mut game = resumed(&["red", "bot", "bot"], &[]);
-    let refusal = join(&mut game, "other_host", None).unwrap_err();
+    let refusal = join(&mut game, "stranger", None).unwrap_err();
     assert!(refusal.to_string().ends_with(r#"pick seat 0 ("red") or seat 1 ("bot") or seat 2 ("bot")"#), "{refusal}");
     assert_eq!(join(&mut game, "bot", None), Err(refusal));
     assert_eq!(join(&mut game, "bot", Some(2)), Ok(2));
@@ -51,7 +51,7 @@ fn a_name_that_leaves_a_doubt_must_pick_a_seat() {
     assert_eq!(join(&mut game, "red", Some(3)), Err(JoinRefusal::NoSuchSeat(PlayerId(3), 3)));
     assert_eq!(join(&mut game, "bot", None), Ok(1));
     assert!(matches!(join(&mut game, "bot", None), Err(JoinRefusal::SeatUnclear(_))), "it took red's army");
-    assert_eq!(join(&mut game, "other_host", None), Ok(0));
+    assert_eq!(join(&mut game, "stranger", None), Ok(0));
 }
 
 #[test]
