@@ -196,7 +196,7 @@ impl Rig {
         self.finishes_without_rogue(DropReason::Breach(breach));
     }
 
-    /// Checks that the rogue is still in, lets it leave, and returns the game_loop of another who has finished the
+    /// Checks that the rogue is still in, lets it leave, and returns the game loop of another who has finished the
     /// match.
     #[track_caller]
     pub fn assert_not_dropped(mut self) -> GameLoop {

@@ -16,19 +16,19 @@ use crate::{
 fn the_relay_waits_ten_seconds_for_a_greeting_or_an_answer() {
     for (now, stays) in [(seconds(10) - INSTANT, true), (seconds(10), false)] {
         let mut relay = empty_lobby();
-        let other_host = relay.connect(Duration::ZERO, Access::Play).unwrap();
+        let unadmitted = relay.connect(Duration::ZERO, Access::Play).unwrap();
         let (id, mut client) = greet(&mut relay, seated(0));
         while relay.poll_transmit(now).is_some() {}
         deliver(&mut relay, id, &mut client);
         assert_eq!(client.ending(), (!stays).then_some(&Ending::Dropped(DropReason::Outage)));
-        assert_eq!(relay.is_connected(other_host), stays);
+        assert_eq!(relay.is_connected(unadmitted), stays);
     }
 }
 
 #[test]
 fn a_client_waits_30_seconds_to_be_let_in_and_then_12_for_any_word() {
-    let other_host = Client::<Notes>::new(seated(0), ClientConfig::default(), Duration::ZERO).unwrap();
-    for (mut client, patience) in [(other_host, 30), (welcomed(seated(0)), 12)] {
+    let unadmitted = Client::<Notes>::new(seated(0), ClientConfig::default(), Duration::ZERO).unwrap();
+    for (mut client, patience) in [(unadmitted, 30), (welcomed(seated(0)), 12)] {
         client.poll_transmit(seconds(patience) - INSTANT);
         assert_eq!(client.ending(), None);
         client.poll_transmit(seconds(patience));
