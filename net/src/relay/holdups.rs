@@ -3,7 +3,7 @@
 //! Time that every player loses counts against nobody. The relay tells that from their hashes, which a client cannot give
 //! without running the turn, and never from what a client says of itself.
 
-use phalanx_engine::{PlayerId, TurnNumber};
+use phalanx_engine::{MAX_PLAYERS, PlayerId, TurnNumber};
 
 use super::{Relay, member::Member, timetable::Timetable};
 use crate::time::{Micros, SECOND, micros, span_of};
@@ -31,16 +31,18 @@ pub(super) struct Account {
     progress: u64,
     /// It has been able to run every turn before this one since that moment.
     backlog: (TurnNumber, Micros),
+    /// It spent this long on the turns before that one while somebody else was not running them yet.
+    head_start: (TurnNumber, Micros),
 }
 
 impl Account {
     pub fn new() -> Self {
-        Self { debt: 0, credit: 0, forgiveness: FORGIVENESS, progress: 0, backlog: (0, 0) }
+        Self { debt: 0, credit: 0, forgiveness: FORGIVENESS, progress: 0, backlog: (0, 0), head_start: (0, 0) }
     }
 
     /// For a player who has returned.
     pub fn reopen(&mut self) {
-        (self.debt, self.credit, self.backlog) = (0, 0, (0, 0));
+        (self.debt, self.credit, self.backlog, self.head_start) = (0, 0, (0, 0), (0, 0));
     }
 
     pub fn credit(&self) -> Micros {
@@ -96,19 +98,49 @@ impl Relay {
     fn wait_for_all(&mut self, timetable: Timetable, elapsed: Micros, waited: Micros) -> Option<Micros> {
         let now = self.clock.now;
         self.note_backlogs(timetable);
-        let mut voters = self.voters();
-        let turn = voters.try_fold(None, |fastest: Option<TurnNumber>, (_, player, member)| {
-            self.is_behind(player, member).then(|| fastest.max(Some(member.reported())))
-        })??;
-        drop(voters);
-        let since = self.slow_turn.0.filter(|(slow, _)| *slow == turn).map_or(now, |(_, since)| since);
-        self.slow_turn = SlowTurn(Some((turn, since)));
+        let turn = self.turn_slow_for_all(elapsed)?;
+        // Whatever those who began sooner have run may have been slow too.
+        let last = self.voters().map(|(.., member)| member.reported().saturating_sub(1)).fold(turn, TurnNumber::max);
+        let since = self.slow_turn.0.filter(|(slow, _)| *slow == last).map_or(now, |(_, since)| since);
+        self.slow_turn = SlowTurn(Some((last, since)));
         if now - since > LONGEST_TURN {
             return None;
         }
         // No further than the time that has passed, or turns that are closed already would fall due in the future.
         let moment = (now - self.tolerated_lag()).min(timetable.due(turn) + (elapsed - waited).max(0));
         Some(waited + self.timetable.as_mut()?.hold(turn, moment))
+    }
+
+    /// The turn that every player is late with, or has been for as long. They need not be late at once: the sender of a large
+    /// part runs the turn while the others still wait for it.
+    fn turn_slow_for_all(&mut self, elapsed: Micros) -> Option<TurnNumber> {
+        let mut is_behind = [None; MAX_PLAYERS as usize];
+        let (mut slowest, mut turn) = (TurnNumber::MAX, None);
+        for (_, player, member) in self.voters() {
+            slowest = slowest.min(member.reported());
+            if *is_behind[player.index()].insert(self.is_behind(player, member)) {
+                turn = turn.max(Some(member.reported()));
+            }
+        }
+        let turn = turn?;
+        let is_shared = self.seats.iter().zip(is_behind).all(|pair| match pair {
+            (Some(seat), Some(false)) => seat.account.head_start.0 > turn && seat.account.head_start.1 > 0,
+            _ => true,
+        });
+        for (seat, is_behind) in self.seats.iter_mut().zip(is_behind) {
+            let Some(Account { head_start: (until, spent), backlog, .. }) = seat.as_mut().map(|it| &mut it.account)
+            else {
+                continue;
+            };
+            match (is_behind, is_shared) {
+                (Some(false), true) => *spent -= elapsed,
+                (Some(true), false) => {
+                    (*until, *spent) = (backlog.0, elapsed + if *until > slowest { *spent } else { 0 })
+                }
+                _ => {}
+            }
+        }
+        is_shared.then_some(turn)
     }
 
     fn note_backlogs(&mut self, timetable: Timetable) {

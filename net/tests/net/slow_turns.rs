@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
-use phalanx_net::{DropReason, Ending, Late};
+use phalanx_net::{DropReason, Ending, Late, sim::Direction};
 
-use crate::harness::{BOTH_MODELS, Match, seconds, under};
+use crate::{
+    harness::{BOTH_MODELS, Match, link, seconds, under},
+    player::noise,
+};
 
 /// Turn 100 takes each player this many seconds.
 fn with_slow_turn(mut game: Match, costs: &[u64]) -> Match {
@@ -29,6 +32,32 @@ fn a_turn_that_is_slow_for_all_drops_nobody() {
             }
         }
     }
+}
+
+/// Seat 0 needs about 15 s to upload its part of turn 100, and runs the turn meanwhile.
+fn staggered(costs: &[u64]) -> Match {
+    let mut game = Match::new(&vec!["good"; costs.len()], 20, 400, 1).habit(0, |client, _, turn| {
+        if turn == 90 {
+            (0..30).for_each(|_| client.submit_for(100, &noise(20_000)).unwrap());
+        }
+    });
+    game.network.set_link(0, Direction::Up, link("good").with_line_rate(400_000));
+    with_slow_turn(game, costs)
+}
+
+#[test]
+fn a_slow_turn_that_its_sender_begins_sooner_drops_nobody() {
+    for costs in [&[14, 14][..], &[12, 50], &[40, 40], &[50, 12], &[14, 14, 30]] {
+        let game = staggered(costs).complete();
+        assert_eq!(game.players[0].mind.notices(), [], "{costs:?}");
+        let began_at = |seat: usize| game.players[seat].mind.began_at[100];
+        assert!(began_at(1) > began_at(0) + seconds(11), "{:?}", [0, 1].map(began_at));
+    }
+}
+
+#[test]
+fn a_later_start_excuses_no_machine_that_is_far_too_slow() {
+    assert_eq!(staggered(&[14, 200]).complete_for([0]).ending(1), Some(&Ending::Dropped(DropReason::TooSlow)));
 }
 
 #[test]
