@@ -6,7 +6,10 @@
 use phalanx_engine::{MAX_PLAYERS, PlayerId, TurnNumber};
 
 use super::{Relay, member::Member, timetable::Timetable};
-use crate::time::{Micros, SECOND, micros, span_of};
+use crate::{
+    Late,
+    time::{Micros, SECOND, micros, span_of},
+};
 
 /// Each moment of play makes up for this many of waiting, so a slow machine may run at a fifth of the speed.
 const REPAID_PER_MOMENT: Micros = 4;
@@ -67,8 +70,8 @@ impl Relay {
     pub(super) fn book_holdups(&mut self, elapsed: Micros, waited: Micros, overdue: Option<TurnNumber>) {
         let Some(timetable) = self.timetable else { return };
         let shared = self.wait_for_all(timetable, elapsed, waited);
-        let caught_up_to = timetable.due_by(self.clock.now - self.tolerated_lag());
-        let caught_up_to = self.slow_turn.0.map_or(0, |(turn, _)| caught_up_to.max(turn + 1));
+        let on_time = self.clock.now - self.tolerated_lag();
+        let past_slow_turns = self.slow_turn.0.map_or(0, |(turn, _)| turn + 1);
         for player in self.terms.seats() {
             let is_late = shared.is_none() && overdue.is_some() && self.awaited(player) == overdue;
             let Some(seat) = self.seats[player.index()].as_mut().filter(|seat| seat.is_active) else { continue };
@@ -79,10 +82,14 @@ impl Relay {
                 account.charge(waited, moved as Micros);
             }
             account.debt = (account.debt - (elapsed - waited).max(0) * REPAID_PER_MOMENT).max(0);
-            account.credit = match shared {
-                Some(lost) => (account.credit + lost * REPAID_PER_MOMENT).min(LONGEST_TURN),
-                None if member.reported() >= caught_up_to => 0,
-                None => account.credit,
+            // Credit is for the slow turns alone, or a client that kept its hashes late could save it up for one long stall.
+            account.credit = match (shared, self.config.late, member.reported() >= past_slow_turns) {
+                (Some(lost), ..) => (account.credit + lost * REPAID_PER_MOMENT).min(LONGEST_TURN),
+                (None, Late::Wait, true) => 0,
+                (None, Late::Wait, false) => (account.credit - (elapsed - waited).max(0)).max(0),
+                // The match has gone on, so the player still has to catch up.
+                (None, Late::Defer, true) => account.credit.min(on_time - timetable.due(member.reported())).max(0),
+                (None, Late::Defer, false) => account.credit,
             };
             if account.debt > micros(self.config.max_hold) {
                 self.drop_laggard(id);

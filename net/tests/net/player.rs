@@ -1,6 +1,6 @@
 //! A player of [`Notes`], who drives a client by hand.
 
-use std::{convert::Infallible, ops::Range, time::Duration};
+use std::{collections::VecDeque, convert::Infallible, ops::Range, time::Duration};
 
 use phalanx_engine::{
     EventUpdate, Forecast, MatchSetup, Notice, PlayerId, Rng, Simulation, Turn, TurnNumber, Workers, state::StateHash,
@@ -57,6 +57,9 @@ pub struct Mind {
     pub slow_turns: (Range<TurnNumber>, Duration),
     /// A hash that it reports once it is no longer busy.
     late_hash: Option<StateHash>,
+    /// It holds back the hashes of this many turns.
+    pub hash_lag: usize,
+    held_hashes: VecDeque<StateHash>,
     pub load_cost: Duration,
     pub busy_until: Duration,
     is_loading: bool,
@@ -71,7 +74,7 @@ impl Mind {
                 client.loaded();
             }
             if let Some(hash) = self.late_hash.take() {
-                client.report_hash(hash);
+                self.report_hash(client, hash);
             }
             if let Some(task) = client.poll_task() {
                 self.do_task(client, now, task);
@@ -196,16 +199,22 @@ impl Mind {
         if self.slow_turns.0.contains(&turn.number) {
             self.late_hash = Some(hash);
         } else {
-            client.report_hash(hash);
+            self.report_hash(client, hash);
         }
         if !self.hides_defeats {
-            client.report_defeats(simulation.state());
+            client.report_defeats(self.simulation.as_ref().unwrap().state());
         }
         if turn.number == self.last_turn(client) {
             client.finish(None);
         }
         self.turns.push((turn, hash));
         self.began_at.push(now);
+    }
+
+    fn report_hash(&mut self, client: &mut Client<Notes>, hash: StateHash) {
+        self.held_hashes.push_back(hash);
+        let due = self.held_hashes.len().saturating_sub(self.hash_lag);
+        self.held_hashes.drain(..due).for_each(|hash| client.report_hash(hash));
     }
 
     /// What its replay would hold.

@@ -96,6 +96,20 @@ fn a_slow_turn_buys_no_time_for_later() {
 }
 
 #[test]
+fn late_hashes_save_no_credit_for_later() {
+    for (late, frozen, stays) in
+        [(Late::Wait, 8, true), (Late::Wait, 15, false), (Late::Defer, 25, true), (Late::Defer, 40, false)]
+    {
+        let mut game = with_slow_turn(Match::with(under(late), &["good", "good"], 20, 4000, 1), &[60, 60]);
+        game.mind(1).hash_lag = 40;
+        game.run_until(|game| game.players[1].mind.turns.len() > 400);
+        (game.mind(1).busy_until, game.mind(1).hash_lag) = (game.network.now() + seconds(frozen), 0);
+        let game = game.complete_for([0]);
+        assert_eq!(matches!(game.ending(1), Some(Ending::Completed(..))), stays, "{late:?} {frozen}");
+    }
+}
+
+#[test]
 fn another_players_long_round_trip_excuses_no_slow_machine() {
     let mut game = Match::new(&["400ms", "lan"], 20, 2000, 1);
     game.mind(1).turn_cost = Duration::from_millis(400);
