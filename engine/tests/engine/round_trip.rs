@@ -7,6 +7,7 @@ use std::{
     marker::PhantomData,
     num::NonZeroU8,
     ops::Range,
+    sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
 
@@ -405,4 +406,23 @@ fn decoded_values_keep_their_bytes_until_they_are_edited() {
     assert_eq!(bytes(&turn.clone()), sent);
     (turn.commands[0].1.1, turn.commands[0].1.2) = (2, 1);
     assert!(bytes(&turn).ends_with(&[2, 1]));
+}
+
+#[test]
+fn a_type_that_takes_one_is_not_given_zero() {
+    static GOT_ZERO: AtomicBool = AtomicBool::new(false);
+    plain! {
+        #[serde(from = "u32")]
+        struct CountedFromOne(u32);
+        enum Tree { Pair(CountedFromOne, Box<Tree>), Leaf }
+    }
+    impl From<u32> for CountedFromOne {
+        fn from(value: u32) -> Self {
+            GOT_ZERO.fetch_or(value == 0, Ordering::Relaxed);
+            Self(value)
+        }
+    }
+    works(CountedFromOne(4));
+    works(Tree::Leaf);
+    assert!(!GOT_ZERO.load(Ordering::Relaxed));
 }

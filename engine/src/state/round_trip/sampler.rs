@@ -20,7 +20,7 @@ use super::{
 const MAX_DEPTH: usize = 64;
 /// The search stops after this many values, and leaves the rest to the checks of real ones.
 const MAX_VALUES: usize = 1 << 20;
-/// Each sample is made twice, with every number set to one of these, since a type may refuse either.
+/// What the numbers of a sample are set to. Zero is the likelier to cause a panic, so it is tried only after a refusal.
 const FILLERS: [u8; 2] = [1, 0];
 
 /// A value's path, and its index if it is a variant.
@@ -32,24 +32,31 @@ pub(super) fn for_each_sample<T: DeserializeOwned>(
     root: Option<&'static str>,
     mut check: impl FnMut(&T, &[Mark]) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    for filler in FILLERS {
-        let mut search = Search { plans: vec![Vec::new()], seen: BTreeSet::new(), values: 0 };
-        while let Some(plan) = search.plans.pop().filter(|_| search.values < MAX_VALUES) {
+    // A game need not expect values that it never makes, so a panic must not end it.
+    if cfg!(any(not(panic = "unwind"), target_family = "wasm")) {
+        return Ok(());
+    }
+    let mut search = Search { plans: vec![Vec::new()], ..Search::default() };
+    while let Some(plan) = search.plans.pop().filter(|_| search.values < MAX_VALUES) {
+        for filler in FILLERS {
             let (path, choices, marks) = (Vec::from_iter(root.map(Step::Field)), Vec::new(), Vec::new());
             let mut sampler =
-                Sampler { search: &mut search, filler, plan, choices, path, marks, type_name: type_name::<T>() };
-            let run = || match T::deserialize(&mut sampler) {
-                Ok(sample) => check(&sample, &sampler.marks),
-                Err(Stop::Unreadable(fault)) => Err(fault),
-                Err(Stop::Refused) => Ok(()),
+                Sampler { search: &mut search, filler, plan: &plan, choices, path, marks, type_name: type_name::<T>() };
+            let run = || {
+                let sample = T::deserialize(&mut sampler)?;
+                check(&sample, &sampler.marks).map_err(Stop::Unreadable)
             };
-            // A game need not expect values that it never makes, so a panic says nothing against it.
-            catch_unwind(AssertUnwindSafe(run)).unwrap_or(Ok(()))?;
+            match catch_unwind(AssertUnwindSafe(run)) {
+                Ok(Err(Stop::Unreadable(fault))) => return Err(fault),
+                Ok(Err(Stop::Refused)) => {}
+                Ok(Ok(()) | Err(Stop::TooLarge)) | Err(_) => break,
+            }
         }
     }
     Ok(())
 }
 
+#[derive(Default)]
 struct Search {
     /// Each gives the first choices of a sample that is still to be made. Later ones are 0: `None`, empty, the first variant.
     plans: Vec<Vec<u32>>,
@@ -61,7 +68,7 @@ struct Search {
 struct Sampler<'a> {
     search: &'a mut Search,
     filler: u8,
-    plan: Vec<u32>,
+    plan: &'a [u32],
     choices: Vec<u32>,
     path: Vec<Step>,
     marks: Vec<Mark>,
@@ -75,6 +82,7 @@ enum Stop {
     /// The type asks for something that postcard's bytes do not hold.
     Unreadable(Fault),
     Refused,
+    TooLarge,
 }
 
 impl de::Error for Stop {
@@ -101,7 +109,7 @@ impl Sampler<'_> {
     fn inside<T>(&mut self, step: Step, read: impl FnOnce(&mut Self) -> Result<T, Stop>) -> Result<T, Stop> {
         self.search.values += 1;
         if self.path.len() >= MAX_DEPTH || self.search.values >= MAX_VALUES {
-            return Err(Stop::Refused);
+            return Err(Stop::TooLarge);
         }
         self.path.push(step);
         let value = read(self);
