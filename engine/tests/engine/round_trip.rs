@@ -426,3 +426,23 @@ fn a_type_that_takes_one_is_not_given_zero() {
     works(Tree::Leaf);
     assert!(!GOT_ZERO.load(Ordering::Relaxed));
 }
+
+plain! {
+    #[serde(tag = "type")]
+    enum Tagged { Move { x: u8 } }
+}
+
+#[test]
+fn an_alias_does_not_shift_the_blame() {
+    plain! {
+        struct Fields { #[serde(alias = "aa", alias = "ab")] a: u8, b: Option<Tagged>, c: u8 }
+        enum Order { #[serde(alias = "go")] Move(u8), Stop(u8), Cast(Tagged) }
+        enum Nested { Stop { a: u8, b: u8 }, Cast { #[serde(alias = "z")] a: u8, b: Tagged } }
+        struct Unwritten { #[serde(alias = "health")] hp: u8, #[serde(skip_serializing, default)] note: u8, id: u8 }
+    }
+    let tagged = || Tagged::Move { x: 1 };
+    fails(Fields { a: 1, b: Some(tagged()), c: 1 }, ".b", "`#[serde(tag = ..)]`");
+    fails(Order::Cast(tagged()), ".Cast", "`#[serde(tag = ..)]`");
+    fails(Nested::Cast { a: 1, b: tagged() }, ".Cast.b", "`#[serde(tag = ..)]`");
+    fails(Unwritten { hp: 1, note: 2, id: 3 }, ".note", "`#[serde(skip_serializing)]`");
+}

@@ -5,6 +5,7 @@
 
 mod blame;
 mod cause;
+mod names;
 mod sampler;
 
 use std::fmt;
@@ -95,7 +96,7 @@ pub(crate) fn check_parts(state: &impl Game) -> Result<(), RoundTripError> {
 }
 
 fn check_type<T: Serialize + DeserializeOwned>(subject: Subject) -> Result<(), Fault> {
-    sampler::for_each_sample::<T>(subject.root(), |sample, read| match write(subject, sample) {
+    sampler::for_each_sample::<T>(subject, |sample, read| match write(subject, sample) {
         // The game's own `Serialize` may rightly refuse a made-up value.
         Err(fault) if fault.is_custom => Ok(()),
         Err(fault) => Err(fault),

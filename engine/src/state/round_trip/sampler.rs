@@ -4,16 +4,22 @@
 
 use std::{
     any::type_name,
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fmt::Display,
+    marker::PhantomData,
+    mem::take,
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
+use serde::{
+    Serialize,
+    de::{self, Deserialize, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor},
+};
 
 use super::{
     super::leaf::{Path, Step},
-    Fault, cause,
+    Fault, Subject, blame, cause,
+    names::{self, Names},
 };
 
 /// A type whose first variant holds itself would never end.
@@ -28,8 +34,8 @@ pub(super) type Mark = (Vec<Step>, Option<u32>);
 
 /// Calls `check` with samples that together hold every variant, and an entry in every option, list and map. It also gets the
 /// marks of what was read to make each. A part whose `Deserialize` refuses the invented input is passed over.
-pub(super) fn for_each_sample<T: DeserializeOwned>(
-    root: Option<&'static str>,
+pub(super) fn for_each_sample<T: Serialize + DeserializeOwned>(
+    subject: Subject,
     mut check: impl FnMut(&T, &[Mark]) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     // A game need not expect values that it never makes, so a panic must not end it.
@@ -39,14 +45,25 @@ pub(super) fn for_each_sample<T: DeserializeOwned>(
     let mut search = Search { plans: vec![Vec::new()], ..Search::default() };
     while let Some(plan) = search.plans.pop().filter(|_| search.values < MAX_VALUES) {
         for filler in FILLERS {
-            let (path, choices, marks) = (Vec::from_iter(root.map(Step::Field)), Vec::new(), Vec::new());
+            let (path, choices, marks) = (Vec::from_iter(subject.root().map(Step::Field)), Vec::new(), Vec::new());
             let mut sampler =
                 Sampler { search: &mut search, filler, plan: &plan, choices, path, marks, type_name: type_name::<T>() };
             let run = || {
                 let sample = T::deserialize(&mut sampler)?;
-                check(&sample, &sampler.marks).map_err(Stop::Unreadable)
+                check(&sample, &sampler.marks).map_err(|fault| {
+                    // The blame compares paths, so it is right only if no alias was taken for a name.
+                    let search = &mut *sampler.search;
+                    _ = blame::inspect(subject, &sample, |path, _| {
+                        search.has_learnt |= search.written.insert(path.0.to_vec());
+                    });
+                    Stop::Unreadable(fault)
+                })
             };
             match catch_unwind(AssertUnwindSafe(run)) {
+                _ if take(&mut search.has_learnt) => {
+                    search.plans.push(plan);
+                    break;
+                }
                 Ok(Err(Stop::Unreadable(fault))) => return Err(fault),
                 Ok(Err(Stop::Refused)) => {}
                 Ok(Ok(()) | Err(Stop::TooLarge)) | Err(_) => break,
@@ -63,6 +80,12 @@ struct Search {
     /// The types whose other choices have been planned.
     seen: BTreeSet<&'static str>,
     values: usize,
+    /// The names of each field, by a struct's visitor and all its names.
+    fields: BTreeMap<(&'static str, Names), Vec<Names>>,
+    /// Paths that `Serialize` is known to use, which never has an alias.
+    written: BTreeSet<Vec<Step>>,
+    /// The sample has added to those two, and is to be made again.
+    has_learnt: bool,
 }
 
 struct Sampler<'a> {
@@ -96,14 +119,24 @@ impl Sampler<'_> {
         self.marks.push((self.path.clone(), variant));
     }
 
-    /// Picks one of `count` ways for the visitor `V`. The first time that it meets `V`, it plans the others.
-    fn choose<V>(&mut self, count: u32) -> u32 {
-        if self.search.seen.insert(type_name::<V>()) {
+    /// Picks one of `count` ways for a type of visitor. The first time that it meets that type, it plans the others.
+    fn choose(&mut self, visitor: &'static str, count: u32) -> u32 {
+        if self.search.seen.insert(visitor) {
             self.search.plans.extend((1..count).rev().map(|other| [&self.choices[..], &[other]].concat()));
         }
         let choice = self.plan.get(self.choices.len()).copied().unwrap_or(0);
         self.choices.push(choice);
         choice
+    }
+
+    /// The step to a field or a variant with these names: by the one that is written, if that is known.
+    fn step_to(&self, step: fn(&'static str) -> Step, names: Names) -> Step {
+        let is_written = |step: &Step| {
+            let path = [&self.path[..], &[*step]].concat();
+            self.search.written.range(path.clone()..).next().is_some_and(|next| next.starts_with(&path))
+        };
+        let mut steps = names.iter().map(|name| step(name));
+        steps.find(|step| names.len() == 1 || is_written(step)).unwrap_or(step(names[0]))
     }
 
     fn inside<T>(&mut self, step: Step, read: impl FnOnce(&mut Self) -> Result<T, Stop>) -> Result<T, Stop> {
@@ -185,7 +218,7 @@ impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
         self.mark(None);
-        match self.choose::<V>(2) {
+        match self.choose(type_name::<V>(), 2) {
             0 => visitor.visit_none(),
             _ => self.inside(Step::Inside, |sampler| visitor.visit_some(sampler)),
         }
@@ -205,7 +238,7 @@ impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
         self.mark(None);
-        let length = self.choose::<V>(2) as usize;
+        let length = self.choose(type_name::<V>(), 2) as usize;
         self.deserialize_tuple(length, visitor)
     }
 
@@ -224,7 +257,7 @@ impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
         self.mark(None);
-        let length = self.choose::<V>(2) as usize;
+        let length = self.choose(type_name::<V>(), 2) as usize;
         visitor.visit_map(Parts { sampler: self, names: &[], indices: 0..length })
     }
 
@@ -234,7 +267,17 @@ impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Stop> {
-        visitor.visit_seq(Parts { sampler: self, names, indices: 0..names.len() })
+        let key = (type_name::<V>(), names);
+        let names = match self.search.fields.get(&key) {
+            Some(known) => known.clone(),
+            None if names::may_have_aliases::<V>(names) => {
+                self.search.fields.insert(key, names::of_fields(names, visitor));
+                self.search.has_learnt = true;
+                return Err(Stop::Refused);
+            }
+            None => names::one_each(names),
+        };
+        visitor.visit_seq(Parts { sampler: self, names: &names, indices: 0..names.len() })
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -243,9 +286,7 @@ impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Stop> {
-        let index = self.choose::<V>(names.len() as u32);
-        self.mark(Some(index));
-        visitor.visit_enum(Variant { sampler: self, index, name: names.get(index as usize).ok_or(Stop::Refused)? })
+        visitor.visit_enum(Variants { sampler: self, visitor: type_name::<V>(), names })
     }
 
     fn is_human_readable(&self) -> bool {
@@ -256,7 +297,7 @@ impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
 /// The fields of a struct, or else the entries of a tuple, a list or a map.
 struct Parts<'s, 'a> {
     sampler: &'s mut Sampler<'a>,
-    names: &'static [&'static str],
+    names: &'s [Names],
     indices: std::ops::Range<usize>,
 }
 
@@ -264,8 +305,9 @@ impl<'de> de::SeqAccess<'de> for Parts<'_, '_> {
     type Error = Stop;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Stop> {
-        let step = |index: usize| self.names.get(index).map_or(Step::Index(index), |name| Step::Field(name));
-        self.indices.next().map(step).map(|step| self.sampler.read(step, seed)).transpose()
+        let Some(index) = self.indices.next() else { return Ok(None) };
+        let step = self.names.get(index).map_or(Step::Index(index), |names| self.sampler.step_to(Step::Field, names));
+        self.sampler.read(step, seed).map(Some)
     }
 }
 
@@ -281,19 +323,44 @@ impl<'de> de::MapAccess<'de> for Parts<'_, '_> {
     }
 }
 
-struct Variant<'s, 'a> {
+struct Variants<'s, 'a> {
     sampler: &'s mut Sampler<'a>,
-    index: u32,
-    name: &'static str,
+    visitor: &'static str,
+    names: Names,
 }
 
-impl<'de> de::EnumAccess<'de> for Variant<'_, '_> {
-    type Error = Stop;
-    type Variant = Self;
-
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Stop> {
-        seed.deserialize(self.index.into_deserializer()).map(|variant| (variant, self))
+impl<'s, 'a> Variants<'s, 'a> {
+    fn pick<'de, S: DeserializeSeed<'de>>(
+        self,
+        variants: &[Names],
+        seed: S,
+    ) -> Result<(S::Value, Variant<'s, 'a>), Stop> {
+        let Self { sampler, visitor, .. } = self;
+        let index = sampler.choose(visitor, variants.len() as u32);
+        sampler.mark(Some(index));
+        let step = sampler.step_to(Step::Variant, variants.get(index as usize).ok_or(Stop::Refused)?);
+        seed.deserialize(index.into_deserializer()).map(|variant| (variant, Variant { sampler, step }))
     }
+}
+
+impl<'de, 's, 'a> de::EnumAccess<'de> for Variants<'s, 'a> {
+    type Error = Stop;
+    type Variant = Variant<'s, 'a>;
+
+    fn variant<K: Deserialize<'de>>(self) -> Result<(K, Self::Variant), Stop> {
+        let variants = names::grouped::<K>(self.names);
+        self.pick(&variants, PhantomData::<K>)
+    }
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self::Variant), Stop> {
+        let variants = names::one_each(self.names);
+        self.pick(&variants, seed)
+    }
+}
+
+struct Variant<'s, 'a> {
+    sampler: &'s mut Sampler<'a>,
+    step: Step,
 }
 
 impl<'de> de::VariantAccess<'de> for Variant<'_, '_> {
@@ -304,14 +371,14 @@ impl<'de> de::VariantAccess<'de> for Variant<'_, '_> {
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Stop> {
-        self.sampler.read(Step::Variant(self.name), seed)
+        self.sampler.read(self.step, seed)
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Stop> {
-        self.sampler.inside(Step::Variant(self.name), |it| de::Deserializer::deserialize_tuple(it, length, visitor))
+        self.sampler.inside(self.step, |it| de::Deserializer::deserialize_tuple(it, length, visitor))
     }
 
     fn struct_variant<V: Visitor<'de>>(self, names: &'static [&'static str], visitor: V) -> Result<V::Value, Stop> {
-        self.sampler.inside(Step::Variant(self.name), |it| de::Deserializer::deserialize_struct(it, "", names, visitor))
+        self.sampler.inside(self.step, |it| de::Deserializer::deserialize_struct(it, "", names, visitor))
     }
 }
