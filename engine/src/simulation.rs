@@ -117,8 +117,7 @@ impl<G: Game> Simulation<G> {
     /// The match before turn 0. It refuses a game whose setup, commands or state could not be read back from their bytes.
     pub fn start(setup: &MatchSetup<G::Setup>, workers: &Workers) -> Result<Self, SimulationError> {
         let simulation = Self::start_unchecked(setup, workers)?;
-        state::check_game::<G>(setup)?;
-        state::check_parts(&simulation.state)?;
+        state::check_start(setup, &simulation.state)?;
         simulation.read_back().map(|_| simulation)
     }
 

@@ -201,7 +201,9 @@ impl<'a, G: Game> SyncTest<'a, G> {
         // Where no thread can be had, as in a browser, the vectors still differ.
         let others =
             Workers::new(if workers.threads() == 1 { 3 } else { 1 }, vectors).or_else(|_| Workers::new(1, vectors));
-        state::check_game::<G>(setup).map_err(SimulationError::from)?;
+        // Not a copy of the setup, since this is what checks that one can be made.
+        let first = Simulation::<G>::start_unchecked(setup, workers)?;
+        state::check_start(setup, first.state()).map_err(SimulationError::from)?;
         let test = Self {
             workers: workers.clone(),
             straight: start_copy(setup, workers)?,
@@ -211,7 +213,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
             setup,
             past: VecDeque::new(),
         };
-        test.read_back()?;
+        test.straight.read_back()?;
         test.compare(&test.other_workers, SyncRun::OtherWorkers).map(|()| test)
     }
 
@@ -227,7 +229,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
         mut decoy: impl FnMut(&G, TurnNumber) -> Vec<(PlayerId, G::Command)>,
     ) -> Result<(), SyncError> {
         let (before, length) = (self.straight.state().clone(), 1 + turn.number % LONGEST_DETOUR);
-        let (sent, restored) = (SentTurn::of::<G>(turn)?, self.read_back()?);
+        let (sent, restored) = (SentTurn::of::<G>(turn)?, self.straight.read_back()?);
         step_or_blame(&mut self.straight, &sent.receive::<G>()?)?;
         // The plainest run comes first, so that a fault is blamed on no more than it needs.
         self.other_workers.step(&sent.receive::<G>()?)?;
@@ -261,11 +263,6 @@ impl<'a, G: Game> SyncTest<'a, G> {
         cold.rewind(restored, turn.number)?;
         cold.step(&for_cold)?;
         self.compare(&cold, SyncRun::Cold)
-    }
-
-    fn read_back(&self) -> Result<G, SimulationError> {
-        state::check_parts(self.straight.state())?;
-        self.straight.read_back()
     }
 
     fn compare(&self, other: &Simulation<G>, run: SyncRun) -> Result<(), SyncError> {

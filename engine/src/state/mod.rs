@@ -33,7 +33,7 @@ pub use fields::{Fields, MAX_FIELDS, Table};
 pub(crate) use hash::Hasher;
 pub use hash::{StateHash, hash, hash_sections};
 pub use round_trip::{RoundTripError, check_game, encode_command};
-pub(crate) use round_trip::{check_parts, read_back};
+pub(crate) use round_trip::{check_start, read_back};
 
 /// A value that cannot be part of a state, or a path that is not in it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

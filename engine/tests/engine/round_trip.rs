@@ -446,3 +446,85 @@ fn an_alias_does_not_shift_the_blame() {
     fails(Nested::Cast { a: 1, b: tagged() }, ".Cast.b", "`#[serde(tag = ..)]`");
     fails(Unwritten { hp: 1, note: 2, id: 3 }, ".note", "`#[serde(skip_serializing)]`");
 }
+
+plain! {
+    /// It refuses every made-up value.
+    #[serde(try_from = "String")]
+    struct Name(String);
+    /// It needs both entries.
+    #[serde(try_from = "Vec<u8>")]
+    struct Pair(Vec<u8>);
+}
+
+impl TryFrom<String> for Name {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        if name.len() >= 3 { Ok(Self(name)) } else { Err("too short") }
+    }
+}
+
+impl TryFrom<Vec<u8>> for Pair {
+    type Error = &'static str;
+
+    fn try_from(entries: Vec<u8>) -> Result<Self, Self::Error> {
+        if entries.len() == 2 { Ok(Self(entries)) } else { Err("not two") }
+    }
+}
+
+/// It starts as its setup, and each turn's last command replaces it.
+#[derive(Clone, Serialize, Deserialize)]
+struct Given<T> {
+    value: T,
+}
+
+impl<T: Plain> Game for Given<T> {
+    type Setup = T;
+    type Context = ();
+    type Command = Vec<u8>;
+    type Event = ();
+    const ID: GameId = GameId::new("given", 1..=1);
+
+    fn start(setup: &MatchSetup<T>, _: &Workers) -> Result<(Self, ()), SetupError> {
+        Ok((Self { value: setup.game.clone() }, ()))
+    }
+
+    fn step(&mut self, _: &mut (), turn: &Turn<Vec<u8>>, _: &mut Vec<()>) {
+        for (_, bytes) in &turn.commands {
+            self.value = phalanx_engine::wire::decode(bytes).unwrap();
+        }
+    }
+}
+
+fn given<T: Plain>(value: T) -> Result<Simulation<Given<T>>, String> {
+    let setup = MatchSetup::new::<Given<T>>(1, value);
+    let started = Simulation::start(&setup, &Workers::single()).map_err(|error| error.to_string());
+    assert_eq!(started.is_ok(), synctest::<Given<T>>(&setup, 1, |_, _| Vec::new()).is_ok());
+    started
+}
+
+#[test]
+fn a_validated_field_hides_no_later_one() {
+    plain! {
+        struct Aliased { #[serde(alias = "id")] name: Name, orders: Vec<Tagged> }
+    }
+    let (name, orders) = (|| Name("abc".into()), Vec::<Tagged>::new);
+    for (error, path) in [
+        (given((name(), orders())).err(), "`value[1][0]`"),
+        (given((name(), Vec::<HashMap<u8, u8>>::new())).err(), "`value[1][0]`"),
+        (given((Pair(vec![1, 2]), orders())).err(), "`value[1][0]`"),
+        (given((vec![name(); 5000], orders())).err(), "`value[1][0]`"),
+        (given(Aliased { name: name(), orders: orders() }).err(), "`value.orders[0]`"),
+    ] {
+        assert_says(error.expect(path), path);
+    }
+    assert!(given((name(), Pair(vec![1, 2]), vec![name(); 5000])).is_ok());
+}
+
+#[test]
+fn reading_back_finds_a_hash_map_that_the_start_could_not_reach() {
+    let mut simulation = given(Vec::<(Name, HashMap<u8, u8>)>::new()).unwrap();
+    let filled = encode_command(&vec![(Name("abc".into()), HashMap::from([(1u8, 2u8)]))]).unwrap();
+    simulation.step(&Turn::new(0, vec![(PlayerId(0), filled)])).unwrap();
+    assert_says(simulation.read_back().err().unwrap(), "`value[0][1]`");
+}

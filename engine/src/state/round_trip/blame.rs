@@ -65,6 +65,37 @@ pub(super) fn inspect(
     inspector.unfit.map_or(Ok(()), Err)
 }
 
+/// Refuses a state that holds a type which is known to lose something on the way.
+pub(super) fn check_parts(state: &impl Serialize) -> Result<(), StateError> {
+    /// It runs during a match, so it keeps no paths, and compares only constants.
+    struct Scout(bool);
+
+    impl Sink for Scout {
+        const WANTS_PATHS: bool = false;
+
+        #[inline(always)]
+        fn begin_value(&mut self, _: Path<'_>, type_name: &'static str) {
+            let mut name = type_name.as_bytes();
+            while let [b'&', rest @ ..] = name {
+                name = rest;
+            }
+            for (start, _) in UNFIT_FOR_A_STATE {
+                self.0 |= name.starts_with(start.as_bytes());
+            }
+        }
+
+        #[inline(always)]
+        fn leaf(&mut self, _: Path<'_>, _: Leaf<'_>) {}
+    }
+
+    let mut scout = Scout(false);
+    if walk_from(None, state, &mut scout).is_ok() && !scout.0 {
+        Ok(())
+    } else {
+        inspect(Subject::State, state, |_, _| {})
+    }
+}
+
 /// Blames the leaf that holds this byte of the value, or the last one.
 pub(super) fn at_byte(subject: Subject, value: &impl Serialize, offset: usize, cause: &str) -> Fault {
     let (mut bytes, mut blamed) = (Vec::new(), Vec::from_iter(subject.root().map(Step::Field)));

@@ -5,6 +5,7 @@
 
 mod blame;
 mod cause;
+mod model;
 mod names;
 mod sampler;
 
@@ -12,6 +13,7 @@ use std::fmt;
 
 use serde::{Serialize, de::DeserializeOwned};
 
+use self::model::Model;
 use super::{StateError as Fault, StateHash, encode, hash};
 use crate::{Game, MatchSetup, SetupError, wire};
 
@@ -66,11 +68,21 @@ fn blaming(subject: Subject) -> impl Fn(Fault) -> RoundTripError {
 
 /// Refuses a match whose setup does not read back, or whose type of command or of state has a part that never could.
 pub fn check_game<G: Game>(setup: &MatchSetup<G::Setup>) -> Result<(), RoundTripError> {
+    check_types::<G>(setup, &Model::default())
+}
+
+/// The same with the state that the match starts from, which gets the check past parts that refuse made-up values.
+pub(crate) fn check_start<G: Game>(setup: &MatchSetup<G::Setup>, state: &G) -> Result<(), RoundTripError> {
+    check_types::<G>(setup, &Model::of(Subject::State, state))
+}
+
+fn check_types<G: Game>(setup: &MatchSetup<G::Setup>, state: &Model) -> Result<(), RoundTripError> {
     // The types give the more exact message, but only this setup has to read back.
-    let exact = |fault| check_type::<G::Setup>(Subject::Setup).err().unwrap_or(fault);
+    let exact =
+        |fault| check_type::<G::Setup>(Subject::Setup, &Model::of(Subject::Setup, &setup.game)).err().unwrap_or(fault);
     check_value(Subject::Setup, &setup.game).map_err(exact).map_err(blaming(Subject::Setup))?;
-    check_type::<G::Command>(Subject::Command).map_err(blaming(Subject::Command))?;
-    check_type::<G>(Subject::State).map_err(blaming(Subject::State))
+    check_type::<G::Command>(Subject::Command, &Model::default()).map_err(blaming(Subject::Command))?;
+    check_type::<G>(Subject::State, state).map_err(blaming(Subject::State))
 }
 
 /// The bytes that a command travels as, unless it cannot be read back from them.
@@ -81,6 +93,7 @@ pub fn encode_command<C: Serialize + DeserializeOwned>(command: &C) -> Result<Ve
 /// Reads a state back from its bytes, as a player who rejoins does, and checks that it has the same hash.
 pub(crate) fn read_back<G: Game>(state: &G, bytes: &[u8], expected: StateHash) -> Result<G, RoundTripError> {
     let read = || {
+        blame::check_parts(state)?;
         let copy: G = wire::decode(bytes).map_err(|_| blame::unreadable(Subject::State, state, bytes))?;
         if hash(&copy)? != expected {
             return Err(blame::changed(Subject::State, state, bytes, &encode(&copy)?));
@@ -90,13 +103,8 @@ pub(crate) fn read_back<G: Game>(state: &G, bytes: &[u8], expected: StateHash) -
     read().map_err(blaming(Subject::State))
 }
 
-/// Refuses a state that holds a type which is known to lose something on the way.
-pub(crate) fn check_parts(state: &impl Game) -> Result<(), RoundTripError> {
-    blame::inspect(Subject::State, state, |_, _| {}).map_err(blaming(Subject::State))
-}
-
-fn check_type<T: Serialize + DeserializeOwned>(subject: Subject) -> Result<(), Fault> {
-    sampler::for_each_sample::<T>(subject, |sample, read| match write(subject, sample) {
+fn check_type<T: Serialize + DeserializeOwned>(subject: Subject, model: &Model) -> Result<(), Fault> {
+    sampler::for_each_sample::<T>(subject, model, |sample, read| match write(subject, sample) {
         // The game's own `Serialize` may rightly refuse a made-up value.
         Err(fault) if fault.is_custom => Ok(()),
         Err(fault) => Err(fault),

@@ -19,6 +19,7 @@ use serde::{
 use super::{
     super::leaf::{Path, Step},
     Fault, Subject, blame, cause,
+    model::Model,
     names::{self, Names},
 };
 
@@ -33,21 +34,27 @@ const FILLERS: [u8; 2] = [1, 0];
 pub(super) type Mark = (Vec<Step>, Option<u32>);
 
 /// Calls `check` with samples that together hold every variant, and an entry in every option, list and map. It also gets the
-/// marks of what was read to make each. A part whose `Deserialize` refuses the invented input is passed over.
+/// marks of what was read to make each. They follow `model` where it has a value. A sample that is refused is passed over.
 pub(super) fn for_each_sample<T: Serialize + DeserializeOwned>(
     subject: Subject,
+    model: &Model,
     mut check: impl FnMut(&T, &[Mark]) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     // A game need not expect values that it never makes, so a panic must not end it.
     if cfg!(any(not(panic = "unwind"), target_family = "wasm")) {
         return Ok(());
     }
-    let mut search = Search { plans: vec![Vec::new()], ..Search::default() };
+    // What is left of a large value may not fit together.
+    let nothing = Model::default();
+    let models = [model, &nothing].into_iter().take(1 + usize::from(model.is_cut));
+    let attempts = Vec::from_iter(models.flat_map(|model| FILLERS.map(|filler| (model, filler))));
+    let mut search = Search { plans: vec![Vec::new()], written: model.paths().cloned().collect(), ..Search::default() };
     while let Some(plan) = search.plans.pop().filter(|_| search.values < MAX_VALUES) {
-        for filler in FILLERS {
+        for &(model, filler) in &attempts {
             let (path, choices, marks) = (Vec::from_iter(subject.root().map(Step::Field)), Vec::new(), Vec::new());
+            let type_name = type_name::<T>();
             let mut sampler =
-                Sampler { search: &mut search, filler, plan: &plan, choices, path, marks, type_name: type_name::<T>() };
+                Sampler { search: &mut search, model, filler, plan: &plan, choices, path, marks, type_name };
             let run = || {
                 let sample = T::deserialize(&mut sampler)?;
                 check(&sample, &sampler.marks).map_err(|fault| {
@@ -75,7 +82,8 @@ pub(super) fn for_each_sample<T: Serialize + DeserializeOwned>(
 
 #[derive(Default)]
 struct Search {
-    /// Each gives the first choices of a sample that is still to be made. Later ones are 0: `None`, empty, the first variant.
+    /// Each gives the first choices of a sample that is still to be made. Later ones are the model's, or else 0: `None`,
+    /// empty, the first variant.
     plans: Vec<Vec<u32>>,
     /// The types whose other choices have been planned.
     seen: BTreeSet<&'static str>,
@@ -90,6 +98,7 @@ struct Search {
 
 struct Sampler<'a> {
     search: &'a mut Search,
+    model: &'a Model,
     filler: u8,
     plan: &'a [u32],
     choices: Vec<u32>,
@@ -114,17 +123,19 @@ impl de::Error for Stop {
     }
 }
 
-impl Sampler<'_> {
+impl<'de> Sampler<'de> {
     fn mark(&mut self, variant: Option<u32>) {
         self.marks.push((self.path.clone(), variant));
     }
 
     /// Picks one of `count` ways for a type of visitor. The first time that it meets that type, it plans the others.
     fn choose(&mut self, visitor: &'static str, count: u32) -> u32 {
+        // An option's tag, a length and a variant's index are all written as such a number.
+        let choice = self.plan.get(self.choices.len()).copied().or_else(|| self.model.leaf(&self.path)).unwrap_or(0);
         if self.search.seen.insert(visitor) {
-            self.search.plans.extend((1..count).rev().map(|other| [&self.choices[..], &[other]].concat()));
+            let others = (0..count).rev().filter(|other| *other != choice);
+            self.search.plans.extend(others.map(|other| [&self.choices[..], &[other]].concat()));
         }
-        let choice = self.plan.get(self.choices.len()).copied().unwrap_or(0);
         self.choices.push(choice);
         choice
     }
@@ -150,7 +161,7 @@ impl Sampler<'_> {
         value
     }
 
-    fn read<'de, S: DeserializeSeed<'de>>(&mut self, step: Step, seed: S) -> Result<S::Value, Stop> {
+    fn read<S: DeserializeSeed<'de>>(&mut self, step: Step, seed: S) -> Result<S::Value, Stop> {
         let outer = self.type_name;
         // The names of serde's own helpers, such as `__Field`, would mean nothing to the game's author.
         let own = type_name::<S::Value>();
@@ -170,12 +181,13 @@ macro_rules! leaves {
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
             self.mark(None);
             let $filler = self.filler;
-            visitor.$visit($value)
+            let made_up = $value;
+            visitor.$visit(self.model.leaf(&self.path).unwrap_or(made_up))
         }
     )*};
 }
 
-impl<'de> de::Deserializer<'de> for &mut Sampler<'_> {
+impl<'de> de::Deserializer<'de> for &mut Sampler<'de> {
     type Error = Stop;
 
     leaves! {
@@ -301,7 +313,7 @@ struct Parts<'s, 'a> {
     indices: std::ops::Range<usize>,
 }
 
-impl<'de> de::SeqAccess<'de> for Parts<'_, '_> {
+impl<'de> de::SeqAccess<'de> for Parts<'_, 'de> {
     type Error = Stop;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Stop> {
@@ -311,7 +323,7 @@ impl<'de> de::SeqAccess<'de> for Parts<'_, '_> {
     }
 }
 
-impl<'de> de::MapAccess<'de> for Parts<'_, '_> {
+impl<'de> de::MapAccess<'de> for Parts<'_, 'de> {
     type Error = Stop;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Stop> {
@@ -343,9 +355,9 @@ impl<'s, 'a> Variants<'s, 'a> {
     }
 }
 
-impl<'de, 's, 'a> de::EnumAccess<'de> for Variants<'s, 'a> {
+impl<'de, 's> de::EnumAccess<'de> for Variants<'s, 'de> {
     type Error = Stop;
-    type Variant = Variant<'s, 'a>;
+    type Variant = Variant<'s, 'de>;
 
     fn variant<K: Deserialize<'de>>(self) -> Result<(K, Self::Variant), Stop> {
         let variants = names::grouped::<K>(self.names);
@@ -363,7 +375,7 @@ struct Variant<'s, 'a> {
     step: Step,
 }
 
-impl<'de> de::VariantAccess<'de> for Variant<'_, '_> {
+impl<'de> de::VariantAccess<'de> for Variant<'_, 'de> {
     type Error = Stop;
 
     fn unit_variant(self) -> Result<(), Stop> {
