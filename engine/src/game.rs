@@ -106,7 +106,7 @@ impl<S: Serialize> MatchSetup<S> {
 
 /// Refuses a match whose setup does not read back, or whose type of command or of state has a part that never could.
 pub fn check_game<G: Game>(setup: &MatchSetup<G::Setup>) -> Result<(), RoundTripError> {
-    state::check_types::<_, G::Command, G>(&setup.game)
+    state::check_types::<_, G::Command, G>(&setup.game, None)
 }
 
 /// A command that a referee is asked to accept. See [`Game::vet`].

@@ -5,6 +5,8 @@
 
 mod blame;
 mod cause;
+mod model;
+mod names;
 mod sampler;
 mod subject;
 
@@ -13,6 +15,7 @@ use std::fmt;
 use serde::{Serialize, de::DeserializeOwned};
 use subject::Subject;
 
+use self::model::Model;
 use super::{StateError, StateHash, encode, hash};
 use crate::wire;
 
@@ -42,18 +45,20 @@ fn blaming(subject: Subject) -> impl Fn(StateError) -> RoundTripError {
     move |fault| RoundTripError { subject, fault }
 }
 
-/// Refuses a setup that does not read back, and a type of command `C` or of state `G` with a part that never could.
-pub(crate) fn check_types<S, C, G>(setup: &S) -> Result<(), RoundTripError>
+/// Refuses a setup that does not read back, and a type of command `C` or of state `G` with a part that never could. The state that
+/// the match starts from, if it is known, gets the check past parts that refuse made-up values.
+pub(crate) fn check_types<S, C, G>(setup: &S, start: Option<&G>) -> Result<(), RoundTripError>
 where
     S: Serialize + DeserializeOwned,
     C: Serialize + DeserializeOwned,
     G: Serialize + DeserializeOwned,
 {
     // The types give the more exact message, but only this setup has to read back.
-    let exact = |fault| check_type::<S>(Subject::Setup).err().unwrap_or(fault);
+    let exact = |fault| check_type::<S>(Subject::Setup, &Model::of(Subject::Setup, setup)).err().unwrap_or(fault);
     check_value(Subject::Setup, setup).map_err(exact).map_err(blaming(Subject::Setup))?;
-    check_type::<C>(Subject::Command).map_err(blaming(Subject::Command))?;
-    check_type::<G>(Subject::State).map_err(blaming(Subject::State))
+    check_type::<C>(Subject::Command, &Model::default()).map_err(blaming(Subject::Command))?;
+    let model = start.map(|state| Model::of(Subject::State, state)).unwrap_or_default();
+    check_type::<G>(Subject::State, &model).map_err(blaming(Subject::State))
 }
 
 /// The bytes that a command travels as, unless it cannot be read back from them.
@@ -68,6 +73,7 @@ pub(crate) fn read_back<G: Serialize + DeserializeOwned>(
     expected: StateHash,
 ) -> Result<G, RoundTripError> {
     let read = || {
+        blame::check_parts(state)?;
         let copy: G = wire::decode(bytes).map_err(|_| blame::unreadable(Subject::State, state, bytes))?;
         if hash(&copy)? != expected {
             return Err(blame::changed(Subject::State, state, bytes, &encode(&copy)?));
@@ -77,13 +83,8 @@ pub(crate) fn read_back<G: Serialize + DeserializeOwned>(
     read().map_err(blaming(Subject::State))
 }
 
-/// Refuses a state that holds a type which is known to lose something on the way.
-pub(crate) fn check_parts(state: &impl Serialize) -> Result<(), RoundTripError> {
-    blame::inspect(Subject::State, state, |_, _| {}).map_err(blaming(Subject::State))
-}
-
-fn check_type<T: Serialize + DeserializeOwned>(subject: Subject) -> Result<(), StateError> {
-    sampler::for_each_sample::<T>(subject.root(), |sample, read| match write(subject, sample) {
+fn check_type<T: Serialize + DeserializeOwned>(subject: Subject, model: &Model) -> Result<(), StateError> {
+    sampler::for_each_sample::<T>(subject, model, |sample, read| match write(subject, sample) {
         // The game's own `Serialize` may rightly refuse a made-up value.
         Err(fault) if fault.is_custom => Ok(()),
         Err(fault) => Err(fault),
