@@ -97,7 +97,9 @@ impl View {
         self.defeated.clear();
         self.defeated.extend(self.briefing.terms.seats().filter(|it| world.player(*it).is_some_and(|it| it.defeated)));
         let lists = [&mut self.own, &mut self.allies, &mut self.enemies, &mut self.enemy_buildings, &mut self.deposits];
-        lists.into_iter().for_each(Vec::clear);
+        for list in lists {
+            list.clear();
+        }
         for unit in world.units() {
             if unit.player == me {
                 self.own.push(unit);

@@ -193,7 +193,9 @@ fn play(link: Link, mut show: impl FnMut(u32, [String; 2])) -> Result<[Console; 
     let mut setup = MatchSetup::new::<Sumo>(2, ());
     setup.terms.rate = 60.try_into()?;
     let mut network = Network::new(Relay::new::<Sumo>(&setup, RelayConfig::default(), Duration::ZERO)?, 0);
-    [Link::local(), link].into_iter().for_each(|link| network.add_line(link, Access::Play));
+    for link in [Link::local(), link] {
+        network.add_line(link, Access::Play);
+    }
     let (mut consoles, mut frames) = ([Console::new(0)?, Console::new(1)?], 0);
     while network.step(&mut consoles)? {
         if network.elapsed() > Duration::from_secs(1) * frames / 60 {

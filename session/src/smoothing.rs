@@ -76,13 +76,17 @@ impl<K: Eq + Hash, const N: usize> Smoother<K, N> {
 
     /// Shows a thing where the last update has it, at once. Call it after a teleport that is shorter than `snap_distance`.
     pub fn snap(&mut self, key: &K) {
-        self.tracks.get_mut(key).into_iter().for_each(|track| (track.step, track.offset) = ([0.0; N], [0.0; N]));
+        if let Some(track) = self.tracks.get_mut(key) {
+            (track.step, track.offset) = ([0.0; N], [0.0; N]);
+        }
     }
 
     /// Lets the corrections fade for this long.
     pub fn fade(&mut self, elapsed: Duration) {
         let left = if self.half_life.is_zero() { 0.0 } else { (-elapsed.div_duration_f32(self.half_life)).exp2() };
-        self.tracks.values_mut().flat_map(|track| &mut track.offset).for_each(|part| *part *= left);
+        for part in self.tracks.values_mut().flat_map(|track| &mut track.offset) {
+            *part *= left;
+        }
     }
 
     /// Where to draw a thing when `progress`, from 0 to 1, of the turn's time has passed.

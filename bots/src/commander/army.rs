@@ -77,9 +77,11 @@ impl Commander {
         let ids = |party: &[&Unit]| party.iter().map(|unit| unit.id).collect::<Vec<_>>();
         match self.objective(view, from) {
             Some(order) => orders.give(ids(&free), order),
-            None => free.chunks(free.len().div_ceil(SEARCH_PARTIES)).for_each(|party| {
-                orders.give(ids(party), Order::AttackMove(Point::near(self.unseen_place(view))));
-            }),
+            None => {
+                for party in free.chunks(free.len().div_ceil(SEARCH_PARTIES)) {
+                    orders.give(ids(party), Order::AttackMove(Point::near(self.unseen_place(view))));
+                }
+            }
         }
     }
 

@@ -20,7 +20,9 @@ pub(super) struct Purse {
 impl Purse {
     pub fn take(&mut self, cost: &[u32]) -> bool {
         let is_enough = self.stock.iter().zip(cost).all(|(stock, cost)| stock >= cost);
-        self.stock.iter_mut().zip(cost).for_each(|(stock, cost)| *stock = stock.saturating_sub(*cost));
+        for (stock, cost) in self.stock.iter_mut().zip(cost) {
+            *stock = stock.saturating_sub(*cost);
+        }
         is_enough
     }
 
@@ -75,7 +77,7 @@ impl Commander {
         }
     }
 
-    /// Sends idle workers to the resource that is shortest of hands, and now and then moves one off a glut.
+    /// Sends idle workers to the resource that is shortest of gatherers, and now and then moves one off a glut.
     pub(super) fn employ_workers(&mut self, view: &View, census: &mut Census<'_>, orders: &mut Orders) {
         let (rules, stock) = (view.rules(), &view.player.stock);
         let resource_of = |deposit: &Unit| rules[deposit.unit_type].resource().map(usize::from);
@@ -97,8 +99,10 @@ impl Commander {
         if spare.is_empty() {
             return;
         }
-        let mut hands = vec![1; stock.len()];
-        census.workers.iter().filter_map(|worker| worked(worker)).for_each(|resource| hands[resource] += 1);
+        let mut gatherers = vec![1; stock.len()];
+        for resource in census.workers.iter().filter_map(|worker| worked(worker)) {
+            gatherers[resource] += 1;
+        }
         let depots = census.buildings.iter().filter(|it| it.finished && rules[it.unit_type].depot);
         for worker in spare.into_iter().take(MOST_HIRED) {
             let rated = view.deposits.iter().filter_map(|deposit| {
@@ -106,12 +110,12 @@ impl Commander {
                 let depot = depots.clone().map(|it| it.position).min_by_key(|it| distance(*it, deposit.position))?;
                 let haul =
                     if is_near(depot, deposit.position, SHORT_HAUL) { 0 } else { distance(depot, deposit.position) };
-                Some((lack(resource) / hands[resource], u64::MAX - haul, self.rng.next_u64(), resource, deposit))
+                Some((lack(resource) / gatherers[resource], u64::MAX - haul, self.rng.next_u64(), resource, deposit))
             });
             if let Some((.., resource, deposit)) =
                 rated.max_by_key(|(need, nearness, lot, ..)| (*need, *nearness, *lot))
             {
-                hands[resource] += 1;
+                gatherers[resource] += 1;
                 orders.give([worker.id], Order::Gather(Point::near(deposit.position)));
             } else {
                 census.workers.push(worker);

@@ -45,7 +45,9 @@ impl Commentary {
         if let Some(simulation) = session.simulation().filter(|_| !session.new_turns().is_empty()) {
             self.progress.set_of(simulation.next_turn().into(), simulation.terms().turn_limit.into());
         }
-        lines.iter().for_each(|line| self.progress.note(line));
+        for line in &lines {
+            self.progress.note(line);
+        }
     }
 
     /// What the match waits for, once that has taken long enough to be said.

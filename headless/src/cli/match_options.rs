@@ -132,7 +132,9 @@ impl MatchOptions {
         }
         let Some(window) = self.rewind_window else { return };
         let weapons = rules.types.iter_mut().filter_map(|unit| unit.aimed.as_mut());
-        weapons.for_each(|weapon| weapon.window = Fx::ratio(window.into(), 1000));
+        for weapon in weapons {
+            weapon.window = Fx::ratio(window.into(), 1000);
+        }
     }
 
     pub fn relay_config(&self, plan: &Plan, late_by_default: Late) -> Result<RelayConfig> {

@@ -115,7 +115,9 @@ impl Contest {
         let standings = tournament.standings(&results);
         let report = self.report(&tournament, &standings, &results);
         output.print(&report, |out| report.describe(out))?;
-        self.out.iter().for_each(|out| note(format_args!("wrote each match's replay into {}", out.display())));
+        if let Some(out) = &self.out {
+            note(format_args!("wrote each match's replay into {}", out.display()));
+        }
         Ok(Verdict::Fine)
     }
 

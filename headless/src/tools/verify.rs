@@ -66,7 +66,9 @@ impl Verify {
         };
         let played = play();
         let logged = rerun.finish();
-        report.iter().for_each(|file| note(format_args!("wrote {file}")));
+        if let Some(file) = &report {
+            note(format_args!("wrote {file}"));
+        }
         played.and(logged)?;
 
         let (simulation, summary) = (rerun.playback.simulation(), rerun.playback.reader().summary());

@@ -148,7 +148,9 @@ fn a_clone_and_a_checkpoint_play_on_as_the_original_does() {
         Pilot::new(Commander::rush(&Briefing::new(&setup, PlayerId(seat))), Briefing::new(&setup, PlayerId(seat)))
     };
     let play = |game: &mut DirectMatch, pilots: &mut [Pilot<Commander>; 2]| {
-        (0..503).for_each(|_| drop(game.play_turn(pilots).unwrap()));
+        for _ in 0..503 {
+            game.play_turn(pilots).unwrap();
+        }
         game.simulation().hash()
     };
     let mut pilots = [0, 1].map(pilot);
@@ -158,7 +160,9 @@ fn a_clone_and_a_checkpoint_play_on_as_the_original_does() {
     let expected = play(&mut game, &mut pilots.clone());
     assert_eq!(play(&mut twin, &mut pilots.clone()), expected);
     twin.resign(PlayerId(1));
-    (0..5).for_each(|_| drop(twin.step().unwrap()));
+    for _ in 0..5 {
+        twin.step().unwrap();
+    }
     assert_eq!(twin.outcome(), Some(Outcome::Winner(PlayerId(0))));
     twin.restore(&checkpoint).unwrap();
     assert_eq!(play(&mut twin, &mut pilots), expected);
@@ -213,7 +217,9 @@ fn a_shot_into_the_fog_tells_a_bot_nothing() {
         let mut game = DirectMatch::start(&setup, &Workers::single()).unwrap().with_delay(4);
         let shot = Order::AimedShot(Point::near(Vec2::from_ints(6, 4)), Claim::new(0, Time::at(0)));
         game.submit(PlayerId(0), Command::new("0".parse().unwrap(), shot));
-        (0..5).for_each(|_| drop(game.step().unwrap()));
+        for _ in 0..5 {
+            game.step().unwrap();
+        }
         let view = game.view(PlayerId(0));
         let Some(Event::Judged(verdict)) = view.events.first() else { panic!("{:?}", view.events) };
         assert_eq!((verdict.shot.ruling.used, view.allowance), (Some(Time::at(0)), 6));

@@ -63,10 +63,14 @@ fn seated() -> (Network, Vec<Player>) {
     let relay = Relay::new::<TugOfWar>(&MatchSetup::new::<TugOfWar>(2, 600), RelayConfig::default(), Duration::ZERO);
     let (mut network, mut sessions) =
         (Network::new(relay.unwrap(), 1), Vec::from([0, 1].map(|seat| player(seat, Duration::ZERO))));
-    [Link::local(), "awful".parse().unwrap()].into_iter().for_each(|link| network.add_line(link, Access::Play));
+    for link in [Link::local(), "awful".parse().unwrap()] {
+        network.add_line(link, Access::Play);
+    }
     while sessions.iter().any(|session| session.simulation().is_none()) && network.step(&mut sessions).unwrap() {}
     for (seat, session) in (0..).zip(&mut sessions) {
-        (0..600).for_each(|turn| session.client().submit_for(turn, &(4 + 4 * seat)).unwrap());
+        for turn in 0..600 {
+            session.client().submit_for(turn, &(4 + 4 * seat)).unwrap();
+        }
     }
     (network, sessions)
 }

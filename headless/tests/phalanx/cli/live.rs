@@ -86,7 +86,9 @@ fn when_the_relay_dies_everyone_is_told_and_keeps_their_replay() {
     let desk = Desk::new();
     let (serve, tickets) = desk.serve("--turns 100000 --drop-after 4");
     let players = ["a", "b"].map(|name| desk.start(name, &format!("join {} --out {name}", tickets[0])));
-    players.iter().for_each(|player| player.says("playing"));
+    for player in &players {
+        player.says("playing");
+    }
     for name in ["a", "b"] {
         await_recorded(&desk, name, 1);
     }
@@ -138,7 +140,9 @@ fn a_saved_match_goes_on_with_a_joiner_who_has_no_file() {
     let (serve, tickets) = desk.serve("--resume old/match.replay --at 279 --out relay");
     let report = desk.start("guest", &format!("join {} --out guest", tickets[0])).exits(0).json();
     assert_eq!((&report["turns"], &report["final_hash"]), (&json!(300), &serve.exits(0).json()["final_hash"]));
-    ["relay", "guest"].iter().for_each(|folder| assert_replay_of(&desk, folder, &report));
+    for folder in ["relay", "guest"] {
+        assert_replay_of(&desk, folder, &report);
+    }
     assert_eq!(desk.hashes("guest/player-0.hashlog").len(), 20);
 }
 

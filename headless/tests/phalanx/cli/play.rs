@@ -97,7 +97,9 @@ fn an_existing_replay_is_overwritten_only_by_force() {
     desk.refuses("play --units 20 --out out --force --inject-desync 0:5:units.hp[20]", "--inject-desync: ");
     desk.refuses("play --units 20 --out out/match.replay", "is not a folder");
     assert!(files() == before);
-    (0..2).for_each(|_| drop(desk.exits(0, "replay verify out/match.replay --hashlog again.hashlog")));
+    for _ in 0..2 {
+        desk.exits(0, "replay verify out/match.replay --hashlog again.hashlog");
+    }
     desk.exits(0, "play --units 20 --players 1 --turns 9 --out out --force");
     assert!(!desk.path("out/player-1.hashlog").exists());
     assert_eq!(desk.json("replay info out/match.replay")["turns"], 9);

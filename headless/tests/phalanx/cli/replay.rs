@@ -56,6 +56,8 @@ fn a_replay_does_not_depend_on_the_files_that_it_was_made_from() {
     let desk = Desk::with_scenario();
     desk.write("rules.toml", phalanx::engine::rts::Rules::BUILT_IN_TOML);
     let report = desk.json("play --scenario pass.toml --rules rules.toml --turns 60 --out out");
-    ["rules.toml", "pass.toml", "pass.map"].iter().for_each(|name| desk.write(name, "changed"));
+    for name in ["rules.toml", "pass.toml", "pass.map"] {
+        desk.write(name, "changed");
+    }
     assert_eq!(desk.json("replay verify out/match.replay")["final_hash"], report["final_hash"]);
 }

@@ -21,7 +21,9 @@ fn files() -> impl Iterator<Item = (String, Vec<u8>)> {
 
 fn desk() -> Desk {
     let desk = Desk::new();
-    files().for_each(|(name, bytes)| desk.write(&name, bytes));
+    for (name, bytes) in files() {
+        desk.write(&name, bytes);
+    }
     desk
 }
 

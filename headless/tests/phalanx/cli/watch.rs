@@ -19,7 +19,9 @@ fn every_turn_has_its_logged_hash_and_its_effects_however_it_is_reached() {
     let ((mut jumper, welcome), (mut walker, _)) = (viewer.tab(""), viewer.tab(""));
     let mut rng = Rng::new(1);
     let turns = [519, 0, 100, 99, 98, 200, 199, 199].into_iter().chain((0..30).map(|_| rng.below(520) as usize));
-    turns.for_each(|turn| assert_shows_hash(&mut jumper, &log, turn));
+    for turn in turns {
+        assert_shows_hash(&mut jumper, &log, turn);
+    }
     assert_eq!(jumper.frame(json!({"played": u32::MAX})).head["played"], 520);
 
     let walked: Vec<_> = (380..=500).map(|played| walker.frame_at(json!({"played": played}))).collect();
@@ -150,7 +152,9 @@ fn a_desync_marks_its_units_if_there_are_reports() {
         let place = |id: usize| (number(&units[id]["x"]) * number(&welcome["steps"])).round() as u16;
         assert_eq!(Vec::from_iter(marked.map(|(points, _)| points[2])), [place(3), place(40)]);
     }
-    [0, 1].iter().for_each(|seat| desk.write(&format!("{seat}.log"), desk.read(&format!("out/player-{seat}.hashlog"))));
+    for seat in [0, 1] {
+        desk.write(&format!("{seat}.log"), desk.read(&format!("out/player-{seat}.hashlog")));
+    }
     let desync = desk.watch("watch", "out/match.replay --desync 0.log 1.log").tab("").1["desync"].take();
     assert!(desync["turn"] == 25 && desync["notes"].to_string().contains("no unit is marked"), "{desync}");
 
@@ -215,6 +219,8 @@ fn a_live_match_is_shown_from_the_lobby_or_from_a_late_start_and_stays_after_its
         assert!(timeline["result"] == "player 0 won" && (first == 0 || !is_early), "{timeline}");
         desk.await_turns("host/player-0.hashlog", length);
         let log = desk.hashes("host/player-0.hashlog");
-        [length - 1, first, (first + length) / 2].into_iter().for_each(|turn| assert_shows_hash(&mut tab, &log, turn));
+        for turn in [length - 1, first, (first + length) / 2] {
+            assert_shows_hash(&mut tab, &log, turn);
+        }
     }
 }
