@@ -8,7 +8,7 @@ use std::{
 };
 
 use input::{MAX_SCENARIO_BYTES, located, parse_file, read_map, read_rules};
-use phalanx_engine::{ MatchSetup, SetupError, TurnNumber};
+use phalanx_engine::{MatchSetup, SetupError, TurnNumber};
 use phalanx_rts::{FileError, Map, Rules, Scenario, Setup, World};
 
 pub(crate) const BATTLE: &str = "battle";
