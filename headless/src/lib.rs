@@ -41,6 +41,29 @@
 //! assert_eq!(guest.finish()?.final_hash, host.finish()?.final_hash);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Common tasks
+//!
+//! Here `setup` is a [`MatchSetup`](engine::MatchSetup), `online` an [`OnlineMatch`] and `options` its [`OnlineOptions`].
+//!
+//! | To | Use |
+//! |---|---|
+//! | share a map or rules | `Game::Setup`. The host's setup goes to the others, and into the replay |
+//! | vary the matches | `setup.seed`, which is 0 unless the host sets it |
+//! | end a match that nobody wins | `setup.terms.turn_limit`. `setup.terms.rate` is 20 turns a second by default |
+//! | draw smoothly between turns | a [`Smoother`], with `online.turn_progress()` |
+//! | remove the input delay | `options.client.predict = 8` |
+//! | show the ping, the loss and the delay | `online.stats()` |
+//! | pause, resign or leave | `online.set_paused(true)`, `online.resign()` and `online.leave()` |
+//! | show a lobby, or chat | `online.client()`. For its methods that take the time, read `online.now()` first |
+//! | handle a player who leaves, resigns or returns | `turn.notices` in `step`. `online.client().poll_news()` gives the reason to show |
+//! | let a player return after a crash | [`OnlineMatch::join`] with the same ticket and options |
+//! | go on from a replay | [`SavedMatch::open`] and [`OnlineMatch::resume`]. Each player gets the seat that had their name, or picks one with `options.required_seat` |
+//! | keep a defeated player from pausing | `Game::is_defeated` |
+//! | learn at once that the disk is full | `online.poll_incomplete_file()` |
+//! | let somebody watch | `online.spectator_ticket()` and `options.spectate` |
+//! | use a socket that the game has bound | [`OnlineMatch::host_on`] and [`OnlineMatch::join_on`] |
+//! | play a replay in the game | [`replays::Playback`], or a [`replays::Seeker`] to go to any turn |
 
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -52,6 +52,10 @@ pub struct Split {
 
 /// Compares the logs turn by turn, in one pass to their ends.
 ///
+/// A log may start late, as after a rejoin. It may also skip turns, and end early or in the middle of a line. Logs of
+/// different matches are refused. Two matches with the same setup are told apart by their commands, wherever the logs
+/// show commands on the same turns.
+///
 /// ```
 /// use phalanx_replays::{LogReader, bisect};
 ///

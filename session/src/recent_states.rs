@@ -1,4 +1,7 @@
 //! The recent states and commands of a session, for its desync report.
+//!
+//! Running a turn again from an older state would be cheaper than keeping every state, but it would lose exactly those
+//! faults that do not repeat.
 
 use std::collections::VecDeque;
 
@@ -6,6 +9,8 @@ use phalanx_engine::{Game, Simulation, SimulationError, Turn, TurnNumber, Worker
 use phalanx_replays::{DesyncReport, REPORTED_COMMANDS, describe_commands};
 
 /// The memory for recent states, unless [`Session::set_state_budget`](crate::Session::set_state_budget) changes it.
+/// It holds about 140 states of an RTS match with 10,000 units. Past the budget, a session keeps the turns whose numbers are
+/// roundest in binary, so that peers tend to hold the same ones.
 pub const DEFAULT_STATE_BUDGET: usize = 64 << 20;
 
 /// The states and commands that a desync report may need. A [`Session`](crate::Session) keeps one, and the benchmarks do too, so that

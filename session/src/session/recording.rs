@@ -1,4 +1,7 @@
 //! A session's replay and hash log.
+//!
+//! A client can run a turn before the relay has that client's part of it. So each turn is held back from the files until
+//! the relay has acknowledged that part.
 
 use std::{
     collections::VecDeque,
