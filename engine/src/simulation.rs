@@ -121,8 +121,7 @@ impl<G: Game> Simulation<G> {
     /// bytes.
     pub fn start(setup: &MatchSetup<G::Setup>, workers: &Workers) -> Result<Self, SimulationError> {
         let simulation = Self::start_unchecked(setup, workers)?;
-        state::check_game::<G>(setup)?;
-        state::check_parts(&simulation.state)?;
+        state::check_types::<_, G::Command, G>(&setup.game, Some(&simulation.state))?;
         simulation.read_back().map(|_| simulation)
     }
 

@@ -35,6 +35,6 @@ pub use fields::{Fields, MAX_FIELDS, Table};
 pub(crate) use hash::Hasher;
 pub use hash::{StateHash, hash, hash_sections};
 pub use round_trip::{RoundTripError, encode_command};
-pub(crate) use round_trip::{check_parts, check_types, read_back};
+pub(crate) use round_trip::{check_types, read_back};
 
 pub use crate::game::check_game;

@@ -22,16 +22,18 @@ pub struct HoldupAccount {
     delivered: u64,
     /// The player has been able to run every turn before this one since that moment.
     backlog: (TurnNumber, Micros),
+    /// The player spent this long on the turns before that one while somebody else was not running them yet.
+    head_start: (TurnNumber, Micros),
 }
 
 impl HoldupAccount {
     pub fn new() -> Self {
-        Self { debt: 0, credit: 0, forgiveness: FORGIVENESS, delivered: 0, backlog: (0, 0) }
+        Self { debt: 0, credit: 0, forgiveness: FORGIVENESS, delivered: 0, backlog: (0, 0), head_start: (0, 0) }
     }
 
     /// Gives a player who has returned a fresh start, except in how much they can still be forgiven.
     pub fn reopen(&mut self) {
-        (self.debt, self.credit, self.backlog) = (0, 0, (0, 0));
+        (self.debt, self.credit, self.backlog, self.head_start) = (0, 0, (0, 0), (0, 0));
     }
 
     /// How long the player has held the match up, less what they have made up for.
@@ -67,8 +69,24 @@ impl HoldupAccount {
         self.credit = (self.credit + lost * REPAID_PER_SECOND_OF_PLAY).min(LONGEST_TURN);
     }
 
-    pub fn clear_credit(&mut self) {
-        self.credit = 0;
+    /// Lowers the credit to at most this.
+    pub fn cap_credit(&mut self, most: Micros) {
+        self.credit = self.credit.min(most).max(0);
+    }
+
+    /// Whether the player has already lost time over this turn, before the others could begin it.
+    pub fn has_head_start(&self, turn: TurnNumber) -> bool {
+        self.head_start.0 > turn && self.head_start.1 > 0
+    }
+
+    /// Notes time that the player loses alone. What they lost over turns that even the `slowest` has run no longer counts.
+    pub fn add_head_start(&mut self, elapsed: Micros, slowest: TurnNumber) {
+        let (until, spent) = self.head_start;
+        self.head_start = (self.backlog.0, elapsed + if until > slowest { spent } else { 0 });
+    }
+
+    pub fn spend_head_start(&mut self, elapsed: Micros) {
+        self.head_start.1 -= elapsed;
     }
 
     /// Once the player has `reported` on their last backlog of turns, starts to time the next, which ends at
