@@ -1,7 +1,5 @@
-use phalanx::engine::{
-    Game, GameId, MatchSetup, Outcome, PlayerId, Rng, SetupError, Turn, Workers,
-    math::{Fx, Vec2},
-};
+use phalanx::engine::math::{Fx, Vec2};
+use phalanx::engine::{Game, GameId, MatchSetup, Outcome, PlayerId, Rng, SetupError, Turn, Workers};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, Serialize, Deserialize)]

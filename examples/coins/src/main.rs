@@ -3,12 +3,8 @@ mod game;
 use std::{env, process::ExitCode, time::Duration};
 
 use game::{Coins, clicks};
-use phalanx::{
-    OnlineError, OnlineMatch, OnlineOptions,
-    engine::{MatchSetup, Rng},
-    net::Ending,
-    read_ticket,
-};
+use phalanx::engine::{MatchSetup, Rng};
+use phalanx::{OnlineError, OnlineMatch, OnlineOptions, net::Ending, read_ticket};
 
 fn main() -> Result<ExitCode, OnlineError> {
     let (setup, arguments) = (MatchSetup::new::<Coins>(2, ()), Vec::from_iter(env::args()));
