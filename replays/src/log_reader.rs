@@ -174,7 +174,7 @@ impl<R: Read> LogReader<R> {
             }
             if self.is_at_end {
                 if rest.trim_ascii().contains(&b'\r') {
-                    return Err(self.line_error("lines end with CR alone: save the file with LF or CRLF"));
+                    return Err(self.line_error(phalanx_engine::wire::BARE_CR_MESSAGE));
                 }
                 self.cursor = self.filled;
                 return Ok((!rest.is_empty()).then_some((start..self.filled, false)));

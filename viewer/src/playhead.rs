@@ -33,7 +33,7 @@ pub struct Playhead {
 
 impl Playhead {
     pub fn new(index: MatchIndex) -> Result<Self, SimulationError> {
-        let simulation = Simulation::start(index.setup(), index.workers())?;
+        let simulation = Simulation::start_unchecked(index.setup(), index.workers())?;
         Ok(Self { index, simulation, animator: Animator::default(), checkpoints: VecDeque::new(), restarts: 0 })
     }
 

@@ -26,7 +26,7 @@ pub struct Run {
 impl Run {
     /// Starts the scene, and runs the turns that warm it up.
     pub fn start(scene: Scene, workers: &Workers) -> Result<Self, SimulationError> {
-        let simulation = Simulation::start(scene.setup(), workers)?;
+        let simulation = Simulation::start_unchecked(scene.setup(), workers)?;
         let mut run = Self { scene, simulation, recent_states: RecentStates::default() };
         (0..run.scene.warm_up_turns()).try_for_each(|_| run.step().map(drop)).map(|()| run)
     }

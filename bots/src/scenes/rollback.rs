@@ -16,7 +16,7 @@ impl Rollback {
     /// Starts the scene, warms it up and fills its forecast.
     pub fn start(units: u32, workers: &Workers) -> Result<Self, SimulationError> {
         let mut scene = Scene::melee(units)?;
-        let mut simulation = Simulation::start(scene.setup(), workers)?;
+        let mut simulation = Simulation::start_unchecked(scene.setup(), workers)?;
         for number in 0..scene.warm_up_turns() {
             simulation.step(&scene.turn(number, simulation.state()))?;
         }

@@ -6,7 +6,7 @@ use super::{
     StateError,
     leaf::{Format, Leaf, Path},
     shares::{self, Share},
-    walk::{Sink, walk, walk_from},
+    walk::{Sink, walk, walk_from, walk_inlined},
 };
 use crate::{Workers, wire};
 
@@ -37,7 +37,7 @@ pub(crate) fn encode_hashed(state: &(impl Serialize + Sync), sizes: &[usize], wo
         (wanted, rest.split_off_mut(..size).unwrap_or_default())
     });
     // The hash has walked this state already, so neither the walk nor a write can fail.
-    workers.for_each(jobs, |(wanted, mut part)| _ = walk(state, &mut Share::new(&mut part, wanted)));
+    workers.for_each(jobs, |(wanted, mut part)| _ = walk_inlined(state, &mut Share::new(&mut part, wanted)));
 }
 
 impl Sink for &mut [u8] {

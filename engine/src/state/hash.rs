@@ -12,7 +12,7 @@ use super::{
     StateError,
     leaf::{Leaf, Path},
     shares::{self, Share},
-    walk::{Sink, walk},
+    walk::{Sink, walk, walk_inlined},
 };
 use crate::Workers;
 
@@ -66,7 +66,7 @@ impl Hasher {
         self.shares.resize_with(shares::count(&self.all.sizes, workers.threads()), Default::default);
         let jobs = shares::divide(&self.all.sizes, self.shares.len()).zip(&mut self.shares);
         workers.for_each(jobs, |(wanted, (sections, has_failed))| {
-            *has_failed = walk(state, &mut Share::new(sections.restart(), wanted)).is_err();
+            *has_failed = walk_inlined(state, &mut Share::new(sections.restart(), wanted)).is_err();
             sections.close();
         });
         self.all.restart();

@@ -40,7 +40,10 @@ impl<'a, S> Share<'a, S> {
 }
 
 impl<S: Sink> Sink for Share<'_, S> {
-    const WANTS_PATHS: bool = false;
+    #[inline(always)]
+    fn wants_paths(&self) -> bool {
+        false
+    }
 
     fn begin_section(&mut self) {
         self.section += usize::from(std::mem::take(&mut self.has_leaf));

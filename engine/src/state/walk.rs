@@ -15,7 +15,9 @@ use super::{
 
 pub(super) trait Sink {
     /// Whether the sink reads paths. If not, every path is empty, also in an error, and the walk is faster.
-    const WANTS_PATHS: bool = true;
+    fn wants_paths(&self) -> bool {
+        true
+    }
 
     /// The next leaf, if there is one, is the first of a section.
     fn begin_section(&mut self) {}
@@ -29,16 +31,29 @@ pub(super) trait Sink {
     }
 }
 
-/// Visits every leaf of `state`.
-pub(super) fn walk(state: &impl Serialize, sink: &mut impl Sink) -> Result<(), StateError> {
+/// Visits every leaf of `state`. All sinks share one copy of this code for each type of state, which keeps builds short.
+pub(super) fn walk(state: &impl Serialize, sink: &mut dyn Sink) -> Result<(), StateError> {
     walk_from(None, state, sink)
+}
+
+/// Like [`walk`], with code of its own for this type of sink. It is for the walks that run all through a match.
+pub(super) fn walk_inlined(state: &impl Serialize, sink: &mut impl Sink) -> Result<(), StateError> {
+    walk_with(None, state, sink)
 }
 
 /// Visits every leaf of `value`, with paths that begin with `root`.
 pub(super) fn walk_from(
     root: Option<&'static str>,
     value: &impl Serialize,
-    sink: &mut impl Sink,
+    sink: &mut dyn Sink,
+) -> Result<(), StateError> {
+    walk_with(root, value, sink)
+}
+
+fn walk_with<S: Sink + ?Sized>(
+    root: Option<&'static str>,
+    value: &impl Serialize,
+    sink: &mut S,
 ) -> Result<(), StateError> {
     let path = &mut Vec::from_iter(root.map(Step::Field));
     sink.begin_section();
@@ -87,7 +102,7 @@ impl ser::Error for WalkError {
 
 type WalkResult = Result<(), WalkError>;
 
-struct Walker<'a, S> {
+struct Walker<'a, S: ?Sized> {
     path: &'a mut Vec<Step>,
     sink: &'a mut S,
     /// The steps of the path, whether or not they are kept.
@@ -99,7 +114,7 @@ struct Walker<'a, S> {
     has_ended: bool,
 }
 
-impl<'a, S: Sink> Walker<'a, S> {
+impl<'a, S: Sink + ?Sized> Walker<'a, S> {
     #[inline(always)]
     fn leaf(&mut self, leaf: Leaf<'_>) -> WalkResult {
         if self.has_ended {
@@ -127,7 +142,7 @@ impl<'a, S: Sink> Walker<'a, S> {
     #[inline(always)]
     fn enter(&mut self, step: Step) {
         self.depth += 1;
-        if S::WANTS_PATHS {
+        if self.sink.wants_paths() {
             self.path.push(step);
         }
     }
@@ -135,7 +150,7 @@ impl<'a, S: Sink> Walker<'a, S> {
     #[inline(always)]
     fn return_to(&mut self, depth: usize) {
         self.depth = depth;
-        if S::WANTS_PATHS {
+        if self.sink.wants_paths() {
             self.path.truncate(depth);
         }
     }
@@ -181,7 +196,7 @@ macro_rules! leaves {
     )*};
 }
 
-impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
+impl<'w, 'a, S: Sink + ?Sized> ser::Serializer for &'w mut Walker<'a, S> {
     type Ok = ();
     type Error = WalkError;
     type SerializeSeq = Compound<'w, 'a, S>;
@@ -342,7 +357,7 @@ impl<'w, 'a, S: Sink> ser::Serializer for &'w mut Walker<'a, S> {
     }
 }
 
-struct Compound<'w, 'a, S> {
+struct Compound<'w, 'a, S: ?Sized> {
     walker: &'w mut Walker<'a, S>,
     /// The length of the path outside this value.
     depth: usize,
@@ -351,7 +366,7 @@ struct Compound<'w, 'a, S> {
 
 macro_rules! compounds {
     ($($trait:ident { $($methods:tt)* })*) => {$(
-        impl<S: Sink> ser::$trait for Compound<'_, '_, S> {
+        impl<S: Sink + ?Sized> ser::$trait for Compound<'_, '_, S> {
             type Ok = ();
             type Error = WalkError;
 

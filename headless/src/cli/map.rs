@@ -75,7 +75,7 @@ pub(super) fn parse_problems(text: &str, map: &Map) -> Result<Vec<Problem>, File
     let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
     let (number, header) = lines.next().unwrap_or((1, ""));
     if header.trim().contains('\r') {
-        return Err(FileError::new(number, "lines end with CR alone: save the file with LF or CRLF"));
+        return Err(FileError::new(number, phalanx_engine::wire::BARE_CR_MESSAGE));
     }
     if !matches!(header.to_lowercase().split_whitespace().take(3).collect::<Vec<_>>()[..], ["version", _]) {
         return Err(FileError::new(number, "a .scen file begins with a line such as `version 1`"));

@@ -6,7 +6,7 @@ use super::{
     super::{
         StateError,
         leaf::{Leaf, Path, Step},
-        walk::{Sink, walk_from},
+        walk::{Sink, walk_from, walk_inlined},
     },
     cause,
     sampler::LeafTrace,
@@ -72,7 +72,10 @@ pub(super) fn check_parts(state: &impl Serialize) -> Result<(), StateError> {
     struct Scout(bool);
 
     impl Sink for Scout {
-        const WANTS_PATHS: bool = false;
+        #[inline(always)]
+        fn wants_paths(&self) -> bool {
+            false
+        }
 
         #[inline(always)]
         fn begin_value(&mut self, _: Path<'_>, type_name: &'static str) {
@@ -90,11 +93,7 @@ pub(super) fn check_parts(state: &impl Serialize) -> Result<(), StateError> {
     }
 
     let mut scout = Scout(false);
-    if walk_from(None, state, &mut scout).is_ok() && !scout.0 {
-        Ok(())
-    } else {
-        inspect(Subject::State, state, |_, _| {})
-    }
+    if walk_inlined(state, &mut scout).is_ok() && !scout.0 { Ok(()) } else { inspect(Subject::State, state, |_, _| {}) }
 }
 
 /// Blames the leaf that holds this byte of the value, or the last one.
