@@ -35,6 +35,15 @@
 //! assert!(game.world().player(PlayerId(0)).unwrap().stock[0] > 100);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`Briefing::rng`] is a bot's own random generator. [`View::route`] finds a way past the known obstacles,
+//! [`View::can_place`] checks a site, and [`View::claim`] makes the claim of an aimed shot. A pilot of a built-in bot
+//! can be cloned along with a `DirectMatch`.
+//!
+//! A bot that is added to a roster runs on a thread of its own, so one that never returns only forfeits. That thread
+//! cannot be stopped, and keeps its core until the process ends. `Entrant::trusted` skips the thread and the time
+//! limit, which is faster. A bot that aborts the process, for example by overflowing its stack, ends a whole
+//! tournament. Only an `exec:` bot is isolated against that.
 
 mod bot;
 mod briefing;

@@ -1,4 +1,6 @@
 //! A bot that gives random orders.
+//!
+//! Each order goes to the k own units that are nearest to a random one, where k is log-uniform from 1 to 200.
 
 use std::ops::RangeInclusive;
 

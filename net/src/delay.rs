@@ -1,4 +1,19 @@
 //! Works out how much input delay a network path needs, and smooths the changes in that delay.
+//!
+//! The path runs from a player to the relay, and on to the player who is hardest to reach. Each link is measured for
+//! about a second before turn 0, and from then on throughout the match:
+//!
+//! | Input | Measured as |
+//! |---|---|
+//! | latency | the middle of the range of transit times in the last 5 s, on the clocks that run the turns |
+//! | jitter | half that range, without the slowest datagram in 64 and those that waited out a silence |
+//! | loss | the share of the last 2,048 datagrams; a run of more than 8 is an outage and does not count |
+//!
+//! More jitter, loss or latency never gives less delay. If a player's turns still stall more often than one in 160, as
+//! they do when losses come in bursts, that player asks for 10 ms more for each further stall.
+//!
+//! Each player has their own delay, which rises at once. After 2 s in which less would have been enough, it falls by
+//! half the difference each second.
 
 use std::time::Duration;
 

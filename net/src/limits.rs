@@ -1,4 +1,35 @@
 //! The limits of the protocol. A client refuses to go over them, and a relay drops a peer that does.
+//!
+//! The constants below are the limits that a game can meet. For rates, a relay allows more than a client does, because
+//! an outage bunches up what was sent. It allows 8 MiB of waiting commands and then 80 KiB a second, and 100 chat
+//! lines, lobby changes and pause requests and then 10 a second. A datagram that is too long counts as lost.
+//!
+//! These further limits are enforced where they apply. Those marked with a star are fields of `RelayConfig`.
+//!
+//! | What | Limit |
+//! |---|---|
+//! | The last command of a match with a turn limit | the input delay before the end; under `defer`, at least twice that plus 2 turns, so that every accepted command runs |
+//! | A rewind allowance | 500 ms* |
+//! | Arrivals of shots that the host has not read | the newest 65,536 |
+//! | Heals of one connection | 3* |
+//! | Snapshots for a client that has fallen behind | 32 for one connection, at least 4 s apart |
+//! | A referee's recent states | 64 MiB |
+//! | Refusals that a client has not taken | 1,048,576 at the relay; the newest 4 MiB at the client, each counting 128 bytes extra |
+//! | Datagrams from a client | 16 a turn after a first 2,000, and one more for each 128 bytes of commands |
+//! | Chat that a client has not read | the newest 256 lines at the relay, and the newest 1,024 items of news at the client |
+//! | Other messages that a client has not taken | 1,024 |
+//! | The latency and the jitter that a client can claim | a quarter of the silence limit each |
+//! | How far a predicting player can make the others run behind | half the silence limit |
+//! | A compressed setup or snapshot | 64 MiB*, with each 16 KiB piece counting 64 bytes extra |
+//! | A turn in the relay's history | counts as 32 bytes plus its commands |
+//! | Returns to a seat | 32 |
+//! | Spectators | 32*, delayed by up to an hour |
+//! | Silence | 10 s*; a client waits 2 s longer for the relay |
+//! | Connecting | 8 s |
+//! | Being let in | 30 s |
+//! | Loading | 120 s |
+//! | Running the last turns after the end | 60 s |
+//! | Connections that have shown no ticket | 1,024 for a server and 256 for one address or IPv6 /48, for 16 s each; a client that finds no place tries again |
 
 use crate::time::{Micros, SECOND};
 

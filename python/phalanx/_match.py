@@ -20,6 +20,8 @@ class Match:
 
     Orders run `delay` turns after they are given. A scripted bot has no time limit here, and its exceptions reach the
     caller.
+
+    A clone or a pickle includes the bots. A scripted bot may keep a `Unit`, but cannot be pickled if it keeps a `View`.
     """
 
     def __init__(

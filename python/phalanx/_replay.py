@@ -22,7 +22,20 @@ def write(file: Path, data: bytes, overwrite: bool) -> None:
 
 
 class Replay:
-    """A recorded match, from a file or from its bytes. Each table is a dict of columns, as `pandas.DataFrame` takes."""
+    """A recorded match, from a file or from its bytes. Each table is a dict of columns, as `pandas.DataFrame` takes.
+
+    The tables have these columns:
+
+    - `commands`: `turn`, `command` (its number in the match), `player`, `unit`, `order`, `queued`, `x`, `y`, `type` and
+      `target`.
+    - `units`: `turn`, `id`, `player`, `type`, `x`, `y`, `hp`, `finished`, `order` and `target`.
+    - `players`: `turn`, `player`, `units`, `buildings`, `supply_used`, `supply_limit`, `defeated` and `stock RESOURCE`.
+
+    `order` is an index into `phalanx.ORDERS`, and `type` into `setup.types`. A missing value is -1, or NaN for a place.
+    `units` and `players` play the match again and check its hashes.
+
+    A replay has at most 256 MiB, and a table at most 50,000,000 rows. A file that a player is still writing is refused.
+    """
 
     setup: Setup
     names: list[str]

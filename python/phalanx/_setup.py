@@ -24,6 +24,9 @@ class Setup:
 
     `scenario` is "duel", "squads", "bases", "skirmish", "battle", "range" or a scenario file. The other arguments are
     the options of the `phalanx` command by the same names.
+
+    The package's `phalanx` command knows these names too, as in `phalanx serve --scenario duel`, but keeps its own
+    default for `--turns`.
     """
 
     def __init__(

@@ -71,6 +71,14 @@ def tournament(
     A scripted bot forfeits a match if it raises, or takes over `time_limit` seconds for an answer. `out` gets a
     `match-K.replay` for each match. The matches run on `threads`, by default one for each core, or with `ray` on the
     cluster that `ray.init()` has joined. The results are the same wherever they run.
+
+    A bot is a built-in name, a class, or any function that makes a bot. `time_limit=None` removes the limit. A bot that
+    is stuck in Python code is stopped, but one that is stuck in a native call holds up the tournament until that
+    returns. A tournament has at most 1,000,000 matches.
+
+    On Ray the setup travels with the matches and the replays come back, so the workers need no shared files. A bot's
+    class travels too if the main program defines it. Otherwise the workers must be able to import it. A match whose
+    worker dies is played again, up to 5 times. The results can differ only if a bot comes near its time limit.
     """
     folder = check.path_or_none("out", out)
     config = TournamentConfig(

@@ -21,6 +21,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! # Building a game on it
+//!
+//! | To | Use |
+//! |---|---|
+//! | hear what happened | `Simulation::events`, or in a match `Session::events`: spawned, built, fired, hit, died, delivered, refused, defeated, judged, teleported, changed |
+//! | draw | `World::units`, `deposits`, `projectiles`, `production`, `used_gear` and `player`; `fog`, `can_see` and `remembered` |
+//! | find units by area, owner and type | `World::find(Query::near(point, radius).owned_by(player))`, or an `AreaIndex` for many queries |
+//! | add commands, data and systems | a `Game` of your own that holds a `World`, with `PerUnit` for a number for each unit |
+//! | tell the relay who has lost | `Game::is_defeated`, passed on to the `World` |
+//! | change the world from there | `World::heal`, `damage`, `rearm`, `spawn`, `spend` and `grant` |
+//!
+//! Reading never changes a result.
+//!
 //! # The source
 //!
 //! Each folder imports only from those that are named before it:

@@ -35,6 +35,44 @@
 //! std::io::stdin().read_line(&mut String::new())?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # How the page works
+//!
+//! One thread fills the index with the commands, a compressed snapshot of every 50th turn, and the charts. Indexing
+//! uses one worker fewer than the tabs' simulations do. A seek past the indexed part shows the newest turn until the
+//! index gets there.
+//!
+//! The page keeps the time. It asks for the next frame only when it has shown the last, so a slow tab skips turns and
+//! nothing queues up. A frame has 12 bytes for each unit: its previous and present position, type, owner, health and
+//! heading. Those bytes go to the GPU unchanged, and the shaders interpolate. The messages are private to one build,
+//! and `frame.rs` has their layout.
+//!
+//! If the connection is lost, the page says so and keeps its picture. Without WebGL 2 it shows everything but the map.
+//!
+//! # Limits
+//!
+//! | What | Limit | Past it |
+//! |---|---|---|
+//! | Tabs | 16 | the page says so |
+//! | A match's snapshots | 320 MiB | every other one goes, and seeks take longer |
+//! | A match's commands | 1 GiB | it plays that far, and says so |
+//! | A folder | 10,000 replays among 200,000 files, up to three folders down | the list says that it is partial |
+//! | Samples in a chart; battles; other marks | 600; 200; 1,000 | samples thin out, battles merge, and later marks are left off |
+//!
+//! The page lists up to 30 recent commands. For a desync it lists the first 200 differing values, and marks the units
+//! of the first 100,000. After 40 minutes the charts' samples thin out, and their 20 s averages widen to match. A
+//! battle lasts until nobody has died for 5 s. A folder's two last opened replays stay indexed without a tab.
+//!
+//! # Working on the page
+//!
+//! The page is plain ES modules in `viewer/page/`, with no build step. Its checks need Node.js 20 and `chromium`, or a
+//! browser's path in `CHROMIUM`:
+//!
+//! ```sh
+//! cargo build && cd viewer && npm ci
+//! npm run check    # tsc and ESLint
+//! npm test         # end to end, in headless Chromium
+//! ```
 
 mod command_log;
 mod describe;

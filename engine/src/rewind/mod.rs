@@ -58,6 +58,26 @@
 //! assert_eq!(game.state().hits, 1);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # The call for each step
+//!
+//! | To | Use |
+//! |---|---|
+//! | keep the past | [`History::record`] with every hitbox at the end of each step, and [`History::cut`] for a slot that has teleported. The history notices other breaks itself |
+//! | keep allowances, used ids and counts | [`Ledger::heed`] with each turn's notices, and [`Ledger::enter`] with each shot |
+//! | make a claim | `Client::shown_time`, and ids counted up from [`Ledger::next_attack`]. Call `Smoother::snap` after a short teleport, so that the picture matches the history |
+//! | limit a claim | [`Policy::rule`]. With a window of 0 it ignores the claim, and the shot is judged in the present |
+//! | ask the past | [`History::at`], and then `cast` a ray or ask what is `within` a blast. [`Ray::meets_cell`] covers walls that never change |
+//! | have the relay take part | `Game::rewinds`, `Game::claim` and `Relay::poll_arrival` |
+//!
+//! # How the history is stored
+//!
+//! It holds the present hitboxes and, for each of up to 255 turns, what undoes that turn. That takes 4 bytes for each
+//! slot, in blocks of 32 slots that are left out if they stood still, and the whole earlier hitbox at each break.
+//! Positions are rounded by at most a 32,000th of the longest step, and are never extrapolated.
+//!
+//! A query follows its ray through a grid of tiles. The grid is not part of the state, and changes only when something
+//! leaves its tile.
 
 mod block;
 mod frame;

@@ -3,6 +3,8 @@
 //! A small backlog is repeated whole until it is acknowledged. Doing that with a large one would choke a narrow link,
 //! whose longer queue would then make the backlog larger still. So there each byte goes out a few times, and after that
 //! only if a selective acknowledgement shows that it was lost.
+//!
+//! A backlog counts as large above 128 bytes. Each of its bytes then goes out 3 to 6 times.
 
 use std::{collections::VecDeque, ops::Range};
 

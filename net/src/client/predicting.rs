@@ -1,4 +1,35 @@
 //! Shows turns before they arrive, with a guess at each player's commands.
+//!
+//! Input takes R turns to arrive, margin included. That is one way under `wait`, and a round trip under `defer`. With
+//! an input delay of d turns, a client predicts up to H = max(0, R - d) turns, and a wrong guess costs H + 1 steps.
+//!
+//! # The delay
+//!
+//! An automatic delay plans no more prediction than fits in `ClientConfig::rerun_budget`, going by the median time of
+//! the last 31 turns. With a fixed delay, the prediction window can be too short for the link. Turns then stall under
+//! `wait`. Under `defer`, the player's own commands show earlier than they will run, and are corrected. A machine that
+//! is too slow for its window falls behind until it predicts no more than it can afford, so rollbacks never grow longer
+//! and longer.
+//!
+//! # Under `wait`
+//!
+//! A turn arrives with every other player's part at once, so all of them are guessed until the slowest is in.
+//!
+//! A player who predicts less than the others runs behind them by the difference. Each player has the delay of plain
+//! lockstep, less their own window. When a player with a long window joins, the others stand still once for that
+//! difference.
+//!
+//! # Under `defer`
+//!
+//! A client runs far enough ahead of the relay for a command to reach the turn that shows it. A closed turn
+//! acknowledges the commands that it holds. The client goes back to that state and applies the commands that are still
+//! unacknowledged, of which it keeps up to 4 MiB. One that has missed its turn goes into the next.
+//!
+//! # Falling behind
+//!
+//! A client that is more than 2 s behind the turns that it has asks for a snapshot, and skips them. It gets the
+//! referee's, or else another player's if at least two other players compare the skipped turns. So in a duel without a
+//! referee, it catches up by running them.
 
 use std::time::Duration;
 

@@ -2,6 +2,8 @@
 //!
 //! The stream's window follows the queue on the link, so that a snapshot takes what the turns leave and delays them
 //! little.
+//!
+//! The window is between 600 bytes and 128 KiB. It shrinks when the link's queue grows, and not on loss alone.
 
 use std::time::{Duration, Instant};
 

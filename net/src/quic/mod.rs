@@ -4,6 +4,8 @@
 //! A [`Server`] hosts matches and gives each a [`Ticket`]. With the ticket, a [`Connection`] joins. It holds a
 //! [`Client`](crate::Client), which the game locks briefly in each frame. The `Session` of the `phalanx` crate does
 //! that, and has an example.
+//!
+//! `RUST_LOG=phalanx_net=debug` logs inside a `tracing` span for each match and connection.
 
 mod connection;
 mod dial;

@@ -1,5 +1,11 @@
 //! QUIC's transport settings, tuned for a few small datagrams that must never wait, and the codes for closing a
 //! connection.
+//!
+//! Turns travel in QUIC datagrams, and everything else on one stream. A connection survives a change of the client's
+//! port or address.
+//!
+//! The congestion window is fixed, because one that shrinks delivers turns seconds late after an outage. The turns pace
+//! the datagrams instead, with at most 8 in one send.
 
 use std::{
     any::Any,

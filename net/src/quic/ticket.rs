@@ -63,6 +63,9 @@ impl fmt::Display for Address {
 /// All that it takes to join a match: the relay's address, its certificate's fingerprint, and a secret.
 ///
 /// It prints as one word of letters and digits, and reads back whatever its letter case, spaces and line breaks.
+///
+/// The word is `phx1` followed by four things in base 32: the SHA-256 of the relay's certificate, a secret of 16 bytes,
+/// the address as text, and the first 4 bytes of the SHA-256 of those three.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Ticket {
     pub(super) address: Address,

@@ -1,4 +1,13 @@
 //! Measures how far each player's commands trail what the player sees, and publishes that as their rewind allowance.
+//!
+//! - Under `wait` the lag is the input delay, measured as how long before a turn was due the player sent their commands
+//!   for it. That is how early they arrived plus the one-way latency. The client reports that latency, and the relay
+//!   limits it to half of a round trip that it times itself.
+//! - Under `defer` the lag is the round trip plus the playout buffer, measured as the time from closing a turn to
+//!   getting the player's hash of it. If a shot asks for a later turn than the next open one, that wait is added.
+//!
+//! Under `defer`, two kinds of honest player therefore reach the cap on allowances. A script does, because it sends its
+//! shots long before their turns. A player who has rejoined does for a few seconds.
 
 use phalanx_engine::{PlayerId, TurnNumber, rewind::SPARE_TURNS};
 

@@ -2,6 +2,15 @@
 //!
 //! Time that every player loses counts against nobody. The relay tells that from their hashes, which a client cannot
 //! give without running the turn, and never from what a client says of itself.
+//!
+//! - A player is dropped after holding the match up for the silence limit, 10 s by default. Each second of play makes
+//!   up for four seconds of that, so a slow machine may run at a fifth of the speed.
+//! - Under `defer`, a player is dropped when 30 s behind.
+//! - Up to 120 s more are forgiven while large commands are getting through.
+//! - While all players are late with their hashes, the schedule waits, for up to 10 minutes on one turn. Each player
+//!   may then take five times as long over those turns as the fastest did.
+//! - Each player's time runs from when the turn was sent to them, since under `wait` the sender of a large command
+//!   begins sooner. The extra time ends with those turns, and cannot be saved up.
 
 use phalanx_engine::{PlayerId, TurnNumber};
 

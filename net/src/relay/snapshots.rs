@@ -4,6 +4,13 @@
 //! fallen far behind. Its turns and commands flow on during a resync, so nobody else notices.
 //!
 //! The relay cannot read a snapshot. It passes one on with the agreed hash of its turn, and the joiner checks it.
+//!
+//! A joiner's snapshot is compressed. If a player's snapshot is false, too large or too slow, the relay asks the player
+//! with the next best link. A joiner starts from turn 0 in the first 4 s of a match, or if nobody supplies a snapshot.
+//! If every player had been dropped, the match goes on waiting while the first to return does that.
+//!
+//! A player whose hash differs while catching up from a snapshot is dropped, and runs the match from turn 0 when they
+//! next return. The spectators' delay holds back their snapshots as well as their turns.
 
 use phalanx_engine::TurnNumber;
 use tracing::{debug, info, warn};

@@ -1,4 +1,6 @@
 //! Says which players' hashes decide what a turn's true hash is, and whom those players agree is defeated.
+//!
+//! Without a referee, the relay learns of a defeat from that player, or from more than half of the players.
 
 use phalanx_engine::PlayerId;
 

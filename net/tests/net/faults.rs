@@ -1,6 +1,13 @@
 //! One seed picks the players, the settings and the faults. Then the network heals, and the match must finish.
 //!
 //! `PHALANX_SEEDS=0..10000` chooses the seeds.
+//!
+//! The settings are each player's delay and prediction window, and whether there is a referee. The faults are loss of
+//! up to 30%, bursts, duplicates, reordering, one-way cuts, unequal directions, clock drift, slow peers, changes of
+//! window, desyncs under a referee, pauses, crashes and returns.
+//!
+//! The test checks that all peers confirm the same turns, that each accepted command runs or is refused once, that each
+//! predicted event is confirmed or cancelled once, that nobody is falsely accused, and that play resumes.
 
 use std::{cell::RefCell, collections::BTreeSet, ops::Range, panic::catch_unwind, rc::Rc, time::Duration};
 

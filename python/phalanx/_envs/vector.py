@@ -21,6 +21,10 @@ class VectorEnv(BatchedEnv, vector.VectorEnv[Observation, ArrayLike, NDArray[Any
 
     With `opponent=None` agents play each other, and each match's seats are neighbouring environments. The step after
     an episode's last one starts the next, and ignores its actions.
+
+    In a duel of agents, environments 2K and 2K + 1 are the seats of match K. No result depends on `threads`.
+    `gymnasium.make_vec("Phalanx-v0", 256)` makes one too. The limits are 65,536 environments, 4,000,000 starting units
+    and 1 GiB of observations a step.
     """
 
     metadata = {"render_modes": ["rgb_array"], "autoreset_mode": vector.AutoresetMode.NEXT_STEP}  # noqa: RUF012

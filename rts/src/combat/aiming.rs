@@ -1,4 +1,21 @@
 //! Aimed shots. Judging one only reads. Its effect then joins the turn's other hits.
+//!
+//! 1. **The id.** Each attack id of a player gets one verdict and at most one effect, even if the verdict is a refusal.
+//!    A repeat is refused and counted. Ids may come in any order, but past 256 gaps the lowest gap counts as used.
+//! 2. **The shooter.** Ownership, ammunition and cooldown are those of the present. The first of the order's units that
+//!    is ready fires, and its other orders go on.
+//! 3. **The path.** The shot starts where the shooter stands now, or with `rewind_shooter` where it stood then. It goes
+//!    through the point of the order, as far as the weapon's range. Targets and obstacles are read at the same moment.
+//!    It passes friendly units and open gates, and ends at the first enemy unit, wall, building or deposit. It hurts
+//!    only units, and needs no sight.
+//! 4. **The effect.** A unit that has died since takes no damage, and nor does the next unit in its slot.
+//!
+//! Interpolation never crosses a teleport, a change of stance, a gate's change, a birth or a death. Throughout such a
+//! turn the unit is as it was at the turn's end, which is how a renderer shows it.
+//!
+//! A projectile is not rewound. In each turn it meets what is then in its way, and its verdict comes when it ends. Its
+//! claim is `ignored`, and the time used is that of its end. The claim of a shot without a shooter is `ignored` too,
+//! because there is no weapon to rule on it.
 
 use phalanx_engine::{
     PlayerId, TurnNumber,

@@ -1,5 +1,12 @@
 //! Decides which commands a referee refuses before they reach a turn. Orders that are merely outdated pass, and
 //! `apply.rs` deals with them.
+//!
+//! A referee refuses an order that:
+//!
+//! - is more than 15 s later than its sender asked, which keeps out stale orders but cannot bind a modified client;
+//! - exceeds 2,000 a second plus one for each of the player's units, counting refused orders too;
+//! - names a type that the rules lack;
+//! - names living units of which none is the player's.
 
 use phalanx_engine::Submission;
 

@@ -1,4 +1,19 @@
 //! The reasons for which an order can be refused.
+//!
+//! Scripts, bots and JSON know them by these names:
+//!
+//! | Reason | Meaning |
+//! |---|---|
+//! | `no-units`, `unable` | none of the units is alive and the player's; none of those can obey |
+//! | `unseen`, `not-an-enemy` | the target is in the fog, dead or unknown; it is a friend or a deposit |
+//! | `lacks-resource`, `no-supply` | the player cannot afford it |
+//! | `queue-full`, `nothing-to-cancel` | a building's queue holds 32, a unit's 64, and all units' together 4,194,304 |
+//! | `blocked`, `unexplored` | something is on the site, in the gate that was to shut or where a teleport would end; the team has never seen part of it |
+//! | `no-deposit`, `no-depot`, `unreachable` | the worker has nowhere to go, or no way there |
+//! | `not-ready`, `no-ammo` | the ability has yet to reload; the aimed weapon is empty |
+//! | `stale-claim`, `future-claim`, `repeated` | an aimed shot's claim is outside its limits; its id has been used |
+//! | `match-full` | a match holds 2,000,000 units, of which 32,768 can be buildings and deposits |
+//! | `referee` | a referee kept it out of the turns. Only the bot that gave it gets this event |
 
 use std::fmt;
 

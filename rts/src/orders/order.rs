@@ -1,4 +1,12 @@
 //! The kinds of order that a player can give, and the points that they name.
+//!
+//! A point is rounded to a 16th of a cell. A point off the map means the nearest edge, unless it is a building's site.
+//!
+//! A unit can have 64 queued orders. One that is queued behind `gather` starts after the next delivery. A `patrol`
+//! queued behind a patrol adds a point to the round, and any other order ends the patrol after that round.
+//!
+//! A gate opens or shuts after the turn's other orders. When it opens, its own team's units look for shorter routes.
+//! Other units do so only if their goal was out of reach.
 
 use std::fmt;
 

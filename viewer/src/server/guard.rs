@@ -1,4 +1,7 @@
 //! Refuses requests from other sites, which could reach the server by DNS rebinding or through the user's browser.
+//!
+//! The `Host` must be `localhost`, the name that the server listens on, or an IP address. On loopback, that address
+//! must be a loopback one. The server also refuses any `Origin` but its own, and whatever another site embeds.
 
 use std::net::IpAddr;
 

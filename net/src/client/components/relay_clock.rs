@@ -1,4 +1,8 @@
 //! A client's estimate of the relay's clock, which keeps its turns in step with the relay's schedule.
+//!
+//! The estimate comes from the fastest datagrams in each direction. The client runs up to 1% fast or slow to agree with
+//! it, and faster if that would take more than 2 s. It makes up for a turn that is up to 100 ms overdue. Beyond that
+//! the schedule waits, so nobody races after a long stall.
 
 use crate::{
     channel::Reading,
