@@ -38,9 +38,9 @@
 //!
 //! # How the page works
 //!
-//! One thread fills the index with the commands, a compressed snapshot of every 50th turn, and the charts. Indexing
-//! uses one worker fewer than the tabs' simulations do. A seek past the indexed part shows the newest turn until the
-//! index gets there.
+//! One thread fills the index with the commands, a compressed snapshot of every 50th turn, and the charts.
+//! `phalanx watch` indexes with one thread fewer than `--threads`. A seek past the indexed part shows the newest turn
+//! until the index gets there.
 //!
 //! The page keeps the time. It asks for the next frame only when it has shown the last, so a slow tab skips turns and
 //! nothing queues up. A frame has 12 bytes for each unit: its previous and present position, type, owner, health and

@@ -1,4 +1,29 @@
 //! The verdict on an aimed shot as JSON, for `replay shots` and `exec:` bots.
+//!
+//! `phalanx replay shots FILE --json` has `shots`, in the order in which they were judged. It also has a tally for each
+//! of the `players` and their `total`, each type's window in `windows_ms`, and the number of projectiles still
+//! `in_flight` at the end.
+//!
+//! | In `shots` | Meaning |
+//! |---|---|
+//! | `attack`, `player`, `shooter` | the id, the seat, and the unit or null |
+//! | `hit`, `target` | whether an enemy took the damage, and who |
+//! | `impact`, `reason` | `hit`, `gone` (the enemy has died since), `blocked`, `missed` or `refused`; the reason for a refusal |
+//! | `claimed`, `ran`, `used` | the time claimed, the turn in which it ran, and the time read, which is null if the claim was refused |
+//! | `allowance`, `oldest` | the player's, in turns; the oldest time that it and the window left |
+//! | `claim`, `clamped` | `fair`, `too-old`, `future` or `ignored`; whether a bad claim was moved |
+//! | `sampling`, `policy_version` | how the history was read; 1 |
+//! | `from`, `aim`, `end` | the shot's way |
+//! | `sample` | null, or the unit or building that it met, as the history had it: `unit`, `x`, `y`, `radius` (null for a square), and the two `turns` between which it was interpolated |
+//! | `behind_cover` | for a hit: a wall or a building now stands between the shooter and the target's centre |
+//!
+//! | In a tally | Counts |
+//! |---|---|
+//! | `shots`, `hits`, `clamped`, `refused`, `behind_cover` | those verdicts. The text gives `behind_cover` as a share of the hits |
+//! | `future` | claims of a moment that had not come |
+//! | `abrupt` | claims whose lag differs from the last one's by more than two turns, and by more than half the allowance |
+//! | `oldest` | claims within half a turn of the oldest moment allowed, or older, right after another such |
+//! | `repeated` | shots with a used id |
 
 use serde::Serialize;
 
@@ -6,7 +31,7 @@ use super::order_line::pair;
 use phalanx_engine::{PlayerId, TurnNumber, rewind::Sample};
 use phalanx_rts::{Impact, UnitId, Verdict};
 
-/// The verdict on an aimed shot, ready to be written as JSON. `docs/rewind.md` lists all of its fields.
+/// The verdict on an aimed shot, ready to be written as JSON. The top of its source file lists every field.
 #[derive(Serialize)]
 pub struct VerdictLine {
     /// The shot's id.
