@@ -25,11 +25,11 @@
 //! | `oldest` | claims within half a turn of the oldest moment allowed, or older, right after another such |
 //! | `repeated` | shots with a used id |
 
+use phalanx_engine::{PlayerId, TurnNumber, rewind::Sample};
+use phalanx_rts::{Impact, UnitId, Verdict};
 use serde::Serialize;
 
 use super::order_line::pair;
-use phalanx_engine::{PlayerId, TurnNumber, rewind::Sample};
-use phalanx_rts::{Impact, UnitId, Verdict};
 
 /// The verdict on an aimed shot, ready to be written as JSON. The top of its source file lists every field.
 #[derive(Serialize)]

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use crate::{
-    Session,
-    engine::{Notice, PlayerId, rts::World},
-    net::{Cause, News, Phase, Waiting, quic::Connection},
-    tools::output::Progress,
-};
+use phalanx_engine::{Notice, PlayerId};
+use phalanx_net::{Cause, News, Phase, Waiting, quic::Connection};
+use phalanx_rts::World;
+
+use crate::{Session, tools::output::Progress};
 
 /// A shorter wait is not worth a line.
 const NOTABLE_WAIT: Duration = Duration::from_millis(600);
@@ -46,7 +45,9 @@ impl Commentary {
         if let Some(simulation) = session.simulation().filter(|_| !session.new_turns().is_empty()) {
             self.progress.set_of(simulation.next_turn().into(), simulation.terms().turn_limit.into());
         }
-        lines.iter().for_each(|line| self.progress.note(line));
+        for line in &lines {
+            self.progress.note(line);
+        }
     }
 
     /// What the match waits for, once that has taken long enough to be said.

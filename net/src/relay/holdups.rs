@@ -12,14 +12,14 @@
 //! - Each player's time runs from when the turn was sent to them, since under `wait` the sender of a large command
 //!   begins sooner. The extra time ends with those turns, and cannot be saved up.
 
-use phalanx_engine::{PlayerId, TurnNumber};
+use phalanx_engine::{MAX_PLAYERS, PlayerId, TurnNumber};
 
 use super::{
     Relay,
     components::{holdup_account::LONGEST_TURN, member::Member, timetable::Timetable},
 };
 use crate::{
-    MAX_PREDICT_TURNS,
+    Late, MAX_PREDICT_TURNS,
     protocol::{Overdue, PredictionStatus},
     time::{GRACE, Micros, SECOND, micros, span_of},
 };
@@ -98,18 +98,23 @@ impl Relay {
     fn book_holdups(&mut self, elapsed: Micros, waited: Micros, overdue: Option<TurnNumber>) {
         let Some(timetable) = self.scheduler.timetable() else { return };
         let shared = self.wait_for_all(timetable, elapsed, waited);
-        let caught_up_to = timetable.due_by(self.clock.now - self.tolerated_lag());
-        let caught_up_to = self.scheduler.slow_turn().map_or(0, |turn| caught_up_to.max(turn + 1));
+        let (on_time, played) = (self.clock.now - self.tolerated_lag(), (elapsed - waited).max(0));
+        let past_slow_turns = self.scheduler.slow_turn().map_or(0, |turn| turn + 1);
         for player in self.terms().seats() {
             let is_late = shared.is_none() && overdue.is_some() && self.awaited(player) == overdue;
             let seat = &mut self.seats[player];
             let Some(id) = seat.holder().filter(|_| seat.is_active()) else { continue };
             let (member, account) = (&self.members[id], seat.account_mut());
-            account.book(is_late.then_some(waited), (elapsed - waited).max(0), member.channel.turn_bytes_delivered());
-            match shared {
-                Some(lost) => account.add_credit(lost),
-                None if member.reports.next_turn() >= caught_up_to => account.clear_credit(),
-                None => {}
+            account.book(is_late.then_some(waited), played, member.channel.turn_bytes_delivered());
+            // Credit is for the slow turns alone, or a client that kept its hashes late could save it up for one long stall.
+            let reported = member.reports.next_turn();
+            match (shared, self.config.late, reported >= past_slow_turns) {
+                (Some(lost), ..) => account.add_credit(lost),
+                (None, Late::Wait, true) => account.cap_credit(0),
+                (None, Late::Wait, false) => account.cap_credit(account.credit() - played),
+                // The match has gone on, so the player still has to catch up.
+                (None, Late::Defer, true) => account.cap_credit(on_time - timetable.due(reported)),
+                (None, Late::Defer, false) => {}
             }
             if account.debt() > micros(self.config.max_hold) {
                 self.drop_late_member(id);
@@ -126,15 +131,41 @@ impl Relay {
     fn wait_for_all(&mut self, timetable: Timetable, elapsed: Micros, waited: Micros) -> Option<Micros> {
         let now = self.clock.now;
         self.note_backlogs(timetable);
-        let turn = self.voters().try_fold(None, |fastest: Option<TurnNumber>, (_, player, member)| {
-            self.is_behind(player, member).then(|| fastest.max(Some(member.reports.next_turn())))
-        })??;
-        if now - self.scheduler.note_slow_turn(turn, now) > LONGEST_TURN {
+        let turn = self.turn_slow_for_all(elapsed)?;
+        // Whatever those who began sooner have run may have been slow too.
+        let last_runs = self.voters().map(|(.., member)| member.reports.next_turn().saturating_sub(1));
+        let last = last_runs.fold(turn, TurnNumber::max);
+        if now - self.scheduler.note_slow_turn(last, now) > LONGEST_TURN {
             return None;
         }
         // The schedule moves by no more than the time that has passed, or closed turns would fall due in the future.
         let moment = (now - self.tolerated_lag()).min(timetable.due(turn) + (elapsed - waited).max(0));
         Some(waited + self.scheduler.hold(turn, moment))
+    }
+
+    /// The turn that every player is late with, or has been for as long. They need not be late at once: the sender of a large
+    /// part runs the turn while the others still wait for it.
+    fn turn_slow_for_all(&mut self, elapsed: Micros) -> Option<TurnNumber> {
+        let mut is_behind = [None; MAX_PLAYERS as usize];
+        let (mut slowest, mut turn) = (TurnNumber::MAX, None);
+        for (_, player, member) in self.voters() {
+            slowest = slowest.min(member.reports.next_turn());
+            if *is_behind[player.index()].insert(self.is_behind(player, member)) {
+                turn = turn.max(Some(member.reports.next_turn()));
+            }
+        }
+        let turn = turn?;
+        let voters = self.terms().seats().zip(is_behind).filter_map(|(player, is_behind)| Some((player, is_behind?)));
+        let is_shared =
+            voters.clone().all(|(player, is_behind)| is_behind || self.seats[player].account().has_head_start(turn));
+        for (player, is_behind) in voters {
+            match (is_behind, is_shared) {
+                (false, true) => self.seats[player].account_mut().spend_head_start(elapsed),
+                (true, false) => self.seats[player].account_mut().add_head_start(elapsed, slowest),
+                _ => {}
+            }
+        }
+        is_shared.then_some(turn)
     }
 
     fn note_backlogs(&mut self, timetable: Timetable) {
