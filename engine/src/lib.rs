@@ -61,7 +61,7 @@ mod workers;
 pub use column::{Column, Element};
 pub use correction::Correction;
 pub use forecast::{EventId, EventStatus, EventUpdate, Forecast, ForecastStats};
-pub use game::{Game, GameId, Outcome, Submission, UnknownRevision};
+pub use game::{Game, GameId, Outcome, Submission, UnknownRevision, check_game};
 pub use rng::Rng;
 pub use setup::{MAX_PLAYERS, MAX_TURNS, MatchId, MatchSetup, Rate, SeatSetup, SetupError, TeamSetup, Terms};
 pub use simulation::{Moment, Simulation, SimulationError};

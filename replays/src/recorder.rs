@@ -90,6 +90,11 @@ impl<G: Game, W: Write> Recorder<G, W> {
         if is_second_up || is_full { self.write_turns() } else { Ok(()) }
     }
 
+    /// How many turns have been handed to the writer. The newest wait until a second of the match is full.
+    pub fn written_turns(&self) -> TurnNumber {
+        self.next_turn - TurnNumber::from(self.head.turns)
+    }
+
     /// Writes the last turns and the conclusion, which makes the replay complete.
     pub fn finish(mut self, conclusion: Conclusion) -> io::Result<W> {
         if self.head.turns > 0 {

@@ -19,7 +19,7 @@ pub type AnyError = Box<dyn Error + Send + Sync>;
 /// /// Returns false once the match is over.
 /// fn frame<G: Game>(game: &mut dyn RunningMatch<G>, clicks: &[G::Command]) -> Result<bool, AnyError> {
 ///     for command in clicks {
-///         game.submit(command)?;
+///         game.submit(command).ok(); // A click in the lobby or after the end is refused, which does no harm.
 ///     }
 ///     while game.step()? {
 ///         for update in game.events() { /* play a sound */ }

@@ -12,7 +12,7 @@ use phalanx_engine::TurnNumber;
 ///
 /// ```
 /// use std::time::Duration;
-/// use phalanx::Smoother;
+/// use phalanx_session::Smoother;
 ///
 /// let mut smoother = Smoother::new(5.0);
 /// // After each step of a session, pass the turn and the positions of `shown`.

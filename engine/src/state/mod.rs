@@ -36,5 +36,3 @@ pub(crate) use hash::Hasher;
 pub use hash::{StateHash, hash, hash_sections};
 pub use round_trip::{RoundTripError, encode_command};
 pub(crate) use round_trip::{check_types, read_back};
-
-pub use crate::game::check_game;

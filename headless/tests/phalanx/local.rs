@@ -221,3 +221,41 @@ const _: () = {
     #[cfg(all(feature = "quic", feature = "rts"))]
     is_shareable::<phalanx::OnlineMatch<phalanx::engine::rts::World>>();
 };
+
+#[test]
+fn a_bot_that_floods_a_turn_forfeits_and_the_match_still_saves() {
+    let mut game = start(LocalOptions::new("red"));
+    game.set_bot(PlayerId(1), "flood", |_: Moment<'_, TugOfWar>| vec![1; 100_000]).unwrap();
+    play(&mut game, 3);
+    assert_eq!(game.poll_forfeit(), Some((PlayerId(1), SubmitError::TurnFull.to_string())));
+    assert_eq!(Local::load(&game.save().unwrap(), LocalOptions::new("red")).unwrap().simulation().next_turn(), 3);
+    game.write_replay(Vec::new()).unwrap();
+}
+
+#[test]
+fn a_match_whose_game_has_panicked_does_not_replace_the_last_save() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut game) = (folder.path().join("slot.save"), start(LocalOptions::new("red")));
+    play(&mut game, 5);
+    game.save_to(&path).unwrap();
+    game.submit(&0).unwrap();
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| game.advance())).unwrap_err();
+    assert!(game.save_to(&path).unwrap_err().to_string().contains("turn 5 did not run to its end"));
+    assert_eq!(Local::load_from(&path, LocalOptions::new("red")).unwrap().simulation().next_turn(), 5);
+}
+
+#[test]
+fn a_speed_that_the_machine_cannot_reach_leaves_time_to_draw() {
+    let (milliseconds, mut options) = (Arc::new(AtomicU64::new(0)), LocalOptions::new("red"));
+    let time = milliseconds.clone();
+    options.clock = Clock::new(move || Duration::from_millis(time.load(Ordering::Relaxed)));
+    let mut game = start(options);
+    game.set_speed(64.0).unwrap();
+    for _ in 0..20 {
+        let began = milliseconds.fetch_add(16, Ordering::Relaxed) + 16;
+        while game.step().unwrap() {
+            milliseconds.fetch_add(10, Ordering::Relaxed);
+        }
+        assert_eq!(milliseconds.load(Ordering::Relaxed) - began, 30);
+    }
+}

@@ -192,3 +192,41 @@ fn a_host_that_leaves_is_over_once_its_files_are_complete_and_the_guest_hears_of
     assert_eq!((host.ending, host.turns), (Ending::Left, summary.turns));
     assert!(!matches!(guest.finish().unwrap().ending, Ending::Completed(..) | Ending::RelaySilent(_)));
 }
+
+#[test]
+fn a_guest_who_returns_and_leaves_at_once_keeps_every_turn_of_the_old_replay() {
+    let folder = tempfile::tempdir().unwrap();
+    let turns = || Reader::open(File::open(folder.path().join("guest/match.replay")).unwrap()).unwrap().skim().unwrap();
+    let mut host = host(folder.path(), 100_000);
+    let mut guest = join(&host, folder.path());
+    play_until(&mut [&mut host, &mut guest], |side| side.shown().is_some_and(|it| it.next_turn >= 30)).unwrap();
+    guest.finish().unwrap();
+    let before = turns().turns;
+    assert!(before > 0);
+
+    // The host is not stepped, so it supplies no snapshot, and the guest begins again at turn 0.
+    let (mut guest, began) = (join(&host, folder.path()), Instant::now());
+    while !guest.step().unwrap() {
+        assert!(began.elapsed() < Duration::from_secs(60));
+        sleep(Duration::from_millis(5));
+    }
+    guest.finish().unwrap();
+    assert!(turns().turns >= before);
+}
+
+#[test]
+fn the_others_play_on_when_a_watching_host_is_out_of_step() {
+    let mut setup = MatchSetup::new::<TugOfWar>(2, 1_000_000);
+    (setup.terms.turn_limit, setup.terms.rate) = (300, 120.try_into().unwrap());
+    let mut options = OnlineOptions::new("either");
+    (options.token_folder, options.spectate) = (None, true);
+    let mut host = Online::host("127.0.0.1:0", &setup, options.clone()).unwrap();
+    host.session_mut().plan_fault(15, "rope");
+    options.spectate = false;
+    let [mut red, mut blue] = [(); 2].map(|()| Online::join(&host.ticket().to_string(), options.clone()).unwrap());
+    play_until(&mut [&mut host, &mut red, &mut blue], Online::is_over).unwrap();
+    assert!(!matches!(host.finish().unwrap().ending, Ending::Completed(..)));
+    for player in [red, blue] {
+        assert_eq!(player.finish().unwrap().ending, Ending::Completed(300, None));
+    }
+}

@@ -10,7 +10,7 @@ use std::{
 
 use phalanx_engine::{Game, MatchSetup, SetupError};
 use quinn::{Endpoint, EndpointConfig, Incoming, TokioRuntime};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tracing::{Instrument, debug, info_span, warn};
 
 use super::{
@@ -28,6 +28,8 @@ use crate::{Access, Relay, RelayConfig};
 
 /// How long the driver stays for the closing packets of all connections to leave.
 const SHUTDOWN_TIME: Duration = Duration::from_millis(200);
+/// How often a server that waits to close looks at its last match.
+const CLOSING_POLL: Duration = Duration::from_millis(2);
 
 /// For the secret in each ticket, the match that it opens and what its holder may do there.
 type MatchesBySecret = Mutex<HashMap<Secret, (Weak<RunningMatch>, Access)>>;
@@ -123,6 +125,20 @@ impl Server {
             warn!("{warning}");
         }
         HostedMatch::start(&self.driver, running, tickets)
+    }
+
+    /// Returns at once, and drops the server and this match in the background: once the match
+    /// [is finished](HostedMatch::is_finished), or after `longest`. Meanwhile slower clients can still hear of its end.
+    pub fn close_after(self, mut hosted: HostedMatch, longest: Duration) {
+        self.driver.clone().handle().spawn(async move {
+            let finish = async {
+                while !hosted.is_finished() {
+                    sleep(CLOSING_POLL).await;
+                }
+            };
+            timeout(longest, finish).await.ok();
+            drop((hosted, self));
+        });
     }
 }
 

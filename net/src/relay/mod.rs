@@ -46,11 +46,7 @@ use components::{
 pub use components::{allowances::ShotArrival, events::RelayEvent};
 pub use config::RelayConfig;
 pub use connection::{Access, ConnectionId};
-use phalanx_engine::{
-    Game, MatchSetup, SeatSetup, SetupError, Terms, Turn, TurnNumber,
-    state::{self, StateHash},
-    wire::Bytes,
-};
+use phalanx_engine::{Game, MatchSetup, SeatSetup, SetupError, Terms, Turn, TurnNumber, state::StateHash, wire::Bytes};
 use tracing::info;
 
 use crate::{
@@ -104,7 +100,7 @@ impl Relay {
     ) -> Result<Self, SetupError> {
         setup.terms.check()?;
         config.check()?;
-        state::check_game::<G>(setup)?;
+        phalanx_engine::check_game::<G>(setup)?;
         let info = MatchInfo::new::<G>(saved, setup)?;
         Ok(Self {
             config,

@@ -44,7 +44,7 @@ fn each_player_gets_the_seat_that_had_their_name() {
 fn a_name_that_leaves_a_doubt_must_pick_a_seat() {
     let mut game = resumed(&["red", "bot", "bot"], &[]);
     let refusal = join(&mut game, "stranger", None).unwrap_err();
-    assert!(refusal.to_string().ends_with(r#"pick seat 0 ("red") or seat 1 ("bot") or seat 2 ("bot")"#), "{refusal}");
+    assert!(refusal.to_string().contains(r#"pick seat 0 ("red") or seat 1 ("bot") or seat 2 ("bot")"#), "{refusal}");
     assert_eq!(join(&mut game, "bot", None), Err(refusal));
     assert_eq!(join(&mut game, "bot", Some(2)), Ok(2));
     assert_eq!(join(&mut game, "red", Some(2)), Err(JoinRefusal::SeatTaken(PlayerId(2))));

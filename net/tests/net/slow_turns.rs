@@ -36,7 +36,7 @@ fn a_turn_that_is_slow_for_all_drops_nobody() {
 
 /// Seat 0 needs about 15 s to upload its part of turn 100, and runs the turn meanwhile.
 fn staggered(costs: &[u64]) -> Match {
-    let mut game = Match::new(&vec!["good"; costs.len()], 20, 400, 1).habit(0, |client, _, turn| {
+    let mut game = Match::new(&vec!["good"; costs.len()], 20, 400, 1).script(0, |client, _, turn| {
         if turn == 90 {
             (0..30).for_each(|_| client.submit_for(100, &noise(20_000)).unwrap());
         }
@@ -49,8 +49,8 @@ fn staggered(costs: &[u64]) -> Match {
 fn a_slow_turn_that_its_sender_begins_sooner_drops_nobody() {
     for costs in [&[14, 14][..], &[12, 50], &[40, 40], &[50, 12], &[14, 14, 30]] {
         let game = staggered(costs).complete();
-        assert_eq!(game.players[0].mind.notices(), [], "{costs:?}");
-        let began_at = |seat: usize| game.players[seat].mind.began_at[100];
+        assert_eq!(game.players[0].game_loop.notices(), [], "{costs:?}");
+        let began_at = |seat: usize| game.players[seat].game_loop.began_at[100];
         assert!(began_at(1) > began_at(0) + seconds(11), "{:?}", [0, 1].map(began_at));
     }
 }
@@ -101,9 +101,9 @@ fn late_hashes_save_no_credit_for_later() {
         [(Late::Wait, 8, true), (Late::Wait, 15, false), (Late::Defer, 25, true), (Late::Defer, 40, false)]
     {
         let mut game = with_slow_turn(Match::with(under(late), &["good", "good"], 20, 4000, 1), &[60, 60]);
-        game.mind(1).hash_lag = 40;
-        game.run_until(|game| game.players[1].mind.turns.len() > 400);
-        (game.mind(1).busy_until, game.mind(1).hash_lag) = (game.network.now() + seconds(frozen), 0);
+        game.game_loop(1).hash_lag = 40;
+        game.run_until(|game| game.players[1].game_loop.turns.len() > 400);
+        (game.game_loop(1).busy_until, game.game_loop(1).hash_lag) = (game.network.now() + seconds(frozen), 0);
         let game = game.complete_for([0]);
         assert_eq!(matches!(game.ending(1), Some(Ending::Completed(..))), stays, "{late:?} {frozen}");
     }

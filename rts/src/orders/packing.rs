@@ -15,12 +15,13 @@ use super::{
 };
 use crate::rules::UnitTypeId;
 
-const KIND_ORDER: u32 = 1;
-const COORDINATE_ORDER: u32 = 11;
-const TARGET_ORDER: u32 = 11;
-const BYTE_ORDER: u32 = 3;
-const ATTACK_ORDER: u32 = 7;
-const TURN_ORDER: u32 = 13;
+// Each number is an exponential-Golomb code with this many plain low bits, which suits its usual size.
+const KIND_LOW_BITS: u32 = 1;
+const COORDINATE_LOW_BITS: u32 = 11;
+const TARGET_LOW_BITS: u32 = 11;
+const BYTE_LOW_BITS: u32 = 3;
+const ATTACK_LOW_BITS: u32 = 7;
+const TURN_LOW_BITS: u32 = 13;
 /// This code is not a kind of order. It comes before the kind of one that is queued, so that others pay no bit for it.
 const QUEUED: u32 = 5;
 
@@ -45,21 +46,21 @@ impl Command {
         };
         let mut out = BitWriter::default();
         if self.queued {
-            out.coded(QUEUED, KIND_ORDER);
+            out.coded(QUEUED, KIND_LOW_BITS);
         }
-        out.coded(kind, KIND_ORDER);
+        out.coded(kind, KIND_LOW_BITS);
         if let Some(byte) = byte {
-            out.coded(byte.into(), BYTE_ORDER);
+            out.coded(byte.into(), BYTE_LOW_BITS);
         }
         if let Some(point) = point {
-            out.coded(point.x, COORDINATE_ORDER);
-            out.coded(point.y, COORDINATE_ORDER);
+            out.coded(point.x, COORDINATE_LOW_BITS);
+            out.coded(point.y, COORDINATE_LOW_BITS);
         }
         match self.order {
-            Order::Attack(target) => out.coded(target.0, TARGET_ORDER),
+            Order::Attack(target) => out.coded(target.0, TARGET_LOW_BITS),
             Order::AimedShot(_, claim) => {
-                out.coded(claim.seen.turn, TURN_ORDER);
-                out.coded(claim.attack, ATTACK_ORDER);
+                out.coded(claim.seen.turn, TURN_LOW_BITS);
+                out.coded(claim.attack, ATTACK_LOW_BITS);
             }
             _ => {}
         }
@@ -70,15 +71,15 @@ impl Command {
     fn unpack(bytes: &[u8]) -> Option<Self> {
         let mut bits = BitReader::new(bytes);
         let point = |bits: &mut BitReader<'_>| {
-            Some(Point { x: bits.coded(COORDINATE_ORDER)?, y: bits.coded(COORDINATE_ORDER)? })
+            Some(Point { x: bits.coded(COORDINATE_LOW_BITS)?, y: bits.coded(COORDINATE_LOW_BITS)? })
         };
-        let byte = |bits: &mut BitReader<'_>| u8::try_from(bits.coded(BYTE_ORDER)?).ok();
-        let first = bits.coded(KIND_ORDER)?;
+        let byte = |bits: &mut BitReader<'_>| u8::try_from(bits.coded(BYTE_LOW_BITS)?).ok();
+        let first = bits.coded(KIND_LOW_BITS)?;
         let queued = first == QUEUED;
-        let order = match if queued { bits.coded(KIND_ORDER)? } else { first } {
+        let order = match if queued { bits.coded(KIND_LOW_BITS)? } else { first } {
             0 => Order::Move(point(&mut bits)?),
             1 => Order::AttackMove(point(&mut bits)?),
-            2 => Order::Attack(UnitId(bits.coded(TARGET_ORDER)?)),
+            2 => Order::Attack(UnitId(bits.coded(TARGET_LOW_BITS)?)),
             3 => Order::Stop,
             4 => Order::Hold,
             6 => Order::Patrol(point(&mut bits)?),
@@ -89,8 +90,8 @@ impl Command {
             11 => Order::Cancel(Some(byte(&mut bits)?)),
             12 => Order::Rally(point(&mut bits)?),
             13 => {
-                let (fraction, aim, turn) = (byte(&mut bits)?, point(&mut bits)?, bits.coded(TURN_ORDER)?);
-                Order::AimedShot(aim, Claim::new(bits.coded(ATTACK_ORDER)?, Time::new(turn, fraction)))
+                let (fraction, aim, turn) = (byte(&mut bits)?, point(&mut bits)?, bits.coded(TURN_LOW_BITS)?);
+                Order::AimedShot(aim, Claim::new(bits.coded(ATTACK_LOW_BITS)?, Time::new(turn, fraction)))
             }
             14 => Order::Teleport(point(&mut bits)?),
             15 => Order::Stance(UnitTypeId(byte(&mut bits)?)),

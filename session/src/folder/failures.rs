@@ -69,6 +69,13 @@ impl FileFailures {
         }
     }
 
+    /// Takes over the failures that another has collected.
+    pub fn merge(&mut self, other: Self) {
+        for file in other.files {
+            self.add(&file.path, &io::Error::new(file.kind, file.cause));
+        }
+    }
+
     /// Returns the value, or else notes that the file at `path` has failed.
     pub fn check<T>(&mut self, path: &Path, result: io::Result<T>) -> Option<T> {
         result.inspect_err(|error| self.add(path, error)).ok()

@@ -2,15 +2,15 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Write},
+    io::{self, BufReader, Read, Write},
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use data_encoding::HEXLOWER;
-use phalanx_engine::{Game, PlayerId};
+use phalanx_engine::{Game, PlayerId, TurnNumber};
 use phalanx_net::{SeatToken, quic::Ticket};
-use phalanx_replays::PlayerLock;
+use phalanx_replays::{PlayerLock, Reader};
 
 use super::{FileFailures, FolderError, OutDir, cannot_create, metadata, set_aside};
 use crate::{BackgroundWriter, Line, RecordingError, Session};
@@ -28,10 +28,11 @@ pub struct SeatDir {
 struct Files {
     replay: PathBuf,
     hash_log: PathBuf,
-    /// A returning player's new replay, until it is whole and replaces the old one.
+    /// A returning player's new replay, until it has all the turns of the old one and replaces it.
     draft: Option<PathBuf>,
+    old_turns: TurnNumber,
     replay_writer: Option<BackgroundWriter>,
-    /// How many of the replay's bytes hold the turns from before this client joined, once it has them all.
+    /// How many of the replay's bytes hold those turns, once it has them all.
     whole_at: Option<u64>,
     /// They keep a player from watching their own replay before their match is over.
     _locks: Vec<PlayerLock>,
@@ -76,7 +77,7 @@ impl SeatDir {
             self.files = Some(self.open_files(session, failures));
         }
         let Some(files) = &mut self.files else { return };
-        if session.is_replay_whole() && files.whole_at.is_none() {
+        if session.replay_turns() >= files.old_turns.max(1) && files.whole_at.is_none() {
             files.whole_at = files.replay_writer.as_ref().map(|writer| writer.progress().0);
         }
         files.adopt_draft(failures);
@@ -91,6 +92,7 @@ impl SeatDir {
         let cleared = if self.is_returning { set_aside(&hash_log) } else { self.dir.clear() };
         failures.check(&hash_log, cleared);
         let old = File::open(&replay).ok().filter(|_| self.is_returning);
+        let old_turns = old.as_ref().map_or(0, count_turns);
         let draft = old.as_ref().map(|_| replay.with_added_extension("new"));
         let new = failures.check(&replay, draft.as_ref().map_or_else(|| File::create_new(&replay), File::create));
         let to_lock = old.iter().chain(&new).filter(|_| player.is_some());
@@ -104,7 +106,7 @@ impl SeatDir {
         if let Some(file) = failures.write_in_background(&hash_log, File::create_new(&hash_log)) {
             session.log_hashes(file);
         }
-        Files { replay, hash_log, draft, replay_writer, whole_at: None, _locks: locks }
+        Files { replay, hash_log, draft, old_turns, replay_writer, whole_at: None, _locks: locks }
     }
 
     /// Takes the result of finishing the session. Returns the replay, if this client has written a whole one.
@@ -128,6 +130,14 @@ impl Files {
             failures.check(&self.replay, fs::rename(draft, &self.replay));
         }
     }
+}
+
+/// The turns that a replay holds before its end or its first fault.
+fn count_turns(replay: &File) -> TurnNumber {
+    Reader::open(BufReader::new(replay)).map_or(0, |mut reader| {
+        reader.skim().ok();
+        reader.summary().turns
+    })
 }
 
 fn is_empty(file: &Path) -> bool {

@@ -5,7 +5,8 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use phalanx_engine::{Game, Moment, Notice, Outcome, PlayerId, Simulation, Turn};
+use phalanx_engine::{Game, Moment, Notice, Outcome, PlayerId, Simulation, Turn, state};
+use phalanx_net::{COMMAND_OVERHEAD, MAX_TURN_BYTES, MAX_TURN_COMMANDS, SubmitError};
 
 /// Plays a seat of a [`LocalMatch`](super::LocalMatch). It is no part of the simulation, so a replay needs none.
 ///
@@ -45,6 +46,46 @@ pub fn let_bots_act<'a, G: Game, B: LocalBot<G> + ?Sized + 'a>(
         }
     }
     forfeits
+}
+
+/// The bytes and the number of one seat's commands in a turn.
+#[derive(Default)]
+pub(super) struct TurnUsage {
+    bytes: usize,
+    commands: usize,
+}
+
+impl TurnUsage {
+    /// Counts a command, unless an online match would refuse it.
+    pub fn add<G: Game>(&mut self, command: &G::Command) -> Result<(), SubmitError> {
+        let encoded = state::encode_command(command).map_err(|error| SubmitError::Encoding(error.to_string()))?;
+        let bytes = self.bytes + encoded.len() + COMMAND_OVERHEAD;
+        if bytes > MAX_TURN_BYTES || self.commands == MAX_TURN_COMMANDS {
+            return Err(SubmitError::TurnFull);
+        }
+        *self = Self { bytes, commands: self.commands + 1 };
+        Ok(())
+    }
+}
+
+/// Holds a bot to a player's limits, so that none of its commands can spoil the replay or a saved game.
+pub(super) struct CheckedBot<B>(pub B);
+
+impl<G: Game, B: LocalBot<G>> LocalBot<G> for CheckedBot<B> {
+    fn act(&mut self, moment: Moment<'_, G>, delay: u32, commands: &mut Vec<G::Command>) -> Result<(), String> {
+        let (acted, mut usage) = (self.0.act(moment, delay, commands), TurnUsage::default());
+        let checked = commands.iter().try_for_each(|command| usage.add::<G>(command));
+        commands.truncate(usage.commands);
+        acted.and(checked.map_err(|error| error.to_string()))
+    }
+
+    fn observe(&mut self, turn: &Turn<G::Command>, simulation: &Simulation<G>) {
+        self.0.observe(turn, simulation);
+    }
+
+    fn finish(&mut self, outcome: Option<Outcome>) {
+        self.0.finish(outcome);
+    }
 }
 
 /// The bots of a match, by seat. The mutex is never locked. It only makes the match `Sync` without asking that of each bot.

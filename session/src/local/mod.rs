@@ -7,18 +7,15 @@ mod stepper;
 
 use std::collections::VecDeque;
 
-use bot::SeatedBots;
+use bot::{CheckedBot, SeatedBots, TurnUsage};
 pub use bot::{LocalBot, let_bots_act};
 use pace::Pace;
 pub use pace::SPEEDS;
 use phalanx_engine::{
     EventUpdate, Game, MatchSetup, Moment, Notice, PlayerId, SetupError, Simulation, SimulationError, Turn, Workers,
-    state,
+    check_game,
 };
-use phalanx_net::{
-    COMMAND_OVERHEAD, Ending, MAX_DELAY_TURNS, MAX_NAME_BYTES, MAX_TURN_BYTES, MAX_TURN_COMMANDS, RequestError,
-    SubmitError,
-};
+use phalanx_net::{Ending, MAX_DELAY_TURNS, MAX_NAME_BYTES, RequestError, SubmitError};
 use phalanx_replays::{Metadata, TurnHistory};
 pub use stepper::{Stepper, StepperCheckpoint};
 
@@ -90,8 +87,8 @@ pub struct LocalMatch<G: Game> {
     history: TurnHistory,
     metadata: Metadata,
     pace: Pace,
-    /// The bytes of the player's commands in the open turn, and how many they are.
-    submitted: (usize, usize),
+    /// What the player has submitted for the open turn.
+    submitted: TurnUsage,
     has_new_turn: bool,
     has_left: bool,
 }
@@ -99,7 +96,7 @@ pub struct LocalMatch<G: Game> {
 impl<G: Game> LocalMatch<G> {
     /// The match before turn 0. A seat without a [bot](Self::set_bot) gives no commands.
     pub fn start(setup: &MatchSetup<G::Setup>, options: LocalOptions) -> Result<Self, SimulationError> {
-        state::check_game::<G>(setup)?;
+        check_game::<G>(setup)?;
         // Online and in a replay the game gets a setup that has been through its bytes, so it does here too.
         let setup = MatchSetup::decode(&setup.encode()?).map_err(|error| SetupError::new(error.to_string()))?;
         if options.delay > MAX_DELAY_TURNS {
@@ -128,7 +125,7 @@ impl<G: Game> LocalMatch<G> {
             resigned: Vec::new(),
             history: TurnHistory::default(),
             metadata,
-            submitted: (0, 0),
+            submitted: TurnUsage::default(),
             has_new_turn: false,
             has_left: false,
         }
@@ -145,6 +142,8 @@ impl<G: Game> LocalMatch<G> {
     }
 
     /// Lets a bot play a seat from now on, in the place of any that did. A saved game holds no bots, so set them again after a load.
+    ///
+    /// A bot [forfeits](Self::poll_forfeit) if it gives a command that [`submit`](Self::submit) would refuse.
     pub fn set_bot(
         &mut self,
         seat: PlayerId,
@@ -152,7 +151,7 @@ impl<G: Game> LocalMatch<G> {
         bot: impl LocalBot<G> + Send + 'static,
     ) -> Result<(), SetupError> {
         self.name_seat(seat, name)?;
-        self.bots.seat(seat, Box::new(bot));
+        self.bots.seat(seat, Box::new(CheckedBot(bot)));
         Ok(())
     }
 
@@ -165,12 +164,7 @@ impl<G: Game> LocalMatch<G> {
     /// seat, once the match is closing, past the limits of a turn, and for a command that cannot be read back from its bytes.
     pub fn submit(&mut self, command: &G::Command) -> Result<(), SubmitError> {
         let player = self.check_open()?;
-        let bytes = state::encode_command(command).map_err(|error| SubmitError::Encoding(error.to_string()))?;
-        let submitted = (self.submitted.0 + bytes.len() + COMMAND_OVERHEAD, self.submitted.1 + 1);
-        if submitted.0 > MAX_TURN_BYTES || submitted.1 > MAX_TURN_COMMANDS {
-            return Err(SubmitError::TurnFull);
-        }
-        self.submitted = submitted;
+        self.submitted.add::<G>(command)?;
         self.stepper.open_turn().commands.push((player, command.clone()));
         Ok(())
     }
@@ -207,6 +201,7 @@ impl<G: Game> LocalMatch<G> {
         if self.is_over() {
             return Err(SimulationError::Over(self.simulation().next_turn()));
         }
+        self.check_last_turn_ran()?;
         let playing = self.bots.iter_mut().filter(|(seat, _)| !self.resigned.contains(seat));
         for (seat, reason) in self.stepper.let_act(playing.map(|(seat, bot)| (seat, &mut **bot))) {
             self.resigned.push(seat);
@@ -214,11 +209,21 @@ impl<G: Game> LocalMatch<G> {
         }
         // The history has the turn before it runs, so that the replay repeats a panic of the game.
         let turn: Turn<G::Command> = self.history.push(&self.stepper.close_turn())?;
-        self.submitted = (0, 0);
+        self.submitted = TurnUsage::default();
         self.stepper.run(&turn, self.bots.iter_mut().map(|(_, bot)| &mut **bot))?;
         self.history.set_last_hash(self.stepper.simulation().hash());
         self.has_new_turn = true;
         Ok(())
+    }
+
+    /// Fails if the game has panicked or failed in a turn. The state is then that of no turn, and only the replay is of use.
+    fn check_last_turn_ran(&self) -> Result<(), SimulationError> {
+        let turn = self.simulation().next_turn();
+        if self.history.turns() == turn && !self.simulation().is_damaged() {
+            Ok(())
+        } else {
+            Err(SimulationError::Unplayable(format!("turn {turn} did not run to its end")))
+        }
     }
 
     /// What to draw. It is never `None`, and is an option only because an online match has none until it is loaded.

@@ -10,6 +10,8 @@ use crate::Clock;
 pub const SPEEDS: RangeInclusive<f64> = 1.0 / 64.0..=64.0;
 /// A longer frame slows the match down. Making up for all of it would make the next frame longer still.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
+/// A frame begins no further turn after this long, so a speed that the machine cannot reach still lets the game draw.
+const LONGEST_STEPPING: Duration = Duration::from_millis(25);
 
 pub(super) struct Pace {
     clock: Clock,
@@ -31,7 +33,8 @@ impl Pace {
 
     fn due_at(&self, now: Duration) -> f64 {
         let elapsed = if self.is_paused { Duration::ZERO } else { now.saturating_sub(self.counted_at) };
-        self.due + elapsed.min(LONGEST_FRAME).as_secs_f64() * self.rate * self.speed
+        let turns_in = |time: Duration| time.as_secs_f64() * self.rate * self.speed;
+        (self.due + turns_in(elapsed)).min(self.due.fract() + turns_in(LONGEST_FRAME).max(1.0))
     }
 
     fn count_time(&mut self) {
@@ -44,7 +47,8 @@ impl Pace {
         if !self.is_in_frame {
             self.count_time();
         }
-        self.is_in_frame = self.due >= 1.0 && !self.is_paused;
+        let has_time = self.clock.now().saturating_sub(self.counted_at) < LONGEST_STEPPING;
+        self.is_in_frame = self.due >= 1.0 && !self.is_paused && (has_time || !self.is_in_frame);
         self.due -= f64::from(u8::from(self.is_in_frame));
         self.is_in_frame
     }

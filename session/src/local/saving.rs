@@ -18,6 +18,7 @@ impl<G: Game> LocalMatch<G> {
     ///
     /// It fails if the state could not be read back, so a save that succeeds also loads.
     pub fn save(&self) -> Result<Vec<u8>, SaveError> {
+        self.check_last_turn_ran()?;
         self.simulation().read_back()?;
         let mut saved = SavedGame::new(&self.setup, self.simulation(), self.history.clone())?;
         for turn in self.stepper.coming() {

@@ -1,4 +1,4 @@
-//! The ways into an online match: hosting, resuming and joining. None of them waits for the network.
+//! The ways into an online match: hosting, resuming and joining.
 
 use std::{
     collections::VecDeque,
@@ -47,6 +47,8 @@ where
     /// Opens a lobby on `listen`, such as `0.0.0.0:7100`, and takes its first seat. Port 0 picks a free one. The match starts
     /// when the others have joined with its [`ticket`](Self::ticket). That names loopback in place of a wildcard, so for
     /// other machines listen on this one's address, or set [`advertise`](OnlineOptions::advertise).
+    ///
+    /// It checks the setup by starting the game once. It waits for the network only if `listen` is a name that must be looked up.
     pub fn host(listen: &str, setup: &MatchSetup<G::Setup>, options: OnlineOptions) -> Result<Self, OnlineError> {
         Self::host_relay(listen, new_relay::<G>(setup, &options)?, options)
     }

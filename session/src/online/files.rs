@@ -1,6 +1,6 @@
 //! What an online match keeps on disk: the seat's token, the replay, the hash log and desync reports.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use phalanx_engine::Game;
 use phalanx_net::{
@@ -9,7 +9,7 @@ use phalanx_net::{
 };
 use phalanx_replays::DesyncReport;
 
-use super::{options::OnlineOptions, tokens::KeptToken};
+use super::{options::OnlineOptions, report_writer::ReportWriter, tokens::KeptToken};
 use crate::{
     Divergence, RecordingError, Session,
     folder::{FileFailures, FolderError, IncompleteFile, SeatDir, add_divergence, add_report},
@@ -19,7 +19,7 @@ pub(super) struct MatchFiles {
     folder: Option<SeatDir>,
     /// Only a player without a folder has one.
     kept_token: Option<KeptToken>,
-    reports: Vec<PathBuf>,
+    reports: ReportWriter,
     /// The result of closing the session, until the files are complete.
     closed: Option<Result<(), RecordingError>>,
     /// The replay, once it is complete.
@@ -48,7 +48,7 @@ impl MatchFiles {
         Ok(Self {
             folder,
             kept_token,
-            reports: Vec::new(),
+            reports: ReportWriter::default(),
             closed: None,
             replay: None,
             failures: FileFailures::default(),
@@ -83,19 +83,26 @@ impl MatchFiles {
         }
     }
 
-    pub fn add_divergence(&mut self, divergence: &Divergence) {
+    pub fn add_divergence(&mut self, divergence: Divergence) {
+        self.write_reports(move |folder, failures| add_divergence(&divergence, folder, failures));
+    }
+
+    pub fn add_report(&mut self, report: DesyncReport) {
+        self.write_reports(move |folder, failures| Vec::from_iter(add_report(&report, folder, failures)));
+    }
+
+    fn write_reports(&mut self, write: impl FnOnce(&Path, &mut FileFailures) -> Vec<PathBuf> + Send + 'static) {
         if let Some(folder) = &self.folder {
-            self.reports.extend(add_divergence(divergence, folder.path(), &mut self.failures));
+            self.failures.check(folder.path(), self.reports.start(folder.path(), write));
         }
     }
 
-    pub fn add_report(&mut self, report: &DesyncReport) {
-        if let Some(folder) = &self.folder {
-            self.reports.extend(add_report(report, folder.path(), &mut self.failures));
-        }
+    pub fn are_reports_written(&mut self) -> bool {
+        self.reports.poll(&mut self.failures)
     }
 
     pub fn poll_failure(&mut self) -> Option<IncompleteFile> {
+        self.are_reports_written();
         self.failures.poll().or_else(|| self.token_failure.poll())
     }
 
@@ -103,11 +110,12 @@ impl MatchFiles {
     pub fn close<G: Game>(&mut self, session: &mut Session<G, Connection<G>>) {
         self.follow(session);
         self.closed = Some(session.close());
+        self.follow(session);
     }
 
     /// Call it after `close`. Returns whether the files are complete, and then lets go of the folder.
     pub fn poll_closed(&mut self) -> bool {
-        let is_idle = self.failures.is_idle();
+        let is_idle = self.are_reports_written() && self.failures.is_idle();
         if let Some((closed, folder)) =
             self.closed.take_if(|_| is_idle).and_then(|closed| Some((closed, self.folder.take()?)))
         {
@@ -123,7 +131,7 @@ impl MatchFiles {
 
     /// The replay, if a whole one was written, and the desync reports.
     pub fn result(&mut self) -> Result<(Option<PathBuf>, Vec<PathBuf>), FolderError> {
-        self.failures.result().map(|()| (self.replay.clone(), self.reports.clone()))
+        self.failures.result().map(|()| (self.replay.clone(), self.reports.written().into()))
     }
 }
 

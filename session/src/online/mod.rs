@@ -5,6 +5,7 @@ mod error;
 mod files;
 mod host;
 mod options;
+mod report_writer;
 mod ticket_file;
 mod tokens;
 
@@ -116,7 +117,7 @@ impl<G: Game> OnlineMatch<G> {
         })?;
         self.files.follow(&mut self.session);
         while let Some(divergence) = self.session.poll_divergence() {
-            self.files.add_divergence(&divergence);
+            self.files.add_divergence(divergence.clone());
             self.divergences.truncate(MAX_UNREAD_DIVERGENCES - 1);
             self.divergences.push_front(divergence);
         }
@@ -131,11 +132,14 @@ impl<G: Game> OnlineMatch<G> {
     fn poll_close(&mut self) {
         if self.stage == Stage::Playing {
             self.stage = Stage::Closing;
-            self.leave();
+            self.client().leave();
             if let Ok(Some(report)) = self.session.desync_report() {
-                self.files.add_report(&report);
+                self.files.add_report(report);
             }
             self.files.close(&mut self.session);
+        }
+        if self.client().ending() == Some(&Ending::Left) {
+            self.leave();
         }
         let (are_files_done, is_host_done) =
             (self.files.poll_closed(), self.host.as_mut().is_none_or(Host::poll_close));
@@ -177,6 +181,9 @@ impl<G: Game> OnlineMatch<G> {
     /// Leaves the match, and returns at once. Go on stepping until it [is over](Self::is_over). When a host leaves, the match ends for all.
     pub fn leave(&mut self) {
         self.client().leave();
+        if let Some(host) = &mut self.host {
+            host.leave();
+        }
     }
 
     /// What to draw: the newest state, predicted or not. There is none until the match is loaded.
@@ -205,6 +212,8 @@ impl<G: Game> OnlineMatch<G> {
     }
 
     /// Whether the match has ended for this side, its files are complete, and the others have been told.
+    ///
+    /// A host that was dropped from its own match still relays for the others, until they finish or it [leaves](Self::leave).
     pub fn is_over(&self) -> bool {
         self.stage == Stage::Over
     }
@@ -228,7 +237,7 @@ impl<G: Game> OnlineMatch<G> {
     /// The oldest evidence of a desync that a referee has healed, if it has not been read. That of the newest four is kept.
     /// With a folder, its reports are already written.
     pub fn poll_divergence(&mut self) -> Option<Divergence> {
-        self.divergences.pop_back()
+        self.files.are_reports_written().then(|| self.divergences.pop_back())?
     }
 
     /// Whether the seat's token is on disk, so that joining again in the same way would take the seat back.
@@ -251,6 +260,7 @@ impl<G: Game> OnlineMatch<G> {
     ///
     /// A drop leaves and completes the files too, but in the background, and cannot say what came of it.
     pub fn finish(mut self) -> Result<Finished, OnlineError> {
+        self.leave();
         self.poll_close();
         while !self.is_over() {
             sleep(CLOSING_POLL);
@@ -265,10 +275,8 @@ impl<G: Game> OnlineMatch<G> {
 impl<G: Game> Drop for OnlineMatch<G> {
     fn drop(&mut self) {
         let began = Instant::now();
+        self.leave();
         self.poll_close();
-        if let Some(host) = &mut self.host {
-            host.close_now();
-        }
         while !self.is_over() && began.elapsed() + CLOSING_POLL < LONGEST_DROP {
             sleep(CLOSING_POLL);
             self.poll_close();

@@ -207,6 +207,11 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         self.recording.is_whole()
     }
 
+    /// How many turns, counted from the match's start, the replay's writer has been given.
+    pub fn replay_turns(&self) -> TurnNumber {
+        self.recording.written_turns()
+    }
+
     /// What has gone wrong with the files so far, if anything has.
     pub fn recording_failure(&self) -> Option<&RecordingError> {
         self.recording.failure()

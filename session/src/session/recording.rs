@@ -81,6 +81,9 @@ pub(super) struct Recording<G: Game> {
     /// How many earlier turns the replay lacks, and the final turns that wait for them.
     missing: TurnNumber,
     waiting: Vec<HashedTurn<G>>,
+    recorded_turns: TurnNumber,
+    /// How many of those the replay's writer has been given.
+    written_turns: TurnNumber,
     /// What the replay would end with now.
     pub conclusion: Conclusion,
     failure: Option<RecordingError>,
@@ -98,6 +101,8 @@ impl<G: Game> Recording<G> {
             first_unlogged: 0,
             missing: 0,
             waiting: Vec::new(),
+            recorded_turns: 0,
+            written_turns: 0,
             conclusion: Conclusion::Abandoned,
             failure: None,
         }
@@ -169,6 +174,10 @@ impl<G: Game> Recording<G> {
         self.recorder.is_some() && self.missing == 0
     }
 
+    pub fn written_turns(&self) -> TurnNumber {
+        self.written_turns
+    }
+
     pub fn failure(&self) -> Option<&RecordingError> {
         self.failure.as_ref()
     }
@@ -213,6 +222,9 @@ impl<G: Game> Recording<G> {
         if let Some(mut recorder) = self.recorder.take() {
             self.recorder = self.check(recorder.record(turn, *hash).map(|()| recorder), RecordingError::Replay);
         }
+        if let Some(recorder) = &self.recorder {
+            (self.recorded_turns, self.written_turns) = (turn.number + 1, recorder.written_turns());
+        }
     }
 
     /// Lets `run` run these turns. If the game panics in them, the files are completed first, so the replay shows the panic.
@@ -230,8 +242,10 @@ impl<G: Game> Recording<G> {
         if self.missing > 0 {
             self.give_up_backfill();
         }
-        if let Some(recorder) = self.recorder.take() {
-            self.check(recorder.finish(self.conclusion), RecordingError::Replay);
+        if let Some(recorder) = self.recorder.take()
+            && self.check(recorder.finish(self.conclusion), RecordingError::Replay).is_some()
+        {
+            self.written_turns = self.recorded_turns;
         }
         if let Some(log) = self.hash_log.take() {
             self.check(log.finish(), RecordingError::HashLog);

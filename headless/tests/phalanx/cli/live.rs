@@ -64,7 +64,7 @@ fn a_killed_player_takes_its_seat_back_and_ends_with_a_whole_replay() {
     await_recorded(&desk, "guest", 100);
     desk.await_turns("guest/player-1.hashlog", 100);
     desk.await_turns("host/player-0.hashlog", 120);
-    desk.refuses(&format!("join {} --spectate --out guest", tickets[0]), "another client is using guest");
+    desk.refuses(&format!("join {} --spectate --out guest", tickets[0]), "another process is using guest");
     drop(first);
     let kept = desk.json("replay verify guest/match.replay");
     assert!(kept["complete"] == false && number(&kept["turns"]) >= 100.0, "{kept}");
