@@ -49,11 +49,12 @@ pub struct View {
     pub enemy_buildings: Vec<Unit>,
     /// The deposits likewise. Their `hp` is the amount left.
     pub deposits: Vec<Unit>,
-    /// The projectiles in sight.
+    /// The projectiles in sight, except for those whose attacker or target is not.
     pub projectiles: Vec<Projectile>,
     /// Its team's fog.
     pub fog: Fog,
-    /// What its team has witnessed since the last view, and its own refusals and deliveries.
+    /// What its team has witnessed since the last view, and its own refusals and deliveries. Where a strike has one side
+    /// out of sight or dead, that is [`UnitId::UNSEEN`].
     pub events: Vec<Event>,
     /// One more than the highest attack id that has run.
     next_attack: u32,
@@ -118,10 +119,11 @@ impl View {
         self.gear.extend(world.used_gear(me));
         (self.allowance, self.next_attack) = world.ledger().map_or((0, 0), |it| (it.allowance(me), it.next_attack(me)));
         self.projectiles.clear();
-        // One that follows a hidden target would point at it.
+        // One that follows a hidden target would point at it, and each names its attacker and that one's type.
         let is_shown = |it: &Projectile| {
             fog.at(Cell::of(it.position)) == Visibility::Visible
-                && it.target.is_none_or(|target| world.can_see(context, me, target) || world.unit(target).is_none())
+                && it.target.is_none_or(|target| world.can_see(context, me, target))
+                && (self.briefing.is_friend(it.player) || world.can_see(context, me, it.attacker))
         };
         self.projectiles.extend(world.projectiles(context).filter(is_shown));
     }
@@ -142,13 +144,19 @@ impl View {
         let mut fallen: Vec<UnitId> = fallen.map(|unit| unit.id).collect();
         fallen.sort_unstable();
         let is_shown = |id: UnitId| world.can_see(context, me, id) || fallen.binary_search(&id).is_ok();
+        let told = |id: UnitId| if is_shown(id) { id } else { UnitId::UNSEEN };
         let witnessed = |event: &Event| match *event {
             Event::Spawned(unit) => seen(unit).map(Event::Spawned),
             Event::Built(unit) => seen(unit).map(Event::Built),
             Event::Died(unit) => seen(unit).map(Event::Died),
             Event::Teleported(unit) => seen(unit).map(Event::Teleported),
             Event::Changed(unit) => seen(unit).map(Event::Changed),
-            Event::Fired { attacker: id, .. } | Event::Hit { target: id, .. } => is_shown(id).then(|| event.clone()),
+            Event::Fired { attacker, target } => {
+                is_shown(attacker).then(|| Event::Fired { attacker, target: told(target) })
+            }
+            Event::Hit { attacker, target, damage } => {
+                is_shown(target).then(|| Event::Hit { attacker: told(attacker), target, damage })
+            }
             Event::Delivered { player, .. } | Event::Refused { player, .. } => (player == me).then(|| event.clone()),
             Event::Judged(ref verdict) if verdict.shot.player == me => {
                 let mut told = verdict.clone();

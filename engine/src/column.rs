@@ -19,7 +19,7 @@ use crate::{
 /// health[1] -= 6;
 /// assert_eq!(health[..], [40, 34]);
 /// ```
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, Eq)]
 pub struct Column<T>(Vec<T>);
 
 /// A number that a [`Column`] can hold: an integer of 8 to 64 bits, or an [`Fx`].
@@ -83,6 +83,14 @@ impl<T: Clone> Clone for Column<T> {
 
     fn clone_from(&mut self, source: &Self) {
         self.0.clone_from(&source.0);
+    }
+}
+
+impl<T: PartialEq> PartialEq for Column<T> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        // With AVX-512, `memcmp` takes over 100 ns for the dangling pointer of an empty list.
+        self.len() == other.len() && (self.is_empty() || self.0 == other.0)
     }
 }
 

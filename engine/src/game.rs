@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::{
     Correction, MAX_PLAYERS, MatchSetup, PlayerId, SetupError, Turn, TurnNumber, Workers,
     rewind::Claim,
-    state::{self, Fields, RoundTripError, Table},
+    state::{self, Fields, Pass, RoundTripError, StateError, Table},
 };
 
 /// The state of a game, and the rules that advance it.
@@ -48,6 +48,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync {
     /// Says what is wrong with a state that was read from bytes, if `step` could not run on it.
     fn check(&self, _context: &Self::Context) -> Result<(), String> {
         Ok(())
+    }
+
+    /// Hashes or copies the state. Rust compiles this default with each crate that runs the game. To have it compiled once, with
+    /// the optimisation of the game's own crate, repeat it there.
+    fn run_pass(&self, pass: Pass<'_>) -> Result<(), StateError> {
+        pass.run(self)
     }
 
     /// Whom the rows of the state's columns and lists belong to, so that a desync report can name them.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Game, MatchId, MatchSetup, SetupError, Terms, Turn, TurnNumber, Workers,
-    state::{self, Fields, Hasher, RoundTripError, StateError, StateHash},
+    state::{self, Fields, Hasher, Pass, RoundTripError, StateError, StateHash},
     wire::{self, DecodeError},
 };
 
@@ -177,7 +177,8 @@ impl<G: Game> Simulation<G> {
     }
 
     fn rehash(&mut self) -> Result<StateHash, SimulationError> {
-        Ok(self.hasher.hash(&self.state, &self.workers)?)
+        self.state.run_pass(Pass::to_hash(&mut self.hasher, &self.workers))?;
+        Ok(self.hasher.total())
     }
 
     pub(crate) fn context_mut(&mut self) -> &mut G::Context {
@@ -237,7 +238,8 @@ impl<G: Game> Simulation<G> {
     /// Replaces a buffer's contents with the present state's [bytes](state::encode), using the simulation's threads.
     /// Unlike a [`snapshot`](Self::snapshot), they have no header.
     pub fn encode_state(&self, bytes: &mut Vec<u8>) {
-        state::encode_hashed(&self.state, self.hasher.sizes(), &self.workers, bytes);
+        // Only hashing can fail.
+        _ = self.state.run_pass(Pass::to_encode(&self.hasher, &self.workers, bytes));
     }
 
     /// The present state as bytes that any platform can [`restore`](Self::restore).

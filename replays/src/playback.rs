@@ -63,9 +63,7 @@ impl<G: Game, R: Read> Playback<G, R> {
     ///
     /// After [`ReplayError::Diverged`] the simulation holds the differing state, and stepping can go on.
     pub fn step(&mut self) -> Result<Option<Turn<G::Command>>, ReplayError> {
-        if self.turns.is_empty() {
-            self.read_chunk()?;
-        }
+        self.read_ahead()?;
         let Some(turn) = self.turns.pop_front() else { return self.check_conclusion().map(|()| None) };
         if self.simulation.is_over() {
             return Err(self.divergence());
@@ -80,6 +78,11 @@ impl<G: Game, R: Read> Playback<G, R> {
             self.verified_turns = turn.number + 1;
         }
         Ok(Some(turn))
+    }
+
+    /// Reads and decodes the next turn if it has not yet, so that the next [`step`](Self::step) only runs it.
+    pub fn read_ahead(&mut self) -> Result<(), ReplayError> {
+        if self.turns.is_empty() { self.read_chunk() } else { Ok(()) }
     }
 
     /// Like [`step`](Self::step), for looking into a desync: it plays on past a hash that differs, and keeps the first

@@ -38,7 +38,7 @@
 //!
 //! Each folder imports only from those that are named before it:
 //!
-//! 1. `map`, `rules`, `orders`, `routes`, `events`, `setup`, `files` and `fog` do not depend on the state.
+//! 1. `revision`, `map`, `rules`, `orders`, `routes`, `events`, `setup`, `files` and `fog` do not depend on the state.
 //! 2. `world` is the state, `neighbours` finds units by place, and `context` holds the caches.
 //! 3. `units`, `sight`, `movement`, `combat`, `economy` and `commands` are the phases of a turn.
 //! 4. `game` calls those phases in order.
@@ -57,6 +57,7 @@ mod map;
 mod movement;
 mod neighbours;
 mod orders;
+mod revision;
 mod routes;
 mod rules;
 mod setup;
@@ -72,7 +73,10 @@ pub use files::{FileError, Scenario};
 pub use fog::{Fog, Visibility};
 pub use map::{Cell, Footprint, MAX_MAP_SIDE, Map};
 pub use orders::{Command, MAX_UNITS, Order, Point, Selection, SelectionError, UnitId};
+pub use revision::NEWEST_REVISION;
 pub use routes::RouteFinder;
 pub use rules::{AimedWeapon, MAX_RESOURCES, Resource, Rules, Shape, SkirmishStart, Teleport, UnitType, UnitTypeId};
 pub use setup::{Army, MAX_STRUCTURES, NEUTRAL, Setup, StartError};
-pub use world::{AreaIndex, Gear, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, PerUnit, Player, Query, World};
+pub use world::{
+    AreaIndex, Gear, MAX_BACKLOG_BYTES, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, PerUnit, Player, Query, World,
+};

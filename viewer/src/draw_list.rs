@@ -83,7 +83,10 @@ impl Animator {
 
         let is_shown = |effect: &Effect| {
             let Some((eye, fog)) = eye.and_then(|eye| Some((eye, world.fog(eye)?))) else { return true };
-            let is_in_sight = effect.ends.iter().any(|end| fog.at(Cell::of(*end)) == Visibility::Visible);
+            let is_visible = |end: &Vec2| fog.at(Cell::of(*end)) == Visibility::Visible;
+            // The line of a strike would lead to an attacker in the fog.
+            let ends = if effect.kind == EffectKind::Strike { &effect.ends[..1] } else { &effect.ends };
+            let is_in_sight = ends.iter().any(is_visible);
             is_ally(simulation, eye, effect.player) || effect.kind != EffectKind::Order && is_in_sight
         };
         DrawList {

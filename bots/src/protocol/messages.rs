@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::Vec2;
 use phalanx_rts::{
-    Cell, Event, Footprint, Load, NEUTRAL, Refusal, Rules, Shape, Unit, UnitType, UnitTypeId, Visibility,
+    Cell, Event, Footprint, Load, NEUTRAL, Refusal, Rules, Shape, Unit, UnitId, UnitType, UnitTypeId, Visibility,
 };
 use serde_json::{Map, Value, json};
 
@@ -90,6 +90,7 @@ fn unit(rules: &Rules, unit: &Unit) -> Value {
 }
 
 fn event(rules: &Rules, event: &Event) -> Option<Value> {
+    let seen = |id: UnitId| (id != UnitId::UNSEEN).then_some(id);
     Some(match *event {
         Event::Spawned(it) => json!({"event": "spawned", "unit": unit(rules, &it)}),
         Event::Built(it) => json!({"event": "built", "unit": unit(rules, &it)}),
@@ -97,9 +98,9 @@ fn event(rules: &Rules, event: &Event) -> Option<Value> {
         Event::Teleported(it) => json!({"event": "teleported", "unit": unit(rules, &it)}),
         Event::Changed(it) => json!({"event": "changed", "unit": unit(rules, &it)}),
         Event::Judged(ref verdict) => json!({"event": "judged", "verdict": VerdictLine::of(verdict)}),
-        Event::Fired { attacker, target } => json!({"event": "fired", "attacker": attacker, "target": target}),
+        Event::Fired { attacker, target } => json!({"event": "fired", "attacker": attacker, "target": seen(target)}),
         Event::Hit { attacker, target, damage } => {
-            json!({"event": "hit", "attacker": attacker, "target": target, "damage": damage})
+            json!({"event": "hit", "attacker": seen(attacker), "target": target, "damage": damage})
         }
         Event::Delivered { load: it, .. } => json!({"event": "delivered", "load": load(rules, it)}),
         Event::Refused { order, reason, worker, .. } => {

@@ -8,7 +8,7 @@ use std::{
 };
 
 use input::{MAX_SCENARIO_BYTES, located, parse_file, read_map, read_rules};
-use phalanx_engine::{MatchSetup, SetupError, TurnNumber};
+use phalanx_engine::{Game, MatchSetup, SetupError, TurnNumber};
 use phalanx_rts::{FileError, Map, Rules, Scenario, Setup, World};
 
 /// The name of the built-in scenario of armies without an economy.
@@ -49,6 +49,8 @@ pub struct Recipe {
     pub rate: Option<u32>,
     /// The match's seed.
     pub seed: u64,
+    /// The revision of the RTS. By default the newest.
+    pub revision: Option<u32>,
 }
 
 /// Why a [`Recipe`] gives no match.
@@ -82,6 +84,10 @@ impl Recipe {
         let (game, map_name) = self.game(scenario.as_ref(), players)?;
         let map_name = format!("{map_name} ({} x {})", game.map.width(), game.map.height());
         let mut setup = MatchSetup::new::<World>(players, game);
+        if let Some(revision) = self.revision {
+            World::ID.check(revision).map_err(SetupError::from)?;
+            (setup.revision, setup.game.revision) = (revision, revision);
+        }
         (setup.game.teams, setup.seed) = (teams, self.seed);
         setup.terms.rate = self.rate.map_or(Ok(setup.terms.rate), TryInto::try_into)?;
         setup.terms.turn_limit = self.turns.unwrap_or(MATCH_SECONDS * setup.terms.rate.per_second());

@@ -14,7 +14,7 @@ use phalanx_session::RecentStates;
 pub use rollback::Rollback;
 
 /// The turns until a relay has compared a hash: a round trip of 200 ms.
-const TURNS_TO_AGREE: TurnNumber = 4;
+pub const TURNS_TO_AGREE: TurnNumber = 4;
 
 /// A scene as a player's session runs it: each turn is stepped and hashed, and its state is kept for a desync report.
 pub struct Run {

@@ -43,7 +43,7 @@ pub(crate) fn encode_hashed(state: &(impl Serialize + Sync), sizes: &[usize], wo
 impl Sink for &mut [u8] {
     #[inline(always)]
     fn leaf(&mut self, _: Path<'_>, leaf: Leaf<'_>) {
-        let written = postcard::to_slice(&leaf, self).map_or(0, |bytes| bytes.len());
+        let written = leaf.encode_into(self);
         _ = self.split_off_mut(..written);
     }
 }

@@ -159,20 +159,80 @@ impl Leaf<'_> {
             Self::Variant(index, _) => push_varint(index.into(), out),
             Self::Bytes(bytes, _) => {
                 push_varint(bytes.len() as u64, out);
-                out.extend_from_slice(bytes);
+                if !bytes.is_empty() {
+                    out.extend_from_slice(bytes);
+                }
             }
             _ => {
                 postcard::to_io(&self, out).expect("a plain value always encodes, and a Vec always takes it");
             }
         }
     }
+
+    /// The same, at the start of a buffer that is being filled in order. Returns how many bytes it took.
+    #[inline(always)]
+    pub fn encode_into(self, out: &mut [u8]) -> usize {
+        let written = match self {
+            Self::Bool(value) | Self::Present(value) => write_varint(value.into(), out),
+            Self::U8(value @ ..0x80) => write_varint(value.into(), out),
+            Self::Unsigned(value) => write_varint(value, out),
+            Self::Signed(value, _) => write_varint((value << 1 ^ value >> 63) as u64, out),
+            Self::Variant(index, _) => write_varint(index.into(), out),
+            Self::Bytes([], _) => write_varint(0, out),
+            _ => None,
+        };
+        written.unwrap_or_else(|| postcard::to_slice(&self, out).map_or(0, |bytes| bytes.len()))
+    }
+}
+
+/// A number's varint as little-endian bytes, and how many those are, if they are five at most.
+#[inline(always)]
+fn short_varint(value: u64) -> Option<([u8; 8], usize)> {
+    let length = (value | 1).ilog2() as usize / 7 + 1;
+    let groups = (0..5).fold(0, |groups, group| groups | (value >> (7 * group) & 0x7f) << (8 * group));
+    (length <= 5).then(|| ((groups | 0x80_8080_8080 >> (8 * (6 - length))).to_le_bytes(), length))
 }
 
 #[inline(always)]
 fn push_varint(mut value: u64, out: &mut Vec<u8>) {
+    if value >= 0x80
+        && let Some((bytes, length)) = short_varint(value)
+    {
+        out.extend_from_slice(&bytes);
+        return out.truncate(out.len() - bytes.len() + length);
+    }
     while value >= 0x80 {
         out.push(value as u8 | 0x80);
         value >>= 7;
     }
     out.push(value as u8);
+}
+
+/// Returns how many bytes it wrote, or `None` for a long number and near the end of `out`. It may overwrite the next few.
+#[inline(always)]
+fn write_varint(value: u64, out: &mut [u8]) -> Option<usize> {
+    let (bytes, length) = if value < 0x80 { (value.to_le_bytes(), 1) } else { short_varint(value)? };
+    *out.first_chunk_mut()? = bytes;
+    Some(length)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_of_every_length_get_postcards_bytes() {
+        for value in (0..64).flat_map(|bit| [(1u64 << bit) - 1, 1 << bit, (1 << bit) + 0x55]) {
+            for leaf in [
+                Leaf::Unsigned(value),
+                Leaf::Signed(value as i64, None),
+                Leaf::Signed((value as i64).wrapping_neg(), None),
+            ] {
+                let (expected, mut pushed, mut buffer) = (postcard::to_stdvec(&leaf).unwrap(), Vec::new(), [0xee; 16]);
+                leaf.encode(&mut pushed);
+                let length = leaf.encode_into(&mut buffer);
+                assert_eq!([&pushed[..], &buffer[..length]], [&expected[..]; 2], "{value}");
+            }
+        }
+    }
 }

@@ -2,22 +2,25 @@
 
 use std::{
     hint::black_box,
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use phalanx_bots::recipe::input::read_map;
 use phalanx_engine::{Simulation, Turn, Workers, state::StateHash};
+use phalanx_replays::Playback;
 use phalanx_rts::World;
+use phalanx_session::RecentStates;
 use serde::Serialize;
 
 use crate::{
-    scenes::{Duel, Rollback, Run, Scene},
+    scenes::{Duel, Rollback, Run, Scene, TURNS_TO_AGREE},
     tools::{
         failure::Verdict,
         output::{Output, note},
+        replay_file::{self, in_file, warn_if_cut},
         tuning::Tuning,
     },
 };
@@ -26,13 +29,16 @@ use crate::{
 pub struct Bench {
     #[arg(value_enum, ignore_case = true)]
     scene: SceneName,
-    /// Units in all, for every scene but `duel` [default: 10000]
+    /// For `replay`: the replay to time
+    #[arg(value_name = "FILE", required_if_eq("scene", "replay"))]
+    file: Option<PathBuf>,
+    /// Units in all, for every scene but `duel` and `replay` [default: 10000]
     #[arg(long, value_name = "N")]
     units: Option<u32>,
     /// A Moving AI map for `march`, `converge` or `duel` [default: a generated one]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// Turns or rollbacks to measure, after the warm-up [default: 600 or 300, fewer for large armies; 3,000 for `converge`; 200,000 for `duel`]
+    /// Turns or rollbacks to measure, after the warm-up [default: 600 or 300, fewer for large armies; 3,000 for `converge`; 200,000 for `duel`; all of a replay]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     turns: Option<u32>,
     #[command(flatten)]
@@ -51,6 +57,8 @@ enum SceneName {
     Rollback,
     /// The bots rush and boom in skirmishes on 64 x 64 cells. Their time counts too
     Duel,
+    /// The turns of a recorded match, from its first
+    Replay,
 }
 
 #[derive(Serialize)]
@@ -144,9 +152,35 @@ impl Bench {
         Ok(timings)
     }
 
+    /// Times each turn as the scenes do: with its hash, and the copy that a session keeps for a desync report.
+    fn time_replay(&self, path: &Path, workers: &Workers) -> Result<Timings> {
+        ensure!(
+            self.units.is_none() && self.map.is_none(),
+            "a replay has its own units and map, so it takes no --units or --map"
+        );
+        let mut playback = in_file(path, Playback::<World, _>::start(replay_file::open(path)?, workers))?;
+        let (mut timings, mut recent_states) = (Timings::default(), RecentStates::default());
+        for _ in 0..self.turns.unwrap_or(u32::MAX) {
+            in_file(path, playback.read_ahead())?;
+            let began = Instant::now();
+            let Some(turn) = in_file(path, playback.step())? else {
+                warn_if_cut(path, playback.reader().summary());
+                break;
+            };
+            recent_states.add(&turn, playback.simulation(), turn.number.saturating_sub(TURNS_TO_AGREE));
+            timings.add(began.elapsed(), playback.simulation());
+        }
+        ensure!(!timings.times_ms.is_empty(), "{} has no turn to time", path.display());
+        Ok(timings)
+    }
+
     pub fn run(self, output: Output) -> Result<Verdict> {
         let is_melee = matches!(self.scene, SceneName::Melee | SceneName::Rollback);
         ensure!(!is_melee || self.map.is_none(), "`melee` is fought in the open, without --map");
+        ensure!(
+            self.file.is_none() || self.scene == SceneName::Replay,
+            "only `bench replay` takes a file; a map goes after --map"
+        );
         let (workers, units) = (self.tuning.workers()?, self.units.unwrap_or(10_000));
         let map = self.map.as_deref().map(read_map).transpose()?;
         let turns = (18_000_000 / units.max(1)).clamp(60, 600);
@@ -156,12 +190,15 @@ impl Bench {
             SceneName::Converge => self.time_scene(Scene::converge(units, map)?, 3000, &workers)?,
             SceneName::Rollback => self.time_rollbacks(units, &workers)?,
             SceneName::Duel => self.time_duel(Duel::start(map, &workers)?)?,
+            SceneName::Replay => {
+                self.time_replay(self.file.as_deref().context("`bench replay` needs a FILE")?, &workers)?
+            }
         };
         times_ms.sort_by(f64::total_cmp);
         let (total_ms, count) = (times_ms.iter().sum::<f64>(), times_ms.len());
         let turns_run = count as f64 * rollback.as_ref().map_or(1.0, |it| it.depth.into());
         let report = Report {
-            ns_per_unit_turn: total_ms * 1e6 / unit_turns,
+            ns_per_unit_turn: total_ms * 1e6 / unit_turns.max(1.0),
             mean_ms: total_ms / count as f64,
             p99_ms: times_ms[(count * 99).div_ceil(100) - 1],
             max_ms: times_ms[count - 1],

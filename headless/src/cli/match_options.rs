@@ -54,6 +54,9 @@ pub struct MatchOptions {
     /// The seed of the match, its bots and the simulated network [default: 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    /// The revision of the RTS. A script plays as before only in the revision that it was made for [default: the newest]
+    #[arg(long, value_name = "N")]
+    revision: Option<u32>,
     #[command(flatten)]
     resume: ResumeOptions,
     /// What becomes of a command that arrives late [default: wait, or defer for `serve` without --bot]
@@ -86,10 +89,12 @@ impl MatchOptions {
     pub fn plan(&self, workers: &Workers) -> Result<Plan> {
         choose_late(self.late, self.referee, Late::Defer)?;
         let Some(saved) = self.resume.load::<World>(self.turns, workers)? else { return self.plan_afresh(false) };
-        let rules = self.rules.is_some() || self.rewind_window.is_some();
+        let rules = self.rules.is_some() || self.rewind_window.is_some() || self.revision.is_some();
         let files = self.map.is_some() || rules || self.scenario != Path::new(BATTLE);
         if files || !self.teams.is_empty() || self.players.is_some() || self.units.is_some() || self.rate.is_some() {
-            note("warning: with --resume, the replay decides the scenario, map, rules, players, teams, units and rate");
+            note(
+                "warning: with --resume, the replay decides the revision, scenario, map, rules, players, teams, units and rate",
+            );
         }
         Ok(Plan { setup: saved.setup().clone(), map_name: saved.metadata().map.clone(), saved: Some(saved) })
     }
@@ -112,7 +117,7 @@ impl MatchOptions {
         let (units, mut recipe) = (self.units, Recipe::new(&self.scenario));
         (recipe.map, recipe.rules, recipe.teams) = (self.map.clone(), self.rules.clone(), self.teams.clone());
         (recipe.players, recipe.units, recipe.turns) = (self.players, units, self.turns);
-        (recipe.rate, recipe.seed) = (self.rate, self.seed.unwrap_or(0));
+        (recipe.rate, recipe.seed, recipe.revision) = (self.rate, self.seed.unwrap_or(0), self.revision);
         if !is_long && !recipe.is_named(SKIRMISH) {
             recipe.turns.get_or_insert(DEFAULT_TURNS);
         }

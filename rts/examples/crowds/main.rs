@@ -97,5 +97,5 @@ fn main() -> Result<(), Box<dyn Error>> {
             least(|run| run.tightest[1]),
         );
     }
-    if is_wanted("mirror") { mirror::report(Path::new(&folder)) } else { Ok(()) }
+    mirror::report(Path::new(&folder), |name| is_wanted("mirror") || is_wanted(&name.replace(',', "")))
 }

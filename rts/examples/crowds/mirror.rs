@@ -54,7 +54,7 @@ impl Battle {
     }
 }
 
-pub fn report(folder: &Path) -> Result<(), Box<dyn Error>> {
+pub fn report(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<(), Box<dyn Error>> {
     let (open, gap) = (|| divided(80, 48, 0..0, 0..0), || divided(80, 48, 38..42, 21..27));
     let battle = |name, map, unit, count, places| Battle { name, map, unit, count, places };
     let battles = [
@@ -67,6 +67,10 @@ pub fn report(folder: &Path) -> Result<(), Box<dyn Error>> {
         battle("100 mixed, diagonal", open(), None, 100, [(31, 25), (129, 71)]),
         battle("100 soldiers, at a gap", gap(), Some("soldier"), 100, [(41, 29), (119, 29)]),
     ];
+    let battles = Vec::from_iter(battles.into_iter().filter(|battle| is_wanted(battle.name)));
+    if battles.is_empty() {
+        return Ok(());
+    }
     println!(
         "\nmirrored battles, {SEEDS} seeds each: the first place's share of the decided ones, with seat 0 and with seat 1"
     );

@@ -1,131 +1,128 @@
-//! Choosing, chasing and striking a target.
+//! Chasing and striking a target.
 
-use fearless_simd::Simd;
 use phalanx_engine::math::{Fx, Vec2};
 
+use super::targets::Enemy;
 use crate::{
-    map::Cell,
     movement::{Actor, Intent},
-    neighbours::{Grid, nearest_enemy},
     orders::UnitId,
     rules::coarse,
-    world::{Group, flag, living_owner},
+    world::{Group, GroupOrder, flag, status},
 };
 
-/// A living enemy, as the actor sees it.
-#[derive(Clone, Copy)]
-struct Enemy {
-    position: Vec2,
-    /// The squared distance and the enemy's radius are coarse lengths, in 256ths of a cell.
-    distance_squared: i64,
-    radius: i32,
-    is_building: bool,
-}
-
-impl Enemy {
-    /// Uses the same test as [`nearest_enemy`], so that the two never disagree at the edge of the range.
-    #[inline]
-    fn is_within(self, range: i32) -> bool {
-        self.distance_squared <= i64::from(range + self.radius).pow(2)
-    }
-}
-
-impl Actor<'_> {
-    #[inline(always)]
-    fn look_up_enemy(&self, target: UnitId) -> Option<Enemy> {
-        let (input, slot) = (self.input, target.slot());
-        living_owner(input.owner, input.generation, target)?;
-        let position = input.position(slot);
-        let square = |a: Fx, b: Fx| i64::from(coarse(a) - coarse(b)).pow(2);
-        Some(Enemy {
-            position,
-            distance_squared: square(position.x, self.position.x) + square(position.y, self.position.y),
-            radius: input.stats_of(slot).radius,
-            is_building: input.stats_of(slot).size > 0,
-        })
-    }
-
+impl<'a> Actor<'a> {
     /// Fights on the unit's own initiative. `None` if there is nobody to fight.
     #[inline(always)]
-    pub(crate) fn engage<S: Simd>(&mut self, simd: S) -> Option<Intent> {
+    pub(crate) fn engage(&mut self, group: Option<&Group>) -> Option<Intent> {
         let mut enemy = self.look_up_enemy(self.target).filter(|_| self.stats.is_armed);
-        let in_range = enemy.filter(|enemy| enemy.is_within(self.stats.range));
-        // One that strikes a building keeps an eye out for units.
-        if in_range.is_none_or(|enemy| enemy.is_building) {
-            // A unit whose fight has just ended looks for the next at once.
-            let interrupted =
-                in_range.is_none() && self.has(flag::FIGHTING) || (enemy.is_none() && self.target != UnitId::NONE);
-            if (interrupted || self.is_check_due(1) || self.input.turn == 0) && self.stats.is_armed {
-                enemy = self.choose_target(simd);
-            }
+        let in_range = enemy.filter(|enemy| self.can_strike(*enemy));
+        if let Some(enemy) = in_range.filter(|enemy| !self.may_do_better(*enemy)) {
+            self.set(flag::DIRECT, false);
+            return Some(self.fight(enemy));
         }
-        let Some(enemy) = enemy else {
-            self.target = UnitId::NONE;
-            return None;
-        };
+        // A unit whose fight has just ended looks for the next at once.
+        let interrupted =
+            in_range.is_none() && self.has(flag::FIGHTING) || (enemy.is_none() && self.target != UnitId::NONE);
+        if (interrupted || self.is_check_due(1) || self.input.turn == 0) && self.stats.is_armed {
+            enemy = self.choose_target(group);
+        }
+        self.target = enemy.map_or(UnitId::NONE, |enemy| enemy.id);
+        let enemy = enemy?;
         self.set(flag::DIRECT, false);
-        Some(if enemy.is_within(self.stats.range) { self.strike() } else { self.close_in(enemy) })
-    }
-
-    /// Picks the nearest enemy unit, or the nearest enemy building if no unit can be fought.
-    #[inline(always)]
-    fn choose_target<S: Simd>(&mut self, simd: S) -> Option<Enemy> {
-        for grid in [self.input.grid, self.input.buildings] {
-            if let Some(enemy) = self.choose_from(simd, grid) {
-                return Some(enemy);
-            }
+        if self.can_strike(enemy) {
+            return Some(self.fight(enemy));
         }
-        None
+        if self.input.behaviour.keeps_to_post && group.is_none_or(|group| group.aim == GroupOrder::Patrol) {
+            self.post = self.post.or_at(self.position);
+        }
+        Some(self.close_in(enemy))
     }
 
-    /// Strikes pass over walls, but a unit chases only what it can walk straight at.
+    /// Whether an enemy is in range, with no wall between if that matters.
     #[inline(always)]
-    fn choose_from<S: Simd>(&mut self, simd: S, grid: &Grid) -> Option<Enemy> {
-        let range = if self.has(flag::HOLDING) || !self.stats.can_move() { self.stats.range } else { self.stats.sight };
-        let slot = nearest_enemy(simd, grid, self.input.probe(self.slot), range)?;
-        self.target = UnitId::new(slot, self.input.generation[slot]);
-        self.look_up_enemy(self.target).filter(|enemy| enemy.is_within(self.stats.range) || self.can_charge(*enemy))
+    pub(super) fn can_strike(&self, enemy: Enemy<'_>) -> bool {
+        let is_in_range = enemy.is_within(self.stats.range) || self.has_caught_up(enemy);
+        is_in_range && (!self.stats.is_melee || self.is_reloading_at(enemy) || self.can_touch(self.position, enemy))
+    }
+
+    /// Units decide on the positions from before the turn. So one that runs away is always a step beyond where its pursuer
+    /// has just walked, and that step must not count.
+    #[inline]
+    fn has_caught_up(&self, enemy: Enemy<'_>) -> bool {
+        self.status & status::CAUGHT_UP != 0
+            && (enemy.id, self.cooldown, self.stalled) == (self.target, 0, 0)
+            && enemy.is_within(self.stats.range + coarse(enemy.stats.step()))
+    }
+
+    /// Between two blows at one target, the check for a wall can wait.
+    #[inline]
+    fn is_reloading_at(&self, enemy: Enemy<'_>) -> bool {
+        self.cooldown > 0 && self.has(flag::FIGHTING) && enemy.id == self.target
+    }
+
+    #[inline(never)]
+    fn can_touch(&self, from: Vec2, enemy: Enemy<'_>) -> bool {
+        self.terrain().can_touch(from, enemy.position, enemy.stats.size)
     }
 
     /// Whether the line is clear up to the point from which the unit could strike.
-    fn can_charge(&self, enemy: Enemy) -> bool {
+    pub(super) fn can_charge(&self, enemy: Enemy<'_>, group: Option<&Group>) -> bool {
         let (direction, gap) = self.approach(enemy);
-        self.input.terrain.line_is_clear(self.position, self.position + direction * gap, self.stats.body.class)
+        let end = self.position + direction * gap;
+        self.can_walk_to(end, group) && (!self.stats.is_melee || self.can_touch(end, enemy))
     }
 
     /// The direction of an enemy, and the walk that brings it just inside the unit's range.
     #[inline]
-    fn approach(&self, enemy: Enemy) -> (Vec2, Fx) {
+    pub(super) fn approach(&self, enemy: Enemy<'_>) -> (Vec2, Fx) {
         let (direction, distance) = (enemy.position - self.position).direction_and_length();
-        (direction, (distance - Fx::from_bits((self.stats.range + enemy.radius - 16) << 8)).max(Fx::ZERO))
+        (direction, (distance - Fx::from_bits((self.stats.range + enemy.stats.radius - 16) << 8)).max(Fx::ZERO))
     }
 
     #[inline]
-    fn close_in(&self, enemy: Enemy) -> Intent {
+    fn close_in(&mut self, enemy: Enemy<'_>) -> Intent {
         let (direction, gap) = self.approach(enemy);
+        self.has_caught_up = self.input.behaviour.strikes_runners && gap <= self.stats.step();
         Intent::Walk(direction, gap)
     }
 
+    /// Strikes an enemy that is in range, if the weapon is ready.
     #[inline]
-    fn strike(&mut self) -> Intent {
-        if self.cooldown == 0 && self.stats.is_armed {
-            self.effects.strikes.push((UnitId::new(self.slot, self.input.generation[self.slot]), self.target));
-            self.cooldown = self.stats.reload_turns;
-        }
+    fn fight(&mut self, enemy: Enemy<'_>) -> Intent {
         self.stalled = 0;
+        if self.cooldown == 0 && self.stats.is_armed {
+            self.effects.strikes.push((UnitId::new(self.slot, self.input.generation[self.slot]), enemy.id));
+            self.cooldown = self.stats.reload_turns;
+        } else if self.status & status::PRESSED != 0 {
+            return self.make_room(enemy);
+        }
         Intent::Fight
+    }
+
+    /// Steps forward for the friends who press from behind, but not past the middle of the weapon's range.
+    #[inline(never)]
+    fn make_room(&self, enemy: Enemy<'_>) -> Intent {
+        let (direction, distance) = (enemy.position - self.position).direction_and_length();
+        let room = distance - Fx::from_bits(((self.stats.range + self.stats.radius) / 2 + enemy.stats.radius) << 8);
+        let has_room = room > Fx::ratio(1, 8) && !self.stats.is_melee;
+        if has_room && self.can_walk_to(self.position + direction * room.min(Fx::ONE), None) {
+            Intent::Walk(direction, room)
+        } else {
+            Intent::Fight
+        }
     }
 
     /// Carries out an attack order.
     #[inline]
     pub(crate) fn pursue(&mut self, group: &Group, target: UnitId) -> Intent {
-        self.target = target;
         let Some(enemy) = self.look_up_enemy(target) else {
+            self.target = target;
             self.finish_order();
             return Intent::Stand;
         };
-        if enemy.is_within(self.stats.range) {
-            return self.strike();
+        if self.can_strike(enemy) {
+            self.target = target;
+            return self.fight(enemy);
         }
         if !self.stats.can_move() {
             // A tower cannot follow, and must not wait idly under attack.
@@ -133,18 +130,24 @@ impl Actor<'_> {
             self.target = UnitId::NONE;
             return Intent::Stand;
         }
+        if let Some(blocker) = self.blocker(target) {
+            self.target = blocker.id;
+            return self.fight(blocker);
+        }
+        self.target = target;
         if self.is_check_due(1) || self.has(flag::FIGHTING | flag::FRESH) {
-            self.set(flag::DIRECT, self.can_charge(enemy));
+            self.set(flag::DIRECT, self.can_charge(enemy, Some(group)));
         }
         if self.has(flag::DIRECT) {
             return self.close_in(enemy);
         }
-        let Some(flow) = self.field().at(Cell::of(self.position)) else {
-            self.ask_for_route(group);
-            return Intent::Stand;
+        let flow = match self.flow(group) {
+            Ok(flow) => flow,
+            Err(meanwhile) => return meanwhile,
         };
         // The whole group checks on one turn, so a fleeing target costs it at most a route a second.
-        let checks = self.input.turn.wrapping_add(self.group).is_multiple_of(self.input.turns_per_second.into());
+        let phase = if self.input.behaviour.separates_players { group.leader } else { self.group };
+        let checks = self.input.turn.wrapping_add(phase).is_multiple_of(self.input.turns_per_second.into());
         if checks && !(enemy.position - group.aimed_at).is_within((flow.distance / 4).max(Fx::HALF)) {
             self.ask_for_route(group);
         }
@@ -154,5 +157,19 @@ impl Actor<'_> {
             }
             _ => Intent::Stand,
         }
+    }
+
+    /// The enemy to fight for now, if the way to the `target` of an order is barred.
+    #[inline]
+    fn blocker(&self, target: UnitId) -> Option<Enemy<'a>> {
+        if !self.input.behaviour.clears_the_way {
+            return None;
+        }
+        let can_fight =
+            |enemy: &Enemy<'_>| enemy.id != target && self.stats.can_hurt(enemy.stats) && self.can_strike(*enemy);
+        let nearest = || {
+            (self.is_held_up() && self.is_check_due(1)).then(|| self.nearest_in(self.input.grid, self.stats.range))?
+        };
+        self.look_up_enemy(self.target).filter(can_fight).or_else(|| nearest().filter(can_fight))
     }
 }

@@ -1,8 +1,11 @@
-//! How units fight: choosing targets, strikes, projectiles and aimed shots.
+//! How units fight: choosing targets, answering fire, strikes, projectiles and aimed shots.
 
 mod aiming;
+mod alarms;
 mod fight;
 mod hitboxes;
+mod overkill;
 mod strikes;
+mod targets;
 
 pub use strikes::Projectile;

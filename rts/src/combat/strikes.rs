@@ -66,13 +66,16 @@ impl World {
             }
         }
         in_the_air.truncate(kept);
+        if context.behaviour.avoids_overkill {
+            self.withhold_needless_strikes(context, effects);
+        }
         // At once, because growing by doubling would cost an army that fires together half as much again.
         let strikes: usize = effects.iter().map(|batch| batch.strikes.len()).sum();
         events.reserve(2 * strikes);
         context.hits.reserve(strikes);
         for (attacker, target) in effects.iter_mut().flat_map(|batch| batch.strikes.drain(..)) {
-            events.push(Event::Fired { attacker, target });
             let kind = self.units.type_of(attacker.slot());
+            events.push(Event::Fired { attacker, target });
             let weapon = &context.rules()[kind];
             if weapon.projectile_speed == Fx::ZERO && weapon.splash == Fx::ZERO {
                 context.hits.push(Hit { attacker, kind, target, is_aimed: false });
@@ -120,21 +123,27 @@ impl World {
         let (x, y, team) = (coarse(shot.to_x), coarse(shot.to_y), context.team_of(shot.owner));
         let find = |found: &mut Vec<_>| {
             for grid in [&context.grid, context.ground.buildings()] {
-                found.extend(grid.enemies_within(x, y, coarse(splash), team));
+                let enemies = grid.within(x, y, coarse(splash)).filter(|it| it.team != team);
+                found.extend(enemies.map(|it| (it.distance_squared, it.slot)));
             }
         };
         context.hits.push_splash(find, |slot| hit(self.units.id(slot as usize)));
     }
 
     pub(crate) fn land_hits(&mut self, context: &mut Context, events: &mut Vec<Event>) {
+        let mut alarms = std::mem::take(&mut context.hits.alarms);
         for &Hit { attacker, kind, target, is_aimed } in context.hits.pending() {
             if self.units.owner_of(target).is_some() {
                 let (rules, victim) = (context.rules(), self.units.type_of(target.slot()));
                 let damage = if is_aimed { rules.aimed_damage(kind, victim) } else { rules.damage(kind, victim) };
                 events.push(Event::Hit { attacker, target, damage });
+                if context.behaviour.answers_fire {
+                    alarms.extend(self.alarm_for(context, target.slot(), attacker, context.stats(kind.0)));
+                }
                 self.apply_damage(context, target.slot(), damage, events);
             }
         }
+        context.hits.alarms = alarms;
         context.hits.clear();
     }
 }

@@ -1,7 +1,10 @@
 //! Teleports and changes of stance, of which a gate's opening and shutting is one.
 
 use hashbrown::{HashMap, HashSet};
-use phalanx_engine::{PlayerId, TurnNumber, math::Vec2};
+use phalanx_engine::{
+    PlayerId, TurnNumber,
+    math::{Fx, Vec2},
+};
 
 use crate::{
     context::Context,
@@ -9,7 +12,7 @@ use crate::{
     map::{Cell, Footprint, SizeClass},
     orders::Order,
     rules::UnitTypeId,
-    world::{World, flag},
+    world::{Post, World, flag},
 };
 
 /// The gates that a turn's commands have changed.
@@ -39,14 +42,19 @@ impl World {
             let Some(ability) = ready else { continue };
             let (from, body) = (self.units.position(slot), context.stats(self.units.kind[slot]).body);
             let landing = from + (context.terrain().clamp(towards) - from).limited_to(ability.range);
-            if !context.terrain().admits(Cell::of(landing), body.class) {
+            if !context.terrain_of(self.units.owner[slot]).admits(Cell::of(landing), body.class) {
                 result = result.or(Err(Refusal::Blocked));
                 continue;
             }
+            // Refusing a jump onto an unseen building would reveal that. The unit lands in front of it instead.
+            let (back, length) = (from - landing).direction_and_length();
+            let mut way_back =
+                (0..(length * 2).floor().max(1)).map(|half_cells| landing + back * Fx::ratio(half_cells, 2));
+            let landing = way_back.find(|at| context.terrain().admits(Cell::of(*at), body.class)).unwrap_or(from);
             Vec2 { x: self.units.x[slot], y: self.units.y[slot] } = context.terrain().clear_of_walls(landing, body);
             // Several may land on one point, and must be able to part.
             self.units.flags[slot] = self.units.flags[slot] & !(flag::HOLDING | flag::DIRECT) | flag::FRESH;
-            self.units.stalled[slot] = 0;
+            (self.units.stalled[slot], self.units.status[slot], self.units.post[slot]) = (0, 0, Post::NONE.0);
             self.gear_table_with(slot).teleports_from[slot] = now + context.turns(ability.reload);
             self.note_jump(slot);
             events.push(Event::Teleported(self.unit_in(slot)));
@@ -77,6 +85,9 @@ impl World {
                 gates.shutting.push((slot, kind));
             } else {
                 gates.opened_by |= u16::from(is_open && !was_open) << context.team_of(self.units.owner[slot]);
+                if is_open && !was_open {
+                    self.note_ground_change(context, self.units.owner[slot], self.footprint(context, slot), true);
+                }
                 self.change_type(context, now, slot, kind, events);
             }
             result = Ok(());
@@ -117,7 +128,9 @@ impl World {
         if gates.opened_by != 0 {
             context.sync_structures(self);
             // A gate can open over and over for nothing, so it must not make every other team search again.
-            self.groups.note_opening(|owner| gates.opened_by >> context.team_of(owner) & 1 == 1);
+            if !context.behaviour.hides_unseen_ground {
+                self.groups.note_opening(|owner| gates.opened_by >> context.team_of(owner) & 1 == 1);
+            }
         }
         if !gates.shutting.is_empty() {
             self.shut_gates(context, now, &gates.shutting, events);
@@ -161,9 +174,8 @@ impl World {
         for slot in near {
             self.keep_off_walls(context, slot);
         }
-        let shut = squares.into_iter().zip(is_clear).filter(|(_, is_clear)| *is_clear);
-        for (square, _) in shut {
-            self.groups.note_obstacle(context.terrain(), square);
+        for ((slot, _), _) in gates.iter().zip(is_clear).filter(|(_, is_clear)| *is_clear) {
+            self.note_obstacle(context, self.units.owner[*slot], self.footprint(context, *slot));
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Carries commands out, or refuses them. A command is checked here, when it runs, so every peer treats a bad one
 //! alike.
 
-use phalanx_engine::{PlayerId, Turn, TurnNumber, math::Vec2};
+use phalanx_engine::{PlayerId, math::Vec2};
 
-use super::abilities::GateChanges;
+use super::schedule::CommandPass;
 use crate::{
     context::Context,
     events::{Event, Refusal},
@@ -14,32 +14,8 @@ use crate::{
     world::{GroupOrder, MAX_QUEUED_ORDERS, NO_GROUP, World, flag},
 };
 
-/// What the commands of one turn share.
-struct CommandPass {
-    now: TurnNumber,
-    /// No earlier place in the list of groups is free.
-    first_free_group: usize,
-    gates: GateChanges,
-}
-
 impl World {
-    pub(crate) fn apply_commands(&mut self, context: &mut Context, turn: &Turn<Command>, events: &mut Vec<Event>) {
-        if let Some(aiming) = &mut self.aiming {
-            aiming.ledger.heed(&turn.notices);
-        }
-        let mut pass = CommandPass { now: turn.number, first_free_group: 0, gates: GateChanges::default() };
-        for (player, command) in &turn.commands {
-            if let Err(reason) = self.apply(context, &mut pass, *player, command, events) {
-                events.push(Event::Refused { player: *player, order: command.order, reason, worker: None });
-            }
-        }
-        self.move_gates(context, turn.number, &pass.gates, events);
-        if self.fallen > 0 {
-            context.sync_structures(self);
-        }
-    }
-
-    fn apply(
+    pub(super) fn apply(
         &mut self,
         context: &mut Context,
         CommandPass { now, first_free_group, gates }: &mut CommandPass,
@@ -75,15 +51,18 @@ impl World {
         let way_back = (task.aim == GroupOrder::Patrol).then(|| self.start_of_patrol(&slots, command.queued)).flatten();
         let to_queue = usize::from(command.queued) + usize::from(way_back.is_some());
         if command.queued {
-            slots.retain(|slot| self.queued_groups(*slot as usize).count() + to_queue <= MAX_QUEUED_ORDERS);
+            slots.retain(|slot| self.ordered_groups(*slot as usize).skip(1).count() + to_queue <= MAX_QUEUED_ORDERS);
         }
         if slots.is_empty() || slots.len() * to_queue > self.spare_entries() {
             return Err(Refusal::QueueFull);
         }
         let is_from_rest = slots.iter().all(|slot| self.units.group[*slot as usize] == NO_GROUP);
         let task = Task { is_from_rest, ..task };
-        if !command.queued {
-            self.halt(&slots, false);
+        for slot in slots.iter().map(|slot| *slot as usize) {
+            // No order waits behind what a unit does of its own accord.
+            if !command.queued || self.is_idle(slot) {
+                self.clear_orders(slot);
+            }
         }
         for task in [task].into_iter().chain(way_back.map(|point| Task::to(GroupOrder::Patrol, point))) {
             self.assign(context, now, &slots, task, first_free_group);
@@ -99,7 +78,10 @@ impl World {
         player: PlayerId,
         command: &Command,
     ) -> Result<Vec<u32>, Refusal> {
-        let own = command.units.below_slot(self.units.slots()).filter(|id| self.units.owner_of(*id) == Some(player.0));
+        let own = command
+            .units
+            .below_slot(self.end_of_slots(player.0))
+            .filter(|id| self.units.owner_of(*id) == Some(player.0));
         let mut slots: Vec<u32> = own.map(|id| id.slot() as u32).collect();
         if slots.is_empty() || player == NEUTRAL {
             return Err(Refusal::NoUnits);
@@ -123,14 +105,15 @@ impl World {
         if unit.player == NEUTRAL || context.team_of(unit.player.0) == context.team_of(player.0) {
             return Err(Refusal::NotAnEnemy);
         }
-        Ok(Task::to(GroupOrder::Attack(target), unit.position))
+        Ok(Task { size: context.stats(unit.unit_type.0).size, ..Task::to(GroupOrder::Attack(target), unit.position) })
     }
 
     /// Where a patrol comes back to: where its units will be when it starts. One that joins a round needs no way back.
     fn start_of_patrol(&self, slots: &[u32], queued: bool) -> Option<Vec2> {
         let last_of = |slot: &u32| {
-            let last = self.queued_groups(*slot as usize).last().unwrap_or(self.units.group[*slot as usize]);
-            self.groups.get(last).filter(|group| queued && !matches!(group.aim, GroupOrder::Halt { .. }))
+            self.ordered_groups(*slot as usize)
+                .last()
+                .filter(|group| queued && !matches!(group.aim, GroupOrder::Halt { .. }))
         };
         if slots.iter().all(|slot| last_of(slot).is_some_and(|group| group.aim == GroupOrder::Patrol)) {
             return None;

@@ -2,4 +2,5 @@
 
 mod abilities;
 mod apply;
+mod schedule;
 mod vetting;

@@ -6,13 +6,16 @@
 //! - is more than 15 s later than its sender asked, which keeps out stale orders but cannot bind a modified client;
 //! - exceeds 2,000 a second plus one for each of the player's units, counting refused orders too;
 //! - names a type that the rules lack;
-//! - names living units of which none is the player's.
+//! - names only ids that are not the player's to have. Whether those units live makes no difference, or the refusal would
+//!   tell. In revision 1, where players share their ids, it names living units of which none is the player's.
+
+use std::ops::Range;
 
 use phalanx_engine::Submission;
 
 use crate::{
     context::Context,
-    orders::{Command, Order},
+    orders::{Command, MAX_UNITS, Order, UnitId},
     world::World,
 };
 
@@ -23,7 +26,18 @@ const MAX_ORDERS_PER_SECOND: u32 = 2000;
 impl World {
     pub(crate) fn vet_order(&self, context: &Context, given: &Submission<'_, Command>) -> Result<(), &'static str> {
         let (Submission { player, command, .. }, units) = (given, &self.units);
+        let has_own_id = |run: &Range<u32>| {
+            let (first, share) = (UnitId(run.start).slot() as u32, context.slot_shares.share_of(player.0));
+            context.slot_shares.runs_from(share, first).next().is_some_and(|own| own.start - first < run.len() as u32)
+        };
         let owners = || command.units.below_slot(units.slots()).filter_map(|id| units.owner_of(id));
+        let are_of_others = || match context.behaviour.separates_players {
+            true => {
+                !command.units.is_empty()
+                    && !command.units.runs_below_slot(MAX_UNITS as usize).any(|run| has_own_id(&run))
+            }
+            false => owners().next().is_some() && owners().all(|owner| owner != player.0),
+        };
         match command.order {
             _ if given.turns_late > MAX_SECONDS_LATE * context.rate().per_second() => Err("it is over 15 s late"),
             _ if given.earlier_in_second >= MAX_ORDERS_PER_SECOND + self.units_of(*player) => {
@@ -32,9 +46,7 @@ impl World {
             Order::Train(kind) | Order::Build(kind, _) | Order::Stance(kind) if context.rules().get(kind).is_none() => {
                 Err("the rules have no such type")
             }
-            _ if owners().next().is_some() && owners().all(|owner| owner != player.0) => {
-                Err("its units belong to others")
-            }
+            _ if are_of_others() => Err("its units belong to others"),
             _ => Ok(()),
         }
     }

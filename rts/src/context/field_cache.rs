@@ -7,8 +7,10 @@ use std::{collections::VecDeque, sync::OnceLock};
 
 use phalanx_engine::{TurnNumber, Workers};
 
+use super::{ground_cache::GroundCache, seats::Seats};
 use crate::{
-    map::{Footprint, SizeClass},
+    map::SizeClass,
+    revision::Behaviour,
     routes::{Field, FieldBuilder, Route, Terrain},
     world::{GroupOrder, Groups},
 };
@@ -17,30 +19,41 @@ const MAX_RETIRED: usize = 64;
 /// 16 MiB of fields.
 const MAX_RETIRED_SECTORS: usize = 1 << 15;
 
+/// What a field is computed from, besides its route and the ground.
+#[derive(Clone, Copy, PartialEq)]
+struct Walkers {
+    team: u8,
+    class: SizeClass,
+    checks_corners: bool,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct CachedField {
-    source: Option<(SizeClass, Route)>,
+    source: Option<(Walkers, Route)>,
     field: OnceLock<Field>,
     /// The partly built field, while the group waits to set out.
     builder: Option<Box<FieldBuilder>>,
 }
 
 impl CachedField {
-    /// Returns the field. Whichever thread asks first computes it, to the same result.
+    /// Returns the field. Whichever thread asks first computes it, to the same result. `terrain` must be the team's.
     #[inline]
     pub fn get(&self, terrain: &Terrain) -> &Field {
         self.field.get_or_init(|| {
-            self.source.as_ref().map_or_else(Field::default, |(class, route)| Field::new(terrain.layer(*class), route))
+            self.source.as_ref().map_or_else(Field::default, |(it, route)| {
+                Field::new(terrain.layer(it.class), route, it.checks_corners)
+            })
         })
     }
 
     /// Does this turn's part of the work, for a group that will set out so many turns from now.
-    fn prepare(&mut self, terrain: &Terrain, turns_left: u8) {
-        let Some((class, route)) = self.source.as_ref().filter(|_| self.field.get().is_none()) else { return };
-        let layer = terrain.layer(*class);
+    fn prepare(&mut self, ground: &GroundCache, turns_left: u8) {
+        let Some((walkers, route)) = self.source.as_ref().filter(|_| self.field.get().is_none()) else { return };
+        let layer = ground.known_to(walkers.team).layer(walkers.class);
         // Creating the builder counts as half of a turn's work.
         let parts = (usize::from(turns_left) + 1) * if self.builder.is_some() { 1 } else { 2 };
-        let mut builder = self.builder.take().unwrap_or_else(|| FieldBuilder::new(layer, route).into());
+        let mut builder =
+            self.builder.take().unwrap_or_else(|| FieldBuilder::new(layer, route, walkers.checks_corners).into());
         if turns_left == 0 {
             self.field = builder.finish(layer, route).into();
         } else {
@@ -49,8 +62,8 @@ impl CachedField {
         }
     }
 
-    fn is_of(&self, wanted: Option<(SizeClass, &Route)>) -> bool {
-        self.source.as_ref().map(|(class, route)| (*class, route)) == wanted
+    fn is_of(&self, wanted: Option<(Walkers, &Route)>) -> bool {
+        self.source.as_ref().map(|(walkers, route)| (*walkers, route)) == wanted
     }
 
     fn sectors(&self) -> usize {
@@ -76,27 +89,36 @@ impl FieldCache {
         &self.by_group
     }
 
-    /// Drops the fields whose corridors cross squares that were blocked or freed.
-    pub fn forget_crossing(&mut self, terrain: &Terrain, changed: &[Footprint]) {
-        let crosses = |(class, route): &(SizeClass, Route)| {
-            changed.iter().any(|square| route.crosses(terrain.layer(*class), square.grown(class.0)))
-        };
+    /// Drops a team's fields whose corridors cross these sectors, which must be ascending.
+    pub fn forget_crossing(&mut self, team: u8, sectors: &[u16]) {
+        let crosses = |(walkers, route): &(Walkers, Route)| walkers.team == team && route.crosses(sectors);
         let all = self.by_group.iter_mut().chain(&mut self.retired);
         for cached in all.filter(|cached| cached.source.as_ref().is_some_and(crosses)) {
             *cached = CachedField::default();
         }
     }
 
-    pub fn refresh(&mut self, turn: TurnNumber, groups: &Groups, terrain: &Terrain, workers: &Workers) {
+    pub fn refresh(
+        &mut self,
+        turn: TurnNumber,
+        groups: &Groups,
+        ground: &GroundCache,
+        seats: &Seats,
+        behaviour: Behaviour,
+        workers: &Workers,
+    ) {
         self.has_gone_back |= turn < std::mem::replace(&mut self.next_turn, turn.saturating_add(1));
-        let wanted =
-            |index: usize| groups.get(index as u32).and_then(|group| Some((group.class, group.route.as_ref()?)));
+        let wanted = |index: usize| {
+            let group = groups.get(index as u32)?;
+            let (route, team) = (group.route.as_ref()?, seats.teams()[usize::from(group.owner)]);
+            Some((Walkers { team, class: group.class, checks_corners: behaviour.always_arrives }, route))
+        };
         self.by_group.resize_with(self.by_group.len().max(groups.0.len()), CachedField::default);
-        for (cached, group) in self.by_group.iter_mut().zip(&groups.0) {
+        for (index, (cached, group)) in self.by_group.iter_mut().zip(&groups.0).enumerate() {
             if let Some(group) = group.as_ref().filter(|group| group.musters_for > 0 || cached.builder.is_some())
-                && cached.is_of(group.route.as_ref().map(|route| (group.class, route)))
+                && cached.is_of(wanted(index))
             {
-                cached.prepare(terrain, group.musters_for);
+                cached.prepare(ground, group.musters_for);
             }
         }
         let mut stale: Vec<_> =
@@ -116,14 +138,13 @@ impl FieldCache {
             }
         }
         workers.for_each(stale.into_iter(), |(index, cached)| {
-            let source = wanted(index).map(|(class, route)| (class, route.clone()));
+            let source = wanted(index).map(|(walkers, route)| (walkers, route.clone()));
             *cached = CachedField { source, ..CachedField::default() };
             // Attackers mostly charge straight at their target, and never look at their field.
-            if groups
-                .get(index as u32)
-                .is_some_and(|it| it.musters_for == 0 && !matches!(it.aim, GroupOrder::Attack(_)))
+            if let Some(group) =
+                groups.get(index as u32).filter(|it| it.musters_for == 0 && !matches!(it.aim, GroupOrder::Attack(_)))
             {
-                cached.get(terrain);
+                cached.get(ground.known_to(seats.teams()[usize::from(group.owner)]));
             }
         });
         self.by_group.truncate(groups.0.len());

@@ -1,5 +1,9 @@
 //! Collects the hits of a turn, so that all are decided before any lands.
 
+use std::cmp::Reverse;
+
+use phalanx_engine::math::Vec2;
+
 use crate::{orders::UnitId, rules::UnitTypeId, world::Projectiles};
 
 #[derive(Clone, Copy)]
@@ -10,11 +14,59 @@ pub(crate) struct Hit {
     pub is_aimed: bool,
 }
 
+/// A unit or a building has been hit by an enemy that it was not fighting.
+#[derive(Clone, Copy)]
+pub(crate) struct Alarm {
+    pub victim: UnitId,
+    pub owner: u8,
+    /// The victim's group and place. It may have died of the hit.
+    pub group: u32,
+    pub at: Vec2,
+    pub attacker: UnitId,
+}
+
+/// For each slot, the damage that it is about to take.
+#[derive(Clone, Default)]
+pub(crate) struct ComingDamage {
+    by_slot: Vec<u32>,
+    /// The slots for which that is not 0.
+    slots: Vec<u32>,
+}
+
+impl ComingDamage {
+    pub fn reset(&mut self, slots: usize) {
+        for slot in self.slots.drain(..) {
+            self.by_slot[slot as usize] = 0;
+        }
+        self.by_slot.resize(slots, 0);
+    }
+
+    #[inline]
+    pub fn at(&self, slot: usize) -> u32 {
+        self.by_slot.get(slot).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn add(&mut self, slot: usize, damage: u32) {
+        if self.by_slot[slot] == 0 {
+            self.slots.push(slot as u32);
+        }
+        self.by_slot[slot] = self.by_slot[slot].saturating_add(damage);
+    }
+}
+
 /// One splash hits at most this many, the nearest first.
 const MAX_SPLASHED: usize = 128;
 
 #[derive(Clone, Default)]
 pub(crate) struct HitBuffers {
+    /// What the projectiles in the air will do.
+    pub in_flight: ComingDamage,
+    /// What this turn's strikes would do.
+    pub this_turn: ComingDamage,
+    /// The strikes at targets that those would kill: the target, whether it is a projectile, the squared distance and the attacker.
+    pub deadly: Vec<(u32, bool, Reverse<u64>, u32)>,
+    pub alarms: Vec<Alarm>,
     hits: Vec<Hit>,
     /// The squared distance and the slot of each unit that one splash reaches.
     splashed: Vec<(i64, u32)>,

@@ -54,9 +54,16 @@ impl SpotSwapper {
     }
 
     /// Swaps the spots within each large marching group. The groups' fields must be up to date.
-    pub fn swap_spots(&mut self, units: &mut Units, groups: &Groups, fields: &FieldCache, terrain: &Terrain) {
-        let is_large =
-            |index: u32| groups.get(index).is_some_and(|it| it.aim.is_march() && it.members >= LEAST_MEMBERS);
+    pub fn swap_spots<'a>(
+        &mut self,
+        units: &mut Units,
+        groups: &Groups,
+        fields: &FieldCache,
+        terrain_of: impl Fn(u8) -> &'a Terrain,
+    ) {
+        let is_large = |index: u32| {
+            groups.get(index).is_some_and(|it| it.aim.is_march() && it.errand.is_none() && it.members >= LEAST_MEMBERS)
+        };
         if !groups.iter().any(|(it, _)| is_large(it)) {
             return;
         }
@@ -76,7 +83,7 @@ impl SpotSwapper {
                 (*count + 1, *x + i64::from(units.x[slot].to_bits()), *y + i64::from(units.y[slot].to_bits()));
         }
         let place_in_line = |(slot, group): (usize, u32)| {
-            let field = fields.by_group()[group as usize].get(terrain);
+            let field = fields.by_group()[group as usize].get(terrain_of(units.owner[slot]));
             let distance = field.at(Cell::of(units.position(slot)))?.distance.floor() as u64;
             Some(u64::from(group) << GROUP_SHIFT | distance << DISTANCE_SHIFT | slot as u64)
         };

@@ -15,6 +15,12 @@ pub(crate) struct Effects {
     pub workers: Vec<(u32, bool)>,
     /// Groups with a member that their route does not serve.
     pub reroutes: Vec<u32>,
+    /// The slot of each unit that has been held up for long.
+    pub held_up: Vec<u32>,
+    /// The slot of each guard that has no straight way back to its post.
+    pub strays: Vec<u32>,
+    /// The slots of the units on patrol, in the turns in which patrols may turn round.
+    pub patrollers: Vec<u32>,
 }
 
 #[derive(Clone, Default)]

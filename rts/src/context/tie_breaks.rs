@@ -2,10 +2,13 @@
 
 use phalanx_engine::Rng;
 
+use crate::orders::UnitId;
+
 #[derive(Clone, Copy)]
 pub(crate) struct TieBreaks {
     sidestep_sign: i32,
     first_phase: u16,
+    salt: u64,
 }
 
 impl TieBreaks {
@@ -13,6 +16,7 @@ impl TieBreaks {
         Self {
             sidestep_sign: 2 * Rng::stream(seed, 0).below(2) as i32 - 1,
             first_phase: Rng::stream(seed, 1).next_u64() as u16,
+            salt: Rng::stream(seed, 2).next_u64(),
         }
     }
 
@@ -24,6 +28,16 @@ impl TieBreaks {
     /// Decides on which turns each player's first unit looks for enemies.
     pub fn first_phase(self) -> u16 {
         self.first_phase
+    }
+
+    /// A number for further draws that must not use the match's generator.
+    pub fn salt(self) -> u64 {
+        self.salt
+    }
+
+    /// Like [`first_phase`](Self::first_phase), for a later unit. Unlike a draw from the match's generator, it does not depend on who else was made.
+    pub fn phase_of(self, id: UnitId) -> u16 {
+        Rng::stream(self.salt, id.0.into()).next_u64() as u16
     }
 }
 #[cfg(test)]

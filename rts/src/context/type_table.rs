@@ -8,7 +8,10 @@ use phalanx_engine::{
     rewind::Outline,
 };
 
-use crate::rules::{Rules, Stats, UnitType};
+use crate::{
+    revision::Behaviour,
+    rules::{Rules, Stats, UnitType},
+};
 
 fn outline_of(unit: &UnitType) -> Option<Outline> {
     match unit.size().map(|size| Fx::ratio(size.into(), 2)) {
@@ -21,16 +24,19 @@ fn outline_of(unit: &UnitType) -> Option<Outline> {
 #[derive(Clone)]
 pub(crate) struct TypeTable {
     rate: Rate,
+    top_priority: u8,
     rules: Arc<Rules>,
     stats: Arc<[Stats; 256]>,
     outlines: Arc<[Option<Outline>; 256]>,
 }
 
 impl TypeTable {
-    pub fn new(rules: &Rules, rate: Rate) -> Self {
-        let stats = |kind: usize| rules.types.get(kind).map_or_else(Stats::default, |unit| Stats::new(unit, rate));
+    pub fn new(rules: &Rules, rate: Rate, behaviour: Behaviour) -> Self {
+        let stats =
+            |kind: usize| rules.types.get(kind).map_or_else(Stats::default, |unit| Stats::new(unit, rate, behaviour));
         Self {
             rate,
+            top_priority: rules.types.iter().map(UnitType::target_priority).max().unwrap_or(0),
             rules: Arc::new(rules.clone()),
             stats: Arc::new(std::array::from_fn(stats)),
             outlines: Arc::new(std::array::from_fn(|kind| rules.types.get(kind).and_then(outline_of))),
@@ -40,6 +46,11 @@ impl TypeTable {
     #[inline]
     pub fn rate(&self) -> Rate {
         self.rate
+    }
+
+    /// The highest priority that any type has as a target.
+    pub fn top_priority(&self) -> u8 {
+        self.top_priority
     }
 
     #[inline]
@@ -65,7 +76,7 @@ mod tests {
     #[test]
     fn an_open_gate_and_an_unknown_type_have_no_outline() {
         let rules = Rules::range();
-        let table = TypeTable::new(&rules, Rate::default());
+        let table = TypeTable::new(&rules, Rate::default(), Behaviour::NEWEST);
         assert!(rules.types.iter().any(|unit| unit.open));
         for (unit, outline) in rules.types.iter().zip(table.outlines()) {
             assert_eq!(outline.is_none(), unit.open, "{}", unit.name);

@@ -12,7 +12,7 @@ use crate::{
     orders::UnitId,
     rules::UnitTypeId,
     setup::MAX_STRUCTURES,
-    world::{GroupOrder, Job, World, flag},
+    world::{Job, World, flag},
 };
 
 /// A unit that a new building shuts in with fewer cells than this is put outside.
@@ -52,7 +52,7 @@ impl World {
                 self.players[player.index()].can_afford(rules, &rules[kind])?;
             }
         }
-        Ok(Task::of_work(GroupOrder::Work(Job::Build(kind)), site.centre(), rules[kind].radius()))
+        Ok(Task::of_work(Job::Build(kind), site.centre(), &rules[kind]))
     }
 
     fn own_building_on(&self, context: &Context, owner: u8, kind: UnitTypeId, site: Footprint) -> Option<usize> {
@@ -131,7 +131,7 @@ impl World {
         for slot in units_on_site {
             self.step_aside(context, slot, owner, site);
         }
-        self.groups.note_obstacle(context.terrain(), site);
+        self.note_obstacle(context, owner, site);
         Ok(slot)
     }
 
@@ -156,10 +156,11 @@ impl World {
 
     fn step_aside(&mut self, context: &Context, slot: usize, builder: u8, site: Footprint) {
         let (position, body) = (self.units.position(slot), context.stats(self.units.kind[slot]).body);
-        let (layer, here) = (context.terrain().layer(body.class), Cell::of(position));
+        let (layer, here) = (context.terrain_of(builder).layer(body.class), Cell::of(position));
         let rated = |cell: Cell| {
-            let room = layer.island_cells(layer.island_of(cell)?).min(ROOM_TO_MOVE);
-            Some((room, cell == here, Reverse((cell.centre() - position).length_squared_bits()), cell))
+            let room = layer.island_of(cell).map_or(0, |island| island.cells).min(ROOM_TO_MOVE);
+            let nearness = Reverse((cell.centre() - position).length_squared_bits());
+            context.terrain().admits(cell, body.class).then_some((room, cell == here, nearness, cell))
         };
         let best = site
             .grown(body.class.0)

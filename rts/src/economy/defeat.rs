@@ -17,6 +17,9 @@ impl World {
                         self.kill(context, slot, events);
                     }
                 }
+                if let Some(state) = self.seats.get_mut(seat.index()) {
+                    state.backlog = Default::default();
+                }
                 events.push(Event::Defeated(seat));
             }
         }

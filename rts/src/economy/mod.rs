@@ -1,7 +1,8 @@
 //! Gathering, construction, production, and the defeat of a player who has nothing left.
 //!
-//! - A worker takes each load to its player's finished depot that is nearest to the deposit. When the deposit is empty,
-//!   the worker moves on to another of the same resource within 12 cells. Any number of workers can gather at once, if
+//! - A worker takes each load to its player's finished depot that is the shortest walk away. When the deposit is empty,
+//!   the worker moves on to another of the same resource within 12 cells, also chosen by the walk.
+//!   Any number of workers can gather at once, if
 //!   they can get near.
 //! - A unit is paid for, and takes its supply, when it joins a queue. It comes out on the side towards the rally point,
 //!   and waits inside if there is no way out. It is refunded in full if it is cancelled or its building falls.
@@ -10,11 +11,12 @@
 //! - An enemy on the site blocks the building. Friends are moved outside, to a side from which they can walk away, and
 //!   stop holding. Routes adapt when a building rises or falls.
 //!
-//! Each leg of a worker's trip searches the buildings, deposits and orders in progress, and each new building searches
-//! the units. So once there are thousands of both workers and buildings, a turn costs more than its units alone would.
+//! A player can begin four buildings in a turn, and one more for each 2,048 of their units. Further builders wait on their
+//! sites for the next turn.
 
 mod construction;
 mod defeat;
+mod destinations;
 mod production;
 mod work;
 

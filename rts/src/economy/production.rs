@@ -105,6 +105,7 @@ impl World {
         if !ready.is_empty() {
             context.sync_structures(self);
         }
+        let first_free_group = &mut 0;
         for (building, kind, rally) in ready {
             // A unit that has no way out waits inside.
             let Some(at) = self.exit_point(context, building, kind, rally) else { continue };
@@ -117,7 +118,7 @@ impl World {
                     now,
                     &[slot as u32],
                     task.unwrap_or(Task::to(GroupOrder::Move, point.position())),
-                    &mut 0,
+                    first_free_group,
                 );
             }
             events.push(Event::Spawned(self.unit_in(slot)));
@@ -128,12 +129,13 @@ impl World {
     /// ground, and is nearest to where the unit goes.
     fn exit_point(&self, context: &Context, building: usize, kind: UnitTypeId, rally: Option<Point>) -> Option<Vec2> {
         let (terrain, body) = (context.terrain(), context.stats(kind.0).body);
-        let (layer, (width, height)) = (terrain.layer(body.class), terrain.size());
+        let (layer, (width, height)) =
+            (context.terrain_of(self.units.owner[building]).layer(body.class), terrain.size());
         let towards = rally.map_or(Vec2::from_ints(width, height) * Fx::HALF, |point| terrain.clamp(point.position()));
         let wanted = rally.and_then(|_| layer.island_of(Cell::of(towards)));
         let rated = |cell: Cell| {
             let (island, distance) = (layer.island_of(cell)?, (cell.centre() - towards).length_squared_bits());
-            Some((Some(island) == wanted, layer.island_cells(island), Reverse(distance), cell))
+            terrain.admits(cell, body.class).then_some((Some(island) == wanted, island.cells, Reverse(distance), cell))
         };
         let (.., cell) =
             self.footprint(context, building).grown(body.class.0).adjacent_cells().filter_map(rated).max()?;

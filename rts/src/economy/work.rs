@@ -1,56 +1,44 @@
 //! What workers do once they are at their work: gather, deliver and build.
 
-use phalanx_engine::{
-    PlayerId,
-    math::{Fx, Vec2},
-};
+use hashbrown::HashMap;
+use phalanx_engine::{PlayerId, math::Vec2};
 
 use crate::{
-    context::{Context, Effects},
-    events::{Event, Load, Refusal, Unit},
+    context::{Budget, Context, Effects},
+    events::{Event, Load, Refusal},
     movement::Task,
     orders::UnitId,
     rules::UnitTypeId,
-    world::{GroupOrder, Job, NO_ENTRY, World, flag},
+    world::{Group, GroupOrder, Job, NO_ENTRY, World, flag},
 };
 
-/// How far from its point a `gather` order looks for a deposit, and a worker for the next when one runs out.
-const SEARCH_RADIUS: Fx = Fx::from_int(12);
+/// The work of placing a building, which looks at every unit and changes the ground.
+const STEPS_PER_SITE: u32 = 2048;
+
+/// What the work of one turn shares.
+struct WorkPass {
+    budget: Budget,
+    /// The workers who set out on the next leg of their trip. They join their groups together, at the end.
+    trips: Vec<(usize, Task)>,
+}
+
+/// What tells the group for one leg of a trip from every other: its owner, its size class, its deposit or depot, and the
+/// source of its load.
+type TripKey = (u8, u8, UnitId, Option<[i32; 2]>);
+
+fn trip_key(group: &Group) -> Option<TripKey> {
+    let (place, source) = match group.aim {
+        GroupOrder::Work(Job::Harvest { deposit, .. }) => (deposit, None),
+        GroupOrder::Work(Job::Deliver { depot, source, .. }) => (depot, Some([source.x.to_bits(), source.y.to_bits()])),
+        _ => return None,
+    };
+    Some((group.owner, group.class.0, place, source))
+}
 
 impl World {
-    /// Finds the deposit for a `gather` order, and removes from `slots` the workers that cannot gather its resource.
-    pub(crate) fn gather_task(&self, context: &Context, slots: &mut Vec<u32>, point: Vec2) -> Result<Task, Refusal> {
-        let gathers = |slot: &u32, resource: u8| self.load_size(context, *slot as usize, resource) > 0;
-        let resources = 0..context.rules().resources.len() as u8;
-        let wanted =
-            resources.filter(|it| slots.iter().any(|slot| gathers(slot, *it))).fold(0, |set, it| set | 1 << it);
-        let (deposit, resource) =
-            self.known_deposit(context, slots[0] as usize, point, wanted, UnitId::NONE).ok_or(Refusal::NoDeposit)?;
-        slots.retain(|slot| gathers(slot, resource));
-        Ok(harvest_task(context, deposit, resource))
-    }
-
-    /// The task of a new worker whose rally point is on a deposit.
-    pub(crate) fn rally_task(&self, context: &Context, slot: usize, point: Vec2) -> Option<Task> {
-        let task = self.gather_task(context, &mut vec![slot as u32], point).ok()?;
-        (task.point - point).is_within(task.radius).then_some(task)
-    }
-
-    fn load_size(&self, context: &Context, slot: usize, resource: u8) -> u32 {
-        context.rules()[self.units.type_of(slot)].gathers[usize::from(resource)]
-    }
-
-    /// The deposit nearest to a point that the worker's team remembers, with its resource. `wanted` has a bit for each
-    /// resource.
-    fn known_deposit(&self, context: &Context, slot: usize, near: Vec2, wanted: u8, not: UnitId) -> Option<(Unit, u8)> {
-        let known = self.remembered(PlayerId(self.units.owner[slot]));
-        let nearby = known.filter(|unit| (unit.position - near).is_within(SEARCH_RADIUS) && unit.id != not);
-        let deposits = nearby.filter_map(|unit| Some((unit, context.rules()[unit.unit_type].resource()?)));
-        let suitable = deposits.filter(|(_, resource)| wanted >> resource & 1 == 1);
-        suitable.min_by_key(|(unit, _)| (unit.position - near).length_squared_bits())
-    }
-
     pub(crate) fn do_work(&mut self, context: &mut Context, effects: &mut [Effects], events: &mut Vec<Event>) {
+        let budget = if context.behaviour.budgets_work { Budget::for_work(&self.players) } else { Budget::unlimited() };
+        let pass = &mut WorkPass { budget, trips: Vec::new() };
         for (slot, is_in_reach) in effects.iter_mut().flat_map(|batch| batch.workers.drain(..)) {
             let (slot, index) = (slot as usize, self.units.group[slot as usize]);
             // It may have died since the sweep, or been refused along with its group.
@@ -61,14 +49,39 @@ impl World {
                 continue;
             };
             let (player, order, at) = (PlayerId(group.owner), group.order(), group.aimed_at);
+            let to_depot = |source: Vec2, resource: u8| {
+                move |world: &Self, context: &Context, steps: &mut u32| {
+                    world.next_depot(context, slot, source, resource, steps)
+                }
+            };
+            let to_deposit = |source: Vec2, resource: u8, not: UnitId| {
+                move |world: &Self, context: &Context, steps: &mut u32| {
+                    world.next_deposit(context, slot, source, resource, not, steps)
+                }
+            };
             let result = match job {
                 _ if !is_in_reach => Err(Refusal::Unreachable),
-                Job::Harvest { deposit, resource } => self.harvest(context, slot, deposit, resource, at, events),
-                Job::Deliver { depot, source, resource } if self.units.owner_of(depot).is_none() => {
-                    self.head_for_depot(context, slot, source, resource)
+                Job::Harvest { deposit, resource }
+                    if self.units.load[slot] == 0 && self.units.owner_of(deposit).is_none() =>
+                {
+                    self.set_out(context, pass, slot, to_deposit(at, resource, deposit))
                 }
-                Job::Deliver { source, resource, .. } => self.deliver(context, slot, source, resource, events),
-                Job::Build(kind) => self.start_construction(context, slot, kind, at, events),
+                Job::Harvest { deposit, resource } => match self.harvest(context, slot, deposit, resource, events) {
+                    true => self.set_out(context, pass, slot, to_depot(at, resource)),
+                    false => Ok(()),
+                },
+                Job::Deliver { depot, source, resource } if self.units.owner_of(depot).is_none() => {
+                    self.set_out(context, pass, slot, to_depot(source, resource))
+                }
+                Job::Deliver { source, resource, .. } => match self.deliver(slot, events) {
+                    true => self.set_out(context, pass, slot, to_deposit(source, resource, UnitId::NONE)),
+                    false => Ok(()),
+                },
+                Job::Build(_) if !pass.budget.has_room(player.0) => Ok(()),
+                Job::Build(kind) => {
+                    pass.budget.spend(player.0, STEPS_PER_SITE);
+                    self.start_construction(context, slot, kind, at, events)
+                }
                 Job::Construct(site, _) => {
                     if !self.construct(context, site, events) {
                         self.advance_order(slot);
@@ -80,6 +93,9 @@ impl World {
                 events.push(Event::Refused { player, order, reason, worker: Some(self.units.id(slot)) });
                 self.advance_order(slot);
             }
+        }
+        if !pass.trips.is_empty() {
+            self.join_trips(context, &pass.trips);
         }
     }
 
@@ -107,38 +123,29 @@ impl World {
         Ok(())
     }
 
+    /// Adds a turn of gathering. Returns whether the worker has its load.
     fn harvest(
         &mut self,
         context: &Context,
         slot: usize,
         deposit: UnitId,
         resource: u8,
-        at: Vec2,
         events: &mut Vec<Event>,
-    ) -> Result<(), Refusal> {
+    ) -> bool {
         if self.units.load[slot] == 0 {
-            if self.units.owner_of(deposit).is_none() {
-                return self.head_for_deposit(context, slot, at, resource, deposit);
-            }
             self.units.work[slot] = self.units.work[slot].saturating_add(1);
             if self.units.work[slot] < context.turns(context.rules()[self.units.type_of(slot)].gather_time) {
-                return Ok(());
+                return false;
             }
             let amount = self.load_size(context, slot, resource).min(self.units.hp[deposit.slot()] as u32);
             self.units.set_load(slot, Load { resource, amount: amount as u16 });
             self.apply_damage(context, deposit.slot(), amount, events);
         }
-        self.head_for_depot(context, slot, at, resource)
+        true
     }
 
-    fn deliver(
-        &mut self,
-        context: &Context,
-        slot: usize,
-        source: Vec2,
-        resource: u8,
-        events: &mut Vec<Event>,
-    ) -> Result<(), Refusal> {
+    /// Unloads. Returns whether the worker goes back for more, which it does unless another order is queued.
+    fn deliver(&mut self, slot: usize, events: &mut Vec<Event>) -> bool {
         if let Some(load) = self.units.load_of(slot) {
             let player = PlayerId(self.units.owner[slot]);
             let stock = &mut self.players[player.index()].stock[usize::from(load.resource)];
@@ -146,46 +153,55 @@ impl World {
             self.units.set_load(slot, Load { resource: 0, amount: 0 });
             events.push(Event::Delivered { player, load });
         }
-        if self.units.agenda[slot] != NO_ENTRY {
+        let goes_back = self.units.agenda[slot] == NO_ENTRY;
+        if !goes_back {
             self.advance_order(slot);
-            return Ok(());
         }
-        self.head_for_deposit(context, slot, source, resource, UnitId::NONE)
+        goes_back
     }
 
-    fn head_for_deposit(
+    /// Sends a worker on the leg that `choose` picks. If its player's budget is used up, it asks again in the next turn.
+    fn set_out(
         &mut self,
         context: &Context,
+        pass: &mut WorkPass,
         slot: usize,
-        near: Vec2,
-        resource: u8,
-        not: UnitId,
+        choose: impl FnOnce(&Self, &Context, &mut u32) -> Result<Task, Refusal>,
     ) -> Result<(), Refusal> {
-        let (deposit, _) = self.known_deposit(context, slot, near, 1 << resource, not).ok_or(Refusal::NoDeposit)?;
-        self.switch_work(context, slot, harvest_task(context, deposit, resource));
+        let (owner, mut steps) = (self.units.owner[slot], 4);
+        if pass.budget.has_room(owner) {
+            let task = choose(self, context, &mut steps);
+            pass.budget.spend(owner, steps);
+            let task = task?;
+            self.drop_order(slot);
+            match context.behaviour.budgets_work {
+                true => pass.trips.push((slot, task)),
+                false => self.assign_work(context, &[slot as u32], task, &mut 0),
+            }
+        }
         Ok(())
     }
 
-    fn head_for_depot(&mut self, context: &Context, slot: usize, source: Vec2, resource: u8) -> Result<(), Refusal> {
-        let units = &self.units;
-        let own = self.structure_slots().filter(|other| units.owner[*other] == units.owner[slot]);
-        let open =
-            own.filter(|other| context.rules()[units.type_of(*other)].depot && !units.has(*other, flag::UNFINISHED));
-        let depot =
-            open.min_by_key(|other| (units.position(*other) - source).length_squared_bits()).ok_or(Refusal::NoDepot)?;
-        let aim = GroupOrder::Work(Job::Deliver { depot: units.id(depot), source, resource });
-        let task = Task::of_work(aim, units.position(depot), context.rules()[units.type_of(depot)].radius());
-        self.switch_work(context, slot, task);
-        Ok(())
+    /// Puts each worker into the group that is already on the same leg, or else into a new one. One look through the groups
+    /// serves them all.
+    fn join_trips(&mut self, context: &Context, trips: &[(usize, Task)]) {
+        let key_of = |(slot, task): &(usize, Task)| trip_key(&self.group_for(context, *slot, *task));
+        // For each leg, the leader and the index of its group.
+        let mut found: HashMap<Option<TripKey>, Option<(u32, u32)>> =
+            trips.iter().map(|it| (key_of(it), None)).collect();
+        for (index, group) in self.groups.iter() {
+            if let Some(best) =
+                found.get_mut(&trip_key(group)).filter(|it| it.is_none_or(|(leader, _)| group.leader < leader))
+            {
+                *best = Some((group.leader, index));
+            }
+        }
+        let first_free_group = &mut 0;
+        for (slot, task) in trips {
+            let wanted = self.group_for(context, *slot, *task);
+            let entry = found.entry(trip_key(&wanted)).or_default();
+            let (_, index) = *entry.get_or_insert_with(|| (wanted.leader, self.groups.add(wanted, first_free_group)));
+            self.join_work(*slot, index);
+        }
     }
-
-    fn switch_work(&mut self, context: &Context, slot: usize, task: Task) {
-        self.drop_order(slot);
-        self.assign_work(context, &[slot as u32], task);
-    }
-}
-
-fn harvest_task(context: &Context, deposit: Unit, resource: u8) -> Task {
-    let aim = GroupOrder::Work(Job::Harvest { deposit: deposit.id, resource });
-    Task::of_work(aim, deposit.position, context.rules()[deposit.unit_type].radius())
 }

@@ -91,6 +91,7 @@ struct TypeToml {
     stances: Vec<String>,
     stance_time: Option<Decimal>,
     open: bool,
+    priority: Option<Whole>,
 }
 
 #[derive(Clone, Copy)]
@@ -142,6 +143,10 @@ fn needed<T>(key: &str, value: Option<T>) -> Result<T, RuleFault> {
 
 fn side(size: Whole) -> Result<u8, RuleFault> {
     size.0.try_into().map_err(|_| RuleFault::new("size", format!("must be from 1 to 8, not {}", size.0)))
+}
+
+fn priority(given: Whole) -> Result<u8, RuleFault> {
+    given.0.try_into().map_err(|_| RuleFault::new("priority", format!("must be from 0 to 100, not {}", given.0)))
 }
 
 impl NameLookup<'_> {
@@ -203,6 +208,7 @@ impl NameLookup<'_> {
             stances: ids("stances", &table.stances)?,
             stance_time: table.stance_time.map_or(Fx::HALF, |time| time.0),
             open: table.open,
+            priority: table.priority.map(priority).transpose()?,
         })
     }
 

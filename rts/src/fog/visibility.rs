@@ -83,14 +83,19 @@ impl Fog {
     pub fn shows(&self, centre: Vec2, radius: Fx) -> bool {
         let half = Vec2::new(radius, radius);
         let (low, high) = (Cell::of(centre - half), Cell::of(centre + half - Vec2::from_bits(1, 1)));
-        let (first, last) = (block_of(low), block_of(high));
-        let shows_part = |block: Cell| {
-            let (left, top) = (block.x << BLOCK_BITS, block.y << BLOCK_BITS);
+        let (first, last) = (block_of(low.most(Cell::default())), block_of(high));
+        let shows_part = |(key, visible): (&u32, &u64)| {
+            let (left, top) = (block_at(*key).x << BLOCK_BITS, block_at(*key).y << BLOCK_BITS);
             let columns = row_bits(low.x - left, high.x - left) * 0x0101_0101_0101_0101;
             let rows = u64::MAX << (8 * (low.y - top).max(0)) & u64::MAX >> (8 * (7 - (high.y - top).min(7)));
-            self.find(block).is_some_and(|index| self.visible[index] & columns & rows != 0)
+            visible & columns & rows != 0
         };
-        self.lifted || (first.y..=last.y).any(|y| (first.x..=last.x).any(|x| shows_part(Cell::new(x, y))))
+        let shows_row = |y: i32| {
+            let start = self.blocks.partition_point(|other| *other < key(Cell::new(first.x, y)));
+            let row = self.blocks[start..].iter().take_while(|other| **other <= key(Cell::new(last.x, y)));
+            row.zip(&self.visible[start..]).any(|block| *block.1 != 0 && shows_part(block))
+        };
+        self.lifted || last.x >= 0 && (first.y..last.y + 1).any(shows_row)
     }
 
     /// Whether the team could order a building on `site`, given the buildings and deposits that it knows of.

@@ -5,7 +5,7 @@ use phalanx_engine::math::{Fx, Vec2};
 
 use crate::{
     context::Context,
-    map::{Cell, Footprint, SizeClass},
+    map::{Cell, Footprint},
     orders::MAX_UNITS,
     rules::{UnitType, UnitTypeId},
     setup::NEUTRAL,
@@ -35,12 +35,25 @@ impl World {
             && self.gears.iter().all(|gears| gears.columns_match() && gears.len() <= self.units.slots())
             && self.teams.iter().all(|team| team.memory.columns_match());
         demand(lengths_match, || "its columns have the wrong lengths".into())?;
+        self.check_seats(context)?;
         (0..self.units.slots()).try_for_each(|slot| self.check_slot(context, slot))?;
         self.check_ground(context)?;
         self.check_production(context)?;
         self.check_players(context)?;
         self.check_orders(context)?;
         self.check_shots_and_memories(context)
+    }
+
+    fn check_seats(&self, context: &Context) -> Checked {
+        let (behaviour, grid) = (context.behaviour, context.terrain().sectors());
+        let seats = if behaviour.separates_players { context.slot_shares.count() } else { 0 };
+        let teams = if behaviour.hides_unseen_ground { self.teams.len() } else { 0 };
+        let is_sound = (self.seats.len(), self.ground_news.len()) == (seats, teams)
+            && self
+                .seats
+                .iter()
+                .all(|seat| seat.backlog.is_valid() && seat.search.iter().all(|(_, it)| it.is_valid(grid)));
+        demand(is_sound, || "the players' waiting work is wrong".into())
     }
 
     fn living(&self) -> impl Iterator<Item = usize> {
@@ -125,11 +138,12 @@ impl World {
         for slot in self.living().filter(|slot| self.units.group[*slot] != NO_GROUP) {
             let queued = self.agenda.iter().flat_map(|agenda| agenda.list(self.units.agenda[slot]));
             let before = entries.len();
-            entries.extend(queued.take(MAX_QUEUED_ORDERS + 1));
+            // An errand puts one more order aside.
+            let most = MAX_QUEUED_ORDERS + usize::from(self.is_on_errand(slot));
+            entries.extend(queued.take(most + 1));
             let end =
                 self.agenda.as_ref().zip(entries[before..].last()).map(|(agenda, last)| agenda.entries.next[*last]);
-            let is_whole =
-                end.unwrap_or(self.units.agenda[slot]) == NO_ENTRY && entries.len() - before <= MAX_QUEUED_ORDERS;
+            let is_whole = end.unwrap_or(self.units.agenda[slot]) == NO_ENTRY && entries.len() - before <= most;
             demand(is_whole && entries.len() <= MAX_ENTRIES, || format!("unit {slot} has a broken queue"))?;
             for index in self.queued_groups(slot).chain([self.units.group[slot]]) {
                 let kin = (self.units.owner[slot], context.stats(self.units.kind[slot]).body.class);
@@ -165,8 +179,9 @@ impl World {
         demand(self.aiming.is_some() == has_weapon, || "its history does not suit the rules".into())?;
         self.teams.iter().enumerate().try_for_each(|(index, team)| {
             let mut rows = (0..team.memory.len()).map(|index| team.memory.row(index));
-            let is_sound =
-                team.fog.is_valid(context.map()) && rows.all(|seen| has_type(seen.kind) && on_map(seen.x, seen.y));
+            let is_sound = team.memory.id.is_sorted_by(|a, b| a < b)
+                && team.fog.is_valid(context.map())
+                && rows.all(|seen| has_type(seen.kind) && on_map(seen.x, seen.y));
             demand(is_sound, || format!("team {index} has a wrong fog or memory"))
         })
     }
@@ -186,6 +201,8 @@ fn is_plausible(context: &Context, group: &Group) -> bool {
     let route_is_valid = group
         .route
         .as_ref()
-        .is_none_or(|route| map.contains(route.goal) && route.is_valid(context.terrain().layer(SizeClass::SMALLEST)));
-    is_workable && route_is_valid && [group.aimed_at, group.goal].iter().all(|point| map.contains(Cell::of(*point)))
+        .is_none_or(|route| map.contains(route.goal) && route.is_valid(context.terrain().sectors()));
+    is_workable
+        && route_is_valid
+        && [group.aimed_at, group.goal].iter().chain(&group.last_seen).all(|point| map.contains(Cell::of(*point)))
 }

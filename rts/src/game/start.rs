@@ -7,7 +7,7 @@ use phalanx_engine::{Column, MatchSetup, Rng, Workers};
 use crate::{
     context::Context,
     setup::{Setup, StartError},
-    world::{Groups, Player, Team, Units, World},
+    world::{GroundNews, Groups, Player, Team, Units, World},
 };
 
 impl World {
@@ -37,13 +37,19 @@ impl World {
             players: setup.terms.seats().map(|seat| Player::new(context.rules(), context.team_of(seat.0))).collect(),
             teams: vec![Team::new(context.rules()); context.seats.team_count()],
             outcome: None,
+            seats: Vec::new(),
+            ground_news: vec![
+                GroundNews::default();
+                if context.behaviour.hides_unseen_ground { context.seats.team_count() } else { 0 }
+            ],
         };
         world.place_armies(&mut context, &setup.game.armies, &kinds)?;
         for player in world.players.iter_mut() {
             player.defeated = player.units == 0;
         }
-        context.analyse_ground_for(&kinds);
         world.refresh_vision(&mut context);
+        context.sync_structures(&world);
+        context.analyse_ground_for(&world, &kinds);
         world.begin_history(&context);
         Ok((world, context))
     }

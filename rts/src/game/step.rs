@@ -1,21 +1,23 @@
 //! Implements [`Game`] for [`World`]. `step` lists the phases of a turn in their order.
 //!
 //! They are: commands, aimed projectiles, routes, the grid of neighbours, the sweep in which each unit decides and
-//! moves, hits, work, production, defeats, the fog, and the record of hitboxes. The sweep reads the state from before
+//! moves, hits, alarms, work, production, defeats, the fog, and the record of hitboxes. The sweep reads the state from before
 //! it began and writes only each unit's own values, so neither threads nor vector lanes can change a result. The other
 //! phases run in slot order.
 
 use phalanx_engine::{
-    Correction, Game, GameId, MatchSetup, Outcome, PlayerId, SetupError, Submission, Turn, Workers, math::Fx,
-    rewind::Claim, state::Table,
+    Correction, Game, GameId, MatchSetup, Outcome, PlayerId, SetupError, Submission, Turn, Workers,
+    math::Fx,
+    rewind::Claim,
+    state::{Pass, StateError, Table},
 };
 
 use crate::{
-    context::{Context, SpotSwapper},
+    context::Context,
     events::Event,
     orders::{Command, Order},
     setup::{GAME_ID, Setup},
-    world::{World, flag},
+    world::World,
 };
 
 impl Game for World {
@@ -34,18 +36,17 @@ impl Game for World {
         context.sync_structures(self);
         self.apply_commands(context, turn, events);
         self.advance_aimed_projectiles(context, events);
-        self.plan_routes(context);
-        context.fields.refresh(turn.number, &self.groups, context.ground.terrain(), &context.workers);
-        if SpotSwapper::is_due(turn.number, context.rate()) {
-            context.spot_swapper.swap_spots(&mut self.units, &self.groups, &context.fields, context.ground.terrain());
-        }
-        context.grid.rebuild(&self.units, flag::BODY, context.types.stats(), context.seats.teams(), &context.workers);
+        self.plan_routes(context, turn.number);
+        context.refresh_fields(self, turn.number);
+        context.refresh_grids(&self.units);
+        self.count_projectiles(context);
         self.sweep(context, turn.number);
         let mut effects = context.sweep.take_effects();
         self.collect_hits(context, &mut effects, events);
         context.sweep.commit_positions(&mut self.units);
-        self.follow_up_orders(&mut effects, turn.number);
+        self.follow_up_orders(context, &mut effects, turn.number);
         self.land_hits(context, events);
+        self.answer_alarms(context, turn.number);
         self.do_work(context, &mut effects, events);
         context.sweep.recycle_effects(effects);
         self.produce(context, turn.number, events);
@@ -55,6 +56,10 @@ impl Game for World {
         }
         self.groups.trim();
         self.record_history(context, turn.number + 1);
+    }
+
+    fn run_pass(&self, pass: Pass<'_>) -> Result<(), StateError> {
+        pass.run(self)
     }
 
     fn outcome(&self) -> Option<Outcome> {

@@ -1,6 +1,6 @@
 //! The sweep: the phase in which every unit decides and moves, in batches that threads share out.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 use phalanx_engine::{
     TurnNumber, Vectors,
     math::{Fx, Vec2},
@@ -9,9 +9,9 @@ use phalanx_engine::{
 use crate::{
     context::{Context, Effects},
     movement::{Actor, Intent, Mover, SweepInput, find_contact},
-    neighbours::{Contact, take},
+    neighbours::{Contact, take, with_vectors},
     orders::UnitId,
-    world::{GroupOrder, NO_GROUP, Units, World, flag},
+    world::{Group, GroupOrder, NO_GROUP, Post, Units, World, flag, status},
 };
 
 /// Small enough to share out evenly, and large enough that a small match never wakes a second thread.
@@ -29,6 +29,8 @@ struct Batch<'a> {
     stalled: &'a mut [u16],
     heading_x: &'a mut [i8],
     heading_y: &'a mut [i8],
+    status: &'a mut [u8],
+    post: &'a mut [u32],
 }
 
 impl<'a> Batch<'a> {
@@ -43,6 +45,8 @@ impl<'a> Batch<'a> {
             stalled: take(&mut self.stalled, count),
             heading_x: take(&mut self.heading_x, count),
             heading_y: take(&mut self.heading_y, count),
+            status: take(&mut self.status, count),
+            post: take(&mut self.post, count),
         }
     }
 
@@ -54,7 +58,7 @@ impl<'a> Batch<'a> {
             let count = self.x.len().min(BLOCK);
             let mut block = self.split_off(count);
             let (intents, contacts) = (&mut intents[..count], &mut contacts[..count]);
-            block.decide(simd, input, first, intents, effects);
+            block.decide(input, first, intents, effects);
             for (index, (intent, contact)) in intents.iter().zip(contacts.iter_mut()).enumerate() {
                 let heading = [block.heading_x[index], block.heading_y[index]];
                 *contact = find_contact(simd, input, first + index, *intent, heading);
@@ -64,20 +68,43 @@ impl<'a> Batch<'a> {
                 let is_arriving = block.flags[index] & flag::ARRIVING != 0;
                 mover.carry_out(simd, *intent, *contact, block.group[index], is_arriving, &mut block.stalled[index]);
                 Vec2 { x: block.x[index], y: block.y[index] } = mover.position;
+                if contact.pressure > 0 && block.target[index] != UnitId::NONE.0 && input.behaviour.fans_out {
+                    let target = UnitId(block.target[index]).slot().min(input.x.len() - 1);
+                    let is_pressed = contact.push.dot(input.position(target) - mover.position) > Fx::ZERO;
+                    block.status[index] |= if is_pressed { status::PRESSED } else { 0 };
+                }
             }
             first += count;
         }
     }
 
+    /// Most units of a turn rest, or wait for their weapon between two strikes at one unit. This gives such a unit what an
+    /// [`Actor`] would decide, at a third of the cost.
     #[inline(always)]
-    fn decide<S: Simd>(
-        &mut self,
-        simd: S,
-        input: &SweepInput<'_>,
-        first: usize,
-        intents: &mut [Intent],
-        effects: &mut Effects,
-    ) {
+    fn carry_on(&mut self, input: &SweepInput<'_>, slot: usize, index: usize) -> Option<Intent> {
+        let (flags, target, group) = (self.flags[index], UnitId(self.target[index]), self.group[index]);
+        let (doing, stats) = (flags & flag::OF_ORDER & !flag::HOLDING, input.stats_of(slot));
+        let intent =
+            if doing == flag::FIGHTING && self.cooldown[index] > 1 && self.stalled[index] == 0 && stats.is_armed {
+                let aim = input.groups.get(group).map(|group| group.aim);
+                let is_kept = matches!(aim, None | Some(GroupOrder::AttackMove)) && input.keeps_target(slot, target);
+                (is_kept && self.status[index] == 0).then_some(Intent::Fight)?
+            } else if (doing, group, target, self.status[index], self.post[index])
+                == (0, NO_GROUP, UnitId::NONE, 0, Post::NONE.0)
+            {
+                let looks = (input.turn + u32::from(flags & flag::PHASE)) & input.look_mask == 0 || input.turn == 0;
+                (!looks).then_some(Intent::Stand)?
+            } else {
+                return None;
+            };
+        (self.cooldown[index], self.heading_x[index], self.heading_y[index]) =
+            (self.cooldown[index].saturating_sub(1), 0, 0);
+        Some(if flags & flag::HOLDING != 0 || !stats.can_move() { Intent::Stay } else { intent })
+    }
+
+    /// It has no vector code of its own, so it is compiled once.
+    #[inline(never)]
+    fn decide(&mut self, input: &SweepInput<'_>, first: usize, intents: &mut [Intent], effects: &mut Effects) {
         for (index, intent) in intents.iter_mut().enumerate() {
             let slot = first + index;
             let flags = self.flags[index];
@@ -86,6 +113,10 @@ impl<'a> Batch<'a> {
                     || !input.stats_of(slot).is_armed && self.group[index] == NO_GROUP)
             {
                 *intent = Intent::Stay;
+                continue;
+            }
+            if let Some(same) = self.carry_on(input, slot, index) {
+                *intent = same;
                 continue;
             }
             let mut actor = Actor {
@@ -99,10 +130,16 @@ impl<'a> Batch<'a> {
                 target: UnitId(self.target[index]),
                 cooldown: self.cooldown[index].saturating_sub(1),
                 stalled: self.stalled[index],
+                status: self.status[index],
+                has_caught_up: false,
+                post: Post(self.post[index]),
             };
-            *intent = actor.decide(simd);
+            *intent = actor.decide();
             (self.flags[index], self.group[index], self.target[index]) = (actor.flags, actor.group, actor.target.0);
             (self.cooldown[index], self.stalled[index]) = (actor.cooldown, actor.stalled);
+            self.status[index] =
+                actor.status & status::IN_PLACE | if actor.has_caught_up { status::CAUGHT_UP } else { 0 };
+            self.post[index] = actor.post.0;
             [self.heading_x[index], self.heading_y[index]] = intent.heading();
         }
     }
@@ -110,12 +147,12 @@ impl<'a> Batch<'a> {
 
 impl Actor<'_> {
     #[inline(always)]
-    fn decide<S: Simd>(&mut self, simd: S) -> Intent {
+    fn decide(&mut self) -> Intent {
         let group = self.input.groups.get(self.group);
         self.set(flag::ARRIVING, false);
         let fighting = match group.map(|group| (group, group.aim)) {
             Some((_, GroupOrder::Move)) => None,
-            Some((_, GroupOrder::AttackMove | GroupOrder::Patrol)) | None => self.engage(simd),
+            Some((_, GroupOrder::AttackMove | GroupOrder::Patrol)) | None => self.engage(group),
             Some((group, GroupOrder::Attack(target))) => Some(self.pursue(group, target)),
             Some((group, GroupOrder::Work(_))) => Some(self.go_to_work(group)),
             Some((_, GroupOrder::Halt { hold })) => {
@@ -131,11 +168,31 @@ impl Actor<'_> {
                 self.finish_order();
                 Intent::Stand
             }
-            (None, None) => Intent::Stand,
+            (None, None) => self.post.position().map_or(Intent::Stand, |post| self.return_to_post(post)),
         };
+        if let Some(group) = group {
+            self.report(group);
+        }
         self.set(flag::FRESH, false);
         self.set(flag::FIGHTING, matches!(intent, Intent::Fight));
         if self.has(flag::HOLDING) || !self.stats.can_move() { Intent::Stay } else { intent }
+    }
+
+    /// Tells the group's order what it cannot see for itself: who is stuck, and who has come how far on a patrol.
+    #[inline(always)]
+    fn report(&mut self, group: &Group) {
+        let input = self.input;
+        // Those in a queue are never stalled for longer.
+        if self.stalled > input.turns_per_second + 1 && input.behaviour.avoids_blockers && self.is_check_due(1) {
+            self.effects.held_up.push(self.slot as u32);
+        }
+        if group.aim == GroupOrder::Patrol
+            && input.behaviour.patrols_together
+            && input.turn & input.look_mask == 0
+            && self.group != NO_GROUP
+        {
+            self.effects.patrollers.push(self.slot as u32);
+        }
     }
 }
 
@@ -146,6 +203,7 @@ impl World {
         let Units {
             x,
             y,
+            hp,
             owner,
             kind,
             generation,
@@ -158,17 +216,30 @@ impl World {
             stalled,
             heading_x,
             heading_y,
+            status,
+            post,
             ..
         } = &mut self.units;
+        let look_mask = context.turns_between_looks() - 1;
+        let teams_with_news =
+            self.ground_news.iter().rev().fold(0, |set, news| set << 1 | u16::from(turn < news.rechecks_until));
         let (next_x, next_y, effects) = context.sweep.prepare(slots, slots.div_ceil(BATCH));
         let turns_per_second = context.types.rate().per_second();
         let input = SweepInput {
+            behaviour: context.behaviour,
+            vectors: if context.workers.vectors() == Vectors::Auto { Level::new() } else { Level::fallback() },
             turn,
             turns_per_second: turns_per_second as u16,
-            look_mask: (1 << (turns_per_second * 2 / 5).ilog2()) - 1,
+            look_mask,
             salt: self.rng.next_u64(),
+            match_salt: context.tie_breaks.salt(),
             sidestep_sign: context.tie_breaks.sidestep_sign(),
+            top_priority: context.types.top_priority(),
             terrain: context.ground.terrain(),
+            known: std::array::from_fn(|team| &**context.ground.known_to(team as u8)),
+            teams_with_news,
+            unfinished: context.ground.unfinished(),
+            in_flight: &context.hits.in_flight,
             grid: &context.grid,
             buildings: context.ground.buildings(),
             teams: context.seats.teams(),
@@ -177,18 +248,19 @@ impl World {
             fields: context.fields.by_group(),
             x,
             y,
+            hp,
             owner,
             kind,
             generation,
             spot_x,
             spot_y,
         };
-        let level = if context.workers.vectors() == Vectors::Auto { Level::new() } else { Level::fallback() };
-        let mut rest = Batch { x: next_x, y: next_y, flags, group, target, cooldown, stalled, heading_x, heading_y };
+        let mut rest =
+            Batch { x: next_x, y: next_y, flags, group, target, cooldown, stalled, heading_x, heading_y, status, post };
         let batches = effects.iter_mut().enumerate();
         let jobs = batches.map(|(index, effects)| (rest.split_off(rest.x.len().min(BATCH)), index * BATCH, effects));
         context.workers.for_each(jobs, |(mut batch, first, effects)| {
-            dispatch!(level, simd => batch.run(simd, &input, first, effects));
+            with_vectors!(input.vectors, simd => batch.run(simd, &input, first, effects));
         });
     }
 }

@@ -35,6 +35,36 @@ impl Cell {
         Self::new(self.x + x, self.y + y)
     }
 
+    /// The top left corner of the rectangle around both cells.
+    pub(crate) fn least(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y))
+    }
+
+    /// The bottom right corner of the rectangle around both cells.
+    pub(crate) fn most(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y))
+    }
+
+    /// The nearest cell of the rectangle from `low` to `high`.
+    #[inline]
+    pub(crate) fn clamped(self, low: Self, high: Self) -> Self {
+        self.most(low).least(high)
+    }
+
+    /// A cell of the map as one number, for a column. The numbers ascend row by row.
+    pub(crate) fn packed(self) -> u32 {
+        (self.y as u32) << 16 | self.x as u32
+    }
+
+    pub(crate) fn unpacked(bits: u32) -> Self {
+        Self::new((bits & 0xffff) as i32, (bits >> 16) as i32)
+    }
+
+    /// The cell and its eight neighbours.
+    pub(crate) fn surroundings(self) -> impl Iterator<Item = Self> {
+        (0..9).map(move |index| self.offset(index % 3 - 1, index / 3 - 1))
+    }
+
     pub(crate) fn sides(self) -> [Self; 4] {
         [self.offset(-1, 0), self.offset(1, 0), self.offset(0, -1), self.offset(0, 1)]
     }

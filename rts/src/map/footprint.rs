@@ -1,5 +1,7 @@
 //! The square of cells that a building or a deposit covers.
 
+use std::ops::RangeInclusive;
+
 use phalanx_engine::math::{Fx, Vec2};
 
 use super::{cell::Cell, walls::MAX_MAP_SIDE};
@@ -54,6 +56,22 @@ impl Footprint {
     pub fn grown(self, rings: u8) -> Self {
         let rings = i32::from(rings);
         Self { corner: self.corner.offset(-rings, -rings), side: self.side + 2 * rings }
+    }
+
+    /// The point just outside it that is nearest to `from`, or `from` itself if that is inside.
+    pub(crate) fn edge_towards(self, from: Vec2) -> Vec2 {
+        let margin = Fx::ratio(1, 64);
+        let onto = |part: Fx, low: i32| part.clamp(Fx::from_int(low) - margin, Fx::from_int(low + self.side) + margin);
+        Vec2::new(onto(from.x, self.corner.x), onto(from.y, self.corner.y))
+    }
+
+    /// The squares that come first and last among all whose left edge is from `left` to `right`.
+    pub(crate) fn columns(left: i32, right: i32) -> RangeInclusive<Self> {
+        Self { corner: Cell::new(left, i32::MIN), side: 0 }..=Self { corner: Cell::new(right, i32::MAX), side: 0 }
+    }
+
+    pub(crate) fn side(self) -> i32 {
+        self.side
     }
 
     /// The cells that share a side with it.

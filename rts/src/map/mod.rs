@@ -4,9 +4,11 @@ mod body;
 mod cell;
 mod footprint;
 mod generate;
+mod place_index;
 mod walls;
 
 pub(crate) use body::{Body, SizeClass};
 pub use cell::Cell;
 pub use footprint::Footprint;
+pub(crate) use place_index::PlaceIndex;
 pub use walls::{MAX_MAP_SIDE, Map};

@@ -1,29 +1,43 @@
 //! One unit during the sweep, the phase in which each unit decides and moves: what it may read, and what it decides.
 
+use fearless_simd::Level;
 use phalanx_engine::{
-    TurnNumber,
+    MAX_PLAYERS, TurnNumber,
     math::{Fx, Vec2},
 };
 
 use crate::{
-    context::{CachedField, Effects},
+    context::{CachedField, ComingDamage, Effects},
     neighbours::{Grid, Probe},
     orders::UnitId,
+    revision::Behaviour,
     routes::{Field, Terrain},
     rules::{Stats, coarse},
-    world::{Group, Groups, LOWEST_PRIORITY, NO_GROUP, flag},
+    world::{Group, Groups, LOWEST_PRIORITY, NO_GROUP, Post, flag},
 };
 
 /// What every unit may read during the sweep: the world as it was when the sweep began.
 pub(crate) struct SweepInput<'a> {
+    pub behaviour: Behaviour,
+    pub vectors: Level,
     pub turn: TurnNumber,
     pub turns_per_second: u16,
     /// Units look around once in `look_mask + 1` turns.
     pub look_mask: u32,
     /// This turn's draw from the match's generator.
     pub salt: u64,
+    /// A draw that is the same in every turn.
+    pub match_salt: u64,
     pub sidestep_sign: i32,
+    pub top_priority: u8,
+    /// The ground as it is, which bodies move on, and as each team knows it, which units plan on.
     pub terrain: &'a Terrain,
+    pub known: [&'a Terrain; MAX_PLAYERS as usize],
+    /// A bit for each team that has lately learnt of a change in the ground.
+    pub teams_with_news: u16,
+    /// The slots of the unfinished buildings, ascending.
+    pub unfinished: &'a [u32],
+    pub in_flight: &'a ComingDamage,
     pub grid: &'a Grid,
     pub buildings: &'a Grid,
     pub teams: &'a [u8; 256],
@@ -32,6 +46,7 @@ pub(crate) struct SweepInput<'a> {
     pub fields: &'a [CachedField],
     pub x: &'a [Fx],
     pub y: &'a [Fx],
+    pub hp: &'a [i32],
     pub owner: &'a [u8],
     pub kind: &'a [u8],
     pub generation: &'a [u16],
@@ -51,9 +66,20 @@ impl<'a> SweepInput<'a> {
     }
 
     #[inline]
+    pub fn team_of(&self, slot: usize) -> u8 {
+        self.teams[usize::from(self.owner[slot])]
+    }
+
+    /// The ground as the team of a player's unit knows it.
+    #[inline]
+    pub fn known_to(&self, slot: usize) -> &'a Terrain {
+        self.known[usize::from(self.team_of(slot) % MAX_PLAYERS)]
+    }
+
+    #[inline]
     pub fn probe(&self, slot: usize) -> Probe {
         let (x, y) = (coarse(self.x[slot]), coarse(self.y[slot]));
-        Probe { slot: slot as i32, x, y, team: self.teams[usize::from(self.owner[slot])] }
+        Probe { slot: slot as i32, x, y, team: self.team_of(slot) }
     }
 }
 
@@ -69,6 +95,11 @@ pub(crate) struct Actor<'a> {
     pub target: UnitId,
     pub cooldown: u16,
     pub stalled: u16,
+    /// Its bits `CAUGHT_UP` and `PRESSED` tell of the last turn.
+    pub status: u8,
+    /// What `CAUGHT_UP` will be in the next.
+    pub has_caught_up: bool,
+    pub post: Post,
 }
 
 /// How a unit has decided to move in this turn.
@@ -112,16 +143,35 @@ impl<'a> Actor<'a> {
         (self.input.turn + u32::from(self.flags & flag::PHASE)) & (cycle - 1) == 0
     }
 
+    /// Whether a unit on a straight line should check that it is still clear, though nothing has stopped it.
+    #[inline]
+    pub fn has_news(&self) -> bool {
+        self.input.teams_with_news != 0
+            && self.input.teams_with_news >> (self.input.team_of(self.slot) % MAX_PLAYERS) & 1 == 1
+    }
+
+    #[inline]
+    pub fn terrain(&self) -> &'a Terrain {
+        self.input.known_to(self.slot)
+    }
+
+    /// Whether it can walk straight to a point, without meeting anybody whom its group is going round.
+    #[inline]
+    pub fn can_walk_to(&self, point: Vec2, group: Option<&Group>) -> bool {
+        self.terrain().line_is_clear(self.position, point, self.stats.body.class)
+            && group.is_none_or(|group| !group.avoids_line(self.position, point))
+    }
+
     #[inline]
     pub fn field(&self) -> &'a Field {
-        self.input.fields[self.group as usize].get(self.input.terrain)
+        self.input.fields[self.group as usize].get(self.terrain())
     }
 
     #[inline]
     pub fn finish_order(&mut self) {
         self.effects.departures.push((self.slot as u32, std::mem::replace(&mut self.group, NO_GROUP)));
         self.set(flag::DIRECT, false);
-        self.stalled = 0;
+        (self.stalled, self.status) = (0, 0);
     }
 
     #[inline]

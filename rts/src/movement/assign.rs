@@ -6,10 +6,11 @@ use phalanx_engine::{
 };
 
 use crate::{
-    context::{Context, Effects},
+    context::Context,
     map::{Cell, SizeClass},
-    routes::{FormationUnit, assign_spots},
-    world::{Group, GroupOrder, NO_ENTRY, QueueEntry, World, flag},
+    routes::{FormationUnit, Island, assign_spots},
+    rules::UnitType,
+    world::{Group, GroupOrder, Job, World, flag},
 };
 
 /// An order, once its target has been looked up.
@@ -19,16 +20,19 @@ pub(crate) struct Task {
     pub point: Vec2,
     /// The radius of what is to be worked on.
     pub radius: Fx,
+    /// The side of the square that is to be worked on or attacked, or 0.
+    pub size: u8,
     pub is_from_rest: bool,
 }
 
 impl Task {
     pub fn to(aim: GroupOrder, point: Vec2) -> Self {
-        Self::of_work(aim, point, Fx::ZERO)
+        Self { aim, point, radius: Fx::ZERO, size: 0, is_from_rest: false }
     }
 
-    pub fn of_work(aim: GroupOrder, point: Vec2, radius: Fx) -> Self {
-        Self { aim, point, radius, is_from_rest: false }
+    /// Work on a building or a deposit of this type at `point`.
+    pub fn of_work(job: Job, point: Vec2, unit: &UnitType) -> Self {
+        Self { radius: unit.radius(), size: unit.size().unwrap_or(0), ..Self::to(GroupOrder::Work(job), point) }
     }
 }
 
@@ -36,9 +40,9 @@ impl Task {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Member {
     /// The island on which the smallest units would be here. Units that share it form one formation.
-    smallest_class_island: Option<u32>,
+    smallest_class_island: Option<Island>,
     class: SizeClass,
-    island: Option<u32>,
+    island: Option<Island>,
     slot: u32,
 }
 
@@ -53,12 +57,13 @@ impl World {
         first_free_group: &mut usize,
     ) {
         if matches!(task.aim, GroupOrder::Work(_)) {
-            return self.assign_work(context, slots, task);
+            return self.assign_work(context, slots, task, first_free_group);
         }
         let member = |&slot: &u32| {
             let cell = Cell::of(self.units.position(slot as usize));
             let class = context.stats(self.units.kind[slot as usize]).body.class;
-            let island = |class: SizeClass| context.terrain().layer(class).island_of(cell);
+            let island =
+                |class: SizeClass| context.terrain_of(self.units.owner[slot as usize]).layer(class).island_of(cell);
             Member { smallest_class_island: island(SizeClass::SMALLEST), class, island: island(class), slot }
         };
         let mut sorted_members: Vec<Member> = slots.iter().map(member).collect();
@@ -66,6 +71,8 @@ impl World {
         for formation in sorted_members.chunk_by(|a, b| a.smallest_class_island == b.smallest_class_island) {
             let mut spots = vec![[0, 0]; formation.len()];
             let (room, radius) = self.assign_formation(context, task, formation, &mut spots);
+            // A lone unit goes to the very point, even if a wall is near.
+            let room = if formation.len() == 1 && context.behaviour.always_arrives { 1 } else { room };
             let mut spots = spots.into_iter();
             for members in formation.chunk_by(|a, b| (a.class, a.island) == (b.class, b.island)) {
                 let group = self.group_for(context, members[0].slot as usize, task);
@@ -80,35 +87,39 @@ impl World {
         }
     }
 
-    /// Workers with the same task share a group, and so a route, whenever each was told. Most need no route at all.
-    pub(crate) fn assign_work(&mut self, context: &Context, slots: &[u32], task: Task) {
+    /// Workers with the same task share a group, and so a route. Most need no route at all.
+    pub(crate) fn assign_work(&mut self, context: &Context, slots: &[u32], task: Task, first_free_group: &mut usize) {
         let mut joined: [Option<u32>; SizeClass::COUNT] = Default::default();
         for slot in slots.iter().map(|slot| *slot as usize) {
             let wanted = self.group_for(context, slot, task);
-            let index = *joined[usize::from(wanted.class.0)].get_or_insert_with(|| self.groups.find_or_add(wanted));
-            self.groups.join(index);
-            self.start_or_queue_order(slot, index, [0, 0]);
-            self.units.flags[slot] |= flag::FRESH;
+            let index =
+                *joined[usize::from(wanted.class.0)].get_or_insert_with(|| match context.behaviour.budgets_work {
+                    // Looking for an earlier group would cost each order as much as there are groups.
+                    true => self.groups.add(wanted, first_free_group),
+                    false => self.groups.find_or_add(wanted),
+                });
+            self.join_work(slot, index);
         }
     }
 
+    pub(crate) fn join_work(&mut self, slot: usize, group: u32) {
+        self.groups.join(group);
+        self.start_or_queue_order(slot, group, [0, 0]);
+        self.units.flags[slot] |= flag::FRESH;
+    }
+
     /// A group without members, for units like this one.
-    fn group_for(&self, context: &Context, slot: usize, task: Task) -> Group {
-        let point = context.terrain().clamp(task.point);
+    pub(crate) fn group_for(&self, context: &Context, slot: usize, task: Task) -> Group {
+        let (class, behaviour) = (context.stats(self.units.kind[slot]).body.class, context.behaviour);
+        let group = Group::new(self.units.owner[slot], class, task.aim, context.terrain().clamp(task.point));
         Group {
-            owner: self.units.owner[slot],
-            class: context.stats(self.units.kind[slot]).body.class,
-            aim: task.aim,
-            aimed_at: point,
-            goal: point,
-            members: 0,
-            first_members: 0,
-            room: 1,
             radius: task.radius,
-            waiting_since: None,
-            route: None,
             was_at_rest: task.is_from_rest,
-            musters_for: 0,
+            leader: if behaviour.separates_players { slot as u32 } else { 0 },
+            target_size: if behaviour.walls_stop_reach { task.size } else { 0 },
+            last_seen: (behaviour.hides_unseen_ground && matches!(task.aim, GroupOrder::Attack(_)))
+                .then_some(group.aimed_at),
+            ..group
         }
     }
 
@@ -132,27 +143,5 @@ impl World {
             context.terrain().clamp(task.point),
             spots,
         )
-    }
-}
-
-impl World {
-    /// Acts on what units have said of their orders in the sweep.
-    pub(crate) fn follow_up_orders(&mut self, effects: &mut [Effects], turn: TurnNumber) {
-        for index in effects.iter_mut().flat_map(|batch| batch.reroutes.drain(..)) {
-            if let Some(group) = self.groups.get_mut(index) {
-                group.ask_for_route(turn);
-            }
-        }
-        for (slot, group) in effects.iter_mut().flat_map(|batch| batch.departures.drain(..)) {
-            let slot = slot as usize;
-            let patrols = |index: u32| self.groups.get(index).is_some_and(|group| group.aim == GroupOrder::Patrol);
-            // A leg of a patrol goes to the back of the queue, until another kind of order is queued.
-            let comes_again =
-                patrols(group) && self.units.agenda[slot] != NO_ENTRY && self.queued_groups(slot).all(patrols);
-            let leg =
-                QueueEntry { group, spot_x: self.units.spot_x[slot], spot_y: self.units.spot_y[slot], next: NO_ENTRY };
-            self.start_next(slot);
-            if comes_again { self.push_entry(slot, leg) } else { self.groups.leave(group) }
-        }
     }
 }

@@ -1,40 +1,88 @@
 //! Finds routes for the groups that wait for one, within a budget.
 
-use phalanx_engine::MAX_PLAYERS;
+use phalanx_engine::{MAX_PLAYERS, TurnNumber};
 
-use super::travel::{SMALL_GROUP, sees_spot};
+use super::{
+    detours::STEPS_PER_DETOUR,
+    travel::{SMALL_GROUP, sees_spot},
+};
 use crate::{
-    context::Context,
+    context::{Budget, Context},
     map::Cell,
-    routes::Terrain,
-    world::{Group, GroupOrder, World, flag, spot_offset},
+    routes::{Island, RouteLimits, SuspendedSearch, sector_of},
+    world::{Group, GroupOrder, LOWEST_PRIORITY, World, flag, spot_offset},
 };
 
-/// A player's searches stop for the turn once they have taken this many steps, and four more for each of their units.
-const STEPS_PER_TURN: i64 = 16_384;
 /// The sectors that all routes may cover together, shared evenly between the players: 512 MiB of flow fields.
 const MAX_SECTORS: usize = 1 << 20;
-const STEPS_PER_LOOK: i64 = 4;
+/// Building a sector of a flow field takes about as long as this many steps of the search.
+const STEPS_PER_SECTOR: u32 = 32;
+const STEPS_PER_LOOK: u32 = 4;
+/// A search that is begun may take this many steps in any case, so that a short one is not put aside.
+const LEAST_STEPS: u32 = 4096;
 /// A march from rest sets out a turn later for each so many sectors of its first route, but within half a second.
 const SECTORS_PER_TURN: usize = 320;
 
+/// What the planning of one turn shares.
+struct RoutePass {
+    now: TurnNumber,
+    budget: Budget,
+    first_free_group: usize,
+}
+
 impl World {
     /// Serves the groups that have waited longest. Each player has a budget of their own, so none can starve another.
-    pub(crate) fn plan_routes(&mut self, context: &mut Context) {
+    pub(crate) fn plan_routes(&mut self, context: &mut Context, now: TurnNumber) {
         for group in self.groups.0.iter_mut().flatten() {
             group.musters_for = group.musters_for.saturating_sub(1);
         }
-        if std::mem::take(&mut self.fallen) > 0 {
+        if std::mem::take(&mut self.fallen) > 0 && !context.behaviour.hides_unseen_ground {
             self.groups.note_opening(|_| true);
         }
-        let waiting = self.groups.iter().filter_map(|(index, group)| Some((group.waiting_since?, index)));
-        let mut waiting: Vec<(u32, u32)> = waiting.collect();
+        self.follow_ground_news(context, now);
+        for (owner, seat) in (0..).zip(&mut self.seats) {
+            seat.search
+                .take_if(|(index, _)| !self.groups.get(*index).is_some_and(|it| it.is_searching && it.owner == owner));
+        }
+        let mut pass = RoutePass { now, budget: Budget::for_routes(&self.players), first_free_group: 0 };
+        // A second round serves the errands that the first has made, so that their units lose no turn.
+        if self.serve_waiting(context, &mut pass) {
+            self.serve_waiting(context, &mut pass);
+        }
+    }
+
+    /// Drops the routes that cross ground which their team knows to have changed, so that their fields are built anew only
+    /// as the budget allows.
+    fn follow_ground_news(&mut self, context: &Context, now: TurnNumber) {
+        for (team, news) in (0..).zip(&mut self.ground_news).filter(|(_, news)| !news.sectors.is_empty()) {
+            news.sectors.sort_unstable();
+            news.sectors.dedup();
+            for group in self.groups.0.iter_mut().flatten().filter(|group| context.team_of(group.owner) == team) {
+                let goal_sector = context.terrain().sectors().index(sector_of(Cell::of(group.goal)));
+                if group.route.take_if(|route| route.crosses(&news.sectors)).is_some() {
+                    group.ask_for_route(now);
+                } else if group.aim.is_march() && news.sectors.binary_search(&goal_sector).is_ok()
+                    || news.has_opening && (group.route.is_some() || group.goal != group.aimed_at)
+                {
+                    group.ask_for_route(LOWEST_PRIORITY);
+                }
+            }
+            news.sectors.clear();
+            (news.has_opening, news.rechecks_until) = (false, now.saturating_add(context.turns_between_looks()));
+        }
+    }
+
+    /// Returns whether it has added a group.
+    fn serve_waiting(&mut self, context: &mut Context, pass: &mut RoutePass) -> bool {
+        let served = self.groups.iter().filter(|(_, group)| pass.budget.has_room(group.owner));
+        let mut waiting: Vec<_> =
+            served.filter_map(|(index, it)| Some((it.waiting_since?, it.leader, index))).collect();
         if waiting.is_empty() {
-            return;
+            return false;
         }
         waiting.sort_unstable();
         let mut members: Vec<Option<Vec<u32>>> = vec![None; self.groups.0.len()];
-        for (_, index) in waiting.iter() {
+        for (.., index) in waiting.iter() {
             members[*index as usize] = Some(Vec::new());
         }
         for (slot, group) in (0..).zip(self.units.group.iter()) {
@@ -46,71 +94,169 @@ impl World {
         for (_, group) in self.groups.iter() {
             sectors_held[usize::from(group.owner)] += sectors_of(group);
         }
-        let mut steps_left: Vec<i64> =
-            self.players.iter().map(|player| STEPS_PER_TURN + 4 * i64::from(player.units)).collect();
-        for (_, index) in waiting {
+        let first_free_before = pass.first_free_group;
+        for (.., index) in waiting {
             let Some(group) = self.groups.get(index) else { continue };
-            let (owner, before) = (usize::from(group.owner), sectors_of(group));
-            if steps_left[owner] > 0 && sectors_held[owner] - before < MAX_SECTORS / self.players.len() {
-                steps_left[owner] -=
-                    self.plan_route(context, index, members[index as usize].take().unwrap_or_default());
-                sectors_held[owner] = sectors_held[owner] - before + self.groups.get(index).map_or(0, sectors_of);
+            let (owner, before) = (group.owner, sectors_of(group));
+            let held = &mut sectors_held[usize::from(owner)];
+            if pass.budget.has_room(owner) && *held - before < MAX_SECTORS / self.players.len() {
+                let steps = self.plan_route(context, pass, index, members[index as usize].take().unwrap_or_default());
+                pass.budget.spend(owner, steps);
+                *held = *held - before + self.groups.get(index).map_or(0, sectors_of);
             }
         }
+        pass.first_free_group != first_free_before
     }
 
     /// Returns the steps that it took. `members` are those for whom the order is no longer queued.
-    fn plan_route(&mut self, context: &mut Context, index: u32, mut members: Vec<u32>) -> i64 {
-        let terrain = context.ground.terrain();
-        let island = self.split_by_island(terrain, index, &mut members);
-        let (Some(group), units) = (self.groups.get_mut(index), &mut self.units) else { return 0 };
-        group.waiting_since = None;
+    fn plan_route(&mut self, context: &mut Context, pass: &mut RoutePass, index: u32, mut members: Vec<u32>) -> u32 {
+        let island = self.split_by_island(context, index, &mut members);
+        let Some(group) = self.groups.get_mut(index) else { return 0 };
+        let waiting_since = group.waiting_since.take();
+        let seat = self.seats.get_mut(usize::from(group.owner)).filter(|_| std::mem::take(&mut group.is_searching));
+        let suspended = seat.and_then(|seat| seat.search.take_if(|(searcher, _)| *searcher == index));
         let Some(island) = island else {
             // Nobody is on the way yet. The first who is will ask again, about the ground as it is then.
             (group.goal, group.route) = (group.aimed_at, None);
             return 0;
         };
+        let mut extra_steps = members.len() as u32 / 8;
+        if suspended.is_none() {
+            extra_steps += self.choose_goal(context, index, island, members[0]);
+            if context.behaviour.clears_the_way {
+                extra_steps += self.breach(context, index, &mut members, pass.now, &mut pass.first_free_group);
+            }
+        }
+        let steps = if suspended.is_none() { self.do_without_route(context, pass, index, &members) } else { None };
+        let steps =
+            steps.unwrap_or_else(|| self.search_route(context, pass, index, &members, suspended.map(|it| it.1)));
+        if let Some(group) = self.groups.get_mut(index).filter(|group| group.is_searching) {
+            group.waiting_since = waiting_since;
+        }
+        steps + if context.behaviour.budgets_work { extra_steps } else { 0 }
+    }
+
+    /// Picks a goal that the members can reach, so no search can fail however often it is asked for. Returns the steps.
+    fn choose_goal(&mut self, context: &Context, index: u32, island: Island, first_member: u32) -> u32 {
+        let (Some(group), units) = (self.groups.get_mut(index), &self.units) else { return 0 };
         if let GroupOrder::Attack(target) = group.aim
             && units.owner_of(target).is_some()
         {
             group.aimed_at = units.position(target.slot());
         }
-        // No search can then fail, however often it is asked for.
-        group.goal = terrain.layer(group.class).reachable(island, group.aimed_at, units.position(members[0] as usize));
+        let (layer, from) = (context.terrain_of(group.owner).layer(group.class), units.position(first_member as usize));
+        let square = group.target_square().filter(|_| layer.island_of(Cell::of(group.aimed_at)) != Some(island));
+        let beside = square
+            .and_then(|it| layer.nearest_of(island, it.grown(group.class.0).adjacent_cells(), group.aimed_at, from));
+        let steps;
+        (group.goal, steps) = beside.map_or_else(|| layer.reachable(island, group.aimed_at, from), |goal| (goal, 0));
+        steps
+    }
+
+    /// Deals with a group that needs no route of its own, and returns the steps that that took.
+    fn do_without_route(
+        &mut self,
+        context: &Context,
+        pass: &mut RoutePass,
+        index: u32,
+        members: &[u32],
+    ) -> Option<u32> {
+        let (group, units) = (self.groups.get_mut(index)?, &mut self.units);
+        if members.is_empty() {
+            group.route = None;
+            return Some(0);
+        }
         let slots = members.iter().map(|slot| *slot as usize);
-        if group.aim.is_march() && members.len() <= SMALL_GROUP && group.route.is_none() {
+        if group.aim.is_march() && members.len() <= SMALL_GROUP && group.route.is_none() && group.blockers.is_empty() {
             let spot = |slot: usize| spot_offset(units.spot_x[slot], units.spot_y[slot]);
-            if slots.clone().all(|slot| sees_spot(terrain, group, units.position(slot), spot(slot))) {
+            if slots
+                .clone()
+                .all(|slot| sees_spot(context.terrain_of(group.owner), group, units.position(slot), spot(slot)))
+            {
+                let length = (group.goal - units.position(members[0] as usize)).length().floor() as u32;
                 for slot in slots {
                     units.flags[slot] |= flag::DIRECT;
                 }
-                return STEPS_PER_LOOK * members.len() as i64;
+                return Some(
+                    (STEPS_PER_LOOK + if context.behaviour.budgets_work { length / 64 } else { 0 })
+                        * members.len() as u32,
+                );
             }
         }
-        let starts = slots.map(|slot| Cell::of(units.position(slot)));
-        let (search, layer, goal) = (&mut context.search, terrain.layer(group.class), Cell::of(group.goal));
-        let (route, steps) = match group.aim.is_march() {
-            true => search.find_leg(layer, goal, group.room, starts),
-            false => search.find(layer, goal, group.room, starts),
+        let is_split = context.behaviour.budgets_work && self.is_too_scattered(self.groups.get(index)?, members);
+        is_split.then(|| {
+            self.split_into_parties(context, index, members, pass.now, &mut pass.first_free_group);
+            members.len() as u32
+        })
+    }
+
+    /// Begins or goes on with the search for a group's route. Returns the steps.
+    fn search_route(
+        &mut self,
+        context: &mut Context,
+        pass: &mut RoutePass,
+        index: u32,
+        members: &[u32],
+        suspended: Option<SuspendedSearch>,
+    ) -> u32 {
+        let Some(group) = self.groups.get(index) else { return 0 };
+        let (is_budgeted, owner) = (context.behaviour.budgets_work, group.owner);
+        let (detour, detour_steps) =
+            (self.detour(context, group, members), STEPS_PER_DETOUR * u32::from(!group.blockers.is_empty()));
+        let (search, terrain) =
+            (&mut context.search, context.ground.known_to(context.seats.teams()[usize::from(owner)]));
+        let layer = detour.as_ref().map_or_else(|| terrain.layer(group.class), |detour| &detour.layer);
+        let start_of = |slot: &u32| {
+            let position = self.units.position(*slot as usize);
+            detour.as_ref().map_or(Some(Cell::of(position)), |detour| detour.start_of(position))
+        };
+        match suspended {
+            Some(suspended) => search.resume(layer, suspended),
+            None => search.begin(layer, Cell::of(group.goal), members.iter().filter_map(start_of)),
+        }
+        if let Some(suspended) =
+            search.advance(layer, if is_budgeted { pass.budget.left(owner).max(LEAST_STEPS) } else { u32::MAX })
+        {
+            self.seats[usize::from(owner)].search = Some((index, suspended));
+            if let Some(group) = self.groups.get_mut(index) {
+                group.is_searching = true;
+            }
+            return search.steps() + detour_steps;
+        }
+        let sectors = if is_budgeted { group.most_sectors() } else { usize::MAX };
+        let route = search
+            .finish(layer, RouteLimits { room: group.room, in_legs: group.aim.is_march() || is_budgeted, sectors });
+        let steps = search.steps() + detour_steps;
+        let (Some(mut route), Some(group)) = (route, self.groups.get_mut(index)) else {
+            self.split_into_parties(context, index, members, pass.now, &mut pass.first_free_group);
+            return steps + members.len() as u32;
         };
         if group.aim.is_march() && std::mem::take(&mut group.was_at_rest) && group.route.is_none() {
             group.musters_for =
-                (route.sectors.len() / SECTORS_PER_TURN).min(context.types.rate().per_second() as usize / 2) as u8;
+                (route.sectors.len() / SECTORS_PER_TURN).min(context.rate().per_second() as usize / 2) as u8;
         }
-        group.route = Some(route);
-        steps.into()
+        if let Some(detour) = detour {
+            route.avoided = detour.avoided.into();
+            for slot in members.iter().map(|slot| *slot as usize) {
+                self.units.flags[slot] |= flag::FRESH;
+                self.units.stalled[slot] = 0;
+            }
+        }
+        steps + STEPS_PER_SECTOR * group.route.insert(route).sectors.len() as u32
     }
 
     /// Returns the first member's island. Those whom a building has cut off from it leave for a group of their own.
-    fn split_by_island(&mut self, terrain: &Terrain, index: u32, members: &mut Vec<u32>) -> Option<u32> {
+    fn split_by_island(&mut self, context: &Context, index: u32, members: &mut Vec<u32>) -> Option<Island> {
         let group = self.groups.get_mut(index).filter(|group| !matches!(group.aim, GroupOrder::Halt { .. }))?;
-        let island_of =
-            |slot: &u32| terrain.layer(group.class).island_of(Cell::of(self.units.position(*slot as usize)));
+        let layer = context.terrain_of(group.owner).layer(group.class);
+        let island_of = |slot: &u32| layer.island_of(Cell::of(self.units.position(*slot as usize)));
         let island = island_of(members.first()?)?;
         let cut_off: Vec<u32> = members.extract_if(.., |slot| island_of(slot) != Some(island)).collect();
-        if !cut_off.is_empty() {
+        if let Some(first) = cut_off.first() {
             group.members -= cut_off.len() as u32;
-            let new_group = Group { members: cut_off.len() as u32, route: None, ..group.clone() };
+            let leader = if context.behaviour.separates_players { *first } else { 0 };
+            let new_group =
+                Group { members: cut_off.len() as u32, route: None, leader, is_searching: false, ..group.clone() };
             let new_group = self.groups.add(new_group, &mut 0);
             for slot in cut_off.iter() {
                 self.units.group[*slot as usize] = new_group;

@@ -72,12 +72,8 @@ impl<'a> Mover<'a> {
             if contact.brake > 0 && (is_arriving || !contact.is_pushing_idle) {
                 // A unit that is squeezed waits, or each rank would add its weight to the squeeze.
                 contact.brake = contact.brake.max(contact.pressure).min(FULL_BRAKE);
-            } else if (*stalled >= self.input.turns_per_second
-                || contact.is_pushing_idle && contact.pressure > FULL_BRAKE)
-                && self.random_draw().is_multiple_of(2)
-            {
-                // It ignores pushes for this turn. Otherwise two units abreast would wedge in a doorway, and one unit
-                // would drive idle ones down a corridor.
+            } else if self.insists(contact, *stalled) {
+                // Otherwise two units abreast would wedge in a doorway, and one unit would drive idle ones down a corridor.
                 contact.push = Vec2::ZERO;
             }
             // One that covers more than its radius in a turn could pass those who block before they pushed it.
@@ -95,6 +91,20 @@ impl<'a> Mover<'a> {
             // In the crush at a goal, a lurch forwards is no sign of getting there.
             *stalled = stalled.saturating_sub(1);
         }
+    }
+
+    /// Whether a unit that is stuck, or that idle friends squeeze, ignores their pushes in this turn. It does half of the time.
+    #[inline(always)]
+    fn insists(&self, contact: Contact, stalled: u16) -> bool {
+        let is_stuck = stalled >= self.input.turns_per_second;
+        if is_stuck && !contact.is_pushing_idle && self.input.behaviour.always_arrives {
+            // Getting round the corner of a door takes many small steps in a row, so it keeps its mind for two cells' walk.
+            let spell = self.input.turn / (Fx::from_int(2) / self.stats.step()).ceil().max(1) as u32;
+            return Rng::stream(self.input.match_salt ^ u64::from(spell), self.slot as u64)
+                .next_u64()
+                .is_multiple_of(2);
+        }
+        (is_stuck || contact.is_pushing_idle && contact.pressure > FULL_BRAKE) && self.random_draw().is_multiple_of(2)
     }
 
     #[inline(always)]
@@ -155,7 +165,7 @@ impl<'a> Mover<'a> {
         self.step(simd, course * (length * throttle) + self.push_of(contact));
         for _ in 1..self.stats.strides {
             if let Some(group) = field {
-                let field = self.input.fields[group as usize].get(self.input.terrain);
+                let field = self.input.fields[group as usize].get(self.input.known_to(self.slot));
                 let Some(next) = field.at(Cell::of(self.position)).and_then(|flow| flow.direction) else {
                     break;
                 };

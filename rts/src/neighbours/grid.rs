@@ -7,13 +7,15 @@ use std::ops::Range;
 
 use phalanx_engine::{Workers, math::Fx};
 
-use super::presence::Presence;
+use super::{presence::Presence, sizes::Sizes};
 use crate::{
     rules::{Stats, coarse},
     world::{Units, flag},
 };
 
 pub(crate) const LANES: usize = 8;
+/// A unit is pushed by at most this many entries of a row, which bounds the cost of a heap and keeps the sums in 32 bits.
+pub(crate) const MAX_CROWD: usize = 128;
 /// With this many buckets, no two within pushing distance of a point are the same.
 const LEAST_BUCKETS: usize = 256;
 /// Every band reads all the positions, so more bands than this would cost more than they save.
@@ -78,14 +80,53 @@ pub(crate) struct Grid {
     pub y: Vec<i32>,
     pub traits: Vec<i32>,
     pub slot: Vec<i32>,
-    pub presence: Presence,
+    presence: Presence,
     /// The largest coarse radius of any unit, or 0 if the grid is empty.
     pub largest_radius: i32,
     /// Whether any unit is much smaller than the largest.
     pub is_mixed: bool,
+    /// Whether it keeps `sizes`, while it is mixed.
+    is_local: bool,
+    sizes: Sizes,
+}
+
+/// The unit whose neighbours are wanted. `x` and `y` are coarse.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe {
+    pub slot: i32,
+    pub x: i32,
+    pub y: i32,
+    pub team: u8,
+}
+
+/// A unit near a point.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbour {
+    pub slot: u32,
+    pub team: u8,
+    /// From the point, as a coarse length.
+    pub distance_squared: i64,
 }
 
 impl Grid {
+    /// With `is_local`, a search for the bodies that touch one looks only as far as the units near it make needful.
+    pub fn new(is_local: bool) -> Self {
+        Self { is_local, ..Self::default() }
+    }
+
+    /// False only if no enemy's edge is within a coarse `range` of the probe.
+    #[inline]
+    pub fn may_have_enemy(&self, probe: Probe, range: i32) -> bool {
+        self.largest_radius > 0
+            && self.presence.may_have_enemy(probe.x, probe.y, range + self.largest_radius, probe.team)
+    }
+
+    /// At least the coarse radius of any unit that can touch one at a coarse point.
+    #[inline]
+    pub fn largest_radius_near(&self, x: i32, y: i32) -> i32 {
+        self.sizes.largest_near(x, y).unwrap_or(self.largest_radius)
+    }
+
     /// Fills the grid with the units that have the flag `wanted`.
     pub fn rebuild(&mut self, units: &Units, wanted: u16, stats: &[Stats; 256], teams: &[u8; 256], workers: &Workers) {
         self.divide(units.slots(), workers.threads());
@@ -108,7 +149,15 @@ impl Grid {
             self.presence.merge(&band.presence);
         }
         self.largest_radius = self.bands.iter().map(|band| band.largest_radius).max().unwrap_or(0);
-        self.is_mixed = self.bands.iter().any(|band| band.smallest_radius < self.largest_radius * 3 / 4);
+        let smallest = self.bands.iter().map(|band| band.smallest_radius).min().unwrap_or(0);
+        self.is_mixed = smallest < self.largest_radius * 3 / 4;
+        // With so few units, the wider search finds the same and costs less than the table.
+        if self.is_mixed && self.is_local && first > MAX_CROWD {
+            let entries = self.x.iter().zip(&self.y).zip(&self.traits[..first]);
+            self.sizes.rebuild(units.slots(), smallest, entries.map(|((x, y), it)| (*x, *y, it & traits::RADIUS)));
+        } else {
+            self.sizes.clear();
+        }
     }
 
     /// Gives each band about as many units as the others, going by the last turn.
@@ -152,16 +201,15 @@ impl Grid {
         if end <= buckets { (at(first)..at(end), 0) } else { (at(first)..at(buckets), at(end - buckets)) }
     }
 
-    /// The squared distance and the slot of each unit of another team whose edge is within a coarse `range` of a coarse
-    /// point. One may come twice.
-    pub fn enemies_within(&self, x: i32, y: i32, range: i32, team: u8) -> impl Iterator<Item = (i64, u32)> {
+    /// Each unit whose edge is within a coarse `range` of a coarse point. One may come twice.
+    pub fn within(&self, x: i32, y: i32, range: i32) -> impl Iterator<Item = Neighbour> {
         let reach = range + self.largest_radius;
         let rows = Self::rows(y, reach).filter(|_| self.largest_radius > 0).map(move |row| self.entries(row, x, reach));
         rows.flat_map(|(entries, wrapped)| entries.chain(0..wrapped)).filter_map(move |entry| {
-            let distance = i64::from(self.x[entry] - x).pow(2) + i64::from(self.y[entry] - y).pow(2);
-            let is_enemy = (self.traits[entry] & traits::TEAM) >> traits::TEAM_SHIFT != i32::from(team);
-            let is_near = distance <= i64::from(range + (self.traits[entry] & traits::RADIUS)).pow(2);
-            (is_enemy && is_near).then_some((distance, self.slot[entry] as u32))
+            let distance_squared = i64::from(self.x[entry] - x).pow(2) + i64::from(self.y[entry] - y).pow(2);
+            let team = ((self.traits[entry] & traits::TEAM) >> traits::TEAM_SHIFT) as u8;
+            let is_near = distance_squared <= i64::from(range + (self.traits[entry] & traits::RADIUS)).pow(2);
+            is_near.then_some(Neighbour { slot: self.slot[entry] as u32, team, distance_squared })
         })
     }
 }

@@ -8,12 +8,11 @@ use std::ops::Range;
 use fearless_simd::{i32x8, mask32x8, prelude::*};
 use phalanx_engine::math::Vec2;
 
-use super::grid::{Grid, LANES, traits};
+use super::grid::{Grid, LANES, MAX_CROWD, Probe, traits};
 use crate::rules::Stats;
 
-/// A unit is pushed by at most this many entries of a row, which bounds the cost of a heap and keeps the sums in 32
-/// bits.
-const MAX_CROWD: usize = 128;
+/// A unit that chooses a target looks at no more entries of a row than this. Only a heap has as many.
+const MAX_ROW_IN_SIGHT: usize = 1024;
 /// Offsets are cut to this before squaring. It is beyond any range or sight.
 const FAR: i32 = 1 << 14;
 /// The coarse distance, squared, below which two units are on one point and have no direction to part in.
@@ -26,15 +25,6 @@ const IDLE_BRAKE: i32 = 144;
 const QUEUE_SLACK: i32 = 30;
 /// The coarse gap within which a blocked unit steers away from others that block.
 const BLOCKER_MARGIN: i32 = 256;
-
-/// The unit whose neighbours are wanted. `x` and `y` are coarse.
-#[derive(Clone, Copy)]
-pub(crate) struct Probe {
-    pub slot: i32,
-    pub x: i32,
-    pub y: i32,
-    pub team: u8,
-}
 
 /// What a unit's neighbours do to it in one turn.
 #[derive(Clone, Copy, Default)]
@@ -117,7 +107,7 @@ fn scan_bodies<S: Simd>(
     margin: i32,
     mut visit: impl FnMut(Lanes<S>, i32x8<S>),
 ) {
-    let reach = stats.radius + grid.largest_radius + margin;
+    let reach = stats.radius + grid.largest_radius_near(probe.x, probe.y) + margin;
     for row in Grid::rows(probe.y, reach) {
         scan_row(
             simd,
@@ -291,9 +281,6 @@ fn sum_up_blockers<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats) -
 #[inline(always)]
 pub(crate) fn nearest_enemy<S: Simd>(simd: S, grid: &Grid, probe: Probe, range: i32) -> Option<usize> {
     let mut reach = range + grid.largest_radius;
-    if grid.largest_radius == 0 || !grid.presence.may_have_enemy(probe.x, probe.y, reach, probe.team) {
-        return None;
-    }
     let nobody = i32x8::splat(simd, i32::MAX);
     let (mut best, mut best_slot) = (nobody, nobody);
     // Rows are taken outwards from the probe's own, so a near enemy cuts the search short.
@@ -328,4 +315,42 @@ pub(crate) fn nearest_enemy<S: Simd>(simd: S, grid: &Grid, probe: Probe, range: 
     }
     let slot = best.simd_eq(best.reduce_min()).select(best_slot, nobody).reduce_min();
     (slot != i32::MAX).then_some(slot as usize)
+}
+
+/// Calls `visit` with the slot of each enemy whose edge is within a coarse `range`, a row at a time outwards from the
+/// probe's. It begins no further row once it has found `most`. An enemy may come twice.
+#[inline(always)]
+pub(crate) fn visit_enemies<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    probe: Probe,
+    range: i32,
+    most: usize,
+    visit: &mut dyn FnMut(usize),
+) {
+    let reach = range + grid.largest_radius;
+    let (own, rows, mut found) = (probe.y >> 9, Grid::rows(probe.y, reach), 0);
+    let outwards = (1..=rows.len() as i32 + 2).map(|nth| own + if nth % 2 == 0 { nth / 2 } else { -nth / 2 });
+    for row in outwards.filter(|row| rows.contains(row)) {
+        scan_row(
+            simd,
+            grid,
+            probe,
+            row,
+            reach,
+            MAX_ROW_IN_SIGHT,
+            #[inline(always)]
+            |lanes: Lanes<S>| {
+                let limit = (lanes.traits & traits::RADIUS) + range;
+                let mut hits = (lanes.enemy & lanes.distance_squared.simd_le(limit * limit)).to_bitmask();
+                while hits != 0 {
+                    visit(lanes.slot.as_slice()[hits.trailing_zeros() as usize] as usize);
+                    (hits, found) = (hits & (hits - 1), found + 1);
+                }
+            },
+        );
+        if found >= most {
+            return;
+        }
+    }
 }

@@ -3,8 +3,11 @@
 mod grid;
 mod kernels;
 mod presence;
+mod sizes;
+mod vectors;
 
-pub(crate) use grid::{Grid, take};
+pub(crate) use grid::{Grid, Probe, take};
 pub(crate) use kernels::{
-    Contact, FULL_BRAKE, Probe, blockers_around, nearest_enemy, standing_contact, walking_contact,
+    Contact, FULL_BRAKE, blockers_around, nearest_enemy, standing_contact, visit_enemies, walking_contact,
 };
+pub(crate) use vectors::with_vectors;

@@ -26,7 +26,7 @@ const TURN_LOW_BITS: u32 = 13;
 const QUEUED: u32 = 5;
 
 impl Command {
-    fn pack(&self) -> Vec<u8> {
+    pub(crate) fn pack(&self) -> Vec<u8> {
         let (kind, byte, point) = match self.order {
             Order::Move(point) => (0, None, Some(point)),
             Order::AttackMove(point) => (1, None, Some(point)),
@@ -68,7 +68,7 @@ impl Command {
         out.bytes
     }
 
-    fn unpack(bytes: &[u8]) -> Option<Self> {
+    pub(crate) fn unpack(bytes: &[u8]) -> Option<Self> {
         let mut bits = BitReader::new(bytes);
         let point = |bits: &mut BitReader<'_>| {
             Some(Point { x: bits.coded(COORDINATE_LOW_BITS)?, y: bits.coded(COORDINATE_LOW_BITS)? })

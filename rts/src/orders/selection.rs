@@ -1,6 +1,6 @@
 //! A set of unit ids, with its text form and its compact encoding.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, ops::Range, str::FromStr};
 
 use phalanx_engine::wire::read_bytes;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -79,10 +79,15 @@ impl Selection {
 
     /// The ids whose slot is below `slots`, at no cost for the others.
     pub(crate) fn below_slot(&self, slots: usize) -> impl Iterator<Item = UnitId> {
+        self.runs_below_slot(slots).flatten().map(UnitId)
+    }
+
+    /// The same as runs of ids, each of one generation. Some may be empty.
+    pub(crate) fn runs_below_slot(&self, slots: usize) -> impl Iterator<Item = Range<u32>> {
         self.runs.iter().flat_map(move |&(first, last)| {
-            (first >> UnitId::SLOT_BITS..=last >> UnitId::SLOT_BITS).flat_map(move |generation| {
+            (first >> UnitId::SLOT_BITS..=last >> UnitId::SLOT_BITS).map(move |generation| {
                 let base = generation << UnitId::SLOT_BITS;
-                (first.max(base)..last.saturating_add(1).min(base + slots as u32)).map(UnitId)
+                first.max(base)..last.saturating_add(1).min(base + slots as u32)
             })
         })
     }

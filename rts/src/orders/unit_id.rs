@@ -14,6 +14,10 @@ impl UnitId {
     pub(crate) const SLOT_BITS: u32 = 21;
     /// Its slot is above [`MAX_UNITS`], so it never names a unit.
     pub(crate) const NONE: Self = Self(u32::MAX);
+    /// In an event of a player's view, it stands for a unit that the player does not see. No unit has it.
+    pub const UNSEEN: Self = Self::NONE;
+    /// How many ids a slot has.
+    pub(crate) const GENERATIONS: u16 = 1 << (u32::BITS - Self::SLOT_BITS);
 
     #[inline]
     pub(crate) fn new(slot: usize, generation: u16) -> Self {

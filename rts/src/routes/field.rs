@@ -3,13 +3,16 @@
 use phalanx_engine::math::{Fx, Vec2};
 
 use super::{
-    layer::{Layer, SECTOR_CELLS, sector_of, within_sector},
     route::{LEG_OVERLAP, Route},
+    sector::{SECTOR_CELLS, SectorGrid, sector_of, within_sector},
 };
 use crate::map::Cell;
 
 /// A direction's code is a quadrant in the top two bits and a slant from 1 to 63, where 32 is the diagonal.
 pub(crate) const DIAGONAL: i32 = 32;
+/// The slants that lead straight along the y axis and along the x axis.
+pub(crate) const ALONG_Y: u8 = 1;
+pub(crate) const ALONG_X: u8 = 63;
 const NO_DIRECTION: u8 = 0;
 pub(crate) const AT_GOAL: u8 = 0x40;
 
@@ -54,11 +57,11 @@ const DIRECTIONS: [Vec2; 256] = {
 
 impl Field {
     /// A field with a tile for each of the route's sectors, and no direction yet.
-    pub(crate) fn blank(layer: &Layer, route: &Route) -> Self {
-        let sectors = route.sectors.iter().map(|index| layer.sector_at(*index));
+    pub(crate) fn blank(grid: SectorGrid, route: &Route) -> Self {
+        let sectors = route.sectors.iter().map(|index| grid.at(*index));
         let goal_sector = sector_of(route.goal);
-        let origin = sectors.clone().fold(goal_sector, |low, at| Cell::new(low.x.min(at.x), low.y.min(at.y)));
-        let last = sectors.clone().fold(goal_sector, |high, at| Cell::new(high.x.max(at.x), high.y.max(at.y)));
+        let origin = sectors.clone().fold(goal_sector, Cell::least);
+        let last = sectors.clone().fold(goal_sector, Cell::most);
         let (across, down) = ((last.x - origin.x + 1) as u32, (last.y - origin.y + 1) as u32);
         let mut tile_of = vec![0; (across * down) as usize];
         for (tile, sector) in (1..).zip(sectors) {

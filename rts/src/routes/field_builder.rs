@@ -1,14 +1,19 @@
 //! Fills a field. A breadth-first wave solves the eikonal equation as it spreads, so directions take any angle rather
-//! than one of eight. A cell points only at cells that the wave reached earlier, so following a field always ends at
-//! its goal.
+//! than one of eight.
+//!
+//! A cell points between two of its sides only if both of those and the corner between them are fewer steps from the
+//! goal. So every cell that a unit can enter next is nearer, and following a field always ends at its goal. Revision 1
+//! does not look at the corner, where a wave that came round the other side of an obstacle can point back.
 
 use phalanx_engine::math::{Fx, Vec2};
 
 use super::{
-    field::{AT_GOAL, DIAGONAL, Field},
-    layer::{Layer, SECTOR_CELLS, cell_in},
+    field::{ALONG_X, ALONG_Y, AT_GOAL, DIAGONAL, Field},
+    layer::Layer,
     route::Route,
+    sector::{SECTOR_CELLS, cell_in},
 };
+use crate::map::Cell;
 
 /// The wave's time to cross a cell. A path through every cell of the largest map still fits in 32 bits.
 const CELL_TIME: u32 = 128;
@@ -31,6 +36,7 @@ const ARRIVAL: [u8; CELL_TIME as usize + 1] = {
 #[derive(Clone)]
 pub(crate) struct FieldBuilder {
     field: Field,
+    checks_corners: bool,
     /// For each tile, where the tiles to its left, right, top and bottom start.
     beside: Vec<[usize; 4]>,
     times: Vec<u32>,
@@ -41,20 +47,31 @@ pub(crate) struct FieldBuilder {
 }
 
 impl FieldBuilder {
-    pub fn new(layer: &Layer, route: &Route) -> Self {
-        let field = Field::blank(layer, route);
-        let beside =
-            route.sectors.iter().map(|index| layer.sector_at(*index).sides().map(|side| field.tile_start(side)));
+    pub fn new(layer: &Layer, route: &Route, checks_corners: bool) -> Self {
+        let (grid, field) = (layer.grid(), Field::blank(layer.grid(), route));
+        let beside = route.sectors.iter().map(|index| grid.at(*index).sides().map(|side| field.tile_start(side)));
         let mut times = Vec::with_capacity(field.cells.len());
         times.resize(SECTOR_CELLS, SHUT);
         for index in route.sectors.iter() {
-            times
-                .extend(layer.labels()[usize::from(*index)].iter().map(|label| if *label == 0 { SHUT } else { UNMET }));
+            times.extend(
+                layer.sector(grid.at(*index)).labels.iter().map(|label| if *label == 0 { SHUT } else { UNMET }),
+            );
+        }
+        for cell in route.avoided.iter() {
+            times[field.index_of(Cell::unpacked(*cell))] = SHUT;
         }
         // Zeros, so that its pages are touched only as the wave goes.
         let mut queue = vec![0; times.len() + 1];
         queue[0] = field.index_of(route.goal) as u32;
-        Self { beside: [[0; 4]].into_iter().chain(beside).collect(), field, times, queue, done: 0, queued: 1 }
+        Self {
+            beside: [[0; 4]].into_iter().chain(beside).collect(),
+            field,
+            checks_corners,
+            times,
+            queue,
+            done: 0,
+            queued: 1,
+        }
     }
 
     /// Divides the remaining work into `parts` equal parts, and does one of them.
@@ -79,13 +96,21 @@ impl FieldBuilder {
                 time.min(SHUT)
             });
             let (time_x, time_y) = (left.min(right), up.min(down));
-            let lag = time_x.abs_diff(time_y).min(CELL_TIME);
+            let quadrant = u8::from(left < right) << 6 | u8::from(up < down) << 7;
+            let mut lag = time_x.abs_diff(time_y).min(CELL_TIME);
+            if self.checks_corners {
+                // The corner is nearer if either side leans towards it.
+                let [beside, _] = cells[pick(left < right, sides[0], sides[1])];
+                let [above, _] = cells[pick(up < down, sides[2], sides[3])];
+                let leans = ((beside ^ quadrant) & 0x80 == 0) & (beside % 64 != ALONG_X)
+                    | ((above ^ quadrant) & 0x40 == 0) & (above % 64 != ALONG_Y);
+                lag = if leans { lag } else { CELL_TIME };
+            }
             let time = if done == 0 { 0 } else { time_x.min(time_y) + u32::from(ARRIVAL[lag as usize]) };
             let slant = ((lag * (DIAGONAL as u32 - 1) + CELL_TIME / 2) / CELL_TIME) as i32;
             let slant = DIAGONAL + if time_x < time_y { slant } else { -slant };
-            let code = slant as u8 | u8::from(left < right) << 6 | u8::from(up < down) << 7;
             times[cell] = time;
-            cells[cell] = [code, (time / CELL_TIME).min(255) as u8];
+            cells[cell] = [slant as u8 | quadrant, (time / CELL_TIME).min(255) as u8];
             done += 1;
         }
         (self.done, self.queued) = (done, queued);
@@ -100,7 +125,7 @@ impl FieldBuilder {
         self.field.reach = Fx::from_int((farthest / CELL_TIME) as i32) * Fx::ratio(7, 8);
         let count = nearest.len().max(1) as i64;
         let cell_of =
-            |index: usize| cell_in(layer.sector_at(route.sectors[index / SECTOR_CELLS - 1]), index % SECTOR_CELLS);
+            |index: usize| cell_in(layer.grid().at(route.sectors[index / SECTOR_CELLS - 1]), index % SECTOR_CELLS);
         let cells = nearest.filter(|index| *index >= SECTOR_CELLS).map(cell_of);
         let [x, y] =
             cells.fold([0, 0], |[x, y], at| [x + i64::from(at.x - route.goal.x), y + i64::from(at.y - route.goal.y)]);
@@ -110,7 +135,7 @@ impl FieldBuilder {
 }
 
 impl Field {
-    pub fn new(layer: &Layer, route: &Route) -> Self {
-        FieldBuilder::new(layer, route).finish(layer, route)
+    pub fn new(layer: &Layer, route: &Route, checks_corners: bool) -> Self {
+        FieldBuilder::new(layer, route, checks_corners).finish(layer, route)
     }
 }

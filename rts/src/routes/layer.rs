@@ -1,364 +1,183 @@
-//! The map as one size class sees it: sectors of 16 x 16 cells, the connected regions in each, and islands of regions.
+//! The map as one size class sees it: its sectors, the links between their regions, and its islands.
 
-use phalanx_engine::math::{Fx, Vec2};
+use std::sync::Arc;
 
-use super::graph::Graph;
+use super::{
+    islands::{Island, Islands},
+    sector::{Link, Region, RegionId, SECTOR_SIDE, Sector, SectorGrid, cell_in, sector_of, within_sector},
+};
 use crate::map::{Cell, Footprint};
 
-pub(crate) const SECTOR_SIDE: i32 = 16;
-pub(crate) const SECTOR_CELLS: usize = 256;
+/// The sectors along a side of a block.
+pub(super) const BLOCK_SIDE: i32 = 16;
 
-/// A cell's index within its sector.
-#[inline]
-pub(crate) fn within_sector(cell: Cell) -> usize {
-    ((cell.y & 15) << 4 | cell.x & 15) as usize
-}
-
-/// The sector that holds a cell, as a cell of the grid of sectors.
-#[inline]
-pub(crate) fn sector_of(cell: Cell) -> Cell {
-    Cell::new(cell.x >> 4, cell.y >> 4)
-}
-
-pub(crate) fn cell_in(sector: Cell, index: usize) -> Cell {
-    Cell::new(sector.x * SECTOR_SIDE + index as i32 % SECTOR_SIDE, sector.y * SECTOR_SIDE + index as i32 / SECTOR_SIDE)
-}
-
-/// A region's id is its sector's index and then, in this many bits, its number within the sector.
-const LABEL_BITS: u32 = 8;
-/// The rings of cells around a blocked target that are tried one by one, before every region is.
-const NEARBY: u8 = 6;
-
+/// Up to 16 x 16 sectors. Copies of a layer share a block until one of them changes it.
 #[derive(Clone, PartialEq)]
-struct Region {
-    /// The region's cell nearest to its middle.
-    centre: Cell,
-    cells: u32,
+pub(super) struct Block {
+    /// Its first sector, and how many it has in a row.
+    pub origin: Cell,
+    pub across: i32,
+    pub sectors: Vec<Sector>,
+    /// What each [district](super::islands) would be as an island of its own.
+    pub districts: Vec<Island>,
 }
 
-#[derive(Clone, Default, PartialEq)]
-struct Sector {
-    regions: Vec<Region>,
-    /// A region of this sector, and one of the next that shares a side with it. Ascending.
-    sides: Vec<(u32, u32)>,
+impl Block {
+    #[inline]
+    pub fn index_of(&self, sector: Cell) -> usize {
+        (sector.y % BLOCK_SIDE * self.across + sector.x % BLOCK_SIDE) as usize
+    }
+
+    pub fn place_of(&self, index: usize) -> Cell {
+        self.origin.offset(index as i32 % self.across, index as i32 / self.across)
+    }
 }
 
 /// The regions and islands of one size class. A region is the connected ground within one sector, and an island is all
-/// the regions that a unit can walk between.
+/// the regions that a unit can walk between. A change costs about what it covers, however large the map is.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Layer {
     size: Cell,
-    sectors_across: i32,
-    /// For each sector and cell: 0 where the class does not fit, else the region's number in the sector, from 1.
-    labels: Vec<[u8; SECTOR_CELLS]>,
-    sectors: Vec<Sector>,
-    /// How many regions the sectors before each one have.
-    first_rank: Vec<u32>,
-    graph: Graph,
-    /// Each region's island, by rank.
-    island_by_rank: Vec<u32>,
-    /// The regions, island by island, and where each island ends.
-    members: Vec<u32>,
-    island_ends: Vec<u32>,
-    island_cells: Vec<u32>,
-}
-
-fn sector_of_region(region: u32) -> usize {
-    (region >> LABEL_BITS) as usize
+    grid: SectorGrid,
+    pub(super) blocks: Vec<Arc<Block>>,
+    pub(super) islands: Islands,
 }
 
 impl Layer {
-    pub(crate) fn new(width: i32, height: i32, fits: impl Fn(Cell) -> bool) -> Self {
-        let sectors = sector_of(Cell::new(width - 1, height - 1)).offset(1, 1);
-        let count = (sectors.x * sectors.y) as usize;
-        let mut layer = Self {
-            size: Cell::new(width, height),
-            sectors_across: sectors.x,
-            labels: vec![[0; SECTOR_CELLS]; count],
-            sectors: vec![Sector::default(); count],
-            first_rank: Vec::new(),
-            graph: Graph::default(),
-            island_by_rank: Vec::new(),
-            members: Vec::new(),
-            island_ends: Vec::new(),
-            island_cells: Vec::new(),
-        };
-        let all: Vec<u16> = (0..count).map(|index| index as u16).collect();
-        layer.rebuild(&all, &all, fits);
+    pub fn new(width: i32, height: i32, fits: impl Fn(Cell) -> bool) -> Self {
+        let grid = SectorGrid::new(width, height);
+        let fits = |cell: Cell| cell.x < width && cell.y < height && fits(cell);
+        let mut blocks = Vec::new();
+        for y in (0..=grid.last.y).step_by(BLOCK_SIDE as usize) {
+            for x in (0..=grid.last.x).step_by(BLOCK_SIDE as usize) {
+                let [across, down] = [grid.last.x - x, grid.last.y - y].map(|rest| (rest + 1).min(BLOCK_SIDE));
+                let mut block = Block { origin: Cell::new(x, y), across, sectors: Vec::new(), districts: Vec::new() };
+                block.sectors = (0..(across * down) as usize).map(|it| Sector::new(block.place_of(it), fits)).collect();
+                blocks.push(Arc::new(block));
+            }
+        }
+        let mut layer = Self { size: Cell::new(width, height), grid, blocks, islands: Islands::default() };
+        let all: Vec<u16> = (0..grid.count()).map(|index| index as u16).collect();
+        layer.connect(&all, &all);
         layer
     }
 
-    /// Follows a change of the ground within these squares. Only the numbering of islands costs more than they cover.
-    pub(crate) fn update(&mut self, changed: impl Iterator<Item = Footprint> + Clone, fits: impl Fn(Cell) -> bool) {
-        let [relabelled, relinked] = [0, SECTOR_SIDE as u8].map(|margin| {
-            let mut sectors: Vec<u16> = changed.clone().flat_map(|it| self.sectors_under(it.grown(margin))).collect();
-            sectors.sort_unstable();
-            sectors.dedup();
-            sectors
-        });
-        self.rebuild(&relabelled, &relinked, fits);
+    /// Follows a change of the ground within these squares.
+    pub fn update(&mut self, changed: impl Iterator<Item = Footprint> + Clone, fits: impl Fn(Cell) -> bool) {
+        let [relabelled, relinked] = [0, SECTOR_SIDE as u8].map(|margin| self.grid.around(changed.clone(), margin));
+        let (size, grid) = (self.size, self.grid);
+        for place in relabelled.iter().map(|index| grid.at(*index)) {
+            *self.sector_mut(place) = Sector::new(place, |cell| cell.x < size.x && cell.y < size.y && fits(cell));
+        }
+        self.connect(&relabelled, &relinked);
     }
 
-    pub fn sectors_under(&self, square: Footprint) -> impl Iterator<Item = u16> {
-        let (low, high) = (sector_of(square.corner()), sector_of(square.last()));
-        let last = sector_of(self.size.offset(-1, -1));
-        let (columns, rows) = (low.x.max(0)..=high.x.min(last.x), low.y.max(0)..=high.y.min(last.y));
-        rows.flat_map(move |y| columns.clone().map(move |x| self.sector_index(Cell::new(x, y))))
+    /// A copy in which these [packed](Cell::packed) cells are walls too. They must be ascending.
+    pub fn without(&self, cells: &[u32]) -> Self {
+        let mut layer = self.clone();
+        let squares = cells.iter().map(|cell| Footprint::around(Cell::unpacked(*cell).centre(), 1));
+        layer.update(squares, |cell| self.region_at(cell).is_some() && cells.binary_search(&cell.packed()).is_err());
+        layer
     }
 
-    fn rebuild(&mut self, relabelled: &[u16], relinked: &[u16], fits: impl Fn(Cell) -> bool) {
-        let size = self.size;
-        for index in relabelled.iter() {
-            self.label(*index, |cell| cell.x < size.x && cell.y < size.y && fits(cell));
+    fn connect(&mut self, relabelled: &[u16], relinked: &[u16]) {
+        let grid = self.grid;
+        for place in relinked.iter().map(|index| grid.at(*index)) {
+            self.sector_mut(place).sides = self.find_sides(place);
         }
-        for index in relinked.iter() {
-            self.find_sides(*index);
+        for place in relinked.iter().map(|index| grid.at(*index)) {
+            self.find_links(place);
         }
-        self.rebuild_graph(relinked);
-        self.find_islands();
+        let mut changed: Vec<usize> = relabelled.iter().map(|index| self.block_of(grid.at(*index))).collect();
+        changed.sort_unstable();
+        changed.dedup();
+        self.find_islands(&changed);
     }
 
-    fn label(&mut self, index: u16, fits: impl Fn(Cell) -> bool) {
-        const UNSEEN: u8 = u8::MAX;
-        let sector = self.sector_at(index);
-        let (labels, regions) = (&mut self.labels[usize::from(index)], &mut self.sectors[usize::from(index)].regions);
-        *labels = std::array::from_fn(|index| if fits(cell_in(sector, index)) { UNSEEN } else { 0 });
-        regions.clear();
-        regions.reserve_exact(1);
-        if *labels == [UNSEEN; SECTOR_CELLS] {
-            regions.push(Region { centre: cell_in(sector, 0x77), cells: SECTOR_CELLS as u32 });
-            return labels.fill(1);
-        }
-        let mut members = Vec::with_capacity(SECTOR_CELLS);
-        for seed in 0..SECTOR_CELLS {
-            if labels[seed] != UNSEEN {
-                continue;
-            }
-            let label = regions.len() as u8 + 1;
-            labels[seed] = label;
-            members.clear();
-            members.push(cell_in(sector, seed));
-            let (mut visited, mut sum) = (0, Cell::default());
-            while let Some(&cell) = members.get(visited) {
-                (visited, sum) = (visited + 1, sum.offset(cell.x, cell.y));
-                for next in cell.sides() {
-                    if sector_of(next) == sector && labels[within_sector(next)] == UNSEEN {
-                        labels[within_sector(next)] = label;
-                        members.push(next);
-                    }
-                }
-            }
-            let middle = Cell::new(sum.x / visited as i32, sum.y / visited as i32);
-            let centre = members.iter().copied().min_by_key(|cell| cell.distance_squared(middle)).unwrap_or(middle);
-            regions.push(Region { centre, cells: visited as u32 });
-        }
-    }
-
-    fn find_sides(&mut self, index: u16) {
-        let (corner, last) = (cell_in(self.sector_at(index), 0), SECTOR_SIDE - 1);
-        let mut sides = Vec::new();
-        for (start, along, outwards) in [((0, 0), (0, 1), (-1, 0)), ((last, 0), (0, 1), (1, 0))]
-            .into_iter()
-            .chain([((0, 0), (1, 0), (0, -1)), ((0, last), (1, 0), (0, 1))])
-        {
-            for step in 0..SECTOR_SIDE {
-                let inside = corner.offset(start.0 + along.0 * step, start.1 + along.1 * step);
-                let pair = self.region_of(inside).zip(self.region_at(inside.offset(outwards.0, outwards.1)));
+    fn find_sides(&self, place: Cell) -> Vec<(RegionId, RegionId)> {
+        let (own, mut sides) = (&self.sector(place).labels, Vec::new());
+        // For the left, right, top and bottom: the first cell here and beyond, and the step to the next.
+        let edges = [(0x00, 0x0f, 16), (0x0f, 0x00, 16), (0x00, 0xf0, 1), (0xf0, 0x00, 1)];
+        for (next, (inside, outside, step)) in place.sides().into_iter().zip(edges) {
+            let Some(other) = self.grid.contains(next).then(|| &self.sector(next).labels) else { continue };
+            for along in (0..SECTOR_SIDE as usize).map(|along| along * step) {
+                let numbers = own[inside + along].checked_sub(1).zip(other[outside + along].checked_sub(1));
+                let pair = numbers.map(|(own, other)| (RegionId::new(place, own), RegionId::new(next, other)));
                 sides.extend(pair.filter(|pair| sides.last() != Some(pair)));
             }
         }
         sides.sort_unstable();
         sides.dedup();
-        self.sectors[usize::from(index)].sides = sides;
+        sides
     }
 
-    fn sides_of(&self, region: u32) -> impl Iterator<Item = u32> {
-        let sides = &self.sectors[sector_of_region(region)].sides;
-        let first = sides.partition_point(|(own, _)| *own < region);
-        sides[first..].iter().take_while(move |(own, _)| *own == region).map(|(_, other)| *other)
-    }
-
-    /// Lists the regions that share a side with this one. Those that meet it across a sector's corner are listed too,
+    /// Links each region to those that share a side with it. Those that meet it across a sector's corner are linked too,
     /// or the search would measure every diagonal as a staircase.
-    fn find_links(&self, region: u32, links: &mut Vec<u32>) {
-        let sector_at = |region: u32| self.sector_at(sector_of_region(region) as u16);
-        let here = sector_at(region);
-        let beyond = self.sides_of(region).flat_map(|side| self.sides_of(side));
-        links.clear();
-        links.extend(self.sides_of(region).chain(beyond.filter(|other| sector_at(*other).distance_squared(here) == 2)));
-        links.sort_unstable();
-        links.dedup();
-    }
-
-    /// Ranks the regions anew and links them. Sectors that are not in `relinked`, which is ascending, copy their links
-    /// from the old graph.
-    fn rebuild_graph(&mut self, relinked: &[u16]) {
-        let (old_graph, old_first_rank) = (std::mem::take(&mut self.graph), std::mem::take(&mut self.first_rank));
-        let mut new_rank_by_old = Vec::with_capacity(self.members.len());
-        let mut count = 0;
-        self.first_rank.reserve_exact(self.sectors.len());
-        for (index, sector) in self.sectors.iter().enumerate() {
-            self.first_rank.push(count);
-            let old_end = old_first_rank.get(index + 1).map_or(self.members.len(), |end| *end as usize);
-            new_rank_by_old.extend((count..).take(old_end - new_rank_by_old.len()));
-            count += sector.regions.len() as u32;
+    fn find_links(&mut self, place: Cell) {
+        let sides_of = |region: RegionId| self.sector(region.sector()).sides_of(region);
+        let (mut links, mut ends, mut near) = (Vec::with_capacity(8), Vec::new(), Vec::with_capacity(12));
+        for region in (0..self.sector(place).regions.len() as u8).map(|number| RegionId::new(place, number)) {
+            let beyond = sides_of(region).flat_map(sides_of).filter(|it| it.sector().distance_squared(place) == 2);
+            near.extend(sides_of(region).chain(beyond));
+            near.sort_unstable();
+            near.dedup();
+            links.extend(near.drain(..).filter_map(|next| Some(Link::new(next, self.region(next)?.centre))));
+            ends.push(links.len() as u16);
         }
-        let (mut graph, mut links, mut relinked) = (Graph::default(), Vec::new(), relinked.iter().peekable());
-        for (index, sector) in self.sectors.iter().enumerate() {
-            let is_relinked = relinked.next_if(|next| usize::from(**next) == index).is_some();
-            for (number, region) in (0..).zip(&sector.regions) {
-                if is_relinked {
-                    self.find_links((index as u32) << LABEL_BITS | number, &mut links);
-                    graph.push(region.centre, links.iter().map(|next| self.rank(*next) as u32));
-                } else {
-                    let old_links = old_graph.neighbours(old_first_rank[index] + number);
-                    graph.push(region.centre, old_links.iter().map(|next| new_rank_by_old[*next as usize]));
-                }
-            }
+        let (sector, mut start) = (self.sector_mut(place), 0);
+        sector.links = links;
+        for (region, end) in sector.regions.iter_mut().zip(ends) {
+            region.links = [std::mem::replace(&mut start, end), end];
         }
-        self.graph = graph;
-    }
-
-    /// Groups the regions into islands, by a breadth-first search from each that has none yet.
-    fn find_islands(&mut self) {
-        let ids =
-            |(index, sector): (u32, &Sector)| index << LABEL_BITS..(index << LABEL_BITS) + sector.regions.len() as u32;
-        let id_by_rank: Vec<u32> = (0..).zip(&self.sectors).flat_map(ids).collect();
-        let (mut islands, mut members) = (vec![u32::MAX; id_by_rank.len()], Vec::with_capacity(id_by_rank.len()));
-        let (mut ends, mut sizes) = (Vec::new(), Vec::new());
-        for (rank, &seed) in id_by_rank.iter().enumerate() {
-            if islands[rank] != u32::MAX {
-                continue;
-            }
-            let (island, mut visited, mut cells) = (sizes.len() as u32, members.len(), 0);
-            islands[rank] = island;
-            members.push(seed);
-            while let Some(&region) = members.get(visited) {
-                (visited, cells) = (visited + 1, cells + self.region(region).cells);
-                for &next in self.graph.neighbours(self.rank(region) as u32) {
-                    if std::mem::replace(&mut islands[next as usize], island) == u32::MAX {
-                        members.push(id_by_rank[next as usize]);
-                    }
-                }
-            }
-            ends.push(members.len() as u32);
-            sizes.push(cells);
-        }
-        (self.island_by_rank, self.members, self.island_ends, self.island_cells) = (islands, members, ends, sizes);
-    }
-
-    /// A sector's index, row by row. It fits 16 bits, because the largest map has exactly 65,536 sectors.
-    #[inline]
-    pub(crate) fn sector_index(&self, sector: Cell) -> u16 {
-        (sector.y * self.sectors_across + sector.x) as u16
-    }
-
-    pub(crate) fn sector_at(&self, index: u16) -> Cell {
-        Cell::new(i32::from(index) % self.sectors_across, i32::from(index) / self.sectors_across)
-    }
-
-    pub(crate) fn graph(&self) -> &Graph {
-        &self.graph
-    }
-
-    /// The rank of the region that holds a cell, which must be in a sector of the map.
-    #[inline]
-    pub(crate) fn rank_at(&self, cell: Cell) -> Option<u32> {
-        self.region_of(cell).map(|region| self.rank(region) as u32)
-    }
-
-    pub(crate) fn labels(&self) -> &[[u8; SECTOR_CELLS]] {
-        &self.labels
     }
 
     #[inline]
-    fn region(&self, region: u32) -> &Region {
-        &self.sectors[sector_of_region(region)].regions[usize::from(region as u8)]
-    }
-
-    /// A region's place among all regions, for indexing a list.
-    #[inline]
-    fn rank(&self, region: u32) -> usize {
-        self.first_rank[sector_of_region(region)] as usize + usize::from(region as u8)
+    pub fn grid(&self) -> SectorGrid {
+        self.grid
     }
 
     #[inline]
-    fn centre(&self, region: u32) -> Cell {
-        self.region(region).centre
+    pub(super) fn block_of(&self, sector: Cell) -> usize {
+        (sector.y / BLOCK_SIDE * (self.grid.last.x / BLOCK_SIDE + 1) + sector.x / BLOCK_SIDE) as usize
     }
 
-    /// The id of the region that holds a cell, which must be in a sector of the map.
+    /// The sector must be on the map.
     #[inline]
-    fn region_of(&self, cell: Cell) -> Option<u32> {
-        let sector = self.sector_index(sector_of(cell));
-        let label = self.labels[usize::from(sector)][within_sector(cell)].checked_sub(1)?;
-        Some(u32::from(sector) << LABEL_BITS | u32::from(label))
+    pub fn sector(&self, place: Cell) -> &Sector {
+        let block = &self.blocks[self.block_of(place)];
+        &block.sectors[block.index_of(place)]
     }
 
+    fn sector_mut(&mut self, place: Cell) -> &mut Sector {
+        let index = self.block_of(place);
+        let block = Arc::make_mut(&mut self.blocks[index]);
+        let index = block.index_of(place);
+        &mut block.sectors[index]
+    }
+
+    /// There is none for an id from before a change, if its sector now has fewer regions.
     #[inline]
-    fn region_at(&self, cell: Cell) -> Option<u32> {
-        self.region_of(Some(cell).filter(|it| (0..self.size.x).contains(&it.x) && (0..self.size.y).contains(&it.y))?)
+    pub fn region(&self, id: RegionId) -> Option<&Region> {
+        self.grid.contains(id.sector()).then(|| self.sector(id.sector()).regions.get(id.number()))?
     }
 
-    /// A unit can walk between two cells exactly if they have the same island.
-    pub fn island_of(&self, cell: Cell) -> Option<u32> {
-        self.region_at(cell).map(|region| self.island_by_rank[self.rank(region)])
+    /// A region's centre and its neighbours.
+    #[inline]
+    pub fn links(&self, id: RegionId) -> (Cell, &[Link]) {
+        let Some(Region { centre, links: [start, end], .. }) = self.region(id) else {
+            return (cell_in(id.sector(), 0), &[]);
+        };
+        (*centre, &self.sector(id.sector()).links[usize::from(*start)..usize::from(*end)])
     }
 
-    pub fn island_cells(&self, island: u32) -> u32 {
-        self.island_cells[island as usize]
-    }
-
-    pub fn largest_island(&self) -> Option<u32> {
-        (0..self.island_cells.len() as u32).max_by_key(|island| self.island_cells(*island))
-    }
-
-    /// The island's cell nearest to `target`, which must be on the map.
-    pub fn nearest_on(&self, island: u32, target: Cell) -> Cell {
-        if self.island_of(target) == Some(island) {
-            return target;
-        }
-        let start = island.checked_sub(1).map_or(0, |previous| self.island_ends[previous as usize]);
-        let regions = &self.members[start as usize..self.island_ends[island as usize] as usize];
-        self.nearest_in(regions.iter().copied(), target).unwrap_or(target)
-    }
-
-    /// A point on the map, or else the middle of the island's nearest cell. Of a building's sides, it takes the one
-    /// towards `from`.
-    pub fn reachable(&self, island: u32, point: Vec2, from: Vec2) -> Vec2 {
-        if self.island_of(Cell::of(point)) == Some(island) {
-            return point;
-        }
-        let nearby =
-            Footprint::around(point, 1).grown(NEARBY).cells().filter(|cell| self.island_of(*cell) == Some(island));
-        let nearest =
-            nearby.map(Cell::centre).min_by_key(|at| [point, from].map(|other| (*at - other).length_squared_bits()));
-        let nearest = nearest.filter(|at| (*at - point).is_within(Fx::from_int(NEARBY.into())));
-        nearest.unwrap_or_else(|| self.nearest_on(island, Cell::of(point)).centre())
-    }
-
-    /// The cell nearest to `target` on any island of at least `cells` cells.
-    pub fn nearest_with_room(&self, cells: u32, target: Cell) -> Option<Cell> {
-        let roomy = |region: &u32| self.island_cells(self.island_by_rank[self.rank(*region)]) >= cells;
-        self.nearest_in(self.members.iter().copied().filter(roomy), target)
-    }
-
-    fn nearest_in(&self, regions: impl Iterator<Item = u32> + Clone, target: Cell) -> Option<Cell> {
-        let ranked = |cell: Cell| (cell.distance_squared(target), cell);
-        let mut best = regions.clone().map(|region| ranked(self.centre(region))).min()?;
-        for region in regions {
-            let sector = sector_of(self.centre(region));
-            let (low, high) = (cell_in(sector, 0), cell_in(sector, SECTOR_CELLS - 1));
-            let closest = Cell::new(target.x.clamp(low.x, high.x), target.y.clamp(low.y, high.y));
-            if closest.distance_squared(target) <= best.0 {
-                let cells = (0..SECTOR_CELLS).map(|index| cell_in(sector, index));
-                best = cells.filter(|cell| self.region_of(*cell) == Some(region)).map(ranked).fold(best, Ord::min);
-            }
-        }
-        Some(best.1)
+    /// The region that holds any cell, if the size class fits there.
+    #[inline]
+    pub fn region_at(&self, cell: Cell) -> Option<RegionId> {
+        let place = Some(sector_of(cell)).filter(|place| self.grid.contains(*place))?;
+        Some(RegionId::new(place, self.sector(place).labels[within_sector(cell)].checked_sub(1)?))
     }
 
     pub fn region_count(&self) -> usize {
-        self.members.len()
+        self.blocks.iter().flat_map(|block| &block.sectors).map(|sector| sector.regions.len()).sum()
     }
 }

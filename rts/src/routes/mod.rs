@@ -3,21 +3,30 @@
 //! A route is found in two steps. A search over [regions](layer) picks a [corridor] of sectors, and a
 //! [flow field](field) then gives every cell of that corridor a direction, so a route costs what it covers.
 
+mod breach;
 mod clearance;
 mod corridor;
 mod field;
 mod field_builder;
 mod formation;
-mod graph;
+mod islands;
 mod layer;
+mod nearest;
 mod route;
 mod route_finder;
+mod search;
+mod sector;
 mod terrain;
+mod walk;
 
-pub(crate) use corridor::CorridorSearch;
-pub(crate) use field::Field;
+pub(crate) use corridor::{CorridorSearch, RouteLimits};
+pub(crate) use field::{Field, Flow};
 pub(crate) use field_builder::FieldBuilder;
 pub(crate) use formation::{FormationUnit, assign_spots, index_of, sort_key};
+pub(crate) use islands::Island;
+pub(crate) use layer::Layer;
 pub(crate) use route::Route;
 pub use route_finder::RouteFinder;
+pub(crate) use search::SuspendedSearch;
+pub(crate) use sector::{SectorGrid, sector_of};
 pub(crate) use terrain::Terrain;

@@ -1,16 +1,18 @@
 //! A route: the goal and the corridor of sectors that leads to it. It is part of the state.
 
-use phalanx_engine::Column;
-use serde::{Deserialize, Serialize};
+use phalanx_engine::{
+    Column,
+    math::{Fx, Vec2},
+};
 
-use super::layer::{Layer, sector_of};
-use crate::map::{Cell, Footprint};
+use super::sector::{SectorGrid, sector_of};
+use crate::{map::Cell, revision::revised};
 
 /// The next leg is planned this many cells before the waypoint, so that nobody swerves to reach it.
 pub(crate) const LEG_OVERLAP: u32 = 48;
 
 /// All that a field is computed from, besides the layer. It is state, and the field is a cache of it.
-#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[derive(Debug, Default, PartialEq, Eq, educe::Educe)]
 #[educe(Clone)]
 pub(crate) struct Route {
     pub goal: Cell,
@@ -20,18 +22,37 @@ pub(crate) struct Route {
     pub is_leg: bool,
     /// The indexes of the corridor's sectors, ascending.
     pub sectors: Column<u16>,
+    /// The [packed](Cell::packed) cells that count as walls, because units stand there who will not make way.
+    pub avoided: Column<u32>,
 }
+
+revised!(Route { goal, room, is_leg, sectors } since 2 { avoided });
 
 impl Route {
     /// Whether a field can be built from this. The goal must be on the map.
-    pub fn is_valid(&self, layer: &Layer) -> bool {
-        self.sectors.iter().all(|sector| usize::from(*sector) < layer.labels().len())
+    pub fn is_valid(&self, grid: SectorGrid) -> bool {
+        self.sectors.iter().all(|sector| usize::from(*sector) < grid.count())
             && self.sectors.is_sorted_by(|a, b| a < b)
-            && self.sectors.contains(&layer.sector_index(sector_of(self.goal)))
+            && self.sectors.contains(&grid.index(sector_of(self.goal)))
+            && self.avoided.iter().all(|cell| grid.contains(sector_of(Cell::unpacked(*cell))))
     }
 
-    /// Whether a change of the ground in this square can change the field.
-    pub fn crosses(&self, layer: &Layer, square: Footprint) -> bool {
-        layer.sectors_under(square).any(|sector| self.sectors.binary_search(&sector).is_ok())
+    /// Whether it covers any of these sectors, which must be ascending. Only a change there can change its field.
+    pub fn crosses(&self, sectors: &[u16]) -> bool {
+        let (few, many) = if sectors.len() < self.sectors.len() {
+            (sectors, &self.sectors[..])
+        } else {
+            (&self.sectors[..], sectors)
+        };
+        few.iter().any(|sector| many.binary_search(sector).is_ok())
+    }
+
+    /// Whether a straight walk would lead through a cell that it avoids.
+    pub fn avoids_line(&self, from: Vec2, to: Vec2) -> bool {
+        let (ahead, length) = (to - from).direction_and_length();
+        self.avoided.iter().map(|cell| Cell::unpacked(*cell).centre() - from).any(|offset| {
+            (Fx::ZERO..=length).contains(&offset.dot(ahead))
+                && offset.dot(ahead.perpendicular()).abs() < Fx::ratio(3, 4)
+        })
     }
 }

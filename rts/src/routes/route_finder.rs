@@ -2,8 +2,15 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 
-use super::{corridor::CorridorSearch, field::Field, terrain::Terrain};
-use crate::map::{Body, Cell, Footprint, Map, SizeClass};
+use super::{
+    corridor::{CorridorSearch, RouteLimits},
+    field::Field,
+    terrain::Terrain,
+};
+use crate::{
+    map::{Body, Cell, Footprint, Map, SizeClass},
+    revision::Behaviour,
+};
 
 /// Shows the routes that the simulation finds, without a match. They are the newest revision's, so it is for bots and
 /// screens, and not for a game's `step`.
@@ -28,12 +35,15 @@ pub struct RouteFinder {
 impl RouteFinder {
     /// Analyses a map.
     pub fn new(map: &Map) -> Self {
-        Self { terrain: Terrain::new(map), search: CorridorSearch::default() }
+        Self {
+            terrain: Terrain::new(map).for_behaviour(Behaviour::NEWEST),
+            search: CorridorSearch::new(Behaviour::NEWEST),
+        }
     }
 
     /// Blocks these squares, as buildings do, and frees those of an earlier call.
     pub fn set_obstacles(&mut self, squares: impl IntoIterator<Item = Footprint>) {
-        self.terrain.set_obstacles(squares.into_iter().collect());
+        self.terrain.set_obstacles(&Vec::from_iter(squares));
     }
 
     /// The nearest cell of the map's largest stretch of connected ground, if it has any ground.
@@ -75,14 +85,19 @@ impl RouteFinder {
         if layer.island_of(from)? != layer.island_of(to)? {
             return None;
         }
-        let mut leg = |from: Cell| Field::new(layer, &self.search.find_leg(layer, to, 1, [from].into_iter()).0);
-        let (mut field, mut position, mut walk) = (leg(from), from.centre(), Vec::new());
+        let mut leg = |from: Cell| {
+            self.search.begin(layer, to, [from].into_iter());
+            self.search.advance(layer, u32::MAX);
+            let route = self.search.finish(layer, RouteLimits { room: 1, in_legs: true, sectors: usize::MAX })?;
+            Some(Field::new(layer, &route, Behaviour::NEWEST.always_arrives))
+        };
+        let (mut field, mut position, mut walk) = (leg(from)?, from.centre(), Vec::new());
         // Far more steps than crossing every cell of the island takes.
-        while walk.len() as u64 <= u64::from(layer.island_cells(layer.island_of(to)?)) << 4 {
+        while walk.len() as u64 <= u64::from(layer.island_of(to)?.cells) << 4 {
             walk.push(position);
             let cell = Cell::of(position);
             if field.at(cell).is_none_or(|flow| field.runs_out(&flow)) {
-                field = leg(cell);
+                field = leg(cell)?;
             }
             let Some(direction) = field.at(cell)?.direction else {
                 walk.push(to.centre());

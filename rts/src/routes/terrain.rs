@@ -2,89 +2,149 @@
 
 #![expect(clippy::disallowed_types, reason = "a `OnceLock` here holds a cache, which any thread fills alike")]
 
-use std::sync::OnceLock;
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use phalanx_engine::math::{Fx, Vec2};
 
 use super::{
     clearance::{Clearance, MAX_CLEARANCE},
     layer::Layer,
+    sector::SectorGrid,
 };
-use crate::map::{Body, Cell, Footprint, Map, SizeClass};
+use crate::{
+    map::{Body, Cell, Footprint, Map, SizeClass},
+    revision::Behaviour,
+};
 
 /// A line that needs more probes than this counts as blocked, which bounds the cost of looking along it.
 const MAX_PROBES: usize = 192;
 
+/// The analysis of the map alone.
+struct BareGround {
+    map: Map,
+    clearance: Clearance,
+    layers: [OnceLock<Layer>; SizeClass::COUNT],
+}
+
 /// The map with its buildings and deposits. It does not depend on the order in which they were added and removed.
+/// Clones share all that they have not changed.
 #[derive(Clone)]
 pub(crate) struct Terrain {
-    map: Map,
+    bare: Arc<BareGround>,
     width: i32,
     height: i32,
     clearance: Clearance,
     /// The layer of each size class, made when it is first needed.
     layers: [OnceLock<Layer>; SizeClass::COUNT],
-    /// The squares that buildings and deposits block, sorted.
-    obstacles: Vec<Footprint>,
+    /// The squares that buildings and deposits block, and how many block each.
+    obstacles: BTreeMap<Footprint, u32>,
+    widest_obstacle: i32,
+    /// How far short of each half cell a line is probed.
+    probe_shortfall: Fx,
 }
 
 impl Terrain {
     pub fn new(map: &Map) -> Self {
         let (width, height) = (map.width() as i32, map.height() as i32);
-        let mut clearance = Clearance::new(width, height);
-        for y in 0..height {
-            for cell in (0..width).map(|x| Cell::new(x, y)) {
-                clearance.set_open(cell, map.is_walkable(cell));
-            }
+        let clearance = Clearance::new(width, height, |cell| map.is_walkable(cell));
+        let bare = Arc::new(BareGround { map: map.clone(), clearance: clearance.clone(), layers: Default::default() });
+        Self {
+            bare,
+            width,
+            height,
+            clearance,
+            layers: Default::default(),
+            obstacles: BTreeMap::new(),
+            widest_obstacle: 0,
+            probe_shortfall: Fx::ZERO,
         }
-        clearance.measure_all();
-        Self { map: map.clone(), width, height, clearance, layers: Default::default(), obstacles: Vec::new() }
+    }
+
+    /// A body that touches a wall is often exactly in the middle of its cell. Probes from there would fall on the borders of
+    /// cells, which belong to the right and lower one.
+    pub fn for_behaviour(self, behaviour: Behaviour) -> Self {
+        Self { probe_shortfall: if behaviour.probes_evenly { Fx::ratio(1, 256) } else { Fx::ZERO }, ..self }
     }
 
     /// The ground without buildings and deposits.
     pub fn map(&self) -> &Map {
-        &self.map
+        &self.bare.map
+    }
+
+    /// The layer as it would be without buildings and deposits.
+    pub fn bare_layer(&self, class: SizeClass) -> &Layer {
+        let fits = |cell: Cell| self.bare.clearance.at(cell) > class.0;
+        self.bare.layers[usize::from(class.0)].get_or_init(|| Layer::new(self.width, self.height, fits))
     }
 
     pub fn layer(&self, class: SizeClass) -> &Layer {
-        let fits = |cell: Cell| self.fits(cell, class);
-        self.layers[usize::from(class.0)].get_or_init(|| Layer::new(self.width, self.height, fits))
+        self.layers[usize::from(class.0)].get_or_init(|| {
+            let mut layer = self.bare_layer(class).clone();
+            layer.update(self.obstacles.keys().map(|square| square.grown(class.0)), |cell| self.fits(cell, class));
+            layer
+        })
     }
 
-    /// Blocks these squares and no others. Returns those that came or went.
-    pub fn set_obstacles(&mut self, mut wanted: Vec<Footprint>) -> Vec<Footprint> {
-        wanted.sort_unstable();
-        let missing = |from: &[Footprint], of: &[Footprint]| -> Vec<Footprint> {
-            of.iter().copied().filter(|square| from.binary_search(square).is_err()).collect()
-        };
-        let (gone, new) = (missing(&wanted, &self.obstacles), missing(&self.obstacles, &wanted));
-        let changed = [&gone[..], &new].concat();
-        for cell in gone.iter().flat_map(|square| square.cells()) {
-            self.clearance.set_open(cell, self.map.is_walkable(cell));
-        }
-        // A square that has gone may have shared cells with one that stays.
-        let to_block = if gone.is_empty() { &new } else { &wanted };
-        for cell in to_block.iter().flat_map(|square| square.cells()) {
-            self.clearance.set_open(cell, false);
-        }
-        self.obstacles = wanted;
+    pub fn sectors(&self) -> SectorGrid {
+        SectorGrid::new(self.width, self.height)
+    }
 
+    /// Blocks these squares and no others.
+    pub fn set_obstacles(&mut self, wanted: &[Footprint]) {
+        let present = self.obstacles.iter().flat_map(|(square, count)| std::iter::repeat_n(*square, *count as usize));
+        self.change(&Vec::from_iter(present), wanted);
+    }
+
+    /// Takes some obstacles away and adds others. Returns the squares that came or went as a result.
+    pub fn change(&mut self, gone: &[Footprint], new: &[Footprint]) -> Vec<Footprint> {
+        let mut changed = Vec::new();
+        for square in new {
+            let count = self.obstacles.entry(*square).or_default();
+            changed.extend((*count == 0).then_some(*square));
+            *count += 1;
+            self.widest_obstacle = self.widest_obstacle.max(square.side());
+        }
+        let added = changed.len();
+        for square in gone {
+            match self.obstacles.get_mut(square) {
+                Some(count) if *count > 1 => *count -= 1,
+                _ => changed.extend(self.obstacles.remove(square).map(|_| *square)),
+            }
+        }
+        for square in &changed[..added] {
+            self.clearance.set_open(*square, |_| false);
+        }
+        for square in &changed[added..] {
+            // A square that has gone may have shared cells with one that stays.
+            let near =
+                self.obstacles.range(Footprint::columns(square.corner().x - self.widest_obstacle, square.last().x));
+            let staying: Vec<Footprint> =
+                near.map(|(other, _)| *other).filter(|other| other.overlaps(*square)).collect();
+            let is_open = |cell: Cell| self.bare.map.is_walkable(cell) && !staying.iter().any(|it| it.contains(cell));
+            self.clearance.set_open(*square, is_open);
+        }
+        if !changed.is_empty() {
+            self.measure_around(&changed);
+        }
+        changed
+    }
+
+    fn measure_around(&mut self, changed: &[Footprint]) {
         if changed.len() * (2 * usize::from(MAX_CLEARANCE)).pow(2) > (self.width * self.height) as usize {
             self.clearance.measure_all();
         } else {
-            let windows = changed.iter().map(|square| square.grown(MAX_CLEARANCE));
-            for window in windows {
+            for window in changed.iter().map(|square| square.grown(MAX_CLEARANCE)) {
                 self.clearance.measure(window.corner(), window.last());
             }
         }
-        let mut layers = std::mem::take(&mut self.layers);
-        for (class, layer) in (0..).map(SizeClass).zip(&mut layers) {
-            if let Some(layer) = layer.get_mut().filter(|_| !changed.is_empty()) {
-                layer.update(changed.iter().map(|square| square.grown(class.0)), |cell| self.fits(cell, class));
+        for (class, layer) in (0..).map(SizeClass).zip(&mut self.layers) {
+            if let Some(layer) = layer.get_mut() {
+                layer.update(changed.iter().map(|it| it.grown(class.0)), |cell| self.clearance.at(cell) > class.0);
             }
         }
-        self.layers = layers;
-        changed
     }
 
     pub fn size(&self) -> (i32, i32) {
@@ -150,8 +210,7 @@ impl Terrain {
             gap.x = if blocked_x { gap.x.max(body.margin) } else { gap.x };
             gap.y = if blocked_y { gap.y.max(body.margin) } else { gap.y };
         } else if blocked(side_x, side_y) && body.margin > Fx::ZERO && gap.is_within(body.margin) {
-            // A body that meets a corner dead on would balance there for ever.
-            let tilt = |lean: bool| Fx::from_bits(if lean { 1 << 11 } else { 0 });
+            let tilt = |lean: bool| if lean { body.corner_gap } else { Fx::ZERO };
             let away = Vec2::new((gap.x + tilt(gap.x == gap.y)).max(tilt(true)), gap.y.max(tilt(true)));
             gap = away.direction_and_length().0 * body.margin;
         }
@@ -173,6 +232,13 @@ impl Terrain {
         Vec2::new(from(-1, 0) - from(1, 0), from(0, -1) - from(0, 1))
     }
 
+    /// Whether no wall is between a unit at `from` and a thing at `to` that it has in reach. That is a square of side `size`,
+    /// or a unit if that is 0.
+    pub fn can_touch(&self, from: Vec2, to: Vec2, size: u8) -> bool {
+        let to = if size == 0 { to } else { Footprint::around(to, size).edge_towards(from) };
+        self.contains(Cell::of(from)) && self.line_is_clear(from, to, SizeClass::SMALLEST)
+    }
+
     /// Whether a unit of this class can walk straight between two points. `from` must be a place where it fits.
     pub fn line_is_clear(&self, from: Vec2, to: Vec2, class: SizeClass) -> bool {
         let line = to - from;
@@ -181,7 +247,7 @@ impl Terrain {
             return length == Fx::ZERO;
         }
         let slope = line / length;
-        let (mut cell, mut covered) = (Cell::of(from), Fx::ZERO);
+        let (mut cell, mut covered) = (Cell::of(from), -self.probe_shortfall);
         for _ in 0..MAX_PROBES {
             let free_rings = i32::from(self.clearance.at(cell)) - i32::from(class.0) - 1;
             covered += Fx::from_int(free_rings).max(Fx::HALF);
@@ -207,7 +273,7 @@ mod tests {
 
     #[test]
     fn the_order_in_which_obstacles_came_and_went_leaves_no_trace() {
-        for (seed, side) in [(1, 37), (2, 150), (3, 200)] {
+        for (seed, side) in [(1, 37), (2, 150), (3, 300)] {
             let (map, mut rng) = (Map::generate(side, seed).unwrap(), Rng::new(seed));
             let (mut changing, mut squares) = (Terrain::new(&map), Vec::new());
             let classes = [0, 1, 3].map(SizeClass);
@@ -218,11 +284,14 @@ mod tests {
                     squares.push(Footprint::around(Vec2::from_ints(x, y), rng.between(1, 8) as u8));
                 }
                 let mut fresh = Terrain::new(&map);
-                fresh.set_obstacles(squares.clone());
+                fresh.set_obstacles(&squares);
                 fresh.clearance.measure_all();
-                changing.set_obstacles(squares.clone());
+                changing.set_obstacles(&squares);
                 assert!(changing.clearance == fresh.clearance, "{squares:?}");
-                assert!(classes.iter().all(|class| changing.layer(*class) == fresh.layer(*class)), "{squares:?}");
+                for class in classes {
+                    let anew = Layer::new(side as i32, side as i32, |cell| fresh.fits(cell, class));
+                    assert!(*changing.layer(class) == anew, "{squares:?}");
+                }
             }
         }
     }

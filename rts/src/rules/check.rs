@@ -165,6 +165,7 @@ impl UnitType {
         within("range", self.range, Fx::ZERO..=cells(32))?;
         within("reload", self.reload, Fx::ZERO..=cells(60))?;
         within("sight", self.sight, self.range..=cells(32))?;
+        within("priority", self.priority.unwrap_or(0), 0..=100)?;
         within("splash", self.splash, Fx::ZERO..=cells(16))?;
         check_flight(self.projectile_speed, self.range, self.reload)
     }

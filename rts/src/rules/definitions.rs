@@ -2,25 +2,26 @@
 
 use std::ops::Index;
 
-use phalanx_engine::{SetupError, math::Fx, wire};
+use phalanx_engine::{SetupError, math::Fx};
 use serde::{Deserialize, Serialize};
 
 use super::abilities::{AimedWeapon, Teleport};
+use crate::revision::{
+    layout::{List, Plain},
+    revised,
+};
 
 /// The units, buildings and resources of a match. Lengths are in cells and times in seconds, whatever the rate.
 ///
 /// Each key of a rules file has the field of the same name. `docs/rules.md` gives their limits and defaults.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rules {
     /// From 1 to 256 types, with names that differ in more than letter case.
-    #[serde(deserialize_with = "wire::bounded::<_, _, 256>")]
     pub types: Vec<UnitType>,
     /// What is gathered and spent. Stocks, costs and loads list amounts in this order.
-    #[serde(deserialize_with = "wire::bounded::<_, _, MAX_RESOURCES>")]
     pub resources: Vec<Resource>,
     /// The names of the armour types.
-    #[serde(deserialize_with = "wire::bounded::<_, _, MAX_ARMOURS>")]
     pub armours: Vec<String>,
     /// The most supply that a player can have, however much is provided.
     pub max_supply: u32,
@@ -29,6 +30,13 @@ pub struct Rules {
     /// What [`Setup::skirmish`](crate::Setup::skirmish) gives each player.
     pub skirmish: Option<SkirmishStart>,
 }
+
+revised!(Rules {
+    types: List<Nested, 256>,
+    resources: List<Plain, MAX_RESOURCES>,
+    armours: List<Plain, MAX_ARMOURS>,
+    max_supply, fog, skirmish,
+});
 
 /// Something that workers gather.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,7 +88,7 @@ pub enum Shape {
 }
 
 /// One kind of unit, building or deposit.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct UnitType {
     /// What scenarios and scripts call it.
@@ -137,7 +145,14 @@ pub struct UnitType {
     pub stance_time: Fx,
     /// Whether units and shots pass through this building, as through an open gate.
     pub open: bool,
+    /// How much enemies prefer it as a target, from 0 to 100, if that is not the [usual](Self::target_priority).
+    pub priority: Option<u8>,
 }
+
+revised!(UnitType {
+    name, shape, speed, hp, armour, damage, versus, range, reload, projectile_speed, splash, sight, share, cost,
+    build_time, supply, provides, trains, builds, gathers, gather_time, depot, aimed, teleport, stances, stance_time, open,
+} since 2 { priority });
 
 impl Rules {
     /// The type with this name, in any letter case.
@@ -199,6 +214,19 @@ impl UnitType {
         self.gathers.iter().any(|load| *load > 0)
     }
 
+    /// How much enemies prefer it as a target. Unless the rules give a `priority`, it is 30 for what has a weapon, 20 for
+    /// workers and unarmed units, and 10 for other buildings. What has 0 is attacked only on an order, in answer to its
+    /// fire, or to get past it.
+    pub fn target_priority(&self) -> u8 {
+        let is_fighter = (self.damage > 0 || self.aimed.is_some()) && !self.is_worker();
+        self.priority.unwrap_or(match self.shape {
+            Shape::Deposit { .. } => 0,
+            _ if is_fighter => 30,
+            Shape::Unit { .. } => 20,
+            Shape::Building { .. } => HARMLESS_PRIORITY,
+        })
+    }
+
     /// The resource in a deposit.
     pub fn resource(&self) -> Option<u8> {
         if let Shape::Deposit { resource, .. } = self.shape { Some(resource) } else { None }
@@ -242,5 +270,8 @@ pub(crate) fn same_name(a: &str, b: &str) -> bool {
 
 /// The most resources in the rules.
 pub const MAX_RESOURCES: usize = 8;
+
+/// The priority of a building without a weapon, and the most that an unfinished one has.
+pub(crate) const HARMLESS_PRIORITY: u8 = 10;
 
 pub(crate) const MAX_ARMOURS: usize = 32;

@@ -7,6 +7,6 @@ mod stats;
 
 pub use abilities::{AimedWeapon, Teleport};
 pub(crate) use check::RuleFault;
-pub(crate) use definitions::look_up;
+pub(crate) use definitions::{HARMLESS_PRIORITY, look_up};
 pub use definitions::{MAX_RESOURCES, Resource, Rules, Shape, SkirmishStart, UnitType, UnitTypeId};
 pub(crate) use stats::{Stats, coarse, whole_turns};

@@ -2,8 +2,8 @@
 
 use phalanx_engine::{Rate, math::Fx};
 
-use super::definitions::UnitType;
-use crate::map::Body;
+use super::definitions::{MAX_ARMOURS, UnitType};
+use crate::{map::Body, revision::Behaviour};
 
 /// Distances between units are measured in 256ths of a cell, so that their squares fit 32-bit vector lanes.
 #[inline]
@@ -19,6 +19,8 @@ pub(crate) fn whole_turns(seconds: Fx, rate: Rate) -> u32 {
 
 /// Bodies never quite touch, because they push apart. A strike therefore always crosses at least this gap.
 const LEAST_RANGE: i32 = 32;
+/// A weapon of less range and without a projectile is swung, so a wall stops it.
+const MELEE_RANGE: Fx = Fx::from_int(2);
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Stats {
@@ -47,22 +49,35 @@ pub(crate) struct Stats {
     pub reach: Fx,
     /// The side of a structure's square.
     pub size: u8,
+    /// Whether a wall stops its strikes.
+    pub is_melee: bool,
+    pub has_projectile: bool,
+    pub is_worker: bool,
+    /// How much enemies prefer it as a target.
+    pub priority: u8,
+    /// The index of its armour, or one past the last if it has none.
+    armour: u8,
+    /// A bit for each such index against which its weapon does damage.
+    hurts: u64,
 }
 
 impl Stats {
-    pub fn new(unit: &UnitType, rate: Rate) -> Self {
+    pub fn new(unit: &UnitType, rate: Rate, behaviour: Behaviour) -> Self {
         let (radius, step) = (coarse(unit.radius()), unit.speed / rate.per_second() as i32);
         let strides = (step * 2).ceil();
         let spacing = unit.radius() * Fx::ratio(23, 10);
         let push_limit = (step * Fx::ratio(5, 8)).min(Fx::ratio(2, 5));
+        let (stride, body) =
+            (step / strides.max(1), if unit.is_unit() { Body::of(unit.radius()) } else { Body::default() });
+        let spared = (0..).zip(&unit.versus).filter(|(_, share)| **share == 0).fold(0, |set, (it, _)| set | 1 << it);
         Self {
-            body: if unit.is_unit() { Body::of(unit.radius()) } else { Body::default() },
+            body: if behaviour.always_arrives { body.with_stride(stride) } else { body },
             radius,
             range: radius + coarse(unit.range).max(LEAST_RANGE),
             sight: radius + coarse(unit.sight).max(LEAST_RANGE),
             softness: (1 << 22) / (radius * radius),
             strides,
-            stride: step / strides.max(1),
+            stride,
             outruns_radius: step > unit.radius(),
             push_limit,
             static_friction: Fx::from_bits(radius << 2).min(push_limit / 2),
@@ -71,11 +86,28 @@ impl Stats {
             room: spacing * spacing,
             reach: unit.radius() + Fx::ratio(3, 8),
             size: unit.size().unwrap_or(0),
+            is_melee: behaviour.walls_stop_reach && unit.range < MELEE_RANGE && unit.projectile_speed == Fx::ZERO,
+            has_projectile: unit.projectile_speed > Fx::ZERO,
+            is_worker: unit.is_worker(),
+            priority: unit.target_priority(),
+            armour: unit.armour.unwrap_or(MAX_ARMOURS as u8),
+            hurts: if unit.damage > 0 { !spared } else { 0 },
         }
     }
 
     #[inline]
     pub fn can_move(&self) -> bool {
         self.strides > 0
+    }
+
+    /// How far it walks in a turn.
+    #[inline]
+    pub fn step(&self) -> Fx {
+        self.stride * self.strides
+    }
+
+    #[inline]
+    pub fn can_hurt(&self, target: &Self) -> bool {
+        self.hurts >> target.armour & 1 == 1
     }
 }

@@ -1,29 +1,33 @@
 //! The setup of a match, with its starting armies, and the checks on it.
 
-use phalanx_engine::{GameId, MAX_PLAYERS, PlayerId, SetupError, TeamSetup, math::Vec2, wire};
+use phalanx_engine::{GameId, MAX_PLAYERS, PlayerId, SetupError, TeamSetup, math::Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::error::StartError;
 use crate::{
     map::{Cell, Map},
     orders::MAX_UNITS,
+    revision::{
+        Behaviour, NEWEST_REVISION,
+        layout::{List, Plain, Revision},
+        revised,
+    },
     rules::{Rules, UnitTypeId},
 };
 
 /// The most buildings and deposits in a match.
 pub const MAX_STRUCTURES: u32 = 32_768;
 /// The name of the game in replays, and the revisions that this build plays.
-pub(crate) const GAME_ID: GameId = GameId::new("phalanx-rts", 1..=1);
+pub(crate) const GAME_ID: GameId = GameId::new("phalanx-rts", 1..=NEWEST_REVISION);
 /// The owner of deposits.
 pub const NEUTRAL: PlayerId = PlayerId(254);
 
 /// What is fixed for an RTS match. A replay carries all of it, so later changes to files cannot affect one.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Setup {
     /// The revision of the RTS's behaviour. It is apart from the match's, which in a game that wraps a
     /// [`World`](crate::World) is that game's.
-    // It comes first, so that a later revision can lay the rest out anew.
     pub revision: u32,
     /// The ground.
     pub map: Map,
@@ -32,9 +36,10 @@ pub struct Setup {
     /// The starting units, buildings and deposits. They are numbered from 0 in this order.
     pub armies: Vec<Army>,
     /// A team number for each seat. If it is empty, the players' choices in the lobby decide.
-    #[serde(deserialize_with = "wire::bounded::<_, _, { MAX_PLAYERS as usize }>")]
     pub teams: Vec<u8>,
 }
+
+revised!(Setup { revision: Revision, map, rules: Nested, armies, teams: List<Plain, { MAX_PLAYERS as usize }> });
 
 /// Units of one type and player, packed around a point.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,13 +65,19 @@ impl Army {
 impl Setup {
     /// A setup of the newest revision. Starting a match checks it.
     pub fn new(map: Map, rules: Rules, armies: Vec<Army>) -> Self {
-        Self { revision: *GAME_ID.revisions.end(), map, rules, armies, teams: Vec::new() }
+        Self { revision: NEWEST_REVISION, map, rules, armies, teams: Vec::new() }
     }
 
     /// Refuses what is outside the limits, and returns each army's type.
     pub(crate) fn check(&self, players: u8) -> Result<Vec<UnitTypeId>, StartError> {
         GAME_ID.check(self.revision).map_err(SetupError::from)?;
         self.rules.check().map_err(|fault| SetupError::new(fault.to_string()))?;
+        if let Some(unit) = self.rules.types.iter().find(|unit| unit.priority.is_some())
+            && !Behaviour::of(self.revision).ranks_targets
+        {
+            let cause = format!("{:?} has a `priority`, which revision {} does not know", unit.name, self.revision);
+            return Err(SetupError::new(cause).into());
+        }
         if self.armies.is_empty() {
             return Err(SetupError::new("there is no army").into());
         }

@@ -66,7 +66,7 @@ fn fitting_mix<'a>(mut mix: Vec<&'a UnitType>, terrain: &Terrain, units: u32) ->
     mix.retain(|unit| {
         let class = SizeClass::of(unit.radius());
         let layer = terrain.layer(class);
-        let room = layer.largest_island().map_or(0, |island| layer.island_cells(island));
+        let room = layer.largest_island().map_or(0, |island| island.cells);
         let needed = (u64::from(units) * u64::from(unit.share)).div_ceil(shares) * (class.width() as u64).pow(2);
         class == SizeClass::of(smallest) || u64::from(room) >= 2 * needed
     });

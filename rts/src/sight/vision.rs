@@ -9,9 +9,10 @@ use crate::{
     context::Context,
     events::Unit,
     fog::Fog,
+    map::Footprint,
     orders::UnitId,
     rules::UnitTypeId,
-    world::{GroupOrder, KnownStructure, LOWEST_PRIORITY, Team, World, flag},
+    world::{Errand, GroupOrder, KnownStructure, LOWEST_PRIORITY, Team, World, flag},
 };
 
 impl Context {
@@ -48,8 +49,12 @@ impl World {
     /// The deposits and the other teams' buildings that a player's team has seen, as it last saw them. One that is gone
     /// stays here until the team sees its place again.
     pub fn remembered(&self, player: PlayerId) -> impl Iterator<Item = Unit> {
-        let rows = self.team(player).into_iter().flat_map(|team| (0..team.memory.len()).map(|it| team.memory.row(it)));
-        rows.map(|seen| Unit {
+        (0..).map_while(move |row| self.remembered_in(player, row))
+    }
+
+    pub(crate) fn remembered_in(&self, player: PlayerId, row: usize) -> Option<Unit> {
+        let seen = self.team(player).filter(|team| row < team.memory.len())?.memory.row(row);
+        Some(Unit {
             id: UnitId(seen.id),
             player: PlayerId(seen.owner),
             unit_type: UnitTypeId(seen.kind),
@@ -75,6 +80,7 @@ impl World {
         for team in 0..self.teams.len() {
             self.refresh_memory(context, team);
         }
+        self.end_needless_errands(context);
     }
 
     fn refresh_memory(&mut self, context: &mut Context, team: usize) {
@@ -101,6 +107,24 @@ impl World {
             known.extend((!is_renewed && !is_shown(&seen)).then_some(seen));
         }
         known.sort_unstable();
+        if let Some(news) = self.ground_news.get_mut(team).filter(|_| context.rules().fog) {
+            let mut note = |seen: &KnownStructure, is_gone: bool| {
+                let square = Footprint::around(Vec2::new(seen.x, seen.y), context.stats(seen.kind).size);
+                news.note(context.terrain().sectors(), square, is_gone || context.rules()[UnitTypeId(seen.kind)].open);
+            };
+            let mut old = (0..memory.len()).map(|index| memory.row(index)).peekable();
+            for seen in &known {
+                while let Some(gone) = old.next_if(|other| other.id < seen.id) {
+                    note(&gone, true);
+                }
+                if old.next_if(|other| other.id == seen.id).is_none_or(|before| before.kind != seen.kind) {
+                    note(seen, false);
+                }
+            }
+            for gone in old {
+                note(&gone, true);
+            }
+        }
         memory.truncate(known.len());
         for (index, seen) in known.drain(..).enumerate() {
             memory.put(index, seen);
@@ -114,13 +138,31 @@ impl World {
             let Some((owner, GroupOrder::Attack(target))) = self.groups.get(index).map(|it| (it.owner, it.aim)) else {
                 continue;
             };
-            if self.units.owner_of(target).is_some() && !self.can_see(context, PlayerId(owner), target) {
-                let vanished_at = self.units.position(target.slot());
-                if let Some(group) = self.groups.get_mut(index) {
-                    (group.aim, group.aimed_at, group.goal) = (GroupOrder::AttackMove, vanished_at, vanished_at);
-                    group.room = group.members;
-                    group.ask_for_route(LOWEST_PRIORITY);
-                }
+            let Some(position) = self.units.owner_of(target).map(|_| self.units.position(target.slot())) else {
+                continue;
+            };
+            let is_seen = self.can_see(context, PlayerId(owner), target);
+            let Some(group) = self.groups.get_mut(index) else { continue };
+            if is_seen {
+                group.last_seen = context.behaviour.hides_unseen_ground.then_some(position);
+            } else {
+                let vanished_at = group.last_seen.take().unwrap_or(position);
+                (group.aim, group.aimed_at, group.goal) = (GroupOrder::AttackMove, vanished_at, vanished_at);
+                group.room = group.members;
+                group.ask_for_route(LOWEST_PRIORITY);
+            }
+        }
+    }
+
+    /// Ends each errand against an enemy who is dead, once the team sees the place where that stood.
+    fn end_needless_errands(&mut self, context: &Context) {
+        for group in self.groups.0.iter_mut().flatten() {
+            let Some(Errand::Seek(target)) = group.errand else { continue };
+            let fog = &self.teams[usize::from(context.team_of(group.owner))].fog;
+            if self.units.owner_of(target).is_none()
+                && fog.shows(group.aimed_at, Fx::ratio(group.target_size.max(1).into(), 2))
+            {
+                group.aim = GroupOrder::Halt { hold: false };
             }
         }
     }

@@ -6,9 +6,8 @@ use crate::{
     context::Context,
     events::{Event, Refusal},
     map::Footprint,
-    orders::MAX_UNITS,
     rules::{Shape, UnitTypeId},
-    world::{NOBODY, World, flag},
+    world::{World, flag},
 };
 
 impl World {
@@ -20,18 +19,30 @@ impl World {
         kind: UnitTypeId,
         at: Vec2,
     ) -> Result<usize, Refusal> {
-        let from = (self.first_free as usize).min(self.units.slots());
-        let slot = from + self.units.owner[from..].iter().take_while(|owner| **owner != NOBODY).count();
-        if slot >= MAX_UNITS as usize {
-            return Err(Refusal::MatchFull);
-        }
-        self.units.grow_to(slot + 1);
-        self.first_free = slot as u32 + 1;
-        self.fill_slot(context, slot, owner, kind, at);
+        let slot = self.take_slot(context, owner).ok_or(Refusal::MatchFull)?;
+        let phase = if context.behaviour.separates_players { Self::derive_phase } else { Self::draw_phase };
+        self.fill_slot(context, slot, owner, kind, at, phase);
         Ok(slot)
     }
 
-    pub(crate) fn fill_slot(&mut self, context: &Context, slot: usize, owner: u8, kind: UnitTypeId, at: Vec2) {
+    pub(crate) fn draw_phase(&mut self, _: &Context, _: usize) -> u16 {
+        self.rng.next_u64() as u16
+    }
+
+    fn derive_phase(&mut self, context: &Context, slot: usize) -> u16 {
+        context.tie_breaks.phase_of(self.units.id(slot))
+    }
+
+    /// `phase` picks the turns on which the unit in a slot looks around.
+    pub(crate) fn fill_slot(
+        &mut self,
+        context: &Context,
+        slot: usize,
+        owner: u8,
+        kind: UnitTypeId,
+        at: Vec2,
+        phase: fn(&mut Self, &Context, usize) -> u16,
+    ) {
         let (units, unit) = (&mut self.units, &context.rules()[kind]);
         units.clear_slot(slot);
         (units.x[slot], units.y[slot], units.hp[slot]) = (at.x, at.y, unit.hp as i32);
@@ -41,12 +52,12 @@ impl World {
             let index = self.structures.partition_point(|other| (*other as usize) < slot);
             self.structures.insert(index, slot as u32);
         }
-        if let Some(player) = self.players.get_mut(usize::from(owner)) {
+        if let Some(is_first) = self.players.get(usize::from(owner)).map(|player| player.units == 0) {
             // Chance spreads the units' looks over the turns, so that no seat's are better timed. Each player's first
             // looks with every other's, which keeps a duel of equals a draw.
-            units.flags[slot] |=
-                if player.units == 0 { context.tie_breaks.first_phase() } else { self.rng.next_u64() as u16 }
-                    & flag::PHASE;
+            let phase = if is_first { context.tie_breaks.first_phase() } else { phase(self, context, slot) };
+            self.units.flags[slot] |= phase & flag::PHASE;
+            let player = &mut self.players[usize::from(owner)];
             player.units += 1;
             player.buildings += u32::from(unit.is_building());
             player.supply_used += unit.supply;
@@ -73,6 +84,7 @@ impl World {
             let index = self.structures.partition_point(|other| (*other as usize) < slot);
             self.structures.remove(index);
             self.fallen = self.fallen.saturating_add(1);
+            self.note_ground_change(context, dead.player.0, self.footprint(context, slot), true);
         }
         if let Some(player) = self.players.get_mut(dead.player.index()) {
             player.units -= 1;
@@ -80,9 +92,38 @@ impl World {
             player.supply_used -= unit.supply;
             player.supply_provided -= if dead.finished { unit.provides } else { 0 };
         }
-        (self.units.owner[slot], self.units.flags[slot]) = (NOBODY, 0);
-        self.units.generation[slot] = self.units.generation[slot].wrapping_add(1);
-        self.first_free = self.first_free.min(slot as u32);
+        self.free_slot(context, slot);
+    }
+
+    /// Tells the teams who know of it at once that an owner's building or deposit has blocked or freed a square. The others
+    /// learn of it when they see it.
+    pub(crate) fn note_ground_change(&mut self, context: &Context, owner: u8, square: Footprint, is_opening: bool) {
+        for (team, news) in (0..).zip(&mut self.ground_news) {
+            if !context.rules().fog || team == context.team_of(owner) {
+                news.note(context.terrain().sectors(), square, is_opening);
+            }
+        }
+    }
+
+    /// Makes the routes follow a square that has just been blocked.
+    pub(crate) fn note_obstacle(&mut self, context: &Context, owner: u8, square: Footprint) {
+        if context.behaviour.hides_unseen_ground {
+            self.note_ground_change(context, owner, square, false);
+        } else {
+            self.groups.note_obstacle(context.terrain().sectors(), square);
+        }
+    }
+
+    /// Tells the history of hitboxes that the unit has moved or changed in a way that must not be interpolated.
+    pub(crate) fn note_jump(&mut self, slot: usize) {
+        if let Some(aiming) = &mut self.aiming {
+            aiming.history.cut(slot);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn footprint(&self, context: &Context, slot: usize) -> Footprint {
+        Footprint::around(self.units.position(slot), context.stats(self.units.kind[slot]).size)
     }
 }
 
@@ -91,21 +132,5 @@ pub(crate) fn shape_flag(shape: Shape) -> u16 {
         Shape::Unit { .. } => flag::BODY,
         Shape::Building { .. } => flag::BUILDING,
         Shape::Deposit { .. } => 0,
-    }
-}
-
-impl World {
-    /// Tells the history of hitboxes that the unit has moved or changed in a way that must not be interpolated.
-    pub(crate) fn note_jump(&mut self, slot: usize) {
-        if let Some(aiming) = &mut self.aiming {
-            aiming.history.cut(slot);
-        }
-    }
-}
-
-impl World {
-    #[inline]
-    pub(crate) fn footprint(&self, context: &Context, slot: usize) -> Footprint {
-        Footprint::around(self.units.position(slot), context.stats(self.units.kind[slot]).size)
     }
 }

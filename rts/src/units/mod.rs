@@ -3,5 +3,6 @@
 mod life;
 mod placement;
 mod refunds;
+mod slots;
 
 pub(crate) use life::shape_flag;

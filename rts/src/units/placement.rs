@@ -27,11 +27,16 @@ impl World {
     ) -> Result<(), StartError> {
         let total: u32 = armies.iter().map(|army| army.count).sum();
         self.units.grow_to(total as usize);
-        self.first_free = total;
+        self.begin_slots(context);
         let (width, height) = context.terrain().size();
         let cells = (width * height) as usize;
-        let mut ground =
-            FreeGround { width, taken: vec![false; cells], seen: vec![false; cells], budget: MAX_SEARCHED_CELLS };
+        let mut ground = FreeGround {
+            width,
+            taken: vec![false; cells],
+            seen: vec![false; cells],
+            budget: MAX_SEARCHED_CELLS,
+            regions: Default::default(),
+        };
         for structures in [true, false] {
             let mut end = 0;
             for (index, (army, &kind)) in armies.iter().zip(kinds).enumerate() {
@@ -52,10 +57,11 @@ impl World {
                         true => square(cell).centre(),
                         false => context.terrain().clear_of_walls(cell.centre() + within_cell, stats.body),
                     };
-                    self.fill_slot(context, slot, army.player.0, kind, at);
+                    self.fill_slot(context, slot, army.player.0, kind, at, Self::draw_phase);
                 }
             }
             context.sync_structures(self);
+            ground.regions = Default::default();
         }
         Ok(())
     }
@@ -79,6 +85,8 @@ struct FreeGround {
     /// The cells that the search for one army has visited. All are false between armies.
     seen: Vec<bool>,
     budget: usize,
+    /// The number of regions for each size class, since the ground last changed.
+    regions: [Option<usize>; SizeClass::COUNT],
 }
 
 impl FreeGround {
@@ -101,7 +109,8 @@ impl FreeGround {
             Some(wanted)
         } else {
             let layer = terrain.layer(class);
-            self.spend(layer.region_count() / 16)?;
+            let regions = *self.regions[usize::from(class.0)].get_or_insert_with(|| layer.region_count());
+            self.spend(regions / 16)?;
             layer.nearest_with_room(army.count, wanted)
         };
         let mut frontier: BinaryHeap<Reverse<(i32, u32, Cell)>> =

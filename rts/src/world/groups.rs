@@ -1,15 +1,19 @@
 //! Orders in progress. Units that got one order, are of one size class and stand on one island share a group.
 
 use phalanx_engine::{
-    TurnNumber,
+    Column, TurnNumber,
     math::{Fx, Vec2},
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{
     map::{Cell, Footprint, SizeClass},
     orders::{Order, Point, UnitId},
-    routes::{Route, Terrain},
+    revision::{
+        layout::{Layout, List, Maybe, Nested},
+        revised,
+    },
+    routes::{Route, SectorGrid},
     rules::UnitTypeId,
 };
 
@@ -17,6 +21,8 @@ pub(crate) const NO_GROUP: u32 = u32::MAX;
 /// The value of `waiting_since` that is served last. It is for a group that would like a new route, but whose members
 /// are not stuck for want of one.
 pub(crate) const LOWEST_PRIORITY: TurnNumber = TurnNumber::MAX;
+/// With no more room than this, a long errand is routed in legs.
+const MAX_ERRAND_ROOM: usize = 1024;
 
 /// What a group is doing. It is an order whose target has been looked up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,8 +63,19 @@ impl GroupOrder {
     }
 }
 
+/// Why units walk somewhere that their player did not send them. Afterwards they go on with their orders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Errand {
+    /// They are too scattered to share their group's route, and make their own way to within this distance of its goal.
+    Approach(Fx),
+    /// They go for an enemy who has attacked, or a building that is in their way, until their team sees that it is gone.
+    Seek(UnitId),
+    /// A guard goes back to its post.
+    Return,
+}
+
 /// Units that carry out one order together, and share its goal and its route.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[derive(Debug, PartialEq, Eq, educe::Educe)]
 #[educe(Clone)]
 pub(crate) struct Group {
     pub owner: u8,
@@ -84,9 +101,67 @@ pub(crate) struct Group {
     pub was_at_rest: bool,
     /// The turns until it sets out. The work on the field of a very large route is spread over them.
     pub musters_for: u8,
+    pub errand: Option<Errand>,
+    /// The slot of its first member. It breaks ties, because a group's index depends on what other players do.
+    pub leader: u32,
+    /// The side of the square at `aimed_at` that it works on or attacks, or 0.
+    pub target_size: u8,
+    /// Where the target of an attack stood when the team last saw it.
+    pub last_seen: Option<Vec2>,
+    /// The ids of the standing units that have held its members up, ascending. Its route leads round them if it can.
+    pub blockers: Column<u32>,
+    /// Whether its owner's suspended search is for its route.
+    pub is_searching: bool,
 }
 
+revised!(Group {
+    owner, class, aim, aimed_at, goal, members, first_members, room, radius, waiting_since, route: Maybe<Nested>,
+    was_at_rest, musters_for,
+} since 2 { errand, leader, target_size, last_seen, blockers, is_searching });
+
 impl Group {
+    /// A group without members or a route. `point` must be on the map.
+    pub fn new(owner: u8, class: SizeClass, aim: GroupOrder, point: Vec2) -> Self {
+        Self {
+            owner,
+            class,
+            aim,
+            aimed_at: point,
+            goal: point,
+            members: 0,
+            first_members: 0,
+            room: 1,
+            radius: Fx::ZERO,
+            waiting_since: None,
+            route: None,
+            was_at_rest: false,
+            musters_for: 0,
+            errand: None,
+            leader: 0,
+            target_size: 0,
+            last_seen: None,
+            blockers: Column::default(),
+            is_searching: false,
+        }
+    }
+
+    /// A group on an errand that waits for its route. It has no formation, but room for `count` units at its goal.
+    pub fn on_errand(self, errand: Errand, count: usize, now: TurnNumber) -> Self {
+        let room = if matches!(errand, Errand::Seek(_)) { count.min(MAX_ERRAND_ROOM) as u32 } else { 1 };
+        Self { errand: Some(errand), room, waiting_since: Some(now), ..self }
+    }
+
+    /// The square that it works on or attacks.
+    pub fn target_square(&self) -> Option<Footprint> {
+        (self.target_size > 0).then(|| Footprint::around(self.aimed_at, self.target_size))
+    }
+
+    /// Whether its route leads round standing units that are on this line.
+    #[inline]
+    pub fn avoids_line(&self, from: Vec2, to: Vec2) -> bool {
+        self.route.as_ref().is_some_and(|route| !route.avoided.is_empty() && route.avoids_line(from, to))
+    }
+
     #[inline]
     pub fn order(&self) -> Order {
         let point = Point::near(self.aimed_at);
@@ -116,9 +191,19 @@ impl Group {
 }
 
 /// Units refer to a group by its index, so a finished one leaves a hole for the next.
-#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[derive(Debug, Default, PartialEq, Eq, educe::Educe)]
 #[educe(Clone)]
 pub(crate) struct Groups(pub Vec<Option<Group>>);
+
+impl Layout<Groups> for Nested {
+    fn write<S: Serializer>(groups: &Groups, revision: u32, serializer: S) -> Result<S::Ok, S::Error> {
+        <List<Maybe<Nested>>>::write(&groups.0, revision, serializer)
+    }
+
+    fn read<'de, D: Deserializer<'de>>(revision: u32, deserializer: D) -> Result<Groups, D::Error> {
+        <List<Maybe<Nested>>>::read(revision, deserializer).map(Groups)
+    }
+}
 
 impl Groups {
     #[inline]
@@ -159,11 +244,11 @@ impl Groups {
     }
 
     /// Asks for a new route for each group whose route or goal a new structure touches.
-    pub fn note_obstacle(&mut self, terrain: &Terrain, square: Footprint) {
+    pub fn note_obstacle(&mut self, grid: SectorGrid, square: Footprint) {
         for group in self.0.iter_mut().flatten() {
             let covered = square.grown(group.class.0);
             let is_crossed =
-                group.route.as_ref().is_some_and(|route| route.crosses(terrain.layer(group.class), covered));
+                group.route.as_ref().is_some_and(|route| grid.under(covered).any(|sector| route.crosses(&[sector])));
             if is_crossed || group.aim.is_march() && covered.contains(Cell::of(group.goal)) {
                 group.ask_for_route(LOWEST_PRIORITY);
             }

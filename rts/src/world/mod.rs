@@ -3,8 +3,11 @@
 //! The names and the order of the fields in this folder are part of the hashes and of the file formats.
 
 mod aimed_shots;
+mod backlog;
+mod errands;
 mod gear;
 mod gear_table;
+mod ground_news;
 mod groups;
 mod order_queues;
 mod per_unit;
@@ -14,13 +17,16 @@ mod projectiles;
 mod query;
 mod queued_orders;
 mod reading;
+mod seat_state;
 mod state;
 mod team;
 mod units;
 
 pub(crate) use aimed_shots::{AimedProjectile, AimedShots};
+pub use backlog::MAX_BACKLOG_BYTES;
 pub use gear::Gear;
-pub(crate) use groups::{Group, GroupOrder, Groups, Job, LOWEST_PRIORITY, NO_GROUP};
+pub(crate) use ground_news::GroundNews;
+pub(crate) use groups::{Errand, Group, GroupOrder, Groups, Job, LOWEST_PRIORITY, NO_GROUP};
 pub use order_queues::MAX_QUEUED_ORDERS;
 pub(crate) use order_queues::{MAX_ENTRIES, NO_ENTRY, QueueEntry};
 pub use per_unit::PerUnit;
@@ -29,6 +35,7 @@ pub use production_queue::MAX_PRODUCTION_QUEUE;
 pub(crate) use production_queue::ProductionQueue;
 pub(crate) use projectiles::{ProjectileRow, Projectiles};
 pub use query::{AreaIndex, Query};
+pub(crate) use seat_state::SeatState;
 pub use state::World;
-pub(crate) use team::{KnownStructure, Team};
-pub(crate) use units::{NO_TEAM, NOBODY, Units, flag, living_owner, spot_offset};
+pub(crate) use team::{KnownStructure, KnownStructures, Team};
+pub(crate) use units::{NO_TEAM, NOBODY, Post, Units, flag, living_owner, spot_offset, status};

@@ -5,15 +5,15 @@ use super::{
     groups::NO_GROUP,
     order_queues::{MAX_ENTRIES, NO_ENTRY, OrderQueues, QueueEntries, QueueEntry},
     state::World,
-    units::flag,
+    units::{Post, flag},
 };
 use crate::orders::{Order, UnitId};
 
 impl World {
     /// The orders that wait behind a living unit's present one, in order.
     pub fn queued_orders(&self, id: UnitId) -> impl Iterator<Item = Order> {
-        let groups = self.units.owner_of(id).into_iter().flat_map(move |_| self.queued_groups(id.slot()));
-        groups.filter_map(|index| self.groups.get(index)).map(|group| group.order())
+        let groups = self.units.owner_of(id).into_iter().flat_map(move |_| self.ordered_groups(id.slot()));
+        groups.skip(1).map(|group| group.order())
     }
 
     /// The groups of a unit's queued orders.
@@ -36,7 +36,27 @@ impl World {
         }
     }
 
+    /// Moves the unit's present order, if it has one, to the front of its queue.
+    pub(crate) fn put_order_aside(&mut self, slot: usize) {
+        let units = &mut self.units;
+        let group = std::mem::replace(&mut units.group[slot], NO_GROUP);
+        if group != NO_GROUP {
+            let entry =
+                QueueEntry { group, spot_x: units.spot_x[slot], spot_y: units.spot_y[slot], next: units.agenda[slot] };
+            self.units.agenda[slot] = self.store_entry(entry);
+        }
+    }
+
     pub(crate) fn push_entry(&mut self, slot: usize, entry: QueueEntry) {
+        let (index, first) = (self.store_entry(entry), &mut self.units.agenda[slot]);
+        match self.agenda.as_mut().and_then(|agenda| Some((agenda.list(*first).last()?, agenda))) {
+            Some((last, agenda)) => agenda.entries.next[last] = index,
+            None => *first = index,
+        }
+    }
+
+    /// Returns the entry's index.
+    fn store_entry(&mut self, entry: QueueEntry) -> u32 {
         let agenda = self.agenda.get_or_insert(OrderQueues {
             entries: QueueEntries::default(),
             first_spare: NO_ENTRY,
@@ -46,10 +66,7 @@ impl World {
         agenda.first_spare = agenda.entries.next.get(index).copied().unwrap_or(NO_ENTRY);
         agenda.entries.put(index, entry);
         agenda.in_use += 1;
-        match agenda.list(self.units.agenda[slot]).last() {
-            Some(last) => agenda.entries.next[last] = index as u32,
-            None => self.units.agenda[slot] = index as u32,
-        }
+        index as u32
     }
 
     fn pop_entry(&mut self, slot: usize) -> Option<QueueEntry> {
@@ -67,7 +84,7 @@ impl World {
     fn forget_order(&mut self, slot: usize) {
         let units = &mut self.units;
         units.flags[slot] &= !flag::OF_ORDER;
-        units.target[slot] = UnitId::NONE.0;
+        (units.target[slot], units.status[slot]) = (UnitId::NONE.0, 0);
         (units.stalled[slot], units.spot_x[slot], units.spot_y[slot]) = (0, 0, 0);
         if units.has(slot, flag::BODY) {
             units.work[slot] = 0;
@@ -83,6 +100,7 @@ impl World {
     /// Ends all of the unit's orders.
     pub(crate) fn clear_orders(&mut self, slot: usize) {
         self.drop_order(slot);
+        self.units.post[slot] = Post::NONE.0;
         while let Some(entry) = self.pop_entry(slot) {
             self.groups.leave(entry.group);
         }

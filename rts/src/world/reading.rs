@@ -79,9 +79,15 @@ impl World {
             hp: units.hp[slot],
             finished: !units.has(slot, flag::UNFINISHED),
             target: units.owner_of(target).map(|_| target),
-            order: self.groups.get(units.group[slot]).map(|group| group.order()).or(holding),
+            order: self.present_order(slot).or(holding),
             load: units.load_of(slot),
         }
+    }
+
+    #[inline]
+    fn present_order(&self, slot: usize) -> Option<Order> {
+        let group = self.groups.get(self.units.group[slot])?;
+        if group.errand.is_none() { Some(group.order()) } else { self.ordered_groups(slot).next().map(|it| it.order()) }
     }
 
     pub(crate) fn structure_slots(&self) -> impl Iterator<Item = usize> + Clone {

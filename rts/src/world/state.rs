@@ -3,23 +3,24 @@
 use std::collections::BTreeMap;
 
 use phalanx_engine::{Column, Outcome, Rng};
-use serde::{Deserialize, Serialize};
 
 use super::{
-    aimed_shots::AimedShots, gear_table::GearTable, groups::Groups, order_queues::OrderQueues, player::Player,
-    production_queue::ProductionQueue, projectiles::Projectiles, team::Team, units::Units,
+    aimed_shots::AimedShots, gear_table::GearTable, ground_news::GroundNews, groups::Groups, order_queues::OrderQueues,
+    player::Player, production_queue::ProductionQueue, projectiles::Projectiles, seat_state::SeatState, team::Team,
+    units::Units,
 };
+use crate::revision::{layout::Revision, revised};
 
 /// The state of an RTS match.
 // Here and in its parts, `educe` derives a `clone_from` that keeps the buffers, which the standard derive does not.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+#[derive(Debug, PartialEq, Eq, educe::Educe)]
 #[educe(Clone)]
 pub struct World {
-    /// The revision in the setup. It comes first, so that a later revision can lay the rest out anew.
+    /// The revision in the setup. It decides which of the fields are stored.
     pub(crate) revision: u32,
     pub(crate) rng: Rng,
     pub(crate) units: Units,
-    /// No slot below this one is empty.
+    /// No slot below this one is empty. Where each player has slots of their own, `seats` takes its place.
     pub(crate) first_free: u32,
     pub(crate) groups: Groups,
     pub(crate) agenda: Option<OrderQueues>,
@@ -35,4 +36,13 @@ pub struct World {
     pub(crate) players: Vec<Player>,
     pub(crate) teams: Vec<Team>,
     pub(crate) outcome: Option<Outcome>,
+    /// One for each player, and a last for the deposits.
+    pub(crate) seats: Vec<SeatState>,
+    /// One for each team.
+    pub(crate) ground_news: Vec<GroundNews>,
 }
+
+revised!(World {
+    revision: Revision, rng, units: Nested, first_free, groups: Nested, agenda, projectiles, gears, aiming, structures,
+    fallen, workshops, players, teams, outcome,
+} since 2 { seats, ground_news });

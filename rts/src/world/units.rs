@@ -4,10 +4,9 @@ use phalanx_engine::{
     Column,
     math::{Fx, Vec2},
 };
-use serde::{Deserialize, Serialize};
 
 use super::{groups::NO_GROUP, order_queues::NO_ENTRY};
-use crate::{events::Load, orders::UnitId, rules::UnitTypeId};
+use crate::{events::Load, orders::UnitId, revision::revised, rules::UnitTypeId};
 
 /// The owner of an empty slot.
 pub(crate) const NOBODY: u8 = u8::MAX;
@@ -36,9 +35,40 @@ pub(crate) mod flag {
     pub const RESOURCE_SHIFT: u32 = 13;
 }
 
+/// The bits of the `status` column. A new order clears them.
+pub(crate) mod status {
+    /// Its last step brought it within range of where its target then stood.
+    pub const CAUGHT_UP: u8 = 1;
+    /// Those behind it pushed it towards its target last turn.
+    pub const PRESSED: u8 = 1 << 1;
+    /// It is at its work with no wall between, or waits at the end of a patrol's leg.
+    pub const IN_PLACE: u8 = 1 << 2;
+}
+
+/// Where a unit stood before it went after an enemy unasked: `x` and `y` in 16ths of a cell, 16 bits each.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Post(pub u32);
+
+impl Post {
+    pub const NONE: Self = Self(u32::MAX);
+
+    #[inline]
+    pub fn position(self) -> Option<Vec2> {
+        let bits = |part: u32| (part as i32) << 12 | 1 << 11;
+        (self != Self::NONE).then(|| Vec2::from_bits(bits(self.0 & 0xffff), bits(self.0 >> 16)))
+    }
+
+    /// This post, or one at `position` if there is none.
+    #[inline]
+    pub fn or_at(self, position: Vec2) -> Self {
+        let part = |part: Fx| part.to_bits() as u32 >> 12;
+        if self == Self::NONE { Self(part(position.y) << 16 | part(position.x)) } else { self }
+    }
+}
+
 macro_rules! columns {
     ($($(#[$doc:meta])* $name:ident: $type:ty = $initial:expr,)*) => {
-        #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize, educe::Educe)]
+        #[derive(Debug, Default, PartialEq, Eq, educe::Educe)]
         #[educe(Clone)]
         pub(crate) struct Units {
             $($(#[$doc])* pub $name: Column<$type>,)*
@@ -91,9 +121,26 @@ columns! {
     work: u32 = 0,
     /// The amount that a worker carries.
     load: u16 = 0,
+    status: u8 = 0,
+    /// Its [`Post`].
+    post: u32 = Post::NONE.0,
 }
 
+revised!(Units {
+    x, y, hp, owner, kind, generation, flags, group, agenda, target, cooldown, stalled, heading_x, heading_y, spot_x,
+    spot_y, work, load,
+} since 2 { status, post } then Units::with_all_columns);
+
 impl Units {
+    /// Fills the columns that an older revision does not store.
+    fn with_all_columns(mut self) -> Self {
+        if self.status.is_empty() && self.post.is_empty() {
+            self.status.resize(self.owner.len(), 0);
+            self.post.resize(self.owner.len(), Post::NONE.0);
+        }
+        self
+    }
+
     #[inline]
     pub fn slots(&self) -> usize {
         self.owner.len()

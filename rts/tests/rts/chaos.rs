@@ -6,7 +6,9 @@ use phalanx_engine::{
     rewind::{Claim, Time},
     wire,
 };
-use phalanx_rts::{AimedWeapon, Command, Event, Map, Order, Point, Rules, Setup, Shape, UnitId, UnitTypeId};
+use phalanx_rts::{
+    AimedWeapon, Command, Event, Map, NEWEST_REVISION, Order, Point, Rules, Setup, Shape, UnitId, UnitTypeId,
+};
 use proptest::{collection, prelude::*, sample::select};
 
 use super::helpers::*;
@@ -146,20 +148,21 @@ fn ore(game: &Match) -> i64 {
 }
 
 proptest! {
-    #![proptest_config(crate::cases(100))]
+    #![proptest_config(crate::cases(160))]
 
     /// Overflow checks are on, so a release build would do the same. The sample `chaos` compares the two directly.
     #[test]
     fn any_commands_keep_the_state_sound_the_ore_counted_and_peers_equal(
         rules in any_rules(),
-        (seed, rate) in (any::<u64>(), select(&[5, 5, 5, 7, 20, 120][..])),
+        (seed, rate, revision) in (any::<u64>(), select(&[5, 5, 5, 7, 20, 120][..]), 1..=NEWEST_REVISION),
         script in collection::vec((collection::vec(any_command(), 0..8), 1..12), 25),
     ) {
-        let setup = three_bases(rules, seed, rate);
+        let setup = in_revision(revision, three_bases(rules, seed, rate));
         let (mut game, scalar) = (Match::start(&setup), Workers::new(1, Vectors::Off).unwrap());
         for (commands, turns) in script {
             let mut peer = Match::with_workers(&setup, &scalar);
             peer.sim.restore(&game.sim.snapshot().unwrap()).unwrap();
+            prop_assert!(peer.world() == game.world(), "a value that this revision does not store has changed");
             peer.queued = wire::decode(&postcard::to_stdvec(&commands).unwrap()).unwrap();
             prop_assert_eq!(&peer.queued, &commands);
             let may_cancel = commands.iter().any(|(_, command)| command.order == Order::Cancel(None));
@@ -192,10 +195,10 @@ proptest! {
     #[test]
     fn any_guesses_leave_the_hashes_and_the_events_of_a_straight_run(
         rules in any_rules(),
-        seed in any::<u64>(),
+        (seed, revision) in (any::<u64>(), 1..=NEWEST_REVISION),
         script in collection::vec((collection::vec(any_command(), 0..4), any::<bool>(), 0..6u32), 60),
     ) {
-        let setup = three_bases(rules, seed, 5);
+        let setup = in_revision(revision, three_bases(rules, seed, 5));
         let ([mut straight, mut ahead], mut forecast) = ([(); 2].map(|()| Match::start(&setup).sim), Forecast::default());
         let turn = |number: u32, is_guess: bool| {
             let index = |(_, is_foreseen, _): &(_, bool, _)| number as usize + usize::from(is_guess && !is_foreseen);

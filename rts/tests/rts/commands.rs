@@ -77,6 +77,7 @@ fn a_referee_refuses_what_no_fair_client_sends_and_passes_what_is_merely_outdate
     assert_eq!([&[0][..], &[1, 2], &[]].map(|ids| vet(ids, Order::Stop, (300, 2000))), [""; 3]);
     assert!(vet(&[1], Order::Stop, (301, 0)).contains("late"));
     assert!(vet(&[1], Order::Stop, (0, 2001)).contains("orders a second"));
-    assert!(vet(&[0, 2, 3], Order::Stop, (0, 0)).contains("belong to others"));
+    // The other player may get the id 25 or may not, and the answer must not tell.
+    assert!([&[2, 3][..], &[25]].iter().all(|ids| vet(ids, Order::Stop, (0, 0)).contains("belong to others")));
     assert!(vet(&[1], Order::Train(UnitTypeId(200)), (0, 0)).contains("no such type"));
 }

@@ -51,7 +51,7 @@ fn other_workers() -> impl Iterator<Item = Workers> {
 /// If this fails, old replays no longer play. A change in behaviour needs a new revision.
 #[test]
 fn a_battle_with_every_order_has_its_golden_hash() {
-    let mut game = Match::start(&battle(96, 3, 600));
+    let mut game = Match::start(&in_revision(1, battle(96, 3, 600)));
     let hashes = play(&mut game, 800);
     assert!(game.world().units_alive() < 400);
     assert_eq!(state::hash(&hashes).unwrap().to_string(), "e59a7ea3a039e2d8");
@@ -233,7 +233,9 @@ fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
     game.order(0, [6], Order::Train(kind("worker")));
     game.order(0, [6], Order::Rally(point((9.0, 9.0))));
     game.order(1, [4], Order::Attack(UnitId(3)));
-    game.run(85);
+    game.order(1, [5], Order::Hold);
+    game.run(84);
+    game.run_until(60, |game| game.world().projectiles(game.sim.context()).count() > 0);
     let mut changed = change_each_number(&mut game);
 
     let text = Rules::RANGE_TOML.replace("reload = 0.25", "reload = 1\nwindow = 0.1\nammo = 9");
@@ -279,9 +281,9 @@ fn a_setup_of_a_later_revision_is_refused_also_inside_another_game() {
     let mut setup = battle(64, 2, 20);
     setup.revision = 7;
     assert!(World::start(&setup, &Workers::single()).is_ok());
-    setup.game.revision = 2;
+    setup.game.revision = 3;
     crate::assert_says(
         World::start(&setup, &Workers::single()).err().unwrap(),
-        "revisions 1 to 1 of phalanx-rts, not 2",
+        "revisions 1 to 2 of phalanx-rts, not 3",
     );
 }

@@ -80,7 +80,7 @@ fn an_attack_loses_a_target_that_outruns_its_sight() {
     game.order(1, [1], go((30.0, 8.5)));
     game.then(1, [1], go((30.0, 90.0)));
     game.finish_orders(200);
-    assert!(!sees(&game, 0, 1) && distance(game.at(0), (17.0, 8.5)) < 4.0, "{:?}", game.at(0));
+    assert!(!sees(&game, 0, 1) && distance(game.at(0), (13.0, 8.5)) < 4.0, "{:?}", game.at(0));
 }
 
 #[test]
@@ -96,10 +96,10 @@ fn buildings_and_deposits_are_remembered_as_last_seen() {
     game.then(0, [0], go((4.5, 8.5)));
     game.run(220);
     let [grove, house] = remembered(&game, 0)[..] else { panic!("{:?}", remembered(&game, 0)) };
-    assert!(grove.hp == 2000 && !house.finished && house.hp < game.unit(3).hp && !sees(&game, 0, 3));
+    assert!(grove.hp == 2000 && !house.finished && house.hp < game.unit(house.id.0).hp && !sees(&game, 0, house.id.0));
     assert_eq!(game.attempt(0, [0], Order::Attack(house.id)), Err(Refusal::Unseen));
 
-    game.attempt(1, [3], Order::Cancel(None)).unwrap();
+    game.attempt(1, [house.id.0], Order::Cancel(None)).unwrap();
     game.run(100);
     assert_eq!(remembered(&game, 0), [grove, house]);
     game.order(0, [0], go((33.5, 8.5)));

@@ -130,6 +130,12 @@ pub fn setup(map: Map, rules: Rules, armies: Vec<Army>, rate: u32) -> MatchSetup
     setup
 }
 
+/// The same match in another revision.
+pub fn in_revision(revision: u32, mut setup: MatchSetup<Setup>) -> MatchSetup<Setup> {
+    (setup.revision, setup.game.revision) = (revision, revision);
+    setup
+}
+
 pub fn command(player: u8, ids: impl IntoIterator<Item = u32>, order: Order) -> (PlayerId, Command) {
     (PlayerId(player), Command::new(Selection::new(ids.into_iter().map(UnitId)).unwrap(), order))
 }

@@ -5,6 +5,8 @@
 
 mod abilities;
 mod aiming;
+mod arrival;
+mod budgets;
 mod building;
 mod chaos;
 mod combat;
@@ -12,9 +14,11 @@ mod commands;
 mod crowds;
 mod determinism;
 mod economy;
+mod fighting;
 mod files;
 mod fog;
 mod helpers;
+mod ids;
 mod memory;
 mod movement;
 mod queries;
@@ -23,6 +27,9 @@ mod routes;
 mod rules;
 mod selection;
 mod setups;
+mod stage;
+mod walking;
+mod working;
 
 use proptest::test_runner::{Config, RngSeed};
 

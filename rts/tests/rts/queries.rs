@@ -46,7 +46,7 @@ fn a_game_around_the_world_can_spawn_wound_heal_and_pay() {
     let mut spawn = |player, unit_type, at| world.spawn(&mut context, player, unit_type, vec2(at), &mut events);
     assert_eq!(spawn(PlayerId(0), kind("tank"), (8.5, 8.5)), Ok(UnitId(2)));
     assert_eq!(spawn(PlayerId(0), kind("base"), (5.0, 5.0)), Ok(UnitId(3)));
-    assert_eq!(spawn(NEUTRAL, kind("mine"), (5.5, 20.5)), Ok(UnitId(4)));
+    assert_eq!(spawn(NEUTRAL, kind("mine"), (5.5, 20.5)), Ok(UnitId(34)));
     for (name, at) in
         [("tank", (15.5, 8.5)), ("soldier", (5.0, 5.0)), ("soldier", (-9.0, 5.0)), ("house", (28.0, 28.0))]
     {

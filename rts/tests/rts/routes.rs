@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BinaryHeap, env, f64::consts::SQRT_2, fs, path::Path};
 
 use phalanx_engine::{Rng, state};
-use phalanx_rts::{Cell, Map, RouteFinder};
+use phalanx_rts::{Cell, Map, NEWEST_REVISION, RouteFinder};
 
 use super::helpers::*;
 
@@ -67,16 +67,22 @@ fn nobody_squeezes_between_walls_that_meet_at_a_corner() {
 /// Also holds the hash that revision 1 gives.
 #[test]
 fn a_long_march_goes_in_legs_without_a_halt_and_arrives() {
+    assert_eq!(march_in_legs(1).sim.hash().to_string(), "376b12f212f4cd58");
+    march_in_legs(NEWEST_REVISION);
+}
+
+fn march_in_legs(revision: u32) -> Match {
     let mut map = divided(900, 48, 300..302, &[(2, 9)]);
     paint(&mut map, 600..602, 0..38, false);
-    let mut game = Match::new(map, vec![army(0, "soldier", 20, (8.0, 24.0))]);
+    let mut game =
+        Match::start(&in_revision(revision, setup(map, rules(), vec![army(0, "soldier", 20, (8.0, 24.0))], 20)));
     game.order(0, 0..20, go((880.0, 24.0)));
     game.run(1);
     assert!(value(&game, "route.is_leg") == "true" && value(&game, "route.goal.x").parse::<i32>().unwrap() < 300);
     let turns = game.finish_orders(6000);
     assert!(f64::from(turns) < 1.05 * 872.0 * 5.0, "{turns}");
     assert!(game.places().iter().all(|at| distance(*at, (880.0, 24.0)) < 5.0));
-    assert_eq!(game.sim.hash().to_string(), "376b12f212f4cd58");
+    game
 }
 
 /// The first value of the state whose path ends so.
@@ -85,14 +91,15 @@ fn value(game: &Match, ending: &str) -> String {
     all.into_iter().find(|it| it.path.ends_with(ending)).unwrap().values[0].clone().unwrap()
 }
 
-fn all_over_the_map() -> Match {
+fn all_over_the_map(revision: u32) -> Match {
     let places = cells(0..12, 0..12).map(|at| (f64::from(at.x) * 42.0 + 20.0, f64::from(at.y) * 42.0 + 20.0));
-    Match::new(Map::generate(512, 0).unwrap(), places.map(|at| army(0, "soldier", 1, at)).collect())
+    let armies = places.map(|at| army(0, "soldier", 1, at)).collect();
+    Match::start(&in_revision(revision, setup(Map::generate(512, 0).unwrap(), rules(), armies, 20)))
 }
 
 #[test]
 fn an_order_that_is_repeated_does_not_keep_an_army_mustering() {
-    let mut game = all_over_the_map();
+    let mut game = all_over_the_map(NEWEST_REVISION);
     let start = game.at(0);
     for turn in 0..11 {
         game.order(0, 0..144, go((256.0, f64::from(250 + turn))));
@@ -104,7 +111,12 @@ fn an_order_that_is_repeated_does_not_keep_an_army_mustering() {
 /// Also holds the hash that revision 1 gives.
 #[test]
 fn an_army_from_all_over_the_map_musters_alike_in_a_warm_context_and_a_cold_one() {
-    let mut warm = all_over_the_map();
+    assert_eq!(muster(1).sim.hash().to_string(), "0cbb850c8bf95c45");
+    muster(NEWEST_REVISION);
+}
+
+fn muster(revision: u32) -> Match {
+    let mut warm = all_over_the_map(revision);
     let before = warm.places();
     warm.order(0, 0..144, go((256.0, 256.0)));
     warm.step();
@@ -121,7 +133,7 @@ fn an_army_from_all_over_the_map_musters_alike_in_a_warm_context_and_a_cold_one(
             assert_eq!(cold.step(), hash);
         }
     }
-    assert_eq!(warm.sim.hash().to_string(), "0cbb850c8bf95c45");
+    warm
 }
 
 /// A start, a goal, and the length of the best route in eight directions.
@@ -198,12 +210,16 @@ fn routes_on_generated_maps_and_on_any_real_ones_are_found_and_short() {
     }
 
     if let Some(folder) = env::var_os("PHALANX_MAPS") {
-        assert_routes_are_short_in(Path::new(&folder));
+        assert_routes_are_short_in(Path::new(&folder), 1.03);
+        // Single cells of wall make a body of any width sway, which the best route in eight directions ignores.
+        if let Some(cluttered) = Some(Path::new(&folder).join("cluttered")).filter(|it| it.exists()) {
+            assert_routes_are_short_in(&cluttered, 1.10);
+        }
     }
 }
 
 /// The folder has Moving AI `.map` and `.map.scen` files.
-fn assert_routes_are_short_in(folder: &Path) {
+fn assert_routes_are_short_in(folder: &Path, most: f64) {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let scenarios: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == "scen")).collect();
     assert!(!scenarios.is_empty(), "PHALANX_MAPS holds no .scen file");
@@ -216,6 +232,6 @@ fn assert_routes_are_short_in(folder: &Path) {
         let map = Map::from_moving_ai(&fs::read_to_string(path.with_extension("")).unwrap()).unwrap();
         let mut problems: Vec<Problem> = fs::read_to_string(&path).unwrap().lines().filter_map(problem).collect();
         problems.retain(|(from, to, optimal)| map.is_walkable(*from) && map.is_walkable(*to) && *optimal > 0.0);
-        assert_routes_are_short(&path.display().to_string(), &map, &problems, 1.03);
+        assert_routes_are_short(&path.display().to_string(), &map, &problems, most);
     }
 }

@@ -1,0 +1,69 @@
+//! Sends attackers against the building that shuts their only way.
+
+use phalanx_engine::{PlayerId, TurnNumber, math::Fx};
+
+use crate::{
+    context::Context,
+    events::Unit,
+    map::{Cell, Footprint},
+    setup::NEUTRAL,
+    world::{Errand, Group, GroupOrder, World},
+};
+
+impl World {
+    /// If breaking an enemy building would bring a group nearer to where it was sent, this sends the members who can hurt it on
+    /// that errand and takes them out of `members`. Returns the work in steps.
+    pub(super) fn breach(
+        &mut self,
+        context: &Context,
+        index: u32,
+        members: &mut Vec<u32>,
+        now: TurnNumber,
+        first_free_group: &mut usize,
+    ) -> u32 {
+        let attacks =
+            |group: &&Group| matches!(group.aim, GroupOrder::AttackMove | GroupOrder::Patrol | GroupOrder::Attack(_));
+        let Some(group) =
+            self.groups.get(index).filter(attacks).filter(|it| it.errand.is_none() && it.goal != it.aimed_at)
+        else {
+            return 0;
+        };
+        let (terrain, rules, from) =
+            (context.terrain_of(group.owner), context.rules(), self.units.position(members[0] as usize));
+        let is_breakable = |unit: &Unit| unit.player != NEUTRAL && !rules[unit.unit_type].open;
+        let buildings: Vec<Unit> = self.remembered(PlayerId(group.owner)).filter(is_breakable).collect();
+        let bare = terrain.bare_layer(group.class);
+        let Some(island) = bare.island_of(Cell::of(from)).filter(|_| !buildings.is_empty()) else { return 0 };
+        let (to, mut steps) = bare.reachable(island, group.aimed_at, from);
+        let square =
+            |unit: &Unit| Footprint::around(unit.position, context.stats(unit.unit_type.0).size).grown(group.class.0);
+        let squares: Vec<Footprint> = buildings.iter().map(square).collect();
+        let Some(found) = terrain.layer(group.class).square_to_break(&squares, from, to, &mut steps) else {
+            return steps;
+        };
+
+        let (building, shortfall) =
+            (context.stats(buildings[found].unit_type.0), (group.aimed_at - group.goal).length());
+        let target_radius = match group.aim {
+            GroupOrder::Attack(target) => self.unit(target).map(|unit| context.stats(unit.unit_type.0).radius),
+            _ => None,
+        };
+        let must_break = |slot: &mut u32| {
+            let stats = context.stats(self.units.kind[*slot as usize]);
+            let shoots_over = target_radius
+                .is_some_and(|it| !stats.is_melee && shortfall + Fx::ONE <= Fx::from_bits((stats.range + it) << 8));
+            stats.can_move() && stats.can_hurt(building) && !shoots_over
+        };
+        let breakers: Vec<u32> = members.extract_if(.., must_break).collect();
+        let errand = Group::new(group.owner, group.class, GroupOrder::AttackMove, buildings[found].position);
+        let errand = Group { target_size: building.size, ..errand }.on_errand(
+            Errand::Seek(buildings[found].id),
+            breakers.len(),
+            now,
+        );
+        if !self.send_on_errand(&breakers, errand, first_free_group) {
+            members.extend(breakers);
+        }
+        steps
+    }
+}

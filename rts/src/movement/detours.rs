@@ -1,0 +1,112 @@
+//! Leads a group round units who stand in its way and will not move, such as a friend who holds a door.
+//!
+//! Only those who have held a member up count. A queue of walkers is never a reason for a detour.
+
+use phalanx_engine::{
+    PlayerId, TurnNumber,
+    math::{Fx, Vec2},
+};
+
+use super::travel::nearest_around;
+use crate::{
+    context::Context,
+    map::{Cell, Footprint},
+    orders::UnitId,
+    routes::Layer,
+    rules::coarse,
+    world::{Group, GroupOrder, World, flag},
+};
+
+/// A unit that is held up takes note of those who stand within this distance.
+const NOTICED: Fx = Fx::from_int(6);
+/// The most blockers that a group remembers.
+const MAX_BLOCKERS: usize = 512;
+/// The work of making a layer with further walls, in steps.
+pub(super) const STEPS_PER_DETOUR: u32 = 2048;
+
+/// The ground with a group's blockers as walls.
+pub(super) struct Detour {
+    pub layer: Layer,
+    /// The [packed](Cell::packed) cells that they cover, ascending.
+    pub avoided: Vec<u32>,
+}
+
+impl Detour {
+    /// Where the way of a unit at this point begins. One that presses against a blocker is in a cell of the blocker's.
+    pub fn start_of(&self, position: Vec2) -> Option<Cell> {
+        nearest_around(position, |cell| self.layer.region_at(cell).is_some())
+    }
+}
+
+impl World {
+    /// Whether the unit in a slot stands so that this group's members cannot push past. They fight enemies instead,
+    /// unless their order is to ignore those.
+    fn blocks(&self, context: &Context, group: &Group, slot: usize) -> bool {
+        let units = &self.units;
+        if context.team_of(units.owner[slot]) == context.team_of(group.owner) {
+            return units.has(slot, flag::HOLDING) || !context.stats(units.kind[slot]).can_move();
+        }
+        matches!(group.aim, GroupOrder::Move | GroupOrder::Work(_))
+            && (units.heading_x[slot], units.heading_y[slot]) == (0, 0)
+            && self.can_see(context, PlayerId(group.owner), units.id(slot))
+    }
+
+    /// Asks for a new route for each group of these held-up units that has met new blockers.
+    pub(super) fn note_blockers(&mut self, context: &Context, held_up: impl Iterator<Item = u32>, now: TurnNumber) {
+        let mut last_group = None;
+        for slot in held_up.map(|slot| slot as usize) {
+            let (index, at) = (self.units.group[slot], self.units.position(slot));
+            let is_new = last_group.replace(index) != Some(index);
+            let Some(group) = self.groups.get(index).filter(|group| is_new && group.waiting_since.is_none()) else {
+                continue;
+            };
+            let near = context.grid.within(coarse(at.x), coarse(at.y), coarse(NOTICED)).map(|it| it.slot as usize);
+            let met = near.filter(|other| self.blocks(context, group, *other)).map(|other| self.units.id(other).0);
+            let mut blockers: Vec<u32> = met.filter(|id| group.blockers.binary_search(id).is_err()).collect();
+            if blockers.is_empty() {
+                continue;
+            }
+            blockers.extend(self.standing_blockers(context, group).map(|id| id.0));
+            blockers.sort_unstable();
+            blockers.dedup();
+            if let Some(group) = self.groups.get_mut(index).filter(|_| blockers.len() <= MAX_BLOCKERS) {
+                group.blockers = blockers.into();
+                group.ask_for_route(now);
+            }
+        }
+    }
+
+    /// Those of a group's blockers who still stand.
+    fn standing_blockers(&self, context: &Context, group: &Group) -> impl Iterator<Item = UnitId> {
+        let ids = group.blockers.iter().map(|id| UnitId(*id));
+        ids.filter(|id| {
+            self.units.owner_of(*id).is_some()
+                && self.units.has(id.slot(), flag::BODY)
+                && self.blocks(context, group, id.slot())
+        })
+    }
+
+    /// The ground without a group's blockers, if all its members still have a way to their goal on that.
+    pub(super) fn detour(&self, context: &Context, group: &Group, members: &[u32]) -> Option<Detour> {
+        let (terrain, units) = (context.terrain_of(group.owner), &self.units);
+        let radius_of = |slot: usize| Fx::from_bits(context.stats(units.kind[slot]).radius << 8);
+        let mut avoided = Vec::new();
+        for slot in self.standing_blockers(context, group).map(UnitId::slot) {
+            // Bodies give a little, so a gap that is slightly too narrow is still a way.
+            let (centre, reach) =
+                (units.position(slot), (radius_of(slot) + radius_of(members[0] as usize)) * Fx::ratio(15, 16));
+            let cells = Footprint::around(centre, 1).grown(reach.ceil() as u8).cells();
+            let covered = cells.filter(|cell| *cell == Cell::of(centre) || (cell.centre() - centre).is_within(reach));
+            avoided.extend(covered.filter(|cell| terrain.admits(*cell, group.class)).map(Cell::packed));
+        }
+        avoided.sort_unstable();
+        avoided.dedup();
+        let layer = (!avoided.is_empty()).then(|| terrain.layer(group.class).without(&avoided))?;
+        let detour = Detour { layer, avoided };
+        let island = detour.layer.island_of(Cell::of(group.goal))?;
+        let has_way = |slot: &u32| {
+            detour.start_of(units.position(*slot as usize)).and_then(|it| detour.layer.island_of(it)) == Some(island)
+        };
+        members.iter().all(has_way).then_some(detour)
+    }
+}

@@ -1,0 +1,116 @@
+//! Detours, patrols and ground that a team has not seen, on every stage.
+
+use phalanx_rts::{Order, Refusal, Rules};
+
+use super::{helpers::*, stage::*};
+
+#[test]
+fn an_army_takes_another_door_when_one_is_held() {
+    for stage in stages(96) {
+        // The far door lies outside the corridor of the first route.
+        for (holder, door) in [((0, "knight"), 14), ((0, "knight"), 80), ((1, "dummy"), 14)] {
+            let walls = [(20..21, 0..10), (20..21, 11..door), (20..21, door + 1..96)];
+            let armies = vec![army(holder.0, holder.1, 1, (20.5, 10.5)), army(0, "dummy", 12, (8.5, 8.5))];
+            let mut game = stage.start(&walls, rules(), armies);
+            game.order(holder.0, [0], Order::Hold);
+            game.order(0, 1..13, go(stage.at((32.5, 8.5))));
+            game.play_seconds(if door == 14 { 30.0 } else { 70.0 });
+            let places = Vec::from_iter((1..13).map(|id| stage.place_of(&game, id)));
+            assert!(
+                places.iter().all(|at| distance(*at, (32.5, 8.5)) < 5.0),
+                "{places:?} with door {door} on {stage:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_army_waits_at_its_only_door_until_the_holder_makes_way() {
+    for stage in stages(40) {
+        let armies = vec![army(0, "knight", 1, (20.5, 10.5)), army(0, "dummy", 5, (8.5, 8.5))];
+        let mut game = stage.start(&[(20..21, 0..10), (20..21, 11..40)], rules(), armies);
+        game.order(0, [0], Order::Hold);
+        game.order(0, 1..6, go(stage.at((38.5, 30.5))));
+        game.play_seconds(10.0);
+        assert!((1..6).all(|id| stage.place_of(&game, id).0 < 20.5), "{stage:?}");
+        game.order(0, [0], go(stage.at((30.0, 2.0))));
+        game.play_seconds(25.0);
+        assert!((1..6).all(|id| distance(stage.place_of(&game, id), (38.5, 30.5)) < 4.0), "{stage:?}");
+    }
+}
+
+#[test]
+fn units_abreast_do_not_wedge_in_a_door() {
+    for stage in stages(40) {
+        for speed in [1, 4] {
+            let rules = rules_and(&format!("[units.walker]\nradius = 0.5\nspeed = {speed}\nhp = 1"));
+            let mut game =
+                stage.start(&[(20..21, 0..10), (20..21, 11..40)], rules, vec![army(0, "walker", 12, (15.5, 12.5))]);
+            game.order(0, 0..12, go(stage.at((36.5, 20.5))));
+            game.play_seconds(80.0 / f64::from(speed));
+            assert!((0..12).all(|id| stage.place_of(&game, id).0 > 21.0), "speed {speed} on {stage:?}");
+        }
+    }
+}
+
+#[test]
+fn a_patrol_stays_together_and_keeps_going() {
+    for stage in stages(64) {
+        let mut game = stage.start(&[], rules(), vec![army(0, "soldier", 20, (10.5, 20.5))]);
+        game.order(0, 0..20, Order::Patrol(point(stage.at((50.5, 30.5)))));
+        let (mut laps, mut was_far) = (0, false);
+        for _ in 0..120 {
+            game.play_seconds(1.0);
+            let xs = Vec::from_iter((0..20).map(|id| stage.place_of(&game, id).0));
+            let (least, most) = (xs.iter().copied().fold(f64::MAX, f64::min), xs.iter().copied().fold(0.0, f64::max));
+            assert!(most - least < 14.0, "from {least} to {most} on {stage:?}");
+            laps += u32::from(std::mem::replace(&mut was_far, least > 30.0) && !was_far);
+        }
+        assert!(laps >= 4, "{laps} on {stage:?}");
+    }
+}
+
+#[test]
+fn the_fast_of_a_patrol_wait_for_the_slow_at_each_end() {
+    for stage in stages(64) {
+        let mut game =
+            stage.start(&[], rules(), vec![army(0, "knight", 6, (10.5, 20.5)), army(0, "tank", 2, (10.5, 25.5))]);
+        game.order(0, 0..8, Order::Patrol(point(stage.at((40.5, 20.5)))));
+        for _ in 0..100 {
+            game.play_seconds(1.0);
+            assert!(distance(game.at(0), game.at(7)) < 20.0, "{stage:?}");
+        }
+    }
+}
+
+#[test]
+fn a_route_goes_round_a_building_only_once_it_is_seen() {
+    for stage in stages(64) {
+        let mut game =
+            stage.start(&[], rules(), vec![army(0, "dummy", 1, (4.5, 32.0)), army(1, "base", 1, (40.0, 32.0))]);
+        game.order(0, [0], go(stage.at((60.5, 32.0))));
+        game.play_seconds(5.0);
+        assert!((stage.place_of(&game, 0).1 - 32.0).abs() < 0.01, "{stage:?}");
+        game.play_seconds(10.5);
+        assert!(distance(stage.place_of(&game, 0), (60.5, 32.0)) < 0.1, "{stage:?}");
+    }
+}
+
+#[test]
+fn a_teleport_onto_an_unseen_building_lands_in_front_of_it() {
+    let rules = || {
+        Rules::from_toml(&format!(
+            "{}\n[units.imp]\nradius = 0.5\nspeed = 4\nhp = 9\nteleport = {{ range = 30, reload = 0 }}",
+            Rules::BUILT_IN_TOML
+        ))
+    };
+    for stage in stages(48) {
+        let mut game =
+            stage.start(&[], rules().unwrap(), vec![army(0, "imp", 1, (4.5, 24.5)), army(1, "base", 1, (30.0, 24.0))]);
+        let jump = Order::Teleport(point(stage.at((30.5, 24.5))));
+        assert_eq!(game.attempt(0, [0], jump), Ok(()));
+        assert!(distance(stage.place_of(&game, 0), (27.5, 24.5)) < 0.6, "{stage:?}");
+        game.play_seconds(1.0);
+        assert_eq!(game.attempt(0, [0], jump), Err(Refusal::Blocked));
+    }
+}
