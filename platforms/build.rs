@@ -5,7 +5,9 @@ use std::{env, error::Error, fs, path::Path};
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../replays/samples");
     println!("cargo::rerun-if-changed={}", folder.display());
-    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    let entries = fs::read_dir(&folder)?.chain(fs::read_dir(folder.join("unreleased"))?);
+    let mut files = entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    files.retain(|path| path.is_file());
     files.sort();
     let entry = |path: &Path| format!("({:?}, include_bytes!({path:?})),", path.file_name().unwrap_or_default());
     let entries: String = files.iter().map(|path| entry(path)).collect();

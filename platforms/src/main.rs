@@ -33,14 +33,16 @@ fn demand(recorded: &[&str], simulation: &Simulation<World>, turn: &Turn<Command
 }
 
 fn play(name: &str, workers: &Workers) -> Result<(), Failure> {
-    let (mut playback, recorded) = (start(name, workers)?, recorded_lines(name)?);
+    // A replay without a log is checked by its own hashes, of which it has one for each second.
+    let (mut playback, recorded) = (start(name, workers)?, recorded_lines(name).ok());
     while let Some(turn) = playback.step()? {
-        demand(&recorded, playback.simulation(), &turn)?;
+        recorded.iter().try_for_each(|recorded| demand(recorded, playback.simulation(), &turn))?;
     }
-    if playback.simulation().next_turn() as usize != recorded.len() {
-        return Err(format!("{name} ends before its log does").into());
+    let turns = playback.verified_turns();
+    if turns == 0 || recorded.is_some_and(|recorded| turns as usize != recorded.len()) {
+        return Err(format!("{name} ends too soon").into());
     }
-    println!("  {name}: {} turns, threads {}, vectors {:?}", recorded.len(), workers.threads(), workers.vectors());
+    println!("  {name}: {turns} turns, threads {}, vectors {:?}", workers.threads(), workers.vectors());
     Ok(())
 }
 

@@ -40,6 +40,7 @@ class Setup:
         units: int | None = None,
         turns: int | None = None,
         rate: int | None = None,
+        revision: int | None = None,
     ) -> None:
         file = check.path("scenario", scenario)
         name = str(file).strip().lower()
@@ -66,6 +67,7 @@ class Setup:
             check.whole_or_none("units", units, 1, 2_000_000),
             turns,
             rate,
+            check.whole_or_none("revision", revision, 1, 2**32 - 1),
         )
 
     @classmethod
@@ -93,6 +95,11 @@ class Setup:
     def rate(self) -> int:
         """Turns a second."""
         return self._native.rate()
+
+    @property
+    def revision(self) -> int:
+        """The revision of the RTS, which decides how units behave. By default it is the newest."""
+        return self._native.revision()
 
     @property
     def turn_limit(self) -> int:

@@ -56,10 +56,11 @@ impl Setup {
         units: Option<u32>,
         turns: Option<u32>,
         rate: Option<u32>,
+        revision: Option<u32>,
     ) -> PyResult<Self> {
         let mut recipe = Recipe::new(scenario);
         (recipe.map, recipe.rules, recipe.players, recipe.teams) = (map, rules, players, teams);
-        (recipe.units, recipe.turns, recipe.rate) = (units, turns, rate);
+        (recipe.units, recipe.turns, recipe.rate, recipe.revision) = (units, turns, rate, revision);
         let (setup, map_name) = py.detach(|| recipe.prepare()).map_err(failed)?;
         Ok(Self { parts: setup.into(), map_name: map_name.into() })
     }
@@ -90,6 +91,10 @@ impl Setup {
 
     fn rate(&self) -> u32 {
         self.parts.terms.rate.per_second()
+    }
+
+    fn revision(&self) -> u32 {
+        self.parts.game.revision
     }
 
     fn turn_limit(&self) -> u32 {

@@ -18,6 +18,9 @@ pub(super) const LEASH: Fx = Fx::from_int(12);
 const LONG_LEASH: Fx = Fx::from_int(28);
 /// A unit weighs about this many enemies at most, which bounds the cost of a heap.
 const MAX_CANDIDATES: usize = 192;
+/// Once this many that it would like have proved out of reach, it tries only one in `SHARES` of the rest.
+const MAX_FAILURES: u32 = 4;
+const SHARES: u32 = 8;
 /// The least priority of the enemy that an errand is about. It comes before harmless buildings, and after units.
 const SOUGHT_PRIORITY: u8 = HARMLESS_PRIORITY + 1;
 
@@ -126,13 +129,24 @@ impl<'a> Actor<'a> {
         if let Some(enemy) = nearest.filter(|it| self.appeal_of(*it, group).is_some_and(is_ideal)).filter(can_get_at) {
             return Some(enemy);
         }
-        let (mut best, probe): (Option<(Appeal, Enemy<'a>)>, _) = (None, input.probe(self.slot));
+        let (mut best, mut failures): (Option<(Appeal, Enemy<'a>)>, u32) = (None, 0);
         let mut weigh = |slot: usize| {
+            // Lines are costly. Where many are blocked, each look tries another share of the enemies.
+            let is_tried = (slot as u32).wrapping_add(input.turn / (input.look_mask + 1)).is_multiple_of(SHARES);
+            if failures >= MAX_FAILURES && !is_tried {
+                return;
+            }
             let enemy = self.enemy_in(slot);
-            let appeal = self.appeal_of(enemy, group).filter(|appeal| best.is_none_or(|(best, _)| *appeal > best));
-            best = appeal.filter(|_| can_get_at(&enemy)).map(|appeal| (appeal, enemy)).or(best);
+            if let Some(appeal) = self.appeal_of(enemy, group).filter(|it| best.is_none_or(|(best, _)| *it > best)) {
+                if can_get_at(&enemy) { best = Some((appeal, enemy)) } else { failures += 1 }
+            }
         };
-        for grid in [nearest.map(|_| input.grid), Some(input.buildings)].into_iter().flatten() {
+        let (present, probe) =
+            (self.look_up_enemy(self.target).filter(|it| it.is_within(range)), input.probe(self.slot));
+        for enemy in [present, nearest].into_iter().flatten() {
+            weigh(enemy.id.slot());
+        }
+        for grid in [Some(input.buildings), nearest.map(|_| input.grid)].into_iter().flatten() {
             if grid.may_have_enemy(probe, range) {
                 with_vectors!(input.vectors, simd => visit_enemies(simd, grid, probe, range, MAX_CANDIDATES, &mut weigh));
             }

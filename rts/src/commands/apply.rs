@@ -18,7 +18,7 @@ impl World {
     pub(super) fn apply(
         &mut self,
         context: &mut Context,
-        CommandPass { now, first_free_group, gates }: &mut CommandPass,
+        CommandPass { now, first_free_group, gates, extra_steps }: &mut CommandPass,
         player: PlayerId,
         command: &Command,
         events: &mut Vec<Event>,
@@ -51,7 +51,13 @@ impl World {
         let way_back = (task.aim == GroupOrder::Patrol).then(|| self.start_of_patrol(&slots, command.queued)).flatten();
         let to_queue = usize::from(command.queued) + usize::from(way_back.is_some());
         if command.queued {
-            slots.retain(|slot| self.ordered_groups(*slot as usize).skip(1).count() + to_queue <= MAX_QUEUED_ORDERS);
+            slots.retain(|slot| {
+                // An errand has put the present order at the front of the queue.
+                let length =
+                    self.queued_groups(*slot as usize).count().saturating_sub(self.is_on_errand(*slot as usize).into());
+                *extra_steps += length as u32 / 4;
+                length + to_queue <= MAX_QUEUED_ORDERS
+            });
         }
         if slots.is_empty() || slots.len() * to_queue > self.spare_entries() {
             return Err(Refusal::QueueFull);

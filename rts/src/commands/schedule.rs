@@ -6,12 +6,14 @@ use super::abilities::GateChanges;
 use crate::{
     context::{Budget, Context},
     events::{Event, Refusal},
-    orders::{Command, Order},
+    orders::{Command, Order, Selection},
+    rules::UnitType,
     world::World,
 };
 
 /// The work of any command, in steps.
 const STEPS_PER_COMMAND: usize = 8;
+const STEPS_PER_GATE: usize = 256;
 /// Looking at this many ids or buildings takes a step.
 const LOOKS_PER_STEP: usize = 16;
 
@@ -21,6 +23,13 @@ pub(super) struct CommandPass {
     /// No earlier place in the list of groups is free.
     pub first_free_group: usize,
     pub gates: GateChanges,
+    /// The work of the present command that only showed as it ran.
+    pub extra_steps: u32,
+}
+
+fn moves_gates(context: &Context, command: &Command) -> bool {
+    let is_gate = |unit: &UnitType| unit.open || unit.stances.iter().any(|other| context.rules()[*other].open);
+    matches!(command.order, Order::Stance(kind) if context.rules().get(kind).is_some_and(is_gate))
 }
 
 fn refusal(player: PlayerId, command: &Command, reason: Refusal) -> Event {
@@ -35,33 +44,32 @@ impl World {
         if turn.commands.is_empty() && self.seats.iter().all(|seat| seat.backlog.is_empty()) && self.fallen == 0 {
             return;
         }
-        let mut pass = CommandPass { now: turn.number, first_free_group: 0, gates: GateChanges::default() };
+        let mut pass =
+            CommandPass { now: turn.number, first_free_group: 0, gates: GateChanges::default(), extra_steps: 0 };
         let mut budget = Budget::for_commands(&self.players);
         let budgeted_seats = if context.behaviour.budgets_work { self.players.len() } else { 0 };
-        let mut run =
-            |world: &mut Self, budget: &mut Budget, player: PlayerId, command: &Command, events: &mut Vec<Event>| {
-                if player.index() < budgeted_seats {
-                    budget.spend(player.0, world.cost_of(player, command));
-                }
-                if let Err(reason) = world.apply(context, &mut pass, player, command, events) {
-                    events.push(refusal(player, command, reason));
-                }
-            };
         for player in (0..budgeted_seats as u8).map(PlayerId) {
-            let mut backlog = std::mem::take(&mut self.seats[player.index()].backlog);
+            let (mut backlog, mut rest) = (std::mem::take(&mut self.seats[player.index()].backlog), None);
             backlog.drain_while(|command| {
-                run(self, &mut budget, player, &command, events);
+                rest = self.run_within(context, &mut pass, &mut budget, player, &command, events);
                 budget.has_room(player.0)
             });
+            if let Some(rest) = rest {
+                backlog.put_back(&rest);
+            }
             self.seats[player.index()].backlog = backlog;
         }
         for (player, command) in &turn.commands {
-            // A backlog is left only if the budget is used up, so no command overtakes it.
-            if player.index() >= budgeted_seats || budget.has_room(player.0) {
-                run(self, &mut budget, *player, command, events);
-            } else if let Err(reason) = self.seats[player.index()].backlog.push(command) {
-                events.push(refusal(*player, command, reason));
-            }
+            let result = if player.index() >= budgeted_seats {
+                self.apply(context, &mut pass, *player, command, events)
+            } else if budget.has_room(player.0) {
+                // A backlog is left only if the budget is used up, so no command overtakes it.
+                let rest = self.run_within(context, &mut pass, &mut budget, *player, command, events);
+                rest.map_or(Ok(()), |rest| self.seats[player.index()].backlog.push(&rest))
+            } else {
+                self.seats[player.index()].backlog.push(command)
+            };
+            events.extend(result.err().map(|reason| refusal(*player, command, reason)));
         }
         self.move_gates(context, turn.number, &pass.gates, events);
         if self.fallen > 0 {
@@ -69,14 +77,50 @@ impl World {
         }
     }
 
+    /// Runs a command, and pays for it. Each gate changes the ground, so an order to many may use up the budget half way.
+    /// The rest of it is then returned.
+    fn run_within(
+        &mut self,
+        context: &mut Context,
+        pass: &mut CommandPass,
+        budget: &mut Budget,
+        player: PlayerId,
+        command: &Command,
+        events: &mut Vec<Event>,
+    ) -> Option<Command> {
+        let affordable = (budget.left(player.0) as usize).div_ceil(STEPS_PER_GATE);
+        let gates = moves_gates(context, command).then(|| self.obeying_slots(context, player, command).ok()).flatten();
+        let part = |slots: &[u32]| {
+            let units = Selection::new(slots.iter().map(|slot| self.units.id(*slot as usize))).unwrap_or_default();
+            Command::new(units, command.order)
+        };
+        let parts = gates.map(|slots| {
+            (
+                part(&slots[..affordable.min(slots.len())]),
+                (slots.len() > affordable).then(|| part(&slots[affordable..])),
+            )
+        });
+        let (first, rest) = parts.unzip();
+        let command = first.as_ref().unwrap_or(command);
+        budget.spend(player.0, self.cost_of(context, player, command));
+        let result = self.apply(context, pass, player, command, events);
+        events.extend(result.err().map(|reason| refusal(player, command, reason)));
+        budget.spend(player.0, std::mem::take(&mut pass.extra_steps));
+        rest.flatten()
+    }
+
     /// The work of a command, in steps. It depends on nothing that the player cannot see.
-    fn cost_of(&self, player: PlayerId, command: &Command) -> u32 {
+    fn cost_of(&self, context: &Context, player: PlayerId, command: &Command) -> u32 {
         let (own, end) = (&self.players[player.index()], self.seats[player.index()].slots_used as usize);
         let (runs, ids) = command
             .units
             .runs_below_slot(end.min(self.units.slots()))
             .fold((0, 0), |(runs, ids), run| (runs + 1, ids + run.len()));
-        let steps_per_unit = if command.queued || matches!(command.order, Order::Patrol(_)) { 3 } else { 1 };
+        let steps_per_unit = match command.order {
+            Order::Patrol(_) => 2,
+            _ if moves_gates(context, command) => STEPS_PER_GATE,
+            _ => 1,
+        };
         let extra = match command.order {
             Order::Build(..) => (own.buildings as usize + self.teams[usize::from(own.team)].memory.len()) / 8,
             Order::AimedShot(..) => 32,

@@ -5,7 +5,7 @@
 
 use phalanx_engine::MAX_PLAYERS;
 
-use crate::world::Player;
+use crate::{revision::Behaviour, world::Player};
 
 /// What each player has left for one phase of a turn.
 pub(crate) struct Budget([i64; MAX_PLAYERS as usize]);
@@ -13,12 +13,12 @@ pub(crate) struct Budget([i64; MAX_PLAYERS as usize]);
 impl Budget {
     /// For carrying out commands. Ordering one unit about takes a step.
     pub fn for_commands(players: &[Player]) -> Self {
-        Self::new(players, 16_384, 4)
+        Self::new(players, 8_192, 3)
     }
 
     /// For finding routes and building their fields.
-    pub fn for_routes(players: &[Player]) -> Self {
-        Self::new(players, 16_384, 4)
+    pub fn for_routes(players: &[Player], behaviour: Behaviour) -> Self {
+        if behaviour.budgets_work { Self::new(players, 8_192, 2) } else { Self::new(players, 16_384, 4) }
     }
 
     /// For placing buildings, and for workers who choose where to go next.

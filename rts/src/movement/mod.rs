@@ -12,7 +12,7 @@
 //!
 //! # Limits on route search
 //!
-//! Each player's searches get 16,384 steps a turn, and 4 more for each of their units. A search that does not fit goes
+//! Each player's searches get 8,192 steps a turn, and 2 more for each of their units. A search that does not fit goes
 //! on in the next turn, and its units meanwhile head straight for their goal. All routes together cover at most 1,048,576
 //! sectors of 16 x 16 cells, shared evenly between the players. Beyond that, a player's new routes wait until older
 //! ones end.

@@ -44,7 +44,8 @@ impl World {
             seat.search
                 .take_if(|(index, _)| !self.groups.get(*index).is_some_and(|it| it.is_searching && it.owner == owner));
         }
-        let mut pass = RoutePass { now, budget: Budget::for_routes(&self.players), first_free_group: 0 };
+        let mut pass =
+            RoutePass { now, budget: Budget::for_routes(&self.players, context.behaviour), first_free_group: 0 };
         // A second round serves the errands that the first has made, so that their units lose no turn.
         if self.serve_waiting(context, &mut pass) {
             self.serve_waiting(context, &mut pass);

@@ -32,6 +32,13 @@ impl Backlog {
         Ok(())
     }
 
+    /// Makes what is left of a command the oldest again.
+    pub fn put_back(&mut self, command: &Command) {
+        let bytes = command.pack();
+        self.lengths.insert(0, bytes.len() as u32);
+        self.bytes.splice(..0, bytes);
+    }
+
     /// Takes the oldest commands out and gives them to `run`, until that returns false.
     pub fn drain_while(&mut self, mut run: impl FnMut(Command) -> bool) {
         let (mut count, mut end) = (0, 0);

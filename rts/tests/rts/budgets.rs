@@ -35,7 +35,7 @@ fn a_flood_of_orders_runs_in_its_order_and_delays_only_its_player() {
         game.step();
     }
     assert!(
-        (10..30).contains(&game.sim.next_turn())
+        (20..40).contains(&game.sim.next_turn())
             && game.unit(0).order == Some(Order::Hold)
             && game.refusals().is_empty()
     );
@@ -121,4 +121,21 @@ fn builders_take_turns_to_begin_and_all_get_theirs() {
     assert_eq!(game.all("house").len(), 5);
     game.run(6);
     assert_eq!((game.all("house").len(), game.refusals().len()), (30, 0));
+}
+
+#[test]
+fn an_order_to_very_many_gates_is_spread_over_turns_and_stays_in_its_place() {
+    let rules = phalanx_rts::Rules::range();
+    let (gate, opened) = (rules.find("gate").unwrap(), rules.find("open-gate").unwrap());
+    let armies =
+        cells(0..12, 0..10).map(|at| army(0, "gate", 1, (f64::from(at.x) * 5.0 + 3.5, f64::from(at.y) * 5.0 + 3.5)));
+    let mut game =
+        Match::start(&setup(open(64, 64), rules, armies.chain([army(0, "runner", 1, (62.5, 62.5))]).collect(), 20));
+    game.order(0, 0..120, Order::Stance(opened));
+    game.order(0, [120], Order::Hold);
+    let shut = |game: &Match| game.world().units().filter(|unit| unit.unit_type == gate).count();
+    game.run(1);
+    assert!((60..100).contains(&shut(&game)) && game.unit(120).order.is_none(), "{}", shut(&game));
+    game.run(3);
+    assert_eq!((shut(&game), game.unit(120).order, game.refusals().len()), (0, Some(Order::Hold), 0));
 }

@@ -46,6 +46,40 @@ fn the_replays_play_to_their_hash_logs() {
     }
 }
 
+/// After a change that is meant to alter the newest revision, run `replays/samples/unreleased/record`.
+#[test]
+fn the_newest_revision_plays_its_samples() {
+    let (desk, folder) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../replays/samples/unreleased"));
+    for name in ["battle.replay", "siege.replay", "skirmish.replay"] {
+        desk.write(name, fs::read(folder.join(name)).unwrap());
+        assert_eq!(desk.json(&format!("replay info {name}"))["revision"], phalanx::engine::rts::NEWEST_REVISION);
+        assert_eq!(desk.json(&format!("replay verify {name}"))["complete"], true);
+    }
+}
+
+#[test]
+fn the_stored_script_plays_as_it_did_in_its_own_revision() {
+    let desk = desk();
+    let play = |flags: &str| {
+        desk.json(&format!("play --scenario orders.toml --script orders.jsonl --rate 10 --turns 150 {flags}"))
+    };
+    let recorded = desk.json("replay verify orders.replay")["final_hash"].clone();
+    assert_eq!(play("--revision 1")["final_hash"], recorded);
+    assert_ne!(play("")["final_hash"], recorded);
+    desk.refuses("play --revision 99", "not 99");
+}
+
+#[test]
+fn bench_times_the_turns_of_a_replay() {
+    let desk = desk();
+    let (report, verified) = (desk.json("bench replay duel.replay"), desk.json("replay verify duel.replay"));
+    assert_eq!((&report["turns"], &report["final_hash"]), (&verified["turns"], &verified["final_hash"]));
+    assert_eq!(desk.json("bench replay duel.replay --turns 7")["turns"], 7);
+    desk.refuses("bench replay orders.toml", "not a replay");
+    desk.refuses("bench replay duel.replay --units 9", "takes no --units");
+    desk.refuses("bench melee duel.replay", "only `bench replay` takes a file");
+}
+
 #[test]
 fn the_snapshot_plays_on_to_the_replays_last_hash() {
     let desk = desk();
