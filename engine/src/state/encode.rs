@@ -1,9 +1,12 @@
 //! A state as postcard bytes.
 
+use std::io::Write;
+
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
     StateError,
+    hash::Hasher,
     leaf::{Format, Leaf, Path},
     shares::{self, Share},
     walk::{Sink, walk, walk_from, walk_inlined},
@@ -28,23 +31,39 @@ pub(crate) fn encode_under(root: &'static str, value: &impl Serialize) -> Result
     walk_from(Some(root), value, &mut bytes).map(|()| bytes)
 }
 
-/// Like [`encode`], for a state that has been hashed and whose sections had these sizes.
-pub(crate) fn encode_hashed(state: &(impl Serialize + Sync), sizes: &[usize], workers: &Workers, bytes: &mut Vec<u8>) {
+/// Like [`encode`], for the state that this hasher has just hashed.
+pub(crate) fn encode_hashed(state: &(impl Serialize + Sync), hasher: &Hasher, workers: &Workers, bytes: &mut Vec<u8>) {
+    let sizes = hasher.sizes();
     bytes.resize(sizes.iter().sum(), 0);
     let mut rest = &mut bytes[..];
     let jobs = shares::divide(sizes, shares::count(sizes, workers.threads())).map(|wanted| {
         let size: usize = sizes.iter().take(wanted.end).skip(wanted.start).sum();
-        (wanted, rest.split_off_mut(..size).unwrap_or_default())
+        (wanted, Filler { rest: rest.split_off_mut(..size).unwrap_or_default(), hasher, begun: 0 })
     });
     // The hash has walked this state already, so neither the walk nor a write can fail.
-    workers.for_each(jobs, |(wanted, mut part)| _ = walk_inlined(state, &mut Share::new(&mut part, wanted)));
+    workers.for_each(jobs, |(wanted, mut filler)| _ = walk_inlined(state, &mut Share::new(&mut filler, wanted)));
 }
 
-impl Sink for &mut [u8] {
+/// Fills a buffer of the right size. It copies the sections whose bytes the hasher has kept.
+struct Filler<'a> {
+    rest: &'a mut [u8],
+    hasher: &'a Hasher,
+    begun: usize,
+}
+
+impl Sink for Filler<'_> {
+    fn begin_section(&mut self) {
+        self.begun += 1;
+    }
+
+    fn has_section(&mut self) -> bool {
+        self.hasher.kept(self.begun).is_some_and(|bytes| self.rest.write_all(bytes).is_ok())
+    }
+
     #[inline(always)]
     fn leaf(&mut self, _: Path<'_>, leaf: Leaf<'_>) {
-        let written = leaf.encode_into(self);
-        _ = self.split_off_mut(..written);
+        let written = leaf.encode_into(self.rest);
+        _ = self.rest.split_off_mut(..written);
     }
 }
 

@@ -18,6 +18,8 @@ use crate::Workers;
 
 /// Byte strings this long are hashed where they lie. Shorter ones are cheaper to gather and hash at once.
 const IN_PLACE_BYTES: usize = 1024;
+/// A section of this many gathered bytes is quicker to copy than to walk again.
+const KEPT_BYTES: usize = 4 * IN_PLACE_BYTES;
 
 /// The 64-bit hash of a state or of one section. It prints as 16 hexadecimal digits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -59,6 +61,12 @@ struct Sections {
     gathered: Vec<u8>,
     stream: Option<RawHasher<&'static [u8; DEFAULT_SECRET_LENGTH]>>,
     streamed: usize,
+    /// How often a section has been begun, also one that turned out to have no leaf.
+    begun: usize,
+    /// The first `kept_count` are the bytes of the long sections that were gathered whole, each with the count of `begun`
+    /// that it had. The rest are spare.
+    kept: Vec<(usize, Vec<u8>)>,
+    kept_count: usize,
 }
 
 impl Hasher {
@@ -83,6 +91,9 @@ impl Hasher {
 
     pub fn hash_and_name(&mut self, state: &impl Serialize) -> Result<StateHash, StateError> {
         self.names.clear();
+        for (sections, _) in &mut self.shares {
+            sections.restart();
+        }
         walk(state, &mut Naming { names: &mut self.names, sections: self.all.restart() })?;
         self.all.close();
         Ok(self.sum_up())
@@ -102,6 +113,12 @@ impl Hasher {
         self.names.iter().map(String::as_str).zip(hashes)
     }
 
+    /// The bytes of the section that the last walk began as its `nth`, if it has kept them.
+    pub(super) fn kept(&self, nth: usize) -> Option<&[u8]> {
+        let all = self.shares.iter().map(|(sections, _)| sections).chain([&self.all]);
+        all.flat_map(|it| &it.kept[..it.kept_count]).find(|(begun, _)| *begun == nth).map(|(_, bytes)| &bytes[..])
+    }
+
     /// The bytes of each section.
     pub fn sizes(&self) -> &[usize] {
         &self.all.sizes
@@ -113,6 +130,7 @@ impl Sections {
         self.close();
         self.hashes.clear();
         self.sizes.clear();
+        (self.begun, self.kept_count) = (0, 0);
         self
     }
 
@@ -126,6 +144,13 @@ impl Sections {
         self.gathered.clear();
     }
 
+    fn keep(&mut self) {
+        self.kept.resize_with(self.kept.len().max(self.kept_count + 1), Default::default);
+        let (begun, bytes) = &mut self.kept[self.kept_count];
+        bytes.clone_from(&self.gathered);
+        (*begun, self.kept_count) = (self.begun, self.kept_count + 1);
+    }
+
     fn close(&mut self) {
         if std::mem::take(&mut self.open) {
             let hash = match &mut self.stream {
@@ -137,6 +162,9 @@ impl Sections {
             };
             self.hashes.push(hash.to_le_bytes());
             self.sizes.push(std::mem::take(&mut self.streamed) + self.gathered.len());
+            if self.stream.is_none() && self.gathered.len() >= KEPT_BYTES {
+                self.keep();
+            }
             self.gathered.clear();
             self.stream = None;
         }
@@ -147,6 +175,7 @@ impl Sink for Sections {
     #[inline]
     fn begin_section(&mut self) {
         self.close();
+        self.begun += 1;
     }
 
     #[inline(always)]
@@ -167,7 +196,7 @@ struct Naming<'a> {
 impl Sink for Naming<'_> {
     #[inline]
     fn begin_section(&mut self) {
-        self.sections.close();
+        self.sections.begin_section();
     }
 
     #[inline(never)]

@@ -30,7 +30,7 @@ impl<'a> Pass<'a> {
     pub fn run(self, state: &(impl Serialize + Sync)) -> Result<(), StateError> {
         match self.job {
             Job::Hash(hasher) => return hasher.hash(state, self.workers).map(drop),
-            Job::Encode(hasher, bytes) => encode_hashed(state, hasher.sizes(), self.workers, bytes),
+            Job::Encode(hasher, bytes) => encode_hashed(state, hasher, self.workers, bytes),
         }
         Ok(())
     }

@@ -50,6 +50,11 @@ impl<S: Sink> Sink for Share<'_, S> {
         self.sink.begin_section();
     }
 
+    fn has_section(&mut self) -> bool {
+        self.has_leaf = self.wanted.contains(&self.section) && self.sink.has_section();
+        self.has_leaf
+    }
+
     #[inline(always)]
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
         self.has_leaf = true;

@@ -21,6 +21,12 @@ pub(super) trait Sink {
 
     /// The next leaf, if there is one, is the first of a section.
     fn begin_section(&mut self) {}
+    /// Whether the sink already has the whole section that has just begun, so that the walk can pass over it.
+    #[inline(always)]
+    fn has_section(&mut self) -> bool {
+        false
+    }
+
     /// A value of the Rust type with this name follows.
     fn begin_value(&mut self, _path: Path<'_>, _type_name: &'static str) {}
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>);
@@ -129,6 +135,9 @@ impl<'a, S: Sink + ?Sized> Walker<'a, S> {
         let is_section = matches!(step, Step::Field(_)) && self.field_depth == self.depth;
         if is_section {
             self.sink.begin_section();
+            if self.sink.has_section() {
+                return Ok(());
+            }
         }
         self.field_depth += usize::from(is_section);
         self.enter(step);

@@ -78,10 +78,10 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Most units of a turn rest, or wait for their weapon between two strikes at one unit. This gives such a unit what an
+    /// Most units of a turn rest, work, or wait for their weapon between two strikes at one unit. This gives such a unit what an
     /// [`Actor`] would decide, at a third of the cost.
     #[inline(always)]
-    fn carry_on(&mut self, input: &SweepInput<'_>, slot: usize, index: usize) -> Option<Intent> {
+    fn carry_on(&mut self, input: &SweepInput<'_>, slot: usize, index: usize, effects: &mut Effects) -> Option<Intent> {
         let (flags, target, group) = (self.flags[index], UnitId(self.target[index]), self.group[index]);
         let (doing, stats) = (flags & flag::OF_ORDER & !flag::HOLDING, input.stats_of(slot));
         let intent =
@@ -94,6 +94,11 @@ impl<'a> Batch<'a> {
             {
                 let looks = (input.turn + u32::from(flags & flag::PHASE)) & input.look_mask == 0 || input.turn == 0;
                 (!looks).then_some(Intent::Stand)?
+            } else if self.status[index] == status::IN_PLACE && doing & !flag::DIRECT == 0 && self.stalled[index] == 0 {
+                let work = input.groups.get(group).filter(|group| matches!(group.aim, GroupOrder::Work(_)))?;
+                (work.aimed_at - input.position(slot)).is_within(work.radius + stats.reach).then_some(())?;
+                effects.workers.push((slot as u32, true));
+                input.at_work(flags)
             } else {
                 return None;
             };
@@ -115,7 +120,7 @@ impl<'a> Batch<'a> {
                 *intent = Intent::Stay;
                 continue;
             }
-            if let Some(same) = self.carry_on(input, slot, index) {
+            if let Some(same) = self.carry_on(input, slot, index, effects) {
                 *intent = same;
                 continue;
             }

@@ -76,6 +76,13 @@ impl<'a> SweepInput<'a> {
         self.known[usize::from(self.team_of(slot) % MAX_PLAYERS)]
     }
 
+    /// How a worker with these flags stands while it works.
+    #[inline]
+    pub fn at_work(&self, flags: u16) -> Intent {
+        let gives_way = (self.turn + u32::from(flags & flag::PHASE)) & (self.look_mask >> 1) == 0;
+        if gives_way || !self.behaviour.works_steadily { Intent::Stand } else { Intent::Stay }
+    }
+
     #[inline]
     pub fn probe(&self, slot: usize) -> Probe {
         let (x, y) = (coarse(self.x[slot]), coarse(self.y[slot]));

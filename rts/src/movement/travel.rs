@@ -135,7 +135,7 @@ impl Actor<'_> {
         if is_near && (self.status & status::IN_PLACE != 0 || can_touch(self.position)) {
             self.effects.workers.push((self.slot as u32, true));
             (self.stalled, self.status) = (0, if heeds_walls { status::IN_PLACE } else { 0 });
-            return Intent::Stand;
+            return self.input.at_work(self.flags);
         }
         self.status = 0;
         let (direction, distance) = way.direction_and_length();

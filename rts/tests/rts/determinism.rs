@@ -263,12 +263,16 @@ fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
 #[test]
 fn threads_that_share_the_hashing_and_the_saving_give_the_same_sections_and_bytes() {
     let setup = setup(open(300, 300), rules(), vec![army(0, "soldier", 70_000, (150.0, 150.0))], 20);
+    // So many groups make a section whose bytes the hash keeps for the saving.
+    let orders = Vec::from_iter((0..400).map(|id| command(0, [id], go((9.0, 9.0)))));
     let mut alone = Match::start(&setup);
+    alone.queued = orders.clone();
     alone.step();
     assert!(alone.sim.state_size() > 3 << 20, "three threads need 3 MiB");
-    for threads in [2, 3] {
+    for threads in [1, 2, 3] {
         let (mut shared, mut bytes) =
             (Match::with_workers(&setup, &Workers::new(threads, Vectors::Auto).unwrap()), vec![7]);
+        shared.queued = orders.clone();
         assert_eq!(shared.step(), alone.sim.hash());
         assert!(shared.sim.sections().eq(alone.sim.sections()));
         shared.sim.encode_state(&mut bytes);
