@@ -46,6 +46,7 @@ impl World {
         })
     }
 
+    #[expect(clippy::disallowed_methods, reason = "alarms with equal keys are equal, and a stable sort would allocate")]
     pub(crate) fn answer_alarms(&mut self, context: &mut Context, now: TurnNumber) {
         if context.hits.alarms.is_empty() {
             return;
@@ -53,11 +54,12 @@ impl World {
         let mut alarms = std::mem::take(&mut context.hits.alarms);
         let square = |it: &Alarm| (it.owner, it.at.y.floor() / ALARM_SQUARE, it.at.x.floor() / ALARM_SQUARE);
         // Chance picks among the victims, because their ids would favour a side of the map.
-        let lot = |it: &Alarm| Rng::stream(context.tie_breaks.salt() ^ u64::from(now), it.victim.0.into()).next_u64();
-        alarms.sort_by_key(|it| (square(it), lot(it)));
+        let salt = context.tie_breaks.salt() ^ u64::from(now);
+        let lot = |it: &Alarm| (Rng::stream(salt, it.victim.0.into()).next_u64(), it.victim, it.attacker);
+        alarms.sort_unstable_by_key(|it| (square(it), lot(it)));
         alarms.dedup_by_key(|it| square(it));
         // It also decides which are heard first, so a budget that is too small leaves no part of the map deaf.
-        alarms.sort_by_key(lot);
+        alarms.sort_unstable_by_key(lot);
         let (mut budget, first_free_group) = (Budget::for_alarms(&self.players), &mut 0);
         for alarm in alarms.drain(..) {
             if let Some(attacker) = self.unit(alarm.attacker).filter(|_| budget.has_room(alarm.owner)) {

@@ -39,6 +39,7 @@ impl ComingDamage {
             self.by_slot[slot as usize] = 0;
         }
         self.by_slot.resize(slots, 0);
+        self.slots.reserve(slots);
     }
 
     #[inline]
@@ -48,7 +49,7 @@ impl ComingDamage {
 
     #[inline]
     pub fn add(&mut self, slot: usize, damage: u32) {
-        if self.by_slot[slot] == 0 {
+        if self.by_slot[slot] == 0 && damage > 0 {
             self.slots.push(slot as u32);
         }
         self.by_slot[slot] = self.by_slot[slot].saturating_add(damage);

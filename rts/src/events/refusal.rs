@@ -7,12 +7,12 @@
 //! | `no-units`, `unable` | none of the units is alive and the player's; none of those can obey |
 //! | `unseen`, `not-an-enemy` | the target is in the fog, dead or unknown; it is a friend or a deposit |
 //! | `lacks-resource`, `no-supply` | the player cannot afford it |
-//! | `queue-full`, `nothing-to-cancel` | a building's queue holds 32, a unit's 64, and all units' together 4,194,304 |
+//! | `queue-full`, `nothing-to-cancel` | a building's queue holds 32, a unit's 64, all units' together 4,194,304, and a player's waiting commands 4 MiB |
 //! | `blocked`, `unexplored` | something is on the site, in the gate that was to shut or where a teleport would end; the team has never seen part of it |
 //! | `no-deposit`, `no-depot`, `unreachable` | the worker has nowhere to go, or no way there |
 //! | `not-ready`, `no-ammo` | the ability has yet to reload; the aimed weapon is empty |
 //! | `stale-claim`, `future-claim`, `repeated` | an aimed shot's claim is outside its limits; its id has been used |
-//! | `match-full` | a match holds 2,000,000 units, of which 32,768 can be buildings and deposits |
+//! | `match-full` | a match holds 2,000,000 units, in equal shares beyond the starting ones, of which 32,768 can be buildings and deposits |
 //! | `referee` | a referee kept it out of the turns. Only the bot that gave it gets this event |
 
 use std::fmt;
@@ -33,7 +33,7 @@ pub enum Refusal {
     Lacks(u8),
     /// The player has too little supply.
     NoSupply,
-    /// The units' or the buildings' queues are full.
+    /// The units' or the buildings' queues are full, or too many of the player's commands wait for a later turn.
     QueueFull,
     /// There is no such entry to cancel.
     NothingToCancel,

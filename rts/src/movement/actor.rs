@@ -79,7 +79,7 @@ impl<'a> SweepInput<'a> {
     /// How a worker with these flags stands while it works.
     #[inline]
     pub fn at_work(&self, flags: u16) -> Intent {
-        let gives_way = (self.turn + u32::from(flags & flag::PHASE)) & (self.look_mask >> 1) == 0;
+        let gives_way = (self.turn + u32::from(flags & flag::PHASE)) & (self.look_mask >> 1).min(3) == 0;
         if gives_way || !self.behaviour.works_steadily { Intent::Stand } else { Intent::Stay }
     }
 

@@ -55,7 +55,8 @@ behaviours! {
     retires_slots since 2,
     /// Orders, route searches and work that exceed a player's budget for a turn wait for a later one.
     budgets_work since 2,
-    /// A worker at its work gives way to pushes only about five times a second, which halves the cost of a large economy.
+    /// A worker at its work gives way to pushes only in every fourth turn, or five times a second if that is more often.
+    /// That makes a large economy a fifth cheaper.
     works_steadily since 2,
     /// A large unit widens the search for neighbours only where it is.
     searches_locally since 2,

@@ -293,7 +293,7 @@ fn a_player_with_a_base_loses_with_their_last_building() {
 #[test]
 fn a_mirrored_battle_favours_neither_side_nor_seat() {
     let (mut left, mut first, mut decided) = (0, 0, 0);
-    for seed in 0..400 {
+    for seed in 0..1200 {
         let x = |seat: u8| if u64::from(seat) == seed % 2 { 8.5 } else { 31.5 };
         let armies = (0..2).map(|seat| army(seat, "soldier", 12, (x(seat), 6.5))).collect();
         let mut setup = setup(divided(40, 24, 19..21, &[(10, 6)]), rules(), armies, 20);
@@ -310,7 +310,7 @@ fn a_mirrored_battle_favours_neither_side_nor_seat() {
         }
     }
     assert!(
-        decided > 350 && [left, first].iter().all(|wins| (45..=55).contains(&(100 * wins / decided))),
+        decided > 1050 && [left, first].iter().all(|wins| (45..=55).contains(&(100 * wins / decided))),
         "{left} and {first} of {decided}"
     );
 }

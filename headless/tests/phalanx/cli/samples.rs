@@ -115,7 +115,12 @@ fn the_text_files_give_the_match_that_they_gave_and_it_has_every_order() {
     desk.write("wrong.jsonl", r#"{"turn": 0, "player": 0, "order": "dance"}"#);
     let message = desk.exits(2, "play --script wrong.jsonl").stderr.replace(" or ", ", ");
     let known: BTreeSet<&str> = message.trim().rsplit_once("expected ").unwrap().1.split(", ").collect();
-    let used = then.1.as_array().unwrap().iter().map(|line| line["order"].as_str().unwrap());
+    desk.write("siege.replay", include_bytes!("../../../../replays/samples/unreleased/siege.replay"));
+    let newer = desk.json("replay dump siege.replay");
+    let used = [&then.1, &newer]
+        .into_iter()
+        .flat_map(|dump| dump.as_array().unwrap())
+        .map(|line| line["order"].as_str().unwrap());
     assert_eq!(
         used.filter(|order| *order != "allowance").collect::<BTreeSet<_>>(),
         known,
