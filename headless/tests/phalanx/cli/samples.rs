@@ -75,7 +75,7 @@ fn bench_times_the_turns_of_a_replay() {
     let (report, verified) = (desk.json("bench replay duel.replay"), desk.json("replay verify duel.replay"));
     assert_eq!((&report["turns"], &report["final_hash"]), (&verified["turns"], &verified["final_hash"]));
     assert_eq!(desk.json("bench replay duel.replay --turns 7")["turns"], 7);
-    desk.refuses("bench replay orders.toml", "not a replay");
+    desk.refuses("bench replay orders.toml", "not a Phalanx replay");
     desk.refuses("bench replay duel.replay --units 9", "takes no --units");
     desk.refuses("bench melee duel.replay", "only `bench replay` takes a file");
 }
