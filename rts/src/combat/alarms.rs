@@ -37,7 +37,7 @@ impl World {
             GroupOrder::AttackMove | GroupOrder::Patrol => !self.is_engaged(context, slot, stats),
             GroupOrder::Halt { .. } | GroupOrder::Work(_) => true,
         });
-        is_raised.then(|| Alarm {
+        (is_raised && usize::from(units.owner[slot]) < self.players.len()).then(|| Alarm {
             victim: units.id(slot),
             owner: units.owner[slot],
             group,
@@ -60,7 +60,7 @@ impl World {
         alarms.dedup_by_key(|it| square(it));
         // It also decides which are heard first, so a budget that is too small leaves no part of the map deaf.
         alarms.sort_unstable_by_key(lot);
-        let (mut budget, first_free_group) = (Budget::for_alarms(&self.players), &mut 0);
+        let (mut budget, first_free_group) = (Budget::for_looking_round(&self.players), &mut 0);
         for alarm in alarms.drain(..) {
             if let Some(attacker) = self.unit(alarm.attacker).filter(|_| budget.has_room(alarm.owner)) {
                 budget.spend(alarm.owner, self.answer(context, &alarm, &attacker, now, first_free_group));
@@ -108,7 +108,11 @@ impl World {
                     self.units.post[slot] = Post(self.units.post[slot]).or_at(self.units.position(slot)).0;
                 }
             }
-            self.send_on_errand(&slots, group.on_errand(Errand::Seek(attacker.id), slots.len(), now), first_free_group);
+            self.send_on_errand(
+                &slots,
+                group.on_errand(Errand::Answer(attacker.id), slots.len(), now),
+                first_free_group,
+            );
         }
         steps
     }
@@ -119,7 +123,7 @@ impl World {
         let (stats, position) = (context.stats(units.kind[slot]), units.position(slot));
         let is_free = self.groups.get(units.group[slot]).is_none_or(|group| match group.errand {
             Some(Errand::Return) => true,
-            Some(Errand::Seek(_)) => false,
+            Some(Errand::Answer(_)) => false,
             _ => units.group[slot] == alarm.group && matches!(group.aim, GroupOrder::AttackMove | GroupOrder::Patrol),
         });
         let is_able = stats.can_move() && stats.can_hurt(enemy) && !units.has(slot, flag::HOLDING);

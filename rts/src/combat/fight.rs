@@ -7,7 +7,7 @@ use crate::{
     movement::{Actor, Intent},
     orders::UnitId,
     rules::coarse,
-    world::{Group, GroupOrder, flag, status},
+    world::{Group, GroupOrder, Post, flag, status},
 };
 
 impl<'a> Actor<'a> {
@@ -25,6 +25,11 @@ impl<'a> Actor<'a> {
             in_range.is_none() && self.has(flag::FIGHTING) || (enemy.is_none() && self.target != UnitId::NONE);
         if (interrupted || self.is_check_due(1) || self.input.turn == 0) && self.stats.is_armed {
             enemy = self.choose_target(group);
+            if let Some(patrol) =
+                group.filter(|it| it.aim == GroupOrder::Patrol && enemy.is_none() && self.post != Post::NONE)
+            {
+                self.move_post_on(patrol);
+            }
         }
         self.target = enemy.map_or(UnitId::NONE, |enemy| enemy.id);
         let enemy = enemy?;
@@ -36,6 +41,15 @@ impl<'a> Actor<'a> {
             self.post = self.post.or_at(self.position);
         }
         Some(self.close_in(enemy))
+    }
+
+    /// A patrol that has given up a chase forgets it once no enemy is in sight. Until then its post goes on along the beat,
+    /// so the unit is not drawn off any farther, but still fights what it meets there.
+    #[inline(never)]
+    fn move_post_on(&mut self, patrol: &Group) {
+        let post = self.post.position().filter(|_| self.nearest_in(self.input.grid, self.stats.sight).is_some());
+        let walk = self.stats.step() * (self.input.look_mask + 1) as i32;
+        self.post = post.map_or(Post::NONE, |post| Post::NONE.or_at(post + (patrol.goal - post).limited_to(walk)));
     }
 
     /// Whether an enemy is in range, with no wall between if that matters.

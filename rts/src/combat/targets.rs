@@ -9,7 +9,7 @@ use crate::{
     neighbours::{Grid, nearest_enemy, visit_enemies, with_vectors},
     orders::UnitId,
     rules::{HARMLESS_PRIORITY, Stats, coarse},
-    world::{Errand, Group, flag, living_owner},
+    world::{Group, flag, living_owner},
 };
 
 /// How far from its post a guard follows an enemy.
@@ -156,7 +156,7 @@ impl<'a> Actor<'a> {
 
     /// There is none for an enemy that the unit leaves alone.
     fn appeal_of(&self, enemy: Enemy<'_>, group: Option<&Group>) -> Option<Appeal> {
-        let is_sought = group.is_some_and(|group| group.errand == Some(Errand::Seek(enemy.id)));
+        let is_sought = group.is_some_and(|group| group.errand_target() == Some(enemy.id));
         let priority = self.priority_of(enemy).max(if is_sought { SOUGHT_PRIORITY } else { 0 });
         let (slot, is_in_range) = (enemy.id.slot(), enemy.is_within(self.stats.range));
         (priority > 0 && self.stats.can_hurt(enemy.stats)).then(|| Appeal {
@@ -182,8 +182,7 @@ impl<'a> Actor<'a> {
         let (direction, gap) = self.approach(enemy);
         let (place, sight) = (self.position + direction * gap, Fx::from_bits(self.stats.sight << 8));
         let is_gaining = enemy.stats.can_move() && self.stats.step() > enemy.stats.step();
-        let is_answer =
-            |group: &Group| matches!(group.errand, Some(Errand::Seek(_))) && (place - group.aimed_at).is_within(LEASH);
+        let is_answer = |group: &Group| group.errand_target().is_some() && (place - group.aimed_at).is_within(LEASH);
         (place - post).is_within(sight.max(if is_gaining { LONG_LEASH } else { LEASH })) || group.is_some_and(is_answer)
     }
 }

@@ -59,7 +59,7 @@ impl World {
                 length + to_queue <= MAX_QUEUED_ORDERS
             });
         }
-        if slots.is_empty() || slots.len() * to_queue > self.spare_entries() {
+        if slots.is_empty() || slots.len() * to_queue > self.spare_entries(player.0) {
             return Err(Refusal::QueueFull);
         }
         let is_from_rest = slots.iter().all(|slot| self.units.group[*slot as usize] == NO_GROUP);

@@ -26,8 +26,8 @@ impl Budget {
         Self::new(players, 8_192, 1)
     }
 
-    /// For calling neighbours to a fight.
-    pub fn for_alarms(players: &[Player]) -> Self {
+    /// For calling neighbours to a fight, and for finding out who blocks a way.
+    pub fn for_looking_round(players: &[Player]) -> Self {
         Self::new(players, 4_096, 1)
     }
 

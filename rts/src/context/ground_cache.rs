@@ -123,7 +123,10 @@ impl GroundCache {
 
     /// It reads every slot, so it is done once a turn and not for each change.
     pub fn refresh_grid(&mut self, units: &Units, types: &TypeTable, seats: &Seats, workers: &Workers) {
-        if std::mem::take(&mut self.is_grid_stale) {
+        // A search that stops early depends on the layout, which must therefore not depend on when it was made.
+        if std::mem::take(&mut self.is_grid_stale)
+            || !self.structures.is_empty() && !self.buildings.suits(units.slots())
+        {
             self.buildings.rebuild(units, flag::BUILDING, types.stats(), seats.teams(), workers);
         }
     }

@@ -27,9 +27,23 @@ impl World {
         let wanted =
             resources.filter(|it| slots.iter().any(|slot| gathers(slot, *it))).fold(0, |set, it| set | 1 << it);
         let deposits = self.known_deposits(context, self.units.owner[slots[0] as usize], point, wanted);
-        let (deposit, resource) = *deposits.first().ok_or(Refusal::NoDeposit)?;
+        let nearest = deposits.first().ok_or(Refusal::NoDeposit)?;
+        let is_meant = |unit: &Unit| {
+            unit.footprint(context.rules())
+                .is_some_and(|it| it.contains(Cell::of(point)) || self.can_get_beside(context, slots[0] as usize, it))
+        };
+        let meant = deposits
+            .iter()
+            .find(|(unit, _)| !context.behaviour.chooses_by_walk || deposits.len() == 1 || is_meant(unit));
+        let (deposit, resource) = *meant.unwrap_or(nearest);
         slots.retain(|slot| gathers(slot, resource));
         Ok(harvest_task(context, deposit, resource))
+    }
+
+    fn can_get_beside(&self, context: &Context, slot: usize, square: Footprint) -> bool {
+        let class = context.stats(self.units.kind[slot]).body.class;
+        let layer = context.terrain_of(self.units.owner[slot]).layer(class);
+        layer.island_of(Cell::of(self.units.position(slot))).is_some_and(|island| layer.borders(island, square, class))
     }
 
     /// The task of a new worker whose rally point is on a deposit.

@@ -7,7 +7,7 @@
 //! | `no-units`, `unable` | none of the units is alive and the player's; none of those can obey |
 //! | `unseen`, `not-an-enemy` | the target is in the fog, dead or unknown; it is a friend or a deposit |
 //! | `lacks-resource`, `no-supply` | the player cannot afford it |
-//! | `queue-full`, `nothing-to-cancel` | a building's queue holds 32, a unit's 64, all units' together 4,194,304, and a player's waiting commands 4 MiB |
+//! | `queue-full`, `nothing-to-cancel` | a building's queue holds 32 and a unit's 64. A player has an equal share of 4,194,304 queued orders, and 4 MiB for commands that wait |
 //! | `blocked`, `unexplored` | something is on the site, in the gate that was to shut or where a teleport would end; the team has never seen part of it |
 //! | `no-deposit`, `no-depot`, `unreachable` | the worker has nowhere to go, or no way there |
 //! | `not-ready`, `no-ammo` | the ability has yet to reload; the aimed weapon is empty |

@@ -173,7 +173,11 @@ impl Actor<'_> {
                 self.finish_order();
                 Intent::Stand
             }
-            (None, None) => self.post.position().map_or(Intent::Stand, |post| self.return_to_post(post)),
+            (None, None) => self
+                .post
+                .position()
+                .filter(|_| self.stats.can_move())
+                .map_or(Intent::Stand, |post| self.return_to_post(post)),
         };
         if let Some(group) = group {
             self.report(group);

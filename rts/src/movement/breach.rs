@@ -11,8 +11,8 @@ use crate::{
 };
 
 impl World {
-    /// If breaking an enemy building would bring a group nearer to where it was sent, this sends the members who can hurt it on
-    /// that errand and takes them out of `members`. Returns the work in steps.
+    /// If breaking an enemy building would bring a group nearer to where it was sent, this sends its members on
+    /// that errand and takes them out of `members`. The unarmed wait near the building. Returns the work in steps.
     pub(super) fn breach(
         &mut self,
         context: &Context,
@@ -52,12 +52,12 @@ impl World {
             let stats = context.stats(self.units.kind[*slot as usize]);
             let shoots_over = target_radius
                 .is_some_and(|it| !stats.is_melee && shortfall + Fx::ONE <= Fx::from_bits((stats.range + it) << 8));
-            stats.can_move() && stats.can_hurt(building) && !shoots_over
+            stats.can_move() && !shoots_over
         };
         let breakers: Vec<u32> = members.extract_if(.., must_break).collect();
         let errand = Group::new(group.owner, group.class, GroupOrder::AttackMove, buildings[found].position);
         let errand = Group { target_size: building.size, ..errand }.on_errand(
-            Errand::Seek(buildings[found].id),
+            Errand::Breach(buildings[found].id),
             breakers.len(),
             now,
         );

@@ -9,7 +9,7 @@ use phalanx_engine::{
 
 use super::travel::nearest_around;
 use crate::{
-    context::Context,
+    context::{Budget, Context},
     map::{Cell, Footprint},
     orders::UnitId,
     routes::Layer,
@@ -19,8 +19,11 @@ use crate::{
 
 /// A unit that is held up takes note of those who stand within this distance.
 const NOTICED: Fx = Fx::from_int(6);
+/// A goal among blockers is moved by this many cells at most.
+const MAX_GOAL_SHIFT: u8 = 4;
+const STEPS_PER_LOOK: usize = 16;
 /// The most blockers that a group remembers.
-const MAX_BLOCKERS: usize = 512;
+const MAX_BLOCKERS: usize = 256;
 /// The work of making a layer with further walls, in steps.
 pub(super) const STEPS_PER_DETOUR: u32 = 2048;
 
@@ -29,6 +32,8 @@ pub(super) struct Detour {
     pub layer: Layer,
     /// The [packed](Cell::packed) cells that they cover, ascending.
     pub avoided: Vec<u32>,
+    /// The group's goal, or a free cell beside it if blockers stand there.
+    pub goal: Cell,
 }
 
 impl Detour {
@@ -51,25 +56,27 @@ impl World {
             && self.can_see(context, PlayerId(group.owner), units.id(slot))
     }
 
-    /// Asks for a new route for each group of these held-up units that has met new blockers.
+    /// Asks for a new route for each group of these held-up units that has met new blockers, or one of whose
+    /// blockers has gone.
     pub(super) fn note_blockers(&mut self, context: &Context, held_up: impl Iterator<Item = u32>, now: TurnNumber) {
-        let mut last_group = None;
+        let (mut last_group, mut budget) = (None, None);
         for slot in held_up.map(|slot| slot as usize) {
             let (index, at) = (self.units.group[slot], self.units.position(slot));
-            let is_new = last_group.replace(index) != Some(index);
-            let Some(group) = self.groups.get(index).filter(|group| is_new && group.waiting_since.is_none()) else {
-                continue;
-            };
+            let (is_new, budget) = (
+                last_group.replace(index) != Some(index),
+                budget.get_or_insert_with(|| Budget::for_looking_round(&self.players)),
+            );
+            let is_due = |group: &&Group| is_new && group.waiting_since.is_none() && budget.has_room(group.owner);
+            let Some(group) = self.groups.get(index).filter(is_due) else { continue };
+            budget.spend(group.owner, (STEPS_PER_LOOK + group.blockers.len() / 4) as u32);
             let near = context.grid.within(coarse(at.x), coarse(at.y), coarse(NOTICED)).map(|it| it.slot as usize);
-            let met = near.filter(|other| self.blocks(context, group, *other)).map(|other| self.units.id(other).0);
-            let mut blockers: Vec<u32> = met.filter(|id| group.blockers.binary_search(id).is_err()).collect();
-            if blockers.is_empty() {
-                continue;
-            }
-            blockers.extend(self.standing_blockers(context, group).map(|id| id.0));
+            let met = near.filter(|other| self.blocks(context, group, *other)).map(|other| self.units.id(other));
+            let mut blockers: Vec<u32> = met.chain(self.standing_blockers(context, group)).map(|id| id.0).collect();
             blockers.sort_unstable();
             blockers.dedup();
-            if let Some(group) = self.groups.get_mut(index).filter(|_| blockers.len() <= MAX_BLOCKERS) {
+            if let Some(group) =
+                self.groups.get_mut(index).filter(|it| blockers.len() <= MAX_BLOCKERS && blockers != *it.blockers)
+            {
                 group.blockers = blockers.into();
                 group.ask_for_route(now);
             }
@@ -102,11 +109,13 @@ impl World {
         avoided.sort_unstable();
         avoided.dedup();
         let layer = (!avoided.is_empty()).then(|| terrain.layer(group.class).without(&avoided))?;
-        let detour = Detour { layer, avoided };
-        let island = detour.layer.island_of(Cell::of(group.goal))?;
-        let has_way = |slot: &u32| {
-            detour.start_of(units.position(*slot as usize)).and_then(|it| detour.layer.island_of(it)) == Some(island)
-        };
-        members.iter().all(has_way).then_some(detour)
+        let mut detour = Detour { layer, avoided, goal: Cell::of(group.goal) };
+        let island_of = |slot: &u32| detour.layer.island_of(detour.start_of(units.position(*slot as usize))?);
+        let island =
+            island_of(&members[0]).filter(|island| members.iter().all(|slot| island_of(slot) == Some(*island)))?;
+        let around = Footprint::around(group.goal, 1).grown(MAX_GOAL_SHIFT).cells();
+        detour.goal =
+            Cell::of(detour.layer.nearest_of(island, around, group.goal, units.position(members[0] as usize))?);
+        Some(detour)
     }
 }

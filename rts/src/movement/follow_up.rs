@@ -37,7 +37,7 @@ impl World {
             patrols(group) && self.units.agenda[slot] != NO_ENTRY && self.queued_groups(slot).all(patrols);
         let leg =
             QueueEntry { group, spot_x: self.units.spot_x[slot], spot_y: self.units.spot_y[slot], next: NO_ENTRY };
-        let has_sought = self.groups.get(group).is_some_and(|group| matches!(group.errand, Some(Errand::Seek(_))));
+        let has_sought = self.groups.get(group).is_some_and(|group| group.errand_target().is_some());
         self.start_next(slot);
         if comes_again {
             self.push_entry(slot, leg)
@@ -53,7 +53,7 @@ impl World {
     }
 
     /// Starts the next leg of each patrol whose members have all arrived or are stuck. The groups of one order share their
-    /// owner and their point.
+    /// owner and the points of this leg and the next.
     fn turn_patrols_round(&mut self, context: &Context, effects: &mut [Effects], turn: TurnNumber) {
         let Some((first, later)) = effects.split_first_mut() else { return };
         let patrollers = &mut first.patrollers;
@@ -61,9 +61,10 @@ impl World {
             patrollers.append(&mut batch.patrollers);
         }
         let leg_of = |world: &Self, slot: u32| {
-            world.groups.get(world.units.group[slot as usize]).map(|it| (it.owner, it.aimed_at.x, it.aimed_at.y))
+            let mut groups = world.ordered_groups(slot as usize).map(|it| (it.owner, it.aimed_at.x, it.aimed_at.y));
+            [groups.next(), groups.next()]
         };
-        patrollers.sort_by_key(|slot| leg_of(self, *slot));
+        patrollers.sort_by_cached_key(|slot| leg_of(self, *slot));
         let mut rest = &patrollers[..];
         while let Some(leg) = rest.first().map(|slot| leg_of(self, *slot)) {
             let (members, others) = rest.split_at(rest.iter().take_while(|slot| leg_of(self, **slot) == leg).count());

@@ -10,7 +10,7 @@ use crate::{
     context::{Budget, Context},
     map::Cell,
     routes::{Island, RouteLimits, SuspendedSearch, sector_of},
-    world::{Group, GroupOrder, LOWEST_PRIORITY, World, flag, spot_offset},
+    world::{Errand, Group, GroupOrder, LOWEST_PRIORITY, World, flag, spot_offset},
 };
 
 /// The sectors that all routes may cover together, shared evenly between the players: 512 MiB of flow fields.
@@ -60,7 +60,9 @@ impl World {
             news.sectors.dedup();
             for group in self.groups.0.iter_mut().flatten().filter(|group| context.team_of(group.owner) == team) {
                 let goal_sector = context.terrain().sectors().index(sector_of(Cell::of(group.goal)));
-                if group.route.take_if(|route| route.crosses(&news.sectors)).is_some() {
+                if news.has_opening && matches!(group.errand, Some(Errand::Breach(_))) {
+                    group.end_errand();
+                } else if group.route.take_if(|route| route.crosses(&news.sectors)).is_some() {
                     group.ask_for_route(now);
                 } else if group.aim.is_march() && news.sectors.binary_search(&goal_sector).is_ok()
                     || news.has_opening && (group.route.is_some() || group.goal != group.aimed_at)
@@ -213,7 +215,11 @@ impl World {
         };
         match suspended {
             Some(suspended) => search.resume(layer, suspended),
-            None => search.begin(layer, Cell::of(group.goal), members.iter().filter_map(start_of)),
+            None => search.begin(
+                layer,
+                detour.as_ref().map_or(Cell::of(group.goal), |it| it.goal),
+                members.iter().filter_map(start_of),
+            ),
         }
         if let Some(suspended) =
             search.advance(layer, if is_budgeted { pass.budget.left(owner).max(LEAST_STEPS) } else { u32::MAX })

@@ -57,6 +57,9 @@ impl Actor<'_> {
             let may_see = !field.is_leg() || terrain.line_is_clear(group.goal, self.position, group.class);
             self.set(flag::DIRECT, may_see && sees_spot(terrain, group, self.position, offset));
         }
+        if near && !self.stats.is_armed && matches!(group.errand, Some(Errand::Breach(_))) {
+            return Intent::Stand;
+        }
         if let Some(Errand::Approach(distance)) = group.errand
             && to_goal.is_within(distance)
             && (self.has(flag::DIRECT) || group.route.is_some() && !field.is_leg())
@@ -191,7 +194,7 @@ impl Actor<'_> {
     }
 
     fn arrive(&mut self, group: &Group) {
-        if !matches!(group.errand, Some(Errand::Seek(_))) {
+        if group.errand_target().is_none() {
             self.post = Post::NONE;
         }
         if group.aim == GroupOrder::Patrol && self.input.behaviour.patrols_together {

@@ -36,7 +36,7 @@ pub(crate) mod traits {
     pub const HEADING_Y_SHIFT: u32 = 24;
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct TableShape {
     mask: u32,
     row_length: u32,
@@ -112,6 +112,11 @@ impl Grid {
     /// With `is_local`, a search for the bodies that touch one looks only as far as the units near it make needful.
     pub fn new(is_local: bool) -> Self {
         Self { is_local, ..Self::default() }
+    }
+
+    /// Whether it is laid out as a rebuild for this many slots would be.
+    pub fn suits(&self, slots: usize) -> bool {
+        self.shape == TableShape::for_slots(slots)
     }
 
     /// False only if no enemy's edge is within a coarse `range` of the probe.

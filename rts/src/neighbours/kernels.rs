@@ -318,7 +318,7 @@ pub(crate) fn nearest_enemy<S: Simd>(simd: S, grid: &Grid, probe: Probe, range: 
 }
 
 /// Calls `visit` with the slot of each enemy whose edge is within a coarse `range`, a row at a time outwards from the
-/// probe's. It begins no further row once it has found `most`. An enemy may come twice.
+/// probe's. It begins no further row once it has found `most`.
 #[inline(always)]
 pub(crate) fn visit_enemies<S: Simd>(
     simd: S,
@@ -342,7 +342,9 @@ pub(crate) fn visit_enemies<S: Simd>(
             #[inline(always)]
             |lanes: Lanes<S>| {
                 let limit = (lanes.traits & traits::RADIUS) + range;
-                let mut hits = (lanes.enemy & lanes.distance_squared.simd_le(limit * limit)).to_bitmask();
+                // The table wraps, so a row's buckets also hold units of other rows.
+                let is_in_row = ((i32x8::splat(simd, probe.y) - lanes.dy) >> 9).simd_eq(row);
+                let mut hits = (is_in_row & lanes.enemy & lanes.distance_squared.simd_le(limit * limit)).to_bitmask();
                 while hits != 0 {
                     visit(lanes.slot.as_slice()[hits.trailing_zeros() as usize] as usize);
                     (hits, found) = (hits & (hits - 1), found + 1);

@@ -50,7 +50,10 @@ impl Route {
     /// Whether a straight walk would lead through a cell that it avoids.
     pub fn avoids_line(&self, from: Vec2, to: Vec2) -> bool {
         let (ahead, length) = (to - from).direction_and_length();
-        self.avoided.iter().map(|cell| Cell::unpacked(*cell).centre() - from).any(|offset| {
+        let above = |y: i32| self.avoided.partition_point(|cell| Cell::unpacked(*cell).y < y);
+        let rows =
+            self.avoided.iter().take(above(from.y.max(to.y).floor() + 2)).skip(above(from.y.min(to.y).floor() - 1));
+        rows.map(|cell| Cell::unpacked(*cell).centre() - from).any(|offset| {
             (Fx::ZERO..=length).contains(&offset.dot(ahead))
                 && offset.dot(ahead.perpendicular()).abs() < Fx::ratio(3, 4)
         })

@@ -12,7 +12,7 @@ use crate::{
     map::Footprint,
     orders::UnitId,
     rules::UnitTypeId,
-    world::{Errand, GroupOrder, KnownStructure, LOWEST_PRIORITY, Team, World, flag},
+    world::{Errand, Group, GroupOrder, KnownStructure, LOWEST_PRIORITY, Team, World, flag},
 };
 
 impl Context {
@@ -154,15 +154,35 @@ impl World {
         }
     }
 
-    /// Ends each errand against an enemy who is dead, once the team sees the place where that stood.
+    /// Ends each errand against an enemy that the team knows to be dead, and each that serves an attack on one.
     fn end_needless_errands(&mut self, context: &Context) {
-        for group in self.groups.0.iter_mut().flatten() {
-            let Some(Errand::Seek(target)) = group.errand else { continue };
-            let fog = &self.teams[usize::from(context.team_of(group.owner))].fog;
-            if self.units.owner_of(target).is_none()
-                && fog.shows(group.aimed_at, Fx::ratio(group.target_size.max(1).into(), 2))
-            {
-                group.aim = GroupOrder::Halt { hold: false };
+        let mut has_errand = false;
+        for index in 0..self.groups.0.len() as u32 {
+            let Some((group, errand)) = self.groups.get(index).and_then(|it| Some((it, it.errand?))) else { continue };
+            has_errand = true;
+            let Some(target) = errand.target() else { continue };
+            let was_seen = match errand {
+                Errand::Breach(_) => self.teams[usize::from(context.team_of(group.owner))]
+                    .fog
+                    .shows(group.aimed_at, Fx::ratio(group.target_size.into(), 2)),
+                _ => group.last_seen.is_some(),
+            };
+            let is_over = was_seen && self.units.owner_of(target).is_none();
+            let seen_at =
+                self.can_see(context, PlayerId(group.owner), target).then(|| self.units.position(target.slot()));
+            if let Some(group) = self.groups.get_mut(index) {
+                group.last_seen = seen_at;
+                if is_over {
+                    group.end_errand();
+                }
+            }
+        }
+        let is_won = |world: &Self, group: &Group| matches!(group.aim, GroupOrder::Attack(target) if world.units.owner_of(target).is_none());
+        if has_errand && self.groups.iter().any(|(_, group)| is_won(self, group)) {
+            for slot in 0..self.units.slots() {
+                if self.is_on_errand(slot) && self.ordered_groups(slot).next().is_some_and(|it| is_won(self, it)) {
+                    self.advance_order(slot);
+                }
             }
         }
     }

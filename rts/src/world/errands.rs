@@ -24,9 +24,9 @@ impl World {
     }
 
     /// Sends units on the errand of a new group, in the place of any that they are on. It does nothing, and returns false,
-    /// if the match has no room to keep their orders.
+    /// if their player has no room to keep their orders.
     pub(crate) fn send_on_errand(&mut self, slots: &[u32], group: Group, first_free_group: &mut usize) -> bool {
-        if slots.is_empty() || slots.len() > self.spare_entries() {
+        if slots.is_empty() || slots.len() > self.spare_entries(group.owner) {
             return false;
         }
         let count = slots.len() as u32;

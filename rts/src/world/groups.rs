@@ -68,10 +68,20 @@ impl GroupOrder {
 pub(crate) enum Errand {
     /// They are too scattered to share their group's route, and make their own way to within this distance of its goal.
     Approach(Fx),
-    /// They go for an enemy who has attacked, or a building that is in their way, until their team sees that it is gone.
-    Seek(UnitId),
+    /// They go to where this enemy has attacked from, until they get there or see it die.
+    Answer(UnitId),
+    /// They attack this building, which shuts their way, until any way opens.
+    Breach(UnitId),
     /// A guard goes back to its post.
     Return,
+}
+
+impl Errand {
+    /// The enemy that it is about.
+    #[inline]
+    pub fn target(self) -> Option<UnitId> {
+        if let Self::Answer(target) | Self::Breach(target) = self { Some(target) } else { None }
+    }
 }
 
 /// Units that carry out one order together, and share its goal and its route.
@@ -106,7 +116,7 @@ pub(crate) struct Group {
     pub leader: u32,
     /// The side of the square at `aimed_at` that it works on or attacks, or 0.
     pub target_size: u8,
-    /// Where the target of an attack stood when the team last saw it.
+    /// Where the target of an attack or an answer stood, if the team saw it at the last update of the fog.
     pub last_seen: Option<Vec2>,
     /// The ids of the standing units that have held its members up, ascending. Its route leads round them if it can.
     pub blockers: Column<u32>,
@@ -147,8 +157,19 @@ impl Group {
 
     /// A group on an errand that waits for its route. It has no formation, but room for `count` units at its goal.
     pub fn on_errand(self, errand: Errand, count: usize, now: TurnNumber) -> Self {
-        let room = if matches!(errand, Errand::Seek(_)) { count.min(MAX_ERRAND_ROOM) as u32 } else { 1 };
+        let room = if errand.target().is_some() { count.min(MAX_ERRAND_ROOM) as u32 } else { 1 };
         Self { errand: Some(errand), room, waiting_since: Some(now), ..self }
+    }
+
+    /// The enemy that its errand is about.
+    #[inline]
+    pub fn errand_target(&self) -> Option<UnitId> {
+        self.errand.and_then(Errand::target)
+    }
+
+    /// Its members go on with their orders in the next turn.
+    pub fn end_errand(&mut self) {
+        self.aim = GroupOrder::Halt { hold: false };
     }
 
     /// The square that it works on or attacks.

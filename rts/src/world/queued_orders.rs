@@ -4,6 +4,7 @@
 use super::{
     groups::NO_GROUP,
     order_queues::{MAX_ENTRIES, NO_ENTRY, OrderQueues, QueueEntries, QueueEntry},
+    seat_state::SeatState,
     state::World,
     units::{Post, flag},
 };
@@ -22,8 +23,17 @@ impl World {
         self.agenda.iter().flat_map(move |agenda| agenda.list(first).map(|index| agenda.entries.group[index]))
     }
 
-    pub(crate) fn spare_entries(&self) -> usize {
-        MAX_ENTRIES - self.agenda.as_ref().map_or(0, |agenda| agenda.in_use as usize)
+    /// How many more orders a player's units can queue. Where players have a seat's state, each has an equal share.
+    pub(crate) fn spare_entries(&self, owner: u8) -> usize {
+        let share = |seat: &SeatState| (MAX_ENTRIES / self.players.len()).saturating_sub(seat.queued_orders as usize);
+        let spare = MAX_ENTRIES - self.agenda.as_ref().map_or(0, |agenda| agenda.in_use as usize);
+        self.seats.get(usize::from(owner)).map_or(spare, share).min(spare)
+    }
+
+    fn count_entries(&mut self, slot: usize, change: i32) {
+        if let Some(seat) = self.seats.get_mut(usize::from(self.units.owner[slot])) {
+            seat.queued_orders = seat.queued_orders.saturating_add_signed(change);
+        }
     }
 
     /// Starts the unit on a group's order, or queues it if the unit is busy. The group has counted it already.
@@ -43,12 +53,12 @@ impl World {
         if group != NO_GROUP {
             let entry =
                 QueueEntry { group, spot_x: units.spot_x[slot], spot_y: units.spot_y[slot], next: units.agenda[slot] };
-            self.units.agenda[slot] = self.store_entry(entry);
+            self.units.agenda[slot] = self.store_entry(slot, entry);
         }
     }
 
     pub(crate) fn push_entry(&mut self, slot: usize, entry: QueueEntry) {
-        let (index, first) = (self.store_entry(entry), &mut self.units.agenda[slot]);
+        let (index, first) = (self.store_entry(slot, entry), &mut self.units.agenda[slot]);
         match self.agenda.as_mut().and_then(|agenda| Some((agenda.list(*first).last()?, agenda))) {
             Some((last, agenda)) => agenda.entries.next[last] = index,
             None => *first = index,
@@ -56,7 +66,8 @@ impl World {
     }
 
     /// Returns the entry's index.
-    fn store_entry(&mut self, entry: QueueEntry) -> u32 {
+    fn store_entry(&mut self, slot: usize, entry: QueueEntry) -> u32 {
+        self.count_entries(slot, 1);
         let agenda = self.agenda.get_or_insert(OrderQueues {
             entries: QueueEntries::default(),
             first_spare: NO_ENTRY,
@@ -78,6 +89,7 @@ impl World {
         if agenda.in_use == 0 {
             self.agenda = None;
         }
+        self.count_entries(slot, -1);
         Some(entry)
     }
 

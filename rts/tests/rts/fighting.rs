@@ -302,3 +302,78 @@ fn a_sword_does_not_reach_through_a_wall_but_finds_the_way_round() {
         }
     }
 }
+
+#[test]
+fn a_patrol_that_has_chased_once_fights_again_farther_along() {
+    let rules = || rules_and("[units.sheep]\nradius = 0.5\nspeed = 0\nhp = 10");
+    for stage in stages(128) {
+        let armies = vec![
+            army(0, "knight", 3, (8.5, 20.5)),
+            army(1, "sheep", 1, (15.5, 25.5)),
+            army(1, "dummy", 1, (80.5, 25.5)),
+        ];
+        let mut game = stage.start(&[], rules(), armies);
+        game.order(0, 0..3, Order::Patrol(point(stage.at((120.5, 20.5)))));
+        game.play_seconds(22.0);
+        assert!(game.hp(3) == 0 && game.hp(4) < FULL, "{stage:?}");
+    }
+}
+
+/// A wall whose only gaps are shut by an enemy's gate, which is unit 0, and by the attackers' own, which is unit 1.
+fn at_the_gates(stage: Stage, others: Vec<phalanx_rts::Army>) -> Match {
+    let gate = |name: &str, other: &str, keys: &str| {
+        format!("[buildings.{name}]\nsize = 2\nhp = 1000000\npriority = 0\nstances = [\"{other}\"]\n{keys}\n")
+    };
+    let mortar = "[units.mortar]\nradius = 0.5\nspeed = 0\nhp = 30\ndamage = 1\nrange = 14\nreload = 1";
+    let rules = rules_and(&(gate("gate", "arch", "") + &gate("arch", "gate", "open = true") + mortar));
+    let armies = [vec![army(1, "gate", 1, (21.0, 21.0)), army(0, "gate", 1, (21.0, 31.0))], others].concat();
+    stage.start(&[(20..22, 0..20), (20..22, 22..30), (20..22, 32..48)], without_fog(rules), armies)
+}
+
+#[test]
+fn a_breach_ends_when_any_way_opens_and_the_unarmed_follow() {
+    for stage in stages(48) {
+        for (player, gate) in [(1, 0), (0, 1)] {
+            let mut game =
+                at_the_gates(stage, vec![army(0, "knight", 2, (12.5, 18.5)), army(0, "dummy", 2, (9.5, 18.5))]);
+            game.order(0, 2..6, charge(stage.at((44.0, 36.0))));
+            game.play_seconds(10.0);
+            assert!(game.hp(0) < FULL && game.busy() == 4, "{stage:?}");
+            game.order(player, [gate], Order::Stance(game.setup.game.rules.find("arch").unwrap()));
+            game.play_seconds(20.0);
+            assert!(
+                (2..6).all(|id| distance(stage.place_of(&game, id), (44.0, 36.0)) < 4.0),
+                "gate {gate} on {stage:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_breach_ends_with_its_attack_and_gives_way_to_an_answer() {
+    for stage in stages(48) {
+        let mut game = at_the_gates(
+            stage,
+            vec![
+                army(0, "knight", 1, (16.5, 20.5)),
+                army(1, "worker", 1, (40.5, 10.5)),
+                army(0, "soldier", 1, (44.5, 10.5)),
+            ],
+        );
+        game.order(1, [3], Order::Hold);
+        game.order(0, [2], attack(3));
+        game.then(0, [2], go(stage.at((3.5, 3.5))));
+        game.play_seconds(14.0);
+        assert!(
+            game.hp(0) < FULL && game.hp(3) == 0 && distance(stage.place_of(&game, 2), (3.5, 3.5)) < 1.0,
+            "{stage:?}"
+        );
+
+        let mut game = at_the_gates(stage, vec![army(0, "knight", 2, (18.5, 20.5)), army(1, "mortar", 1, (8.5, 12.5))]);
+        game.order(0, 2..4, charge(stage.at((44.0, 20.0))));
+        game.play_seconds(10.0);
+        let gate = game.hp(0);
+        game.play_seconds(5.0);
+        assert!(game.hp(4) == 0 && game.hp(0) < gate, "{stage:?}");
+    }
+}

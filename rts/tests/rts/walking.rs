@@ -114,3 +114,31 @@ fn a_teleport_onto_an_unseen_building_lands_in_front_of_it() {
         assert_eq!(game.attempt(0, [0], jump), Err(Refusal::Blocked));
     }
 }
+
+#[test]
+fn an_army_finds_the_door_that_is_left_and_a_goal_on_which_a_friend_stands() {
+    for stage in stages(48) {
+        let holders = [(20.5, 10.5), (20.5, 18.5), (24.5, 10.5)].map(|at| army(0, "knight", 1, at));
+        let walls = [(20..21, 0..10), (20..21, 11..18), (20..21, 19..48)];
+        for (leaver, goal) in [(0, (44.5, 14.5)), (1, (44.5, 14.5)), (1, (24.5, 10.5))] {
+            let mut game = stage.start(&walls, rules(), [&holders[..], &[army(0, "dummy", 4, (10.5, 8.5))]].concat());
+            game.order(0, 0..3, Order::Hold);
+            game.order(0, 3..7, go(stage.at(goal)));
+            game.play_seconds(if goal.0 > 40.0 { 20.0 } else { 0.5 });
+            game.order(0, [leaver], go(stage.at((30.0, 44.0))));
+            game.play_seconds(25.0);
+            assert!((3..7).all(|id| stage.place_of(&game, id).0 > 21.0), "{leaver} and {goal:?} on {stage:?}");
+        }
+    }
+}
+
+#[test]
+fn separate_patrols_to_one_point_do_not_wait_for_each_other() {
+    let mut game =
+        Match::new(open(128, 16), vec![army(0, "soldier", 1, (110.5, 8.5)), army(0, "soldier", 1, (4.5, 8.5))]);
+    for id in 0..2 {
+        game.order(0, [id], Order::Patrol(point((120.5, 8.5))));
+    }
+    game.play_seconds(5.0);
+    assert!(game.at(0).0 < 114.0, "{:?}", game.at(0));
+}

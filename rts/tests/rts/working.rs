@@ -68,3 +68,15 @@ fn nobody_mines_or_builds_through_a_wall_but_finds_the_way_round() {
         }
     }
 }
+
+#[test]
+fn a_click_beside_a_wall_means_the_deposit_that_can_be_reached() {
+    for stage in stages(32) {
+        let armies =
+            vec![army(0, "worker", 1, (12.5, 12.5)), deposit("mine", (18.5, 10.5)), deposit("mine", (9.5, 15.5))];
+        let mut game = stage.start(&[(16..17, 0..32)], rules(), armies);
+        game.order(0, [0], gather(stage, (15.5, 10.5)));
+        game.play_seconds(6.0);
+        assert_eq!((game.hp(1), game.hp(2)), (3000, 2995), "{stage:?}");
+    }
+}

@@ -1,6 +1,9 @@
 //! What an online match keeps on disk: the seat's token, the replay, the hash log and desync reports.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 use phalanx_engine::Game;
 use phalanx_net::{
@@ -40,10 +43,11 @@ impl MatchFiles {
         let mut token_failure = FileFailures::default();
         let token_folder = options.token_folder.as_ref().filter(|_| folder.is_none() && !is_host && !options.spectate);
         let kept_token = token_folder.and_then(|folder| {
-            token_failure.check(
-                folder,
-                KeptToken::open(folder, ticket, &options.name, options.required_seat, options.lock_patience),
-            )
+            let opened = KeptToken::open(folder, ticket, &options.name, options.required_seat, options.lock_patience);
+            let explain = |error: io::Error| {
+                io::Error::new(error.kind(), format!("{error}, so this player cannot return after a crash"))
+            };
+            token_failure.check(folder, opened.map_err(explain))
         });
         Ok(Self {
             folder,

@@ -5,6 +5,7 @@ mod exec;
 mod job;
 mod live;
 mod losses;
+mod match_index;
 mod measuring;
 mod play;
 mod predict;
@@ -17,7 +18,6 @@ mod samples;
 mod script;
 mod skirmish;
 mod tab;
-mod tape;
 mod watch;
 
 use std::{fs, path::PathBuf, process::Command};
