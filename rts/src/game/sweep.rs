@@ -191,8 +191,8 @@ impl Actor<'_> {
     #[inline(always)]
     fn report(&mut self, group: &Group) {
         let input = self.input;
-        // Those in a queue are never stalled for longer.
-        if self.stalled > input.turns_per_second + 1 && input.behaviour.avoids_blockers && self.is_check_due(1) {
+        // Those who queue count too, because the one at the front may step to and fro without ever seeming stuck.
+        if self.stalled > input.turns_per_second && input.behaviour.avoids_blockers && self.is_check_due(1) {
             self.effects.held_up.push(self.slot as u32);
         }
         if group.aim == GroupOrder::Patrol

@@ -67,7 +67,14 @@ impl<'a> Mover<'a> {
             Intent::Flow(direction) => (direction, Fx::MAX, Some(group)),
         };
         let is_stuck = if contact.blocked {
-            self.walk_round(simd, direction, limit, contact, *stalled)
+            let start = self.position;
+            let is_stuck = self.walk_round(simd, direction, limit, contact, *stalled);
+            let lost = (start - self.position).dot(direction);
+            if lost > Fx::ZERO && self.input.behaviour.avoids_blockers {
+                // Making up the lost ground will count as headway, so one who steps to and fro would never seem stuck.
+                *stalled += 1 + u16::from(lost * 4 > self.stats.stride);
+            }
+            is_stuck
         } else {
             if contact.brake > 0 && (is_arriving || !contact.is_pushing_idle) {
                 // A unit that is squeezed waits, or each rank would add its weight to the squeeze.

@@ -142,3 +142,17 @@ fn separate_patrols_to_one_point_do_not_wait_for_each_other() {
     game.play_seconds(5.0);
     assert!(game.at(0).0 < 114.0, "{:?}", game.at(0));
 }
+
+#[test]
+fn units_that_step_to_and_fro_before_a_holder_find_the_other_door() {
+    for (rate, seed) in [10, 20, 60].into_iter().flat_map(|rate| (0..16).map(move |seed| (rate, seed))) {
+        let armies = vec![army(0, "knight", 1, (20.5, 10.5)), army(0, "dummy", 1 + seed % 4, (10.5, 8.5))];
+        let mut setup = setup(divided(48, 48, 20..21, &[(10, 1), (18, 1)]), rules(), armies, rate);
+        setup.seed = seed.into();
+        let mut game = Match::start(&setup);
+        game.order(0, [0], Order::Hold);
+        game.order(0, 1..2 + seed % 4, go((44.5, 14.5)));
+        game.play_seconds(20.0);
+        assert!(game.places()[1..].iter().all(|at| at.0 > 21.0), "{:?} at {rate} Hz with seed {seed}", game.places());
+    }
+}
