@@ -2,25 +2,30 @@
 
 use phalanx_engine::{Notice, Outcome, PlayerId};
 
-use crate::{context::Context, events::Event, world::World};
+use crate::{
+    context::Context,
+    events::Event,
+    world::{World, flag},
+};
+
+/// How many of a defeated player's buildings fall in a turn. Each one that falls changes the routes around it.
+const RUINS_PER_TURN: u32 = 256;
 
 impl World {
     pub(crate) fn check_defeats(&mut self, context: &Context, notices: &[(PlayerId, Notice)], events: &mut Vec<Event>) {
+        let most_ruins = if context.behaviour.budgets_work { RUINS_PER_TURN } else { u32::MAX };
         for seat in (0..self.players.len() as u8).map(PlayerId) {
             let player = &mut self.players[seat.index()];
             let left = if context.seats.has_base(seat) { player.buildings } else { player.units };
             if !player.defeated && (left == 0 || notices.contains(&(seat, Notice::Resigned))) {
                 player.defeated = true;
-                // From the back, which is where the list of structures is cheapest to shorten.
-                for slot in (0..self.units.slots()).rev() {
-                    if self.units.owner[slot] == seat.0 {
-                        self.kill(context, slot, events);
-                    }
-                }
+                self.remove_army(context, seat, most_ruins, events);
                 if let Some(state) = self.seats.get_mut(seat.index()) {
                     state.backlog = Default::default();
                 }
                 events.push(Event::Defeated(seat));
+            } else if player.defeated && player.buildings > 0 && context.behaviour.budgets_work {
+                self.remove_army(context, seat, most_ruins, events);
             }
         }
         let mut teams_left = self.players.iter().filter(|player| !player.defeated).map(|player| player.team);
@@ -28,6 +33,23 @@ impl World {
         if context.seats.is_contested() && teams_left.all(|team| Some(team) == first) {
             let winners = (0..).zip(&self.players).filter(|(_, player)| Some(player.team) == first);
             self.outcome = Some(Outcome::won_by(winners.map(|(seat, _)| PlayerId(seat))));
+            for seat in (0..self.players.len() as u8).map(PlayerId) {
+                if self.players[seat.index()].defeated && context.behaviour.budgets_work {
+                    self.remove_army(context, seat, u32::MAX, events);
+                }
+            }
+        }
+    }
+
+    /// Kills all of a player's units, and at most this many of their buildings.
+    fn remove_army(&mut self, context: &Context, seat: PlayerId, mut most_ruins: u32, events: &mut Vec<Event>) {
+        // From the back, which is where the list of structures is cheapest to shorten.
+        for slot in (0..self.units.slots()).rev() {
+            let is_building = self.units.has(slot, flag::BUILDING);
+            if self.units.owner[slot] == seat.0 && (!is_building || most_ruins > 0) {
+                most_ruins -= u32::from(is_building);
+                self.kill(context, slot, events);
+            }
         }
     }
 }

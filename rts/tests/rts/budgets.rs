@@ -1,6 +1,6 @@
 //! Work that exceeds a player's budget waits, in its order, and holds up nobody else.
 
-use phalanx_engine::{PlayerId, Rng, state};
+use phalanx_engine::{Notice, PlayerId, Rng, Turn, state};
 use phalanx_rts::{Event, Map, Order, Refusal};
 
 use super::helpers::*;
@@ -138,4 +138,21 @@ fn an_order_to_very_many_gates_is_spread_over_turns_and_stays_in_its_place() {
     assert!((60..100).contains(&shut(&game)) && game.unit(120).order.is_none(), "{}", shut(&game));
     game.run(3);
     assert_eq!((shut(&game), game.unit(120).order, game.refusals().len()), (0, Some(Order::Hold), 0));
+}
+
+#[test]
+fn a_defeated_players_buildings_fall_over_several_turns_unless_the_match_ends() {
+    for (players, standing) in [(2, vec![0]), (3, vec![344, 88, 0])] {
+        let houses =
+            cells(0..30, 0..20).map(|at| army(0, "house", 1, (f64::from(at.x * 4 + 3), f64::from(at.y * 4 + 3))));
+        let others = (0..players).map(|seat| army(seat, "dummy", 1, (f64::from(seat) * 40.0 + 10.5, 120.5)));
+        let mut game = Match::new(open(128, 128), houses.chain(others).collect());
+        for (number, standing) in (0..).zip(standing) {
+            let mut turn = Turn::empty(number);
+            turn.notices.extend((number == 0).then_some((PlayerId(0), Notice::Resigned)));
+            game.sim.step(&turn).unwrap();
+            assert_eq!((game.all("house").len(), game.army(0).len()), (standing, standing));
+            game.assert_sound();
+        }
+    }
 }
