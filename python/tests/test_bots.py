@@ -137,7 +137,9 @@ def test_a_policy_plays_as_a_bot_exactly_as_in_its_env(setup, delay):
 def test_ctrl_c_ends_a_tournaments_running_matches(background):
     endless = "phalanx.Setup('duel', turns=100_000_000)"
     alarm = "threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()"
-    program = f"import os, signal, threading, phalanx; {alarm}; phalanx.tournament(['idle', 'idle'], {endless})"
+    # A shell's background job inherits an ignored SIGINT.
+    listen = "import os, signal, threading, phalanx; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    program = f"{listen}; {alarm}; phalanx.tournament(['idle', 'idle'], {endless})"
     assert background("-c", program).wait(60) == -signal.SIGINT
 
 
