@@ -1,6 +1,7 @@
 //! What a bot is.
 
-use phalanx_engine::Outcome;
+use phalanx_engine::{Outcome, wire};
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{Orders, View};
 
@@ -14,6 +15,16 @@ pub trait Bot: Send {
 
     /// The match is over. There is no outcome if it reached its turn limit or was broken off.
     fn finish(&mut self, _outcome: Option<Outcome>) {}
+
+    /// What it remembers, for a saved game. A bot that gives nothing starts afresh after a load.
+    fn save(&mut self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    /// Takes back what [`save`](Self::save) gave. An error says why it cannot.
+    fn load(&mut self, _saved: &[u8]) -> Result<(), String> {
+        Ok(())
+    }
 }
 
 impl<B: Bot + ?Sized> Bot for Box<B> {
@@ -24,6 +35,22 @@ impl<B: Bot + ?Sized> Bot for Box<B> {
     fn finish(&mut self, outcome: Option<Outcome>) {
         (**self).finish(outcome);
     }
+
+    fn save(&mut self) -> Vec<u8> {
+        (**self).save()
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), String> {
+        (**self).load(saved)
+    }
+}
+
+pub(crate) fn encode(memory: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(memory).expect("a bot's memory is plain data")
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(saved: &[u8]) -> Result<T, String> {
+    wire::decode(saved).map_err(|_| "it is damaged, or was saved by another bot".into())
 }
 
 /// Gives no orders.

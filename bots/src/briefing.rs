@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use phalanx_engine::{MatchSetup, PlayerId, Rng, Terms, math::Vec2};
-use phalanx_rts::{Map, Rules, Setup};
+use phalanx_rts::{FactionId, Map, Rules, Setup};
 
 /// The orders a minute that a bot is asked for, unless the user says otherwise.
 pub const DEFAULT_APM: u32 = 300;
@@ -22,6 +22,10 @@ pub struct Briefing {
     pub terms: Terms,
     /// Each seat's team.
     pub teams: Vec<u8>,
+    /// Each seat's faction, if the rules have any.
+    pub factions: Vec<Option<FactionId>>,
+    /// The player who owns the creeps, if there are any. It comes after the last seat.
+    pub creeps: Option<PlayerId>,
     /// Where each seat's first army stood, if it had one.
     pub starts: Vec<Option<Vec2>>,
     /// The ground, without buildings and deposits.
@@ -39,11 +43,15 @@ pub struct Briefing {
 impl Briefing {
     /// The briefing for one seat of a match.
     pub fn new(setup: &MatchSetup<Setup>, player: PlayerId) -> Self {
-        let start = |seat: PlayerId| setup.game.armies.iter().find(|army| army.player == seat).map(|army| army.at);
+        let start = |seat: PlayerId| {
+            Setup::starting_armies(setup).find(|(_, army)| army.player == seat).map(|(_, army)| army.at)
+        };
         Self {
             player,
             terms: setup.terms,
             teams: setup.teams(),
+            factions: setup.terms.seats().map(|seat| Setup::faction_of(setup, seat)).collect(),
+            creeps: Setup::creeps(setup),
             starts: setup.terms.seats().map(start).collect(),
             map: setup.game.map.clone(),
             rules: setup.game.rules.clone(),

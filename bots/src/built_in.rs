@@ -9,7 +9,7 @@ pub struct BuiltInBot(Kind);
 #[derive(Clone, Debug)]
 enum Kind {
     Random(RandomBot),
-    Idle,
+    Idle(IdleBot),
     Commander(Box<Commander>),
     Marksman(Marksman),
 }
@@ -18,7 +18,7 @@ type Maker = fn(&Briefing) -> BuiltInBot;
 
 pub(super) const MAKERS: [(&str, Maker); 5] = [
     ("random", |briefing| BuiltInBot(Kind::Random(RandomBot::new(briefing)))),
-    ("idle", |_| BuiltInBot(Kind::Idle)),
+    ("idle", |_| BuiltInBot(Kind::Idle(IdleBot))),
     ("rush", |briefing| BuiltInBot(Kind::Commander(Commander::rush(briefing).into()))),
     ("boom", |briefing| BuiltInBot(Kind::Commander(Commander::boom(briefing).into()))),
     ("marksman", |briefing| BuiltInBot(Kind::Marksman(Marksman::new(briefing)))),
@@ -30,15 +30,27 @@ impl BuiltInBot {
         let found = MAKERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
         found.map(|(_, make)| make(briefing)).ok_or_else(|| UnknownBot::new(name, MAKERS.map(|it| it.0)))
     }
+
+    fn inner(&mut self) -> &mut dyn Bot {
+        match &mut self.0 {
+            Kind::Random(bot) => bot,
+            Kind::Idle(bot) => bot,
+            Kind::Commander(bot) => bot,
+            Kind::Marksman(bot) => bot,
+        }
+    }
 }
 
 impl Bot for BuiltInBot {
     fn act(&mut self, view: &View, orders: &mut Orders) {
-        match &mut self.0 {
-            Kind::Random(bot) => bot.act(view, orders),
-            Kind::Idle => IdleBot.act(view, orders),
-            Kind::Commander(bot) => bot.act(view, orders),
-            Kind::Marksman(bot) => bot.act(view, orders),
-        }
+        self.inner().act(view, orders);
+    }
+
+    fn save(&mut self) -> Vec<u8> {
+        self.inner().save()
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), String> {
+        self.inner().load(saved)
     }
 }

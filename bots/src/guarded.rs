@@ -17,6 +17,9 @@ const START_FACTOR: u32 = 5;
 enum Call {
     Act(Box<View>),
     Finish(Option<Outcome>),
+    /// The bytes come back on a channel of their own.
+    Save(Sender<Vec<u8>>),
+    Load(Vec<u8>),
 }
 
 /// Runs a bot on a thread of its own, so that one that overruns its time limit, or never returns, only forfeits.
@@ -27,6 +30,8 @@ pub struct Guarded {
     answers: Receiver<Orders>,
     limit: Duration,
     has_started: bool,
+    /// Why it failed to save. It forfeits for that at its next turn.
+    failure: Option<String>,
 }
 
 impl Guarded {
@@ -46,10 +51,11 @@ impl Guarded {
         if let Err(error) = thread::Builder::new().name("bot".into()).stack_size(16 << 20).spawn(serve) {
             give_up(format!("its thread could not start: {error}"));
         }
-        Self { calls, answers, limit, has_started: false }
+        Self { calls, answers, limit, has_started: false, failure: None }
     }
 
     fn call(&mut self, call: Call) -> Result<Orders, String> {
+        self.failure.clone().map_or(Ok(()), Err)?;
         let factor = if std::mem::replace(&mut self.has_started, true) { 1 } else { START_FACTOR };
         let limit = self.limit.saturating_mul(factor);
         // If the thread has ended, its last answer says why.
@@ -67,6 +73,8 @@ fn answer_calls(mut bot: impl Bot, calls: &Receiver<Call>, answers: &Sender<Orde
         match call {
             Call::Act(view) => bot.act(&view, &mut orders),
             Call::Finish(outcome) => bot.finish(outcome),
+            Call::Save(reply) => drop(reply.send(bot.save())),
+            Call::Load(saved) => orders.forfeit = bot.load(&saved).err(),
         }
         drop(answers.send(orders));
     }
@@ -82,5 +90,15 @@ impl Bot for Guarded {
 
     fn finish(&mut self, outcome: Option<Outcome>) {
         drop(self.call(Call::Finish(outcome)));
+    }
+
+    fn save(&mut self) -> Vec<u8> {
+        let (reply, saved) = channel();
+        self.failure = self.call(Call::Save(reply)).map_or_else(Some, |answer| answer.forfeit);
+        saved.try_recv().unwrap_or_default()
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), String> {
+        self.call(Call::Load(saved.into()))?.forfeit.map_or(Ok(()), Err)
     }
 }

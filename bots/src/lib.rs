@@ -51,6 +51,8 @@ mod built_in;
 mod commander;
 mod direct;
 mod guarded;
+#[cfg(feature = "quic")]
+mod lobby;
 mod marksman;
 mod networked;
 mod orders;
@@ -70,6 +72,8 @@ pub use built_in::BuiltInBot;
 pub use commander::Commander;
 pub use direct::{Checkpoint, DirectMatch};
 pub use guarded::Guarded;
+#[cfg(feature = "quic")]
+pub use lobby::FactionPick;
 pub use marksman::Marksman;
 pub use networked::SessionBot;
 pub use orders::{MAX_ORDERS, Orders};

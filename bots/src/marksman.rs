@@ -7,7 +7,10 @@ use phalanx_engine::{
 };
 use phalanx_rts::{Cell, Order, Point, Unit};
 
-use super::{Bot, Briefing, Orders, View};
+use super::{
+    Bot, Briefing, Orders, View,
+    bot::{decode, encode},
+};
 
 /// How far above and below the middle of its lane a runner turns round.
 const STRIDE: i32 = 13;
@@ -82,6 +85,14 @@ fn start_running(view: &View, orders: &mut Orders) {
 }
 
 impl Bot for Marksman {
+    fn save(&mut self) -> Vec<u8> {
+        encode(&(&self.rng, self.shoots_on, self.dodges_on))
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), String> {
+        decode(saved).map(|memory| (self.rng, self.shoots_on, self.dodges_on) = memory)
+    }
+
     fn act(&mut self, view: &View, orders: &mut Orders) {
         if view.turn >= self.shoots_on && self.shoot(view, orders).is_some() {
             self.shoots_on = view.turn + self.rate.div_ceil(2);

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use phalanx_engine::{EventUpdate, Game, MatchSetup, PlayerId};
+use phalanx_engine::{EventUpdate, MatchSetup, PlayerId};
 use phalanx_net::{Phase, RefusedCommand};
-use phalanx_rts::{Command, Event, Refusal, Setup, World};
+use phalanx_rts::{Event, Refusal, RtsGame, Setup};
 use phalanx_session::{Line, Session};
 
 use crate::{Bot, Briefing, Entrant, Pilot};
@@ -13,7 +13,7 @@ impl<B: Bot> Pilot<B> {
     /// Call it before each step of a session. It lets the bot act if a turn is about to begin.
     ///
     /// If the bot forfeits, this resigns for it and returns the reason, once.
-    pub fn act_in(&mut self, session: &mut Session<World, impl Line<World>>, now: Duration) -> Result<(), String> {
+    pub fn act_in<G: RtsGame>(&mut self, session: &mut Session<G, impl Line<G>>, now: Duration) -> Result<(), String> {
         let client = session.client();
         if client.turn_beginning(now).is_none() || client.phase() != Phase::Playing {
             return Ok(());
@@ -21,20 +21,27 @@ impl<B: Bot> Pilot<B> {
         let (delay, pending) = (client.stats().delay_turns, client.unshown_commands());
         drop(client);
         let Some((shown, line)) = session.shown_and_line() else { return Ok(()) };
-        self.set_pending(pending);
+        self.set_pending(pending.iter().filter_map(G::world_command).cloned().collect());
         // Like a person's click, an order that finds no room is simply not given.
-        let acted = self.act(shown, delay, |command| line.client().submit(now, command).is_ok());
+        let acted =
+            self.act(shown, delay, |command| line.client().submit(now, &G::wrap_command(command.clone())).is_ok());
         // Resigning fails only in a match that is closing anyway.
         acted.inspect_err(|_| drop(line.client().resign(None)))
     }
 
     /// Call it after each step that did something. Returns the bot's commands that a referee has refused since.
-    pub fn observe_in(&mut self, session: &mut Session<World, impl Line<World>>) -> Vec<RefusedCommand<Command>> {
+    pub fn observe_in<G: RtsGame>(
+        &mut self,
+        session: &mut Session<G, impl Line<G>>,
+    ) -> Vec<RefusedCommand<G::Command>> {
         let refused: Vec<_> = std::iter::from_fn(|| session.client().poll_refusal()).collect();
-        let Some(shown) = session.shown() else { return refused };
-        self.witness(shown, session.events().filter(EventUpdate::is_new).map(|update| update.event));
-        for refusal in &refused {
-            let (player, order) = (self.player(), refusal.command.order);
+        let Some(shown) = session.shown().map(G::world_moment) else { return refused };
+        self.witness(
+            shown,
+            session.events().filter(EventUpdate::is_new).filter_map(|update| G::world_event(update.event)),
+        );
+        for command in refused.iter().filter_map(|refusal| G::world_command(&refusal.command)) {
+            let (player, order) = (self.player(), command.order);
             self.witness(
                 shown,
                 [&Event::Refused { player, order, reason: Refusal::Referee, worker: None }].into_iter(),
@@ -65,19 +72,21 @@ impl SessionBot {
     }
 
     /// Call it before each step of the session. If the bot forfeits, this resigns for it and returns the reason, once.
-    pub fn act(&mut self, session: &mut Session<World, impl Line<World>>, now: Duration) -> Result<(), String> {
+    pub fn act<G: RtsGame>(&mut self, session: &mut Session<G, impl Line<G>>, now: Duration) -> Result<(), String> {
         let player = session.client().player();
         let Some((player, setup)) = player.zip(session.setup()) else { return Ok(()) };
-        self.pilot.get_or_insert_with(|| self.entrant.pilot((self.brief)(setup, player))).act_in(session, now)
+        self.pilot
+            .get_or_insert_with(|| self.entrant.pilot((self.brief)(&G::world_setup(setup), player)))
+            .act_in(session, now)
     }
 
     /// Call it after each step that did something. Returns the bot's commands that a referee has refused since.
-    pub fn observe(&mut self, session: &mut Session<World, impl Line<World>>) -> Vec<RefusedCommand<Command>> {
+    pub fn observe<G: RtsGame>(&mut self, session: &mut Session<G, impl Line<G>>) -> Vec<RefusedCommand<G::Command>> {
         self.pilot.as_mut().map(|pilot| pilot.observe_in(session)).unwrap_or_default()
     }
 
     /// Tells the bot how the match ended, and stops it. Returns why it forfeited, if it did.
-    pub fn finish(&mut self, session: &Session<World, impl Line<World>>) -> Option<String> {
+    pub fn finish<G: RtsGame>(&mut self, session: &Session<G, impl Line<G>>) -> Option<String> {
         let mut pilot = self.pilot.take()?;
         pilot.finish(session.simulation().and_then(|simulation| simulation.state().outcome()));
         pilot.forfeit().map(Into::into)
@@ -89,9 +98,9 @@ impl Entrant {
     /// Lets this bot play a seat until the match is over. Returns why it forfeited, if it did.
     ///
     /// `stays` is asked at least ten times a second, and the bot leaves once it is false.
-    pub fn play_online(
+    pub fn play_online<G: RtsGame>(
         &self,
-        online: &mut phalanx_session::OnlineMatch<World>,
+        online: &mut phalanx_session::OnlineMatch<G>,
         mut stays: impl FnMut() -> bool,
     ) -> Result<Option<String>, phalanx_session::OnlineError> {
         let mut bot = SessionBot::new(self.clone(), Briefing::new);

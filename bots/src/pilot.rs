@@ -6,10 +6,13 @@ use std::{
 };
 
 use phalanx_engine::{Moment, Outcome, PlayerId, Simulation, Turn, TurnNumber};
-use phalanx_rts::{Command, Event, World};
+use phalanx_rts::{Command, Event, RtsGame, World};
 use phalanx_session::LocalBot;
 
-use super::{Bot, Briefing, Orders, View};
+use super::{
+    Bot, Briefing, Orders, View,
+    bot::{decode, encode},
+};
 
 /// Seats a bot in a match: it makes the bot's views, keeps its pending commands and catches its panics.
 ///
@@ -33,13 +36,13 @@ impl<B: Bot> Pilot<B> {
     /// Lets the bot act, unless it sleeps. `submit` gets each command, and says whether the match took it.
     ///
     /// If the bot forfeits, this returns the reason, once, and the caller must resign for it.
-    pub fn act<'a>(
+    pub fn act<'a, G: RtsGame>(
         &mut self,
-        moment: impl Into<Moment<'a, World>>,
+        moment: impl Into<Moment<'a, G>>,
         delay: u32,
         mut submit: impl FnMut(&Command) -> bool,
     ) -> Result<(), String> {
-        let moment = moment.into();
+        let moment = G::world_moment(moment.into());
         if moment.next_turn < self.wakes_at {
             return Ok(());
         }
@@ -62,24 +65,20 @@ impl<B: Bot> Pilot<B> {
     }
 
     /// Takes note of the turn that `simulation` has just run.
-    pub fn observe(&mut self, turn: &Turn<Command>, simulation: &Simulation<World>) {
+    pub fn observe<G: RtsGame>(&mut self, turn: &Turn<G::Command>, simulation: &Simulation<G>) {
         if self.wakes_at == TurnNumber::MAX {
             return;
         }
         let (pending, mut run) = (&mut self.view.pending, 0);
         // A script may give commands for the same seat.
         for (_, command) in turn.commands.iter().filter(|(player, _)| *player == self.view.briefing.player) {
-            run += usize::from(pending.get(run) == Some(command));
+            run += usize::from(G::world_command(command).is_some_and(|command| pending.get(run) == Some(command)));
         }
         pending.drain(..run);
-        self.witness(simulation, simulation.events().iter());
+        self.witness(G::world_moment(simulation.into()), simulation.events().iter().filter_map(G::world_event));
     }
 
-    pub(super) fn witness<'a>(
-        &mut self,
-        after: impl Into<Moment<'a, World>>,
-        events: impl Iterator<Item = &'a Event> + Clone,
-    ) {
+    pub(super) fn witness<'a>(&mut self, after: Moment<'a, World>, events: impl Iterator<Item = &'a Event> + Clone) {
         if self.wakes_at != TurnNumber::MAX {
             self.view.witness(after, events);
         }
@@ -117,19 +116,30 @@ pub(super) fn describe_panic(panic: &(dyn Any + Send)) -> String {
     message.map_or("it panicked".into(), |message| format!("it panicked: {message:.300}"))
 }
 
-impl<B: Bot> LocalBot<World> for Pilot<B> {
-    fn act(&mut self, moment: Moment<'_, World>, delay: u32, commands: &mut Vec<Command>) -> Result<(), String> {
+impl<G: RtsGame, B: Bot> LocalBot<G> for Pilot<B> {
+    fn act(&mut self, moment: Moment<'_, G>, delay: u32, commands: &mut Vec<G::Command>) -> Result<(), String> {
         self.act(moment, delay, |command| {
-            commands.push(command.clone());
+            commands.push(G::wrap_command(command.clone()));
             true
         })
     }
 
-    fn observe(&mut self, turn: &Turn<Command>, simulation: &Simulation<World>) {
+    fn observe(&mut self, turn: &Turn<G::Command>, simulation: &Simulation<G>) {
         self.observe(turn, simulation);
     }
 
     fn finish(&mut self, outcome: Option<Outcome>) {
         self.finish(outcome);
+    }
+
+    /// The events that the bot has not seen yet are left out.
+    fn save(&mut self) -> Vec<u8> {
+        encode(&(self.wakes_at, &self.view.pending, self.bot.save()))
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), String> {
+        let memory: Vec<u8>;
+        (self.wakes_at, self.view.pending, memory) = decode(saved)?;
+        if memory.is_empty() { Ok(()) } else { self.bot.load(&memory) }
     }
 }

@@ -10,7 +10,10 @@ use phalanx_engine::{
 };
 use phalanx_rts::{Cell, Order, Point, Unit, UnitId};
 
-use super::{Bot, Briefing, MAX_ORDERS, Orders, View};
+use super::{
+    Bot, Briefing, MAX_ORDERS, Orders, View,
+    bot::{decode, encode},
+};
 
 /// The orders a minute that [`RandomBot`] can give.
 pub const APM_RANGE: RangeInclusive<u32> = 0..=60_000;
@@ -36,6 +39,14 @@ pub struct RandomBot {
 }
 
 impl Bot for RandomBot {
+    fn save(&mut self) -> Vec<u8> {
+        encode(&(&self.rng, self.has_acted, &self.burst, self.slot_end))
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), String> {
+        decode(saved).map(|memory| (self.rng, self.has_acted, self.burst, self.slot_end) = memory)
+    }
+
     fn act(&mut self, view: &View, orders: &mut Orders) {
         let turn = u64::from(view.turn);
         // A player who returns does not make up for the orders that they have missed.

@@ -8,8 +8,9 @@ use phalanx_engine::{
     rewind::{Claim, Time},
 };
 use phalanx_rts::{
-    Cell, Command, Event, Fog, Footprint, Gear, Impact, NEUTRAL, Order, Player, Production, Projectile, Refusal,
-    RouteFinder, Rules, Unit, UnitId, UnitType, UnitTypeId, Visibility, World,
+    AbilityId, Cell, Command, Condition, Event, Fog, Footprint, Gear, Impact, Medium, NEUTRAL, Order, Player,
+    Production, Projectile, Refusal, ResearchId, RouteFinder, RtsGame, Rules, Target, Tech, Unit, UnitId, UnitType,
+    UnitTypeId, Visibility, World,
 };
 
 use super::{Briefing, Orders};
@@ -37,6 +38,11 @@ pub struct View {
     pub own: Vec<Unit>,
     /// What each of its buildings is making.
     pub production: Vec<(UnitId, Production)>,
+    /// Its faction, its research and the types of its buildings. It is empty if nothing in the rules depends on those.
+    pub tech: Tech,
+    /// The energy, statuses and cooldowns of the units in `own`, `allies` and `enemies`, in slot order. One that has nothing
+    /// but its type's hit points is left out, and an enemy's energy and cooldowns are not shown.
+    pub conditions: Vec<(UnitId, Condition)>,
     /// What its units have used of their abilities. One that has used none is left out.
     pub gear: Vec<(UnitId, Gear)>,
     /// The most turns by which its shots are rewound at present.
@@ -58,14 +64,21 @@ pub struct View {
     pub events: Vec<Event>,
     /// One more than the highest attack id that has run.
     next_attack: u32,
-    /// Made on first use. It is told the known obstacles on every use, so clones can share it.
-    finder: Arc<Mutex<Option<RouteFinder>>>,
+    /// Each is made on first use. It is told the known obstacles on every use, so clones can share it.
+    finders: Arc<Mutex<Vec<(Medium, RouteFinder)>>>,
+    has_tech_tree: bool,
 }
 
 impl View {
     /// A view that shows nothing until it is [refreshed](Self::refresh).
     pub fn new(briefing: Briefing) -> Self {
+        let rules = &briefing.rules;
+        let has_requirements = rules.types.iter().any(|unit| !unit.requires.is_empty());
         Self {
+            has_tech_tree: has_requirements
+                || !(rules.research.is_empty() && rules.factions.is_empty() && rules.abilities.is_empty()),
+            tech: Tech::default(),
+            conditions: Vec::new(),
             briefing: Arc::new(briefing),
             turn: 0,
             delay: 0,
@@ -84,13 +97,17 @@ impl View {
             fog: Fog::default(),
             events: Vec::new(),
             next_attack: 0,
-            finder: Arc::default(),
+            finders: Arc::default(),
         }
     }
 
     /// Shows the present state of the briefing's match. It leaves `delay`, `pending` and `events` to the caller.
-    pub fn refresh<'a>(&mut self, moment: impl Into<Moment<'a, World>>) {
-        let (Moment { state: world, context, next_turn, .. }, me) = (moment.into(), self.briefing.player);
+    pub fn refresh<'a, G: RtsGame>(&mut self, moment: impl Into<Moment<'a, G>>) {
+        self.show(G::world_moment(moment.into()));
+    }
+
+    fn show(&mut self, Moment { state: world, context, next_turn, .. }: Moment<'_, World>) {
+        let me = self.briefing.player;
         let (Some(player), Some(fog)) = (world.player(me), world.fog(me)) else { return };
         self.turn = next_turn;
         self.player.clone_from(player);
@@ -115,6 +132,18 @@ impl View {
         }
         self.production.clear();
         self.production.extend(self.own.iter().filter_map(|unit| Some((unit.id, world.production(context, unit.id)?))));
+        if self.has_tech_tree {
+            self.tech = world.tech(context.rules(), me);
+        }
+        self.conditions.clear();
+        for unit in [&self.own, &self.allies, &self.enemies].into_iter().filter(|_| world.has_conditions()).flatten() {
+            let mut plain = Condition::default();
+            plain.full_hp = context.rules()[unit.unit_type].hp;
+            let condition = world.condition(context.rules(), unit.id);
+            let shown = condition.map(|it| if self.briefing.is_friend(unit.player) { it } else { it.as_seen() });
+            self.conditions.extend(shown.filter(|it| *it != plain).map(|it| (unit.id, it)));
+        }
+        self.conditions.sort_unstable_by_key(|(id, _)| id.slot());
         self.gear.clear();
         self.gear.extend(world.used_gear(me));
         (self.allowance, self.next_attack) = world.ledger().map_or((0, 0), |it| (it.allowance(me), it.next_attack(me)));
@@ -129,15 +158,27 @@ impl View {
     }
 
     /// Adds those of the events that the player may know of, judged by the state that has followed them.
-    pub fn witness<'a>(
+    pub fn witness<'a, G: RtsGame>(
         &mut self,
-        after: impl Into<Moment<'a, World>>,
+        after: impl Into<Moment<'a, G>>,
         events: impl Iterator<Item = &'a Event> + Clone,
     ) {
-        let (Moment { state: world, context, .. }, briefing) = (after.into(), &self.briefing);
+        let (Moment { state: world, context, .. }, briefing) = (G::world_moment(after.into()), &self.briefing);
         let me = briefing.player;
+        let unseen_death = |event: &Event| match *event {
+            Event::DiedUnseen { unit, by } if by == me => Some(unit),
+            _ => None,
+        };
+        let mut unseen_deaths = Vec::from_iter(events.clone().filter_map(unseen_death));
+        unseen_deaths.sort_unstable();
+        let is_concealed = |unit: Unit| {
+            let is_cloaked = || world.condition(context.rules(), unit.id).is_some_and(|it| it.cloaked);
+            unseen_deaths.binary_search(&unit.id).is_ok()
+                || world.has_conditions() && is_cloaked() && !world.can_see(context, me, unit.id)
+        };
         let seen = |unit: Unit| match world.fog(me) {
             _ if briefing.is_friend(unit.player) => Some(unit),
+            _ if unit.inside.is_some() || is_concealed(unit) => None,
             fog => fog?.shows(unit.position, context.rules()[unit.unit_type].radius()).then(|| unit.as_seen()),
         };
         let fallen = events.clone().filter_map(|it| if let Event::Died(unit) = it { seen(*unit) } else { None });
@@ -157,7 +198,28 @@ impl View {
             Event::Hit { attacker, target, damage } => {
                 is_shown(target).then(|| Event::Hit { attacker: told(attacker), target, damage })
             }
-            Event::Delivered { player, .. } | Event::Refused { player, .. } => (player == me).then(|| event.clone()),
+            Event::Unloaded(unit) => seen(unit).map(Event::Unloaded),
+            Event::Entered { carrier, .. } => {
+                world.unit(carrier).filter(|it| briefing.is_friend(it.player)).map(|_| event.clone())
+            }
+            Event::Affected { target, .. } => is_shown(target).then(|| event.clone()),
+            Event::Cast { caster, ability, target } => is_shown(caster).then(|| {
+                let is_friends = world.unit(caster).is_some_and(|unit| briefing.is_friend(unit.player));
+                let target = match target {
+                    Target::Unit(id) => Target::Unit(told(id)),
+                    Target::Point(at)
+                        if !is_friends && world.fog(me).is_some_and(|fog| !fog.shows(at.position(), Fx::HALF)) =>
+                    {
+                        Target::None
+                    }
+                    _ => target,
+                };
+                Event::Cast { caster, ability, target }
+            }),
+            Event::Researched { player, .. } => briefing.is_friend(player).then(|| event.clone()),
+            Event::Delivered { player, .. } | Event::Refused { player, .. } | Event::Rewarded { player, .. } => {
+                (player == me).then(|| event.clone())
+            }
             Event::Judged(ref verdict) if verdict.shot.player == me => {
                 let mut told = verdict.clone();
                 let is_in_sight = world.fog(me).is_some_and(|fog| fog.shows(told.end, Fx::HALF))
@@ -179,6 +241,35 @@ impl View {
     /// The rules.
     pub fn rules(&self) -> &Rules {
         &self.briefing.rules
+    }
+
+    /// The entry of `conditions` for a unit, if it has one.
+    pub fn condition(&self, id: UnitId) -> Option<&Condition> {
+        let index = self.conditions.binary_search_by_key(&id.slot(), |(id, _)| id.slot()).ok()?;
+        Some(&self.conditions[index]).filter(|(other, _)| *other == id).map(|(_, condition)| condition)
+    }
+
+    /// The full hit points of a unit in sight, with its player's research.
+    pub fn full_hp(&self, unit: &Unit) -> u32 {
+        self.condition(unit.id).map_or(self.rules()[unit.unit_type].hp, |condition| condition.full_hp)
+    }
+
+    /// Whether one of its own units has an ability, and could cast it now.
+    pub fn can_cast(&self, unit: &Unit, ability: AbilityId) -> bool {
+        let rules = self.rules();
+        let is_ready = self.condition(unit.id).map_or(rules[ability].energy == 0, |it| it.can_cast(rules, ability));
+        let has_it = rules[unit.unit_type].abilities.contains(&ability) && unit.finished && unit.inside.is_none();
+        has_it && is_ready && self.tech.allows(&rules[ability].requires)
+    }
+
+    /// Whether it meets the requirements of some research, and has not begun that.
+    pub fn can_research(&self, research: ResearchId) -> bool {
+        !self.tech.has_begun(research) && self.tech.allows(&self.rules()[research].requires)
+    }
+
+    /// Whether its stock covers a price.
+    pub fn can_pay(&self, cost: &[u32]) -> bool {
+        self.player.stock.iter().zip(cost).all(|(stock, cost)| stock >= cost)
     }
 
     /// The claim for one more aimed shot: an attack id that is not used, pending or among `orders`, and this view's moment.
@@ -217,10 +308,19 @@ impl View {
         self.fog.check_site(&self.briefing.map, taken, site).map(|()| site)
     }
 
-    /// The corners of the way that a unit of this radius would take past the known obstacles. See [`RouteFinder::route`].
+    /// The corners of the way that a unit of this radius would take on land past the known obstacles. See [`RouteFinder::route`].
     pub fn route(&self, from: Vec2, to: Vec2, radius: Fx) -> Vec<Vec2> {
-        let mut finder = self.finder.lock().unwrap_or_else(PoisonError::into_inner);
-        let finder = finder.get_or_insert_with(|| RouteFinder::new(&self.briefing.map));
+        self.route_over(Medium::Land, from, to, radius)
+    }
+
+    /// Likewise, for a unit that moves over this medium.
+    pub fn route_over(&self, medium: Medium, from: Vec2, to: Vec2, radius: Fx) -> Vec<Vec2> {
+        let mut finders = self.finders.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = finders.iter().position(|(other, _)| *other == medium).unwrap_or(finders.len());
+        if index == finders.len() {
+            finders.push((medium, RouteFinder::for_medium(&self.briefing.map, medium)));
+        }
+        let (_, finder) = &mut finders[index];
         finder.set_obstacles(self.obstacles());
         finder.route(from, to, radius)
     }

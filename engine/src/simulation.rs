@@ -51,7 +51,8 @@ pub struct Moment<'a, G: Game> {
 }
 
 impl<'a, G: Game> Moment<'a, G> {
-    pub(crate) fn new(state: &'a G, context: &'a G::Context, next_turn: TurnNumber) -> Self {
+    /// A moment from its parts, for a game inside another game.
+    pub fn new(state: &'a G, context: &'a G::Context, next_turn: TurnNumber) -> Self {
         Self { state, context, next_turn }
     }
 }

@@ -70,7 +70,7 @@ pub fn scenario_seeds() -> Vec<Vec<u8>> {
 }
 
 pub fn script(bytes: &[u8]) -> bool {
-    parse_script(text_of(bytes), &SETUP).is_ok() || parsers::route_problems(text_of(bytes), &SETUP.game.map)
+    parse_script::<World>(text_of(bytes), &SETUP).is_ok() || parsers::route_problems(text_of(bytes), &SETUP.game.map)
 }
 
 pub fn script_seeds() -> Vec<Vec<u8>> {

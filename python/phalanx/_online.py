@@ -39,6 +39,7 @@ def join(
     time_limit: float | None = 1.0,
     out: check.StrPath | None = None,
     overwrite: bool = False,
+    faction: str | None = None,
 ) -> Joined:
     """Lets a bot play the live match of a ticket to its end. Raises ConnectionError if it does not get in.
 
@@ -54,5 +55,6 @@ def join(
         check.whole("predict", predict, 0, MAX_PREDICT),
         check.path_or_none("out", out),
         bool(overwrite),
+        None if faction is None else check.instance("faction", faction, str),
     )
     return Joined(**joined)

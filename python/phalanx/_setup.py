@@ -41,6 +41,7 @@ class Setup:
         turns: int | None = None,
         rate: int | None = None,
         revision: int | None = None,
+        factions: Sequence[str] = (),
     ) -> None:
         file = check.path("scenario", scenario)
         name = str(file).strip().lower()
@@ -58,6 +59,8 @@ class Setup:
             raise ValueError(f"the scenario {str(file)!r} is no file, and none of {known}")
         if not isinstance(teams, Iterable):
             raise check.wrong_type("teams", "a team's number for each player", teams)
+        if isinstance(factions, str) or not isinstance(factions, Iterable):
+            raise check.wrong_type("factions", "a faction's name for each player", factions)
         self._native = _native.Setup(
             file,
             check.path_or_none("map", map),
@@ -68,6 +71,7 @@ class Setup:
             turns,
             rate,
             check.whole_or_none("revision", revision, 1, 2**32 - 1),
+            [check.instance("each of factions", faction, str) for faction in factions],
         )
 
     @classmethod
@@ -110,6 +114,21 @@ class Setup:
     def types(self) -> list[str]:
         """The rules' types of units, buildings and deposits. A replay's column `type` counts in this list."""
         return self._native.types()
+
+    @property
+    def factions(self) -> list[str | None]:
+        """Each seat's faction, or None if the rules have none."""
+        return self._native.factions()
+
+    @property
+    def research(self) -> list[str]:
+        """The rules' research. For the order "research", a replay's column `type` counts in this list."""
+        return self._native.research()
+
+    @property
+    def abilities(self) -> list[str]:
+        """The rules' abilities. For the order "cast", a replay's column `type` counts in this list."""
+        return self._native.abilities()
 
     @property
     def resources(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 use phalanx::engine::{
     math::{Fx, Vec2},
-    rts::{Rules, UnitId, UnitTypeId},
+    rts::{AbilityId, ResearchId, Rules, UnitId, UnitTypeId},
 };
 use pyo3::{exceptions::PyTypeError, prelude::*, types::PyBool};
 
@@ -41,7 +41,18 @@ pub fn position(name: &str, given: &Any<'_>) -> PyResult<Vec2> {
     }
 }
 
+fn name_of<'a>(what: &str, given: &'a Any<'_>) -> PyResult<&'a str> {
+    given.extract::<&str>().map_err(|_| wrong_type("type", &format!("the name of {what}"), given))
+}
+
 pub fn unit_type(given: &Any<'_>, rules: &Rules) -> PyResult<UnitTypeId> {
-    let name = given.extract::<&str>().map_err(|_| wrong_type("type", "the name of a type", given))?;
-    rules.find(name).map_err(invalid)
+    rules.find(name_of("a type", given)?).map_err(invalid)
+}
+
+pub fn research(given: &Any<'_>, rules: &Rules) -> PyResult<ResearchId> {
+    rules.find_research(name_of("some research", given)?).map_err(invalid)
+}
+
+pub fn ability(given: &Any<'_>, rules: &Rules) -> PyResult<AbilityId> {
+    rules.find_ability(name_of("an ability", given)?).map_err(invalid)
 }

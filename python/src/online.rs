@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use phalanx::{
     OnlineError, OnlineMatch, OnlineOptions,
+    bots::FactionPick,
     engine::{Game, PlayerId, rts::World},
     net::Ending,
 };
@@ -11,7 +12,7 @@ use pyo3::{exceptions::PyConnectionError, prelude::*};
 
 use crate::{
     convert::winners,
-    errors::failed,
+    errors::{failed, invalid},
     files::{LOCK_PATIENCE, folder_exception},
     scripted::{BotSpec, PendingException},
     signals::SignalChecker,
@@ -50,17 +51,21 @@ pub fn join(
     predict: u32,
     folder: Option<PathBuf>,
     overwrite: bool,
+    faction: Option<&str>,
 ) -> PyResult<Joined> {
     let (pending, mut options) = (PendingException::default(), OnlineOptions::new(name));
     (options.seat.team, options.client.predict, options.folder, options.overwrite) = (team, predict, folder, overwrite);
     (options.required_seat, options.lock_patience) = (seat.map(PlayerId), LOCK_PATIENCE);
     let entrant = bot.into_entrant(name, &pending)?;
+    let (pick, mut refusal) = (FactionPick::new(faction, &mut options), None);
     let joined = py.detach(|| {
         let (mut online, mut signals) = (OnlineMatch::<World>::join(ticket, options)?, SignalChecker::new());
-        let forfeit = entrant.play_online(&mut online, || {
+        let mut stays = || {
             signals.check().unwrap_or_else(|error| pending.keep(error));
             pending.is_empty()
-        })?;
+        };
+        refusal = pick.confirm(&mut online, &mut stays).err();
+        let forfeit = entrant.play_online(&mut online, stays)?;
         let player = online.player().map(|player| player.0);
         let winners = winners(online.session().simulation().and_then(|it| Game::outcome(it.state())));
         let end = online.finish()?;
@@ -77,5 +82,8 @@ pub fn join(
         })
     });
     pending.raise()?;
-    joined.map_err(exception)
+    match refusal {
+        Some(error) => Err(invalid(format!("faction: {error}"))),
+        None => joined.map_err(exception),
+    }
 }

@@ -2,7 +2,7 @@
 
 use phalanx::{
     bots::{self, MAX_ORDERS},
-    engine::rts::{Command, Order, Point, Selection, UnitId},
+    engine::rts::{Command, Order, Point, Selection, Target, TargetKind, UnitId},
 };
 use pyo3::{
     prelude::*,
@@ -10,7 +10,7 @@ use pyo3::{
 };
 
 use crate::{
-    arguments::{position, unit_id, unit_type, whole, wrong_type},
+    arguments::{ability, position, research, unit_id, unit_type, whole, wrong_type},
     convert::Any,
     errors::invalid,
     view::{View, find},
@@ -57,13 +57,25 @@ impl Orders {
         Selection::new(ids).map_err(invalid)
     }
 
+    /// The id of one of the player's units, or of another in sight.
+    fn in_sight(&self, name: &str, given: &Any<'_>) -> PyResult<UnitId> {
+        let (id, view) = (unit_id(name, given)?, self.view());
+        let is_seen = [&view.own, &view.allies, &view.enemies].into_iter().any(|units| find(units, id).is_some());
+        is_seen.then_some(id).ok_or_else(|| invalid(format!("{name}: {id} is no unit in sight")))
+    }
+
     fn give(&mut self, units: &Any<'_>, order: Order, queued: bool) -> PyResult<()> {
+        self.give_to_group(units, order, queued, false)
+    }
+
+    fn give_to_group(&mut self, units: &Any<'_>, order: Order, queued: bool, formation: bool) -> PyResult<()> {
         let units = self.select(units)?;
         if self.given.commands().len() == MAX_ORDERS {
             return Err(invalid(format!("a player can give at most {MAX_ORDERS} orders in one turn")));
         }
         if !units.is_empty() {
-            self.given.push(if queued { Command::queued(units, order) } else { Command::new(units, order) });
+            let command = if queued { Command::queued(units, order) } else { Command::new(units, order) };
+            self.given.push(if formation { command.in_formation() } else { command });
         }
         Ok(())
     }
@@ -76,19 +88,19 @@ impl Orders {
         Self { source: view, given: bots::Orders::default(), sleep: 1, resignation: None }
     }
 
-    #[pyo3(signature = (units, to, *, queued = false))]
-    fn r#move(&mut self, units: &Any<'_>, to: &Any<'_>, queued: bool) -> PyResult<()> {
-        self.give(units, Order::Move(point("to", to)?), queued)
+    #[pyo3(signature = (units, to, *, queued = false, formation = false))]
+    fn r#move(&mut self, units: &Any<'_>, to: &Any<'_>, queued: bool, formation: bool) -> PyResult<()> {
+        self.give_to_group(units, Order::Move(point("to", to)?), queued, formation)
     }
 
-    #[pyo3(signature = (units, to, *, queued = false))]
-    fn attack_move(&mut self, units: &Any<'_>, to: &Any<'_>, queued: bool) -> PyResult<()> {
-        self.give(units, Order::AttackMove(point("to", to)?), queued)
+    #[pyo3(signature = (units, to, *, queued = false, formation = false))]
+    fn attack_move(&mut self, units: &Any<'_>, to: &Any<'_>, queued: bool, formation: bool) -> PyResult<()> {
+        self.give_to_group(units, Order::AttackMove(point("to", to)?), queued, formation)
     }
 
-    #[pyo3(signature = (units, to, *, queued = false))]
-    fn patrol(&mut self, units: &Any<'_>, to: &Any<'_>, queued: bool) -> PyResult<()> {
-        self.give(units, Order::Patrol(point("to", to)?), queued)
+    #[pyo3(signature = (units, to, *, queued = false, formation = false))]
+    fn patrol(&mut self, units: &Any<'_>, to: &Any<'_>, queued: bool, formation: bool) -> PyResult<()> {
+        self.give_to_group(units, Order::Patrol(point("to", to)?), queued, formation)
     }
 
     #[pyo3(signature = (units, to, *, queued = false))]
@@ -142,6 +154,39 @@ impl Orders {
 
     fn stance(&mut self, units: &Any<'_>, r#type: &Any<'_>) -> PyResult<()> {
         self.give(units, Order::Stance(unit_type(r#type, self.view().rules())?), false)
+    }
+
+    fn research(&mut self, units: &Any<'_>, r#type: &Any<'_>) -> PyResult<()> {
+        self.give(units, Order::Research(research(r#type, self.view().rules())?), false)
+    }
+
+    #[pyo3(signature = (units, r#type, at = None, *, queued = false))]
+    fn cast(&mut self, units: &Any<'_>, r#type: &Any<'_>, at: Option<&Any<'_>>, queued: bool) -> PyResult<()> {
+        let id = ability(r#type, self.view().rules())?;
+        let cast = &self.view().rules()[id];
+        let target = match (cast.target, at) {
+            (TargetKind::None, None) => Target::None,
+            (TargetKind::Point, Some(at)) => Target::Point(point("at", at)?),
+            (TargetKind::Unit, Some(at)) => Target::Unit(self.in_sight("at", at)?),
+            (TargetKind::None, Some(_)) => return Err(invalid(format!("at: {:?} takes no target", cast.name))),
+            (kind, _) => return Err(invalid(format!("at: {:?} is cast at a {}", cast.name, kind.name()))),
+        };
+        self.give(units, Order::Cast(id, target), queued)
+    }
+
+    #[pyo3(signature = (units, target, *, queued = false))]
+    fn enter(&mut self, units: &Any<'_>, target: &Any<'_>, queued: bool) -> PyResult<()> {
+        self.give(units, Order::Enter(self.in_sight("target", target)?), queued)
+    }
+
+    #[pyo3(signature = (units, to, *, queued = false))]
+    fn unload(&mut self, units: &Any<'_>, to: &Any<'_>, queued: bool) -> PyResult<()> {
+        self.give(units, Order::Unload(point("to", to)?), queued)
+    }
+
+    #[pyo3(signature = (units, target, *, queued = false))]
+    fn repair(&mut self, units: &Any<'_>, target: &Any<'_>, queued: bool) -> PyResult<()> {
+        self.give(units, Order::Repair(self.in_sight("target", target)?), queued)
     }
 
     fn sleep(&mut self, turns: &Any<'_>) -> PyResult<()> {

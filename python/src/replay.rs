@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 use crate::{convert::winners, errors::failed, setup::Setup, signals::SignalChecker, table::table};
 
 /// The codes of the column `order`. New orders go at the end.
-pub const ORDERS: [&str; 14] = [
+pub const ORDERS: [&str; 19] = [
     "move",
     "attack-move",
     "attack",
@@ -29,6 +29,11 @@ pub const ORDERS: [&str; 14] = [
     "aimed-shot",
     "teleport",
     "stance",
+    "research",
+    "cast",
+    "enter",
+    "unload",
+    "repair",
 ];
 
 table!(Commands {
@@ -83,6 +88,15 @@ struct ReplayFacts {
 
 fn code(order: Option<Order>) -> i8 {
     order.and_then(|order| ORDERS.iter().position(|name| *name == order.name())).map_or(-1, |code| code as i8)
+}
+
+/// The index of the type, the research or the ability that an order names.
+fn named_by(order: Order) -> Option<u8> {
+    match order {
+        Order::Research(research) => Some(research.0),
+        Order::Cast(ability, _) => Some(ability.0),
+        _ => order.unit_type().map(|kind| kind.0),
+    }
 }
 
 fn seat(player: PlayerId) -> i8 {
@@ -154,8 +168,8 @@ impl Replay {
                 for ((turn, (player, command)), number) in commands.zip(&mut number) {
                     let order = command.order;
                     let [x, y] = order.point().map_or([f32::NAN; 2], |point| point.position().to_f32());
-                    let (code, kind) = (code(Some(order)), order.unit_type().map_or(-1, |kind| kind.0.into()));
-                    let target = if let Order::Attack(target) = order { target.0.into() } else { -1 };
+                    let (code, kind) = (code(Some(order)), named_by(order).map_or(-1, i16::from));
+                    let target = order.target().map_or(-1, |target| target.0.into());
                     for unit in command.units.iter().take_while(|_| (start..stop).contains(&turn)) {
                         table.push((turn, number, seat(*player), unit.0, code, command.queued, x, y, kind, target))?;
                     }

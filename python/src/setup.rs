@@ -57,10 +57,12 @@ impl Setup {
         turns: Option<u32>,
         rate: Option<u32>,
         revision: Option<u32>,
+        factions: Vec<String>,
     ) -> PyResult<Self> {
         let mut recipe = Recipe::new(scenario);
         (recipe.map, recipe.rules, recipe.players, recipe.teams) = (map, rules, players, teams);
         (recipe.units, recipe.turns, recipe.rate, recipe.revision) = (units, turns, rate, revision);
+        recipe.factions = factions;
         let (setup, map_name) = py.detach(|| recipe.prepare()).map_err(failed)?;
         Ok(Self { parts: setup.into(), map_name: map_name.into() })
     }
@@ -103,6 +105,19 @@ impl Setup {
 
     fn types(&self) -> Vec<&str> {
         self.parts.game.rules.types.iter().map(|kind| &*kind.name).collect()
+    }
+
+    fn factions(&self) -> Vec<Option<&str>> {
+        let faction_of = |seat| rts::Setup::faction_of(&self.parts, seat);
+        self.parts.terms.seats().map(|seat| Some(&*self.parts.game.rules[faction_of(seat)?].name)).collect()
+    }
+
+    fn research(&self) -> Vec<&str> {
+        self.parts.game.rules.research.iter().map(|research| &*research.name).collect()
+    }
+
+    fn abilities(&self) -> Vec<&str> {
+        self.parts.game.rules.abilities.iter().map(|ability| &*ability.name).collect()
     }
 
     fn resources(&self) -> Vec<&str> {

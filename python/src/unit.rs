@@ -19,6 +19,7 @@ pub struct Unit {
     target: Option<u32>,
     resource: Option<String>,
     load: u16,
+    inside: Option<u32>,
 }
 
 impl Unit {
@@ -37,6 +38,7 @@ impl Unit {
             target: unit.target.map(|target| target.0),
             resource: resource.map(|index| rules.resources[usize::from(index)].name.clone()),
             load: unit.load.map_or(0, |load| load.amount),
+            inside: unit.inside.map(|carrier| carrier.0),
         }
     }
 }
@@ -45,6 +47,7 @@ impl Unit {
 impl Unit {
     /// For pickles, which every later release must load: a new argument goes last, with a default.
     #[new]
+    #[pyo3(signature = (id, player, r#type, position, hp, finished, busy, order, target, resource, load, inside = None))]
     #[expect(clippy::too_many_arguments)]
     fn new(
         id: u32,
@@ -58,13 +61,14 @@ impl Unit {
         target: Option<u32>,
         resource: Option<String>,
         load: u16,
+        inside: Option<u32>,
     ) -> Self {
-        Self { id, player, r#type, position, hp, finished, busy, order, target, resource, load }
+        Self { id, player, r#type, position, hp, finished, busy, order, target, resource, load, inside }
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let Self { id, player, r#type, position, hp, finished, busy, order, target, resource, load } = self;
-        (id, player, r#type, position, hp, finished, busy, order, target, resource, load).into_pyobject(py)
+        let Self { id, player, r#type, position, hp, finished, busy, order, target, resource, load, inside } = self;
+        (id, player, r#type, position, hp, finished, busy, order, target, resource, load, inside).into_pyobject(py)
     }
 
     #[getter]

@@ -6,7 +6,7 @@ use phalanx::{
     bots::{self, protocol},
     engine::{
         math::Fx,
-        rts::{self, Cell, UnitId},
+        rts::{self, Cell, Medium, UnitId},
     },
 };
 use pyo3::{
@@ -16,7 +16,7 @@ use pyo3::{
 };
 
 use crate::{
-    arguments::{position, unit_id, unit_type},
+    arguments::{ability, position, research, unit_id, unit_type},
     convert::{Any, array, from_json, pair},
     planes,
     unit::Unit,
@@ -194,6 +194,41 @@ impl View {
         self.detail(py, "projectiles")
     }
 
+    #[getter]
+    fn faction(&self) -> Option<&str> {
+        self.view.tech.upgrades.faction.map(|faction| &*self.view.rules()[faction].name)
+    }
+
+    #[getter]
+    fn researched<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        self.detail(py, "researched")
+    }
+
+    #[getter]
+    fn researching<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        self.detail(py, "researching")
+    }
+
+    #[getter]
+    fn conditions<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        self.detail(py, "conditions")
+    }
+
+    fn meets_requirements(&self, r#type: &Any<'_>) -> PyResult<bool> {
+        let rules = self.view.rules();
+        Ok(self.view.tech.allows(&rules[unit_type(r#type, rules)?].requires))
+    }
+
+    fn can_research(&self, r#type: &Any<'_>) -> PyResult<bool> {
+        let research = research(r#type, self.view.rules())?;
+        Ok(self.view.can_research(research) && self.view.can_pay(&self.view.rules()[research].cost))
+    }
+
+    fn can_cast(&self, unit: &Any<'_>, r#type: &Any<'_>) -> PyResult<bool> {
+        let (id, ability) = (unit_id("unit", unit)?, ability(r#type, self.view.rules())?);
+        Ok(find(&self.view.own, id).is_some_and(|index| self.view.can_cast(&self.view.own[index], ability)))
+    }
+
     fn unit(&self, id: &Any<'_>) -> PyResult<Option<Unit>> {
         let (id, view) = (unit_id("id", id)?, &self.view);
         let in_sight = [&view.own, &view.allies, &view.enemies].into_iter().find_map(|it| Some(&it[find(it, id)?]));
@@ -213,9 +248,10 @@ impl View {
     #[pyo3(signature = (start, goal, r#type = None))]
     fn route(&self, start: &Any<'_>, goal: &Any<'_>, r#type: Option<&Any<'_>>) -> PyResult<Vec<(f64, f64)>> {
         let (py, rules) = (start.py(), self.view.rules());
-        let radius = r#type.map(|name| unit_type(name, rules)).transpose()?.map_or(Fx::HALF, |it| rules[it].radius());
+        let kind = r#type.map(|name| unit_type(name, rules)).transpose()?;
+        let (medium, radius) = kind.map_or((Medium::Land, Fx::HALF), |it| (rules[it].medium, rules[it].radius()));
         let (start, goal) = (position("start", start)?, position("goal", goal)?);
-        Ok(py.detach(|| self.view.route(start, goal, radius)).into_iter().map(pair).collect())
+        Ok(py.detach(|| self.view.route_over(medium, start, goal, radius)).into_iter().map(pair).collect())
     }
 
     fn __copy__(this: Py<Self>) -> Py<Self> {

@@ -46,6 +46,8 @@ pub struct SavedGame {
     pub history: TurnHistory,
     /// The turns after those, as far as any had a command on its way.
     pub coming: TurnHistory,
+    /// What each seat's bot has saved of itself.
+    pub bots: Vec<(PlayerId, Vec<u8>)>,
     setup: Vec<u8>,
     snapshot: Vec<u8>,
 }
@@ -65,6 +67,8 @@ struct Body<'a> {
     snapshot: Bytes<'a>,
     history: TurnHistory,
     coming: TurnHistory,
+    #[serde(deserialize_with = "wire::bounded::<_, _, { MAX_PLAYERS as usize }>")]
+    bots: Vec<(PlayerId, Vec<u8>)>,
 }
 
 /// Why a game cannot be saved or loaded.
@@ -126,6 +130,7 @@ impl SavedGame {
             delay: 0,
             history,
             coming: TurnHistory::default(),
+            bots: Vec::new(),
             setup: setup.encode()?,
             snapshot: simulation.snapshot()?,
         })
@@ -149,9 +154,9 @@ impl SavedGame {
 
     /// The file's bytes.
     pub fn encode(self) -> Result<Vec<u8>, SaveError> {
-        let Self { game, revision, metadata, player, resigned, delay, history, coming, setup, snapshot } = self;
+        let Self { game, revision, metadata, player, resigned, delay, history, coming, bots, setup, snapshot } = self;
         let (setup, snapshot) = (Bytes(&setup), Bytes(&snapshot));
-        let body = Body { game, revision, metadata, player, resigned, delay, setup, snapshot, history, coming };
+        let body = Body { game, revision, metadata, player, resigned, delay, setup, snapshot, history, coming, bots };
         let body = postcard::to_allocvec(&body).map_err(io::Error::other)?;
         if body.len() > MAX_SAVE_BYTES {
             return Err(SaveError::TooLarge);
@@ -185,9 +190,9 @@ impl SavedGame {
                 Err(ChunkError::Io(error)) => return Err(error.into()),
             }
         }
-        let Body { game, revision, metadata, player, resigned, delay, setup, snapshot, history, coming } =
+        let Body { game, revision, metadata, player, resigned, delay, setup, snapshot, history, coming, bots } =
             wire::decode(&bytes).map_err(|_| SaveError::Damaged)?;
         let (setup, snapshot) = (setup.0.into(), snapshot.0.into());
-        Ok(Self { game, revision, metadata, player, resigned, delay, history, coming, setup, snapshot })
+        Ok(Self { game, revision, metadata, player, resigned, delay, history, coming, bots, setup, snapshot })
     }
 }

@@ -40,11 +40,12 @@
 //!
 //! 1. `revision`, `map`, `rules`, `orders`, `routes`, `events`, `setup`, `files` and `fog` do not depend on the state.
 //! 2. `world` is the state, `neighbours` finds units by place, and `context` holds the caches.
-//! 3. `units`, `sight`, `movement`, `combat`, `economy` and `commands` are the phases of a turn.
+//! 3. `units`, `sight`, `movement`, `combat`, `casting`, `economy` and `commands` are the phases of a turn.
 //! 4. `game` calls those phases in order.
 
 #![warn(clippy::float_arithmetic, clippy::iter_over_hash_type)]
 
+mod casting;
 mod combat;
 mod commands;
 mod context;
@@ -71,12 +72,19 @@ pub use economy::Production;
 pub use events::{Event, Impact, Load, Refusal, Shot, Unit, Verdict};
 pub use files::{FileError, Scenario};
 pub use fog::{Fog, Visibility};
-pub use map::{Cell, Footprint, MAX_MAP_SIDE, Map};
-pub use orders::{Command, MAX_UNITS, Order, Point, Selection, SelectionError, UnitId};
+pub use game::RtsGame;
+pub use map::{Area, Cell, Footprint, Ground, MAX_HEIGHT, MAX_MAP_SIDE, Map, Medium};
+pub use orders::{Command, MAX_UNITS, Order, Point, Selection, SelectionError, Target, UnitId};
 pub use revision::NEWEST_REVISION;
 pub use routes::RouteFinder;
-pub use rules::{AimedWeapon, MAX_RESOURCES, Resource, Rules, Shape, SkirmishStart, Teleport, UnitType, UnitTypeId};
-pub use setup::{Army, MAX_STRUCTURES, NEUTRAL, Setup, StartError};
+pub use rules::{
+    Ability, AbilityId, AimedWeapon, Attributes, Aura, Effect, Faction, FactionId, Layers, MAX_RESOURCES, MAX_WEAPONS,
+    Modifier, Product, Requirement, Research, ResearchId, Resource, Rules, Shape, Side, SkirmishStart, Stat, Status,
+    StatusId, StatusSet, TargetKind, Tech, Teleport, TimedStatus, UnitType, UnitTypeId, Upgrades, Weapon,
+    WeaponAttributes,
+};
+pub use setup::{Army, CREEPS, MAX_STRUCTURES, NEUTRAL, Setup, StartError};
 pub use world::{
-    AreaIndex, Gear, MAX_BACKLOG_BYTES, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, PerUnit, Player, Query, World,
+    AreaIndex, Condition, Gear, MAX_BACKLOG_BYTES, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, PerUnit, Player, Query,
+    World,
 };

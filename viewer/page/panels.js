@@ -18,7 +18,7 @@ function swatch({ colour, hollow }) {
  * @param {number} seat
  */
 export function nameOf(match, seat) {
-  return `${seat} · ${match.players[seat].name}`;
+  return seat in match.players ? `${seat} · ${match.players[seat].name}` : "creeps";
 }
 
 /**
@@ -50,6 +50,7 @@ function showPlayers(match, frame, timeline) {
     const numbers = (match.economy ? [units, income, apm] : [units, apm]).map(grouped);
     const amounts = stock.map((amount, index) => `${grouped(amount)} ${match.resources[index]}`);
     const details = [
+      ...(match.players[seat].faction ? [match.players[seat].faction] : []),
       ...(hasTeams ? [`team ${match.players[seat].team}`] : []),
       ...(match.economy ? [...amounts, `${supply.join("/")} supply`] : []),
     ];

@@ -4,7 +4,7 @@
 
 /** @typedef {[number, number, number]} Colour */
 /** @typedef {[number, number]} Point */
-/** @typedef {{name: string, team: number, colour: Colour, hollow: boolean}} Seat */
+/** @typedef {{name: string, faction: ?string, team: number, colour: Colour, hollow: boolean}} Seat */
 /** @typedef {{turn: number, units: number[], fields: [string, number | null][], notes: string[]}} Desync */
 
 /**
@@ -22,7 +22,8 @@
  * @property {string[]} resources
  * @property {boolean} economy
  * @property {number[]} lives The turns for which each kind of effect shows.
- * @property {Colour} ground
+ * @property {Colour} creeps
+ * @property {Colour[]} floors The colour of each kind of ground.
  * @property {Colour} wall
  */
 

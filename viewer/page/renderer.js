@@ -15,7 +15,7 @@ const MINIMAP_MARGIN = 12;
 /** Below this radius in CSS pixels, a unit is a dot. */
 const LEAST_SHAPED = 4;
 const GRAIN_SIDE = 64;
-const TEXTURE_UNITS = { records: [0], types: [1], walls: [2], grain: [3], fogBlocks: [4], light: [5], backdrop: [6] };
+const TEXTURE_UNITS = { records: [0], types: [1], walls: [2], grain: [3], fogBlocks: [4], light: [5], backdrop: [6], floors: [7] };
 
 /** @param {Colour} colour */
 function shares(colour) {
@@ -46,7 +46,7 @@ export class Renderer {
   /**
    * Throws if the browser cannot draw this match.
    * @param {Match} match
-   * @param {Uint8Array} walls A bit for each cell.
+   * @param {Uint8Array} walls A bit for each cell, and then the index of each one's floor unless all are the first.
    * @param {() => void} onLoss Called if the browser takes the WebGL context away.
    */
   constructor(match, walls, onLoss) {
@@ -62,9 +62,9 @@ export class Renderer {
       ...TEXTURE_UNITS,
       mapSize: [match.width, match.height],
       steps: [match.steps],
-      ground: shares(match.ground),
       wall: shares(match.wall),
-      palette: match.players.flatMap(({ colour, hollow }) => [...shares(colour), Number(hollow)]),
+      // The creeps' player comes after the last seat.
+      palette: [...match.players.flatMap(({ colour, hollow }) => [...shares(colour), Number(hollow)]), ...shares(match.creeps), 0].slice(0, 64),
       lives: match.lives,
     };
     this.#largestUnit = Math.max(...match.types.map(({ mobile, half }) => (mobile ? half : 0)));
@@ -221,12 +221,18 @@ export class Renderer {
  * @param {Match} match
  * @param {Uint8Array} walls
  */
-function uploadMatch(gl, { width, height, types }, walls) {
+function uploadMatch(gl, { width, height, types, floors }, walls) {
   /** @type {[number, number, number]} */
   const bytes = [gl.R8, gl.RED, gl.UNSIGNED_BYTE];
   const cells = new Uint8Array(width * height);
   for (let index = 0; index < cells.length; index++) cells[index] = 255 * ((walls[index >> 3] >> (index & 7)) & 1);
   new Texture(gl, TEXTURE_UNITS.walls[0], bytes, { filter: gl.LINEAR_MIPMAP_NEAREST }).set(width, height, cells);
+
+  const indices = walls.subarray(Math.ceil(cells.length / 8));
+  const [across, down] = indices.length > 0 ? [width, height] : [1, 1];
+  const colours = new Uint8Array(3 * across * down);
+  for (let index = 0; index < across * down; index++) colours.set(floors[indices[index] ?? 0], 3 * index);
+  new Texture(gl, TEXTURE_UNITS.floors[0], [gl.RGB8, gl.RGB, gl.UNSIGNED_BYTE]).set(across, down, colours);
   gl.generateMipmap(gl.TEXTURE_2D);
 
   // Any irregular pattern will do, as long as it is the same in every screenshot.

@@ -38,8 +38,8 @@ void main() {
 }` };
 
 export const TERRAIN = { vertex: WHOLE_VIEWPORT, fragment: `${COMMON}
-uniform sampler2D walls, grain, light;
-uniform vec3 ground, wall;
+uniform sampler2D walls, floors, grain, light;
+uniform vec3 wall;
 uniform float hasFog;
 in vec2 cell;
 out vec4 colour;
@@ -58,7 +58,7 @@ void main() {
   float rough = texture(grain, cell / 400.0).r - 0.5;
   vec2 toLine = abs(fract(cell / 8.0 + 0.5) - 0.5) * 8.0 * scale;
   float line = inside(min(toLine.x, toLine.y) - 0.5) * clamp(scale / pixelRatio / 6.0 - 0.2, 0.0, 1.0);
-  vec3 floorColour = ground * (1.0 + 0.2 * rough + 0.22 * line) * (1.0 - 0.45 * behind);
+  vec3 floorColour = texture(floors, cell / mapSize).rgb * (1.0 + 0.2 * rough + 0.22 * line) * (1.0 - 0.45 * behind);
   vec3 lit = mix(floorColour, wall * (1.22 - 0.3 * behind + 0.12 * rough), solid);
   if (hasFog > 0.0) lit *= texture(light, cell / mapSize).r;
   vec2 beyond = (abs(cell - mapSize / 2.0) - mapSize / 2.0) * scale;
@@ -101,8 +101,8 @@ vec4 project(vec2 at, vec2 pixels) { return vec4(((at - centre) * scale + pixels
 `;
 
 const SPRITE_FLAGS = `
-const uint SELECTED = 16u, DIFFERS = 32u, REMEMBERED = 64u, UNFINISHED = 128u, LOADED = 256u, HOLLOW = 512u;
-const int WORKER = 0, MELEE = 1, RANGED = 2, HEAVY = 3, BUILDING = 4, DEPOT = 5, TOWER = 6, OPEN_GATE = 7, DEPOSIT = 8;
+const uint SELECTED = 16u, DIFFERS = 32u, REMEMBERED = 64u, UNFINISHED = 128u, LOADED = 256u, CLOAKED = 512u, HOLLOW = 1024u;
+const int WORKER = 0, MELEE = 1, RANGED = 2, HEAVY = 3, FLYER = 4, BUILDING = 5, DEPOT = 6, TOWER = 7, OPEN_GATE = 8, DEPOSIT = 9;
 `;
 
 export const SPRITES = { vertex: `${RECORDS}${SPRITE_FLAGS}
@@ -116,7 +116,7 @@ void main() {
   vec4 type = texelFetch(types, ivec2(bytes.x, 0), 0), seat = palette[bytes.y & 15u];
   look = int(type.x);
   tint = look == DEPOSIT ? texelFetch(types, ivec2(bytes.x, 1), 0).rgb : seat.rgb;
-  flags = bytes.y | (bytes.w & 64u) << 2 | (look != DEPOSIT && seat.a > 0.0 ? HOLLOW : 0u);
+  flags = bytes.y | (bytes.w & 192u) << 2 | (look != DEPOSIT && seat.a > 0.0 ? HOLLOW : 0u);
   radius = max(type.y * scale, pixelRatio);
   float angle = look < BUILDING ? float(bytes.w & 63u) * 0.0981748 : 0.0;
   local = corner * (radius * 1.15 + 0.6);
@@ -150,6 +150,9 @@ void main() {
   } else if (look == HEAVY) {
     emblem = min(reach - 0.38, box(p - vec2(0.6, 0.0), vec2(0.52, 0.1), 0.05));
     body = min(box(p, vec2(0.82, 0.68), 0.25), emblem);
+  } else if (look == FLYER) {
+    body = max(a.y * 0.78 + p.x * 0.62 - 0.6, a.y * 0.5 - p.x * 0.87 - 0.2);
+    body = mix(reach - 0.92, max(body, a.y - 1.05), detail);
   } else if (look == DEPOSIT) {
     body = max(diamond - 0.86, max(a.x, a.y) - 0.92);
     fill *= diamond < 0.36 ? 0.95 : 0.56 - 0.1 * sign(p.x) - 0.14 * sign(p.y);
@@ -165,7 +168,7 @@ void main() {
   fill = mix(fill, ink, cover(emblem) * detail);
   if ((flags & HOLLOW) != 0u) fill = mix(fill, DARK, cover(reach - 0.36));
   colour = over(vec4(DARK, 1.0) * 0.7 * detail * inside(body * radius - pixelRatio), fill, cover(body));
-  if ((flags & REMEMBERED) != 0u) colour *= 0.45;
+  if ((flags & (REMEMBERED | CLOAKED)) != 0u) colour *= 0.45;
 }` };
 
 /** Sprites that are too small for a shape. Without a GPU, points cost a fraction of what quads do. */

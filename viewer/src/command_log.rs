@@ -7,7 +7,7 @@ use crate::{
     describe::{command, notice},
     draw_list::is_ally,
     index::MatchIndex,
-    types::{Simulation, Turn},
+    types::{Input, Simulation, Turn},
 };
 
 const LOG_LINES: usize = 30;
@@ -22,7 +22,11 @@ pub fn recent_commands(index: &MatchIndex, simulation: &Simulation, eye: Option<
     for Turn { number, commands, notices, .. } in turns {
         let notices = notices.iter().filter_map(|(player, it)| Some((player, notice(*it)?.into())));
         let commands = commands.iter().rev().filter(|(player, _)| is_shown(*player));
-        let texts = notices.chain(commands.map(|(player, it)| (player, command(it, rules))));
+        let text = |input: &Input| match input {
+            Input::Order(order) => command(order, rules),
+            Input::Own(text) => format!("{text:.200}"),
+        };
+        let texts = notices.chain(commands.map(|(player, input)| (player, text(input))));
         let line = |(player, text): (&PlayerId, String)| json!({"turn": number, "player": player, "text": text});
         lines.extend(texts.map(line).take(LOG_LINES - lines.len()));
         if lines.len() == LOG_LINES {

@@ -2,7 +2,7 @@
 
 use phalanx_engine::{Notice, PlayerId};
 use phalanx_replays::Metadata;
-use phalanx_rts::{Command, Order, Rules, UnitTypeId};
+use phalanx_rts::{Command, Order, Rules, Target, UnitTypeId};
 
 pub fn name_of(metadata: &Metadata, seat: PlayerId) -> String {
     metadata.players.get(seat.index()).filter(|name| !name.is_empty()).cloned().unwrap_or(format!("player {seat}"))
@@ -25,6 +25,20 @@ pub fn order(order: Order, rules: &Rules) -> String {
         Order::AimedShot(..) => "shoot at".into(),
         Order::Teleport(_) => "teleport to".into(),
         Order::Stance(kind) => format!("become {}", name(kind)),
+        Order::Research(id) => {
+            format!("research {}", rules.research.get(usize::from(id.0)).map_or("something unknown", |it| &it.name))
+        }
+        Order::Cast(id, target) => {
+            let name = rules.abilities.get(usize::from(id.0)).map_or("something unknown", |it| &it.name);
+            match target {
+                Target::Point(_) => format!("cast {name} at"),
+                Target::Unit(target) => format!("cast {name} at unit {target}"),
+                _ => format!("cast {name}"),
+            }
+        }
+        Order::Enter(target) => format!("enter unit {target}"),
+        Order::Unload(_) => "unload at".into(),
+        Order::Repair(target) => format!("repair unit {target}"),
         other => format!("{other:?}"),
     };
     match order.point().map(|point| point.position()) {
@@ -38,7 +52,9 @@ pub fn command(command: &Command, rules: &Rules) -> String {
         (1, Some(id)) => format!("unit {id}"),
         (count, _) => format!("{count} units"),
     };
-    format!("{}{} · {who}", if command.queued { "then " } else { "" }, order(command.order, rules))
+    let (before, after) =
+        (if command.queued { "then " } else { "" }, if command.formation { " in formation" } else { "" });
+    format!("{before}{}{after} · {who}", order(command.order, rules))
 }
 
 pub fn notice(notice: Notice) -> Option<&'static str> {

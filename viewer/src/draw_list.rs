@@ -1,7 +1,7 @@
 //! Works out the sprites and effects to draw for one turn. The page and the pictures both draw from this list.
 
 use phalanx_engine::{PlayerId, TurnNumber, math::Vec2};
-use phalanx_rts::{Cell, NEUTRAL, Order, Unit, UnitId, Visibility};
+use phalanx_rts::{Cell, Medium, NEUTRAL, Order, Unit, UnitId, UnitType, Visibility};
 
 use crate::{
     effects::{self, Effect, EffectKind},
@@ -31,11 +31,12 @@ pub struct Sprite {
     pub health: f32,
     /// Whether it is in the fog, and so is shown as it was last seen.
     pub is_remembered: bool,
+    pub is_cloaked: bool,
 }
 
 /// Everything to draw for one turn, in drawing order.
 pub struct DrawList {
-    /// Deposits and buildings first, so that units are drawn over them.
+    /// Deposits and buildings first, so that units are drawn over them, and what flies last.
     pub sprites: Vec<Sprite>,
     pub effects: Vec<Effect>,
     /// The number of turns over which the sprites move.
@@ -75,11 +76,12 @@ impl Animator {
         let span = self.earlier_played.map_or(0, |earlier| simulation.next_turn() - earlier);
         let is_seen = |unit: &Unit| eye.is_none_or(|eye| world.can_see(context, eye, unit.id));
         let remembered = eye.into_iter().flat_map(|eye| world.remembered(eye)).filter(|unit| !is_seen(unit));
-        let present = world.deposits().chain(world.units()).filter(is_seen);
+        let present = world.deposits().chain(world.units().filter(|unit| unit.inside.is_none())).filter(is_seen);
         let units = remembered.map(|unit| (unit, true)).chain(present.map(|unit| (unit, false)));
         let mut sprites: Vec<Sprite> =
             units.map(|(unit, is_old)| self.sprite(simulation, unit, is_old, span)).collect();
-        sprites.sort_by_key(|sprite| context.rules()[sprite.unit.unit_type].is_unit());
+        let level = |kind: &UnitType| (kind.is_unit(), kind.medium == Medium::Air);
+        sprites.sort_by_key(|sprite| level(&context.rules()[sprite.unit.unit_type]));
 
         let is_shown = |effect: &Effect| {
             let Some((eye, fog)) = eye.and_then(|eye| Some((eye, world.fog(eye)?))) else { return true };
@@ -102,11 +104,16 @@ impl Animator {
         let moved = earlier.map_or(Vec2::ZERO, |(_, from)| unit.position - from);
         let ([x, y], seconds) = (moved.to_f32(), span as f32 / simulation.terms().rate.per_second() as f32);
         let (distance, walk) = ((x * x + y * y).sqrt(), f64::from(kind.speed) as f32 * seconds);
-        // A unit that moved more than twice its walking distance has teleported, and is not shown sliding.
-        let moved = if distance > 2.0 * walk { Vec2::ZERO } else { moved };
+        // A unit that moved far more than its walking distance has teleported, and is not shown sliding.
+        let walk_limit = if simulation.state().has_conditions() { 4.0 } else { 2.0 } * walk;
+        let moved = if distance > walk_limit { Vec2::ZERO } else { moved };
         let target = unit.target.and_then(|id| simulation.state().unit(id)).map(|it| it.position - unit.position);
         // A unit that moved only a little was pushed, and does not turn.
         let facing = target.or((moved != Vec2::ZERO && distance > 0.4 * walk).then_some(moved));
+        let (world, rules) = (simulation.state(), simulation.context().rules());
+        let condition = (world.has_conditions() && !is_remembered).then(|| world.condition(rules, unit.id)).flatten();
+        let facing = condition.as_ref().and_then(|it| it.facing).map(|angle| angle.direction()).or(facing);
+        let full_hp = condition.as_ref().map_or(kind.hp, |it| it.full_hp);
         let angle = |way: Vec2| way.to_f32()[1].atan2(way.to_f32()[0]);
         let heading = at_slot(&mut self.headings, unit.id);
         *heading = facing.map(angle).or(*heading);
@@ -115,8 +122,9 @@ impl Animator {
             unit,
             from: unit.position - moved,
             heading: *heading.get_or_insert_with(|| angle(middle - unit.position)),
-            health: (unit.hp as f32 / kind.hp as f32).clamp(0.0, 1.0),
+            health: (unit.hp as f32 / full_hp as f32).clamp(0.0, 1.0),
             is_remembered,
+            is_cloaked: condition.is_some_and(|it| it.cloaked),
         }
     }
 }
@@ -157,9 +165,9 @@ impl DrawList {
             return;
         };
         let rally = world.production(simulation.context(), id).and_then(|it| it.rally).map(Order::Rally);
-        let goal = |order: Order| match order {
-            Order::Attack(target) => world.unit(target).map(|it| it.position),
-            _ => order.point().map(|point| point.position()),
+        let goal = |order: Order| match order.target() {
+            Some(target) => world.unit(target).map(|it| it.position),
+            None => order.point().map(|point| point.position()),
         };
         let (mut from, start_turn) = (unit.position, simulation.next_turn());
         for to in unit.order.into_iter().chain(world.queued_orders(id)).chain(rally).filter_map(goal) {

@@ -6,11 +6,11 @@ use phalanx_engine::{
     PlayerId, Rate, TurnNumber,
     math::{Fx, Vec2},
 };
-use phalanx_rts::{Event, Impact, NEUTRAL, UnitId};
+use phalanx_rts::{Event, Impact, NEUTRAL, Target, UnitId};
 
 use crate::{
     style::half_width,
-    types::{Simulation, Turn},
+    types::{Input, Simulation, Turn},
 };
 
 /// Effects past this limit are not shown, since they would only hide the battle.
@@ -64,7 +64,7 @@ pub fn follow(effects: &mut Vec<Effect>, turn: &Turn, simulation: &Simulation) {
     let lifetimes = EffectKind::ALL.map(|kind| kind.lifetime(simulation.terms().rate));
     effects.retain(|effect| start_turn - effect.start_turn < lifetimes[effect.kind as usize]);
 
-    let deaths = simulation.events().iter().filter_map(|it| if let Event::Died(unit) = it { Some(unit) } else { None });
+    let deaths = simulation.events().filter_map(|it| if let Event::Died(unit) = it { Some(unit) } else { None });
     let dead: HashMap<UnitId, _> = deaths.map(|unit| (unit.id, *unit)).collect();
     let find = |id: UnitId| world.unit(id).or_else(|| dead.get(&id).copied());
     let effect = |kind: EffectKind, player: PlayerId, ends: [Vec2; 2], radius: f32| Effect {
@@ -77,7 +77,10 @@ pub fn follow(effects: &mut Vec<Effect>, turn: &Turn, simulation: &Simulation) {
     let of_event = |event: &Event| match event {
         Event::Fired { attacker, target } => {
             let (attacker, target) = (find(*attacker)?, find(*target)?);
-            let is_instant = rules[attacker.unit_type].projectile_speed == Fx::ZERO;
+            let (kind, medium) = (&rules[attacker.unit_type], rules[target.unit_type].medium);
+            let further =
+                kind.weapons.iter().find(|it| it.targets.include(medium)).filter(|_| !kind.targets.include(medium));
+            let is_instant = further.map_or(kind.projectile_speed, |weapon| weapon.projectile_speed) == Fx::ZERO;
             is_instant.then(|| effect(EffectKind::Strike, attacker.player, [attacker.position, target.position], 0.0))
         }
         Event::Judged(verdict) if !matches!(verdict.impact, Impact::Refused(_)) => {
@@ -86,14 +89,29 @@ pub fn follow(effects: &mut Vec<Effect>, turn: &Turn, simulation: &Simulation) {
         Event::Died(unit) if unit.player != NEUTRAL => {
             Some(effect(EffectKind::Death, unit.player, [unit.position; 2], half_width(&rules[unit.unit_type])))
         }
-        Event::Teleported(unit) | Event::Built(unit) => {
+        Event::Cast { caster, ability, target } => {
+            let caster = find(*caster)?;
+            let at = match *target {
+                Target::Point(point) => point.position(),
+                Target::Unit(id) => find(id)?.position,
+                _ => caster.position,
+            };
+            Some(effect(
+                EffectKind::Arrival,
+                caster.player,
+                [at; 2],
+                (f64::from(rules[*ability].radius) as f32).max(0.7),
+            ))
+        }
+        Event::Teleported(unit) | Event::Built(unit) | Event::Unloaded(unit) => {
             Some(effect(EffectKind::Arrival, unit.player, [unit.position; 2], half_width(&rules[unit.unit_type])))
         }
         _ => None,
     };
-    let orders = turn.commands.iter().filter_map(|(player, command)| {
+    let orders = turn.commands.iter().filter_map(|(player, input)| {
+        let Input::Order(command) = input else { return None };
         Some(effect(EffectKind::Order, *player, [command.order.point()?.position(); 2], 1.0))
     });
     let room = MAX_EFFECTS - effects.len();
-    effects.extend(orders.chain(simulation.events().iter().filter_map(of_event)).take(room));
+    effects.extend(orders.chain(simulation.events().filter_map(of_event)).take(room));
 }

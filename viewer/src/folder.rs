@@ -8,11 +8,11 @@ use std::{
 
 use phalanx_engine::Workers;
 use phalanx_replays::{ReplayError, open_replay};
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use crate::{describe::name_of, index::MatchIndex};
+use crate::{describe::name_of, index::MatchIndex, match_info::DesyncInfo};
 
 const MAX_REPLAYS: usize = 10_000;
 const MAX_ENTRIES: usize = 200_000;
@@ -27,14 +27,22 @@ type FileVersion = (PathBuf, u64, Option<SystemTime>);
 pub struct ReplayFolder {
     root: PathBuf,
     workers: Workers,
+    index: fn(&Path, String, Option<DesyncInfo>, &Workers) -> Result<MatchIndex, ReplayError>,
+    facts: fn(&Path) -> Result<Value, ReplayError>,
     /// The indexes of the replays that were opened last, newest first.
     kept: Mutex<Vec<(FileVersion, MatchIndex)>>,
 }
 
 impl ReplayFolder {
     /// The folder is read again for each listing, so new replays appear. `workers` run the simulations.
-    pub fn new(root: &Path, workers: &Workers) -> Self {
-        Self { root: path::absolute(root).unwrap_or(root.into()), workers: workers.clone(), kept: Mutex::default() }
+    pub fn new<G: RtsGame>(root: &Path, workers: &Workers) -> Self {
+        Self {
+            root: path::absolute(root).unwrap_or(root.into()),
+            workers: workers.clone(),
+            index: MatchIndex::from_replay::<G>,
+            facts: replay_facts::<G>,
+            kept: Mutex::default(),
+        }
     }
 
     /// Each replay's name and path, and whether a limit has left any out.
@@ -53,7 +61,7 @@ impl ReplayFolder {
 
     pub(crate) fn list(&self) -> Value {
         let (replays, is_partial) = self.replays();
-        let row = |(name, path): (String, PathBuf)| match replay_facts(&path) {
+        let row = |(name, path): (String, PathBuf)| match (self.facts)(&path) {
             Ok(facts) => json!({"name": name, "facts": facts}),
             Err(error) => json!({"name": name, "error": error.to_string()}),
         };
@@ -74,7 +82,7 @@ impl ReplayFolder {
         let version = (path, metadata.len(), metadata.modified().ok());
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         let known = kept.extract_if(.., |(known, _)| *known == version).next().map(|(_, index)| index);
-        let index = known.map_or_else(|| MatchIndex::from_replay(&version.0, name.into(), None, &self.workers), Ok);
+        let index = known.map_or_else(|| (self.index)(&version.0, name.into(), None, &self.workers), Ok);
         let index = index.map_err(|error| format!("cannot open {name}: {error}"))?;
         kept.truncate(KEPT_INDEXES - 1);
         kept.insert(0, (version, index.clone()));
@@ -83,9 +91,9 @@ impl ReplayFolder {
 }
 
 /// The facts that the listing shows about one replay.
-fn replay_facts(path: &Path) -> Result<Value, ReplayError> {
+fn replay_facts<G: RtsGame>(path: &Path) -> Result<Value, ReplayError> {
     let mut reader = open_replay(path)?;
-    reader.setup::<World>()?;
+    reader.setup::<G>()?;
     let result = match reader.skim() {
         Ok(summary) => summary.conclusion.map_or("cut short".into(), |conclusion| conclusion.to_string()),
         Err(error) => error.to_string(),

@@ -42,8 +42,9 @@ pub fn steps_per_cell(map: &Map) -> u32 {
 pub fn answer(playhead: &mut Playhead, request: &FrameRequest) -> Result<Vec<u8>, SimulationError> {
     let is_settled = playhead.seek_to(request.from.unwrap_or(request.played), request.played)?;
     let Playhead { index, simulation, animator, .. } = playhead;
+    let simulation = &**simulation;
     let (world, map) = (simulation.state(), simulation.context().map());
-    let eye = request.eye.filter(|eye| world.player(*eye).is_some());
+    let eye = request.eye.filter(|eye| eye.0 < simulation.terms().players);
     let mut draw_list = animator.draw_list(simulation, eye);
     let selected = request.pick.map_or(request.selected, |click| draw_list.pick(simulation, click));
     if let Some(id) = selected {
@@ -96,7 +97,7 @@ pub fn answer(playhead: &mut Playhead, request: &FrameRequest) -> Result<Vec<u8>
 }
 
 /// The last four bytes of a sprite: its type, its player with four flags, its health, and its heading in 64ths of a
-/// circle with one more flag.
+/// circle with two more flags.
 fn sprite_bytes(sprite: &Sprite, is_selected: bool, differs: bool) -> [u8; 4] {
     let flags = [is_selected, differs, sprite.is_remembered, !sprite.unit.finished];
     let flags = flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u8::from(flag));
@@ -106,7 +107,7 @@ fn sprite_bytes(sprite: &Sprite, is_selected: bool, differs: bool) -> [u8; 4] {
         sprite.unit.unit_type.0,
         sprite.unit.player.0 & 15 | flags << 4,
         health,
-        heading | u8::from(sprite.unit.load.is_some()) << 6,
+        heading | u8::from(sprite.unit.load.is_some()) << 6 | u8::from(sprite.is_cloaked) << 7,
     ]
 }
 

@@ -6,14 +6,14 @@ use std::{
     time::Duration,
 };
 
-use phalanx_engine::{MatchSetup, SimulationError, TurnNumber, Workers, wire};
+use phalanx_engine::{MatchSetup, SimulationError, TurnNumber, Workers};
 use phalanx_replays::{CompressedSnapshot, SnapshotIndex};
-use phalanx_rts::Setup;
+use phalanx_rts::{RtsGame, Setup};
 
 use crate::{
     match_info::MatchInfo,
     statistics::Statistics,
-    types::{Simulation, Turn},
+    types::{Simulation, Turn, decode_input, encode_input, shown_turn},
 };
 
 const SNAPSHOT_INTERVAL: TurnNumber = 50;
@@ -40,8 +40,11 @@ pub enum IndexError {
     Full,
 }
 
+type Start = dyn Fn(&Workers) -> Result<Box<Simulation>, SimulationError> + Send + Sync;
+
 struct Shared {
     setup: MatchSetup<Setup>,
+    start: Box<Start>,
     info: MatchInfo,
     workers: Workers,
     data: Mutex<IndexData>,
@@ -61,6 +64,7 @@ pub(crate) struct IndexData {
     wanted: TurnNumber,
     /// The commands and notices of each turn that has any, encoded.
     turns_with_input: Vec<(TurnNumber, Arc<[u8]>)>,
+    decode: fn(TurnNumber, &[u8]) -> Turn,
     command_bytes: usize,
     snapshots: SnapshotIndex<()>,
     pub statistics: Statistics,
@@ -72,13 +76,14 @@ pub(crate) struct IndexData {
 }
 
 impl IndexData {
-    fn starting_at(simulation: &Simulation) -> Result<Self, SimulationError> {
+    fn starting_at<G: RtsGame>(simulation: &phalanx_engine::Simulation<G>) -> Result<Self, SimulationError> {
         Ok(Self {
             first: simulation.next_turn(),
             available: simulation.next_turn(),
             restarts: 0,
             wanted: 0,
             turns_with_input: Vec::new(),
+            decode: decode_input::<G>,
             command_bytes: 0,
             snapshots: SnapshotIndex::new(CompressedSnapshot::of(simulation)?, (), SNAPSHOT_INTERVAL, SNAPSHOT_BUDGET),
             statistics: Statistics::new(simulation),
@@ -88,17 +93,20 @@ impl IndexData {
         })
     }
 
-    pub fn turn(&self, number: TurnNumber) -> Option<Turn> {
-        let input = self.turns_with_input.binary_search_by_key(&number, |(number, _)| *number);
-        let turn = input.map_or(Turn::empty(number), |index| decode(&self.turns_with_input[index]));
-        (self.first..self.available).contains(&number).then_some(turn)
+    /// The encoded input of a turn that is in the index, if it has any.
+    pub fn input(&self, number: TurnNumber) -> Option<Option<Arc<[u8]>>> {
+        let index = self.turns_with_input.binary_search_by_key(&number, |(number, _)| *number).ok();
+        (self.first..self.available)
+            .contains(&number)
+            .then(|| index.map(|index| self.turns_with_input[index].1.clone()))
     }
 
     /// The last `most` turns before `played` that have commands or notices, newest first. The iterator decodes them
     /// lazily, and does not need the lock.
     pub fn inputs_before(&self, played: TurnNumber, most: usize) -> impl Iterator<Item = Turn> + use<> {
         let end = self.turns_with_input.partition_point(|(number, _)| *number < played);
-        Vec::from(&self.turns_with_input[end.saturating_sub(most)..end]).into_iter().rev().map(|input| decode(&input))
+        let (inputs, decode) = (Vec::from(&self.turns_with_input[end.saturating_sub(most)..end]), self.decode);
+        inputs.into_iter().rev().map(move |(number, bytes)| decode(number, &bytes))
     }
 
     pub fn snapshot_before(&self, played: TurnNumber) -> CompressedSnapshot {
@@ -106,23 +114,21 @@ impl IndexData {
     }
 }
 
-fn decode((number, bytes): &(TurnNumber, Arc<[u8]>)) -> Turn {
-    let mut turn = Turn::empty(*number);
-    (turn.commands, turn.notices) = wire::decode(bytes).expect("this index encoded it");
-    turn
-}
-
 impl MatchIndex {
     /// Starts an index at the simulation's present turn, and returns it with the writer that adds the later turns.
     /// `workers` run the tabs' simulations.
-    pub fn begin(
-        setup: &MatchSetup<Setup>,
-        simulation: &Simulation,
+    pub fn begin<G: RtsGame>(
+        setup: &MatchSetup<G::Setup>,
+        simulation: &phalanx_engine::Simulation<G>,
         info: MatchInfo,
         workers: &Workers,
     ) -> Result<(Self, IndexWriter), SimulationError> {
         let (data, grown) = (Mutex::new(IndexData::starting_at(simulation)?), Condvar::new());
-        let index = Self(Arc::new(Shared { setup: setup.clone(), info, workers: workers.clone(), data, grown }));
+        let (whole, setup) = (setup.clone(), G::world_setup(setup));
+        let start = Box::new(move |workers: &Workers| {
+            Ok(Box::new(phalanx_engine::Simulation::<G>::start_unchecked(&whole, workers)?) as Box<Simulation>)
+        });
+        let index = Self(Arc::new(Shared { setup, start, info, workers: workers.clone(), data, grown }));
         Ok((index.clone(), IndexWriter(index)))
     }
 
@@ -139,8 +145,9 @@ impl MatchIndex {
         &self.0.info
     }
 
-    pub(crate) fn workers(&self) -> &Workers {
-        &self.0.workers
+    /// A simulation of the match, before its first turn.
+    pub(crate) fn start(&self) -> Result<Box<Simulation>, SimulationError> {
+        (self.0.start)(&self.0.workers)
     }
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, IndexData> {
@@ -162,7 +169,11 @@ pub struct IndexWriter(MatchIndex);
 impl IndexWriter {
     /// Adds the turn that `simulation` has just run. If that is not the next turn of the index, the index
     /// [restarts](Self::restart).
-    pub fn add(&mut self, turn: &Turn, simulation: &Simulation) -> Result<(), IndexError> {
+    pub fn add<G: RtsGame>(
+        &mut self,
+        turn: &phalanx_engine::Turn<G::Command>,
+        simulation: &phalanx_engine::Simulation<G>,
+    ) -> Result<(), IndexError> {
         let (played, has_input) = (simulation.next_turn(), !turn.commands.is_empty() || !turn.notices.is_empty());
         let (available, wants_snapshot) = {
             let data = self.0.lock();
@@ -173,8 +184,7 @@ impl IndexWriter {
         }
         // The snapshot and the encoding are made without the lock, so that tabs do not wait for them.
         let snapshot = wants_snapshot.then(|| CompressedSnapshot::of(simulation)).transpose()?;
-        let encode = || postcard::to_allocvec(&(&turn.commands, &turn.notices)).expect("commands have an encoding");
-        let input = has_input.then(|| (turn.number, Arc::<[u8]>::from(encode())));
+        let input = has_input.then(|| (turn.number, Arc::<[u8]>::from(encode_input::<G>(turn))));
 
         let mut data = self.0.lock();
         data.command_bytes += input.as_ref().map_or(0, |input| size_of_val(input) + input.1.len());
@@ -185,14 +195,14 @@ impl IndexWriter {
         if let Some(snapshot) = snapshot {
             data.snapshots.add(snapshot, ());
         }
-        data.statistics.add(turn, simulation);
+        data.statistics.add(&shown_turn::<G>(turn), simulation);
         data.available = played;
         self.0.0.grown.notify_all();
         Ok(())
     }
 
     /// Forgets the match so far, and goes on from this state.
-    pub fn restart(&mut self, simulation: &Simulation) -> Result<(), IndexError> {
+    pub fn restart<G: RtsGame>(&mut self, simulation: &phalanx_engine::Simulation<G>) -> Result<(), IndexError> {
         let (fresh, mut data) = (IndexData::starting_at(simulation)?, self.0.lock());
         *data = IndexData { restarts: data.restarts + 1, warnings: std::mem::take(&mut data.warnings), ..fresh };
         Ok(())

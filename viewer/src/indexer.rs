@@ -11,7 +11,7 @@ use std::{
 
 use phalanx_engine::Workers;
 use phalanx_replays::{Playback, ReplayError, count_turns, open_replay};
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 
 use crate::{
     index::{IndexWriter, MatchIndex},
@@ -28,7 +28,7 @@ impl MatchIndex {
     ///
     /// The index grows until the file ends or every clone is dropped. Anything that is wrong with the turns becomes one
     /// of its [`warnings`](Self::warnings). The page shows `title`, and opens on `desync` if there is one.
-    pub fn from_replay(
+    pub fn from_replay<G: RtsGame>(
         path: &Path,
         title: String,
         desync: Option<DesyncInfo>,
@@ -36,7 +36,7 @@ impl MatchIndex {
     ) -> Result<Self, ReplayError> {
         // One core is left for the tabs and the browser.
         let fewer = Workers::new((workers.threads() - 1).max(1), workers.vectors()).map_err(io::Error::other)?;
-        let playback = Playback::<World, _>::start(open_replay(path)?, &fewer)?;
+        let playback = Playback::<G, _>::start(open_replay(path)?, &fewer)?;
         // If the file is damaged, the playback reports that when it gets there.
         let length = count_turns(path).map(|count| count.intact);
         let metadata = playback.reader().header().metadata.clone();
@@ -47,7 +47,7 @@ impl MatchIndex {
     }
 }
 
-fn index_turns(mut playback: Playback<World, BufReader<File>>, mut writer: IndexWriter) {
+fn index_turns<G: RtsGame>(mut playback: Playback<G, BufReader<File>>, mut writer: IndexWriter) {
     let (mut mismatch, mut has_diverged, began) = (None, false, Instant::now());
     let failure = loop {
         while PAGE_LOAD.contains(&began.elapsed()) && writer.is_ahead_of_tabs() {

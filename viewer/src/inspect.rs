@@ -1,7 +1,7 @@
 //! Describes the selected unit for the page's panel.
 
 use phalanx_engine::{PlayerId, SimulationError};
-use phalanx_rts::{NEUTRAL, Order, UnitId};
+use phalanx_rts::{Condition, NEUTRAL, Order, Unit, UnitId};
 use serde_json::{Value, json};
 
 use crate::{describe, types::Simulation};
@@ -19,15 +19,18 @@ pub fn inspect(
     let (rules, [x, y]) = (context.rules(), unit.position.to_f32());
     let (kind, resource) = (&rules[unit.unit_type], |index: u8| &rules.resources[usize::from(index)].name);
 
+    let condition = world.condition(rules, id).unwrap_or_default();
     let amount = kind.resource().map_or("health", |index| resource(index));
-    let mut facts = vec![(amount, format!("{} of {}", unit.hp, kind.hp)), ("position", format!("{x:.2}, {y:.2}"))];
+    let mut facts =
+        vec![(amount, format!("{} of {}", unit.hp, condition.full_hp)), ("position", format!("{x:.2}, {y:.2}"))];
     facts.extend(unit.target.map(|target| ("target", format!("unit {target}"))));
     facts.extend(unit.load.map(|load| ("carries", format!("{} {}", load.amount, resource(load.resource)))));
+    facts.extend(modified_facts(simulation, &unit, &condition));
     let production = world.production(context, id).unwrap_or_default();
     if let Some(percent) = (100 * u64::from(production.turns_done)).checked_div(production.turns_needed.into()) {
-        let queue = Vec::from_iter(production.queue.iter().map(|kind| &*rules[*kind].name)).join(", ");
+        let queue = Vec::from_iter(production.queue.iter().map(|product| product.name(rules))).join(", ");
         facts.push(if unit.finished {
-            ("trains", format!("{percent}%: {queue}"))
+            ("makes", format!("{percent}%: {queue}"))
         } else {
             ("built", format!("{percent}%"))
         });
@@ -44,4 +47,49 @@ pub fn inspect(
         "fields": if wants_fields { simulation.fields()?.owned_by("unit", id.0.into()) } else { Vec::new() },
     });
     Ok(json!({"id": id, "living": living}))
+}
+
+/// What research, statuses and passengers have made of a unit. A stat that is as in its type is left out.
+fn modified_facts(simulation: &Simulation, unit: &Unit, condition: &Condition) -> Vec<(&'static str, String)> {
+    let (world, rules) = (simulation.state(), simulation.context().rules());
+    let (kind, now) = (&rules[unit.unit_type], world.attributes(rules, unit.id).unwrap_or_default());
+    let stats = [
+        ("damage", now.weapons[0].damage.into(), kind.damage.into()),
+        ("range", now.weapons[0].range.into(), kind.range.into()),
+        ("reload", now.weapons[0].reload.into(), kind.reload.into()),
+        ("defence", now.defence.into(), kind.defence.into()),
+        ("speed", now.speed.into(), kind.speed.into()),
+        ("sight", now.sight.into(), kind.sight.into()),
+    ];
+    let round = |value: f64| (value * 100.0).round() / 100.0;
+    let changed = stats.into_iter().filter(|(_, now, base): &(_, f64, f64)| now != base);
+    let mut facts =
+        Vec::from_iter(changed.map(|(name, now, base)| (name, format!("{}, from {}", round(now), round(base)))));
+    let upgrades = world.upgrades(unit.player);
+    let lists = [
+        ("energy", Vec::from_iter((now.energy > 0).then(|| format!("{} of {}", condition.energy, now.energy)))),
+        ("shield", Vec::from_iter((condition.shield > 0).then(|| condition.shield.to_string()))),
+        (
+            "statuses",
+            condition
+                .statuses
+                .iter()
+                .map(|it| rules[it].name.clone())
+                .chain(kind.cloaked.then(|| "cloaked".into()))
+                .collect(),
+        ),
+        ("inside", Vec::from_iter(unit.inside.map(|id| format!("unit {id}")))),
+        (
+            "passengers",
+            world
+                .passengers(unit.id)
+                .filter_map(|id| world.unit(id))
+                .map(|it| rules[it.unit_type].name.clone())
+                .collect(),
+        ),
+        ("faction", Vec::from_iter(upgrades.faction.map(|it| rules[it].name.clone()))),
+        ("research", upgrades.research.iter().map(|it| rules[*it].name.clone()).collect()),
+    ];
+    facts.extend(lists.into_iter().filter(|(_, list)| !list.is_empty()).map(|(name, list)| (name, list.join(", "))));
+    facts
 }

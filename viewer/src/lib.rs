@@ -29,7 +29,7 @@
 //! use phalanx_engine::Workers;
 //! use phalanx_viewer::{MatchIndex, Source, Viewer};
 //!
-//! let index = MatchIndex::from_replay("match.replay".as_ref(), "My match".into(), None, &Workers::single())?;
+//! let index = MatchIndex::from_replay::<phalanx_rts::World>("match.replay".as_ref(), "My match".into(), None, &Workers::single())?;
 //! let _viewer = Viewer::start(TcpListener::bind("127.0.0.1:7200")?, "localhost", Source::Match(index))?;
 //! println!("Open http://127.0.0.1:7200/, and press Enter to stop.");
 //! std::io::stdin().read_line(&mut String::new())?;

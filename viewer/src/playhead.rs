@@ -1,13 +1,13 @@
 //! One tab's own simulation, which seeks to any turn of a [`MatchIndex`].
 
 use std::{
+    any::Any,
     collections::VecDeque,
     time::{Duration, Instant},
 };
 
 use phalanx_engine::{SimulationError, TurnNumber};
 use phalanx_replays::{CompressedSnapshot, Seekable, seek};
-use phalanx_rts::World;
 
 use crate::{draw_list::Animator, effects::longest_lifetime, index::MatchIndex, types::Simulation};
 
@@ -23,17 +23,17 @@ const CHECKPOINT_UNITS: usize = 1_000_000;
 /// The turn that one tab shows.
 pub struct Playhead {
     pub index: MatchIndex,
-    pub simulation: Simulation,
+    pub simulation: Box<Simulation>,
     pub animator: Animator,
     /// Recent states, each with the turn that runs next in it. The last to be saved comes first.
-    checkpoints: VecDeque<(TurnNumber, World)>,
+    checkpoints: VecDeque<(TurnNumber, Box<dyn Any + Send>)>,
     /// The index's count of restarts at the last seek. When it changes, the state and the checkpoints are out of date.
     restarts: u32,
 }
 
 impl Playhead {
     pub fn new(index: MatchIndex) -> Result<Self, SimulationError> {
-        let simulation = Simulation::start_unchecked(index.setup(), index.workers())?;
+        let simulation = index.start()?;
         Ok(Self { index, simulation, animator: Animator::default(), checkpoints: VecDeque::new(), restarts: 0 })
     }
 
@@ -69,7 +69,7 @@ impl Playhead {
         let room = (CHECKPOINT_UNITS / world.units_alive().max(at_start) as usize).min(MAX_CHECKPOINTS);
         if room > 0 && self.checkpoints.iter().all(|(at, _)| *at != played) {
             self.checkpoints.truncate(room - 1);
-            self.checkpoints.push_front((played, world.clone()));
+            self.checkpoints.push_front((played, self.simulation.checkpoint()));
         }
     }
 }
@@ -122,7 +122,7 @@ impl Seekable for FrameSeek<'_> {
             RestorePoint::Snapshot => simulation.restore(&self.snapshot.decompress())?,
             RestorePoint::Checkpoint(checkpoint) => {
                 let (turn, world) = &checkpoints[checkpoint];
-                simulation.rewind(world.clone(), *turn)?;
+                simulation.rewind(&**world, *turn)?;
             }
         }
         animator.reset();
@@ -134,13 +134,13 @@ impl Seekable for FrameSeek<'_> {
     fn advance(&mut self) -> Result<bool, SimulationError> {
         let playhead = &mut *self.playhead;
         let played = playhead.simulation.next_turn();
-        let Some(turn) = playhead.index.lock().turn(played) else { return Ok(false) };
+        let Some(input) = playhead.index.lock().input(played) else { return Ok(false) };
         if played == self.motion_from {
-            playhead.animator.save_positions(&playhead.simulation);
+            playhead.animator.save_positions(&*playhead.simulation);
         }
-        playhead.simulation.step(&turn)?;
+        let turn = playhead.simulation.step_encoded(input.as_deref())?;
         if played >= self.effects_from {
-            playhead.animator.follow(&turn, &playhead.simulation);
+            playhead.animator.follow(&turn, &*playhead.simulation);
         }
         if (played + 1).is_multiple_of(playhead.simulation.terms().rate.per_second() / 4) {
             playhead.save_checkpoint();
@@ -156,19 +156,19 @@ impl Seekable for FrameSeek<'_> {
 #[cfg(test)]
 mod tests {
     use phalanx_engine::{MatchSetup, Workers};
-    use phalanx_rts::{Map, Rules, Setup};
+    use phalanx_rts::{Map, Rules, Setup, World};
 
     use super::*;
-    use crate::{match_info::MatchInfo, types::Turn};
+    use crate::match_info::MatchInfo;
 
     #[test]
     fn seeks_in_both_directions_reach_the_recorded_states_and_follow_a_restart() {
         let battle = Setup::battle(Map::open(99, 99).unwrap(), Rules::built_in(), 2, 4).unwrap();
         let (setup, workers) = (MatchSetup::new::<World>(2, battle), Workers::single());
-        let mut simulation = Simulation::start(&setup, &workers).unwrap();
+        let mut simulation = phalanx_engine::Simulation::<World>::start(&setup, &workers).unwrap();
         let (index, mut writer) = MatchIndex::begin(&setup, &simulation, MatchInfo::default(), &workers).unwrap();
         let mut hashes = vec![simulation.hash()];
-        for turn in (0..130).map(Turn::empty) {
+        for turn in (0..130).map(phalanx_engine::Turn::empty) {
             hashes.push(simulation.step(&turn).unwrap());
             writer.add(&turn, &simulation).unwrap();
         }
@@ -179,7 +179,7 @@ mod tests {
             while !playhead.seek_to(played, played).unwrap() {}
             assert_eq!(playhead.simulation.hash(), hashes[played as usize], "{played}");
             // Units move over one turn, wherever the seek started.
-            assert_eq!(playhead.animator.draw_list(&playhead.simulation, None).span, played.min(1), "{played}");
+            assert_eq!(playhead.animator.draw_list(&*playhead.simulation, None).span, played.min(1), "{played}");
         }
 
         simulation.inject_fault("units.x[0]").unwrap();

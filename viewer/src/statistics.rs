@@ -102,7 +102,9 @@ impl Statistics {
         let has_resigned = |player: PlayerId| turn.notices.contains(&(player, Notice::Resigned));
         for event in simulation.events() {
             match *event {
-                Event::Delivered { player, load } => self.totals[player.index()].income += u64::from(load.amount),
+                Event::Delivered { player, load } if player.index() < self.totals.len() => {
+                    self.totals[player.index()].income += u64::from(load.amount)
+                }
                 Event::Died(unit)
                     if unit.player != NEUTRAL && !has_resigned(unit.player) && is_kill(unit.finished, unit.hp) =>
                 {
@@ -200,7 +202,9 @@ mod tests {
     #[test]
     fn battles_merge_past_their_limit_and_keep_every_death() {
         let setup = Setup::battle(Map::open(32, 32).unwrap(), Rules::built_in(), 2, 2).unwrap();
-        let simulation = Simulation::start(&MatchSetup::new::<World>(2, setup), &Workers::single()).unwrap();
+        let simulation =
+            phalanx_engine::Simulation::<World>::start(&MatchSetup::new::<World>(2, setup), &Workers::single())
+                .unwrap();
         let mut statistics = Statistics::new(&simulation);
         for index in 0..2000 {
             statistics.count_death(index * index + 200 * index, [0.0; 2]);

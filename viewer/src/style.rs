@@ -1,7 +1,7 @@
 //! Colours and shapes, for the page and for pictures.
 
 use phalanx_engine::{PlayerId, math::Fx};
-use phalanx_rts::{Shape, UnitType};
+use phalanx_rts::{Ground, Medium, Shape, UnitType};
 
 pub type Colour = [u8; 3];
 
@@ -23,6 +23,23 @@ pub const RESOURCE_COLOURS: [Colour; 4] =
 pub const GROUND: Colour = [0x22, 0x2b, 0x36];
 pub const WALL: Colour = [0x4b, 0x57, 0x67];
 
+pub const CREEPS: Colour = [0xb0, 0x55, 0x55];
+/// Open ground, slow ground, a road, a sight blocker and water, at height 0.
+const FLOORS: [Colour; 5] = [GROUND, [0x35, 0x2d, 0x26], [0x38, 0x3c, 0x40], [0x1f, 0x3d, 0x2e], [0x16, 0x33, 0x5c]];
+/// Ground gets lighter up to this height.
+const SHADES: u8 = 6;
+
+/// The colours of the ground. Higher ground is lighter.
+pub fn floor_palette() -> Vec<Colour> {
+    FLOORS.iter().flat_map(|floor| (0..SHADES).map(|height| floor.map(|part| part + 9 * height))).collect()
+}
+
+/// A cell's index in [`floor_palette`].
+pub fn floor_of(ground: Ground) -> u8 {
+    let kinds = [true, ground.speed < 100, ground.speed > 100, ground.blocks_sight, ground.water];
+    kinds.iter().rposition(|is_so| *is_so).unwrap_or(0) as u8 * SHADES + ground.height.min(SHADES - 1)
+}
+
 pub fn colour_of(player: PlayerId) -> Colour {
     PLAYER_COLOURS[player.index() % PLAYER_COLOURS.len()]
 }
@@ -39,6 +56,7 @@ pub enum Appearance {
     Melee,
     Ranged,
     Heavy,
+    Flyer,
     Building,
     Depot,
     Tower,
@@ -54,6 +72,7 @@ impl Appearance {
             Shape::Building { .. } if kind.depot => Self::Depot,
             Shape::Building { .. } if kind.damage > 0 || kind.aimed.is_some() => Self::Tower,
             Shape::Building { .. } => Self::Building,
+            _ if kind.medium == Medium::Air => Self::Flyer,
             _ if kind.is_worker() => Self::Worker,
             _ if kind.projectile_speed > Fx::ZERO => Self::Heavy,
             _ if kind.aimed.is_some() || kind.range > Fx::ONE => Self::Ranged,

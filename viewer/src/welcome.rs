@@ -1,7 +1,7 @@
 //! Describes a match to a tab that has just connected: its players, types, colours and walls.
 
 use phalanx_engine::PlayerId;
-use phalanx_rts::{Cell, Map, UnitType};
+use phalanx_rts::{Cell, Map, Setup, UnitType};
 use serde_json::{Value, json};
 
 use crate::{
@@ -17,7 +17,8 @@ pub fn welcome(index: &MatchIndex) -> Value {
     let (map, rules) = (&setup.game.map, &setup.game.rules);
     let player = |(seat, team): (PlayerId, u8)| {
         let (colour, is_hollow) = (style::colour_of(seat), style::is_hollow(seat));
-        json!({"name": name_of(&info.metadata, seat), "team": team, "colour": colour, "hollow": is_hollow})
+        let faction = Setup::faction_of(setup, seat).map(|faction| &rules[faction].name);
+        json!({"name": name_of(&info.metadata, seat), "faction": faction, "team": team, "colour": colour, "hollow": is_hollow})
     };
     let kind = |kind: &UnitType| {
         let (appearance, half, colour) =
@@ -35,16 +36,18 @@ pub fn welcome(index: &MatchIndex) -> Value {
         "resources": Vec::from_iter(rules.resources.iter().map(|resource| &resource.name)),
         "economy": has_economy,
         "lives": EffectKind::ALL.map(|kind| kind.lifetime(setup.terms.rate)),
-        "ground": style::GROUND, "wall": style::WALL,
+        "creeps": style::CREEPS, "floors": style::floor_palette(), "wall": style::WALL,
     }})
 }
 
-/// A bit for each cell, row by row and from the lowest bit up, which is set for a wall.
+/// A bit for each cell, row by row and from the lowest bit up, which is set for a wall. Unless the map is plain, a byte
+/// for each cell follows, with the index of its floor's colour.
 pub fn walls(map: &Map) -> Vec<u8> {
     let mut bytes = vec![0; (map.width() * map.height()).div_ceil(8) as usize];
     let cells = (0..map.height() as i32).flat_map(|y| (0..map.width() as i32).map(move |x| Cell::new(x, y)));
-    for (index, cell) in cells.enumerate() {
-        bytes[index / 8] |= u8::from(!map.is_walkable(cell)) << (index % 8);
+    for (index, cell) in cells.clone().enumerate() {
+        bytes[index / 8] |= u8::from(map.ground(cell).blocked) << (index % 8);
     }
+    bytes.extend(cells.take_while(|_| !map.is_plain()).map(|cell| style::floor_of(map.ground(cell))));
     bytes
 }

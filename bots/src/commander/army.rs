@@ -1,7 +1,7 @@
 //! Scouting, defending and attacking.
 
 use phalanx_engine::math::{Fx, Vec2};
-use phalanx_rts::{Cell, Order, Point, Unit, Visibility};
+use phalanx_rts::{Cell, Command, Medium, Order, Point, Selection, Unit, Visibility};
 
 use super::{Census, Commander, distance, is_near};
 use crate::{Orders, View};
@@ -17,12 +17,18 @@ fn is_heading_for(unit: &Unit, place: Vec2) -> bool {
     matches!(unit.order, Some(Order::AttackMove(point)) if is_near(point.position(), place, 5))
 }
 
+fn flies(view: &View, unit: &Unit) -> bool {
+    view.rules()[unit.unit_type].medium == Medium::Air
+}
+
 impl Commander {
     /// Those at home meet the nearest intruder. Workers join in when there are too few.
     pub(super) fn defend(&mut self, view: &View, census: &mut Census<'_>, orders: &mut Orders) {
         let is_intruder =
             |enemy: &&Unit| census.buildings.iter().any(|it| is_near(it.position, enemy.position, PERIMETER));
-        let intruders: Vec<&Unit> = view.enemies.iter().filter(is_intruder).collect();
+        let is_threat =
+            |enemy: &&Unit| Some(enemy.player) != view.briefing.creeps || view.rules()[enemy.unit_type].is_unit();
+        let intruders: Vec<&Unit> = view.enemies.iter().filter(is_threat).filter(is_intruder).collect();
         let Some(place) = intruders.iter().map(|it| it.position).min_by_key(|it| distance(*it, census.home)) else {
             return;
         };
@@ -32,7 +38,7 @@ impl Commander {
         let called = guards.iter().filter(|unit| unit.target.is_none() && !is_heading_for(unit, place));
         orders.give(called.map(|unit| unit.id), Order::AttackMove(Point::near(place)));
 
-        let raiders = intruders.iter().filter(|it| is_near(it.position, place, 8)).count();
+        let raiders = intruders.iter().filter(|it| is_near(it.position, place, 8) && !flies(view, it)).count();
         let militia = census.workers.iter().filter(|it| matches!(it.order, Some(Order::AttackMove(_)))).count();
         let wanted = (3 * raiders).saturating_sub(3 * guards.len() + militia);
         let drafted: Vec<_> =
@@ -76,7 +82,17 @@ impl Commander {
         let Some(from) = free.first().map(|unit| unit.position) else { return };
         let ids = |party: &[&Unit]| party.iter().map(|unit| unit.id).collect::<Vec<_>>();
         match self.objective(view, from) {
-            Some(order) => orders.give(ids(&free), order),
+            Some(order @ Order::Attack(_)) => {
+                let can_strike = |unit: &&&Unit| view.rules()[unit.unit_type].can_strike(Medium::Land);
+                orders.give(free.iter().filter(can_strike).map(|unit| unit.id), order);
+            }
+            Some(order) => {
+                // The fast would otherwise arrive alone.
+                let speeds = free.iter().map(|unit| view.rules()[unit.unit_type].speed);
+                let is_mixed = speeds.clone().max() > speeds.min().map(|slowest| slowest * 2);
+                let Ok(command) = Selection::new(ids(&free)).map(|units| Command::new(units, order)) else { return };
+                orders.push(if is_mixed { command.in_formation() } else { command });
+            }
             None => {
                 for party in free.chunks(free.len().div_ceil(SEARCH_PARTIES)) {
                     orders.give(ids(party), Order::AttackMove(Point::near(self.unseen_place(view))));
@@ -86,7 +102,12 @@ impl Commander {
     }
 
     fn objective(&self, view: &View, from: Vec2) -> Option<Order> {
-        let nearest = |units: &[Unit]| units.iter().min_by_key(|unit| distance(unit.position, from)).copied();
+        // Creeps and walls are fought when they are in the way, and what flies is left to the attack-move.
+        let matters = |unit: &&Unit| {
+            Some(unit.player) != view.briefing.creeps && !view.rules()[unit.unit_type].expendable && !flies(view, unit)
+        };
+        let nearest =
+            |units: &[Unit]| units.iter().filter(matters).min_by_key(|unit| distance(unit.position, from)).copied();
         let charge = |place: Vec2| Order::AttackMove(Point::near(place));
         let unexplored = view.enemy_starts().filter(|it| view.fog.at(Cell::of(*it)) == Visibility::Hidden);
         match (nearest(&view.enemies), nearest(&view.enemy_buildings)) {

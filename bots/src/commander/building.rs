@@ -61,7 +61,13 @@ impl Commander {
             let due = (census.worker_count / plan.workers_per_school).min(if plan.towers > 0 { 3 } else { 2 });
             schools < due || schools < MOST_SCHOOLS && purse.overflows(&rules[*kind].cost)
         });
-        let tower = roles.tower.filter(|tower| schools > 0 && census.count(|kind| kind == *tower) < plan.towers);
+        let is_allowed = |kind: &UnitTypeId| view.tech.allows(&rules[*kind].requires);
+        let school = school.and_then(|school| Some(school).filter(is_allowed).or(roles.schools.first().copied()));
+        let answers = |kind: &UnitTypeId| self.threats.is_answered_by(&rules[*kind]);
+        let mut towers = roles.towers.iter().copied().filter(is_allowed);
+        let answer = towers.clone().find(answers).filter(|_| census.count(|kind| answers(&kind)) == 0);
+        let tower = towers.next().filter(|tower| schools > 0 && census.count(|kind| kind == *tower) < plan.towers);
+        let tower = answer.or(tower);
         let depots = census.buildings.iter().filter(|it| rules[it.unit_type].depot);
         let in_reach = view
             .deposits
@@ -82,7 +88,7 @@ impl Commander {
         }
     }
 
-    fn build(
+    pub(super) fn build(
         &mut self,
         view: &View,
         census: &mut Census<'_>,
@@ -91,7 +97,7 @@ impl Commander {
         orders: &mut Orders,
     ) {
         let rules = view.rules();
-        if census.worker_count == 0 || !purse.take(&rules[kind].cost) {
+        if census.worker_count == 0 || !view.tech.allows(&rules[kind].requires) || !purse.take(&rules[kind].cost) {
             return;
         }
         let is_expansion =

@@ -46,11 +46,12 @@ impl Commander {
             self.train(view, census, &mut purse, &[worker], orders);
         }
         self.build_by_plan(view, census, &mut purse, orders);
-        let fighters = self.roles.fighters.clone();
-        self.train(view, census, &mut purse, &fighters, orders);
+        self.climb_tech_tree(view, census, &mut purse, orders);
+        let wanted = self.wanted_units(view, census);
+        self.train(view, census, &mut purse, &wanted, orders);
     }
 
-    /// Keeps every building that trains one of these types busy.
+    /// Keeps every building that trains one of these types busy. A type that is listed twice is twice as likely.
     fn train(
         &mut self,
         view: &View,
@@ -66,9 +67,11 @@ impl Commander {
             if !building.finished || !runs_dry(production) || orders.commands().len() >= MAX_ORDERS / 2 {
                 continue;
             }
-            let trains = rules[building.unit_type].trains.iter().copied();
-            let choice: Vec<UnitTypeId> =
-                trains.filter(|it| kinds.contains(it) && rules[*it].supply <= purse.supply).collect();
+            let trains = |kind: &UnitTypeId| {
+                rules[building.unit_type].trains.contains(kind) && view.tech.allows(&rules[*kind].requires)
+            };
+            let choice =
+                Vec::from_iter(kinds.iter().copied().filter(|it| trains(it) && rules[*it].supply <= purse.supply));
             let Some(&kind) = choice.get(self.rng.below(choice.len() as u32) as usize) else { continue };
             if purse.take(&rules[kind].cost) {
                 purse.supply -= rules[kind].supply;

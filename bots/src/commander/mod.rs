@@ -4,17 +4,25 @@ mod army;
 mod building;
 mod economy;
 mod roles;
+mod support;
+mod tech;
+
+use std::collections::BTreeSet;
 
 use phalanx_engine::{
     Rng,
     math::{Fx, Vec2},
 };
-use phalanx_rts::{Cell, Event, Order, Unit, UnitId, UnitTypeId};
+use phalanx_rts::{Cell, Order, Unit, UnitId, UnitTypeId};
+use serde::{Deserialize, Serialize};
 
-use self::roles::Roles;
-use super::{Bot, Briefing, Orders, View};
+use self::{roles::Roles, tech::Threats};
+use super::{
+    Bot, Briefing, Orders, View,
+    bot::{decode, encode},
+};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Plan {
     workers: usize,
     /// It wants a building that trains fighters for each this many workers.
@@ -28,17 +36,20 @@ struct Plan {
     wave: usize,
 }
 
-/// A bot that gathers, builds, scouts and attacks. Where it has no economy, it attacks with what it has.
+/// A bot that gathers, builds, researches, scouts and attacks, as any faction. Where it has no economy, it attacks with what it has.
 #[derive(Clone, Debug)]
 pub struct Commander {
     plan: Plan,
+    /// Its roles are those of the types that it can get from `first_types`, which it learns from its first view.
     roles: Roles,
+    first_types: Vec<UnitTypeId>,
     rng: Rng,
     has_scouted: bool,
     /// The fighters that have set out, ascending.
     away: Vec<UnitId>,
-    /// The turn of the last delivery.
+    /// The last turn on which a worker carried a load.
     last_income: u32,
+    threats: Threats,
 }
 
 impl Commander {
@@ -55,7 +66,16 @@ impl Commander {
     fn new(briefing: &Briefing, plan: Plan) -> Self {
         let mut rng = briefing.rng();
         let plan = Plan { wave: plan.wave + rng.below(plan.wave as u32 / 2 + 1) as usize, ..plan };
-        Self { plan, roles: Roles::new(&briefing.rules), rng, has_scouted: false, away: Vec::new(), last_income: 0 }
+        Self {
+            plan,
+            roles: Roles::default(),
+            first_types: Vec::new(),
+            threats: Threats::default(),
+            rng,
+            has_scouted: false,
+            away: Vec::new(),
+            last_income: 0,
+        }
     }
 
     fn anywhere(&mut self, view: &View) -> Cell {
@@ -65,21 +85,43 @@ impl Commander {
 }
 
 impl Bot for Commander {
+    fn save(&mut self) -> Vec<u8> {
+        encode(&(self.plan, &self.first_types, &self.rng, self.has_scouted, &self.away, self.last_income, self.threats))
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), String> {
+        (self.plan, self.first_types, self.rng, self.has_scouted, self.away, self.last_income, self.threats) =
+            decode(saved)?;
+        self.plan.workers_per_school = self.plan.workers_per_school.max(1);
+        self.roles = Roles::default();
+        Ok(())
+    }
+
     fn act(&mut self, view: &View, orders: &mut Orders) {
         orders.sleep(view.briefing.terms.rate.per_second() / 2);
-        if view.events.iter().any(|event| matches!(event, Event::Delivered { .. })) {
+        if !self.roles.is_known {
+            if self.first_types.is_empty() {
+                self.first_types = Vec::from_iter(BTreeSet::from_iter(view.own.iter().map(|unit| unit.unit_type)));
+            }
+            self.roles = Roles::new(view, &self.first_types);
+        }
+        if view.own.iter().any(|unit| unit.load.is_some()) {
             self.last_income = view.turn;
         }
+        self.threats.update(view);
         // What it has ordered does not show in the view yet, so it would order the same again.
         if !view.pending.is_empty() {
             return;
         }
         let Some(mut census) = Census::take(view, &self.roles) else { return };
+        self.cast(view, &mut census, orders);
+        self.repair(view, &mut census, orders);
         self.defend(view, &mut census, orders);
         self.scout(view, &mut census, orders);
         self.spend(view, &mut census, orders);
         self.employ_workers(view, &mut census, orders);
         self.attack(view, &census, orders);
+        self.escort(view, &census, orders);
     }
 }
 
@@ -89,6 +131,8 @@ struct Census<'a> {
     workers: Vec<&'a Unit>,
     worker_count: usize,
     fighters: Vec<&'a Unit>,
+    /// Unarmed healers, detectors and the like, who follow the fighters.
+    helpers: Vec<&'a Unit>,
     buildings: Vec<&'a Unit>,
     /// Buildings that are ordered but not begun, and so not paid for.
     planned: Vec<(UnitTypeId, Vec2)>,
@@ -96,7 +140,9 @@ struct Census<'a> {
 
 impl<'a> Census<'a> {
     fn take(view: &'a View, roles: &Roles) -> Option<Self> {
-        let of_type = |wanted: &dyn Fn(UnitTypeId) -> bool| view.own.iter().filter(|it| wanted(it.unit_type)).collect();
+        let of_type = |wanted: &dyn Fn(UnitTypeId) -> bool| {
+            view.own.iter().filter(|it| wanted(it.unit_type) && it.inside.is_none()).collect()
+        };
         let buildings: Vec<&Unit> = of_type(&|kind| view.rules()[kind].is_building());
         let workers: Vec<&Unit> = of_type(&|kind| view.rules()[kind].is_worker());
         let mut planned = Vec::new();
@@ -113,6 +159,7 @@ impl<'a> Census<'a> {
             worker_count: workers.len(),
             workers,
             fighters: of_type(&|kind| roles.fighters.contains(&kind)),
+            helpers: of_type(&|kind| roles.helpers.contains(&kind)),
             buildings,
             planned,
         })

@@ -111,8 +111,9 @@ fn answer(view: &View, question: &Reply) -> Result<Value, String> {
     let topic = question.ask.as_deref().unwrap_or_default().trim().to_ascii_lowercase();
     match (&*topic, question.from.zip(question.to), kind.zip(question.at)) {
         ("route", Some((from, to)), _) => {
-            let radius = kind.and_then(|kind| view.rules().get(kind)).map_or(Fx::HALF, |unit| unit.radius());
-            Ok(messages::route(&view.route(position(from), position(to), radius)))
+            let unit = kind.and_then(|kind| view.rules().get(kind));
+            let (medium, radius) = unit.map_or((Default::default(), Fx::HALF), |unit| (unit.medium, unit.radius()));
+            Ok(messages::route(&view.route_over(medium, position(from), position(to), radius)))
         }
         ("place", _, Some((kind, at))) => Ok(messages::place(view.can_place(kind, position(at)))),
         ("fog", ..) => Ok(messages::fog(view)),

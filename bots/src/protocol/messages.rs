@@ -2,64 +2,39 @@
 
 use phalanx_engine::math::Vec2;
 use phalanx_rts::{
-    Cell, Event, Footprint, Load, NEUTRAL, Refusal, Rules, Shape, Unit, UnitId, UnitType, UnitTypeId, Visibility,
+    Cell, Condition, Event, Footprint, Load, NEUTRAL, Order, Refusal, ResearchId, Rules, Target, Unit, UnitId,
+    Visibility,
 };
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::{
     order_line::{OrderLine, pair},
+    rules::{self as keys, amounts, by_name},
     verdict_line::VerdictLine,
 };
 use crate::{Briefing, Orders, View};
-
-fn amounts(rules: &Rules, amounts: &[u32]) -> Map<String, Value> {
-    rules.resources.iter().zip(amounts).map(|(resource, amount)| (resource.name.clone(), (*amount).into())).collect()
-}
-
-fn names<'a>(rules: &'a Rules, kinds: &[UnitTypeId]) -> Vec<&'a str> {
-    kinds.iter().map(|kind| rules[*kind].name.as_str()).collect()
-}
 
 fn rows(map: &phalanx_rts::Map, symbol: impl Fn(Cell) -> char) -> Vec<String> {
     (0..map.height() as i32).map(|y| (0..map.width() as i32).map(|x| symbol(Cell::new(x, y))).collect()).collect()
 }
 
-fn unit_type(rules: &Rules, unit: &UnitType) -> Value {
-    let shape = match unit.shape {
-        Shape::Building { .. } => "building",
-        Shape::Deposit { .. } => "deposit",
-        _ => "unit",
-    };
-    let versus: Map<String, Value> =
-        rules.armours.iter().cloned().zip(unit.versus.iter().map(|it| (*it).into())).collect();
-    let aimed = unit.aimed.map(|it| {
-        json!({
-            "damage": it.damage, "range": f64::from(it.range), "reload": f64::from(it.reload), "ammo": it.ammo,
-            "projectile_speed": f64::from(it.projectile_speed), "window": f64::from(it.window), "rewind_shooter": it.rewind_shooter,
-            "sampling": it.sampling.name(), "bad_claims": it.bad_claims.name(),
-        })
-    });
-    let teleport = unit.teleport.map(|it| json!({"range": f64::from(it.range), "reload": f64::from(it.reload)}));
-    json!({
-        "shape": shape, "radius": f64::from(unit.radius()), "size": unit.size(), "speed": f64::from(unit.speed),
-        "hp": unit.hp, "armour": unit.armour.map(|it| &rules.armours[usize::from(it)]),
-        "damage": unit.damage, "versus": versus, "range": f64::from(unit.range), "reload": f64::from(unit.reload),
-        "projectile_speed": f64::from(unit.projectile_speed), "splash": f64::from(unit.splash), "sight": f64::from(unit.sight),
-        "cost": amounts(rules, &unit.cost), "build_time": unit.build_time.map(f64::from),
-        "supply": unit.supply, "provides": unit.provides, "trains": names(rules, &unit.trains), "builds": names(rules, &unit.builds),
-        "gathers": amounts(rules, &unit.gathers), "gather_time": f64::from(unit.gather_time), "depot": unit.depot, "share": unit.share,
-        "aimed": aimed, "teleport": teleport, "stances": names(rules, &unit.stances), "stance_time": f64::from(unit.stance_time),
-        "open": unit.open, "amount": unit.resource().map(|_| unit.hp),
-        "resource": unit.resource().map(|it| &rules.resources[usize::from(it)].name),
-    })
-}
-
-/// The `start` message.
 /// The `start` message, which a program gets before its first turn.
 pub fn start(briefing: &Briefing) -> Value {
     let Briefing { rules, map, terms, .. } = briefing;
-    let types: Map<String, Value> =
-        rules.types.iter().map(|unit| (unit.name.clone(), unit_type(rules, unit))).collect();
+    let ground = |cell: Cell| match map.ground(cell) {
+        ground if ground.blocked => '@',
+        ground if ground.water => '~',
+        _ => '.',
+    };
+    let mut terrain = json!({"width": map.width(), "height": map.height(), "rows": rows(map, ground)});
+    if !map.is_plain() {
+        let speeds = |y: u32| Vec::from_iter((0..map.width()).map(|x| map.ground(Cell::new(x as i32, y as i32)).speed));
+        terrain["heights"] = rows(map, |it| char::from_digit(map.ground(it).height.into(), 16).unwrap_or('0')).into();
+        terrain["blocks_sight"] = rows(map, |it| if map.ground(it).blocks_sight { '1' } else { '0' }).into();
+        terrain["speeds"] = (0..map.height()).map(speeds).collect();
+        terrain["areas"] =
+            map.areas().iter().map(|it| json!({"name": it.name, "from": pair(it.from), "to": pair(it.to)})).collect();
+    }
     json!({
         "message": "start", "player": briefing.player, "teams": briefing.teams,
         "starts": briefing.starts.iter().map(|start| start.map(pair)).collect::<Vec<_>>(),
@@ -67,8 +42,13 @@ pub fn start(briefing: &Briefing) -> Value {
         // Short enough for any language's numbers to hold exactly.
         "seed": briefing.rng().next_u64() as u32,
         "apm": briefing.apm, "time_limit_ms": briefing.time_limit.as_millis() as u64,
-        "fog": rules.fog, "max_supply": rules.max_supply, "types": types,
-        "map": {"width": map.width(), "height": map.height(), "rows": rows(map, |it| if map.is_walkable(it) { '.' } else { '@' })},
+        "fog": rules.fog, "max_supply": rules.max_supply, "types": by_name(rules, &rules.types, |it| &it.name, keys::unit_type),
+        "research": by_name(rules, &rules.research, |it| &it.name, keys::research),
+        "factions": by_name(rules, &rules.factions, |it| &it.name, keys::faction),
+        "statuses": by_name(rules, &rules.statuses, |it| &it.name, keys::status),
+        "abilities": by_name(rules, &rules.abilities, |it| &it.name, keys::ability),
+        "seat_factions": Vec::from_iter(briefing.factions.iter().map(|faction| faction.map(|id| &rules[id].name))),
+        "creeps": briefing.creeps, "map": terrain,
     })
 }
 
@@ -85,7 +65,16 @@ fn unit(rules: &Rules, unit: &Unit) -> Value {
     json!({
         "id": unit.id, "player": unit.player, "type": kind.name, "x": x, "y": y, "hp": unit.hp, "finished": unit.finished,
         "order": unit.order.map(|order| OrderLine::of_order(order, rules)), "target": unit.target,
-        "load": unit.load.map(|it| load(rules, it)),
+        "load": unit.load.map(|it| load(rules, it)), "inside": unit.inside,
+    })
+}
+
+fn condition(rules: &Rules, (id, it): &(UnitId, Condition)) -> Value {
+    let cooldowns: Value = it.cooldowns.iter().map(|(ability, turns)| (rules[*ability].name.clone(), *turns)).collect();
+    json!({
+        "id": id, "full_hp": it.full_hp, "energy": it.energy, "shield": it.shield, "cloaked": it.cloaked, "cooldowns": cooldowns,
+        "statuses": Vec::from_iter(it.statuses.iter().map(|status| &rules[status].name)),
+        "facing": it.facing.map(|angle| f64::from(angle.0) * 360.0 / 65_536.0),
     })
 }
 
@@ -106,6 +95,24 @@ fn event(rules: &Rules, event: &Event) -> Option<Value> {
         Event::Refused { order, reason, worker, .. } => {
             json!({"event": "refused", "order": OrderLine::of_order(order, rules), "reason": reason.name(), "worker": worker})
         }
+        Event::Unloaded(it) => json!({"event": "unloaded", "unit": unit(rules, &it)}),
+        Event::Entered { passenger, carrier } => {
+            json!({"event": "entered", "passenger": passenger, "carrier": carrier})
+        }
+        Event::Researched { player, research } => {
+            json!({"event": "researched", "player": player, "type": rules[research].name})
+        }
+        Event::Affected { target, status } => {
+            json!({"event": "affected", "target": target, "status": rules[status].name})
+        }
+        Event::Rewarded { unit_type, .. } => json!({"event": "rewarded", "type": rules[unit_type].name}),
+        Event::Cast { caster, ability, target } => {
+            let (order, to) = (
+                Order::Cast(ability, target),
+                if let Target::Point(to) = target { Some(pair(to.position())) } else { None },
+            );
+            json!({"event": "cast", "caster": caster, "type": rules[ability].name, "target": order.target().and_then(seen), "to": to})
+        }
         Event::Defeated(player) => json!({"event": "defeated", "player": player}),
         _ => return None,
     })
@@ -116,7 +123,10 @@ pub fn turn(view: &View) -> Value {
     let rules = view.rules();
     let list = |units: &[Unit]| units.iter().map(|it| unit(rules, it)).collect::<Vec<_>>();
     let production = view.production.iter().map(|(id, it)| {
-        let (queue, rally) = (names(rules, &it.queue), it.rally.map(|point| pair(point.position())));
+        let (queue, rally) = (
+            Vec::from_iter(it.queue.iter().map(|product| product.name(rules))),
+            it.rally.map(|point| pair(point.position())),
+        );
         json!({"id": id, "queue": queue, "turns_done": it.turns_done, "turns_needed": it.turns_needed, "rally": rally})
     });
     let projectiles = view.projectiles.iter().map(|it| {
@@ -126,6 +136,7 @@ pub fn turn(view: &View) -> Value {
     let gear = view.gear.iter().map(|(id, it)| {
         json!({"id": id, "ammo_used": it.ammo_used, "shoots_from": it.shoots_from, "teleports_from": it.teleports_from, "changes_from": it.changes_from})
     });
+    let names = |list: &[ResearchId]| Vec::from_iter(list.iter().map(|id| &rules[*id].name));
     json!({
         "message": "turn", "turn": view.turn, "delay": view.delay,
         "pending": view.pending.iter().map(|command| OrderLine::of(command, rules)).collect::<Vec<_>>(),
@@ -134,6 +145,8 @@ pub fn turn(view: &View) -> Value {
         "own": list(&view.own), "production": production.collect::<Vec<_>>(), "allies": list(&view.allies),
         "enemies": list(&view.enemies), "enemy_buildings": list(&view.enemy_buildings), "deposits": list(&view.deposits),
         "projectiles": projectiles.collect::<Vec<_>>(), "gear": gear.collect::<Vec<_>>(),
+        "researched": names(&view.tech.upgrades.research), "researching": names(&view.tech.researching),
+        "conditions": Vec::from_iter(view.conditions.iter().map(|it| condition(rules, it))),
         "allowance": view.allowance, "next_attack": view.claim(&Orders::default()).attack,
         "events": view.events.iter().filter_map(|it| event(rules, it)).collect::<Vec<_>>(),
     })

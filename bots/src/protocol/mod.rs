@@ -3,6 +3,7 @@
 mod conversation;
 mod messages;
 mod order_line;
+mod rules;
 mod script;
 mod verdict_line;
 

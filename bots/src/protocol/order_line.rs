@@ -1,15 +1,15 @@
 //! A command as JSON, as scripts and `exec:` bots write it.
 
 use phalanx_engine::{
-    Notice,
+    Notice, SetupError,
     math::{Fx, Vec2},
     rewind::{Claim, Time},
 };
-use phalanx_rts::{Command, Order, Point, Rules, Selection, UnitId, UnitTypeId};
+use phalanx_rts::{AbilityId, Command, Order, Point, ResearchId, Rules, Selection, Target, UnitId, UnitTypeId};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-/// Each order, and the fields that it takes besides `units` and `queued`.
-const FORMS: [(&str, &str); 14] = [
+/// Each order, and the fields that it takes besides `units`, `queued` and `formation`.
+const FORMS: [(&str, &str); 19] = [
     ("move", "`to`, as [x, y]"),
     ("attack-move", "`to`, as [x, y]"),
     ("attack", "`target`, a unit's id"),
@@ -24,6 +24,11 @@ const FORMS: [(&str, &str); 14] = [
     ("aimed-shot", "`to`, as [x, y], with `attack` and `seen`"),
     ("teleport", "`to`, as [x, y]"),
     ("stance", "`type`"),
+    ("research", "`type`"),
+    ("cast", "`type`, perhaps with `to` or `target`"),
+    ("enter", "`target`, a unit's id"),
+    ("unload", "`to`, as [x, y]"),
+    ("repair", "`target`, a unit's id"),
 ];
 
 #[derive(Default, Serialize, Deserialize)]
@@ -53,6 +58,11 @@ pub struct OrderLine {
     turns: Option<Whole>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     queued: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    formation: bool,
+    /// A command of a game that wraps the RTS. Only a script has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command: Option<serde_json::Value>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,10 +82,18 @@ pub enum TypeName {
 
 impl TypeName {
     pub fn find(&self, rules: &Rules) -> Result<UnitTypeId, String> {
+        self.look_up(|name| rules.find(name), UnitTypeId)
+    }
+
+    fn look_up<T>(&self, by_name: impl Fn(&str) -> Result<T, SetupError>, by_number: fn(u8) -> T) -> Result<T, String> {
         match self {
-            Self::Name(name) => rules.find(name).map_err(|error| format!("`type`: {:.500}", error.to_string())),
-            Self::Number(number) => Ok(UnitTypeId(*number)),
+            Self::Name(name) => by_name(name).map_err(|error| format!("`type`: {:.500}", error.to_string())),
+            Self::Number(number) => Ok(by_number(*number)),
         }
+    }
+
+    fn of(name: Option<&String>, number: u8) -> Option<Self> {
+        Some(name.cloned().map_or(Self::Number(number), Self::Name))
     }
 }
 
@@ -111,22 +129,48 @@ pub fn explain(error: &serde_json::Error) -> String {
 impl OrderLine {
     pub fn of(command: &Command, rules: &Rules) -> Self {
         let units = Some(Units::Text(command.units.to_string()));
-        Self { units, queued: command.queued, ..Self::of_order(command.order, rules) }
+        Self { units, queued: command.queued, formation: command.formation, ..Self::of_order(command.order, rules) }
     }
 
     pub fn of_order(order: Order, rules: &Rules) -> Self {
-        let name =
-            |kind: UnitTypeId| rules.get(kind).map_or(TypeName::Number(kind.0), |it| TypeName::Name(it.name.clone()));
-        let to = order.point().map(|point| pair(point.position()).into());
-        let line = Self { order: order.name().into(), to, r#type: order.unit_type().map(name), ..Self::default() };
+        let (to, target) =
+            (order.point().map(|point| pair(point.position()).into()), order.target().map(|id| Whole(id.0)));
+        let r#type = match order {
+            Order::Research(ResearchId(id)) => TypeName::of(rules.research.get(usize::from(id)).map(|it| &it.name), id),
+            Order::Cast(AbilityId(id), _) => TypeName::of(rules.abilities.get(usize::from(id)).map(|it| &it.name), id),
+            _ => order.unit_type().and_then(|kind| TypeName::of(rules.get(kind).map(|it| &it.name), kind.0)),
+        };
+        let line = Self { order: order.name().into(), to, target, r#type, ..Self::default() };
         match order {
-            Order::Attack(target) => Self { target: Some(Whole(target.0)), ..line },
             Order::Cancel(entry) => Self { entry: entry.map(|entry| Whole(entry.into())), ..line },
             Order::AimedShot(_, Claim { attack, seen }) => {
                 Self { attack: Some(Whole(attack)), seen: Some(seen.into()), ..line }
             }
             _ => line,
         }
+    }
+
+    pub fn of_own_command(command: serde_json::Value) -> Self {
+        Self { order: "game".into(), command: Some(command), ..Self::default() }
+    }
+
+    /// The command of a game that wraps the RTS, if a script's line holds one.
+    pub fn own_command(&self) -> Result<Option<&serde_json::Value>, String> {
+        match &self.command {
+            _ if !self.order.trim().eq_ignore_ascii_case("game") => Ok(None),
+            Some(command) if self.is_bare() && self.turns.is_none() => Ok(Some(command)),
+            _ => Err("`game` takes `command`, and nothing else".into()),
+        }
+    }
+
+    fn is_bare(&self) -> bool {
+        let has_no_numbers = self.target.or(self.entry).or(self.attack).is_none() && self.seen.is_none();
+        has_no_numbers
+            && self.units.is_none()
+            && self.to.is_none()
+            && self.r#type.is_none()
+            && !self.queued
+            && !self.formation
     }
 
     /// A script can give no other notices than these.
@@ -142,11 +186,9 @@ impl OrderLine {
 
     /// The turns that a script's line gives its player, if it is no order but an allowance.
     pub fn allowance(&self) -> Result<Option<u8>, String> {
-        let is_bare = self.units.is_none() && self.to.is_none() && self.r#type.is_none() && !self.queued;
-        let is_bare = is_bare && self.target.or(self.entry).or(self.attack).is_none() && self.seen.is_none();
         match self.turns {
             _ if !self.order.trim().eq_ignore_ascii_case("allowance") => Ok(None),
-            Some(Whole(turns @ ..256)) if is_bare => Ok(Some(turns as u8)),
+            Some(Whole(turns @ ..256)) if self.is_bare() && self.command.is_none() => Ok(Some(turns as u8)),
             _ => Err("`allowance` takes `turns`, from 0 to 255, and nothing else".into()),
         }
     }
@@ -155,6 +197,7 @@ impl OrderLine {
         let times = 0.0..f64::from(u32::MAX) + 1.0;
         match (name, self.attack, self.seen) {
             _ if self.turns.is_some() => Err("only a script's `allowance` takes `turns`".into()),
+            _ if self.command.is_some() => Err("only a script's `game` takes `command`".into()),
             ("aimed-shot", Some(Whole(attack)), Some(seen)) if times.contains(&seen) => {
                 Ok(Some(Claim::new(attack, Time::from_parts((seen * f64::from(Time::PARTS)).round() as i64))))
             }
@@ -170,9 +213,12 @@ impl OrderLine {
     /// `None` resigns.
     pub fn command(&self, rules: &Rules) -> Result<Option<Command>, String> {
         let point = |x: f64, y: f64| Point::near(position([x, y]));
-        let kind = self.r#type.as_ref().map(|name| name.find(rules)).transpose()?;
-        let name = self.order.trim().to_ascii_lowercase();
-        let claim = self.claim(&name)?;
+        let (name, kind) = (self.order.trim().to_ascii_lowercase(), self.r#type.as_ref());
+        let (claim, ability) =
+            (self.claim(&name)?, |name: &TypeName| name.look_up(|it| rules.find_ability(it), AbilityId));
+        if self.formation && !["move", "attack-move", "patrol"].contains(&&*name) {
+            return Err("only `move`, `attack-move` and `patrol` take `formation`".into());
+        }
         let order = match (&*name, self.to.as_deref(), self.target, kind, self.entry) {
             ("move", Some(&[x, y]), None, None, None) => Order::Move(point(x, y)),
             ("attack-move", Some(&[x, y]), None, None, None) => Order::AttackMove(point(x, y)),
@@ -181,8 +227,8 @@ impl OrderLine {
             ("hold", None, None, None, None) => Order::Hold,
             ("patrol", Some(&[x, y]), None, None, None) => Order::Patrol(point(x, y)),
             ("gather", Some(&[x, y]), None, None, None) => Order::Gather(point(x, y)),
-            ("build", Some(&[x, y]), None, Some(kind), None) => Order::Build(kind, point(x, y)),
-            ("train", None, None, Some(kind), None) => Order::Train(kind),
+            ("build", Some(&[x, y]), None, Some(kind), None) => Order::Build(kind.find(rules)?, point(x, y)),
+            ("train", None, None, Some(kind), None) => Order::Train(kind.find(rules)?),
             ("cancel", None, None, None, entry @ (None | Some(Whole(..256)))) => {
                 Order::Cancel(entry.map(|it| it.0 as u8))
             }
@@ -191,7 +237,16 @@ impl OrderLine {
                 Order::AimedShot(point(x, y), claim.ok_or("missing field `attack`")?)
             }
             ("teleport", Some(&[x, y]), None, None, None) => Order::Teleport(point(x, y)),
-            ("stance", None, None, Some(kind), None) => Order::Stance(kind),
+            ("stance", None, None, Some(kind), None) => Order::Stance(kind.find(rules)?),
+            ("research", None, None, Some(name), None) => {
+                Order::Research(name.look_up(|it| rules.find_research(it), ResearchId)?)
+            }
+            ("cast", None, None, Some(name), None) => Order::Cast(ability(name)?, Target::None),
+            ("cast", Some(&[x, y]), None, Some(name), None) => Order::Cast(ability(name)?, Target::Point(point(x, y))),
+            ("cast", None, Some(id), Some(name), None) => Order::Cast(ability(name)?, Target::Unit(UnitId(id.0))),
+            ("enter", None, Some(target), None, None) => Order::Enter(UnitId(target.0)),
+            ("unload", Some(&[x, y]), None, None, None) => Order::Unload(point(x, y)),
+            ("repair", None, Some(target), None, None) => Order::Repair(UnitId(target.0)),
             ("resign", None, None, None, None) if self.units.is_none() => return Ok(None),
             ("resign", ..) => return Err("`resign` takes no `units`, `to` or `target`".into()),
             _ => {
@@ -211,6 +266,8 @@ impl OrderLine {
             Units::List(ids) => Selection::new(ids.iter().map(|id| UnitId(id.0))),
         };
         let units = units.map_err(|error| format!("`units`: {error}"))?;
-        Ok(Some(if self.queued { Command::queued(units, order) } else { Command::new(units, order) }))
+        let mut command = Command::new(units, order);
+        (command.queued, command.formation) = (self.queued, self.formation);
+        Ok(Some(command))
     }
 }

@@ -4,7 +4,10 @@ use std::{fs::File, io::Read, path::Path};
 
 use phalanx_rts::{FileError, Map, Rules};
 
-use super::RecipeError;
+use super::{
+    RecipeError,
+    tiled::{self, MapObjects},
+};
 
 const MIB: u64 = 1 << 20;
 /// The largest map is 16 MiB.
@@ -36,9 +39,16 @@ pub fn located(path: &Path, error: FileError) -> RecipeError {
     RecipeError::Invalid(format!("{}: {error}", path.display()))
 }
 
-/// Reads a Moving AI `.map` file of up to 32 MiB.
+/// Reads the ground of a Tiled `.tmx` file, or of a Moving AI map of up to 32 MiB.
 pub fn read_map(path: &Path) -> Result<Map, RecipeError> {
-    parse_file(path, MAX_MAP_BYTES, Map::from_moving_ai)
+    read_map_with_objects(path).map(|(map, _)| map)
+}
+
+pub(super) fn read_map_with_objects(path: &Path) -> Result<(Map, MapObjects), RecipeError> {
+    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tmx")) {
+        true => tiled::read(path),
+        false => Ok((parse_file(path, MAX_MAP_BYTES, Map::from_moving_ai)?, MapObjects::default())),
+    }
 }
 
 /// Reads a rules file of up to 1 MiB.

@@ -1,22 +1,24 @@
 //! From the name of a scenario, and files, to the setup of an RTS match.
 
+mod armies;
 pub mod input;
+mod tiled;
 
 use std::{
     io,
     path::{Path, PathBuf},
 };
 
-use input::{MAX_SCENARIO_BYTES, located, parse_file, read_map, read_rules};
+use armies::MapFile;
+use input::{MAX_SCENARIO_BYTES, parse_file, read_map_with_objects, read_rules};
 use phalanx_engine::{Game, MatchSetup, SetupError, TurnNumber};
-use phalanx_rts::{FileError, Map, Rules, Scenario, Setup, World};
+use phalanx_rts::{Rules, Scenario, Setup, World};
 
 /// The name of the built-in scenario of armies without an economy.
 pub const BATTLE: &str = "battle";
 /// The name of the built-in scenario of bases and an economy.
 pub const SKIRMISH: &str = "skirmish";
 const RANGE: &str = "range";
-const BATTLE_UNITS: u32 = 2000;
 const MATCH_SECONDS: u32 = 20 * 60;
 
 /// An RTS match as a user asks for it. These are the match options of the `phalanx` command.
@@ -33,7 +35,7 @@ const MATCH_SECONDS: u32 = 20 * 60;
 pub struct Recipe {
     /// `battle`, `skirmish`, `range` or a TOML file.
     pub scenario: PathBuf,
-    /// A Moving AI map. By default the scenario's, or a generated one.
+    /// A Tiled or a Moving AI map. By default the scenario's, or a generated one.
     pub map: Option<PathBuf>,
     /// A rules file. By default the scenario's, or the built-in rules.
     pub rules: Option<PathBuf>,
@@ -41,10 +43,14 @@ pub struct Recipe {
     pub players: Option<u8>,
     /// Each seat's team. By default the scenario's, or what the players choose.
     pub teams: Vec<u8>,
+    /// The factions of the first seats. By default the scenario's, or what the players choose.
+    pub factions: Vec<String>,
     /// Units in all, for `battle`. By default 2,000.
     pub units: Option<u32>,
-    /// The most turns. By default 20 minutes of them.
+    /// The most turns. By default the scenario's `seconds`, or else `usual_turns`.
     pub turns: Option<TurnNumber>,
+    /// By default 20 minutes of turns.
+    pub usual_turns: Option<TurnNumber>,
     /// Turns a second. By default 20.
     pub rate: Option<u32>,
     /// The match's seed.
@@ -65,6 +71,26 @@ pub enum RecipeError {
     Invalid(String),
 }
 
+/// What a [`Recipe`] gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prepared {
+    /// The match.
+    pub setup: MatchSetup<Setup>,
+    /// The map's name and size.
+    pub map_name: String,
+    /// The bots that the scenario names: none, one for all seats, or one for each.
+    pub bots: Vec<String>,
+}
+
+impl RecipeError {
+    fn prefixed(mut self, prefix: &str) -> Self {
+        let (Self::Unreadable(text, _) | Self::Invalid(text)) = &mut self;
+        text.insert_str(0, prefix);
+        self
+    }
+}
+
 impl From<SetupError> for RecipeError {
     fn from(error: SetupError) -> Self {
         Self::Invalid(error.to_string())
@@ -79,10 +105,23 @@ impl Recipe {
 
     /// Reads the files. Returns the setup, and the map's name and size.
     pub fn prepare(&self) -> Result<(MatchSetup<Setup>, String), RecipeError> {
+        self.prepare_with_bots().map(|prepared| (prepared.setup, prepared.map_name))
+    }
+
+    /// Like [`prepare`](Self::prepare), with the scenario's own bots.
+    pub fn prepare_with_bots(&self) -> Result<Prepared, RecipeError> {
         let scenario = self.read_scenario()?;
-        let (players, teams) = self.seats(scenario.as_ref())?;
-        let (game, map_name) = self.game(scenario.as_ref(), players)?;
-        let map_name = format!("{map_name} ({} x {})", game.map.width(), game.map.height());
+        let rules = self.part(&self.rules, scenario.as_ref().and_then(|file| file.rules.as_ref()), read_rules)?;
+        let rules =
+            rules.map_or_else(if self.is_named(RANGE) { Rules::range } else { Rules::built_in }, |(rules, _)| rules);
+        let map = self.part(&self.map, scenario.as_ref().and_then(|file| file.map.as_ref()), read_map_with_objects)?;
+        let map = map.map(|((ground, objects), path)| MapFile { ground, objects, path });
+        let (players, teams) = self.seats(scenario.as_ref(), map.as_ref().and_then(|map| map.objects.players()))?;
+        let name = map.as_ref().map(|map| map.path.file_name().unwrap_or_default().display().to_string());
+        let name = name.unwrap_or(if self.is_named(RANGE) { RANGE } else { "generated" }.into());
+        let (mut game, origins) = self.game(scenario.as_ref(), map, rules, players)?;
+        game.factions = self.factions(scenario.as_ref(), &game.rules)?;
+        let map_name = format!("{name} ({} x {})", game.map.width(), game.map.height());
         let mut setup = MatchSetup::new::<World>(players, game);
         if let Some(revision) = self.revision {
             World::ID.check(revision).map_err(SetupError::from)?;
@@ -90,17 +129,31 @@ impl Recipe {
         }
         (setup.game.teams, setup.seed) = (teams, self.seed);
         setup.terms.rate = self.rate.map_or(Ok(setup.terms.rate), TryInto::try_into)?;
-        setup.terms.turn_limit = self.turns.unwrap_or(MATCH_SECONDS * setup.terms.rate.per_second());
+        let turns_in = |seconds: u32| seconds.saturating_mul(setup.terms.rate.per_second());
+        let own_turns = scenario.as_ref().and_then(|file| file.seconds).map(turns_in);
+        setup.terms.turn_limit = self.turns.or(own_turns).or(self.usual_turns).unwrap_or(turns_in(MATCH_SECONDS));
         setup.terms.check()?;
-        // Only here are the armies' lines known.
-        if let Some(Scenario { army_lines, .. }) = &scenario
+        // Only here is it known where each army comes from.
+        if (scenario.is_some() || origins.iter().any(Option::is_some))
             && let Err(cause) = World::check_setup(&setup)
         {
-            let line = cause.army().and_then(|army| army_lines.get(army)).or(army_lines.is_empty().then_some(&1));
-            let on_line = |line: &usize| located(&self.scenario, FileError::new(*line, cause.to_string()));
-            return Err(line.map(on_line).unwrap_or_else(|| SetupError::from(cause).into()));
+            let first_line = origins.is_empty().then(|| format!("{}: line 1: ", self.scenario.display()));
+            let origin = cause.army().and_then(|army| origins.get(army)?.clone()).or(first_line);
+            return Err(RecipeError::from(SetupError::from(cause)).prefixed(&origin.unwrap_or_default()));
         }
-        Ok((setup, map_name))
+        Ok(Prepared { setup, map_name, bots: scenario.map(|file| file.bots).unwrap_or_default() })
+    }
+
+    fn factions(&self, scenario: Option<&Scenario>, rules: &Rules) -> Result<Vec<String>, RecipeError> {
+        let Some((names, line)) = scenario.and_then(|file| file.factions.as_ref()).filter(|_| self.factions.is_empty())
+        else {
+            return Ok(self.factions.clone());
+        };
+        let checked = names.iter().try_for_each(|name| rules.find_faction(name).map(drop));
+        checked.map_err(|error| {
+            RecipeError::from(error).prefixed(&format!("{}: line {line}: ", self.scenario.display()))
+        })?;
+        Ok(names.clone())
     }
 
     /// Whether its scenario is the built-in one of this name.
@@ -120,9 +173,12 @@ impl Recipe {
         parse_file(&self.scenario, MAX_SCENARIO_BYTES, Scenario::from_toml).map(Some)
     }
 
-    fn seats(&self, scenario: Option<&Scenario>) -> Result<(u8, Vec<u8>), RecipeError> {
+    fn seats(&self, scenario: Option<&Scenario>, on_map: Option<u8>) -> Result<(u8, Vec<u8>), RecipeError> {
         let teams = scenario.filter(|_| self.teams.is_empty()).map_or(&self.teams, |file| &file.teams).clone();
-        let named = scenario.map(Scenario::players).max(u8::try_from(teams.len()).ok().filter(|count| *count > 0));
+        let count = |length: usize| u8::try_from(length).ok().filter(|count| *count > 0);
+        let on_map = on_map.filter(|_| teams.is_empty() && self.units.is_none());
+        let named = scenario.map(Scenario::players).max(count(teams.len())).max(on_map);
+        let named = named.max(count(self.factions.len()).filter(|count| *count > 2));
         let players = self.players.or(named).unwrap_or(2);
         if self.teams.is_empty() && !teams.is_empty() && teams.len() != usize::from(players) {
             let (file, count) = (self.scenario.display(), teams.len());
@@ -132,49 +188,18 @@ impl Recipe {
         Ok((players, teams))
     }
 
-    fn game(&self, scenario: Option<&Scenario>, players: u8) -> Result<(Setup, String), RecipeError> {
-        let rules = self.part(&self.rules, scenario.and_then(|file| file.rules.as_ref()), read_rules)?;
-        let built_in = if self.is_named(RANGE) { Rules::range } else { Rules::built_in };
-        let rules = rules.map_or_else(built_in, |(rules, _)| rules);
-        if self.is_named(RANGE) {
-            return match self.map {
-                None => Ok((Setup::range(rules, players)?, RANGE.into())),
-                Some(_) => Err(RecipeError::Invalid(format!("`{RANGE}` has a map of its own, and takes no other"))),
-            };
-        }
-        let units = match scenario {
-            Some(file) => file.armies.iter().fold(0, |sum: u32, army| sum.saturating_add(army.count)),
-            None => self.units.unwrap_or(BATTLE_UNITS),
-        };
-        let side =
-            if self.is_named(SKIRMISH) { Setup::skirmish_map_side(players) } else { Setup::battle_map_side(units) };
-        let (map, name) = match self.part(&self.map, scenario.and_then(|file| file.map.as_ref()), read_map)? {
-            Some(found) => found,
-            None => (Map::generate(side, 0)?, "generated".into()),
-        };
-        let game = match scenario {
-            Some(file) => Setup::new(map, rules, file.armies.clone()),
-            None if self.is_named(SKIRMISH) => Setup::skirmish(map, rules, players)?,
-            None => Setup::battle(map, rules, players, units)?,
-        };
-        Ok((game, name))
-    }
-
-    /// Reads the file that the recipe names, or else the one that the scenario names. Returns its name too.
+    /// Reads the file that the recipe names, or else the one that the scenario names. Returns its path too.
     fn part<T>(
         &self,
         own: &Option<PathBuf>,
         named: Option<&(String, usize)>,
         read: fn(&Path) -> Result<T, RecipeError>,
-    ) -> Result<Option<(T, String)>, RecipeError> {
-        let load = |path: &Path| Ok(Some((read(path)?, path.file_name().unwrap_or_default().display().to_string())));
+    ) -> Result<Option<(T, PathBuf)>, RecipeError> {
+        let load = |path: PathBuf| Ok(Some((read(&path)?, path)));
         match (own, named) {
-            (Some(path), _) => load(path),
-            (None, Some((path, line))) => load(&self.scenario.with_file_name("").join(path)).map_err(|mut error| {
-                let (RecipeError::Unreadable(text, _) | RecipeError::Invalid(text)) = &mut error;
-                text.insert_str(0, &format!("{}: line {line}: ", self.scenario.display()));
-                error
-            }),
+            (Some(path), _) => load(path.clone()),
+            (None, Some((path, line))) => load(self.scenario.with_file_name("").join(path))
+                .map_err(|error: RecipeError| error.prefixed(&format!("{}: line {line}: ", self.scenario.display()))),
             (None, None) => Ok(None),
         }
     }

@@ -25,13 +25,14 @@ use std::{
 };
 
 use phalanx_engine::{
-    MatchSetup, Outcome, PlayerId, SetupError, SimulationError, TurnNumber, Workers, state::StateHash,
+    MatchSetup, Outcome, PlayerId, SetupError, Simulation, SimulationError, TurnNumber, Workers, state::StateHash,
 };
 use phalanx_replays::{Conclusion, Metadata, Recorder};
-use phalanx_rts::{Setup, World};
+use phalanx_rts::{RtsGame, Setup, World};
+use phalanx_session::Stepper;
 pub use standings::Standing;
 
-use crate::{Briefing, DirectMatch, Entrant, Pilot};
+use crate::{Briefing, Entrant, Pilot};
 
 /// The most matches in a tournament.
 pub const MAX_MATCHES: u64 = 1_000_000;
@@ -176,9 +177,20 @@ impl Tournament {
         fixture: Fixture,
         replay: Option<(&mut dyn Write, Metadata)>,
     ) -> Result<MatchResult, MatchError> {
+        self.play_as::<World>(fixture, replay)
+    }
+
+    /// Like [`play`](Self::play), for a game that wraps the RTS.
+    pub fn play_as<G: RtsGame>(
+        &self,
+        fixture: Fixture,
+        replay: Option<(&mut dyn Write, Metadata)>,
+    ) -> Result<MatchResult, MatchError> {
         let mut setup = self.setup.clone();
         setup.seed = fixture.seed;
-        let mut game = DirectMatch::start(&setup, &Workers::single())?.with_delay(self.delay);
+        let wrapped = G::wrap_setup(&setup);
+        let mut game = Stepper::new(Simulation::<G>::start_unchecked(&wrapped, &Workers::single())?);
+        game.set_delay(self.delay, G::rewinds(&wrapped.game));
         let teams = setup.teams();
         let side_of = |seat: PlayerId| usize::from(teams[seat.index()]);
         let entrant_of = |seat: PlayerId| &self.entrants[fixture.sides[side_of(seat)]];
@@ -189,23 +201,26 @@ impl Tournament {
         let mut pilots: Vec<Pilot> = setup.terms.seats().map(pilot).collect();
         let begin = |(out, mut metadata): (_, Metadata)| {
             metadata.players = setup.terms.seats().map(|seat| entrant_of(seat).name().into()).collect();
-            Recorder::<World, _>::new(out, &setup, metadata)
+            Recorder::<G, _>::new(out, &wrapped, metadata)
         };
         let mut recorder = replay.map(begin).transpose()?;
-        while !game.is_over() {
+        while !game.simulation().is_over() {
             if self.is_stopped.load(Ordering::Relaxed) {
                 return Err(MatchError::Stopped);
             }
-            let turn = game.play_turn(&mut pilots)?;
+            game.let_act(pilots.iter_mut().map(|pilot| (pilot.player(), pilot)));
+            let turn = game.close_turn();
+            game.run(&turn, &mut pilots)?;
             recorder.iter_mut().try_for_each(|recorder| recorder.record(&turn, game.simulation().hash()))?;
         }
+        let outcome = game.simulation().state().outcome();
         if let Some(recorder) = recorder {
-            recorder.finish(game.outcome().map_or(Conclusion::TurnLimit, Conclusion::Decided))?;
+            recorder.finish(outcome.map_or(Conclusion::TurnLimit, Conclusion::Decided))?;
         }
         let forfeit = |side: usize| pilots.iter().filter(|it| side_of(it.player()) == side).find_map(Pilot::forfeit);
         Ok(MatchResult {
             fixture,
-            winner: game.outcome().and_then(Outcome::winner).map(side_of),
+            winner: outcome.and_then(Outcome::winner).map(side_of),
             forfeits: [0, 1].map(|side| forfeit(side).map(Into::into)),
             turns: game.simulation().next_turn(),
             final_hash: game.simulation().hash(),

@@ -5,7 +5,7 @@ use std::{error::Error, path::PathBuf, thread, time::Duration};
 use clap::{Parser, Subcommand};
 use phalanx::{
     OnlineMatch, OnlineOptions, Recipe,
-    bots::Roster,
+    bots::{FactionPick, Roster},
     engine::{MAX_TURNS, rts::World},
     net::quic::Address,
     read_ticket,
@@ -23,12 +23,15 @@ pub struct Options {
     /// `skirmish`, `battle` or a TOML file
     #[arg(long, global = true, default_value = "skirmish")]
     scenario: PathBuf,
-    /// A Moving AI .map
+    /// A Tiled .tmx or a Moving AI .map
     #[arg(long, global = true)]
     map: Option<PathBuf>,
     /// 2 to 16
     #[arg(long, global = true, value_parser = clap::value_parser!(u8).range(2..=16))]
     players: Option<u8>,
+    /// The faction to play, if the rules have any
+    #[arg(long, global = true)]
+    faction: Option<String>,
     /// The name that others see
     #[arg(long, global = true, default_value = "player")]
     name: String,
@@ -65,6 +68,13 @@ impl Options {
     pub fn connect(&self) -> Result<Online, Box<dyn Error>> {
         let mut options = OnlineOptions::new(&self.name);
         (options.folder, options.client.frame) = (self.out.clone(), FRAME);
+        let pick = FactionPick::new(self.faction.as_deref(), &mut options);
+        let mut online = self.enter(options)?;
+        pick.confirm(&mut online, || true).map_err(|error| format!("--faction: {error}"))?;
+        Ok(online)
+    }
+
+    fn enter(&self, mut options: OnlineOptions) -> Result<Online, Box<dyn Error>> {
         match &self.mode {
             Some(Mode::Join { ticket }) => Ok(OnlineMatch::join(&read_ticket(ticket)?.to_string(), options)?),
             Some(Mode::Host { listen, advertise }) => {

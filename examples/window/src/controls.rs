@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use macroquad::prelude::*;
 use phalanx::engine::{
     math,
-    rts::{Command, NEUTRAL, Order, Point, Selection, Unit, UnitId, UnitTypeId},
+    rts::{AbilityId, Command, NEUTRAL, Order, Point, Selection, Target, TargetKind, Unit, UnitId, UnitTypeId},
 };
 
 use crate::{
     camera::{Camera, mouse},
+    menu::{self, Entry},
     player_view::PlayerView,
 };
 
@@ -25,6 +26,8 @@ pub struct Controls {
     pub selected: BTreeSet<UnitId>,
     /// What the next left click does, if it does not select.
     pub click_action: Option<ClickAction>,
+    /// Whether groups keep their shape and the pace of the slowest.
+    pub in_formation: bool,
     drag_start: Option<Vec2>,
 }
 
@@ -32,6 +35,8 @@ pub struct Controls {
 pub enum ClickAction {
     AttackMove,
     Build(UnitTypeId),
+    Cast(AbilityId),
+    Unload,
 }
 
 fn is_shift_down() -> bool {
@@ -48,14 +53,27 @@ impl Controls {
         let orders = [self.read_keys(game), self.read_mouse(game, camera, place)].into_iter().flatten();
         let command = if is_shift_down() { Command::queued } else { Command::new };
         let units = || Selection::new(self.units(game).map(|unit| unit.id)).ok().filter(|units| !units.is_empty());
-        orders.filter_map(|order| Some(command(units()?, order))).collect()
+        let keeps_shape = |order: Order| self.in_formation && matches!(order, Order::Move(_) | Order::AttackMove(_));
+        let commands = orders.filter_map(|order| Some(command(units()?, order)));
+        commands.map(|command| if keeps_shape(command.order) { command.in_formation() } else { command }).collect()
     }
 
     fn read_keys(&mut self, game: &PlayerView) -> Option<Order> {
         let chosen = DIGITS.into_iter().zip(self.menu(game)).find(|(key, _)| is_key_pressed(*key));
-        match chosen.map(|(_, kind)| kind) {
-            Some(kind) if game.view.rules()[kind].is_unit() => return Some(Order::Train(kind)),
-            Some(kind) => self.click_action = Some(ClickAction::Build(kind)),
+        let rules = game.view.rules();
+        match chosen.map(|(_, entry)| entry) {
+            Some(Entry::Make(kind)) if rules[kind].is_unit() => return Some(Order::Train(kind)),
+            Some(Entry::Make(kind)) => self.click_action = Some(ClickAction::Build(kind)),
+            Some(Entry::Cast(ability)) if rules[ability].target == TargetKind::None => {
+                return Some(Order::Cast(ability, Target::None));
+            }
+            Some(Entry::Cast(ability)) => self.click_action = Some(ClickAction::Cast(ability)),
+            Some(Entry::Research(research)) => return Some(Order::Research(research)),
+            Some(Entry::Stance(kind)) => return Some(Order::Stance(kind)),
+            None if is_key_pressed(KeyCode::F) => self.in_formation = !self.in_formation,
+            None if is_key_pressed(KeyCode::U) && !self.selected.is_empty() => {
+                self.click_action = Some(ClickAction::Unload)
+            }
             None if is_key_pressed(KeyCode::A) && !self.selected.is_empty() => {
                 self.click_action = Some(ClickAction::AttackMove)
             }
@@ -74,6 +92,11 @@ impl Controls {
             match self.click_action.take() {
                 Some(ClickAction::AttackMove) => return Some(Order::AttackMove(point(place))),
                 Some(ClickAction::Build(kind)) => return Some(Order::Build(kind, point(place))),
+                Some(ClickAction::Cast(ability)) if game.view.rules()[ability].target == TargetKind::Unit => {
+                    return Some(Order::Cast(ability, Target::Unit(game.entity_at(place)?.id)));
+                }
+                Some(ClickAction::Cast(ability)) => return Some(Order::Cast(ability, Target::Point(point(place)))),
+                Some(ClickAction::Unload) => return Some(Order::Unload(point(place))),
                 None => self.drag_start = Some(place),
             }
         }
@@ -87,12 +110,24 @@ impl Controls {
     /// The order that a right click on `place` gives.
     fn order_for(&self, game: &PlayerView, place: Vec2) -> Order {
         let has_workers = self.units(game).any(|unit| game.kind(unit).is_worker());
-        match game.entities().rfind(|entity| game.bounds(entity).contains(place)) {
+        let can_repair = |it: &Unit| {
+            let is_damaged = game.kind(it).is_repairable() && (it.hp as u32) < game.view.full_hp(it);
+            is_damaged
+                && game.view.briefing.is_friend(it.player)
+                && self.units(game).any(|unit| game.kind(unit).repairs)
+        };
+        let can_enter = |it: &Unit| {
+            it.player == game.me()
+                && self.units(game).any(|unit| game.view.rules().can_carry(it.unit_type, unit.unit_type))
+        };
+        match game.entity_at(place) {
             _ if self.units(game).all(|unit| game.kind(unit).is_building()) => Order::Rally(point(place)),
             Some(it) if it.player == NEUTRAL && has_workers => Order::Gather(Point::near(it.position)),
             Some(it) if it.player == game.me() && !it.finished && has_workers => {
                 Order::Build(it.unit_type, Point::near(it.position))
             }
+            Some(it) if can_repair(it) => Order::Repair(it.id),
+            Some(it) if can_enter(it) => Order::Enter(it.id),
             Some(it) if game.view.enemies.iter().any(|enemy| enemy.id == it.id) => Order::Attack(it.id),
             _ => Order::Move(point(place)),
         }
@@ -100,7 +135,7 @@ impl Controls {
 
     /// Selects the units in a box, or the buildings if it has no units.
     fn select(&mut self, game: &PlayerView, area: Rect) {
-        let inside = game.view.own.iter().filter(|unit| game.bounds(unit).overlaps(&area));
+        let inside = game.view.own.iter().filter(|unit| unit.inside.is_none() && game.bounds(unit).overlaps(&area));
         let (units, buildings): (Vec<&Unit>, _) = inside.partition(|unit| game.kind(unit).is_unit());
         let most = if area.size().length() < CLICK { 1 } else { usize::MAX };
         if !is_shift_down() {
@@ -116,15 +151,15 @@ impl Controls {
         Some(Rect::new(corner.x, corner.y, size.x, size.y))
     }
 
-    /// The selected units that are still alive.
+    /// The selected units that are still alive, and not inside another.
     pub fn units<'a>(&'a self, game: &'a PlayerView) -> impl Iterator<Item = &'a Unit> {
-        game.view.own.iter().filter(|unit| self.selected.contains(&unit.id))
+        game.view.own.iter().filter(|unit| unit.inside.is_none() && self.selected.contains(&unit.id))
     }
 
-    /// What the selection can build or train, in the order of the number keys.
-    pub fn menu(&self, game: &PlayerView) -> Vec<UnitTypeId> {
-        let makers = self.units(game).filter(|unit| unit.finished).map(|unit| game.kind(unit));
-        let kinds: BTreeSet<_> = makers.flat_map(|kind| kind.builds.iter().chain(&kind.trains)).copied().collect();
-        kinds.into_iter().take(DIGITS.len()).collect()
+    /// What the selection can do, in the order of the number keys.
+    pub fn menu(&self, game: &PlayerView) -> Vec<Entry> {
+        let mut entries = menu::entries(&game.view, self.units(game));
+        entries.truncate(DIGITS.len());
+        entries
     }
 }

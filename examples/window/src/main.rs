@@ -6,6 +6,7 @@ mod camera;
 mod connect;
 mod controls;
 mod map_drawing;
+mod menu;
 mod panel;
 mod player_view;
 

@@ -3,7 +3,7 @@
 use macroquad::prelude::*;
 use phalanx::engine::{
     math,
-    rts::{Footprint, Unit},
+    rts::{Footprint, Medium, Unit},
 };
 
 use crate::{
@@ -17,6 +17,7 @@ pub fn colour_of(game: &PlayerView, unit: &Unit) -> Color {
         Some(resource) => [GOLD, DARKGREEN, VIOLET][usize::from(resource) % 3],
         None if unit.player == game.me() => SKYBLUE,
         None if game.view.briefing.is_friend(unit.player) => LIGHTGRAY,
+        None if Some(unit.player) == game.view.briefing.creeps => BROWN,
         None => ORANGE,
     }
 }
@@ -61,8 +62,16 @@ pub fn draw(game: &PlayerView, camera: &Camera, controls: &Controls) {
 
 fn draw_entity(game: &PlayerView, unit: &Unit, area: Rect, is_selected: bool) {
     let (kind, centre) = (game.kind(unit), area.center());
-    let colour = colour_of(game, unit).with_alpha(if unit.finished { 1.0 } else { 0.4 });
-    if kind.is_unit() {
+    let condition = game.view.condition(unit.id);
+    let is_faint = !unit.finished || condition.is_some_and(|it| it.cloaked);
+    let colour = colour_of(game, unit).with_alpha(if is_faint { 0.4 } else { 1.0 });
+    if condition.is_some_and(|it| !it.statuses.is_empty()) {
+        draw_circle_lines(centre.x, centre.y, area.w / 2.0 + 1.0, 1.5, VIOLET);
+    }
+    if kind.medium == Medium::Air {
+        let facing = condition.and_then(|it| it.facing).map_or(-90.0, |angle| f32::from(angle.0) * 360.0 / 65_536.0);
+        draw_poly(centre.x, centre.y, 3, area.w * 0.7, facing, colour);
+    } else if kind.is_unit() {
         draw_circle(centre.x, centre.y, area.w / 2.0, colour);
     } else {
         fill(area, colour);
@@ -74,7 +83,7 @@ fn draw_entity(game: &PlayerView, unit: &Unit, area: Rect, is_selected: bool) {
         let label: String = kind.name.chars().take(if kind.is_unit() { 1 } else { area.w as usize / 8 }).collect();
         draw_text(&label, centre.x - measure_text(&label, None, 16, 1.0).width / 2.0, centre.y + 4.0, 16.0, BLACK);
     }
-    let health = unit.hp as f32 / kind.hp as f32;
+    let health = unit.hp as f32 / game.view.full_hp(unit) as f32;
     if health < 1.0 && kind.resource().is_none() {
         fill(Rect::new(area.x, area.y - 5.0, area.w, 3.0), MAROON);
         fill(Rect::new(area.x, area.y - 5.0, area.w * health, 3.0), GREEN);
@@ -84,6 +93,7 @@ fn draw_entity(game: &PlayerView, unit: &Unit, area: Rect, is_selected: bool) {
 fn draw_click_action(game: &PlayerView, camera: &Camera, controls: &Controls) {
     match controls.click_action {
         Some(ClickAction::AttackMove) => draw_circle_lines(mouse().x, mouse().y, 10.0, 2.0, RED),
+        Some(ClickAction::Cast(_) | ClickAction::Unload) => draw_circle_lines(mouse().x, mouse().y, 10.0, 2.0, VIOLET),
         Some(ClickAction::Build(kind)) => {
             let at = math::Vec2::from_f32(camera.to_map(mouse()).into());
             let size = game.view.rules()[kind].size().unwrap_or(1);

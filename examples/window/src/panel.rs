@@ -2,7 +2,7 @@
 
 use macroquad::prelude::*;
 use phalanx::{
-    engine::rts::{Rules, UnitType},
+    engine::rts::Unit,
     net::{Ending, Waiting},
 };
 
@@ -11,12 +11,13 @@ use crate::{
     connect::Online,
     controls::Controls,
     map_drawing::{colour_of, draw_ground, fill, outline},
+    menu::amounts,
     player_view::PlayerView,
 };
 
 const LINE: f32 = 24.0;
-const HELP: &str = "drag: select   right click: order   A: attack-move   S: stop   H: hold   C: cancel   shift: queue   \
-                    arrows, wheel: look   F10: leave";
+const HELP: &str = "drag: select   right click: order   A: attack-move   S: stop   H: hold   C: cancel   U: unload   \
+                    F: formation   shift: queue   arrows, wheel: look   F10: leave";
 
 /// Draws a line of text in a row of the screen. A negative row counts from the bottom.
 fn write(row: f32, text: &str, colour: Color) {
@@ -27,9 +28,18 @@ fn write(row: f32, text: &str, colour: Color) {
     }
 }
 
-fn amounts(rules: &Rules, amounts: &[u32], least: u32) -> String {
-    let pairs = rules.resources.iter().zip(amounts).filter(|(_, amount)| **amount >= least);
-    Vec::from_iter(pairs.map(|(resource, amount)| format!("{amount} {}", resource.name))).join(" ")
+/// A unit's hit points, energy, statuses and passengers.
+fn describe(game: &PlayerView, unit: &Unit) -> String {
+    let (view, kind) = (&game.view, game.kind(unit));
+    let mut facts = vec![format!("{} {}/{}", kind.name, unit.hp, view.full_hp(unit))];
+    if let Some(condition) = view.condition(unit.id) {
+        facts.extend((kind.energy > 0).then(|| format!("energy {}", condition.energy)));
+        facts.extend(condition.statuses.iter().map(|status| view.rules()[status].name.clone()));
+    }
+    if kind.carries > 0 {
+        facts.push(format!("{} inside", view.own.iter().filter(|other| other.inside == Some(unit.id)).count()));
+    }
+    facts.join("   ")
 }
 
 pub fn draw(game: &PlayerView, camera: &Camera, controls: &Controls) {
@@ -37,15 +47,19 @@ pub fn draw(game: &PlayerView, camera: &Camera, controls: &Controls) {
     let (stock, supply) = (amounts(rules, &view.player.stock, 0), view.player.supply_used);
     write(1.0, &format!("{stock}   supply {supply}/{}", view.player.supply_limit(rules)), GOLD);
     write(2.0, game.message(), ORANGE);
-    let entry = |(key, kind): (u32, &UnitType)| format!("{key}: {} ({})", kind.name, amounts(rules, &kind.cost, 1));
-    let menu = (1..).zip(controls.menu(game).into_iter().map(|kind| &rules[kind])).map(entry);
-    write(-2.0, &Vec::from_iter(menu).join("   "), WHITE);
+    let menu =
+        Vec::from_iter((1..).zip(controls.menu(game)).map(|(key, entry)| format!("{key}: {}", entry.label(rules))));
+    let (first, second) = menu.split_at(menu.len().saturating_sub(5));
+    write(-3.0, &first.join("   "), WHITE);
+    write(-2.0, &second.join("   "), WHITE);
+    write(-5.0, &controls.units(game).next().map(|unit| describe(game, unit)).unwrap_or_default(), GREEN);
+    write(-6.0, if controls.in_formation { "groups move in formation" } else { "" }, LIGHTGRAY);
     let work = view.production.iter().filter(|(id, it)| controls.selected.contains(id) && it.turns_needed > 0);
     let work = work.map(|(_, it)| {
-        let queue = Vec::from_iter(it.queue.iter().map(|kind| &*rules[*kind].name)).join(", ");
+        let queue = Vec::from_iter(it.queue.iter().map(|product| product.name(rules))).join(", ");
         format!("{}% {queue}", 100 * it.turns_done / it.turns_needed)
     });
-    write(-3.0, &Vec::from_iter(work).join("   "), SKYBLUE);
+    write(-4.0, &Vec::from_iter(work).join("   "), SKYBLUE);
     write(-1.0, HELP, LIGHTGRAY);
     draw_minimap(game, camera);
 }

@@ -8,7 +8,7 @@ use phalanx::{
     bots::{Briefing, View},
     engine::{
         EventUpdate, PlayerId,
-        rts::{Cell, Event, Unit, UnitId, UnitType, Visibility},
+        rts::{Cell, Event, Ground, Medium, Unit, UnitId, UnitType, Visibility},
     },
 };
 
@@ -30,6 +30,19 @@ pub struct PlayerView {
     smoother: Smoother<UnitId>,
     progress: f32,
     is_ground_stale: bool,
+}
+
+/// A quarter of a cell's colour in full sight. Higher ground is lighter.
+fn shade_of(ground: Ground) -> [u8; 3] {
+    let flat = match ground {
+        Ground { blocked: true, .. } => return [34, 34, 38],
+        Ground { water: true, .. } => [10, 18, 34],
+        Ground { blocks_sight: true, .. } => [5, 14, 7],
+        Ground { speed: ..=99, .. } => [18, 17, 11],
+        Ground { speed: 101.., .. } => [26, 23, 17],
+        _ => [14, 20, 15],
+    };
+    flat.map(|part| part + 3 * ground.height.min(9))
 }
 
 impl PlayerView {
@@ -55,6 +68,9 @@ impl PlayerView {
             match event {
                 Event::Fired { attacker, target } => self.strikes.push((attacker, target, get_time())),
                 Event::Refused { order, reason, .. } => self.say(format!("{}: {reason}", order.name())),
+                Event::Researched { research, .. } => {
+                    self.say(format!("researched {}", self.view.rules()[research].name))
+                }
                 Event::Defeated(player) => self.say(format!("player {player} is out")),
                 _ => {}
             }
@@ -83,7 +99,7 @@ impl PlayerView {
                 Visibility::Explored => 2,
                 Visibility::Hidden => 1,
             };
-            let [red, green, blue]: [u8; 3] = if map.is_walkable(cell) { [14, 20, 15] } else { [34, 34, 38] };
+            let [red, green, blue] = shade_of(map.ground(cell));
             [red * quarters, green * quarters, blue * quarters, u8::MAX]
         };
         self.ground.update_from_bytes(map.width(), map.height(), &Vec::from_iter(cells.flat_map(pixel)));
@@ -93,7 +109,20 @@ impl PlayerView {
     pub fn entities(&self) -> impl DoubleEndedIterator<Item = &Unit> {
         let View { deposits, enemy_buildings, enemies, allies, own, .. } = &self.view;
         let enemy_units = enemies.iter().filter(|unit| self.kind(unit).is_unit());
-        deposits.iter().chain(enemy_buildings).chain(enemy_units).chain(allies).chain(own)
+        let all = deposits
+            .iter()
+            .chain(enemy_buildings)
+            .chain(enemy_units)
+            .chain(allies)
+            .chain(own)
+            .filter(|unit| unit.inside.is_none());
+        let flies = |unit: &&Unit| self.kind(unit).medium == Medium::Air;
+        all.clone().filter(move |unit| !flies(unit)).chain(all.filter(flies))
+    }
+
+    /// The topmost thing at a place.
+    pub fn entity_at(&self, place: Vec2) -> Option<&Unit> {
+        self.entities().rfind(|entity| self.bounds(entity).contains(place))
     }
 
     /// Where a unit in sight is on this frame, between two turns.

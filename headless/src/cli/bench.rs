@@ -11,7 +11,7 @@ use clap::{Args, ValueEnum};
 use phalanx_bots::recipe::input::read_map;
 use phalanx_engine::{Simulation, Turn, Workers, state::StateHash};
 use phalanx_replays::Playback;
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 use phalanx_session::RecentStates;
 use serde::Serialize;
 
@@ -94,9 +94,9 @@ struct Timings {
 }
 
 impl Timings {
-    fn add(&mut self, took: Duration, simulation: &Simulation<World>) {
+    fn add<G: RtsGame>(&mut self, took: Duration, simulation: &Simulation<G>) {
         self.times_ms.push(took.as_secs_f64() * 1e3);
-        self.unit_turns += f64::from(simulation.state().units_alive());
+        self.unit_turns += f64::from(simulation.state().world().units_alive());
         self.last_hash = simulation.hash();
     }
 }
@@ -153,12 +153,12 @@ impl Bench {
     }
 
     /// Times each turn as the scenes do: with its hash, and the copy that a session keeps for a desync report.
-    fn time_replay(&self, path: &Path, workers: &Workers) -> Result<Timings> {
+    fn time_replay<G: RtsGame>(&self, path: &Path, workers: &Workers) -> Result<Timings> {
         ensure!(
             self.units.is_none() && self.map.is_none(),
             "a replay has its own units and map, so it takes no --units or --map"
         );
-        let mut playback = in_file(path, Playback::<World, _>::start(replay_file::open(path)?, workers))?;
+        let mut playback = in_file(path, Playback::<G, _>::start(replay_file::open(path)?, workers))?;
         let (mut timings, mut recent_states) = (Timings::default(), RecentStates::default());
         for _ in 0..self.turns.unwrap_or(u32::MAX) {
             in_file(path, playback.read_ahead())?;
@@ -174,7 +174,7 @@ impl Bench {
         Ok(timings)
     }
 
-    pub fn run(self, output: Output) -> Result<Verdict> {
+    pub fn run<G: RtsGame>(self, output: Output) -> Result<Verdict> {
         let is_melee = matches!(self.scene, SceneName::Melee | SceneName::Rollback);
         ensure!(!is_melee || self.map.is_none(), "`melee` is fought in the open, without --map");
         ensure!(
@@ -191,7 +191,7 @@ impl Bench {
             SceneName::Rollback => self.time_rollbacks(units, &workers)?,
             SceneName::Duel => self.time_duel(Duel::start(map, &workers)?)?,
             SceneName::Replay => {
-                self.time_replay(self.file.as_deref().context("`bench replay` needs a FILE")?, &workers)?
+                self.time_replay::<G>(self.file.as_deref().context("`bench replay` needs a FILE")?, &workers)?
             }
         };
         times_ms.sort_by(f64::total_cmp);

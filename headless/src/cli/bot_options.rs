@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, value_parser};
 use phalanx_bots::{APM_RANGE, Bot, Briefing, DEFAULT_APM, DEFAULT_TIME_LIMIT, Entrant, Marksman, RandomBot, Roster};
 use phalanx_engine::{MatchSetup, PlayerId, Terms};
@@ -79,8 +79,11 @@ pub fn find_bots(roster: &Roster, lists: &[String]) -> Result<Vec<Entrant>> {
 }
 
 /// A bot for each seat, from one for all or one for each.
-pub fn seat_bots(roster: &Roster, lists: &[String], otherwise: &str, terms: Terms) -> Result<Vec<Entrant>> {
-    let bots = if lists.is_empty() { vec![find_bot(roster, otherwise)?] } else { find_bots(roster, lists)? };
+pub fn seat_bots(roster: &Roster, lists: &[String], otherwise: &[String], terms: Terms) -> Result<Vec<Entrant>> {
+    // A scenario is data, so it can name a bot on the roster but cannot start a program.
+    let by_default =
+        || otherwise.iter().map(|name| Ok(roster.find(name).context("the scenario's `bots`")?.clone())).collect();
+    let bots = if lists.is_empty() { by_default() } else { find_bots(roster, lists) }?;
     let (count, players) = (bots.len(), usize::from(terms.players));
     ensure!(
         count == 1 || count == players,

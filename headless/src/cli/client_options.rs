@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::Args;
 use phalanx_net::{ClientConfig, Delay, MAX_NAME_BYTES};
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 
 use super::bot_options::BotOptions;
 use crate::{
@@ -47,7 +47,7 @@ impl ClientOptions {
         Ok(self.config().check()?)
     }
 
-    pub fn apply_to(&self, session: &mut Session<World, impl Line<World>>) {
+    pub fn apply_to<G: RtsGame>(&self, session: &mut Session<G, impl Line<G>>) {
         session.set_state_budget(usize::from(self.desync_memory).saturating_mul(1 << 20));
         if let Some(cost) = self.turn_cost {
             session.assume_turn_cost(cost);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use phalanx_engine::{Notice, PlayerId};
 use phalanx_net::{Cause, News, Phase, Waiting, quic::Connection};
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 
 use crate::{Session, tools::output::Progress};
 
@@ -32,7 +32,7 @@ impl Commentary {
     }
 
     /// Call it after every step. It prints only after it has let go of the client, since a terminal can block.
-    pub fn follow(&mut self, session: &mut Session<World, Connection<World>>) {
+    pub fn follow<G: RtsGame>(&mut self, session: &mut Session<G, Connection<G>>) {
         let mut lines = self.read_client(session);
         lines.extend(
             session.poll_snapshot_error().map(|error| format!("warning: {error}. The relay finds another way")),
@@ -55,7 +55,7 @@ impl Commentary {
         self.wait.as_ref().filter(|(.., is_said)| *is_said).and_then(|(waiting, ..)| describe_wait(waiting))
     }
 
-    fn read_client(&mut self, session: &mut Session<World, Connection<World>>) -> Vec<String> {
+    fn read_client<G: RtsGame>(&mut self, session: &mut Session<G, Connection<G>>) -> Vec<String> {
         let (now, next_turn) = (session.line().now(), session.simulation().map_or(0, |it| it.next_turn()));
         let (mut client, mut lines) = (session.client(), Vec::new());
         let before = std::mem::replace(&mut self.phase, client.phase());

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use phalanx_net::Client;
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 
 /// Far more than a line of chat can hold, so that the client can say what the limit is.
 const MAX_LINE_BYTES: u64 = 64 << 10;
@@ -28,7 +28,7 @@ impl Console {
     }
 
     /// Carries out the next line, if one has been typed.
-    pub fn obey(&self, client: &mut Client<World>, now: Duration) -> Result<()> {
+    pub fn obey<G: RtsGame>(&self, client: &mut Client<G>, now: Duration) -> Result<()> {
         let line = self.0.try_recv().unwrap_or_default();
         match &*line.trim().to_lowercase() {
             "" => {}

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use phalanx_engine::{PlayerId, Simulation, TurnNumber, state};
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 
 use super::match_options::check_seat;
 
@@ -23,7 +23,7 @@ pub fn parse_fault(text: &str) -> Result<Fault, &'static str> {
 }
 
 impl Fault {
-    pub fn check(&self, start: &Simulation<World>, has_referee: bool) -> Result<()> {
+    pub fn check<G: RtsGame>(&self, start: &Simulation<G>, has_referee: bool) -> Result<()> {
         let (terms, path) = (start.terms(), &self.path);
         check_seat("it", self.player, terms)?;
         ensure!(
@@ -35,8 +35,9 @@ impl Fault {
         ensure!(self.turn >= start.next_turn(), "the match goes on from turn {}", start.next_turn());
         ensure!(terms.players > 1 || has_referee, "a desync needs two players, or a referee");
         // A list that is empty at the start may have the entry by then.
-        let list = path.split(['[', '.']).next().unwrap_or(path);
-        if !(list != path && ["groups", "agenda", "projectiles", "workshops"].contains(&list)) {
+        let lists =
+            ["groups", "agenda", "projectiles", "workshops", "statuses", "casting", "holds", "hidden", "upgrades"];
+        if !path.split(['[', '.']).rev().skip(1).any(|part| lists.contains(&part)) {
             state::nudge(start.state(), path)?;
         }
         Ok(())

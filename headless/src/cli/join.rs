@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
-use phalanx_bots::Roster;
+use phalanx_bots::{FactionPick, Roster};
 use phalanx_engine::PlayerId;
 use phalanx_net::quic::{Address, Ticket};
+use phalanx_rts::RtsGame;
 
 use super::{
     bot_options::{bot_to_suit, find_bot, lobby_name},
@@ -38,6 +39,9 @@ pub struct Join {
     /// Play on this team, unless the match has fixed its teams [default: alone]
     #[arg(long, value_name = "N", conflicts_with = "spectate")]
     team: Option<u8>,
+    /// Play this faction of the match's rules [default: the seats take them in turn]
+    #[arg(long, value_name = "NAME", conflicts_with = "spectate")]
+    faction: Option<String>,
     /// Take exactly this seat, counted from 0 [default: any, or in a resumed match the one that had this --name]
     #[arg(long, value_name = "N", conflicts_with = "spectate")]
     seat: Option<u8>,
@@ -61,7 +65,7 @@ pub struct Join {
 }
 
 impl Join {
-    pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
+    pub fn run<G: RtsGame>(self, roster: &Roster, output: Output) -> Result<Verdict> {
         let ticket = self.via.into_iter().fold(read_ticket(&self.ticket)?, Ticket::via);
         let bot = self.bot.map_or_else(|| Ok(bot_to_suit()), |name| find_bot(roster, &name))?;
         let usual_name = if self.spectate { "spectator" } else { lobby_name(&bot) };
@@ -72,7 +76,13 @@ impl Join {
         (options.folder, options.overwrite) = (self.out.clone(), self.force);
 
         let interrupt = Interrupt::catch()?;
-        let online = OnlineMatch::join(&ticket.to_string(), options)?;
+        let pick = FactionPick::new(self.faction.as_deref(), &mut options);
+        let mut online = OnlineMatch::<G>::join(&ticket.to_string(), options)?;
+        if let Err(error) = pick.confirm(&mut online, || !interrupt.is_raised()) {
+            // The seat must be free again when the command is run with another name.
+            drop(online.finish());
+            return Err(error).context("--faction");
+        }
         let can_return = online.keeps_token() && !self.spectate;
         let mut live = Live::new(online, self.out, bot, &self.client);
         (live.commentary, live.console) = (Some(Commentary::new()), self.console.then(Console::open));

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use phalanx_bots::Entrant;
 use phalanx_net::Traffic;
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 use phalanx_session::folder::FileFailures;
 
 use super::{
@@ -30,9 +30,9 @@ use crate::{
 /// How soon Ctrl-C and the console are noticed.
 pub const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 
-pub struct Live {
-    online: OnlineMatch<World>,
-    controller: Controller,
+pub struct Live<G: RtsGame> {
+    online: OnlineMatch<G>,
+    controller: Controller<G>,
     report_folder: ReportFolder,
     /// Of the reports that go into a folder of their own.
     failures: FileFailures,
@@ -41,9 +41,9 @@ pub struct Live {
     pub console: Option<Console>,
 }
 
-impl Live {
+impl<G: RtsGame> Live<G> {
     /// `folder` is where the match writes its files.
-    pub fn new(mut online: OnlineMatch<World>, folder: Option<PathBuf>, bot: Entrant, options: &ClientOptions) -> Self {
+    pub fn new(mut online: OnlineMatch<G>, folder: Option<PathBuf>, bot: Entrant, options: &ClientOptions) -> Self {
         options.apply_to(online.session_mut());
         Self {
             controller: Controller::new(bot, options.bot, None),

@@ -7,11 +7,12 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
-use phalanx_bots::recipe::{BATTLE, Recipe, SKIRMISH};
+use phalanx_bots::recipe::{BATTLE, Prepared, Recipe, SKIRMISH};
 use phalanx_engine::{MatchSetup, PlayerId, Simulation, Terms, Workers, math::Fx};
 use phalanx_net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig};
-use phalanx_rts::{NEUTRAL, Rules, Setup, World};
+use phalanx_rts::{NEUTRAL, RtsGame, Rules, Setup};
 
+use super::bot_options::default_bot;
 use crate::{
     SavedMatch,
     tools::{
@@ -30,7 +31,7 @@ pub struct MatchOptions {
     /// targets) or a TOML file
     #[arg(long, value_name = "NAME|FILE", default_value = BATTLE)]
     scenario: PathBuf,
-    /// A Moving AI .map [default: the scenario's, or a generated one]
+    /// A Tiled .tmx or a Moving AI .map [default: the scenario's, or a generated one]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
     /// Units, buildings and resources in TOML [default: the scenario's, or the built-in ones]
@@ -42,10 +43,13 @@ pub struct MatchOptions {
     /// Each seat's team, such as 0,0,1,1 [default: the scenario's, or what the players choose]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', value_parser = |text: &str| text.trim().parse::<u8>())]
     teams: Vec<u8>,
+    /// The factions of the first seats, such as north,south [default: the scenario's, or what the players choose]
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    factions: Vec<String>,
     /// Units in all, for `battle` [default: 2000]
     #[arg(long, value_name = "N")]
     units: Option<u32>,
-    /// The most turns in the match [default: 1200, or 20 minutes for `skirmish` and in a tournament]
+    /// The most turns in the match [default: the scenario's, or 1200, or 20 minutes for `skirmish` and in a tournament]
     #[arg(long, value_name = "N")]
     turns: Option<u32>,
     /// Turns a second, 5 to 120 [default: 20]
@@ -79,28 +83,44 @@ pub fn check_seat(flag: &str, player: PlayerId, terms: Terms) -> Result<()> {
 }
 
 /// A match, and where its parts came from.
-pub struct Plan {
+pub struct Plan<G: RtsGame> {
+    /// The match as the RTS has it, and as the game that is played does.
     pub setup: MatchSetup<Setup>,
+    pub wrapped: MatchSetup<G::Setup>,
+    /// The scenario's own.
+    bots: Vec<String>,
     pub map_name: String,
-    pub saved: Option<SavedMatch<World>>,
+    pub saved: Option<SavedMatch<G>>,
 }
 
 impl MatchOptions {
-    pub fn plan(&self, workers: &Workers) -> Result<Plan> {
+    pub fn plan<G: RtsGame>(&self, workers: &Workers) -> Result<Plan<G>> {
         choose_late(self.late, self.referee, Late::Defer)?;
-        let Some(saved) = self.resume.load::<World>(self.turns, workers)? else { return self.plan_afresh(false) };
+        let Some(saved) = self.resume.load::<G>(self.turns, workers)? else { return self.plan_afresh(false) };
         let rules = self.rules.is_some() || self.rewind_window.is_some() || self.revision.is_some();
         let files = self.map.is_some() || rules || self.scenario != Path::new(BATTLE);
-        if files || !self.teams.is_empty() || self.players.is_some() || self.units.is_some() || self.rate.is_some() {
+        if files
+            || !self.teams.is_empty()
+            || !self.factions.is_empty()
+            || self.players.is_some()
+            || self.units.is_some()
+            || self.rate.is_some()
+        {
             note(
-                "warning: with --resume, the replay decides the revision, scenario, map, rules, players, teams, units and rate",
+                "warning: with --resume, the replay decides the revision, scenario, map, rules, players, teams, factions, units and rate",
             );
         }
-        Ok(Plan { setup: saved.setup().clone(), map_name: saved.metadata().map.clone(), saved: Some(saved) })
+        Ok(Plan {
+            setup: G::world_setup(saved.setup()),
+            wrapped: saved.setup().clone(),
+            bots: Vec::new(),
+            map_name: saved.metadata().map.clone(),
+            saved: Some(saved),
+        })
     }
 
     /// A match from its start and without a network, with time to be decided.
-    pub fn plan_to_the_end(&self, command: &str) -> Result<Plan> {
+    pub fn plan_to_the_end<G: RtsGame>(&self, command: &str) -> Result<Plan<G>> {
         ensure!(self.resume.resume.is_none(), "`{command}` plays from the start, and takes no --resume");
         let flags = [
             ("--late", self.late.is_some()),
@@ -113,20 +133,21 @@ impl MatchOptions {
         self.plan_afresh(true)
     }
 
-    fn plan_afresh(&self, is_long: bool) -> Result<Plan> {
+    fn plan_afresh<G: RtsGame>(&self, is_long: bool) -> Result<Plan<G>> {
         let (units, mut recipe) = (self.units, Recipe::new(&self.scenario));
         (recipe.map, recipe.rules, recipe.teams) = (self.map.clone(), self.rules.clone(), self.teams.clone());
         (recipe.players, recipe.units, recipe.turns) = (self.players, units, self.turns);
         (recipe.rate, recipe.seed, recipe.revision) = (self.rate, self.seed.unwrap_or(0), self.revision);
         if !is_long && !recipe.is_named(SKIRMISH) {
-            recipe.turns.get_or_insert(DEFAULT_TURNS);
+            recipe.usual_turns = Some(DEFAULT_TURNS);
         }
-        let (mut setup, map_name) = recipe.prepare()?;
+        recipe.factions.clone_from(&self.factions);
+        let Prepared { mut setup, map_name, bots, .. } = recipe.prepare_with_bots()?;
         if units.is_some() && !recipe.is_named(BATTLE) {
             note("warning: --units has no effect, because the scenario lists the armies");
         }
         self.set_window(&mut setup.game.rules);
-        Ok(Plan { setup, map_name, saved: None })
+        Ok(Plan { wrapped: G::wrap_setup(&setup), setup, bots, map_name, saved: None })
     }
 
     fn set_window(&self, rules: &mut Rules) {
@@ -142,7 +163,7 @@ impl MatchOptions {
         }
     }
 
-    pub fn relay_config(&self, plan: &Plan, late_by_default: Late) -> Result<RelayConfig> {
+    pub fn relay_config<G: RtsGame>(&self, plan: &Plan<G>, late_by_default: Late) -> Result<RelayConfig> {
         let mut config = RelayConfig::default();
         config.title = plan.map_name[..plan.map_name.floor_char_boundary(MAX_TEXT_BYTES)].into();
         config.late = choose_late(self.late, self.referee, late_by_default)?;
@@ -154,10 +175,16 @@ impl MatchOptions {
     }
 }
 
-impl Plan {
+impl<G: RtsGame> Plan<G> {
+    /// One for all seats, or one for each.
+    pub fn default_bots(&self) -> Vec<String> {
+        let own = self.bots.iter().cloned().cycle().take(self.setup.terms.players.into());
+        if self.bots.is_empty() { vec![default_bot(&self.setup.game.rules).into()] } else { own.collect() }
+    }
+
     /// Starts the match once, so that a fault in it is found before any player has to.
-    pub fn try_out(&self, workers: &Workers) -> Result<Simulation<World>> {
-        Ok(Simulation::start(&self.setup, workers)?)
+    pub fn try_out(&self, workers: &Workers) -> Result<Simulation<G>> {
+        Ok(Simulation::start(&self.wrapped, workers)?)
     }
 
     pub fn first_turn(&self) -> u32 {
@@ -175,24 +202,29 @@ impl Plan {
         let relay = match &self.saved {
             Some(saved) => saved.relay(config),
             None => {
-                let mut setup = self.setup.clone();
+                let mut setup = self.wrapped.clone();
                 setup.seed = setup.seed.wrapping_add(number.into());
-                Relay::new::<World>(&setup, config, Duration::ZERO)
+                Relay::new::<G>(&setup, config, Duration::ZERO)
             }
         }?;
         Ok(match referee {
-            Some(workers) => relay.with_referee::<World>(workers)?,
+            Some(workers) => relay.with_referee::<G>(workers)?,
             None => relay,
         })
     }
 
     pub fn describe(&self) -> String {
-        let units = self.saved.as_ref().map_or(self.units(), |saved| saved.simulation().state().units_alive().into());
+        let units =
+            self.saved.as_ref().map_or(self.units(), |saved| saved.simulation().state().world().units_alive().into());
         let start = self.saved.as_ref().map(|_| format!(", from turn {}", self.first_turn())).unwrap_or_default();
         format!("{units} units, players: {}, map: {}{start}", self.setup.terms.players, self.map_name)
     }
 
     pub fn units(&self) -> u64 {
-        self.setup.game.armies.iter().filter(|army| army.player != NEUTRAL).map(|army| u64::from(army.count)).sum()
+        Setup::starting_armies(&self.setup)
+            .map(|(_, army)| army)
+            .filter(|army| army.player != NEUTRAL)
+            .map(|army| u64::from(army.count))
+            .sum()
     }
 }

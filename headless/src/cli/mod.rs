@@ -1,4 +1,4 @@
-//! The `phalanx` command, for a binary that adds bots of its own to it.
+//! The `phalanx` command, for a binary that adds bots of its own to it, or plays a game that wraps the RTS.
 
 mod bench;
 mod bot_options;
@@ -29,7 +29,7 @@ use std::{ffi::OsString, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 use phalanx_bots::Roster;
-use phalanx_rts::World;
+use phalanx_rts::{RtsGame, World};
 
 use crate::tools::{EXIT_STATUSES, bisect, output::Output, parse_and_run};
 
@@ -89,19 +89,29 @@ pub fn main(roster: &Roster) -> ExitCode {
 
 /// Like [`main`], with these arguments, of which the first is the program's name. It returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item: Into<OsString>>, roster: &Roster) -> u8 {
+    run_for::<World>(arguments, roster)
+}
+
+/// Like [`main`], for a game that wraps the RTS.
+pub fn main_for<G: RtsGame>(roster: &Roster) -> ExitCode {
+    run_for::<G>(std::env::args_os(), roster).into()
+}
+
+/// Like [`run`], for a game that wraps the RTS.
+pub fn run_for<G: RtsGame>(arguments: impl IntoIterator<Item: Into<OsString>>, roster: &Roster) -> u8 {
     parse_and_run(arguments, |Cli { command, json }| {
         let output = Output { json };
         match command {
-            Command::Play(play) => play.run(roster, output),
-            Command::Serve(serve) => serve.run(roster, output),
-            Command::Join(join) => join.run(roster, output),
-            Command::Tournament(contest) => contest.run(roster, output),
-            Command::Watch(watch) => watch.run(output),
-            Command::Replay(replay) => replay.run(output),
-            Command::Bisect(bisect) => bisect.run::<World>(output),
-            Command::Synctest(synctest) => synctest.run(roster, output),
+            Command::Play(play) => play.run::<G>(roster, output),
+            Command::Serve(serve) => serve.run::<G>(roster, output),
+            Command::Join(join) => join.run::<G>(roster, output),
+            Command::Tournament(contest) => contest.run::<G>(roster, output),
+            Command::Watch(watch) => watch.run::<G>(output),
+            Command::Replay(replay) => replay.run::<G>(output),
+            Command::Bisect(bisect) => bisect.run::<G>(output),
+            Command::Synctest(synctest) => synctest.run::<G>(roster, output),
             Command::Map(map) => map.run(output),
-            Command::Bench(bench) => bench.run(output),
+            Command::Bench(bench) => bench.run::<G>(output),
         }
     })
 }

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use phalanx_engine::{PlayerId, TurnNumber};
 use phalanx_replays::Playback;
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 use phalanx_session::folder::cannot_create;
 use phalanx_viewer::{Area, PictureOptions, PngRenderer};
 use serde_json::json;
@@ -53,13 +53,13 @@ fn check_picture_file(path: &Path) -> Result<()> {
 }
 
 impl Render {
-    pub fn run(self, output: Output) -> Result<()> {
+    pub fn run<G: RtsGame>(self, output: Output) -> Result<()> {
         let Self { file, turn, out, .. } = &self;
         check_picture_file(out)?;
         if out.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
             note(format_args!("warning: {} will hold a PNG, whatever its name says", out.display()));
         }
-        let mut playback = in_file(file, Playback::<World, _>::start(open(file)?, &self.tuning.workers()?))?;
+        let mut playback = in_file(file, Playback::<G, _>::start(open(file)?, &self.tuning.workers()?))?;
         check_has_turn(file, expected_turns(file, playback.reader()), *turn)?;
         let framing = PictureOptions { size: self.size, area: self.area, eye: self.player.map(PlayerId) };
         let mut painter = PngRenderer::new(*turn, framing, playback.simulation())?;

@@ -10,7 +10,7 @@ use clap::Subcommand;
 use phalanx_bots::protocol::script_lines;
 use phalanx_engine::{PlayerId, Turn, TurnNumber, Workers};
 use phalanx_replays::Playback;
-use phalanx_rts::{Command, NEUTRAL, Unit, UnitId, World};
+use phalanx_rts::{NEUTRAL, RtsGame, Unit, UnitId};
 use serde::Serialize;
 
 use super::{render::Render, shots::shots};
@@ -55,24 +55,24 @@ pub enum ReplayCommand {
 }
 
 impl ReplayCommand {
-    pub fn run(self, output: Output) -> Result<Verdict> {
+    pub fn run<G: RtsGame>(self, output: Output) -> Result<Verdict> {
         match self {
             Self::Info { file } => info(&file, output).map(|()| Verdict::Fine),
-            Self::Verify(verify) => verify.run::<World>(output),
-            Self::Render(render) => render.run(output).map(|()| Verdict::Fine),
-            Self::Dump { file } => dump_script(&file, output).map(|()| Verdict::Fine),
-            Self::Shots { file, tuning } => shots(&file, &tuning.workers()?, output).map(|()| Verdict::Fine),
+            Self::Verify(verify) => verify.run::<G>(output),
+            Self::Render(render) => render.run::<G>(output).map(|()| Verdict::Fine),
+            Self::Dump { file } => dump_script::<G>(&file, output).map(|()| Verdict::Fine),
+            Self::Shots { file, tuning } => shots::<G>(&file, &tuning.workers()?, output).map(|()| Verdict::Fine),
             Self::Units { file, turn, deposits, tuning } => {
-                units(&file, turn, deposits, &tuning.workers()?, output).map(|()| Verdict::Fine)
+                units::<G>(&file, turn, deposits, &tuning.workers()?, output).map(|()| Verdict::Fine)
             }
         }
     }
 }
 
-fn dump_script(path: &Path, output: Output) -> Result<()> {
+fn dump_script<G: RtsGame>(path: &Path, output: Output) -> Result<()> {
     let reader = open(path)?;
-    let rules = in_file(path, reader.setup::<World>())?.game.rules;
-    dump(path, reader, output, |turn: &Turn<Command>| script_lines(turn, &rules))
+    let setup = in_file(path, reader.setup::<G>())?.game;
+    dump(path, reader, output, |turn: &Turn<G::Command>| script_lines::<G>(turn, &setup.as_ref().rules))
 }
 
 #[derive(Serialize)]
@@ -83,10 +83,12 @@ struct UnitRow<'a> {
     x: f64,
     y: f64,
     hp: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inside: Option<UnitId>,
 }
 
-fn units(path: &Path, turn: TurnNumber, deposits: bool, workers: &Workers, output: Output) -> Result<()> {
-    let mut playback = in_file(path, Playback::<World, _>::start(open(path)?, workers))?;
+fn units<G: RtsGame>(path: &Path, turn: TurnNumber, deposits: bool, workers: &Workers, output: Output) -> Result<()> {
+    let mut playback = in_file(path, Playback::<G, _>::start(open(path)?, workers))?;
     check_has_turn(path, expected_turns(path, playback.reader()), turn)?;
     let (mut units, mut progress) = (Vec::new(), Progress::new("turn", u64::from(turn) + 1));
     // Playing on to the next recorded hash proves that these are the units that the players had.
@@ -95,20 +97,21 @@ fn units(path: &Path, turn: TurnNumber, deposits: bool, workers: &Workers, outpu
     {
         progress.set(u64::from(played.number.min(turn)) + 1);
         if played.number == turn {
-            let world = playback.simulation().state();
+            let world = playback.simulation().state().world();
             units = if deposits { world.deposits().collect() } else { world.units().collect() };
         }
     }
     drop(progress);
     check_has_turn(path, playback.verified_turns().into(), turn)?;
-    let types = &playback.setup().game.rules;
-    let row = |Unit { id, player, unit_type, position, hp, .. }: Unit| UnitRow {
+    let types = &playback.setup().game.as_ref().rules;
+    let row = |Unit { id, player, unit_type, position, hp, inside, .. }: Unit| UnitRow {
         id,
         player: (player != NEUTRAL).then_some(player),
         r#type: &types[unit_type].name,
         x: position.x.into(),
         y: position.y.into(),
         hp,
+        inside,
     };
     let rows: Vec<UnitRow<'_>> = units.into_iter().map(row).collect();
     output.print(&rows, |out| describe_units(&rows, out))
@@ -116,7 +119,7 @@ fn units(path: &Path, turn: TurnNumber, deposits: bool, workers: &Workers, outpu
 
 fn describe_units(rows: &[UnitRow<'_>], out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "     id  player  type               x         y      hp")?;
-    rows.iter().try_for_each(|UnitRow { id, player, r#type, x, y, hp }| {
+    rows.iter().try_for_each(|UnitRow { id, player, r#type, x, y, hp, .. }| {
         let player = player.map_or("-".into(), |player| player.to_string());
         writeln!(out, "{id:>7} {player:>7}  {:10} {x:>9.3} {y:>9.3} {hp:>7}", plain(r#type))
     })

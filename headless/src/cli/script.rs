@@ -13,7 +13,8 @@ use phalanx_bots::{
 };
 use phalanx_engine::{MatchSetup, PlayerId, TurnNumber, state};
 use phalanx_net::{COMMAND_OVERHEAD, Client, MAX_LEAD_TURNS, MAX_TURN_BYTES, MAX_TURN_COMMANDS, SubmitError};
-use phalanx_rts::{Command, FileError, Order, Rules, Setup, World};
+use phalanx_rts::{FileError, Order, RtsGame, Rules};
+use serde::Serialize;
 
 use crate::tools::output::note;
 
@@ -21,18 +22,17 @@ const MAX_SCRIPT_BYTES: u64 = 256 << 20;
 
 const MOST_WARNINGS: u32 = 10;
 
-struct Entry {
+struct Entry<C> {
     line: usize,
     turn: TurnNumber,
     /// `None` resigns.
-    command: Option<Command>,
+    command: Option<C>,
 }
 
 /// One player's commands that are not yet booked, by turn and then in file order.
-#[derive(Default)]
-pub struct Script {
+pub struct Script<G: RtsGame> {
     path: PathBuf,
-    entries: VecDeque<Entry>,
+    entries: VecDeque<Entry<G::Command>>,
     /// Its allowances, each with its turn. They are for the relay.
     pub allowances: Vec<(TurnNumber, u8)>,
     /// Whether it ever had any commands, and how many refusals it has reported.
@@ -40,10 +40,16 @@ pub struct Script {
     refusals: u32,
 }
 
-impl Script {
+impl<G: RtsGame> Default for Script<G> {
+    fn default() -> Self {
+        Self { path: PathBuf::new(), entries: VecDeque::new(), allowances: Vec::new(), is_in_use: false, refusals: 0 }
+    }
+}
+
+impl<G: RtsGame> Script<G> {
     /// One script for each seat, without the commands from before `first_turn`.
-    pub fn read(path: &Path, setup: &MatchSetup<Setup>, first_turn: TurnNumber) -> Result<Vec<Self>> {
-        let (mut seats, terms) = (parse_file(path, MAX_SCRIPT_BYTES, |text| parse(text, setup))?, setup.terms);
+    pub fn read(path: &Path, setup: &MatchSetup<G::Setup>, first_turn: TurnNumber) -> Result<Vec<Self>> {
+        let (mut seats, terms) = (parse_file(path, MAX_SCRIPT_BYTES, |text| parse::<G>(text, setup))?, setup.terms);
         if seats.iter().all(|seat| seat.entries.is_empty() && seat.allowances.is_empty()) {
             note(format_args!("warning: {} has no commands", path.display()));
         }
@@ -87,7 +93,7 @@ impl Script {
     }
 
     /// Books each command before its turn can close.
-    pub fn book(&mut self, client: &mut Client<World>, next_turn: TurnNumber) -> Result<()> {
+    pub fn book(&mut self, client: &mut Client<G>, next_turn: TurnNumber) -> Result<()> {
         while let Some(entry) = self.entries.front().filter(|entry| entry.turn <= next_turn + MAX_LEAD_TURNS) {
             let booked = match &entry.command {
                 Some(command) => client.submit_for(entry.turn, command),
@@ -109,7 +115,7 @@ impl Script {
     }
 }
 
-fn check_size(turn: &[Entry]) -> Result<(), FileError> {
+fn check_size<C: Serialize>(turn: &[Entry<C>]) -> Result<(), FileError> {
     let mut bytes = 0;
     for (count, (line, command)) in
         (1..).zip(turn.iter().filter_map(|entry| Some((entry.line, entry.command.as_ref()?))))
@@ -122,9 +128,9 @@ fn check_size(turn: &[Entry]) -> Result<(), FileError> {
     Ok(())
 }
 
-fn parse(text: &str, setup: &MatchSetup<Setup>) -> Result<Vec<Script>, FileError> {
-    let mut seats: Vec<Script> = setup.terms.seats().map(|_| Script::default()).collect();
-    for ScriptLine { line, turn, player, action, .. } in parse_script(text, setup)? {
+fn parse<G: RtsGame>(text: &str, setup: &MatchSetup<G::Setup>) -> Result<Vec<Script<G>>, FileError> {
+    let mut seats: Vec<Script<G>> = setup.terms.seats().map(|_| Script::default()).collect();
+    for ScriptLine { line, turn, player, action, .. } in parse_script::<G>(text, setup)? {
         let seat = &mut seats[player.index()];
         match action {
             ScriptAction::Allowance(turns) => seat.allowances.push((turn, turns)),

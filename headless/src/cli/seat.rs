@@ -6,7 +6,7 @@ use anyhow::Result;
 use phalanx_bots::{Entrant, SessionBot};
 use phalanx_engine::{EventUpdate, TurnNumber};
 use phalanx_net::Traffic;
-use phalanx_rts::{Event, World};
+use phalanx_rts::{Event, RtsGame};
 use phalanx_session::{Line, Session};
 
 use super::{bot_options::BotOptions, script::Script};
@@ -15,14 +15,14 @@ use crate::tools::{
     output::note,
 };
 
-pub struct Controller {
+pub struct Controller<G: RtsGame> {
     pub bot: SessionBot,
-    pub script: Script,
+    pub script: Script<G>,
     /// The turns at which its seat has diverged from a referee and been healed.
     pub heals: Vec<TurnNumber>,
 }
 
-impl Controller {
+impl<G: RtsGame> Controller<G> {
     /// The bot draws its own seed from `seed`, or without one from the match's.
     pub fn new(bot: Entrant, options: BotOptions, seed: Option<u64>) -> Self {
         let bot =
@@ -31,7 +31,7 @@ impl Controller {
     }
 
     /// Call it before each step of the session.
-    pub fn give_orders(&mut self, session: &mut Session<World, impl Line<World>>, now: Duration) -> Result<()> {
+    pub fn give_orders(&mut self, session: &mut Session<G, impl Line<G>>, now: Duration) -> Result<()> {
         let Some(next_turn) = session.simulation().map(|simulation| simulation.next_turn()) else { return Ok(()) };
         self.script.book(&mut session.client(), next_turn)?;
         if let Err(reason) = self.bot.act(session, now) {
@@ -44,23 +44,24 @@ impl Controller {
     /// Stops the bot, and reports on its seat.
     pub fn finish(
         &mut self,
-        session: &mut Session<World, impl Line<World>>,
+        session: &mut Session<G, impl Line<G>>,
         traffic: (Traffic, Traffic),
         elapsed: Duration,
     ) -> PlayerReport {
         let mut report = PlayerReport::new(session, self.heals.clone(), traffic, elapsed);
         report.forfeit = self.bot.finish(session);
-        report.units_alive = session.simulation().zip(report.player).map(|(it, seat)| it.state().units_of(seat));
+        report.units_alive =
+            session.simulation().zip(report.player).map(|(it, seat)| it.state().world().units_of(seat));
         report
     }
 
     /// Call it after each step that did something.
-    pub fn pass_on_events(&mut self, session: &mut Session<World, impl Line<World>>) {
+    pub fn pass_on_events(&mut self, session: &mut Session<G, impl Line<G>>) {
         let (refused, player) = (self.bot.observe(session), session.client().player());
         let Some((player, shown)) = player.zip(session.shown()) else { return };
-        let (rules, events) = (shown.context.rules(), session.events().filter(EventUpdate::is_new));
+        let (rules, events) = (G::world_context(shown.context).rules(), session.events().filter(EventUpdate::is_new));
         for update in self.script.is_in_use().then_some(events).into_iter().flatten() {
-            if let Event::Refused { player: giver, order, reason, .. } = *update.event
+            if let Some(&Event::Refused { player: giver, order, reason, .. }) = G::world_event(update.event)
                 && giver == player
             {
                 self.script.warn_of_refusal(update.turn, player, (order, rules), reason);
@@ -68,14 +69,16 @@ impl Controller {
         }
         for refusal in refused {
             let reason = format_args!("the referee says that {}", refusal.reason);
-            self.script.warn_of_refusal(refusal.turn, player, (refusal.command.order, rules), reason);
+            if let Some(command) = G::world_command(&refusal.command) {
+                self.script.warn_of_refusal(refusal.turn, player, (command.order, rules), reason);
+            }
         }
     }
 }
 
 /// The match as `session` saw it, with the units that are left.
-pub fn report_match(session: &mut Session<World, impl Line<World>>, players: Vec<PlayerReport>) -> MatchReport {
+pub fn report_match<G: RtsGame>(session: &mut Session<G, impl Line<G>>, players: Vec<PlayerReport>) -> MatchReport {
     let mut report = MatchReport::of(session, players);
-    report.units_alive = session.simulation().map(|simulation| simulation.state().units_alive());
+    report.units_alive = session.simulation().map(|simulation| simulation.state().world().units_alive());
     report
 }

@@ -10,7 +10,7 @@ use phalanx_net::{
     Late,
     quic::{Driver, HostedMatch},
 };
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 use phalanx_session::OnlineMatch;
 
 use super::{
@@ -48,14 +48,14 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
+    pub fn run<G: RtsGame>(self, roster: &Roster, output: Output) -> Result<Verdict> {
         let bot = self.bot.as_ref().map(|name| find_bot(roster, name)).transpose()?;
         let workers = self.client.tuning.workers()?;
-        let (plan, referee) = (self.options.plan(&workers)?, self.options.referee.then_some(&workers));
+        let (plan, referee) = (self.options.plan::<G>(&workers)?, self.options.referee.then_some(&workers));
         self.check(&plan)?;
         let late = if bot.is_some() { Late::Wait } else { Late::Defer };
         let config = self.hosting.complete(self.options.relay_config(&plan, late)?);
-        let mut bots = Vec::new();
+        let mut bots = Vec::<Live<G>>::new();
         let seat_bot = |driver: &Driver, hosted: &mut HostedMatch, number: u32| {
             bots.extend(bot.clone().map(|bot| self.seat_bot(bot, driver, hosted, number)).transpose()?);
             Ok(bot.is_some())
@@ -69,14 +69,20 @@ impl Serve {
     }
 
     /// Refuses what it can before anything is opened.
-    fn check(&self, plan: &Plan) -> Result<()> {
+    fn check<G: RtsGame>(&self, plan: &Plan<G>) -> Result<()> {
         self.client.check()?;
         plan.try_out(&self.client.tuning.workers()?)?;
         self.hosting.folders().try_for_each(|path| plan.check_out(&path))?;
         self.hosting.check(self.bot.is_some() || self.options.referee)
     }
 
-    fn seat_bot(&self, bot: Entrant, driver: &Driver, hosted: &mut HostedMatch, number: u32) -> Result<Live> {
+    fn seat_bot<G: RtsGame>(
+        &self,
+        bot: Entrant,
+        driver: &Driver,
+        hosted: &mut HostedMatch,
+        number: u32,
+    ) -> Result<Live<G>> {
         let mut options = self.client.online(self.name.as_deref().unwrap_or(lobby_name(&bot)))?;
         options.required_seat = self.seat.map(PlayerId);
         (options.folder, options.overwrite) = (self.hosting.folder(number), self.hosting.force);
@@ -92,9 +98,9 @@ impl Serve {
 }
 
 /// Plays each bot on a thread of its own. A match with a bot is reported as the bot saw it.
-fn run_with_bots(serving: &Serving<World>, bots: Vec<Live>) -> Vec<Played> {
+fn run_with_bots<G: RtsGame>(serving: &Serving<G>, bots: Vec<Live<G>>) -> Vec<Played> {
     thread::scope(|scope| {
-        let play = |(number, bot): (usize, Live)| {
+        let play = |(number, bot): (usize, Live<G>)| {
             // What a host's link carries is the relay's traffic with everybody else.
             let mut last = Default::default();
             scope.spawn(move || {

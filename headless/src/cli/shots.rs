@@ -14,7 +14,7 @@ use phalanx_engine::{
     rewind::{ClaimCounts, Standing},
 };
 use phalanx_replays::Playback;
-use phalanx_rts::{Event, UnitType, World};
+use phalanx_rts::{Event, RtsGame, UnitType};
 use serde::Serialize;
 
 use crate::tools::{
@@ -79,20 +79,20 @@ impl Tally {
     }
 }
 
-pub fn shots(path: &Path, workers: &Workers, output: Output) -> Result<()> {
-    let mut playback = in_file(path, Playback::<World, _>::start(open(path)?, workers))?;
+pub fn shots<G: RtsGame>(path: &Path, workers: &Workers, output: Output) -> Result<()> {
+    let mut playback = in_file(path, Playback::<G, _>::start(open(path)?, workers))?;
     let (mut shots, mut progress) = (Vec::new(), Progress::new("turn", expected_turns(path, playback.reader())));
     while let Some(played) = in_file(path, playback.step())? {
         progress.set(u64::from(played.number) + 1);
-        let events = playback.simulation().events().iter();
+        let events = playback.simulation().events().iter().filter_map(G::world_event);
         shots.extend(events.filter_map(|it| if let Event::Judged(it) = it { Some(VerdictLine::of(it)) } else { None }));
     }
     drop(progress);
     warn_if_cut(path, playback.reader().summary());
-    let (ledger, seats) = (playback.simulation().state().ledger(), playback.setup().terms.seats());
+    let (ledger, seats) = (playback.simulation().state().world().ledger(), playback.setup().terms.seats());
     let counts: Vec<_> = seats.clone().filter_map(|player| Some((player, ledger?.counts(player)))).collect();
     let players = seats.map(|player| Tally::of(Some(player), &shots, &counts)).collect();
-    let (world, context) = (playback.simulation().state(), playback.simulation().context());
+    let (world, context) = (playback.simulation().state().world(), G::world_context(playback.simulation().context()));
     let in_flight = world.projectiles(context).filter(|projectile| projectile.target.is_none()).count();
     let window = |unit: &UnitType| {
         let weapon = unit.aimed.filter(|weapon| weapon.projectile_speed == Fx::ZERO)?;

@@ -3,12 +3,12 @@
 use anyhow::{Result, ensure};
 use clap::Args;
 use phalanx_bots::{Pilot, Roster};
-use phalanx_engine::{Game, MatchSetup, Moment, PlayerId, Rng, Simulation, Turn};
-use phalanx_rts::{Cell, Command, Order, Point, Selection, Setup, World};
+use phalanx_engine::{MatchSetup, Moment, PlayerId, Rng, Simulation, Turn};
+use phalanx_rts::{Cell, Command, Order, Point, RtsGame, Selection, Setup, World};
 use phalanx_session::let_bots_act;
 
 use super::{
-    bot_options::{BotOptions, default_bot, seat_bots},
+    bot_options::{BotOptions, seat_bots},
     match_options::MatchOptions,
 };
 use crate::tools::{
@@ -20,7 +20,7 @@ use crate::tools::{
 
 #[derive(Args)]
 pub struct Synctest {
-    /// A bot for each seat, or one for all [default: random, or marksman on the range]
+    /// A bot for each seat, or one for all [default: the scenario's, or random, or marksman on the range]
     #[arg(long, value_name = "A,B,...")]
     bots: Vec<String>,
     #[command(flatten)]
@@ -38,12 +38,12 @@ struct BotTurns<'a> {
     rng: Rng,
 }
 
-impl TurnSource<World> for BotTurns<'_> {
+impl<G: RtsGame> TurnSource<G> for BotTurns<'_> {
     fn expected_turns(&self) -> u64 {
         self.setup.terms.turn_limit.into()
     }
 
-    fn next_turn(&mut self, simulation: &Simulation<World>) -> Result<Option<Turn<Command>>> {
+    fn next_turn(&mut self, simulation: &Simulation<G>) -> Result<Option<Turn<G::Command>>> {
         let mut turn = Turn::empty(simulation.next_turn());
         let bots = self.pilots.iter_mut().map(|pilot| (pilot.player(), pilot));
         for (player, reason) in let_bots_act(bots, simulation.into(), 0, &mut turn) {
@@ -52,11 +52,12 @@ impl TurnSource<World> for BotTurns<'_> {
         Ok(Some(turn))
     }
 
-    fn decoy(&mut self, moment: Moment<'_, World>, turn: &mut Turn<Command>) {
-        turn.commands = decoys(moment.state, self.setup, &mut self.rng);
+    fn decoy(&mut self, moment: Moment<'_, G>, turn: &mut Turn<G::Command>) {
+        let decoys = decoys(moment.state.world(), self.setup, &mut self.rng);
+        turn.commands = decoys.into_iter().map(|(player, command)| (player, G::wrap_command(command))).collect();
     }
 
-    fn observe(&mut self, turn: &Turn<Command>, simulation: &Simulation<World>) {
+    fn observe(&mut self, turn: &Turn<G::Command>, simulation: &Simulation<G>) {
         for pilot in &mut self.pilots {
             pilot.observe(turn, simulation);
             if simulation.is_over() {
@@ -85,14 +86,14 @@ fn decoys(world: &World, setup: &MatchSetup<Setup>, rng: &mut Rng) -> Vec<(Playe
 }
 
 impl Synctest {
-    pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
+    pub fn run<G: RtsGame>(self, roster: &Roster, output: Output) -> Result<Verdict> {
         self.bot_options.check()?;
         let workers = self.tuning.workers()?;
-        let plan = self.options.plan(&workers)?;
+        let plan = self.options.plan::<G>(&workers)?;
         ensure!(plan.saved.is_none(), "`synctest` plays from the start, and takes no --resume");
         plan.try_out(&workers)?;
         let setup = &plan.setup;
-        let bots = seat_bots(roster, &self.bots, default_bot(&plan.setup.game.rules), setup.terms)?;
+        let bots = seat_bots(roster, &self.bots, &plan.default_bots(), setup.terms)?;
         let pilots = setup
             .terms
             .seats()
@@ -100,6 +101,6 @@ impl Synctest {
             .map(|(seat, bot)| bot.pilot(self.bot_options.briefing(setup, seat)))
             .collect();
         note(plan.describe());
-        run_synctest(setup, &mut BotTurns { setup, pilots, rng: Rng::new(!setup.seed) }, &workers, output)
+        run_synctest::<G>(&plan.wrapped, &mut BotTurns { setup, pilots, rng: Rng::new(!setup.seed) }, &workers, output)
     }
 }

@@ -12,6 +12,7 @@ use clap::{Args, value_parser};
 use phalanx_bots::Roster;
 use phalanx_engine::TurnNumber;
 use phalanx_net::MAX_DELAY_TURNS;
+use phalanx_rts::RtsGame;
 use phalanx_session::folder::{FolderLock, cannot_create, metadata};
 use serde::Serialize;
 
@@ -85,10 +86,10 @@ struct MatchRow<'a> {
 }
 
 impl Contest {
-    pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
+    pub fn run<G: RtsGame>(self, roster: &Roster, output: Output) -> Result<Verdict> {
         self.bot_options.check()?;
         let (workers, entrants) = (self.tuning.workers()?, find_bots(roster, &self.bots)?);
-        let plan = self.options.plan_to_the_end("tournament")?;
+        let plan = self.options.plan_to_the_end::<G>("tournament")?;
         plan.try_out(&workers)?;
         let mut tournament = Tournament::new(plan.setup.clone(), entrants, self.games)?;
         (tournament.delay, tournament.apm) = (self.delay, self.bot_options.apm);
@@ -101,7 +102,7 @@ impl Contest {
         let (interrupt, progress) = (Interrupt::catch()?, Mutex::new((Progress::new("match", count as u64), 0)));
         let results = tournament.run(&workers, |fixture| {
             ensure!(!interrupt.is_raised(), Outside("stopped before the tournament was over".into()));
-            let result = self.play(&tournament, fixture, &plan.map_name)?;
+            let result = self.play::<G>(&tournament, fixture, &plan.map_name)?;
             let (bar, done) = &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
             for (side, reason) in (0..2).filter_map(|side| Some((side, result.forfeits[side].as_ref()?))) {
                 let name = tournament.entrants()[fixture.sides[side]].name();
@@ -145,12 +146,14 @@ impl Contest {
         self.out.as_ref().map(|out| out.join(format!("match-{}.replay", fixture.number)))
     }
 
-    fn play(&self, tournament: &Tournament, fixture: Fixture, map: &str) -> Result<MatchResult> {
-        let Some(path) = self.replay(fixture) else { return Ok(tournament.play(fixture, None)?) };
+    fn play<G: RtsGame>(&self, tournament: &Tournament, fixture: Fixture, map: &str) -> Result<MatchResult> {
+        let Some(path) = self.replay(fixture) else { return Ok(tournament.play_as::<G>(fixture, None)?) };
         let mut file = BufWriter::new(File::create_new(&path).map_err(cannot_create(&path))?);
         let mut metadata = metadata();
         metadata.map = map.into();
-        tournament.play(fixture, Some((&mut file, metadata))).with_context(|| Outside(path.display().to_string()))
+        tournament
+            .play_as::<G>(fixture, Some((&mut file, metadata)))
+            .with_context(|| Outside(path.display().to_string()))
     }
 
     fn report<'a>(

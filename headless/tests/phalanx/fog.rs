@@ -7,8 +7,8 @@ use phalanx::{
         MatchSetup, PlayerId, Rng, Workers,
         math::{Fx, Vec2},
         rts::{
-            Army, Command, Event, Map, NEUTRAL, NEWEST_REVISION, Order, Point, Rules, Selection, Setup, Unit, UnitId,
-            World,
+            Army, Cell, Command, Event, Map, NEUTRAL, NEWEST_REVISION, Order, Point, Rules, Selection, Setup, Target,
+            TargetKind, Unit, UnitId, World,
         },
     },
 };
@@ -47,6 +47,49 @@ fn two_bases(revision: u32, seed: u64, secret: &mut Rng) -> DirectMatch {
     start(revision, seed, armies, rules(), Map::generate(SIDE as u32, seed).unwrap())
 }
 
+/// Likewise, with every type of `frontier` on uneven ground.
+fn two_frontiers(revision: u32, seed: u64, secret: &mut Rng) -> DirectMatch {
+    let text = include_str!("../../../games/frontier/rules.toml")
+        .replace("start = 1", "start = 1000")
+        .replace("time = 3", "time = 0.3");
+    let rules =
+        Rules::from_toml(&text.replace("max_supply = 120", "max_supply = 900").replace("range = 24", "range = 2"))
+            .unwrap();
+    let (mut map, mut armies) = (Map::open(SIDE as u32, SIDE as u32).unwrap(), Vec::new());
+    for cell in (0..SIDE).flat_map(|y| (0..SIDE).map(move |x| Cell::new(x, y))) {
+        let (mut ground, patch) = (map.ground(cell), (cell.x / 3 * 7 + cell.y / 3 * 11) % 13);
+        (ground.height, ground.blocks_sight, ground.speed) =
+            (u8::from(patch == 0), patch == 1, if patch == 2 { 50 } else { 100 });
+        map.set_ground(cell, ground);
+    }
+    for (player, at) in [
+        (WATCHER, Vec2::from_ints(14, 14)),
+        (HIDDEN, Vec2::from_ints(secret.between(80, 100), secret.between(80, 100))),
+    ] {
+        let types = rules.types.iter().filter(|kind| kind.resource().is_none());
+        armies.extend(types.map(|kind| Army::new(player, &kind.name, 1 + u32::from(kind.is_unit()), at)));
+        armies.push(Army::new(NEUTRAL, "mine", 1, at + Vec2::from_ints(12, 0)));
+    }
+    start(revision, seed, armies, rules, map)
+}
+
+/// Research, a cast, or an order that concerns a passenger or a repair, if the unit can do any of those.
+fn any_special_order(view: &View, unit: &Unit, near: Point, rng: &mut Rng) -> Option<Order> {
+    let (rules, friend) = (view.rules(), view.own[rng.below(view.own.len() as u32) as usize]);
+    let kind = &rules[unit.unit_type];
+    let mut orders = Vec::from_iter(kind.researches.iter().copied().map(Order::Research));
+    orders.extend(kind.abilities.iter().map(|id| match rules[*id].target {
+        TargetKind::Unit => Order::Cast(*id, Target::Unit(friend.id)),
+        TargetKind::Point => Order::Cast(*id, Target::Point(near)),
+        _ => Order::Cast(*id, Target::None),
+    }));
+    orders
+        .extend(view.own.iter().find(|it| rules.can_carry(it.unit_type, unit.unit_type)).map(|it| Order::Enter(it.id)));
+    orders.extend((kind.carries > 0).then_some(Order::Unload(near)));
+    orders.extend(kind.repairs.then_some(Order::Repair(friend.id)));
+    (!orders.is_empty() && rng.below(2) == 0).then(|| orders[rng.below(orders.len() as u32) as usize])
+}
+
 /// Any order that the player could give, to a point within `reach` of one of their units.
 fn any_command(view: &View, reach: i32, rng: &mut Rng) -> Command {
     let leader = view.own[rng.below(view.own.len() as u32) as usize];
@@ -70,6 +113,7 @@ fn any_command(view: &View, reach: i32, rng: &mut Rng) -> Command {
         3 | 4 => Order::AttackMove(far),
         _ => Order::Move(far),
     };
+    let order = any_special_order(view, &leader, close, rng).unwrap_or(order);
     if rng.below(4) == 0 { Command::queued(units, order) } else { Command::new(units, order) }
 }
 
@@ -87,12 +131,13 @@ fn are_in_contact(game: &DirectMatch) -> bool {
 
 fn observed(view: &View) -> String {
     let View { player, own, production, gear, enemies, enemy_buildings, deposits, projectiles, fog, events, .. } = view;
-    format!("{:?}", (player, own, production, gear, enemies, enemy_buildings, deposits, projectiles, fog, events))
+    let known = (player, own, production, gear, enemies, enemy_buildings, deposits, projectiles, fog, events);
+    format!("{known:?} {:?} {:?}", view.tech, view.conditions)
 }
 
 /// Plays two matches that differ only in what the hidden player has and does. Returns the turns until contact, or else the
 /// turn after which the watcher can tell them apart.
-fn play_twins(revision: u32, seed: u64) -> Result<u32, u32> {
+fn play_twins(two_bases: fn(u32, u64, &mut Rng) -> DirectMatch, revision: u32, seed: u64) -> Result<u32, u32> {
     let mut secrets = [1, 2].map(|stream| Rng::stream(seed, stream));
     let (mut games, mut rng) = (secrets.each_mut().map(|secret| two_bases(revision, seed, secret)), Rng::new(seed));
     for turn in 0..600 {
@@ -120,11 +165,41 @@ fn play_twins(revision: u32, seed: u64) -> Result<u32, u32> {
 #[test]
 fn two_worlds_that_differ_only_in_the_fog_look_alike_until_contact() {
     let turns = (0..40).map(|seed| {
-        play_twins(NEWEST_REVISION, seed).unwrap_or_else(|turn| panic!("seed {seed} leaks in turn {turn}"))
+        play_twins(two_bases, NEWEST_REVISION, seed).unwrap_or_else(|turn| panic!("seed {seed} leaks in turn {turn}"))
     });
     let total: u32 = turns.sum();
     assert!(total > 40 * 100, "contact comes too soon to test much: {total}");
-    assert!((0..4).all(|seed| play_twins(1, seed).is_err()), "the test cannot see the leaks of revision 1");
+    assert!((0..4).all(|seed| play_twins(two_bases, 1, seed).is_err()), "the test cannot see the leaks of revision 1");
+}
+
+#[test]
+fn research_spells_and_passengers_in_the_fog_change_nothing_that_is_observed() {
+    let turns = (0..12).map(|seed| {
+        play_twins(two_frontiers, NEWEST_REVISION, seed)
+            .unwrap_or_else(|turn| panic!("seed {seed} leaks in turn {turn}"))
+    });
+    let total: u32 = turns.sum();
+    assert!(total > 12 * 100, "contact comes too soon to test much: {total}");
+}
+
+#[test]
+fn a_cloaked_unit_that_casts_and_dies_in_plain_sight_changes_nothing_that_is_observed() {
+    let watch = |to: (i32, i32)| {
+        let ghost = "[units.ghost]\nradius = 0.5\nspeed = 4\nhp = 9\ncloaked = true\nabilities = [\"hurry\"]\n[statuses.quick]\ndamage = 9\n\
+                     [abilities.hurry]\ntarget = \"none\"\neffects = [{ status = \"quick\", time = 1 }]";
+        let rules = Rules::from_toml(&format!("{}\n{ghost}", Rules::BUILT_IN_TOML)).unwrap();
+        let armies = [(WATCHER, "tower", 8), (HIDDEN, "ghost", 12), (HIDDEN, "house", 50)]
+            .map(|(player, name, x)| Army::new(player, name, 1, Vec2::from_ints(x, 8)));
+        let hurry = Order::Cast(rules.find_ability("hurry").unwrap(), Target::None);
+        let mut game = start(NEWEST_REVISION, 0, armies.into(), rules, Map::open(64, 16).unwrap());
+        for order in
+            [hurry, Order::Move(Point::near(Vec2::from_ints(to.0, to.1)))].into_iter().skip(usize::from(to.0 > 20))
+        {
+            game.submit(HIDDEN, Command::new(Selection::new([UnitId(1)]).unwrap(), order));
+        }
+        Vec::from_iter((0..80).map(|_| game.step().map(|_| observed(&game.view(WATCHER))).unwrap()))
+    };
+    assert!(watch((8, 12)) == watch((60, 8)));
 }
 
 #[test]

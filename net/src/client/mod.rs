@@ -146,6 +146,11 @@ impl<G: Game> Client<G> {
         self.lobby.seats()
     }
 
+    /// The match's setup while the players make their choices, once it has arrived. Each call decodes it.
+    pub fn lobby_setup(&self) -> Option<phalanx_engine::MatchSetup<G::Setup>> {
+        self.lobby.setup::<G>()
+    }
+
     /// Whether the match has started, or is about to.
     pub fn has_started(&self) -> bool {
         self.progress.has_started()

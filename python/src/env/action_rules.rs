@@ -4,7 +4,10 @@ use phalanx::{
     bots::{Orders, View},
     engine::{
         math::{Fx, Vec2},
-        rts::{Footprint, MAX_PRODUCTION_QUEUE, Order, Point, Unit, UnitType, UnitTypeId},
+        rts::{
+            Ability, Effect, Footprint, MAX_PRODUCTION_QUEUE, Order, Point, Side, Target, TargetKind, Unit, UnitType,
+            UnitTypeId,
+        },
     },
 };
 
@@ -46,13 +49,39 @@ fn free_site(view: &View, builder: &Unit, building: UnitTypeId) -> Option<Point>
     sites.find(has_lane).map(|site| Point::near(site.centre()))
 }
 
-/// Whether all of a player's units of this type always have the same action mask.
+fn is_hurt(view: &View, unit: &Unit) -> bool {
+    (unit.hp as u32) < view.full_hp(unit)
+}
+
+/// Those at whom an ability is worth casting.
+fn cast_targets<'a>(view: &'a View, ability: &'a Ability) -> impl Iterator<Item = &'a Unit> {
+    let heals = ability.effects.iter().any(|effect| matches!(effect, Effect::Heal(_)));
+    let is_for_friends = heals || ability.affects == Side::Friends;
+    if is_for_friends { &view.own } else { &view.enemies }.iter().filter(move |unit| {
+        unit.inside.is_none()
+            && ability.suits(view.rules(), unit.unit_type, is_for_friends)
+            && (!heals || is_hurt(view, unit))
+    })
+}
+
+fn carriers<'a>(view: &'a View, passenger: &'a Unit) -> impl Iterator<Item = &'a Unit> {
+    view.own.iter().filter(|unit| unit.finished && view.rules().can_carry(unit.unit_type, passenger.unit_type))
+}
+
+fn damaged(view: &View) -> impl Iterator<Item = &Unit> {
+    view.own.iter().filter(|unit| unit.finished && view.rules()[unit.unit_type].is_repairable() && is_hurt(view, unit))
+}
+
+/// Whether all of a player's units of this type that are not passengers always have the same action mask.
 pub fn has_shared_mask(kind: &UnitType) -> bool {
     kind.is_unit()
         && kind.trains.is_empty()
         && kind.aimed.is_none()
         && kind.teleport.is_none()
         && kind.stances.is_empty()
+        && kind.abilities.is_empty()
+        && kind.researches.is_empty()
+        && kind.carries == 0
 }
 
 /// Turns `choices`, which has an action's number for each row, into orders.
@@ -71,15 +100,20 @@ impl Action {
         let view = &agent.view;
         let (walks, is_armed) = (kind.speed > Fx::ZERO, kind.damage > 0);
         let is_seen = |row: u16| agent.enemies.units()[usize::from(row)].is_some();
-        let is_paid = |made: UnitTypeId| view.player.can_afford(view.rules(), &view.rules()[made]).is_ok();
+        let is_open = |made: UnitTypeId| view.tech.allows(&view.rules()[made].requires);
+        let is_paid =
+            |made: UnitTypeId| is_open(made) && view.player.can_afford(view.rules(), &view.rules()[made]).is_ok();
         match self {
             Self::Continue => true,
             Self::Cancel => !unit.finished || agent.queue_length(unit) > 0,
-            _ if !unit.finished => false,
+            _ if !unit.finished || unit.inside.is_some() => false,
             Self::Stop | Self::Hold => kind.is_unit(),
             Self::Move(_) => walks,
             Self::AttackMove(_) => walks && is_armed,
-            Self::Attack(row) => is_armed && is_seen(row),
+            Self::Attack(row) => {
+                let enemy = agent.enemies.units()[usize::from(row)].as_ref();
+                is_armed && enemy.is_some_and(|enemy| kind.can_strike(view.rules()[enemy.unit_type].medium))
+            }
             Self::Gather(resource) => {
                 kind.gathers.get(usize::from(resource)).is_some_and(|load| *load > 0)
                     && deposits(view, resource).next().is_some()
@@ -94,7 +128,24 @@ impl Action {
                 is_seen(row) && agent.is_due(gear.shoots_from) && weapon.ammo.is_none_or(|ammo| gear.ammo_used < ammo)
             }),
             Self::Teleport(_) => kind.teleport.is_some() && agent.is_due(agent.gear(unit).teleports_from),
-            Self::Stance(other) => kind.stances.contains(&other) && agent.is_due(agent.gear(unit).changes_from),
+            Self::Stance(other) => {
+                let is_open = view.rules()[other].build_time.is_some() || is_open(other);
+                kind.stances.contains(&other) && is_open && agent.is_due(agent.gear(unit).changes_from)
+            }
+            Self::Research(research) => {
+                kind.researches.contains(&research)
+                    && view.can_research(research)
+                    && view.can_pay(&view.rules()[research].cost)
+                    && agent.queue_length(unit) < MAX_PRODUCTION_QUEUE
+            }
+            Self::Cast(id) => {
+                let ability = &view.rules()[id];
+                view.can_cast(unit, id)
+                    && (ability.target == TargetKind::None || cast_targets(view, ability).next().is_some())
+            }
+            Self::Enter => walks && carriers(view, unit).next().is_some(),
+            Self::Unload => kind.carries > 0 && view.own.iter().any(|other| other.inside == Some(unit.id)),
+            Self::Repair => kind.repairs && damaged(view).next().is_some(),
         }
     }
 
@@ -122,6 +173,21 @@ impl Action {
             Self::Shoot(row) => Order::AimedShot(Point::near(enemy(row)?.position), view.claim(given)),
             Self::Teleport(direction) => Order::Teleport(towards(unit, direction, kind.teleport?.range)),
             Self::Stance(other) => Order::Stance(other),
+            Self::Research(research) => Order::Research(research),
+            Self::Cast(id) => {
+                let ability = &view.rules()[id];
+                let target = match ability.target {
+                    TargetKind::Point => {
+                        Target::Point(Point::near(nearest(unit, cast_targets(view, ability))?.position))
+                    }
+                    TargetKind::Unit => Target::Unit(nearest(unit, cast_targets(view, ability))?.id),
+                    _ => Target::None,
+                };
+                Order::Cast(id, target)
+            }
+            Self::Enter => Order::Enter(nearest(unit, carriers(view, unit))?.id),
+            Self::Unload => Order::Unload(Point::near(unit.position)),
+            Self::Repair => Order::Repair(nearest(unit, damaged(view).filter(|other| other.id != unit.id))?.id),
         })
     }
 }

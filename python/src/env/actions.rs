@@ -1,6 +1,6 @@
 //! The action space of an environment: what an agent can tell one unit, and the name of each action.
 
-use phalanx::engine::rts::{Rules, UnitTypeId};
+use phalanx::engine::rts::{AbilityId, ResearchId, Rules, UnitTypeId};
 
 /// The compass directions, clockwise from the top of the map.
 pub const DIRECTIONS: [(&str, [i32; 2]); 8] = [
@@ -30,6 +30,11 @@ pub enum Action {
     Shoot(u16),
     Teleport(u8),
     Stance(UnitTypeId),
+    Research(ResearchId),
+    Cast(AbilityId),
+    Enter,
+    Unload,
+    Repair,
 }
 
 impl Action {
@@ -50,6 +55,11 @@ impl Action {
             Self::Shoot(row) => format!("aimed-shot {row}"),
             Self::Teleport(direction) => format!("teleport {}", compass(direction)),
             Self::Stance(kind) => format!("stance {}", rules[kind].name),
+            Self::Research(research) => format!("research {}", rules[research].name),
+            Self::Cast(ability) => format!("cast {}", rules[ability].name),
+            Self::Enter => "enter".into(),
+            Self::Unload => "unload".into(),
+            Self::Repair => "repair".into(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use phalanx::engine::{
     MatchSetup,
     math::Fx,
-    rts::{Rules, Setup, UnitType, UnitTypeId},
+    rts::{Effect, Rules, Setup, UnitType, UnitTypeId},
 };
 use pyo3::PyResult;
 
@@ -45,6 +45,11 @@ fn reachable_types(setup: &Setup) -> Vec<UnitTypeId> {
     while let Some(id) = open.pop() {
         if found.insert((rules[id].resource().is_some(), id)) {
             open.extend([&rules[id].trains, &rules[id].builds, &rules[id].stances].into_iter().flatten());
+            for effect in rules[id].abilities.iter().flat_map(|ability| &rules[*ability].effects) {
+                if let Effect::Spawn { unit_type, .. } = effect {
+                    open.push(*unit_type);
+                }
+            }
         }
     }
     found.into_iter().map(|(_, id)| id).collect()
@@ -63,18 +68,27 @@ fn list_actions(rules: &Rules, types: &[UnitTypeId], rows: usize) -> Vec<Action>
     actions.extend(gathered.into_iter().map(Action::Gather));
     actions.extend(trained.iter().copied().map(Action::Train).chain(built.iter().copied().map(Action::Build)));
     actions.extend((!built.is_empty()).then_some(Action::Assist));
-    actions.extend((!built.is_empty() || !trained.is_empty()).then_some(Action::Cancel));
+    let researched = BTreeSet::from_iter(kinds().flat_map(|kind| &kind.researches).copied());
+    actions.extend((!built.is_empty() || !trained.is_empty() || !researched.is_empty()).then_some(Action::Cancel));
     actions.extend(enemies.filter(|_| kinds().any(|kind| kind.aimed.is_some())).map(Action::Shoot));
     actions.extend(directions.filter(|_| kinds().any(|kind| kind.teleport.is_some())).map(Action::Teleport));
     actions.extend(named(|kind| &kind.stances).into_iter().map(Action::Stance));
+    actions.extend(researched.into_iter().map(Action::Research));
+    actions
+        .extend(BTreeSet::from_iter(kinds().flat_map(|kind| &kind.abilities).copied()).into_iter().map(Action::Cast));
+    if kinds().any(|kind| kind.carries > 0) {
+        actions.extend([Action::Enter, Action::Unload]);
+    }
+    actions.extend(kinds().any(|kind| kind.repairs).then_some(Action::Repair));
     actions
 }
 
 impl Layout {
     pub fn new(setup: &MatchSetup<Setup>, rows: Option<usize>, frame_skip: u32) -> Self {
-        let (Setup { rules, map, armies, .. }, types) = (&setup.game, reachable_types(&setup.game));
+        let (Setup { rules, map, .. }, types) = (&setup.game, reachable_types(&setup.game));
         let has_economy = types.iter().any(|id| !rules[*id].trains.is_empty() || !rules[*id].builds.is_empty());
-        let count = |seat| armies.iter().filter(|army| army.player == seat).map(|army| army.count as usize).sum();
+        let armies = Setup::starting_armies(setup).map(|(_, army)| army);
+        let count = |seat| armies.clone().filter(|army| army.player == seat).map(|army| army.count as usize).sum();
         let largest: usize = setup.terms.seats().map(count).max().unwrap_or_default();
         let least = if has_economy { ROWS_WITH_AN_ECONOMY } else { 1 };
         let rows = rows.unwrap_or(largest.clamp(least, MOST_ROWS_BY_DEFAULT));

@@ -1,6 +1,9 @@
 //! Writes agents' views into the NumPy arrays of an observation.
 
-use phalanx::engine::rts::{Cell, MAX_PRODUCTION_QUEUE, Unit, UnitType};
+use phalanx::{
+    bots::View,
+    engine::rts::{Cell, MAX_PRODUCTION_QUEUE, Unit},
+};
 use pyo3::{prelude::*, types::PyDict};
 
 use super::{
@@ -64,8 +67,8 @@ impl Observations {
     }
 }
 
-fn health(unit: &Unit, kind: &UnitType) -> f32 {
-    (unit.hp as f32 / kind.hp as f32).clamp(0.0, 1.0)
+fn health(unit: &Unit, view: &View) -> f32 {
+    (unit.hp as f32 / view.full_hp(unit) as f32).clamp(0.0, 1.0)
 }
 
 impl AgentSlices<'_> {
@@ -82,9 +85,9 @@ impl AgentSlices<'_> {
         // For each type whose units share a mask, where the first such mask begins, so that the others can copy it.
         let mut first_masks = [None::<u32>; 256];
         for (start, row) in (0..).step_by(width).zip(agent.own.units()) {
-            // Action 0, "continue", is always allowed, and is the only action of an empty row.
+            // Action 0, "continue", is always allowed, and is the only action of an empty row or a passenger.
             self.mask[start] = 1;
-            let Some(unit) = row else { continue };
+            let Some(unit) = row.as_ref().filter(|unit| unit.inside.is_none()) else { continue };
             let (kind, first_mask) =
                 (&agent.view.rules()[unit.unit_type], &mut first_masks[usize::from(unit.unit_type.0)]);
             if let Some(first_mask) = first_mask.map(|first_mask| first_mask as usize) {
@@ -120,8 +123,11 @@ impl AgentSlices<'_> {
         let lists =
             [(3, &view.deposits), (2, &view.enemy_buildings), (2, &view.enemies), (1, &view.allies), (0, &view.own)];
         for (side, unit) in lists.into_iter().flat_map(|(side, units)| units.iter().map(move |unit| (side, unit))) {
+            if unit.inside.is_some() {
+                continue;
+            }
             let code = layout.type_indices[usize::from(unit.unit_type.0)].saturating_add(1);
-            let health = (255.0 * health(unit, &view.rules()[unit.unit_type])) as u8;
+            let health = (255.0 * health(unit, view)) as u8;
             let mut mark = |cell: Cell| {
                 if view.briefing.map.contains(cell) {
                     let index = cell.y as usize * layout.width + cell.x as usize;
@@ -148,7 +154,7 @@ fn fill_rows(table: &mut [f32], units: &[Option<Unit>], agent: &Agent, layout: &
             1.0,
             x / layout.width as f32,
             y / layout.height as f32,
-            health(unit, &agent.view.rules()[unit.unit_type]),
+            health(unit, &agent.view),
             unit.finished.into(),
             unit.is_busy().into(),
             unit.target.is_some().into(),

@@ -7,7 +7,7 @@
 //! 3. **The path.** The shot starts where the shooter stands now, or with `rewind_shooter` where it stood then. It goes
 //!    through the point of the order, as far as the weapon's range. Targets and obstacles are read at the same moment.
 //!    It passes friendly units and open gates, and ends at the first enemy unit, wall, building or deposit. It hurts
-//!    only units, and needs no sight.
+//!    only units on the ground, and needs no sight.
 //! 4. **The effect.** A unit that has died since takes no damage, and nor does the next unit in its slot.
 //!
 //! Interpolation never crosses a teleport, a change of stance, a gate's change, a birth or a death. Throughout such a
@@ -25,12 +25,12 @@ use phalanx_engine::{
 
 use super::strikes::Projectile;
 use crate::{
-    context::{Context, Hit},
+    context::{Blow, Context, Hit},
     events::{Event, Impact, Refusal, Shot, Verdict},
-    map::Cell,
+    map::{Cell, Medium},
     orders::{Command, Order, UnitId},
     rules::{AimedWeapon, UnitTypeId},
-    world::{AimedProjectile, AimedShots, World},
+    world::{AimedProjectile, AimedShots, Source, World},
 };
 
 impl Shot {
@@ -63,7 +63,8 @@ impl Context {
         stops: impl Fn(&Hitbox) -> bool,
     ) -> Option<(Fx, Option<Sample>)> {
         let map = self.map();
-        let wall = ray.meets_cell(|x, y| map.contains(Cell::new(x, y)) && !map.is_walkable(Cell::new(x, y)));
+        let wall = ray
+            .meets_cell(|x, y| map.contains(Cell::new(x, y)) && !map.is_open_to(Medium::Amphibious, Cell::new(x, y)));
         let contact = past.cast(ray, |hitbox| Some(UnitId(hitbox.id)) != shot.shooter && stops(hitbox));
         let contact = contact.filter(|contact| wall.is_none_or(|wall| contact.distance < wall));
         contact.map(|contact| (contact.distance, Some(contact.sample))).or(wall.map(|distance| (distance, None)))
@@ -88,7 +89,8 @@ impl World {
         let armed = slots.iter().filter_map(|slot| {
             let (slot, gear_row) = (*slot as usize, self.gear_row(*slot as usize));
             let weapon = context.rules()[self.units.type_of(slot)].aimed.as_ref()?;
-            Some((weapon.ammo.is_some_and(|ammo| gear_row.ammo_used >= ammo), gear_row.shoots_from > now, slot, weapon))
+            let is_reloading = gear_row.shoots_from > now || self.is_stunned(context.rules(), slot);
+            Some((weapon.ammo.is_some_and(|ammo| gear_row.ammo_used >= ammo), is_reloading, slot, weapon))
         });
         let (is_empty, is_reloading, slot, weapon) =
             armed.min_by_key(|(is_empty, is_reloading, ..)| (*is_empty, *is_reloading))?;
@@ -196,7 +198,11 @@ impl World {
 impl Context {
     fn carry_out(&mut self, verdict: Verdict, kind: UnitTypeId, events: &mut Vec<Event>) {
         if let (Impact::Hit(target), Some(attacker)) = (verdict.impact, verdict.shot.shooter) {
-            self.hits.push(Hit { attacker, kind, target, is_aimed: true });
+            self.hits.push(Hit {
+                attacker: Source { id: attacker, owner: verdict.shot.player.0 },
+                target,
+                blow: Blow::Aimed(kind),
+            });
         }
         events.push(Event::Judged(verdict.into()));
     }

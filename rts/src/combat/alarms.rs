@@ -1,6 +1,6 @@
 //! Answers fire: the unit that was hit and its idle neighbours go for the attacker, by a route if they must.
 
-use phalanx_engine::{Rng, TurnNumber, math::Fx};
+use phalanx_engine::{PlayerId, Rng, TurnNumber, math::Fx};
 
 use super::targets::LEASH;
 use crate::{
@@ -33,9 +33,13 @@ impl World {
     pub(super) fn alarm_for(&self, context: &Context, slot: usize, attacker: UnitId, stats: &Stats) -> Option<Alarm> {
         let (units, group) = (&self.units, self.units.group[slot]);
         let is_raised = self.groups.get(group).is_none_or(|group| match group.aim {
-            GroupOrder::Move | GroupOrder::Attack(_) => false,
+            GroupOrder::Move
+            | GroupOrder::Attack(_)
+            | GroupOrder::Cast(..)
+            | GroupOrder::Enter(_)
+            | GroupOrder::Unload => false,
             GroupOrder::AttackMove | GroupOrder::Patrol => !self.is_engaged(context, slot, stats),
-            GroupOrder::Halt { .. } | GroupOrder::Work(_) => true,
+            GroupOrder::Halt { .. } | GroupOrder::Work(_) | GroupOrder::Repair(_) => true,
         });
         (is_raised && usize::from(units.owner[slot]) < self.players.len()).then(|| Alarm {
             victim: units.id(slot),
@@ -62,7 +66,11 @@ impl World {
         alarms.sort_unstable_by_key(lot);
         let (mut budget, first_free_group) = (Budget::for_looking_round(&self.players), &mut 0);
         for alarm in alarms.drain(..) {
-            if let Some(attacker) = self.unit(alarm.attacker).filter(|_| budget.has_room(alarm.owner)) {
+            // A passenger's fire is answered at its carrier, and that of a cloaked unit not at all.
+            let attacker =
+                self.unit(alarm.attacker).and_then(|unit| unit.inside.map_or(Some(unit), |id| self.unit(id)));
+            let attacker = attacker.filter(|unit| !self.is_hidden_from(unit.id.slot(), context.team_of(alarm.owner)));
+            if let Some(attacker) = attacker.filter(|_| budget.has_room(alarm.owner)) {
                 budget.spend(alarm.owner, self.answer(context, &alarm, &attacker, now, first_free_group));
             }
         }
@@ -81,7 +89,7 @@ impl World {
         let (enemy, terrain, mut steps) =
             (context.stats(attacker.unit_type.0), context.terrain_of(alarm.owner), STEPS_PER_ALARM);
         let earshot = coarse(EARSHOT) + context.stats(self.units.kind[alarm.victim.slot()]).radius;
-        let near = context.grid.within(coarse(alarm.at.x), coarse(alarm.at.y), earshot).map(|it| it.slot);
+        let near = context.units_within(alarm.at, earshot).map(|it| it.slot);
         let own = near.filter(|slot| self.units.owner[*slot as usize] == alarm.owner).inspect(|_| steps += 1);
         let class_of = |slot: u32| context.stats(self.units.kind[slot as usize]).body.class;
         let mut called: Vec<_> =
@@ -90,7 +98,7 @@ impl World {
         called.dedup();
         for called in called.chunk_by(|a, b| a.0 == b.0) {
             let (class, mut slots) = (called[0].0, Vec::from_iter(called.iter().map(|(_, slot)| *slot)));
-            let square = Footprint::around(attacker.position, enemy.size.max(1)).grown(class.0);
+            let square = Footprint::around(attacker.position, enemy.size.max(1)).grown(class.rings());
             let places = slots.iter().map(|slot| self.units.position(*slot as usize));
             let from = Cell::of(places.min_by_key(|at| (*at - alarm.at).length_squared_bits()).unwrap_or(alarm.at));
             let mut group = Group::new(alarm.owner, class, GroupOrder::AttackMove, attacker.position);
@@ -99,8 +107,8 @@ impl World {
             } else {
                 // There is no way over, so only those come who can shoot back from where the victim stands.
                 let gap = coarse((attacker.position - alarm.at).length()) - enemy.radius;
-                let stats_of = |slot: &u32| context.stats(self.units.kind[*slot as usize]);
-                slots.retain(|slot| !stats_of(slot).is_melee && stats_of(slot).range >= gap);
+                let stats_of = |slot: &u32| context.stats_in(&self.units, *slot as usize);
+                slots.retain(|slot| stats_of(slot).shoots_over(enemy, gap));
                 (group.aimed_at, group.goal) = (alarm.at, alarm.at);
             }
             for slot in slots.iter().map(|slot| *slot as usize) {
@@ -119,8 +127,8 @@ impl World {
 
     /// Whether the unit in a slot leaves what it is doing for an alarm.
     fn heeds(&self, context: &Context, slot: usize, alarm: &Alarm, attacker: &Unit) -> bool {
-        let (units, enemy) = (&self.units, context.stats(attacker.unit_type.0));
-        let (stats, position) = (context.stats(units.kind[slot]), units.position(slot));
+        let (units, enemy) = (&self.units, context.stats_in(&self.units, attacker.id.slot()));
+        let (stats, position) = (context.stats_in(units, slot), units.position(slot));
         let is_free = self.groups.get(units.group[slot]).is_none_or(|group| match group.errand {
             Some(Errand::Return) => true,
             Some(Errand::Answer(_)) => false,
@@ -140,6 +148,7 @@ impl World {
             Post(units.post[slot]).position().is_none_or(|post| (attacker.position - post).is_within(leash));
         let goes_by_itself = || {
             enemy.priority > 0
+                && (!context.fog_updater.has_occlusion() || self.can_see(context, PlayerId(alarm.owner), attacker.id))
                 && (attacker.position - position).is_within(Fx::from_bits((stats.sight + enemy.radius) << 8))
                 && context.terrain_of(alarm.owner).line_is_clear(position, attacker.position, stats.body.class)
         };

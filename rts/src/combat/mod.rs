@@ -9,6 +9,7 @@
 
 mod aiming;
 mod alarms;
+mod damage;
 mod fight;
 mod hitboxes;
 mod overkill;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::{
-    context::{Context, Effects},
+    context::{Context, Effects, HitBuffers},
     orders::UnitId,
     rules::UnitTypeId,
     world::World,
@@ -15,31 +15,39 @@ impl World {
         if !context.behaviour.avoids_overkill {
             return;
         }
-        context.hits.in_flight.reset(self.units.slots());
-        for (kind, target) in self.projectiles.iter().flat_map(|table| table.kind.iter().zip(table.target.iter())) {
-            if self.units.owner_of(UnitId(*target)).is_some() {
-                let slot = UnitId(*target).slot();
-                let damage = context.rules().damage(UnitTypeId(*kind), self.units.type_of(slot));
-                context.hits.in_flight.add(slot, damage);
+        let mut in_flight = std::mem::take(&mut context.hits.in_flight);
+        in_flight.reset(self.units.slots());
+        for shot in self.projectiles.iter().flat_map(|table| (0..table.len()).map(|index| table.row(index))) {
+            if self.units.owner_of(UnitId(shot.target)).is_some() {
+                let (weapon, slot) = ((UnitTypeId(shot.kind), shot.weapon()), UnitId(shot.target).slot());
+                in_flight.add(slot, context.strike_damage(&self.units, shot.source(), weapon, slot));
             }
         }
+        context.hits.in_flight = in_flight;
     }
 
     /// Takes out of this turn's strikes those that their target's death does not need. Such a unit keeps its shot, and
     /// looks for another target in the next turn.
     pub(super) fn withhold_needless_strikes(&mut self, context: &mut Context, effects: &mut [Effects]) {
-        let (units, hits, types) = (&mut self.units, &mut context.hits, &context.types);
+        let mut hits = std::mem::take(&mut context.hits);
+        self.withhold(context, &mut hits, effects);
+        context.hits = hits;
+    }
+
+    fn withhold(&mut self, context: &Context, hits: &mut HitBuffers, effects: &mut [Effects]) {
         let strikes = effects.iter().flat_map(|batch| &batch.strikes).map(|(a, b)| (a.slot(), b.slot()));
-        hits.this_turn.reset(units.slots());
+        hits.this_turn.reset(self.units.slots());
         for (attacker, target) in strikes.clone() {
-            hits.this_turn.add(target, types.rules().damage(units.type_of(attacker), units.type_of(target)));
+            hits.this_turn.add(target, self.damage_between(context, attacker, target));
         }
         hits.deadly.clear();
         for (attacker, target) in strikes {
-            if hits.this_turn.at(target).saturating_add(hits.in_flight.at(target)) > units.hp[target] as u32 {
+            if hits.this_turn.at(target).saturating_add(hits.in_flight.at(target)) > self.damage_to_kill(target) {
                 // The farthest strike first. The nearer have more to choose from, and ids would favour a side of the map.
-                let distance = (units.position(attacker) - units.position(target)).length_squared_bits();
-                let has_projectile = types.stats()[usize::from(units.kind[attacker])].has_projectile;
+                let distance = (self.units.position(attacker) - self.units.position(target)).length_squared_bits();
+                let index = context.weapon_between(&self.units, attacker, target);
+                let has_projectile =
+                    context.stats(self.units.kind[attacker]).weapons[usize::from(index)].has_projectile;
                 hits.deadly.push((target as u32, has_projectile, Reverse(distance), attacker as u32));
             }
         }
@@ -52,15 +60,26 @@ impl World {
             for (has_projectile, attacker) in strikes.iter().map(|strike| (strike.1, strike.3 as usize)) {
                 // A strike that lands at once does not wait for projectiles, since the target fights on until they arrive.
                 let in_flight = if has_projectile { hits.in_flight.at(target) } else { 0 };
-                if dealt.saturating_add(in_flight) < units.hp[target] as u32 {
-                    dealt = dealt.saturating_add(types.rules().damage(units.type_of(attacker), units.type_of(target)));
+                if dealt.saturating_add(in_flight) < self.damage_to_kill(target) {
+                    dealt = dealt.saturating_add(self.damage_between(context, attacker, target));
                 } else {
-                    (units.cooldown[attacker], units.target[attacker]) = (0, UnitId::NONE.0);
+                    (self.units.cooldown[attacker], self.units.target[attacker]) = (0, UnitId::NONE.0);
                 }
             }
         }
         for batch in effects {
-            batch.strikes.retain(|(attacker, _)| units.cooldown[attacker.slot()] > 0);
+            batch.strikes.retain(|(attacker, _)| self.units.cooldown[attacker.slot()] > 0);
         }
+    }
+
+    #[inline]
+    fn damage_between(&self, context: &Context, attacker: usize, target: usize) -> u32 {
+        let weapon = (self.units.type_of(attacker), context.weapon_between(&self.units, attacker, target));
+        context.strike_damage(&self.units, self.source(attacker), weapon, target)
+    }
+
+    #[inline]
+    fn damage_to_kill(&self, slot: usize) -> u32 {
+        (self.units.hp[slot] as u32).saturating_add(self.statuses.as_ref().map_or(0, |it| it.shield_of(slot)))
     }
 }

@@ -1,4 +1,4 @@
-//! From a strike to its damage: projectiles, splash and armour. Every hit of a turn is decided before any lands.
+//! From a strike to its hits: projectiles and splash. Every hit of a turn is decided before any lands.
 
 use phalanx_engine::{
     PlayerId,
@@ -6,11 +6,13 @@ use phalanx_engine::{
 };
 
 use crate::{
-    context::{Context, Effects, Hit},
+    context::{Blow, Context, Effects, Hit},
     events::Event,
+    map::Medium,
+    neighbours::Neighbour,
     orders::UnitId,
     rules::{UnitTypeId, coarse},
-    world::{ProjectileRow, World},
+    world::{ProjectileRow, Source, World},
 };
 
 /// A strike on its way.
@@ -38,11 +40,12 @@ impl World {
         let strikes = shots.map(|shot| {
             let (from, unit_type, target) =
                 (Vec2::new(shot.from_x, shot.from_y), UnitTypeId(shot.kind), UnitId(shot.target));
-            let followed = self.unit(target).filter(|_| context.rules()[unit_type].splash == Fx::ZERO);
+            let followed =
+                self.unit(target).filter(|_| context.types.weapon(unit_type, shot.weapon()).splash == Fx::ZERO);
             let to = followed.map_or(Vec2::new(shot.to_x, shot.to_y), |unit| unit.position);
             Projectile {
                 attacker: UnitId(shot.attacker),
-                player: PlayerId(shot.owner),
+                player: PlayerId(shot.source().owner),
                 unit_type,
                 target: Some(target),
                 position: from + (to - from) * Fx::ratio(shot.flown.into(), shot.turns.into()),
@@ -76,9 +79,11 @@ impl World {
         for (attacker, target) in effects.iter_mut().flat_map(|batch| batch.strikes.drain(..)) {
             let kind = self.units.type_of(attacker.slot());
             events.push(Event::Fired { attacker, target });
-            let weapon = &context.rules()[kind];
+            let index = context.weapon_between(&self.units, attacker.slot(), target.slot());
+            let weapon = context.types.weapon(kind, index);
             if weapon.projectile_speed == Fx::ZERO && weapon.splash == Fx::ZERO {
-                context.hits.push(Hit { attacker, kind, target, is_aimed: false });
+                let attacker = Source { id: attacker, owner: self.units.owner[attacker.slot()] };
+                context.hits.push(Hit { attacker, target, blow: Blow::Strike(kind, index) });
                 continue;
             }
             let (from, to) = (self.units.position(attacker.slot()), self.units.position(target.slot()));
@@ -86,7 +91,7 @@ impl World {
             let shot = ProjectileRow {
                 attacker: attacker.0,
                 target: target.0,
-                owner: self.units.owner[attacker.slot()],
+                owner: ProjectileRow::pack_owner(self.units.owner[attacker.slot()], index),
                 kind: kind.0,
                 from_x: from.x,
                 from_y: from.y,
@@ -110,40 +115,27 @@ impl World {
 
     /// A shot with splash lands on the ground that it was aimed at. Any other follows its target.
     fn land_projectile(&self, context: &mut Context, shot: ProjectileRow) {
-        let hit = |target: UnitId| Hit {
-            attacker: UnitId(shot.attacker),
-            kind: UnitTypeId(shot.kind),
-            target,
-            is_aimed: false,
-        };
-        let splash = context.rules()[UnitTypeId(shot.kind)].splash;
-        if splash == Fx::ZERO {
+        let (kind, attacker) = (UnitTypeId(shot.kind), shot.source());
+        let hit = |target: UnitId| Hit { attacker, target, blow: Blow::Strike(kind, shot.weapon()) };
+        let weapon = context.types.weapon(kind, shot.weapon());
+        if weapon.splash == Fx::ZERO {
             return context.hits.push(hit(UnitId(shot.target)));
         }
-        let (x, y, team) = (coarse(shot.to_x), coarse(shot.to_y), context.team_of(shot.owner));
+        let (x, y, team) = (coarse(shot.to_x), coarse(shot.to_y), context.team_of(attacker.owner));
+        let is_hit =
+            |it: &Neighbour| it.team != team || weapon.friendly_fire && self.units.id(it.slot as usize) != attacker.id;
         let find = |found: &mut Vec<_>| {
-            for grid in [&context.grid, context.ground.buildings()] {
-                let enemies = grid.within(x, y, coarse(splash)).filter(|it| it.team != team);
-                found.extend(enemies.map(|it| (it.distance_squared, it.slot)));
+            let grids = [
+                (&context.grid, Medium::Land),
+                (context.ground.buildings(), Medium::Land),
+                (&context.air, Medium::Air),
+            ];
+            for (grid, _) in grids.into_iter().filter(|(_, medium)| weapon.targets.include(*medium)) {
+                found.extend(
+                    grid.within(x, y, coarse(weapon.splash)).filter(is_hit).map(|it| (it.distance_squared, it.slot)),
+                );
             }
         };
         context.hits.push_splash(find, |slot| hit(self.units.id(slot as usize)));
-    }
-
-    pub(crate) fn land_hits(&mut self, context: &mut Context, events: &mut Vec<Event>) {
-        let mut alarms = std::mem::take(&mut context.hits.alarms);
-        for &Hit { attacker, kind, target, is_aimed } in context.hits.pending() {
-            if self.units.owner_of(target).is_some() {
-                let (rules, victim) = (context.rules(), self.units.type_of(target.slot()));
-                let damage = if is_aimed { rules.aimed_damage(kind, victim) } else { rules.damage(kind, victim) };
-                events.push(Event::Hit { attacker, target, damage });
-                if context.behaviour.answers_fire {
-                    alarms.extend(self.alarm_for(context, target.slot(), attacker, context.stats(kind.0)));
-                }
-                self.apply_damage(context, target.slot(), damage, events);
-            }
-        }
-        context.hits.alarms = alarms;
-        context.hits.clear();
     }
 }

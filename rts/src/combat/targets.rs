@@ -8,7 +8,7 @@ use crate::{
     movement::{Actor, SweepInput},
     neighbours::{Grid, nearest_enemy, visit_enemies, with_vectors},
     orders::UnitId,
-    rules::{HARMLESS_PRIORITY, Stats, coarse},
+    rules::{HARMLESS_PRIORITY, Stats, WeaponStats, coarse},
     world::{Group, flag, living_owner},
 };
 
@@ -30,6 +30,8 @@ pub(super) struct Enemy<'a> {
     pub id: UnitId,
     pub position: Vec2,
     pub stats: &'a Stats,
+    /// The actor's weapon for it.
+    pub weapon: &'a WeaponStats,
     /// As a coarse length, in 256ths of a cell.
     pub distance_squared: i64,
 }
@@ -39,6 +41,11 @@ impl Enemy<'_> {
     #[inline]
     pub fn is_within(self, range: i32) -> bool {
         self.distance_squared <= i64::from(range + self.stats.radius).pow(2)
+    }
+
+    #[inline]
+    pub fn is_too_near(self) -> bool {
+        self.weapon.is_too_near(self.stats, self.distance_squared)
     }
 }
 
@@ -57,20 +64,35 @@ struct Appeal {
 
 impl<'a> SweepInput<'a> {
     #[inline(always)]
-    fn enemy_in(&self, slot: usize, from: Vec2) -> Enemy<'a> {
-        let position = self.position(slot);
+    fn enemy_in(&self, slot: usize, from: Vec2, own: &'a Stats) -> Enemy<'a> {
+        let (position, stats) = (self.position(slot), self.stats_of(slot));
         let square = |a: Fx, b: Fx| i64::from(coarse(a) - coarse(b)).pow(2);
         let distance_squared = square(position.x, from.x) + square(position.y, from.y);
-        Enemy { id: UnitId::new(slot, self.generation[slot]), position, stats: self.stats_of(slot), distance_squared }
+        let weapon = &own.weapons[own.choose_weapon(stats, distance_squared)];
+        Enemy { id: UnitId::new(slot, self.generation[slot]), position, stats, weapon, distance_squared }
+    }
+
+    /// Whether a unit still sees a living target, and has a weapon for its layer. A change of stance can end the latter.
+    #[inline(always)]
+    fn may_fight(&self, slot: usize, own: &Stats, target: usize) -> bool {
+        let suits = || own.strikes_layers[usize::from(self.stats_of(target).flies)] || !own.is_armed;
+        self.sees(slot, target) && (self.air.largest_radius == 0 && own.strikes_layers[0] || suits())
+    }
+
+    pub(super) fn is_out_of_sight(&self, slot: usize, target: UnitId) -> bool {
+        living_owner(self.owner, self.generation, target).is_some() && !self.sees(slot, target.slot())
     }
 
     /// Whether a unit's target is a living unit in range, and as good as any.
     #[inline(always)]
-    pub(crate) fn keeps_target(&self, slot: usize, target: UnitId) -> bool {
+    pub(crate) fn keeps_target(&self, slot: usize, own: &'a Stats, target: UnitId) -> bool {
         living_owner(self.owner, self.generation, target).is_some_and(|_| {
-            let enemy = self.enemy_in(target.slot(), self.position(slot));
+            if !self.may_fight(slot, own, target.slot()) {
+                return false;
+            }
+            let enemy = self.enemy_in(target.slot(), self.position(slot), own);
             let is_best = enemy.stats.priority == self.top_priority || !self.behaviour.ranks_targets;
-            enemy.stats.size == 0 && is_best && enemy.is_within(self.stats_of(slot).range)
+            enemy.stats.size == 0 && is_best && enemy.is_within(enemy.weapon.range)
         })
     }
 }
@@ -78,13 +100,33 @@ impl<'a> SweepInput<'a> {
 impl<'a> Actor<'a> {
     #[inline(always)]
     pub(super) fn look_up_enemy(&self, id: UnitId) -> Option<Enemy<'a>> {
-        living_owner(self.input.owner, self.input.generation, id)?;
+        living_owner(self.input.owner, self.input.generation, id)
+            .filter(|_| self.input.may_fight(self.slot, self.stats, id.slot()))?;
         Some(self.enemy_in(id.slot()))
     }
 
     #[inline(always)]
     fn enemy_in(&self, slot: usize) -> Enemy<'a> {
-        self.input.enemy_in(slot, self.position)
+        self.input.enemy_in(slot, self.position, self.stats)
+    }
+
+    #[inline]
+    pub(super) fn sees(&self, enemy: Enemy<'_>) -> bool {
+        self.input.sees(self.slot, enemy.id.slot())
+    }
+
+    /// The grids of the units that it can strike.
+    #[inline]
+    fn grids_of_targets(&self) -> impl Iterator<Item = &'a Grid> {
+        let ([ground, air], input) = (self.stats.strikes_layers, self.input);
+        [ground.then_some(input.grid), air.then_some(input.air)].into_iter().flatten()
+    }
+
+    /// The nearest enemy unit on a layer that it can strike, whether seen or not.
+    #[inline]
+    pub(super) fn nearest_unit(&self, range: i32) -> Option<Enemy<'a>> {
+        let nearest = self.grids_of_targets().filter_map(|grid| self.nearest_in(grid, range));
+        nearest.min_by_key(|enemy| enemy.distance_squared)
     }
 
     /// Whether a unit that has this enemy in range should still keep an eye out for a better one.
@@ -115,11 +157,15 @@ impl<'a> Actor<'a> {
     /// Picks an enemy that the unit can strike now, or can walk straight at.
     #[inline(never)]
     pub(super) fn choose_target(&self, group: Option<&Group>) -> Option<Enemy<'a>> {
-        let range = if self.has(flag::HOLDING) || !self.stats.can_move() { self.stats.range } else { self.stats.sight };
+        let is_rooted = self.has(flag::HOLDING) || !self.stats.can_move();
+        let range = if is_rooted { self.stats.range } else { self.stats.sight };
+        let may_walk = !is_rooted || !self.input.behaviour.ranks_targets;
         let can_get_at = |enemy: &Enemy<'_>| {
-            self.can_strike(*enemy) || self.may_chase(*enemy, group) && self.can_charge(*enemy, None)
+            self.sees(*enemy)
+                && (self.can_strike(*enemy)
+                    || may_walk && self.may_chase(*enemy, group) && self.can_charge(*enemy, None))
         };
-        let (input, nearest) = (self.input, self.nearest_in(self.input.grid, range));
+        let (input, nearest) = (self.input, self.nearest_unit(range));
         if !input.behaviour.ranks_targets {
             return nearest.filter(can_get_at).or_else(|| self.nearest_in(input.buildings, range).filter(can_get_at));
         }
@@ -146,7 +192,7 @@ impl<'a> Actor<'a> {
         for enemy in [present, nearest].into_iter().flatten() {
             weigh(enemy.id.slot());
         }
-        for grid in [Some(input.buildings), nearest.map(|_| input.grid)].into_iter().flatten() {
+        for grid in [input.buildings].into_iter().chain(self.grids_of_targets().filter(|_| nearest.is_some())) {
             if grid.may_have_enemy(probe, range) {
                 with_vectors!(input.vectors, simd => visit_enemies(simd, grid, probe, range, MAX_CANDIDATES, &mut weigh));
             }
@@ -158,11 +204,11 @@ impl<'a> Actor<'a> {
     fn appeal_of(&self, enemy: Enemy<'_>, group: Option<&Group>) -> Option<Appeal> {
         let is_sought = group.is_some_and(|group| group.errand_target() == Some(enemy.id));
         let priority = self.priority_of(enemy).max(if is_sought { SOUGHT_PRIORITY } else { 0 });
-        let (slot, is_in_range) = (enemy.id.slot(), enemy.is_within(self.stats.range));
-        (priority > 0 && self.stats.can_hurt(enemy.stats)).then(|| Appeal {
+        let (slot, is_in_range) = (enemy.id.slot(), enemy.is_within(enemy.weapon.range));
+        (priority > 0 && enemy.weapon.can_hurt(enemy.stats) && !enemy.is_too_near()).then(|| Appeal {
             frees_the_way: is_in_range && self.is_held_up(),
             priority,
-            will_live: !self.stats.has_projectile || self.input.in_flight.at(slot) < self.input.hp[slot] as u32,
+            will_live: !enemy.weapon.has_projectile || self.input.in_flight.at(slot) < self.input.hp[slot] as u32,
             is_being_struck: is_in_range && enemy.id == self.target,
             is_unit: enemy.stats.size == 0,
             nearness: Reverse((enemy.distance_squared, enemy.id)),

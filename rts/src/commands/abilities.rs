@@ -38,7 +38,7 @@ impl World {
         for slot in slots.iter().map(|slot| *slot as usize) {
             let ready = context.rules()[self.units.type_of(slot)]
                 .teleport
-                .filter(|_| self.gear_row(slot).teleports_from <= now);
+                .filter(|_| self.gear_row(slot).teleports_from <= now && !self.is_stunned(context.rules(), slot));
             let Some(ability) = ready else { continue };
             let (from, body) = (self.units.position(slot), context.stats(self.units.kind[slot]).body);
             let landing = from + (context.terrain().clamp(towards) - from).limited_to(ability.range);
@@ -74,9 +74,15 @@ impl World {
         gates: &mut GateChanges,
         events: &mut Vec<Event>,
     ) -> Result<(), Refusal> {
-        let mut result = Err(Refusal::NotReady);
+        // A type that is trained or built has met its requirements by then.
+        let (rules, mut result) = (context.rules(), Err(Refusal::NotReady));
+        if rules[kind].build_time.is_none()
+            && !self.meets(rules, self.units.owner[slots[0] as usize], &rules[kind].requires)
+        {
+            return Err(Refusal::LacksRequirement);
+        }
         for slot in slots.iter().map(|slot| *slot as usize) {
-            if self.gear_row(slot).changes_from > now {
+            if self.gear_row(slot).changes_from > now || self.is_stunned(rules, slot) {
                 continue;
             }
             let (was_open, is_open) = (context.rules()[self.units.type_of(slot)].open, context.rules()[kind].open);
@@ -149,15 +155,18 @@ impl World {
         let gate_at: HashMap<(i32, i32), usize> = (squares.iter().enumerate())
             .flat_map(|(index, square)| square.cells().map(move |cell| ((cell.x, cell.y), index)))
             .collect();
-        let around = squares.iter().flat_map(|square| square.grown(SizeClass::COUNT as u8).cells());
+        let around = squares.iter().flat_map(|square| square.grown(SizeClass::MOST_RINGS + 1).cells());
         let around: HashSet<(i32, i32)> = around.map(|cell| (cell.x, cell.y)).collect();
         let is_near = |slot: &usize| around.contains(&(self.units.x[*slot].floor(), self.units.y[*slot].floor()));
-        let near: Vec<usize> =
-            (0..self.units.slots()).filter(|slot| self.units.has(*slot, flag::BODY)).filter(is_near).collect();
+        let near: Vec<usize> = (0..self.units.slots())
+            .filter(|slot| self.units.has(*slot, flag::BODY))
+            .filter(is_near)
+            .filter(|slot| !context.stats(self.units.kind[*slot]).flies)
+            .collect();
         let mut is_clear = vec![true; gates.len()];
         for slot in &near {
             let class = context.stats(self.units.kind[*slot]).body.class;
-            let covered = Footprint::around(self.units.position(*slot), 1).grown(class.0).cells();
+            let covered = Footprint::around(self.units.position(*slot), 1).grown(class.rings()).cells();
             for index in covered.filter_map(|cell| gate_at.get(&(cell.x, cell.y))) {
                 is_clear[*index] = false;
             }

@@ -1,7 +1,10 @@
 //! Carries commands out, or refuses them. A command is checked here, when it runs, so every peer treats a bad one
 //! alike.
 
-use phalanx_engine::{PlayerId, math::Vec2};
+use phalanx_engine::{
+    PlayerId,
+    math::{Fx, Vec2},
+};
 
 use super::schedule::CommandPass;
 use crate::{
@@ -9,7 +12,7 @@ use crate::{
     events::{Event, Refusal},
     movement::Task,
     orders::{Command, Order, UnitId},
-    rules::UnitType,
+    rules::{Product, StatusSet, UnitType},
     setup::NEUTRAL,
     world::{GroupOrder, MAX_QUEUED_ORDERS, NO_GROUP, World, flag},
 };
@@ -30,7 +33,14 @@ impl World {
             Order::AimedShot(..) => return self.shoot(context, player, command, events),
             Order::Teleport(point) => return self.teleport(context, now, &slots, point.position(), events),
             Order::Stance(kind) => return self.take_stance(context, now, &slots, kind, gates, events),
-            Order::Train(kind) => return self.train(context, &slots, kind),
+            Order::Train(kind) => return self.enqueue(context, &slots, Product::Unit(kind)),
+            Order::Research(research) => return self.enqueue(context, &slots, Product::Research(research)),
+            Order::Cast(ability, target) => {
+                let Some(task) = self.cast_task(context, &mut slots, (ability, target), command.queued)? else {
+                    return Ok(());
+                };
+                task
+            }
             Order::Cancel(entry) => return self.cancel(context, &slots, entry, events),
             Order::Rally(point) => {
                 self.set_rally(&slots, point);
@@ -44,7 +54,10 @@ impl World {
             Order::Move(point) => Task::to(GroupOrder::Move, point.position()),
             Order::AttackMove(point) => Task::to(GroupOrder::AttackMove, point.position()),
             Order::Patrol(point) => Task::to(GroupOrder::Patrol, point.position()),
-            Order::Attack(target) => self.attack_task(context, player, target)?,
+            Order::Attack(target) => self.attack_task(context, player, &mut slots, target)?,
+            Order::Enter(target) => self.enter_task(context, player, &mut slots, target)?,
+            Order::Unload(point) => Task::to(GroupOrder::Unload, point.position()),
+            Order::Repair(target) => self.repair_task(context, player, &mut slots, target)?,
             Order::Gather(point) => self.gather_task(context, &mut slots, context.terrain().clamp(point.position()))?,
             Order::Build(kind, point) => self.build_task(context, player, kind, point.position(), command.queued)?,
         };
@@ -63,14 +76,17 @@ impl World {
             return Err(Refusal::QueueFull);
         }
         let is_from_rest = slots.iter().all(|slot| self.units.group[*slot as usize] == NO_GROUP);
-        let task = Task { is_from_rest, ..task };
+        let pace = (command.formation && task.aim.is_march() && context.behaviour.knows_newer_keys)
+            .then(|| self.slowest_step(context, &slots));
+        let task = Task { is_from_rest, pace, ..task };
         for slot in slots.iter().map(|slot| *slot as usize) {
             // No order waits behind what a unit does of its own accord.
             if !command.queued || self.is_idle(slot) {
                 self.clear_orders(slot);
             }
         }
-        for task in [task].into_iter().chain(way_back.map(|point| Task::to(GroupOrder::Patrol, point))) {
+        for task in [task].into_iter().chain(way_back.map(|point| Task { pace, ..Task::to(GroupOrder::Patrol, point) }))
+        {
             self.assign(context, now, &slots, task, first_free_group);
         }
         Ok(())
@@ -94,7 +110,8 @@ impl World {
         }
         slots.retain(|slot| {
             let is_finished = !self.units.has(*slot as usize, flag::UNFINISHED);
-            can_obey(&context.rules()[self.units.type_of(*slot as usize)], is_finished, command.order)
+            self.carrier_of(*slot as usize).is_none()
+                && can_obey(&context.rules()[self.units.type_of(*slot as usize)], is_finished, command.order)
         });
         if slots.is_empty() { Err(Refusal::Unable) } else { Ok(slots) }
     }
@@ -106,10 +123,37 @@ impl World {
         }
     }
 
-    fn attack_task(&self, context: &Context, player: PlayerId, target: UnitId) -> Result<Task, Refusal> {
+    /// How far the slowest of these units walks in a turn, with its faction and its player's research.
+    fn slowest_step(&self, context: &Context, slots: &[u32]) -> Fx {
+        let mut is_present = [false; 256];
+        for slot in slots {
+            is_present[usize::from(self.units.kind[*slot as usize])] = true;
+        }
+        let (rules, upgrades) = (context.rules(), self.upgrades(PlayerId(self.units.owner[slots[0] as usize])));
+        let kinds = rules.iter().map(|(kind, _)| kind).filter(|kind| is_present[usize::from(kind.0)]);
+        let slowest = kinds.map(|kind| upgrades.attributes(rules, kind, StatusSet::default()).speed).min();
+        slowest.unwrap_or_default() / context.rate().per_second() as i32
+    }
+
+    /// Leaves out of `slots` the armed units that cannot strike at the target's layer.
+    fn attack_task(
+        &self,
+        context: &Context,
+        player: PlayerId,
+        slots: &mut Vec<u32>,
+        target: UnitId,
+    ) -> Result<Task, Refusal> {
         let unit = self.unit(target).filter(|_| self.can_see(context, player, target)).ok_or(Refusal::Unseen)?;
         if unit.player == NEUTRAL || context.team_of(unit.player.0) == context.team_of(player.0) {
             return Err(Refusal::NotAnEnemy);
+        }
+        let layer = usize::from(context.stats(unit.unit_type.0).flies);
+        slots.retain(|slot| {
+            let stats = context.stats(self.units.kind[*slot as usize]);
+            !stats.is_armed || stats.strikes_layers[layer]
+        });
+        if slots.is_empty() {
+            return Err(Refusal::WrongTarget);
         }
         Ok(Task { size: context.stats(unit.unit_type.0).size, ..Task::to(GroupOrder::Attack(target), unit.position) })
     }
@@ -151,5 +195,10 @@ fn can_obey(unit: &UnitType, is_finished: bool, order: Order) -> bool {
         Order::AimedShot(..) => is_finished && unit.aimed.is_some(),
         Order::Teleport(_) => unit.teleport.is_some(),
         Order::Stance(kind) => is_finished && unit.stances.contains(&kind),
+        Order::Research(research) => is_finished && unit.researches.contains(&research),
+        Order::Cast(ability, _) => is_finished && unit.abilities.contains(&ability),
+        Order::Enter(_) => unit.is_unit(),
+        Order::Unload(_) => is_finished && unit.carries > 0,
+        Order::Repair(_) => unit.repairs,
     }
 }

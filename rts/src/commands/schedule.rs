@@ -6,14 +6,15 @@ use super::abilities::GateChanges;
 use crate::{
     context::{Budget, Context},
     events::{Event, Refusal},
-    orders::{Command, Order, Selection},
-    rules::UnitType,
+    orders::{Command, Order, Selection, Target},
+    rules::{Ability, Effect, Rules, UnitType, UnitTypeId},
     world::World,
 };
 
 /// The work of any command, in steps.
 const STEPS_PER_COMMAND: usize = 8;
-const STEPS_PER_GATE: usize = 256;
+/// The work of moving a gate, or of a cast that summons or has an area.
+const STEPS_PER_HEAVY_UNIT: usize = 256;
 /// Looking at this many ids or buildings takes a step.
 const LOOKS_PER_STEP: usize = 16;
 
@@ -27,9 +28,20 @@ pub(super) struct CommandPass {
     pub extra_steps: u32,
 }
 
-fn moves_gates(context: &Context, command: &Command) -> bool {
-    let is_gate = |unit: &UnitType| unit.open || unit.stances.iter().any(|other| context.rules()[*other].open);
-    matches!(command.order, Order::Stance(kind) if context.rules().get(kind).is_some_and(is_gate))
+/// The work of a command for each of its units, in steps.
+fn steps_per_unit(rules: &Rules, order: Order) -> usize {
+    let is_gate = |unit: &UnitType| unit.open || unit.stances.iter().any(|other| rules[*other].open);
+    let is_light = |ability: &Ability| {
+        ability.is_for_caster() && !ability.effects.iter().any(|effect| matches!(effect, Effect::Spawn { .. }))
+    };
+    match order {
+        Order::Patrol(_) => 2,
+        Order::Stance(kind) if rules.get(kind).is_some_and(is_gate) => STEPS_PER_HEAVY_UNIT,
+        Order::Cast(id, Target::None) if !rules.abilities.get(usize::from(id.0)).is_none_or(is_light) => {
+            STEPS_PER_HEAVY_UNIT
+        }
+        _ => 1,
+    }
 }
 
 fn refusal(player: PlayerId, command: &Command, reason: Refusal) -> Event {
@@ -77,7 +89,7 @@ impl World {
         }
     }
 
-    /// Runs a command, and pays for it. Each gate changes the ground, so an order to many may use up the budget half way.
+    /// Runs a command, and pays for it. If it is heavy work for each unit, an order to many may use up the budget half way.
     /// The rest of it is then returned.
     fn run_within(
         &mut self,
@@ -88,13 +100,14 @@ impl World {
         command: &Command,
         events: &mut Vec<Event>,
     ) -> Option<Command> {
-        let affordable = (budget.left(player.0) as usize).div_ceil(STEPS_PER_GATE);
-        let gates = moves_gates(context, command).then(|| self.obeying_slots(context, player, command).ok()).flatten();
+        let affordable = (budget.left(player.0) as usize).div_ceil(STEPS_PER_HEAVY_UNIT);
+        let is_heavy = steps_per_unit(context.rules(), command.order) == STEPS_PER_HEAVY_UNIT;
+        let slots = is_heavy.then(|| self.obeying_slots(context, player, command).ok()).flatten();
         let part = |slots: &[u32]| {
             let units = Selection::new(slots.iter().map(|slot| self.units.id(*slot as usize))).unwrap_or_default();
             Command::new(units, command.order)
         };
-        let parts = gates.map(|slots| {
+        let parts = slots.map(|slots| {
             (
                 part(&slots[..affordable.min(slots.len())]),
                 (slots.len() > affordable).then(|| part(&slots[affordable..])),
@@ -116,14 +129,16 @@ impl World {
             .units
             .runs_below_slot(end.min(self.units.slots()))
             .fold((0, 0), |(runs, ids), run| (runs + 1, ids + run.len()));
-        let steps_per_unit = match command.order {
-            Order::Patrol(_) => 2,
-            _ if moves_gates(context, command) => STEPS_PER_GATE,
-            _ => 1,
-        };
+        let (rules, steps_per_unit) = (context.rules(), steps_per_unit(context.rules(), command.order));
+        let has_requirements = |kind: UnitTypeId| rules.get(kind).is_some_and(|unit| !unit.requires.is_empty());
         let extra = match command.order {
             Order::Build(..) => (own.buildings as usize + self.teams[usize::from(own.team)].memory.len()) / 8,
             Order::AimedShot(..) => 32,
+            Order::Train(kind) | Order::Stance(kind) if !has_requirements(kind) => 0,
+            // The player's tech is worked out.
+            Order::Train(_) | Order::Stance(_) | Order::Research(_) | Order::Cast(..) => {
+                16 + own.buildings as usize / 8
+            }
             _ => 0,
         };
         (STEPS_PER_COMMAND + extra + (runs + ids) / LOOKS_PER_STEP + ids.min(own.units as usize) * steps_per_unit)

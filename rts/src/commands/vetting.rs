@@ -5,7 +5,7 @@
 //!
 //! - is more than 15 s later than its sender asked, which keeps out stale orders but cannot bind a modified client;
 //! - exceeds 2,000 a second plus one for each of the player's units, counting refused orders too;
-//! - names a type that the rules lack;
+//! - names a type, research or an ability that the rules lack;
 //! - names only ids that are not the player's to have. Whether those units live makes no difference, or the refusal would
 //!   tell. In revision 1, where players share their ids, it names living units of which none is the player's.
 
@@ -45,6 +45,12 @@ impl World {
             }
             Order::Train(kind) | Order::Build(kind, _) | Order::Stance(kind) if context.rules().get(kind).is_none() => {
                 Err("the rules have no such type")
+            }
+            Order::Research(id) if usize::from(id.0) >= context.rules().research.len() => {
+                Err("the rules have no such research")
+            }
+            Order::Cast(id, _) if usize::from(id.0) >= context.rules().abilities.len() => {
+                Err("the rules have no such ability")
             }
             _ if are_of_others() => Err("its units belong to others"),
             _ => Ok(()),

@@ -127,7 +127,7 @@ impl GroundCache {
         if std::mem::take(&mut self.is_grid_stale)
             || !self.structures.is_empty() && !self.buildings.suits(units.slots())
         {
-            self.buildings.rebuild(units, flag::BUILDING, types.stats(), seats.teams(), workers);
+            self.buildings.rebuild(units, (&units.flags, flag::BUILDING), types.stats(), seats.teams(), workers);
         }
     }
 

@@ -4,14 +4,30 @@ use std::cmp::Reverse;
 
 use phalanx_engine::math::Vec2;
 
-use crate::{orders::UnitId, rules::UnitTypeId, world::Projectiles};
+use crate::{
+    orders::UnitId,
+    rules::UnitTypeId,
+    world::{Projectiles, Source},
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Hit {
-    pub attacker: UnitId,
-    pub kind: UnitTypeId,
+    pub attacker: Source,
     pub target: UnitId,
-    pub is_aimed: bool,
+    pub blow: Blow,
+}
+
+/// What a hit is of, which decides its damage.
+#[derive(Clone, Copy)]
+pub(crate) enum Blow {
+    /// The weapon of this type with this index.
+    Strike(UnitTypeId, u8),
+    /// The aimed weapon of this type.
+    Aimed(UnitTypeId),
+    /// An ability that a unit of this type has cast, with its damage.
+    Cast(UnitTypeId, u32),
+    /// A status, with its damage.
+    Status(u32),
 }
 
 /// A unit or a building has been hit by an enemy that it was not fighting.
@@ -56,8 +72,8 @@ impl ComingDamage {
     }
 }
 
-/// One splash hits at most this many, the nearest first.
-const MAX_SPLASHED: usize = 128;
+/// One splash or cast affects at most this many, the nearest first.
+pub(crate) const MAX_SPLASHED: usize = 128;
 
 #[derive(Clone, Default)]
 pub(crate) struct HitBuffers {
@@ -119,7 +135,8 @@ mod tests {
     #[test]
     fn a_splash_hits_the_nearest_once_each() {
         let mut buffers = HitBuffers::default();
-        let hit = |slot| Hit { attacker: UnitId(0), kind: UnitTypeId(0), target: UnitId(slot), is_aimed: false };
+        let hit =
+            |slot| Hit { attacker: Source { id: UnitId(0), owner: 0 }, target: UnitId(slot), blow: Blow::Status(1) };
         buffers
             .push_splash(|found| found.extend((0..200).chain(0..200).map(|slot| (i64::from(200 - slot), slot))), hit);
         assert!(buffers.pending().iter().map(|hit| hit.target.0).eq((0..200).rev().take(MAX_SPLASHED)));

@@ -3,9 +3,11 @@
 //! No result may depend on what a cache here holds, because a player who rejoins starts with an empty one.
 
 mod budget;
+mod cast_buffers;
 mod field_cache;
 mod ground_cache;
 mod hit_buffers;
+mod modified_types;
 mod parts;
 mod seats;
 mod slot_shares;
@@ -15,7 +17,8 @@ mod tie_breaks;
 mod type_table;
 
 pub(crate) use budget::Budget;
+pub(crate) use cast_buffers::Summon;
 pub(crate) use field_cache::CachedField;
-pub(crate) use hit_buffers::{Alarm, ComingDamage, Hit};
+pub(crate) use hit_buffers::{Alarm, Blow, ComingDamage, Hit, HitBuffers, MAX_SPLASHED};
 pub use parts::Context;
 pub(crate) use sweep_buffers::Effects;

@@ -1,19 +1,23 @@
 //! The [`Context`], which holds the parts in this folder and has shortcuts to those that are read most.
 
-use phalanx_engine::{MatchSetup, Rate, TurnNumber, Workers, math::Fx};
+use phalanx_engine::{
+    MatchSetup, Rate, TurnNumber, Workers,
+    math::{Fx, Vec2},
+};
 
 use super::{
-    field_cache::FieldCache, ground_cache::GroundCache, hit_buffers::HitBuffers, seats::Seats, slot_shares::SlotShares,
-    spot_swapper::SpotSwapper, sweep_buffers::SweepBuffers, tie_breaks::TieBreaks, type_table::TypeTable,
+    cast_buffers::CastBuffers, field_cache::FieldCache, ground_cache::GroundCache, hit_buffers::HitBuffers,
+    modified_types::ModifiedTypes, seats::Seats, slot_shares::SlotShares, spot_swapper::SpotSwapper,
+    sweep_buffers::SweepBuffers, tie_breaks::TieBreaks, type_table::TypeTable,
 };
 use crate::{
     fog::FogUpdater,
     map::{Map, SizeClass},
-    neighbours::Grid,
+    neighbours::{Grid, Neighbour},
     revision::Behaviour,
     routes::{CorridorSearch, Terrain},
-    rules::{Rules, Stats, UnitTypeId, whole_turns},
-    setup::Setup,
+    rules::{Attributes, Effect, Rules, Stats, UnitTypeId, coarse, whole_turns},
+    setup::{Army, Setup},
     world::{KnownStructure, Units, World, flag},
 };
 
@@ -37,43 +41,57 @@ pub struct Context {
     // These are caches, which are compared with the state before they are used.
     pub(crate) ground: GroundCache,
     pub(crate) fields: FieldCache,
+    pub(crate) modified: ModifiedTypes,
 
     // These are scratch space, which carries nothing from one turn to the next.
     pub(crate) search: CorridorSearch,
     pub(crate) spot_swapper: SpotSwapper,
+    /// The units on the ground, and those in the air.
     pub(crate) grid: Grid,
+    pub(crate) air: Grid,
+    /// For each slot, which of those it belongs in. It is used only if the rules have flying units.
+    layers: Vec<u16>,
     pub(crate) sweep: SweepBuffers,
     pub(crate) hits: HitBuffers,
+    pub(crate) casts: CastBuffers,
     pub(crate) fog_updater: FogUpdater,
     pub(crate) known_structures: Vec<KnownStructure>,
 }
 
 impl Context {
-    /// `setup` must have been checked, and `kinds` are its armies' types.
-    pub(crate) fn new(setup: &MatchSetup<Setup>, kinds: &[UnitTypeId], workers: &Workers) -> Self {
+    /// `setup` must have been checked. `armies` are those that start, and `kinds` their types.
+    pub(crate) fn new(setup: &MatchSetup<Setup>, armies: &[Army], kinds: &[UnitTypeId], workers: &Workers) -> Self {
         let game = &setup.game;
-        let armies = game.armies.iter().zip(kinds).map(|(army, kind)| (army.player, game.rules[*kind].is_building()));
-        let seats = Seats::new(&setup.teams(), setup.team_count(), armies);
+        let owners = armies.iter().zip(kinds).map(|(army, kind)| (army.player, game.rules[*kind].is_vital()));
+        let (mut teams, creeps) = (setup.teams(), Setup::creeps(setup));
+        teams.extend(creeps.map(|_| setup.team_count() as u8));
+        let seats = Seats::new(&teams, creeps, owners);
+        let terrain =
+            Terrain::for_mediums(&game.map, |medium| game.rules.types.iter().any(|unit| unit.medium == medium));
         let behaviour = Behaviour::of(game.revision);
         Self {
             behaviour,
-            slot_shares: SlotShares::new(setup.terms.players, &game.armies),
+            slot_shares: SlotShares::new(teams.len() as u8, armies),
             workers: workers.clone(),
             revision: game.revision,
             types: TypeTable::new(&game.rules, setup.terms.rate, behaviour),
             tie_breaks: TieBreaks::new(setup.seed),
+            fog_updater: FogUpdater::new(terrain.shared_map(), &game.rules, seats.team_count()),
             ground: GroundCache::new(
-                Terrain::new(&game.map).for_behaviour(behaviour),
+                terrain.for_behaviour(behaviour),
                 &seats,
                 behaviour.hides_unseen_ground && game.rules.fog,
             ),
             fields: FieldCache::default(),
+            modified: ModifiedTypes::default(),
+            casts: CastBuffers::default(),
             search: CorridorSearch::new(behaviour),
             spot_swapper: SpotSwapper::default(),
             grid: Grid::new(behaviour.searches_locally),
+            air: Grid::new(behaviour.searches_locally),
+            layers: Vec::new(),
             sweep: SweepBuffers::default(),
             hits: HitBuffers::default(),
-            fog_updater: FogUpdater::new(&game.map, &game.rules, seats.team_count()),
             known_structures: Vec::new(),
             seats,
         }
@@ -105,6 +123,12 @@ impl Context {
         1 << (self.rate().per_second() * 2 / 5).ilog2()
     }
 
+    /// Whether the fog is updated in this turn. That happens about five times a second, and for all teams at once, so
+    /// that none sees sooner.
+    pub(crate) fn refreshes_vision(&self, turn: TurnNumber) -> bool {
+        (turn + 1).is_multiple_of(self.rate().per_second() / 5)
+    }
+
     #[inline]
     pub(crate) fn terrain(&self) -> &Terrain {
         self.ground.terrain()
@@ -121,6 +145,23 @@ impl Context {
         &self.types.stats()[usize::from(kind)]
     }
 
+    /// The stats of the unit in a slot, with the modifiers that it had at the last [refresh](Self::refresh_modifiers).
+    #[inline]
+    pub(crate) fn stats_in(&self, units: &Units, slot: usize) -> &Stats {
+        self.modified.stats_in(slot).unwrap_or_else(|| self.stats(units.kind[slot]))
+    }
+
+    /// Likewise, in cells and seconds.
+    #[inline]
+    pub(crate) fn attributes_in(&self, units: &Units, slot: usize) -> &Attributes {
+        self.modified.attributes_in(slot).unwrap_or_else(|| self.types.attributes(units.kind[slot]))
+    }
+
+    /// Works out the modified stats. They hold for each unit that lives now, until the next call.
+    pub(crate) fn refresh_modifiers(&mut self, world: &World) {
+        self.modified.refresh(world, &self.types, self.behaviour);
+    }
+
     #[inline]
     pub(crate) fn team_of(&self, owner: u8) -> u8 {
         self.seats.teams()[usize::from(owner)]
@@ -134,10 +175,17 @@ impl Context {
         let may_build =
             width * height > SMALL_MAP_CELLS && kinds.iter().any(|kind| !self.rules()[*kind].builds.is_empty());
         let trained = self.rules().types.iter().flat_map(|unit| &unit.trains).filter(|_| may_train || may_build);
-        for stats in kinds.iter().chain(trained).map(|kind| self.stats(kind.0)).filter(|stats| stats.can_move()) {
-            (is_wanted[0], is_wanted[usize::from(stats.body.class.0)]) = (true, true);
+        let summoned =
+            self.rules().abilities.iter().flat_map(|ability| &ability.effects).filter_map(|effect| match effect {
+                Effect::Spawn { unit_type, .. } if width * height > SMALL_MAP_CELLS => Some(unit_type),
+                _ => None,
+            });
+        for stats in
+            kinds.iter().chain(trained).chain(summoned).map(|kind| self.stats(kind.0)).filter(|stats| stats.can_move())
+        {
+            (is_wanted[stats.body.class.smallest().index()], is_wanted[stats.body.class.index()]) = (true, true);
         }
-        for class in (0..).map(SizeClass).zip(is_wanted).filter_map(|(class, is_wanted)| is_wanted.then_some(class)) {
+        for class in SizeClass::all().zip(is_wanted).filter_map(|(class, is_wanted)| is_wanted.then_some(class)) {
             for team in 0..self.seats.team_count() as u8 {
                 self.ground.known_to(team).layer(class);
             }
@@ -148,7 +196,7 @@ impl Context {
     pub(crate) fn sync_structures(&mut self, world: &World) {
         let grid = self.terrain().sectors();
         self.ground.sync(world, &self.types, &self.seats, |team, squares| {
-            self.fields.forget_crossing(team, &grid.around(squares.iter().copied(), SizeClass::LARGEST.0));
+            self.fields.forget_crossing(team, &grid.around(squares.iter().copied(), SizeClass::MOST_RINGS));
         });
     }
 
@@ -161,9 +209,24 @@ impl Context {
         }
     }
 
+    /// Each unit, on the ground or in the air, whose edge is within a coarse `range` of a point. One may come twice.
+    pub(crate) fn units_within(&self, at: Vec2, range: i32) -> impl Iterator<Item = Neighbour> {
+        [&self.grid, &self.air].into_iter().flat_map(move |grid| grid.within(coarse(at.x), coarse(at.y), range))
+    }
+
     /// Sorts the units and the buildings by their places.
     pub(crate) fn refresh_grids(&mut self, units: &Units) {
-        self.grid.rebuild(units, flag::BODY, self.types.stats(), self.seats.teams(), &self.workers);
+        let (stats, teams) = (self.types.stats(), self.seats.teams());
+        if self.types.uses().air {
+            let layer_of =
+                |(flags, kind): (&u16, &u8)| (flags & flag::BODY) << u16::from(stats[usize::from(*kind)].flies);
+            self.layers.clear();
+            self.layers.extend(units.flags.iter().zip(units.kind.iter()).map(layer_of));
+            self.grid.rebuild(units, (&self.layers, flag::BODY), stats, teams, &self.workers);
+            self.air.rebuild(units, (&self.layers, flag::BODY << 1), stats, teams, &self.workers);
+        } else {
+            self.grid.rebuild(units, (&units.flags, flag::BODY), stats, teams, &self.workers);
+        }
         self.ground.refresh_grid(units, &self.types, &self.seats, &self.workers);
     }
 }

@@ -62,7 +62,9 @@ impl SpotSwapper {
         terrain_of: impl Fn(u8) -> &'a Terrain,
     ) {
         let is_large = |index: u32| {
-            groups.get(index).is_some_and(|it| it.aim.is_march() && it.errand.is_none() && it.members >= LEAST_MEMBERS)
+            groups.get(index).is_some_and(|it| {
+                it.aim.is_march() && it.errand.is_none() && it.pace.is_none() && it.members >= LEAST_MEMBERS
+            })
         };
         if !groups.iter().any(|(it, _)| is_large(it)) {
             return;

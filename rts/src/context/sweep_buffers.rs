@@ -13,6 +13,10 @@ pub(crate) struct Effects {
     pub departures: Vec<(u32, u32)>,
     /// The slot of each worker that has come as near to its work as it can, and whether that is near enough.
     pub workers: Vec<(u32, bool)>,
+    /// The same for each unit that is to cast an ability.
+    pub casters: Vec<(u32, bool)>,
+    /// The same for each that is to get in, unload or repair.
+    pub arrivals: Vec<(u32, bool)>,
     /// Groups with a member that their route does not serve.
     pub reroutes: Vec<u32>,
     /// The slot of each unit that has been held up for long.

@@ -9,14 +9,41 @@ use phalanx_engine::{
 };
 
 use crate::{
+    map::Medium,
     revision::Behaviour,
-    rules::{Rules, Stats, UnitType},
+    rules::{Attributes, Rules, Stats, UnitType, UnitTypeId, Weapon},
 };
 
 fn outline_of(unit: &UnitType) -> Option<Outline> {
     match unit.size().map(|size| Fx::ratio(size.into(), 2)) {
         Some(half) => (!unit.open).then(|| Outline::rectangle(Vec2::new(half, half))),
-        None => Some(Outline::circle(unit.radius())),
+        None => (unit.medium != Medium::Air).then(|| Outline::circle(unit.radius())),
+    }
+}
+
+/// The mechanics that cost a pass over the units, and whether the rules use each.
+#[derive(Clone, Copy)]
+pub(crate) struct Uses {
+    /// Regeneration and auras.
+    pub upkeep: bool,
+    pub air: bool,
+    pub cloaks: bool,
+    pub facing: bool,
+    pub limited_deposits: bool,
+    pub expendable_buildings: bool,
+}
+
+impl Uses {
+    fn of(rules: &Rules) -> Self {
+        let any = |holds: fn(&UnitType) -> bool| rules.types.iter().any(holds);
+        Self {
+            upkeep: rules.has_modifiers() || rules.has_casters() || any(|unit| unit.regen > Fx::ZERO),
+            air: any(|unit| unit.medium == Medium::Air),
+            cloaks: any(|unit| unit.cloaked) || rules.statuses.iter().any(|status| status.cloaks),
+            facing: any(|unit| unit.turn_rate > Fx::ZERO),
+            limited_deposits: any(|unit| unit.workers > 0),
+            expendable_buildings: any(|unit| unit.expendable),
+        }
     }
 }
 
@@ -27,18 +54,29 @@ pub(crate) struct TypeTable {
     top_priority: u8,
     rules: Arc<Rules>,
     stats: Arc<[Stats; 256]>,
+    attributes: Arc<[Attributes]>,
+    weapons: Arc<[Vec<Weapon>]>,
+    uses: Uses,
     outlines: Arc<[Option<Outline>; 256]>,
 }
 
 impl TypeTable {
     pub fn new(rules: &Rules, rate: Rate, behaviour: Behaviour) -> Self {
-        let stats =
-            |kind: usize| rules.types.get(kind).map_or_else(Stats::default, |unit| Stats::new(unit, rate, behaviour));
+        let attributes: Arc<[_]> = rules.types.iter().map(|unit| Attributes::new(unit, [].into_iter())).collect();
+        let stats = |kind: usize| {
+            rules
+                .types
+                .get(kind)
+                .map_or_else(Stats::default, |unit| Stats::new(unit, &attributes[kind], rate, behaviour))
+        };
         Self {
             rate,
             top_priority: rules.types.iter().map(UnitType::target_priority).max().unwrap_or(0),
             rules: Arc::new(rules.clone()),
             stats: Arc::new(std::array::from_fn(stats)),
+            uses: Uses::of(rules),
+            weapons: rules.types.iter().map(|unit| unit.all_weapons().collect()).collect(),
+            attributes,
             outlines: Arc::new(std::array::from_fn(|kind| rules.types.get(kind).and_then(outline_of))),
         }
     }
@@ -63,7 +101,24 @@ impl TypeTable {
         &self.stats
     }
 
-    /// The shape that each type has for aimed shots. An open gate has none.
+    /// The stats of a type before any modifier.
+    #[inline]
+    pub fn attributes(&self, kind: u8) -> &Attributes {
+        &self.attributes[usize::from(kind)]
+    }
+
+    #[inline]
+    pub fn uses(&self) -> Uses {
+        self.uses
+    }
+
+    /// One of a type's weapons, by its index among all of them.
+    #[inline]
+    pub fn weapon(&self, kind: UnitTypeId, index: u8) -> &Weapon {
+        &self.weapons[usize::from(kind.0)][usize::from(index)]
+    }
+
+    /// The shape that each type has for aimed shots. An open gate and what flies have none.
     #[inline]
     pub fn outlines(&self) -> &[Option<Outline>; 256] {
         &self.outlines

@@ -7,7 +7,7 @@ use phalanx_engine::{PlayerId, math::Vec2};
 use crate::{
     context::Context,
     events::{Event, Refusal},
-    map::{Cell, Footprint, SizeClass},
+    map::{Cell, Footprint, Medium, SizeClass},
     movement::Task,
     orders::UnitId,
     rules::UnitTypeId,
@@ -49,7 +49,7 @@ impl World {
                 if queued && reason == Refusal::Unexplored { Ok(()) } else { Err(reason) }
             })?;
             if !queued {
-                self.players[player.index()].can_afford(rules, &rules[kind])?;
+                self.check_can_make(rules, player.0, kind)?;
             }
         }
         Ok(Task::of_work(Job::Build(kind), site.centre(), &rules[kind]))
@@ -74,7 +74,7 @@ impl World {
         if let Some(slot) = self.own_building_on(context, owner, kind, site) {
             return Ok(self.units.id(slot));
         }
-        self.players[usize::from(owner)].can_afford(context.rules(), &context.rules()[kind])?;
+        self.check_can_make(context.rules(), owner, kind)?;
         context.sync_structures(self);
         let slot = self.place_structure(context, owner, kind, site, false)?;
         self.players[usize::from(owner)].pay(&context.rules()[kind].cost)?;
@@ -91,8 +91,9 @@ impl World {
         let (unit, needed) =
             (&context.rules()[self.units.type_of(slot)], context.build_turns(self.units.type_of(slot)));
         let done = self.units.work[slot].saturating_add(1);
-        let gained = hp_after(done, needed, unit.hp) - hp_after(done - 1, needed, unit.hp);
-        self.units.hp[slot] = self.units.hp[slot].saturating_add(gained).min(unit.hp as i32);
+        let full = self.full_hp(context.rules(), owner, self.units.type_of(slot));
+        let gained = hp_after(done, needed, full) - hp_after(done - 1, needed, full);
+        self.units.hp[slot] = self.units.hp[slot].saturating_add(gained).min(full as i32);
         self.units.work[slot] = if done < needed { done } else { 0 };
         if done >= needed {
             self.units.flags[slot] &= !flag::UNFINISHED;
@@ -124,7 +125,7 @@ impl World {
         if !finished {
             let unit = &context.rules()[kind];
             self.units.flags[slot] |= flag::UNFINISHED;
-            self.units.hp[slot] = hp_after(0, 1, unit.hp);
+            self.units.hp[slot] = hp_after(0, 1, self.units.hp[slot] as u32);
             self.players[usize::from(owner)].supply_provided -= unit.provides;
         }
         context.sync_structures(self);
@@ -137,14 +138,17 @@ impl World {
 
     /// The units on a site or against it. Only friends are moved off one, and only if there is somewhere to go.
     fn units_on_site(&self, context: &Context, owner: u8, site: Footprint) -> Result<Vec<usize>, Refusal> {
-        let (mut found, widest) = (Vec::new(), site.grown(SizeClass::COUNT as u8));
+        let (mut found, widest) = (Vec::new(), site.grown(SizeClass::MOST_RINGS + 1));
         let cell_of = |slot: usize| Cell::of(self.units.position(slot));
         for slot in
             (0..self.units.slots()).filter(|slot| widest.contains(cell_of(*slot)) && self.units.has(*slot, flag::BODY))
         {
             let class = context.stats(self.units.kind[slot]).body.class;
+            if class.flies() || class.medium() == Medium::Water {
+                continue;
+            }
             let (covered, is_friend) =
-                (site.grown(class.0), context.team_of(self.units.owner[slot]) == context.team_of(owner));
+                (site.grown(class.rings()), context.team_of(self.units.owner[slot]) == context.team_of(owner));
             let can_leave = || covered.adjacent_cells().any(|cell| context.terrain().admits(cell, class));
             if covered.contains(cell_of(slot)) && !(is_friend && can_leave()) {
                 return Err(Refusal::Blocked);
@@ -163,7 +167,7 @@ impl World {
             context.terrain().admits(cell, body.class).then_some((room, cell == here, nearness, cell))
         };
         let best = site
-            .grown(body.class.0)
+            .grown(body.class.rings())
             .adjacent_cells()
             .chain([here])
             .filter_map(rated)

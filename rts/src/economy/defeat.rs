@@ -1,6 +1,6 @@
 //! Decides which players have lost, and whether the match is over.
 
-use phalanx_engine::{Notice, Outcome, PlayerId};
+use phalanx_engine::{MAX_PLAYERS, Notice, Outcome, PlayerId};
 
 use crate::{
     context::Context,
@@ -14,9 +14,11 @@ const RUINS_PER_TURN: u32 = 256;
 impl World {
     pub(crate) fn check_defeats(&mut self, context: &Context, notices: &[(PlayerId, Notice)], events: &mut Vec<Event>) {
         let most_ruins = if context.behaviour.budgets_work { RUINS_PER_TURN } else { u32::MAX };
-        for seat in (0..self.players.len() as u8).map(PlayerId) {
+        let (seats, expendable) = (context.seats.seat_count(), self.count_expendable(context));
+        for seat in (0..seats as u8).map(PlayerId) {
             let player = &mut self.players[seat.index()];
-            let left = if context.seats.has_base(seat) { player.buildings } else { player.units };
+            let left =
+                if context.seats.has_base(seat) { player.buildings - expendable[seat.index()] } else { player.units };
             if !player.defeated && (left == 0 || notices.contains(&(seat, Notice::Resigned))) {
                 player.defeated = true;
                 self.remove_army(context, seat, most_ruins, events);
@@ -28,7 +30,7 @@ impl World {
                 self.remove_army(context, seat, most_ruins, events);
             }
         }
-        let mut teams_left = self.players.iter().filter(|player| !player.defeated).map(|player| player.team);
+        let mut teams_left = self.players[..seats].iter().filter(|player| !player.defeated).map(|player| player.team);
         let first = teams_left.next();
         if context.seats.is_contested() && teams_left.all(|team| Some(team) == first) {
             let winners = (0..).zip(&self.players).filter(|(_, player)| Some(player.team) == first);
@@ -39,6 +41,17 @@ impl World {
                 }
             }
         }
+    }
+
+    /// How many of each player's buildings do not keep them in the match.
+    fn count_expendable(&self, context: &Context) -> [u32; MAX_PLAYERS as usize] {
+        let mut counts = [0; _];
+        if context.types.uses().expendable_buildings {
+            for slot in self.structure_slots().filter(|slot| context.rules()[self.units.type_of(*slot)].expendable) {
+                counts[usize::from(self.units.owner[slot])] += 1;
+            }
+        }
+        counts
     }
 
     /// Kills all of a player's units, and at most this many of their buildings.

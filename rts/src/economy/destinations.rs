@@ -52,7 +52,7 @@ impl World {
         (task.point - point).is_within(task.radius).then_some(task)
     }
 
-    pub(super) fn load_size(&self, context: &Context, slot: usize, resource: u8) -> u32 {
+    fn load_size(&self, context: &Context, slot: usize, resource: u8) -> u32 {
         context.rules()[self.units.type_of(slot)].gathers[usize::from(resource)]
     }
 
@@ -108,7 +108,7 @@ impl World {
         let class = context.stats(units.kind[slot]).body.class;
         if by_walk
             && depots.len() > 1
-            && !terrain.line_is_clear(from, square_of(depot).grown(class.0).edge_towards(from), class)
+            && !terrain.line_is_clear(from, square_of(depot).grown(class.rings()).edge_towards(from), class)
             && let Some(island) = terrain.layer(class).island_of(Cell::of(from))
         {
             let can_reach =
@@ -126,7 +126,7 @@ impl World {
 
     fn nearest_by_walk(&self, context: &Context, slot: usize, squares: &[Footprint], steps: &mut u32) -> Option<usize> {
         let class = context.stats(self.units.kind[slot]).body.class;
-        let squares = Vec::from_iter(squares.iter().map(|square| square.grown(class.0)));
+        let squares = Vec::from_iter(squares.iter().map(|square| square.grown(class.rings())));
         context.terrain_of(self.units.owner[slot]).layer(class).nearest_by_walk(
             Cell::of(self.units.position(slot)),
             &squares,

@@ -14,10 +14,14 @@
 //! A player can begin four buildings in a turn, and one more for each 2,048 of their units. Further builders wait on their
 //! sites for the next turn.
 
+mod arrivals;
 mod construction;
 mod defeat;
 mod destinations;
 mod production;
+mod repair;
+mod research;
+mod transport;
 mod work;
 
 pub use production::Production;

@@ -1,4 +1,4 @@
-//! Trains units from buildings' queues. A unit is paid for, and takes its supply, when it joins a queue.
+//! Trains units and researches from buildings' queues. An entry is paid for, and takes its supply, when it joins a queue.
 
 use std::cmp::Reverse;
 
@@ -13,7 +13,7 @@ use crate::{
     map::Cell,
     movement::Task,
     orders::{Point, UnitId},
-    rules::UnitTypeId,
+    rules::{Product, UnitTypeId},
     world::{GroupOrder, MAX_PRODUCTION_QUEUE, World, flag},
 };
 
@@ -21,8 +21,8 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Production {
-    /// The units that it will train, in order.
-    pub queue: Vec<UnitTypeId>,
+    /// The units that it will train and what it will research, in order.
+    pub queue: Vec<Product>,
     /// The turns of work done on the first of them, or on the building itself while it is unfinished.
     pub turns_done: u32,
     /// The turns of work that that takes in all, or 0 if there is nothing to do.
@@ -42,23 +42,30 @@ impl World {
     pub fn production(&self, context: &Context, id: UnitId) -> Option<Production> {
         let slot = self.units.owner_of(id).map(|_| id.slot()).filter(|slot| self.units.has(*slot, flag::BUILDING))?;
         let workshop = self.workshops.get(&(slot as u32));
-        let queue: Vec<UnitTypeId> = workshop.iter().flat_map(|it| it.queue.iter().copied().map(UnitTypeId)).collect();
-        let made = self.units.has(slot, flag::UNFINISHED).then(|| self.units.type_of(slot)).or(queue.first().copied());
+        let queue = Vec::from_iter(workshop.into_iter().flat_map(|workshop| workshop.products()));
+        let site = self.units.has(slot, flag::UNFINISHED).then(|| Product::Unit(self.units.type_of(slot)));
+        let made = site.or(queue.first().copied());
         Some(Production {
             queue,
             turns_done: self.units.work[slot],
-            turns_needed: made.map_or(0, |kind| context.build_turns(kind)),
+            turns_needed: made.map_or(0, |product| context.turns(product.seconds(context.rules()))),
             rally: workshop.and_then(|workshop| workshop.rally),
         })
     }
 
-    pub(crate) fn train(&mut self, context: &Context, slots: &[u32], kind: UnitTypeId) -> Result<(), Refusal> {
+    /// Adds a product to the shortest queue of these buildings, which can all make it.
+    pub(crate) fn enqueue(&mut self, context: &Context, slots: &[u32], product: Product) -> Result<(), Refusal> {
         let shortest = slots.iter().copied().min_by_key(|slot| self.queue_length(*slot));
         let slot = shortest.filter(|slot| self.queue_length(*slot) < MAX_PRODUCTION_QUEUE).ok_or(Refusal::QueueFull)?;
-        let (player, unit) = (&mut self.players[usize::from(self.units.owner[slot as usize])], &context.rules()[kind]);
-        player.can_afford(context.rules(), unit).and_then(|()| player.pay(&unit.cost))?;
-        player.supply_used += unit.supply;
-        self.workshops.entry(slot).or_default().queue.push(kind.0);
+        let (rules, owner) = (context.rules(), self.units.owner[slot as usize]);
+        match product {
+            Product::Unit(kind) => self.check_can_make(rules, owner, kind)?,
+            Product::Research(research) => self.check_can_research(rules, owner, research)?,
+        }
+        let player = &mut self.players[usize::from(owner)];
+        player.pay(product.cost(rules))?;
+        player.supply_used += product.supply(rules);
+        self.workshops.entry(slot).or_default().push(product);
         Ok(())
     }
 
@@ -96,17 +103,28 @@ impl World {
     pub(crate) fn produce(&mut self, context: &mut Context, now: TurnNumber, events: &mut Vec<Event>) {
         let mut ready = Vec::new();
         for (slot, workshop) in &self.workshops {
-            if let Some(kind) = workshop.queue.first().map(|kind| UnitTypeId(*kind)) {
-                let (work, needed) = (&mut self.units.work[*slot as usize], context.build_turns(kind));
+            if let Some(product) = workshop.products().next()
+                && !self.is_stunned(context.rules(), *slot as usize)
+            {
+                let (work, needed) =
+                    (&mut self.units.work[*slot as usize], context.turns(product.seconds(context.rules())));
                 *work = work.saturating_add(1).min(needed);
-                ready.extend((*work == needed).then_some((*slot as usize, kind, workshop.rally)));
+                ready.extend((*work == needed).then_some((*slot as usize, product, workshop.rally)));
             }
         }
         if !ready.is_empty() {
             context.sync_structures(self);
         }
         let first_free_group = &mut 0;
-        for (building, kind, rally) in ready {
+        for (building, product, rally) in ready {
+            let kind = match product {
+                Product::Unit(kind) => kind,
+                Product::Research(research) => {
+                    self.dequeue(context, building, 0);
+                    self.finish_research(context, self.units.owner[building], research, events);
+                    continue;
+                }
+            };
             // A unit that has no way out waits inside.
             let Some(at) = self.exit_point(context, building, kind, rally) else { continue };
             let Ok(slot) = self.add_unit(context, self.units.owner[building], kind, at) else { continue };
@@ -127,7 +145,13 @@ impl World {
 
     /// Where a new unit appears: the cell beside the building that leads to the rally point, or else to the most
     /// ground, and is nearest to where the unit goes.
-    fn exit_point(&self, context: &Context, building: usize, kind: UnitTypeId, rally: Option<Point>) -> Option<Vec2> {
+    pub(super) fn exit_point(
+        &self,
+        context: &Context,
+        building: usize,
+        kind: UnitTypeId,
+        rally: Option<Point>,
+    ) -> Option<Vec2> {
         let (terrain, body) = (context.terrain(), context.stats(kind.0).body);
         let (layer, (width, height)) =
             (context.terrain_of(self.units.owner[building]).layer(body.class), terrain.size());
@@ -138,7 +162,7 @@ impl World {
             terrain.admits(cell, body.class).then_some((Some(island) == wanted, island.cells, Reverse(distance), cell))
         };
         let (.., cell) =
-            self.footprint(context, building).grown(body.class.0).adjacent_cells().filter_map(rated).max()?;
+            self.footprint(context, building).grown(body.class.rings()).adjacent_cells().filter_map(rated).max()?;
         Some(terrain.clear_of_walls(cell.centre(), body))
     }
 }

@@ -20,6 +20,17 @@ struct WorkPass {
     budget: Budget,
     /// The workers who set out on the next leg of their trip. They join their groups together, at the end.
     trips: Vec<(usize, Task)>,
+    /// How many workers are gathering at each deposit, if the rules limit that.
+    gatherers: HashMap<UnitId, Gatherers>,
+}
+
+/// The workers at one deposit.
+#[derive(Default)]
+struct Gatherers {
+    /// Those in reach who have begun a load. Others wait for them to finish.
+    begun: u32,
+    /// Those who have worked in this turn. One who was pushed away and comes back can make `begun` exceed the limit.
+    served: u32,
 }
 
 /// What tells the group for one leg of a trip from every other: its owner, its size class, its deposit or depot, and the
@@ -32,13 +43,13 @@ fn trip_key(group: &Group) -> Option<TripKey> {
         GroupOrder::Work(Job::Deliver { depot, source, .. }) => (depot, Some([source.x.to_bits(), source.y.to_bits()])),
         _ => return None,
     };
-    Some((group.owner, group.class.0, place, source))
+    Some((group.owner, group.class.index() as u8, place, source))
 }
 
 impl World {
     pub(crate) fn do_work(&mut self, context: &mut Context, effects: &mut [Effects], events: &mut Vec<Event>) {
         let budget = if context.behaviour.budgets_work { Budget::for_work(&self.players) } else { Budget::unlimited() };
-        let pass = &mut WorkPass { budget, trips: Vec::new() };
+        let pass = &mut WorkPass { budget, trips: Vec::new(), gatherers: self.count_gatherers(context, effects) };
         for (slot, is_in_reach) in effects.iter_mut().flat_map(|batch| batch.workers.drain(..)) {
             let (slot, index) = (slot as usize, self.units.group[slot as usize]);
             // It may have died since the sweep, or been refused along with its group.
@@ -66,6 +77,7 @@ impl World {
                 {
                     self.set_out(context, pass, slot, to_deposit(at, resource, deposit))
                 }
+                Job::Harvest { deposit, .. } if !self.takes_place_at(context, pass, slot, deposit) => Ok(()),
                 Job::Harvest { deposit, resource } => match self.harvest(context, slot, deposit, resource, events) {
                     true => self.set_out(context, pass, slot, to_depot(at, resource)),
                     false => Ok(()),
@@ -97,6 +109,38 @@ impl World {
         if !pass.trips.is_empty() {
             self.join_trips(context, &pass.trips);
         }
+    }
+
+    fn count_gatherers(&self, context: &Context, effects: &[Effects]) -> HashMap<UnitId, Gatherers> {
+        let mut gatherers = HashMap::<UnitId, Gatherers>::new();
+        for (slot, _) in
+            effects.iter().filter(|_| context.types.uses().limited_deposits).flat_map(|batch| &batch.workers)
+        {
+            let (slot, aim) =
+                (*slot as usize, self.groups.get(self.units.group[*slot as usize]).map(|group| group.aim));
+            if let Some(GroupOrder::Work(Job::Harvest { deposit, .. })) = aim
+                && self.units.work[slot] > 0
+                && self.units.load[slot] == 0
+            {
+                gatherers.entry(deposit).or_default().begun += 1;
+            }
+        }
+        gatherers
+    }
+
+    /// Whether a worker may go on gathering, or begin to. If the deposit has all the workers that it takes, it waits.
+    #[inline]
+    fn takes_place_at(&self, context: &Context, pass: &mut WorkPass, slot: usize, deposit: UnitId) -> bool {
+        if !context.types.uses().limited_deposits || self.units.load[slot] > 0 {
+            return true;
+        }
+        let (most, count) =
+            (context.rules()[self.units.type_of(deposit.slot())].workers, pass.gatherers.entry(deposit).or_default());
+        let has_begun = self.units.work[slot] > 0;
+        let has_room = most == 0 || count.served < most && (has_begun || count.begun < most);
+        count.served += u32::from(has_room);
+        count.begun += u32::from(has_room && !has_begun);
+        has_room
     }
 
     /// Starts the building when the first builder arrives. All who are on their way share the result, so that a refusal
@@ -134,10 +178,11 @@ impl World {
     ) -> bool {
         if self.units.load[slot] == 0 {
             self.units.work[slot] = self.units.work[slot].saturating_add(1);
-            if self.units.work[slot] < context.turns(context.rules()[self.units.type_of(slot)].gather_time) {
+            let attributes = context.attributes_in(&self.units, slot);
+            if self.units.work[slot] < context.turns(attributes.gather_time) {
                 return false;
             }
-            let amount = self.load_size(context, slot, resource).min(self.units.hp[deposit.slot()] as u32);
+            let amount = u32::from(attributes.gathers[usize::from(resource)]).min(self.units.hp[deposit.slot()] as u32);
             self.units.set_load(slot, Load { resource, amount: amount as u16 });
             self.apply_damage(context, deposit.slot(), amount, events);
         }

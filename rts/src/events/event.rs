@@ -7,13 +7,16 @@ use super::{
     shots::{Impact, Verdict},
     unit::{Load, Unit},
 };
-use crate::orders::{Order, UnitId};
+use crate::{
+    orders::{Order, Target, UnitId},
+    rules::{AbilityId, ResearchId, StatusId, UnitTypeId},
+};
 
 /// Something that happened in a turn. Events ignore the fog: a game shows its player only those that it should.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
-    /// A unit was trained, or a building was begun.
+    /// A unit was trained or summoned, or a building was begun.
     Spawned(Unit),
     /// A building was finished.
     Built(Unit),
@@ -24,13 +27,13 @@ pub enum Event {
         /// The unit that it struck at.
         target: UnitId,
     },
-    /// A strike landed on a living target.
+    /// A strike, an ability or a status did damage to a living target.
     Hit {
         /// Who struck. It may have died since.
         attacker: UnitId,
         /// Who was hit.
         target: UnitId,
-        /// The hit points of the strike, after armour.
+        /// The hit points of the strike, after armour and before any shield.
         damage: u32,
     },
     /// A unit or a building died or was cancelled, or a deposit ran out. This is how it last stood.
@@ -61,6 +64,52 @@ pub enum Event {
     Teleported(Unit),
     /// A unit changed its stance, or a gate opened or shut. This is what it has become.
     Changed(Unit),
+    /// A player finished some research.
+    Researched {
+        /// Whose it is.
+        player: PlayerId,
+        /// What it is.
+        research: ResearchId,
+    },
+    /// A unit cast an ability.
+    Cast {
+        /// Who cast it.
+        caster: UnitId,
+        /// What it cast.
+        ability: AbilityId,
+        /// What it cast it at.
+        target: Target,
+    },
+    /// A unit got into a transport or a building.
+    Entered {
+        /// Who got in.
+        passenger: UnitId,
+        /// What it got into.
+        carrier: UnitId,
+    },
+    /// A passenger got out, where it now is.
+    Unloaded(Unit),
+    /// A player was paid the `bounty` for a kill.
+    Rewarded {
+        /// Who was paid.
+        player: PlayerId,
+        /// The type that was killed.
+        unit_type: UnitTypeId,
+    },
+    /// A unit got a timed status that it did not have. Auras come and go without an event.
+    Affected {
+        /// Who has it.
+        target: UnitId,
+        /// What it has.
+        status: StatusId,
+    },
+    /// The unit whose death comes next was cloaked, and this player did not detect it.
+    DiedUnseen {
+        /// Who dies.
+        unit: UnitId,
+        /// Who must not be told.
+        by: PlayerId,
+    },
 }
 
 impl Event {
@@ -77,6 +126,13 @@ impl Event {
             Self::Delivered { player, .. } => (5, player.0.into()),
             Self::Teleported(unit) => (6, unit.id.0),
             Self::Changed(unit) => (7, unit.id.0),
+            Self::Researched { player, research } => (9, u32::from(research.0) << 8 | u32::from(player.0)),
+            Self::Cast { caster, ability, .. } => (10 | u64::from(ability.0) << 8, caster.0),
+            Self::Affected { target, status } => (11 | u64::from(status.0) << 8, target.0),
+            Self::Entered { passenger, .. } => (12, passenger.0),
+            Self::Unloaded(unit) => (13, unit.id.0),
+            Self::Rewarded { player, unit_type } => (14, u32::from(unit_type.0) << 8 | u32::from(player.0)),
+            Self::DiedUnseen { unit, by } => (15 | u64::from(by.0) << 8, unit.0),
             // A hit and a miss must not pass for the same event.
             Self::Judged(ref verdict) => {
                 let (player, is_hit) = (u64::from(verdict.shot.player.0), matches!(verdict.impact, Impact::Hit(_)));

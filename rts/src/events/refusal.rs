@@ -7,10 +7,13 @@
 //! | `no-units`, `unable` | none of the units is alive and the player's; none of those can obey |
 //! | `unseen`, `not-an-enemy` | the target is in the fog, dead or unknown; it is a friend or a deposit |
 //! | `lacks-resource`, `no-supply` | the player cannot afford it |
+//! | `lacks-requirement`, `researched` | the player lacks something that it `requires`; the research is finished or in a queue |
+//! | `wrong-target`, `no-energy` | the weapon, ability, repair or passenger does not suit the target; the caster has too little energy |
+//! | `no-room` | the transport or building is full |
 //! | `queue-full`, `nothing-to-cancel` | a building's queue holds 32 and a unit's 64. A player has an equal share of 4,194,304 queued orders, and 4 MiB for commands that wait |
 //! | `blocked`, `unexplored` | something is on the site, in the gate that was to shut or where a teleport would end; the team has never seen part of it |
-//! | `no-deposit`, `no-depot`, `unreachable` | the worker has nowhere to go, or no way there |
-//! | `not-ready`, `no-ammo` | the ability has yet to reload; the aimed weapon is empty |
+//! | `no-deposit`, `no-depot`, `unreachable` | the worker has nowhere to go; the worker or the caster has no way there |
+//! | `not-ready`, `no-ammo` | the ability has yet to reload, or the unit is stunned; the aimed weapon is empty |
 //! | `stale-claim`, `future-claim`, `repeated` | an aimed shot's claim is outside its limits; its id has been used |
 //! | `match-full` | a match holds 2,000,000 units, in equal shares beyond the starting ones, of which 32,768 can be buildings and deposits |
 //! | `referee` | a referee kept it out of the turns. Only the bot that gave it gets this event |
@@ -62,6 +65,16 @@ pub enum Refusal {
     FutureClaim,
     /// The player has used the shot's attack id before.
     Repeated,
+    /// The player lacks a building, research or faction that it requires.
+    LacksRequirement,
+    /// The research is finished, or in a queue.
+    Researched,
+    /// The units cannot strike, enter or repair that target, or the ability cannot be cast at it.
+    WrongTarget,
+    /// The units have too little energy.
+    NoEnergy,
+    /// The transport or building has no room for the unit.
+    NoRoom,
 }
 
 impl Refusal {
@@ -92,6 +105,11 @@ impl Refusal {
             Self::StaleClaim => ("stale-claim", "the moment that was seen is too long ago"),
             Self::FutureClaim => ("future-claim", "the moment that was seen has not come"),
             Self::Repeated => ("repeated", "the attack id has been used"),
+            Self::LacksRequirement => ("lacks-requirement", "the player lacks something that it requires"),
+            Self::Researched => ("researched", "that research is finished or under way"),
+            Self::WrongTarget => ("wrong-target", "that is no target for this order"),
+            Self::NoEnergy => ("no-energy", "the units have too little energy"),
+            Self::NoRoom => ("no-room", "there is no room inside"),
         }
     }
 }

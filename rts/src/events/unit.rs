@@ -30,6 +30,8 @@ pub struct Unit {
     pub order: Option<Order>,
     /// What a worker carries.
     pub load: Option<Load>,
+    /// The transport or building that it is in. Its position is then that one's.
+    pub inside: Option<UnitId>,
 }
 
 /// An amount of one resource.

@@ -19,6 +19,16 @@ pub(crate) struct Decimal(pub Fx);
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Whole(pub u32);
 
+/// A number of either sign, in 65,536ths. It can be larger than an [`Fx`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Signed(pub i64);
+
+impl Signed {
+    pub fn whole(self) -> Option<i32> {
+        (self.0 % (1 << 16) == 0).then_some((self.0 >> 16) as i32)
+    }
+}
+
 /// TOML hands decimals over as floats. Parsing and rounding one is exact on every platform, and no arithmetic is done.
 struct Number;
 
@@ -62,5 +72,14 @@ impl<'de> Deserialize<'de> for Whole {
         let value = deserializer.deserialize_f64(Number)?;
         let whole = Some(Self(value as u32)).filter(|whole| f64::from(whole.0) == value);
         whole.ok_or_else(|| de::Error::custom(format_args!("{value:?} is not a whole number from 0 to {}", u32::MAX)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Signed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = deserializer.deserialize_f64(Number)?;
+        let nearest =
+            (value.abs() <= 1e9).then(|| Self((value * f64::from(Fx::ONE.to_bits())).round_ties_even() as i64));
+        nearest.ok_or_else(|| de::Error::custom(format_args!("{value:?} is not from -1000000000 to 1000000000")))
     }
 }

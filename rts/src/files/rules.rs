@@ -1,23 +1,18 @@
 //! Reads a rules file, which is TOML, and holds the text of the built-in one.
 
-use std::collections::BTreeMap;
-
-use phalanx_engine::math::Fx;
 use serde::Deserialize;
-use toml::{
-    Spanned,
-    de::{DeTable, DeValue},
-};
+use toml::de::{DeTable, DeValue};
 
 use super::{
-    abilities::{AimedTable, TeleportTable},
+    abilities::AbilityTable,
     error::{FileError, read_toml},
-    numbers::{Decimal, Whole},
+    names::{NameLookup, Named, Names, in_file_order, read_tables},
+    numbers::Whole,
+    statuses::StatusTable,
+    tech::{FactionTable, ResearchTable},
+    types::{DepositTable, TypeEntry, TypeToml},
 };
-use crate::rules::{Resource, RuleFault, Rules, Shape, SkirmishStart, UnitType, UnitTypeId, look_up};
-
-/// A TOML table by name. Each name keeps its position in the file, because the map loses the file's order.
-type Named<T> = BTreeMap<Spanned<String>, T>;
+use crate::rules::{Resource, RuleFault, Rules, SkirmishStart, UnitTypeId};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,7 +28,16 @@ struct RulesFile {
     armours: Vec<String>,
     max_supply: Option<Whole>,
     fog: Option<bool>,
+    repair_cost: Option<Whole>,
     skirmish: Option<SkirmishTable>,
+    #[serde(default)]
+    research: Named<ResearchTable>,
+    #[serde(default)]
+    factions: Named<FactionTable>,
+    #[serde(default)]
+    statuses: Named<StatusTable>,
+    #[serde(default)]
+    abilities: Named<AbilityTable>,
 }
 
 #[derive(Deserialize)]
@@ -41,14 +45,6 @@ struct RulesFile {
 struct ResourceTable {
     #[serde(default)]
     start: Whole,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table such as [deposits.mine]")]
-struct DepositTable {
-    size: Whole,
-    resource: String,
-    amount: Whole,
 }
 
 #[derive(Deserialize)]
@@ -61,166 +57,12 @@ struct SkirmishTable {
     deposits: Named<Whole>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table such as [units.soldier]")]
-struct TypeToml {
-    radius: Option<Decimal>,
-    size: Option<Whole>,
-    speed: Option<Decimal>,
-    hp: Option<Whole>,
-    armour: Option<String>,
-    damage: Whole,
-    versus: Named<Whole>,
-    range: Option<Decimal>,
-    reload: Option<Decimal>,
-    projectile_speed: Decimal,
-    splash: Decimal,
-    sight: Option<Decimal>,
-    share: Option<Whole>,
-    cost: Named<Whole>,
-    build_time: Option<Decimal>,
-    supply: Whole,
-    provides: Whole,
-    trains: Vec<String>,
-    builds: Vec<String>,
-    gathers: Named<Whole>,
-    gather_time: Decimal,
-    depot: bool,
-    aimed: Option<AimedTable>,
-    teleport: Option<TeleportTable>,
-    stances: Vec<String>,
-    stance_time: Option<Decimal>,
-    open: bool,
-    priority: Option<Whole>,
-}
-
-#[derive(Clone, Copy)]
-enum TypeEntry<'a> {
-    Unit(&'a TypeToml),
-    Building(&'a TypeToml),
-    Deposit(&'a DepositTable),
-}
-
-fn in_file_order<'a, T>(entries: impl IntoIterator<Item = (&'a Spanned<String>, T)>) -> Vec<(&'a str, T)> {
-    let mut entries: Vec<_> = entries.into_iter().collect();
-    entries.sort_by_key(|(name, _)| name.span().start);
-    entries.into_iter().map(|(name, value)| (name.get_ref().as_str(), value)).collect()
-}
-
-/// The names of one kind of thing, which keys refer to.
-struct Names<'a> {
-    noun: &'static str,
-    names: Vec<&'a str>,
-}
-
-impl Names<'_> {
-    fn find(&self, key: &str, name: &str) -> Result<u8, RuleFault> {
-        look_up(self.noun, self.names.iter().copied(), name)
-            .map_err(|cause| RuleFault::new(key, format!("is wrong: {cause}")))
-    }
-
-    /// Lists an amount for each name in order, with `otherwise` for the names that `given` leaves out.
-    fn amounts(&self, key: &str, given: &Named<Whole>, otherwise: u32) -> Result<Vec<u32>, RuleFault> {
-        let mut amounts = vec![None; self.names.len()];
-        for (name, amount) in given {
-            if amounts[usize::from(self.find(key, name.get_ref())?)].replace(amount.0).is_some() {
-                return Err(RuleFault::new(key, format!("names {:?} twice", name.get_ref())));
-            }
-        }
-        Ok(amounts.into_iter().map(|amount| amount.unwrap_or(otherwise)).collect())
-    }
-}
-
-struct NameLookup<'a> {
-    types: Names<'a>,
-    resources: Names<'a>,
-    armours: Names<'a>,
-}
-
-fn needed<T>(key: &str, value: Option<T>) -> Result<T, RuleFault> {
-    value.ok_or_else(|| RuleFault::new(key, "is missing"))
-}
-
-fn side(size: Whole) -> Result<u8, RuleFault> {
-    size.0.try_into().map_err(|_| RuleFault::new("size", format!("must be from 1 to 8, not {}", size.0)))
-}
-
-fn priority(given: Whole) -> Result<u8, RuleFault> {
-    given.0.try_into().map_err(|_| RuleFault::new("priority", format!("must be from 0 to 100, not {}", given.0)))
-}
-
 impl NameLookup<'_> {
-    fn read_entry(&self, name: &str, entry: TypeEntry<'_>) -> Result<UnitType, RuleFault> {
-        match entry {
-            TypeEntry::Unit(TypeToml { size: Some(_), .. }) => {
-                Err(RuleFault::new("size", "is for buildings: a unit has a `radius`"))
-            }
-            TypeEntry::Building(TypeToml { radius: Some(_), .. }) => {
-                Err(RuleFault::new("radius", "is for units: a building has a `size`"))
-            }
-            TypeEntry::Unit(table) => {
-                let shape = Shape::Unit { radius: needed("radius", table.radius)?.0 };
-                needed("speed", table.speed).and_then(|_| self.read_type(name, shape, table))
-            }
-            TypeEntry::Building(table) => {
-                self.read_type(name, Shape::Building { size: side(needed("size", table.size)?)? }, table)
-            }
-            TypeEntry::Deposit(DepositTable { size, resource, amount }) => {
-                let shape = Shape::Deposit { size: side(*size)?, resource: self.resources.find("resource", resource)? };
-                self.read_type(name, shape, &TypeToml { hp: Some(*amount), ..TypeToml::default() })
-            }
-        }
-    }
-
-    fn read_type(&self, name: &str, shape: Shape, table: &TypeToml) -> Result<UnitType, RuleFault> {
-        let of_weapon = |key: &str, value: Option<Decimal>| {
-            needed(key, value.or((table.damage.0 == 0).then(Decimal::default))).map(|value| value.0)
-        };
-        let ids = |key: &str, names: &[String]| -> Result<Vec<UnitTypeId>, RuleFault> {
-            names.iter().map(|name| self.types.find(key, name).map(UnitTypeId)).collect()
-        };
-        let range = of_weapon("range", table.range)?;
-        Ok(UnitType {
-            name: name.into(),
-            shape,
-            speed: table.speed.unwrap_or_default().0,
-            hp: needed("hp", table.hp)?.0,
-            armour: table.armour.as_ref().map(|name| self.armours.find("armour", name)).transpose()?,
-            damage: table.damage.0,
-            versus: self.armours.amounts("versus", &table.versus, 100)?,
-            range,
-            reload: of_weapon("reload", table.reload)?,
-            projectile_speed: table.projectile_speed.0,
-            splash: table.splash.0,
-            sight: table.sight.map_or(range.max(Fx::from_int(7)), |sight| sight.0),
-            share: table.share.map_or(matches!(shape, Shape::Unit { .. }).into(), |share| share.0),
-            cost: self.resources.amounts("cost", &table.cost, 0)?,
-            build_time: table.build_time.map(|time| time.0),
-            supply: table.supply.0,
-            provides: table.provides.0,
-            trains: ids("trains", &table.trains)?,
-            builds: ids("builds", &table.builds)?,
-            gathers: self.resources.amounts("gathers", &table.gathers, 0)?,
-            gather_time: table.gather_time.0,
-            depot: table.depot,
-            aimed: table.aimed.as_ref().map(AimedTable::read).transpose().map_err(|fault| fault.inside(&["aimed"]))?,
-            teleport: table.teleport.as_ref().map(TeleportTable::read),
-            stances: ids("stances", &table.stances)?,
-            stance_time: table.stance_time.map_or(Fx::HALF, |time| time.0),
-            open: table.open,
-            priority: table.priority.map(priority).transpose()?,
-        })
-    }
-
     fn read_skirmish(&self, table: &SkirmishTable) -> Result<SkirmishStart, RuleFault> {
-        let counts = |key: &str, given: &Named<Whole>| -> Result<Vec<_>, RuleFault> {
-            let entry = |(name, count): (&str, &Whole)| Ok((UnitTypeId(self.types.find(key, name)?), count.0));
-            in_file_order(given).into_iter().map(entry).collect()
-        };
         Ok(SkirmishStart {
             base: UnitTypeId(self.types.find("base", &table.base)?),
-            units: counts("units", &table.units)?,
-            deposits: counts("deposits", &table.deposits)?,
+            units: self.counts("units", &table.units)?,
+            deposits: self.counts("deposits", &table.deposits)?,
         })
     }
 }
@@ -232,10 +74,22 @@ impl RulesFile {
         let deposits = self.deposits.iter().map(|(name, table)| (name, ("deposits", TypeEntry::Deposit(table))));
         let (entries, resources) =
             (in_file_order(units.chain(buildings).chain(deposits)), in_file_order(&self.resources));
-        Rules::check_counts(entries.len(), resources.len(), self.armours.len())?;
+        Rules::check_counts([
+            entries.len(),
+            resources.len(),
+            self.armours.len(),
+            self.research.len(),
+            self.factions.len(),
+            self.statuses.len(),
+            self.abilities.len(),
+        ])?;
         let vocabulary = NameLookup {
             types: Names { noun: "unit type", names: entries.iter().map(|(name, _)| *name).collect() },
-            resources: Names { noun: "resource", names: resources.iter().map(|(name, _)| *name).collect() },
+            resources: Names::of("resource", &self.resources),
+            research: Names::of("research", &self.research),
+            factions: Names::of("faction", &self.factions),
+            statuses: Names::of("status", &self.statuses),
+            abilities: Names::of("ability", &self.abilities),
             armours: Names { noun: "armour", names: self.armours.iter().map(String::as_str).collect() },
         };
         let types = entries.iter().map(|&(name, (table, entry))| {
@@ -248,7 +102,12 @@ impl RulesFile {
             armours: self.armours.clone(),
             max_supply: self.max_supply.map_or(200, |most| most.0),
             fog: self.fog.unwrap_or(true),
+            repair_cost: self.repair_cost.map(|percent| percent.0),
             skirmish: skirmish.transpose().map_err(|fault| fault.inside(&["skirmish"]))?,
+            research: read_tables("research", &self.research, |name, table| table.read(name, &vocabulary))?,
+            factions: read_tables("factions", &self.factions, |name, table| table.read(name, &vocabulary))?,
+            statuses: read_tables("statuses", &self.statuses, |name, table| table.read(name, &vocabulary))?,
+            abilities: read_tables("abilities", &self.abilities, |name, table| table.read(name, &vocabulary))?,
         };
         rules.check().map(|()| rules)
     }

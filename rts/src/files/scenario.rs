@@ -10,7 +10,7 @@ use super::{
     error::{FileError, read_toml},
     numbers::{Decimal, Whole},
 };
-use crate::setup::{Army, NEUTRAL};
+use crate::setup::{Army, CREEPS, NEUTRAL};
 
 /// A scenario file: its armies, and the files that it names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,7 +22,13 @@ pub struct Scenario {
     pub rules: Option<(String, usize)>,
     /// Each seat's team, or nothing if the file names none.
     pub teams: Vec<u8>,
-    /// The armies in file order, and then the deposits.
+    /// The factions of the first seats, and the line that names them.
+    pub factions: Option<(Vec<String>, usize)>,
+    /// The built-in bots that play it unless others are named, by seat.
+    pub bots: Vec<String>,
+    /// The most seconds that it lasts unless a number of turns is given.
+    pub seconds: Option<u32>,
+    /// The armies in file order, then the creeps, and then the deposits.
     pub armies: Vec<Army>,
     /// The line on which each army begins. [`StartError::army`](crate::StartError::army) is an index into this.
     pub army_lines: Vec<usize>,
@@ -34,7 +40,11 @@ struct ScenarioFile {
     map: Option<Spanned<String>>,
     rules: Option<Spanned<String>>,
     teams: Option<Spanned<Vec<Whole>>>,
-    army: List<Spanned<ArmyTable>>,
+    factions: Option<Spanned<Vec<String>>>,
+    army: Option<List<Spanned<ArmyTable>>>,
+    creep: Option<List<Spanned<CreepTable>>>,
+    bots: Option<Vec<String>>,
+    seconds: Option<Whole>,
     deposit: Option<List<Spanned<DepositTable>>>,
 }
 
@@ -47,9 +57,18 @@ struct DepositTable {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[creep]] table")]
+struct CreepTable {
+    r#type: String,
+    count: Option<Whole>,
+    at: Spanned<List<Decimal>>,
+}
+
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an [[army]] table")]
 struct ArmyTable {
     player: Spanned<Whole>,
+    faction: Option<String>,
     r#type: String,
     count: Option<Whole>,
     at: Spanned<List<Decimal>>,
@@ -66,6 +85,10 @@ impl Item for Spanned<ArmyTable> {
 
 impl Item for Spanned<DepositTable> {
     const LIST: &str = "[[deposit]] tables, with double brackets";
+}
+
+impl Item for Spanned<CreepTable> {
+    const LIST: &str = "[[creep]] tables, with double brackets";
 }
 
 impl Item for Decimal {
@@ -110,9 +133,21 @@ impl Scenario {
             let cause = || format!("`{key}` must be from 0 to {}, not {number}", MAX_PLAYERS - 1);
             (number < u32::from(MAX_PLAYERS)).then_some(number as u8).ok_or_else(|| FileError::new(line(span), cause()))
         };
-        let armies = file.army.0.iter().map(Spanned::get_ref).map(|table| {
+        if file.army.is_none() && file.map.is_none() {
+            return Err(FileError::new(
+                1,
+                "missing field `army`: without one, a scenario needs a `map` with starts or armies",
+            ));
+        }
+        let (army_tables, creep_tables) =
+            (file.army.map_or_else(Vec::new, |it| it.0), file.creep.map_or_else(Vec::new, |it| it.0));
+        let creeps = creep_tables.iter().map(Spanned::get_ref).map(|table| {
+            Ok(Army::new(CREEPS, &table.r#type, table.count.map_or(1, |count| count.0), point(&table.at)?))
+        });
+        let armies = army_tables.iter().map(Spanned::get_ref).map(|table| {
             let player = PlayerId(seat("player", *table.player.get_ref(), table.player.span())?);
-            Ok(Army::new(player, &table.r#type, table.count.map_or(1, |count| count.0), point(&table.at)?))
+            let army = Army::new(player, &table.r#type, table.count.map_or(1, |count| count.0), point(&table.at)?);
+            Ok(Army { faction: table.faction.clone(), ..army })
         });
         let deposit_tables = file.deposit.map_or_else(Vec::new, |tables| tables.0);
         let deposits = deposit_tables.iter().map(Spanned::get_ref).map(|table| {
@@ -120,11 +155,18 @@ impl Scenario {
         });
         let teams =
             file.teams.iter().flat_map(|list| list.get_ref().iter().map(|team| seat("teams", *team, list.span())));
-        let spans = file.army.0.iter().map(Spanned::span).chain(deposit_tables.iter().map(Spanned::span));
+        let spans = army_tables
+            .iter()
+            .map(Spanned::span)
+            .chain(creep_tables.iter().map(Spanned::span))
+            .chain(deposit_tables.iter().map(Spanned::span));
         let path = |path: Spanned<String>| (path.get_ref().clone(), line(path.span()));
         Ok(Self {
             teams: teams.collect::<Result<_, _>>()?,
-            armies: armies.chain(deposits).collect::<Result<_, _>>()?,
+            factions: file.factions.map(|names| (names.get_ref().clone(), line(names.span()))),
+            armies: armies.chain(creeps).chain(deposits).collect::<Result<_, _>>()?,
+            bots: file.bots.unwrap_or_default(),
+            seconds: file.seconds.map(|seconds| seconds.0),
             army_lines: spans.map(line).collect(),
             map: file.map.map(path),
             rules: file.rules.map(path),
@@ -133,7 +175,7 @@ impl Scenario {
 
     /// The fewest seats that hold every army's player.
     pub fn players(&self) -> u8 {
-        let players = self.armies.iter().filter(|army| army.player != NEUTRAL);
+        let players = self.armies.iter().filter(|army| army.player < CREEPS);
         players.map(|army| army.player.0.saturating_add(1)).max().unwrap_or(1)
     }
 }

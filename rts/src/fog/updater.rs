@@ -9,10 +9,13 @@ use phalanx_engine::{
     math::{Fx, Vec2},
 };
 
-use super::visibility::{BLOCK_BITS, Fog, block_at, block_of, key, row_bits};
+use super::{
+    occlusion::{Disc, Occlusion, SightCache},
+    visibility::{BLOCK_BITS, Fog, block_at, block_of, key, row_bits},
+};
 use crate::{
     map::{Cell, Map},
-    rules::{Rules, UnitType, UnitTypeId},
+    rules::{Rules, fog_disc},
 };
 
 /// The blocks around the map that the widest stamp can reach.
@@ -20,18 +23,30 @@ const BORDER: i32 = 7;
 /// Fewer units than this are not worth waking a thread for.
 const UNITS_PER_THREAD: usize = 8192;
 
+/// Something that lifts the fog.
+#[derive(Clone, Copy)]
+pub(crate) struct Eye {
+    pub team: u8,
+    /// See [`fog_disc`].
+    pub fog_disc: u16,
+    /// Whether it sees over high ground and blockers.
+    pub is_aloft: bool,
+    pub at: Vec2,
+}
+
 /// Computes the visible cells of every team. It is scratch space: its bitmaps are blank between updates.
 #[derive(Clone)]
 pub(crate) struct FogUpdater {
     last_block: Cell,
     stride: usize,
-    /// The disc of sight of each unit type, made when it is first needed.
+    occlusion: Option<Arc<Occlusion>>,
+    /// The disc of sight for each squared radius, made when it is first needed.
     stamps: Arc<[OnceLock<Stamp>]>,
     /// One bitmap for each team.
     bitmaps: Vec<TeamBitmap>,
 }
 
-/// The disc of sight of one unit type, as bits that are ORed into a team's bitmap.
+/// One disc of sight, as bits that are ORed into a team's bitmap.
 struct Stamp {
     /// The disc's radius in whole cells.
     reach: i32,
@@ -50,13 +65,12 @@ struct TeamBitmap {
     corners: Vec<u32>,
     /// The key and the cells of each block that is seen for the first time.
     new_blocks: Vec<(u32, u64)>,
+    sights: SightCache,
 }
 
 impl Stamp {
-    fn new(unit: &UnitType) -> Self {
-        // From the middle of one cell to the middle of another, so whatever a unit notices is always visible.
-        let radius = unit.radius() + unit.sight + Fx::ratio(1415, 1000);
-        let (reach, limit) = (radius.floor(), (radius * radius).floor());
+    fn new(fog_disc: u16) -> Self {
+        let (reach, limit) = (i32::from(fog_disc.isqrt()), i32::from(fog_disc));
         let span = (2 * reach as usize + 8).div_ceil(8);
         let mut words = vec![0; 64 * span * span];
         for down in -reach..=reach {
@@ -73,32 +87,42 @@ impl Stamp {
 }
 
 impl FogUpdater {
-    pub fn new(map: &Map, rules: &Rules, teams: usize) -> Self {
+    pub fn new(map: Arc<Map>, rules: &Rules, teams: usize) -> Self {
         let last_block = block_of(Cell::new(map.width() as i32 - 1, map.height() as i32 - 1));
         let stride = (last_block.x + 1 + 2 * BORDER) as usize;
         let count = if rules.fog { stride * (last_block.y + 1 + 2 * BORDER) as usize } else { 0 };
         let bitmap = |_| TeamBitmap { blocks: vec![0; count], spans: vec![0; count], ..TeamBitmap::default() };
-        let stamps = rules.types.iter().map(|_| OnceLock::new()).collect();
-        Self { last_block, stride, stamps, bitmaps: (0..teams).map(bitmap).collect() }
+        let may_grow = rules.has_modifiers() || rules.has_casters();
+        let reaches =
+            rules.types.iter().map(|unit| unit.radius() + if may_grow { Fx::from_int(32) } else { unit.sight });
+        let stamps = (0..=reaches.map(fog_disc).max().unwrap_or(0)).map(|_| OnceLock::new()).collect();
+        let occlusion = (rules.fog && map.has_occlusion()).then(|| Arc::new(Occlusion::new(map)));
+        Self { last_block, stride, occlusion, stamps, bitmaps: (0..teams).map(bitmap).collect() }
     }
 
-    /// Makes what each team's units see its visible cells. A unit is its team, its type and its place on the map.
+    /// Whether a team can fail to see what is within the sight of one of its units.
+    pub fn has_occlusion(&self) -> bool {
+        self.occlusion.is_some()
+    }
+
+    /// Makes what each team's units see its visible cells, and what is `revealed` to it.
     pub fn refresh<T: AsMut<Fog> + Send>(
         &mut self,
-        rules: &Rules,
-        units: impl ExactSizeIterator<Item = (u8, UnitTypeId, Vec2)> + Clone + Sync,
+        units: impl ExactSizeIterator<Item = Eye> + Clone + Sync,
+        revealed: impl Iterator<Item = Eye> + Clone + Sync,
         teams: &mut [T],
         workers: &Workers,
     ) {
         let each = teams.len().div_ceil(workers.threads().min(units.len() / UNITS_PER_THREAD).max(1));
         let jobs = self.bitmaps.chunks_mut(each).zip(teams.chunks_mut(each)).enumerate();
         workers.for_each(jobs, |(job, (bitmaps, teams))| {
-            for (team, unit_type, position) in units.clone() {
-                if let Some(bitmap) = bitmaps.get_mut(usize::from(team).wrapping_sub(job * each)) {
-                    let stamp = self.stamps[usize::from(unit_type.0)].get_or_init(|| Stamp::new(&rules[unit_type]));
-                    bitmap.add_sight(stamp, self.stride, position);
+            // A loop over a chain would ask for each unit which part it is in.
+            units.clone().chain(revealed.clone()).for_each(|eye| {
+                if let Some(bitmap) = bitmaps.get_mut(usize::from(eye.team).wrapping_sub(job * each)) {
+                    let stamp = self.stamps[usize::from(eye.fog_disc)].get_or_init(|| Stamp::new(eye.fog_disc));
+                    bitmap.add_sight(stamp, self.stride, eye, self.occlusion.as_deref().filter(|_| !eye.is_aloft));
                 }
-            }
+            });
             for (bitmap, team) in bitmaps.iter_mut().zip(teams) {
                 bitmap.flush_into(self.stride, self.last_block, team.as_mut());
             }
@@ -114,15 +138,17 @@ fn index_of(stride: usize, block: Cell) -> usize {
 impl TeamBitmap {
     /// Adds what one unit sees.
     #[inline]
-    fn add_sight(&mut self, stamp: &Stamp, stride: usize, position: Vec2) {
+    fn add_sight(&mut self, stamp: &Stamp, stride: usize, eye: Eye, occlusion: Option<&Occlusion>) {
         let span = stamp.span;
-        let corner = Cell::of(position).offset(-stamp.reach, -stamp.reach);
+        let corner = Cell::of(eye.at).offset(-stamp.reach, -stamp.reach);
         let first = index_of(stride, block_of(corner));
         if usize::from(self.spans[first]) < span && std::mem::replace(&mut self.spans[first], span as u8) == 0 {
             self.corners.push(first as u32);
         }
         let place = ((corner.y & 7) << BLOCK_BITS | corner.x & 7) as usize;
-        let (blocks, words) = (&mut self.blocks[first..], &stamp.words[place * span * span..]);
+        let disc = Disc { centre: Cell::of(eye.at), squared_radius: eye.fog_disc, span };
+        let occluded = occlusion.and_then(|occlusion| occlusion.sight(&mut self.sights, disc));
+        let (blocks, words) = (&mut self.blocks[first..], occluded.unwrap_or(&stamp.words[place * span * span..]));
         let mut apply_stamp = |span: usize| {
             for row in 0..span {
                 let pairs = blocks[row * stride..][..span].iter_mut().zip(&words[row * span..][..span]);

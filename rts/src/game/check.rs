@@ -7,18 +7,18 @@ use crate::{
     context::Context,
     map::{Cell, Footprint},
     orders::MAX_UNITS,
-    rules::{UnitType, UnitTypeId},
+    rules::{Product, UnitType, UnitTypeId},
     setup::NEUTRAL,
     units::shape_flag,
     world::{
-        Group, GroupOrder, Job, MAX_ENTRIES, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, NO_ENTRY, NO_GROUP, NO_TEAM,
-        NOBODY, Player, World, flag,
+        Group, GroupOrder, Job, MAX_ENTRIES, MAX_QUEUED_ORDERS, NO_ENTRY, NO_GROUP, NO_TEAM, NOBODY, Player, World,
+        flag,
     },
 };
 
-type Checked = Result<(), String>;
+pub(super) type Checked = Result<(), String>;
 
-fn demand(holds: bool, cause: impl FnOnce() -> String) -> Checked {
+pub(super) fn demand(holds: bool, cause: impl FnOnce() -> String) -> Checked {
     if holds { Ok(()) } else { Err(cause()) }
 }
 
@@ -37,6 +37,7 @@ impl World {
         demand(lengths_match, || "its columns have the wrong lengths".into())?;
         self.check_seats(context)?;
         (0..self.units.slots()).try_for_each(|slot| self.check_slot(context, slot))?;
+        self.check_conditions(context)?;
         self.check_ground(context)?;
         self.check_production(context)?;
         self.check_players(context)?;
@@ -70,7 +71,11 @@ impl World {
         let unit = context.rules().get(units.type_of(slot)).ok_or_else(|| format!("unit {slot} is of no type"))?;
         let is_owned = if unit.resource().is_some() { owner == NEUTRAL.0 } else { context.team_of(owner) != NO_TEAM };
         demand(is_owned, || format!("unit {slot} has no player"))?;
-        let is_sound = units.flags[slot] & (flag::BODY | flag::BUILDING) == shape_flag(unit.shape)
+        let is_passenger = unit.is_unit()
+            && self.carrier_of(slot).is_some()
+            && is_inert
+            && context.map().contains(Cell::of(units.position(slot)));
+        let is_sound = (is_passenger || units.flags[slot] & (flag::BODY | flag::BUILDING) == shape_flag(unit.shape))
             && (unit.is_building() || !units.has(slot, flag::UNFINISHED))
             && (is_inert || units.group[slot] != NO_GROUP && !units.has(slot, flag::UNFINISHED))
             && (is_inert || owner != NEUTRAL.0)
@@ -80,7 +85,7 @@ impl World {
     }
 
     fn check_ground(&self, context: &Context) -> Checked {
-        let standing = self.living().filter(|slot| !self.units.has(*slot, flag::BODY));
+        let standing = self.living().filter(|slot| !context.rules()[self.units.type_of(*slot)].is_unit());
         demand(standing.eq(self.structure_slots()), || "the list of structures is wrong".into())?;
         let mut is_open = HashMap::new();
         for (slot, square) in self.structure_slots().map(|slot| (slot, self.footprint(context, slot))) {
@@ -93,9 +98,11 @@ impl World {
         }
         self.living().filter(|slot| self.units.has(*slot, flag::BODY)).try_for_each(|slot| {
             let class = context.stats(self.units.kind[slot]).body.class;
-            let mut cells = Footprint::around(self.units.position(slot), 1).grown(class.0).cells();
-            let fits =
-                cells.all(|cell| context.map().is_walkable(cell) && is_open.get(&(cell.x, cell.y)) != Some(&false));
+            let mut cells = Footprint::around(self.units.position(slot), 1).grown(class.rings()).cells();
+            let fits = cells.all(|cell| {
+                context.map().is_open_to(class.medium(), cell)
+                    && (class.flies() || is_open.get(&(cell.x, cell.y)) != Some(&false))
+            });
             demand(fits, || format!("unit {slot} is in a wall"))
         })
     }
@@ -103,11 +110,14 @@ impl World {
     fn check_production(&self, context: &Context) -> Checked {
         self.workshops.iter().try_for_each(|(slot, workshop)| {
             let slot = *slot as usize;
-            let trains = |kind: &u8| context.rules()[self.units.type_of(slot)].trains.contains(&UnitTypeId(*kind));
+            let makes = |product: Product| match (product, &context.rules()[self.units.type_of(slot)]) {
+                (Product::Unit(kind), building) => building.trains.contains(&kind),
+                (Product::Research(research), building) => building.researches.contains(&research),
+            };
             let is_sound = slot < self.units.slots()
                 && self.units.has(slot, flag::BUILDING)
-                && workshop.queue.len() <= MAX_PRODUCTION_QUEUE
-                && workshop.queue.iter().all(trains);
+                && workshop.is_valid()
+                && workshop.products().all(makes);
             demand(is_sound, || format!("building {slot} has a wrong queue"))
         })
     }
@@ -123,11 +133,10 @@ impl World {
         for slot in self.living() {
             let Some(player) = counted.get_mut(usize::from(self.units.owner[slot])) else { continue };
             let unit = &context.rules()[self.units.type_of(slot)];
-            let queue = self.workshops.get(&(slot as u32)).into_iter().flat_map(|workshop| workshop.queue.iter());
+            let queue = self.workshops.get(&(slot as u32)).into_iter().flat_map(|workshop| workshop.products());
             player.units += 1;
             player.buildings += u32::from(unit.is_building());
-            player.supply_used +=
-                unit.supply + queue.map(|kind| context.rules()[UnitTypeId(*kind)].supply).sum::<u32>();
+            player.supply_used += unit.supply + queue.map(|product| product.supply(context.rules())).sum::<u32>();
             player.supply_provided += if self.units.has(slot, flag::UNFINISHED) { 0 } else { unit.provides };
         }
         demand(counted == self.players, || "the players' counts are wrong".into())
@@ -170,7 +179,12 @@ impl World {
         let has_type = |kind: u8| context.rules().get(UnitTypeId(kind)).is_some();
         let on_map = |x: Fx, y: Fx| context.map().contains(Cell::of(Vec2::new(x, y)));
         let mut shots = self.projectiles.iter().flat_map(|table| (0..table.len()).map(|index| table.row(index)));
-        let fly = shots.all(|shot| has_type(shot.kind) && shot.flown < shot.turns && on_map(shot.to_x, shot.to_y));
+        let fly = shots.all(|shot| {
+            has_type(shot.kind)
+                && usize::from(shot.weapon()) <= context.rules()[UnitTypeId(shot.kind)].weapons.len()
+                && shot.flown < shot.turns
+                && on_map(shot.to_x, shot.to_y)
+        });
         let speed_of =
             |kind: UnitTypeId| context.rules().get(kind).and_then(|unit| unit.aimed).map(|it| it.projectile_speed);
         let mut bolts = self.aiming.iter().flat_map(|aiming| &aiming.bolts);
@@ -196,6 +210,7 @@ fn is_plausible(context: &Context, group: &Group) -> bool {
         GroupOrder::Work(Job::Build(kind) | Job::Construct(_, kind)) => {
             rules.get(kind).is_some_and(UnitType::is_building)
         }
+        GroupOrder::Cast(ability, _) => usize::from(ability.0) < rules.abilities.len(),
         _ => true,
     };
     let route_is_valid = group
@@ -203,6 +218,7 @@ fn is_plausible(context: &Context, group: &Group) -> bool {
         .as_ref()
         .is_none_or(|route| map.contains(route.goal) && route.is_valid(context.terrain().sectors()));
     is_workable
+        && group.pace.is_none_or(|pace| pace >= Fx::ZERO)
         && route_is_valid
         && [group.aimed_at, group.goal].iter().chain(&group.last_seen).all(|point| map.contains(Cell::of(*point)))
 }

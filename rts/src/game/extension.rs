@@ -1,26 +1,64 @@
 //! The changes that a game which wraps a world can make to it. Each leaves the world sound, whatever its arguments.
 
-use phalanx_engine::{PlayerId, math::Vec2, state::Table};
+use phalanx_engine::{
+    PlayerId,
+    math::{Fx, Vec2},
+    state::Table,
+};
 
 use crate::{
     context::Context,
-    events::{Event, Refusal},
+    events::{Event, Refusal, Unit},
     map::{Cell, Footprint},
     orders::UnitId,
-    rules::UnitTypeId,
+    rules::{ResearchId, StatusId, TimedStatus, UnitTypeId},
     setup::NEUTRAL,
-    world::{NOBODY, World},
+    world::{NOBODY, Source, World},
 };
 
 /// These are for the `step` of a [`Game`](phalanx_engine::Game) that holds a world, before or after that world's own
 /// step. Calling one anywhere else causes a desync.
 impl World {
-    /// Gives hit points back, up to the type's `hp`. Returns how many it gave.
+    /// Gives hit points back, up to the unit's full ones. Returns how many it gave.
     pub fn heal(&mut self, context: &Context, id: UnitId, amount: u32) -> u32 {
-        let Some(unit) = self.unit(id) else { return 0 };
-        let given = amount.min(context.rules()[unit.unit_type].hp.saturating_sub(unit.hp as u32));
-        self.units.hp[id.slot()] += given as i32;
-        given
+        self.units.owner_of(id).map_or(0, |_| self.restore_hp(context, id.slot(), amount))
+    }
+
+    /// Does damage in the name of `attacker`, which may be how a unit last stood. Armour makes no difference, shields absorb
+    /// it, and an [`Event::Hit`] reports it.
+    pub fn hit(&mut self, context: &Context, attacker: &Unit, target: UnitId, amount: u32, events: &mut Vec<Event>) {
+        if self.units.owner_of(target).is_some() {
+            self.wound(context, Source { id: attacker.id, owner: attacker.player.0 }, target.slot(), amount, events);
+        }
+    }
+
+    /// Gives a unit or a building one of the rules' statuses for some seconds, in the name of `source`.
+    pub fn apply_status(
+        &mut self,
+        context: &Context,
+        source: &Unit,
+        target: UnitId,
+        (status, time): (StatusId, Fx),
+        events: &mut Vec<Event>,
+    ) {
+        let is_known = usize::from(status.0) < context.rules().statuses.len();
+        if self.units.owner_of(target).is_some_and(|owner| owner != NEUTRAL.0 && is_known) {
+            let source = Source { id: source.id, owner: source.player.0 };
+            self.give_status(context, target.slot(), TimedStatus { status, time }, source, events);
+        }
+    }
+
+    /// Gives a player some research at once, for nothing and whatever it requires.
+    pub fn grant_research(
+        &mut self,
+        context: &Context,
+        player: PlayerId,
+        research: ResearchId,
+        events: &mut Vec<Event>,
+    ) {
+        if usize::from(research.0) < context.rules().research.len() {
+            self.finish_research(context, player.0, research, events);
+        }
     }
 
     /// Takes hit points, whatever the armour. A unit that has none left dies at once.
@@ -62,6 +100,23 @@ impl World {
             }
             None => return Err(Refusal::Blocked),
         };
+        events.push(Event::Spawned(self.unit_in(slot)));
+        Ok(self.units.id(slot))
+    }
+
+    /// Makes a unit like [`spawn`](Self::spawn), but on the nearest free ground within 12 cells if the point has none.
+    pub fn spawn_near(
+        &mut self,
+        context: &mut Context,
+        player: PlayerId,
+        unit_type: UnitTypeId,
+        near: Vec2,
+        events: &mut Vec<Event>,
+    ) -> Result<UnitId, Refusal> {
+        let is_playing = self.player(player).is_some_and(|player| !player.defeated);
+        context.rules().get(unit_type).filter(|unit| unit.is_unit() && is_playing).ok_or(Refusal::Unable)?;
+        context.sync_structures(self);
+        let slot = self.add_unit_near(context, player.0, unit_type, near)?;
         events.push(Event::Spawned(self.unit_in(slot)));
         Ok(self.units.id(slot))
     }

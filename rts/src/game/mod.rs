@@ -1,7 +1,11 @@
 //! Joins the other modules into a [`Game`](phalanx_engine::Game). Start reading at `step`.
 
 mod check;
+mod check_conditions;
 mod extension;
 mod start;
 mod step;
 mod sweep;
+mod wrapper;
+
+pub use wrapper::RtsGame;

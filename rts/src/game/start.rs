@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use phalanx_engine::{Column, MatchSetup, Rng, Workers};
+use phalanx_engine::{Column, MatchSetup, PlayerId, Rng, Workers};
 
 use crate::{
     context::Context,
-    setup::{Setup, StartError},
-    world::{GroundNews, Groups, Player, Team, Units, World},
+    rules::Upgrades,
+    setup::{Army, CREEPS, Setup, StartError},
+    world::{Casting, GroundNews, Groups, Player, Statuses, Team, Units, World},
 };
 
 impl World {
@@ -20,7 +21,20 @@ impl World {
     pub(super) fn build(setup: &MatchSetup<Setup>, workers: &Workers) -> Result<(Self, Context), StartError> {
         setup.terms.check()?;
         let kinds = setup.game.check(setup.terms.players)?;
-        let mut context = Context::new(setup, &kinds, workers);
+        let creeps = Setup::creeps(setup);
+        let owned = |army: &Army| Army {
+            player: creeps.filter(|_| army.player == CREEPS).unwrap_or(army.player),
+            ..army.clone()
+        };
+        let (indices, armies): (Vec<usize>, Vec<Army>) =
+            Setup::starting_armies(setup).map(|(index, army)| (index, owned(army))).unzip();
+        let players = setup.terms.seats().chain(creeps);
+        let (kinds, rules) = (Vec::from_iter(indices.iter().map(|index| kinds[*index])), &setup.game.rules);
+        let upgrades = |seat: PlayerId| Upgrades {
+            faction: Setup::faction_of(setup, seat).filter(|_| Some(seat) != creeps),
+            research: Vec::new(),
+        };
+        let mut context = Context::new(setup, &armies, &kinds, workers);
         let mut world = Self {
             revision: setup.game.revision,
             rng: Rng::new(setup.seed),
@@ -34,16 +48,22 @@ impl World {
             structures: Column::default(),
             fallen: 0,
             workshops: BTreeMap::new(),
-            players: setup.terms.seats().map(|seat| Player::new(context.rules(), context.team_of(seat.0))).collect(),
+            players: players.clone().map(|seat| Player::new(context.rules(), context.team_of(seat.0))).collect(),
             teams: vec![Team::new(context.rules()); context.seats.team_count()],
             outcome: None,
             seats: Vec::new(),
+            holds: BTreeMap::new(),
+            hidden: Column::default(),
+            facing: Column::default(),
+            upgrades: players.filter(|_| rules.has_modifiers()).map(upgrades).collect(),
+            statuses: (!rules.statuses.is_empty()).then(Statuses::default),
+            casting: rules.has_casters().then(Casting::default),
             ground_news: vec![
                 GroundNews::default();
                 if context.behaviour.hides_unseen_ground { context.seats.team_count() } else { 0 }
             ],
         };
-        world.place_armies(&mut context, &setup.game.armies, &kinds)?;
+        world.place_armies(&mut context, &armies, &kinds).map_err(|error| error.renumbered(|index| indices[index]))?;
         for player in world.players.iter_mut() {
             player.defeated = player.units == 0;
         }

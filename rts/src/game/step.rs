@@ -1,7 +1,7 @@
 //! Implements [`Game`] for [`World`]. `step` lists the phases of a turn in their order.
 //!
 //! They are: commands, aimed projectiles, routes, the grid of neighbours, the sweep in which each unit decides and
-//! moves, hits, alarms, work, production, defeats, the fog, and the record of hitboxes. The sweep reads the state from before
+//! moves, casts, hits, alarms, auras and regeneration, work, summons, passengers, production, defeats, the fog, and the record of hitboxes. The sweep reads the state from before
 //! it began and writes only each unit's own values, so neither threads nor vector lanes can change a result. The other
 //! phases run in slot order.
 
@@ -39,16 +39,23 @@ impl Game for World {
         self.plan_routes(context, turn.number);
         context.refresh_fields(self, turn.number);
         context.refresh_grids(&self.units);
+        context.refresh_modifiers(self);
         self.count_projectiles(context);
         self.sweep(context, turn.number);
         let mut effects = context.sweep.take_effects();
+        self.age_statuses(context);
+        self.cast_abilities(context, &mut effects, turn.number, events);
         self.collect_hits(context, &mut effects, events);
         context.sweep.commit_positions(&mut self.units);
         self.follow_up_orders(context, &mut effects, turn.number);
         self.land_hits(context, events);
         self.answer_alarms(context, turn.number);
+        self.keep_up(context, turn.number);
+        self.serve_arrivals(context, &mut effects, turn.number, events);
         self.do_work(context, &mut effects, events);
         context.sweep.recycle_effects(effects);
+        self.summon(context, events);
+        self.carry_passengers(context, events);
         self.produce(context, turn.number, events);
         self.check_defeats(context, &turn.notices, events);
         if context.refreshes_vision(turn.number) {
@@ -77,7 +84,21 @@ impl Game for World {
     fn tables(&self) -> Vec<Table> {
         let gears = self.gears.as_ref().map(|_| "gears");
         let hitboxes = self.aiming.as_ref().map(|_| "aiming.history.present");
-        ["units"].into_iter().chain(gears).chain(hitboxes).map(|path| self.unit_table(path)).collect()
+        let columns = [("hidden", &self.hidden), ("facing", &self.facing)]
+            .into_iter()
+            .filter(|it| !it.1.is_empty())
+            .map(|it| it.0);
+        let auras = self.statuses.as_ref().map(|_| "statuses.auras");
+        let energy = self.casting.as_ref().map(|_| "casting.energy");
+        ["units"]
+            .into_iter()
+            .chain(gears)
+            .chain(hitboxes)
+            .chain(auras)
+            .chain(energy)
+            .chain(columns)
+            .map(|path| self.unit_table(path))
+            .collect()
     }
 
     fn describe(command: &Command) -> String {

@@ -3,7 +3,7 @@
 use fearless_simd::{Level, Simd};
 use phalanx_engine::{
     TurnNumber, Vectors,
-    math::{Fx, Vec2},
+    math::{Angle, Fx, Vec2},
 };
 
 use crate::{
@@ -31,11 +31,15 @@ struct Batch<'a> {
     heading_y: &'a mut [i8],
     status: &'a mut [u8],
     post: &'a mut [u32],
+    /// It is empty unless the rules have a turn rate.
+    facing: &'a mut [u16],
 }
 
 impl<'a> Batch<'a> {
     fn split_off(&mut self, count: usize) -> Self {
+        let facings = count.min(self.facing.len());
         Self {
+            facing: take(&mut self.facing, facings),
             x: take(&mut self.x, count),
             y: take(&mut self.y, count),
             flags: take(&mut self.flags, count),
@@ -87,7 +91,9 @@ impl<'a> Batch<'a> {
         let intent =
             if doing == flag::FIGHTING && self.cooldown[index] > 1 && self.stalled[index] == 0 && stats.is_armed {
                 let aim = input.groups.get(group).map(|group| group.aim);
-                let is_kept = matches!(aim, None | Some(GroupOrder::AttackMove)) && input.keeps_target(slot, target);
+                let is_kept = matches!(aim, None | Some(GroupOrder::AttackMove))
+                    && input.keeps_target(slot, stats, target)
+                    && stats.turn_step == 0;
                 (is_kept && self.status[index] == 0).then_some(Intent::Fight)?
             } else if (doing, group, target, self.status[index], self.post[index])
                 == (0, NO_GROUP, UnitId::NONE, 0, Post::NONE.0)
@@ -113,11 +119,23 @@ impl<'a> Batch<'a> {
         for (index, intent) in intents.iter_mut().enumerate() {
             let slot = first + index;
             let flags = self.flags[index];
+            // A passenger who may fire has neither shape, and holds.
             if flags & flag::BODY == 0
+                && flags & (flag::BUILDING | flag::HOLDING) != flag::HOLDING
                 && (flags & (flag::BUILDING | flag::UNFINISHED) != flag::BUILDING
                     || !input.stats_of(slot).is_armed && self.group[index] == NO_GROUP)
             {
                 *intent = Intent::Stay;
+                continue;
+            }
+            if input.is_stunned(slot) {
+                (self.heading_x[index], self.heading_y[index]) = (0, 0);
+                self.status[index] &= !status::WINDING_UP;
+                *intent = if flags & flag::HOLDING != 0 || !input.stats_of(slot).can_move() {
+                    Intent::Stay
+                } else {
+                    Intent::Stand
+                };
                 continue;
             }
             if let Some(same) = self.carry_on(input, slot, index, effects) {
@@ -137,13 +155,19 @@ impl<'a> Batch<'a> {
                 stalled: self.stalled[index],
                 status: self.status[index],
                 has_caught_up: false,
+                is_winding_up: false,
+                facing: Angle(self.facing.get(index).copied().unwrap_or(0)),
                 post: Post(self.post[index]),
             };
             *intent = actor.decide();
             (self.flags[index], self.group[index], self.target[index]) = (actor.flags, actor.group, actor.target.0);
             (self.cooldown[index], self.stalled[index]) = (actor.cooldown, actor.stalled);
-            self.status[index] =
-                actor.status & status::IN_PLACE | if actor.has_caught_up { status::CAUGHT_UP } else { 0 };
+            self.status[index] = actor.status & status::IN_PLACE
+                | if actor.has_caught_up { status::CAUGHT_UP } else { 0 }
+                | if actor.is_winding_up { status::WINDING_UP } else { 0 };
+            if let Some(facing) = self.facing.get_mut(index) {
+                *facing = actor.facing.0;
+            }
             self.post[index] = actor.post.0;
             [self.heading_x[index], self.heading_y[index]] = intent.heading();
         }
@@ -160,6 +184,9 @@ impl Actor<'_> {
             Some((_, GroupOrder::AttackMove | GroupOrder::Patrol)) | None => self.engage(group),
             Some((group, GroupOrder::Attack(target))) => Some(self.pursue(group, target)),
             Some((group, GroupOrder::Work(_))) => Some(self.go_to_work(group)),
+            Some((group, GroupOrder::Cast(..) | GroupOrder::Enter(_) | GroupOrder::Unload | GroupOrder::Repair(_))) => {
+                Some(self.approach_target(group))
+            }
             Some((_, GroupOrder::Halt { hold })) => {
                 self.finish_order();
                 self.set(flag::HOLDING, hold);
@@ -184,7 +211,11 @@ impl Actor<'_> {
         }
         self.set(flag::FRESH, false);
         self.set(flag::FIGHTING, matches!(intent, Intent::Fight));
-        if self.has(flag::HOLDING) || !self.stats.can_move() { Intent::Stay } else { intent }
+        match self.stats.turn_step {
+            _ if self.has(flag::HOLDING) || !self.stats.can_move() => Intent::Stay,
+            0 => intent,
+            _ => self.turn_to_walk(intent),
+        }
     }
 
     /// Tells the group's order what it cannot see for itself: who is stuck, and who has come how far on a patrol.
@@ -250,9 +281,14 @@ impl World {
             unfinished: context.ground.unfinished(),
             in_flight: &context.hits.in_flight,
             grid: &context.grid,
+            air: &context.air,
+            has_concealment: !self.hidden.is_empty() || context.fog_updater.has_occlusion(),
+            hidden: &self.hidden,
+            fogs: if context.fog_updater.has_occlusion() { &self.teams } else { &[] },
             buildings: context.ground.buildings(),
             teams: context.seats.teams(),
             stats: context.types.stats(),
+            modified: context.modified.stats(),
             groups: &self.groups,
             fields: context.fields.by_group(),
             x,
@@ -264,8 +300,20 @@ impl World {
             spot_x,
             spot_y,
         };
-        let mut rest =
-            Batch { x: next_x, y: next_y, flags, group, target, cooldown, stalled, heading_x, heading_y, status, post };
+        let mut rest = Batch {
+            x: next_x,
+            y: next_y,
+            flags,
+            group,
+            target,
+            cooldown,
+            stalled,
+            heading_x,
+            heading_y,
+            status,
+            post,
+            facing: &mut self.facing,
+        };
         let batches = effects.iter_mut().enumerate();
         let jobs = batches.map(|(index, effects)| (rest.split_off(rest.x.len().min(BATCH)), index * BATCH, effects));
         context.workers.for_each(jobs, |(mut batch, first, effects)| {

@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 use phalanx_engine::{
     MAX_PLAYERS, TurnNumber,
-    math::{Fx, Vec2},
+    math::{Angle, Fx, Vec2},
 };
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     revision::Behaviour,
     routes::{Field, Terrain},
     rules::{Stats, coarse},
-    world::{Group, Groups, LOWEST_PRIORITY, NO_GROUP, Post, flag},
+    world::{Group, Groups, LOWEST_PRIORITY, NO_GROUP, Post, Team, flag},
 };
 
 /// What every unit may read during the sweep: the world as it was when the sweep began.
@@ -39,9 +39,17 @@ pub(crate) struct SweepInput<'a> {
     pub unfinished: &'a [u32],
     pub in_flight: &'a ComingDamage,
     pub grid: &'a Grid,
+    pub air: &'a Grid,
     pub buildings: &'a Grid,
+    /// Whether an enemy within a unit's sight may still be unseen. If so, the next two tell.
+    pub has_concealment: bool,
+    pub hidden: &'a [u16],
+    /// The teams, if the map has high ground or sight blockers, and else nothing.
+    pub fogs: &'a [Team],
     pub teams: &'a [u8; 256],
     pub stats: &'a [Stats; 256],
+    /// The stats under modifiers, and the index of each slot's. Both are empty if the rules have no modifiers.
+    pub modified: (&'a [Stats], &'a [u32]),
     pub groups: &'a Groups,
     pub fields: &'a [CachedField],
     pub x: &'a [Fx],
@@ -62,7 +70,34 @@ impl<'a> SweepInput<'a> {
 
     #[inline]
     pub fn stats_of(&self, slot: usize) -> &'a Stats {
-        &self.stats[usize::from(self.kind[slot])]
+        match self.modified.1.get(slot) {
+            Some(entry) => &self.modified.0[*entry as usize],
+            None => &self.stats[usize::from(self.kind[slot])],
+        }
+    }
+
+    /// The grid of those whom a unit with these stats bumps into.
+    #[inline(always)]
+    pub fn grid_of(&self, stats: &Stats) -> &'a Grid {
+        if stats.flies { self.air } else { self.grid }
+    }
+
+    /// Whether the team of the unit in one slot sees the living unit in another, which is near it.
+    #[inline(always)]
+    pub fn sees(&self, slot: usize, other: usize) -> bool {
+        !self.has_concealment || self.sees_past_concealment(self.team_of(slot) % MAX_PLAYERS, other)
+    }
+
+    #[inline(never)]
+    fn sees_past_concealment(&self, team: u8, slot: usize) -> bool {
+        let radius = Fx::from_bits(self.stats[usize::from(self.kind[slot])].radius << 8);
+        self.hidden.get(slot).is_none_or(|teams| teams >> team & 1 == 0)
+            && self.fogs.get(usize::from(team)).is_none_or(|team| team.fog.shows(self.position(slot), radius))
+    }
+
+    #[inline]
+    pub fn is_stunned(&self, slot: usize) -> bool {
+        self.modified.1.get(slot).is_some_and(|entry| self.modified.0[*entry as usize].is_stunned)
     }
 
     #[inline]
@@ -106,6 +141,10 @@ pub(crate) struct Actor<'a> {
     pub status: u8,
     /// What `CAUGHT_UP` will be in the next.
     pub has_caught_up: bool,
+    /// What `WINDING_UP` will be in the next.
+    pub is_winding_up: bool,
+    /// It means something only if the unit has a turn rate.
+    pub facing: Angle,
     pub post: Post,
 }
 
@@ -172,6 +211,28 @@ impl<'a> Actor<'a> {
     #[inline]
     pub fn field(&self) -> &'a Field {
         self.input.fields[self.group as usize].get(self.terrain())
+    }
+
+    /// Turns as far towards a direction as the unit can in a turn, and returns by how much it is then still off.
+    #[inline(never)]
+    pub fn turn_towards(&mut self, direction: Vec2) -> u16 {
+        let off = if direction == Vec2::ZERO {
+            0
+        } else {
+            i32::from(Angle::of(direction).0.wrapping_sub(self.facing.0) as i16)
+        };
+        let turn = off.clamp(-i32::from(self.stats.turn_step), self.stats.turn_step.into());
+        self.facing.0 = self.facing.0.wrapping_add(turn as u16);
+        (off - turn).unsigned_abs() as u16
+    }
+
+    /// A unit with a turn rate turns on the spot until it faces within 45 degrees of its way.
+    #[inline]
+    pub fn turn_to_walk(&mut self, intent: Intent) -> Intent {
+        match intent {
+            Intent::Walk(way, _) | Intent::Flow(way) if self.turn_towards(way) > 1 << 13 => Intent::Walk(way, Fx::ZERO),
+            _ => intent,
+        }
     }
 
     #[inline]

@@ -7,8 +7,8 @@ use phalanx_engine::{
 
 use crate::{
     context::Context,
-    map::{Cell, SizeClass},
-    routes::{FormationUnit, Island, assign_spots},
+    map::{Cell, Medium, SizeClass},
+    routes::{FormationUnit, Island, assign_spots, keep_shape},
     rules::UnitType,
     world::{Group, GroupOrder, Job, World, flag},
 };
@@ -23,11 +23,13 @@ pub(crate) struct Task {
     /// The side of the square that is to be worked on or attacked, or 0.
     pub size: u8,
     pub is_from_rest: bool,
+    /// In formation, the farthest that a unit walks in a turn.
+    pub pace: Option<Fx>,
 }
 
 impl Task {
     pub fn to(aim: GroupOrder, point: Vec2) -> Self {
-        Self { aim, point, radius: Fx::ZERO, size: 0, is_from_rest: false }
+        Self { aim, point, radius: Fx::ZERO, size: 0, is_from_rest: false, pace: None }
     }
 
     /// Work on a building or a deposit of this type at `point`.
@@ -39,8 +41,8 @@ impl Task {
 /// A unit that takes an order, sorted so that each formation and each group in it is a run.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Member {
-    /// The island on which the smallest units would be here. Units that share it form one formation.
-    smallest_class_island: Option<Island>,
+    /// The island on which the smallest units of its medium would be here. Units that share it form one formation.
+    smallest_class_island: (Medium, Option<Island>),
     class: SizeClass,
     island: Option<Island>,
     slot: u32,
@@ -64,13 +66,20 @@ impl World {
             let class = context.stats(self.units.kind[slot as usize]).body.class;
             let island =
                 |class: SizeClass| context.terrain_of(self.units.owner[slot as usize]).layer(class).island_of(cell);
-            Member { smallest_class_island: island(SizeClass::SMALLEST), class, island: island(class), slot }
+            Member {
+                smallest_class_island: (class.medium(), island(class.smallest())),
+                class,
+                island: island(class),
+                slot,
+            }
         };
         let mut sorted_members: Vec<Member> = slots.iter().map(member).collect();
         sorted_members.sort_unstable();
+        let middle = task.pace.map(|_| self.middle_of(slots));
         for formation in sorted_members.chunk_by(|a, b| a.smallest_class_island == b.smallest_class_island) {
             let mut spots = vec![[0, 0]; formation.len()];
-            let (room, radius) = self.assign_formation(context, task, formation, &mut spots);
+            let (room, radius) = self.assign_formation(context, task, middle, formation, &mut spots);
+            let radius = if task.aim.is_march() { radius } else { task.radius };
             // A lone unit goes to the very point, even if a wall is near.
             let room = if formation.len() == 1 && context.behaviour.always_arrives { 1 } else { room };
             let mut spots = spots.into_iter();
@@ -92,12 +101,11 @@ impl World {
         let mut joined: [Option<u32>; SizeClass::COUNT] = Default::default();
         for slot in slots.iter().map(|slot| *slot as usize) {
             let wanted = self.group_for(context, slot, task);
-            let index =
-                *joined[usize::from(wanted.class.0)].get_or_insert_with(|| match context.behaviour.budgets_work {
-                    // Looking for an earlier group would cost each order as much as there are groups.
-                    true => self.groups.add(wanted, first_free_group),
-                    false => self.groups.find_or_add(wanted),
-                });
+            let index = *joined[wanted.class.index()].get_or_insert_with(|| match context.behaviour.budgets_work {
+                // Looking for an earlier group would cost each order as much as there are groups.
+                true => self.groups.add(wanted, first_free_group),
+                false => self.groups.find_or_add(wanted),
+            });
             self.join_work(slot, index);
         }
     }
@@ -114,6 +122,7 @@ impl World {
         let group = Group::new(self.units.owner[slot], class, task.aim, context.terrain().clamp(task.point));
         Group {
             radius: task.radius,
+            pace: task.pace,
             was_at_rest: task.is_from_rest,
             leader: if behaviour.separates_players { slot as u32 } else { 0 },
             target_size: if behaviour.walls_stop_reach { task.size } else { 0 },
@@ -123,11 +132,20 @@ impl World {
         }
     }
 
-    /// Returns the cells that the formation covers, and its radius. Attackers close in and need no spots.
+    fn middle_of(&self, slots: &[u32]) -> Vec2 {
+        let mean = |parts: &[Fx]| {
+            slots.iter().map(|slot| i64::from(parts[*slot as usize].to_bits())).sum::<i64>() / slots.len().max(1) as i64
+        };
+        Vec2::from_bits(mean(&self.units.x) as i32, mean(&self.units.y) as i32)
+    }
+
+    /// Returns the cells that the formation covers, and its radius. Attackers close in and need no spots. With a `middle`, the
+    /// units keep their places around that.
     fn assign_formation(
         &self,
         context: &Context,
         task: Task,
+        middle: Option<Vec2>,
         formation: &[Member],
         spots: &mut [[i16; 2]],
     ) -> (u32, Fx) {
@@ -138,10 +156,8 @@ impl World {
             position: self.units.position(member.slot as usize),
             room: context.stats(self.units.kind[member.slot as usize]).room,
         };
-        assign_spots(
-            &formation.iter().map(formation_unit).collect::<Vec<_>>(),
-            context.terrain().clamp(task.point),
-            spots,
-        )
+        let units = Vec::from_iter(formation.iter().map(formation_unit));
+        let (room, radius) = assign_spots(&units, context.terrain().clamp(task.point), spots);
+        (room, middle.and_then(|middle| keep_shape(&units, middle, radius, spots)).unwrap_or(radius))
     }
 }

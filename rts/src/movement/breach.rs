@@ -6,6 +6,7 @@ use crate::{
     context::Context,
     events::Unit,
     map::{Cell, Footprint},
+    rules::coarse,
     setup::NEUTRAL,
     world::{Errand, Group, GroupOrder, World},
 };
@@ -23,8 +24,11 @@ impl World {
     ) -> u32 {
         let attacks =
             |group: &&Group| matches!(group.aim, GroupOrder::AttackMove | GroupOrder::Patrol | GroupOrder::Attack(_));
-        let Some(group) =
-            self.groups.get(index).filter(attacks).filter(|it| it.errand.is_none() && it.goal != it.aimed_at)
+        let Some(group) = self
+            .groups
+            .get(index)
+            .filter(attacks)
+            .filter(|it| it.errand.is_none() && !it.class.flies() && it.goal != it.aimed_at)
         else {
             return 0;
         };
@@ -35,8 +39,9 @@ impl World {
         let bare = terrain.bare_layer(group.class);
         let Some(island) = bare.island_of(Cell::of(from)).filter(|_| !buildings.is_empty()) else { return 0 };
         let (to, mut steps) = bare.reachable(island, group.aimed_at, from);
-        let square =
-            |unit: &Unit| Footprint::around(unit.position, context.stats(unit.unit_type.0).size).grown(group.class.0);
+        let square = |unit: &Unit| {
+            Footprint::around(unit.position, context.stats(unit.unit_type.0).size).grown(group.class.rings())
+        };
         let squares: Vec<Footprint> = buildings.iter().map(square).collect();
         let Some(found) = terrain.layer(group.class).square_to_break(&squares, from, to, &mut steps) else {
             return steps;
@@ -44,14 +49,13 @@ impl World {
 
         let (building, shortfall) =
             (context.stats(buildings[found].unit_type.0), (group.aimed_at - group.goal).length());
-        let target_radius = match group.aim {
-            GroupOrder::Attack(target) => self.unit(target).map(|unit| context.stats(unit.unit_type.0).radius),
+        let target = match group.aim {
+            GroupOrder::Attack(target) => self.unit(target).map(|unit| context.stats(unit.unit_type.0)),
             _ => None,
         };
         let must_break = |slot: &mut u32| {
             let stats = context.stats(self.units.kind[*slot as usize]);
-            let shoots_over = target_radius
-                .is_some_and(|it| !stats.is_melee && shortfall + Fx::ONE <= Fx::from_bits((stats.range + it) << 8));
+            let shoots_over = target.is_some_and(|it| stats.shoots_over(it, coarse(shortfall + Fx::ONE) - it.radius));
             stats.can_move() && !shoots_over
         };
         let breakers: Vec<u32> = members.extract_if(.., must_break).collect();

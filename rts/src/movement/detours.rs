@@ -66,7 +66,9 @@ impl World {
                 last_group.replace(index) != Some(index),
                 budget.get_or_insert_with(|| Budget::for_looking_round(&self.players)),
             );
-            let is_due = |group: &&Group| is_new && group.waiting_since.is_none() && budget.has_room(group.owner);
+            let is_due = |group: &&Group| {
+                is_new && !group.class.flies() && group.waiting_since.is_none() && budget.has_room(group.owner)
+            };
             let Some(group) = self.groups.get(index).filter(is_due) else { continue };
             budget.spend(group.owner, (STEPS_PER_LOOK + group.blockers.len() / 4) as u32);
             let near = context.grid.within(coarse(at.x), coarse(at.y), coarse(NOTICED)).map(|it| it.slot as usize);

@@ -23,6 +23,7 @@
 //! more than about 1,024 sectors is split into parties, which find their own ways and join up again near the goal.
 
 mod actor;
+mod approach;
 mod assign;
 mod breach;
 mod detours;

@@ -83,7 +83,6 @@ impl World {
         if waiting.is_empty() {
             return false;
         }
-        waiting.sort_unstable();
         let mut members: Vec<Option<Vec<u32>>> = vec![None; self.groups.0.len()];
         for (.., index) in waiting.iter() {
             members[*index as usize] = Some(Vec::new());
@@ -93,6 +92,11 @@ impl World {
                 members.push(slot);
             }
         }
+        // Groups can share a leader, and their indices depend on what other players have ordered.
+        let first_member = |index: u32| members[index as usize].as_ref()?.first().copied();
+        waiting.sort_by_cached_key(|&(since, leader, index)| {
+            (since, leader, first_member(index).filter(|_| context.behaviour.separates_players), index)
+        });
         let mut sectors_held = [0; MAX_PLAYERS as usize];
         for (_, group) in self.groups.iter() {
             sectors_held[usize::from(group.owner)] += sectors_of(group);
@@ -142,15 +146,16 @@ impl World {
     /// Picks a goal that the members can reach, so no search can fail however often it is asked for. Returns the steps.
     fn choose_goal(&mut self, context: &Context, index: u32, island: Island, first_member: u32) -> u32 {
         let (Some(group), units) = (self.groups.get_mut(index), &self.units) else { return 0 };
-        if let GroupOrder::Attack(target) = group.aim
+        if let Some(target) = group.aim.followed()
             && units.owner_of(target).is_some()
         {
             group.aimed_at = units.position(target.slot());
         }
         let (layer, from) = (context.terrain_of(group.owner).layer(group.class), units.position(first_member as usize));
         let square = group.target_square().filter(|_| layer.island_of(Cell::of(group.aimed_at)) != Some(island));
-        let beside = square
-            .and_then(|it| layer.nearest_of(island, it.grown(group.class.0).adjacent_cells(), group.aimed_at, from));
+        let beside = square.and_then(|it| {
+            layer.nearest_of(island, it.grown(group.class.rings()).adjacent_cells(), group.aimed_at, from)
+        });
         let steps;
         (group.goal, steps) = beside.map_or_else(|| layer.reachable(island, group.aimed_at, from), |goal| (goal, 0));
         steps

@@ -26,7 +26,8 @@ pub(crate) fn find_contact<S: Simd>(
     intent: Intent,
     heading: [i8; 2],
 ) -> Contact {
-    let (grid, probe, stats) = (input.grid, input.probe(slot), input.stats_of(slot));
+    let (probe, stats) = (input.probe(slot), input.stats_of(slot));
+    let grid = input.grid_of(stats);
     match intent {
         Intent::Stay => Contact::default(),
         Intent::Stand | Intent::Fight => standing_contact(simd, grid, probe, stats, matches!(intent, Intent::Stand)),
@@ -85,8 +86,10 @@ impl<'a> Mover<'a> {
             }
             // One that covers more than its radius in a turn could pass those who block before they pushed it.
             if self.stats.outruns_radius {
-                self.intrusion =
-                    Some(blockers_around(simd, self.input.grid, self.input.probe(self.slot), self.stats).intrusion);
+                self.intrusion = Some(
+                    blockers_around(simd, self.input.grid_of(self.stats), self.input.probe(self.slot), self.stats)
+                        .intrusion,
+                );
             }
             self.walk(simd, direction, direction, limit, contact, field)
         };
@@ -137,7 +140,7 @@ impl<'a> Mover<'a> {
     /// does.
     #[inline(always)]
     fn walk_round<S: Simd>(&mut self, simd: S, direction: Vec2, limit: Fx, mut contact: Contact, stalled: u16) -> bool {
-        let before = blockers_around(simd, self.input.grid, self.input.probe(self.slot), self.stats);
+        let before = blockers_around(simd, self.input.grid_of(self.stats), self.input.probe(self.slot), self.stats);
         self.intrusion = Some(before.intrusion);
         let away = before.away.direction_and_length().0;
         let mut course = sidestep(self.input, direction, away, stalled);
@@ -168,9 +171,15 @@ impl<'a> Mover<'a> {
     ) -> bool {
         let start = self.position;
         let throttle = Fx::from_bits((FULL_BRAKE - contact.brake) << 8);
-        let mut length = self.stats.stride.min(limit);
+        let (stride, strides) = match self.input.terrain.speed_at(start, self.stats.body.class) {
+            None => (self.stats.stride, self.stats.strides),
+            // A stride must stay within half a cell.
+            Some(percent @ 101..) => (self.stats.stride * percent / 200, self.stats.strides * 2),
+            Some(percent) => (self.stats.stride * percent / 100, self.stats.strides),
+        };
+        let mut length = stride.min(limit);
         self.step(simd, course * (length * throttle) + self.push_of(contact));
-        for _ in 1..self.stats.strides {
+        for _ in 1..strides {
             if let Some(group) = field {
                 let field = self.input.fields[group as usize].get(self.input.known_to(self.slot));
                 let Some(next) = field.at(Cell::of(self.position)).and_then(|flow| flow.direction) else {
@@ -178,7 +187,7 @@ impl<'a> Mover<'a> {
                 };
                 course = next;
             }
-            let stride = self.stats.stride.min(limit - length);
+            let stride = stride.min(limit - length);
             length += stride;
             self.step(simd, course * (stride * throttle));
         }
@@ -193,7 +202,7 @@ impl<'a> Mover<'a> {
         for halvings in 0..4 {
             self.slide(by / (1 << halvings));
             let moved = Probe { x: coarse(self.position.x), y: coarse(self.position.y), ..probe };
-            if blockers_around(simd, self.input.grid, moved, self.stats).intrusion <= allowed {
+            if blockers_around(simd, self.input.grid_of(self.stats), moved, self.stats).intrusion <= allowed {
                 return;
             }
             self.position = start;

@@ -12,12 +12,15 @@ use crate::{
 /// Within this of the formation's edge, a unit checks on every look whether it can head for its spot.
 const NEAR: Fx = Fx::from_int(8);
 
-/// Whether a unit can walk straight to its spot. A spot with a wall between it and the goal is no use.
+/// Whether a unit can walk straight to its spot. A spot with a wall between it and the goal is no use. From afar it does not
+/// walk straight across slow ground, since a route may go round that.
 pub(crate) fn sees_spot(terrain: &Terrain, group: &Group, position: Vec2, offset: Vec2) -> bool {
     let spot = group.goal + offset;
     terrain.line_is_clear(position, spot, group.class)
         && terrain.line_is_clear(group.goal, spot, group.class)
         && !group.avoids_line(position, spot)
+        && (terrain.line_is_quick(position, spot, group.class)
+            || (group.goal - position).is_within(group.radius + NEAR))
 }
 
 /// Of the cell that holds a point and the eight around it, the nearest that is wanted.
@@ -31,6 +34,15 @@ pub(crate) fn nearest_around(point: Vec2, is_wanted: impl Fn(Cell) -> bool) -> O
 impl Actor<'_> {
     #[inline(always)]
     pub(crate) fn travel(&mut self, group: &Group) -> Intent {
+        match (self.travel_at_will(group), group.pace) {
+            (Intent::Walk(direction, limit), Some(pace)) => Intent::Walk(direction, limit.min(pace)),
+            (Intent::Flow(direction), Some(pace)) => Intent::Walk(direction, pace),
+            (intent, _) => intent,
+        }
+    }
+
+    #[inline(always)]
+    fn travel_at_will(&mut self, group: &Group) -> Intent {
         if group.musters_for > 0 || self.status & status::IN_PLACE != 0 {
             return Intent::Stand;
         }
@@ -133,7 +145,9 @@ impl Actor<'_> {
     pub(crate) fn go_to_work(&mut self, group: &Group) -> Intent {
         let (way, reach) = (group.aimed_at - self.position, group.radius + self.stats.reach);
         let (terrain, heeds_walls) = (self.terrain(), self.input.behaviour.walls_stop_reach);
-        let can_touch = |from: Vec2| !heeds_walls || terrain.can_touch(from, group.aimed_at, group.target_size);
+        let flies = self.stats.flies;
+        let can_touch =
+            |from: Vec2| !heeds_walls || flies || terrain.can_touch(from, group.aimed_at, group.target_size);
         let is_near = way.is_within(reach);
         if is_near && (self.status & status::IN_PLACE != 0 || can_touch(self.position)) {
             self.effects.workers.push((self.slot as u32, true));
@@ -146,7 +160,7 @@ impl Actor<'_> {
         let rechecks = self.is_check_due(1) && (self.stalled > 0 || !self.has(flag::DIRECT) || self.has_news());
         if is_near || rechecks || self.has(flag::FRESH) {
             let end = self.position + direction * gap;
-            self.set(flag::DIRECT, !is_near && self.can_walk_to(end, Some(group)) && can_touch(end));
+            self.set(flag::DIRECT, !is_near && self.should_walk_to(end, group) && can_touch(end));
         }
         if self.has(flag::DIRECT) {
             return Intent::Walk(direction, gap);
@@ -161,6 +175,14 @@ impl Actor<'_> {
             self.effects.workers.push((self.slot as u32, false));
         }
         flow.direction.map_or(Intent::Walk(direction, gap), Intent::Flow)
+    }
+
+    /// Whether the straight way to a point is clear, and either short or not slow.
+    #[inline]
+    pub(crate) fn should_walk_to(&self, point: Vec2, group: &Group) -> bool {
+        self.can_walk_to(point, Some(group))
+            && (self.terrain().line_is_quick(self.position, point, group.class)
+                || (point - self.position).is_within(NEAR))
     }
 
     /// Walks an idle unit back to where it stood before a chase.
@@ -187,7 +209,7 @@ impl Actor<'_> {
             way = terrain.clear_of_walls(terrain.clamp(place), self.stats.body) - self.position;
         }
         let (direction, distance) = way.direction_and_length();
-        if gives_up || distance <= self.stats.step() {
+        if gives_up || distance <= group.pace.unwrap_or(self.stats.step()) {
             self.arrive(group);
         }
         if gives_up || distance == Fx::ZERO { Intent::Stand } else { Intent::Walk(direction, distance) }

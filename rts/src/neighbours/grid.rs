@@ -132,8 +132,15 @@ impl Grid {
         self.sizes.largest_near(x, y).unwrap_or(self.largest_radius)
     }
 
-    /// Fills the grid with the units that have the flag `wanted`.
-    pub fn rebuild(&mut self, units: &Units, wanted: u16, stats: &[Stats; 256], teams: &[u8; 256], workers: &Workers) {
+    /// Fills the grid with the units that are `wanted`: those that have this bit in this column.
+    pub fn rebuild(
+        &mut self,
+        units: &Units,
+        wanted: (&[u16], u16),
+        stats: &[Stats; 256],
+        teams: &[u8; 256],
+        workers: &Workers,
+    ) {
         self.divide(units.slots(), workers.threads());
         let shape = self.shape;
         let mut table = &mut self.ends[1..];
@@ -227,9 +234,9 @@ pub(crate) fn take<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] 
 }
 
 impl Band {
-    fn count_members(&mut self, shape: TableShape, units: &Units, wanted: u16, counts: &mut [u32]) {
+    fn count_members(&mut self, shape: TableShape, units: &Units, (column, wanted): (&[u16], u16), counts: &mut [u32]) {
         let (mut count, mut buckets, first) = (0, [0; CHUNK], self.buckets.start as u32);
-        let chunks = units.x.chunks(CHUNK).zip(units.y.chunks(CHUNK)).zip(units.flags.chunks(CHUNK));
+        let chunks = units.x.chunks(CHUNK).zip(units.y.chunks(CHUNK)).zip(column.chunks(CHUNK));
         for (start, ((x, y), flags)) in (0..).step_by(CHUNK).zip(chunks) {
             for (bucket, ((x, y), flags)) in buckets.iter_mut().zip(x.iter().zip(y).zip(flags)) {
                 let own = shape.bucket(x.floor(), y.floor() >> 1).wrapping_sub(first);

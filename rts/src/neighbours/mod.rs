@@ -6,7 +6,7 @@ mod presence;
 mod sizes;
 mod vectors;
 
-pub(crate) use grid::{Grid, Probe, take};
+pub(crate) use grid::{Grid, Neighbour, Probe, take};
 pub(crate) use kernels::{
     Contact, FULL_BRAKE, blockers_around, nearest_enemy, standing_contact, visit_enemies, walking_contact,
 };

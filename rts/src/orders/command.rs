@@ -4,7 +4,10 @@ use std::fmt;
 
 use phalanx_engine::rewind::Claim;
 
-use super::{order::Order, selection::Selection};
+use super::{
+    order::{Order, Target},
+    selection::Selection,
+};
 
 /// An order to some units. Those that are dead, belong to another player or cannot obey it are passed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,17 +19,24 @@ pub struct Command {
     pub order: Order,
     /// Whether it waits for their earlier orders. If not, it replaces them.
     pub queued: bool,
+    /// For a move, an attack-move or a patrol: whether the units keep their shape, and the pace of the slowest.
+    pub formation: bool,
 }
 
 impl Command {
     /// An order that replaces what these units were doing.
     pub fn new(units: Selection, order: Order) -> Self {
-        Self { units, order, queued: false }
+        Self { units, order, queued: false, formation: false }
     }
 
     /// An order that each of these units carries out after those that it has.
     pub fn queued(units: Selection, order: Order) -> Self {
-        Self { units, order, queued: true }
+        Self { units, order, queued: true, formation: false }
+    }
+
+    /// The same command, for units that keep their shape and the pace of the slowest.
+    pub fn in_formation(self) -> Self {
+        Self { formation: true, ..self }
     }
 }
 
@@ -51,7 +61,15 @@ impl fmt::Display for Command {
             }
             Order::Teleport(point) => write!(f, "teleport to {point}"),
             Order::Stance(unit_type) => write!(f, "stance type {}", unit_type.0),
+            Order::Research(research) => write!(f, "research {}", research.0),
+            Order::Cast(ability, Target::None) => write!(f, "cast {}", ability.0),
+            Order::Cast(ability, Target::Point(point)) => write!(f, "cast {} at {point}", ability.0),
+            Order::Cast(ability, Target::Unit(target)) => write!(f, "cast {} at {target}", ability.0),
+            Order::Enter(target) => write!(f, "enter {target}"),
+            Order::Unload(point) => write!(f, "unload at {point}"),
+            Order::Repair(target) => write!(f, "repair {target}"),
         }?;
+        f.write_str(if self.formation { " in formation" } else { "" })?;
         write!(f, ", units {}", self.units)
     }
 }

@@ -8,6 +8,6 @@ mod selection;
 mod unit_id;
 
 pub use command::Command;
-pub use order::{Order, Point};
+pub use order::{Order, Point, Target};
 pub use selection::{Selection, SelectionError};
 pub use unit_id::{MAX_UNITS, UnitId};

@@ -17,7 +17,7 @@ use phalanx_engine::{
 use serde::{Deserialize, Serialize};
 
 use super::unit_id::UnitId;
-use crate::rules::UnitTypeId;
+use crate::rules::{AbilityId, ResearchId, TargetKind, UnitTypeId};
 
 /// A point in an order, to a 16th of a cell, which keeps commands short. One off the map means the nearest edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +37,29 @@ impl Point {
     pub fn position(self) -> Vec2 {
         let cells = |sixteenths: u32| Fx::ratio(sixteenths.try_into().unwrap_or(i32::MAX), 16);
         Vec2::new(cells(self.x), cells(self.y))
+    }
+}
+
+/// What an ability is cast at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Target {
+    /// Nothing.
+    None,
+    /// This point.
+    Point(Point),
+    /// This unit or building.
+    Unit(UnitId),
+}
+
+impl Target {
+    /// The kind of ability that takes it.
+    pub fn kind(self) -> TargetKind {
+        match self {
+            Self::None => TargetKind::None,
+            Self::Point(_) => TargetKind::Point,
+            Self::Unit(_) => TargetKind::Unit,
+        }
     }
 }
 
@@ -74,6 +97,17 @@ pub enum Order {
     Teleport(Point),
     /// Turn into this one of the type's `stances`. This is also how a gate opens and shuts.
     Stance(UnitTypeId),
+    /// Pay for this research, and add it to the shortest queue of these buildings.
+    Research(ResearchId),
+    /// Cast this ability. Without a target, all who are ready cast it at once. With one, the nearest who is ready goes
+    /// into range and casts it.
+    Cast(AbilityId, Target),
+    /// Go to this transport or building of the player's, and get in if it has room.
+    Enter(UnitId),
+    /// Go as near to this point as the ground allows, and let all passengers out. They then walk to it.
+    Unload(Point),
+    /// Repair this friend until it is whole.
+    Repair(UnitId),
 }
 
 impl Order {
@@ -94,6 +128,11 @@ impl Order {
             Self::AimedShot(..) => "aimed-shot",
             Self::Teleport(_) => "teleport",
             Self::Stance(_) => "stance",
+            Self::Research(_) => "research",
+            Self::Cast(..) => "cast",
+            Self::Enter(_) => "enter",
+            Self::Unload(_) => "unload",
+            Self::Repair(_) => "repair",
         }
     }
 
@@ -107,7 +146,17 @@ impl Order {
             | Self::Build(_, point)
             | Self::Rally(point)
             | Self::AimedShot(point, _)
+            | Self::Cast(_, Target::Point(point))
+            | Self::Unload(point)
             | Self::Teleport(point) => Some(point),
+            _ => None,
+        }
+    }
+
+    /// The unit that it names, if any.
+    pub fn target(self) -> Option<UnitId> {
+        match self {
+            Self::Attack(id) | Self::Cast(_, Target::Unit(id)) | Self::Enter(id) | Self::Repair(id) => Some(id),
             _ => None,
         }
     }

@@ -9,11 +9,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{
     bits::{BitReader, BitWriter},
     command::Command,
-    order::{Order, Point},
+    order::{Order, Point, Target},
     selection::Selection,
     unit_id::UnitId,
 };
-use crate::rules::UnitTypeId;
+use crate::rules::{AbilityId, ResearchId, UnitTypeId};
 
 // Each number is an exponential-Golomb code with this many plain low bits, which suits its usual size.
 const KIND_LOW_BITS: u32 = 1;
@@ -24,6 +24,8 @@ const ATTACK_LOW_BITS: u32 = 7;
 const TURN_LOW_BITS: u32 = 13;
 /// This code is not a kind of order. It comes before the kind of one that is queued, so that others pay no bit for it.
 const QUEUED: u32 = 5;
+/// Nor is this. It comes before the kind of an order in formation, and after `QUEUED`.
+const FORMATION: u32 = 23;
 
 impl Command {
     pub(crate) fn pack(&self) -> Vec<u8> {
@@ -43,10 +45,20 @@ impl Command {
             Order::AimedShot(point, claim) => (13, Some(claim.seen.fraction), Some(point)),
             Order::Teleport(point) => (14, None, Some(point)),
             Order::Stance(unit_type) => (15, Some(unit_type.0), None),
+            Order::Research(research) => (16, Some(research.0), None),
+            Order::Cast(ability, Target::None) => (17, Some(ability.0), None),
+            Order::Cast(ability, Target::Point(point)) => (18, Some(ability.0), Some(point)),
+            Order::Cast(ability, Target::Unit(_)) => (19, Some(ability.0), None),
+            Order::Enter(_) => (20, None, None),
+            Order::Unload(point) => (21, None, Some(point)),
+            Order::Repair(_) => (22, None, None),
         };
         let mut out = BitWriter::default();
         if self.queued {
             out.coded(QUEUED, KIND_LOW_BITS);
+        }
+        if self.formation {
+            out.coded(FORMATION, KIND_LOW_BITS);
         }
         out.coded(kind, KIND_LOW_BITS);
         if let Some(byte) = byte {
@@ -56,13 +68,12 @@ impl Command {
             out.coded(point.x, COORDINATE_LOW_BITS);
             out.coded(point.y, COORDINATE_LOW_BITS);
         }
-        match self.order {
-            Order::Attack(target) => out.coded(target.0, TARGET_LOW_BITS),
-            Order::AimedShot(_, claim) => {
-                out.coded(claim.seen.turn, TURN_LOW_BITS);
-                out.coded(claim.attack, ATTACK_LOW_BITS);
-            }
-            _ => {}
+        if let Some(target) = self.order.target() {
+            out.coded(target.0, TARGET_LOW_BITS);
+        }
+        if let Order::AimedShot(_, claim) = self.order {
+            out.coded(claim.seen.turn, TURN_LOW_BITS);
+            out.coded(claim.attack, ATTACK_LOW_BITS);
         }
         self.units.pack(&mut out);
         out.bytes
@@ -76,7 +87,9 @@ impl Command {
         let byte = |bits: &mut BitReader<'_>| u8::try_from(bits.coded(BYTE_LOW_BITS)?).ok();
         let first = bits.coded(KIND_LOW_BITS)?;
         let queued = first == QUEUED;
-        let order = match if queued { bits.coded(KIND_LOW_BITS)? } else { first } {
+        let second = if queued { bits.coded(KIND_LOW_BITS)? } else { first };
+        let formation = second == FORMATION;
+        let order = match if formation { bits.coded(KIND_LOW_BITS)? } else { second } {
             0 => Order::Move(point(&mut bits)?),
             1 => Order::AttackMove(point(&mut bits)?),
             2 => Order::Attack(UnitId(bits.coded(TARGET_LOW_BITS)?)),
@@ -95,9 +108,16 @@ impl Command {
             }
             14 => Order::Teleport(point(&mut bits)?),
             15 => Order::Stance(UnitTypeId(byte(&mut bits)?)),
+            16 => Order::Research(ResearchId(byte(&mut bits)?)),
+            17 => Order::Cast(AbilityId(byte(&mut bits)?), Target::None),
+            18 => Order::Cast(AbilityId(byte(&mut bits)?), Target::Point(point(&mut bits)?)),
+            19 => Order::Cast(AbilityId(byte(&mut bits)?), Target::Unit(UnitId(bits.coded(TARGET_LOW_BITS)?))),
+            20 => Order::Enter(UnitId(bits.coded(TARGET_LOW_BITS)?)),
+            21 => Order::Unload(point(&mut bits)?),
+            22 => Order::Repair(UnitId(bits.coded(TARGET_LOW_BITS)?)),
             _ => return None,
         };
-        Some(Self { order, queued, units: Selection::unpack(bits)? })
+        Some(Self { order, queued, formation, units: Selection::unpack(bits)? })
     }
 }
 

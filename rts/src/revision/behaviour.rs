@@ -60,4 +60,6 @@ behaviours! {
     works_steadily since 2,
     /// A large unit widens the search for neighbours only where it is.
     searches_locally since 2,
+    /// The rules can have research, abilities, flying units and all else that came with those, and maps can have relief.
+    knows_newer_keys since 2,
 }

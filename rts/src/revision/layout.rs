@@ -4,12 +4,19 @@
 //! newer than that leaves no byte, so old hashes, snapshots and match ids stay the same. It reads as its default, and
 //! must keep that value throughout a match of the older revision.
 
-use std::{fmt, marker::PhantomData};
+use std::{collections::BTreeMap, fmt, marker::PhantomData};
 
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
     de::{self, DeserializeOwned, DeserializeSeed},
 };
+
+/// In the place of a revision: the value is stored outside a `Setup`, as a game that wraps the RTS may do.
+pub(crate) const ALONE: u32 = 0;
+
+pub(crate) fn is_set<T: Default + PartialEq>(field: &T) -> bool {
+    *field != T::default()
+}
 
 /// A way to store a value of type `T` in a given revision.
 pub(crate) trait Layout<T> {
@@ -33,6 +40,9 @@ pub(crate) struct Nested;
 pub(crate) struct Maybe<L>(PhantomData<L>);
 /// A list of at most `MOST` values with the layout `L`.
 pub(crate) struct List<L, const MOST: usize = { usize::MAX }>(PhantomData<L>);
+
+/// A map from numbers to values with the layout `L`.
+pub(crate) struct Keyed<L>(PhantomData<L>);
 
 /// A value, to be written in the layout `L` of a revision.
 pub(crate) struct Writer<'a, L, T>(pub &'a T, pub u32, pub PhantomData<L>);
@@ -136,6 +146,32 @@ impl<'de, L: Layout<T>, T, const MOST: usize> de::Visitor<'de> for Reader<List<L
     }
 }
 
+impl<L: Layout<T>, T> Layout<BTreeMap<u32, T>> for Keyed<L> {
+    fn write<S: Serializer>(values: &BTreeMap<u32, T>, revision: u32, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(values.iter().map(|(key, value)| (key, Writer::<L, T>(value, revision, PhantomData))))
+    }
+
+    fn read<'de, D: Deserializer<'de>>(revision: u32, deserializer: D) -> Result<BTreeMap<u32, T>, D::Error> {
+        deserializer.deserialize_map(Reader::<Self, BTreeMap<u32, T>>(revision, PhantomData))
+    }
+}
+
+impl<'de, L: Layout<T>, T> de::Visitor<'de> for Reader<Keyed<L>, BTreeMap<u32, T>> {
+    type Value = BTreeMap<u32, T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+        let mut values = BTreeMap::new();
+        while let Some(key) = entries.next_key()? {
+            values.insert(key, entries.next_value_seed(Reader::<L, T>(self.0, PhantomData))?);
+        }
+        Ok(values)
+    }
+}
+
 /// Implements [`Nested`] and serde's traits for a struct. It takes the fields in their stored order, each with its
 /// layout unless that is [`Plain`]. On its own, a struct without a [`Revision`] has the newest layout.
 ///
@@ -143,7 +179,10 @@ impl<'de, L: Layout<T>, T, const MOST: usize> de::Visitor<'de> for Reader<List<L
 /// revised!(Group { owner, route: Maybe<Nested> } since 2 { errand });
 /// ```
 ///
-/// A last clause, `then FUNCTION`, completes a value that has been read.
+/// The clause `then FUNCTION` completes or refuses a value that has been read.
+///
+/// A public struct ends with `marked TYPE = VALUE`, a value that its first field never has. On its own it then keeps the
+/// oldest layout unless a newer field is set. If one is, the mark comes first, and then the newest layout.
 macro_rules! revised {
     (@layout) => { $crate::revision::layout::Plain };
     (@layout $layout:ty) => { $layout };
@@ -151,6 +190,7 @@ macro_rules! revised {
         $name:ident { $($field:ident $(: $layout:ty)?),* $(,)? }
         $(since $first:literal { $($new:ident $(: $new_layout:ty)?),* $(,)? })*
         $(then $complete:path)?
+        $(, marked $mark_type:ty = $mark:expr)?
     ) => {
         const _: () = {
             use std::marker::PhantomData;
@@ -158,13 +198,26 @@ macro_rules! revised {
             use serde::{de, ser::SerializeStruct};
             use $crate::revision::{
                 NEWEST_REVISION,
-                layout::{Layout, Nested, Reader, Writer},
+                layout::{ALONE, Layout, Nested, Reader, Writer, is_set},
             };
 
             const FIELDS: &[&str] = &[$(stringify!($field),)* $($(stringify!($new),)*)*];
+            const IS_MARKED: bool = !<[&str]>::is_empty(&[$(stringify!($mark))?]);
+
+            fn is_mark(_field: &dyn std::any::Any) -> bool {
+                false $(|| _field.downcast_ref::<$mark_type>() == Some(&$mark))?
+            }
+
+            fn own_revision(is_human_readable: bool) -> u32 {
+                if IS_MARKED && !is_human_readable { ALONE } else { NEWEST_REVISION }
+            }
 
             impl Layout<$name> for Nested {
                 fn write<S: serde::Serializer>(value: &$name, mut revision: u32, out: S) -> Result<S::Ok, S::Error> {
+                    if IS_MARKED && revision == ALONE && (false $($(|| is_set(&value.$new))*)*) {
+                        let newest = Writer::<Nested, _>(value, NEWEST_REVISION, PhantomData);
+                        return serde::Serialize::serialize(&($(<$mark_type>::from($mark),)? newest,), out);
+                    }
                     $(revision = <revised!(@layout $($layout)?) as Layout<_>>::revision_after(&value.$field, revision);)*
                     let count = FIELDS.len() $($(- usize::from(revision < $first) * [stringify!($new)].len())*)*;
                     let mut out = out.serialize_struct(stringify!($name), count)?;
@@ -182,7 +235,7 @@ macro_rules! revised {
                 fn read<'de, D: de::Deserializer<'de>>(revision: u32, input: D) -> Result<$name, D::Error> {
                     let visitor = Reader::<Nested, $name>(revision, PhantomData);
                     let value = input.deserialize_struct(stringify!($name), FIELDS, visitor);
-                    value$(.map($complete))?
+                    value$(.and_then(|value| $complete(value).map_err(de::Error::custom)))?
                 }
             }
 
@@ -198,6 +251,10 @@ macro_rules! revised {
                     $(
                         let reader = Reader::<revised!(@layout $($layout)?), _>(self.0, PhantomData);
                         let $field = input.next_element_seed(reader)?.ok_or_else(|| missing(stringify!($field)))?;
+                        if self.0 == ALONE && stringify!($field) == FIELDS[0] && is_mark(&$field) {
+                            let newest = input.next_element_seed(Self(NEWEST_REVISION, PhantomData))?;
+                            return newest.ok_or_else(|| missing(FIELDS[0]));
+                        }
                         self.0 = <revised!(@layout $($layout)?) as Layout<_>>::revision_after(&$field, self.0);
                     )*
                     $($(
@@ -238,13 +295,13 @@ macro_rules! revised {
 
             impl serde::Serialize for $name {
                 fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                    <Nested as Layout<Self>>::write(self, NEWEST_REVISION, serializer)
+                    <Nested as Layout<Self>>::write(self, own_revision(serializer.is_human_readable()), serializer)
                 }
             }
 
             impl<'de> serde::Deserialize<'de> for $name {
                 fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                    <Nested as Layout<Self>>::read(NEWEST_REVISION, deserializer)
+                    <Nested as Layout<Self>>::read(own_revision(deserializer.is_human_readable()), deserializer)
                 }
             }
         };

@@ -13,7 +13,7 @@ const STRIP_WIDTH: usize = 8;
 ///
 /// The cells lie in upright strips, so a cache line holds a square of them. Row by row, a crowd on a large map would
 /// need a line and a page for each of its ranks. Copies share a strip until one of them changes it.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Clearance {
     last: Cell,
     strips: Vec<Arc<[u8]>>,
@@ -38,6 +38,10 @@ impl Clearance {
         let mut clearance = Self { last: Cell::new(width - 1, height - 1), strips };
         clearance.measure_all();
         clearance
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.strips.is_empty()
     }
 
     #[inline(always)]

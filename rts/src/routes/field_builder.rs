@@ -4,6 +4,10 @@
 //! A cell points between two of its sides only if both of those and the corner between them are fewer steps from the
 //! goal. So every cell that a unit can enter next is nearer, and following a field always ends at its goal. Revision 1
 //! does not look at the corner, where a wave that came round the other side of an obstacle can point back.
+//!
+//! Where some ground is slow, the wave takes cells in the order of their times instead, and the same holds for those.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
 
 use phalanx_engine::math::{Fx, Vec2};
 
@@ -20,6 +24,8 @@ const CELL_TIME: u32 = 128;
 /// The time of a cell that is a wall or is in the queue, and of one that the wave has yet to meet.
 const SHUT: u32 = u32::MAX - 1;
 const UNMET: u32 = u32::MAX;
+/// On slow ground a time stops here, so that crossing one more cell cannot overflow.
+const LATEST: u32 = SHUT - (1 << 12);
 
 /// The time at which the wave enters a cell, after its earlier neighbour, given how much later the other one is.
 const ARRIVAL: [u8; CELL_TIME as usize + 1] = {
@@ -44,6 +50,15 @@ pub(crate) struct FieldBuilder {
     queue: Vec<u32>,
     done: usize,
     queued: usize,
+    slow_ground: Option<SlowGround>,
+}
+
+#[derive(Clone)]
+struct SlowGround {
+    /// The wave's time to cross each cell.
+    costs: Vec<u16>,
+    /// The cells that are met but not done, each below the time at which the wave should get there.
+    front: BinaryHeap<Reverse<u64>>,
 }
 
 impl FieldBuilder {
@@ -63,7 +78,16 @@ impl FieldBuilder {
         // Zeros, so that its pages are touched only as the wave goes.
         let mut queue = vec![0; times.len() + 1];
         queue[0] = field.index_of(route.goal) as u32;
+        let slow_ground = layer.speeds.as_ref().map(|speeds| {
+            let cells = route.sectors.iter().flat_map(|index| (0..SECTOR_CELLS).map(|it| cell_in(grid.at(*index), it)));
+            let costs = cells.map(|cell| (CELL_TIME * speeds.time_at(cell) / 100) as u16);
+            SlowGround {
+                costs: [0; SECTOR_CELLS].into_iter().chain(costs).collect(),
+                front: [Reverse(queue[0].into())].into(),
+            }
+        });
         Self {
+            slow_ground,
             beside: [[0; 4]].into_iter().chain(beside).collect(),
             field,
             checks_corners,
@@ -76,10 +100,26 @@ impl FieldBuilder {
 
     /// Divides the remaining work into `parts` equal parts, and does one of them.
     pub fn advance(&mut self, parts: usize) {
+        match self.slow_ground.take() {
+            None => self.spread(parts, None),
+            Some(mut ground) => {
+                self.spread(parts, Some(&mut ground));
+                self.slow_ground = Some(ground);
+            }
+        }
+    }
+
+    /// It is inlined so that the usual case gets a loop without the heap.
+    #[inline(always)]
+    fn spread(&mut self, parts: usize, mut slow_ground: Option<&mut SlowGround>) {
         let (times, queue, cells) = (&mut self.times[..], &mut self.queue[..], &mut self.field.cells[..]);
         let (mut done, mut queued, pause) = (self.done, self.queued, self.done + (queue.len() - self.done) / parts);
         while done < queued.min(pause) {
-            let cell = queue[done] as usize;
+            if let Some(Reverse(next)) = slow_ground.as_mut().and_then(|ground| ground.front.pop()) {
+                queue[done] = next as u32;
+            }
+            let (cell, queued_before) = (queue[done] as usize, queued);
+            let cost = slow_ground.as_ref().map_or(CELL_TIME, |ground| ground.costs[cell].max(1).into());
             let (tile, local) = (&self.beside[cell / SECTOR_CELLS], cell % SECTOR_CELLS);
             let pick = std::hint::select_unpredictable;
             let sides = [
@@ -97,7 +137,7 @@ impl FieldBuilder {
             });
             let (time_x, time_y) = (left.min(right), up.min(down));
             let quadrant = u8::from(left < right) << 6 | u8::from(up < down) << 7;
-            let mut lag = time_x.abs_diff(time_y).min(CELL_TIME);
+            let mut lag = time_x.abs_diff(time_y).min(cost) * CELL_TIME / cost;
             if self.checks_corners {
                 // The corner is nearer if either side leans towards it.
                 let [beside, _] = cells[pick(left < right, sides[0], sides[1])];
@@ -106,7 +146,14 @@ impl FieldBuilder {
                     | ((above ^ quadrant) & 0x40 == 0) & (above % 64 != ALONG_Y);
                 lag = if leans { lag } else { CELL_TIME };
             }
-            let time = if done == 0 { 0 } else { time_x.min(time_y) + u32::from(ARRIVAL[lag as usize]) };
+            let crossing = u32::from(ARRIVAL[lag as usize]) * cost / CELL_TIME;
+            let mut time = if done == 0 { 0 } else { time_x.min(time_y) + crossing };
+            if let Some(ground) = &mut slow_ground {
+                time = time.min(LATEST);
+                let due =
+                    |cell: &u32| u64::from(time + u32::from(ground.costs[*cell as usize])) << 32 | u64::from(*cell);
+                ground.front.extend(queue[queued_before..queued].iter().map(due).map(Reverse));
+            }
             let slant = ((lag * (DIAGONAL as u32 - 1) + CELL_TIME / 2) / CELL_TIME) as i32;
             let slant = DIAGONAL + if time_x < time_y { slant } else { -slant };
             times[cell] = time;

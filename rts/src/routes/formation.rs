@@ -67,3 +67,14 @@ pub(crate) fn assign_spots(units: &[FormationUnit], goal: Vec2, spots: &mut [[i1
     }
     ((room >> 16) as u32, Fx::saturate(spacing * ranks / 2))
 }
+
+/// Gives each unit the spot that it has now, seen from the middle of them all, and returns the radius of that shape. It does
+/// nothing if they are so scattered that they have no shape, going by the radius of their `disc`.
+pub(crate) fn keep_shape(units: &[FormationUnit], middle: Vec2, disc: Fx, spots: &mut [[i16; 2]]) -> Option<Fx> {
+    let widest = (disc * 4 + Fx::from_int(8)).min(Fx::from_int(2000));
+    let radius = units.iter().map(|it| (it.position - middle).length()).max().filter(|radius| *radius <= widest)?;
+    for (spot, offset) in spots.iter_mut().zip(units.iter().map(|it| it.position - middle)) {
+        *spot = [offset.x, offset.y].map(|part| (part.to_bits() / 4096) as i16);
+    }
+    Some(radius)
+}

@@ -162,7 +162,7 @@ impl Layer {
 
     /// Whether a unit on this island can walk up to a side of a square. `class` must be the layer's.
     pub fn borders(&self, island: Island, square: Footprint, class: SizeClass) -> bool {
-        square.grown(class.0).adjacent_cells().any(|cell| self.island_of(cell) == Some(island))
+        square.grown(class.rings()).adjacent_cells().any(|cell| self.island_of(cell) == Some(island))
     }
 
     pub fn largest_island(&self) -> Option<Island> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     islands::{Island, Islands},
     sector::{Link, Region, RegionId, SECTOR_SIDE, Sector, SectorGrid, cell_in, sector_of, within_sector},
+    speeds::Speeds,
 };
 use crate::map::{Cell, Footprint};
 
@@ -41,6 +42,7 @@ pub(crate) struct Layer {
     grid: SectorGrid,
     pub(super) blocks: Vec<Arc<Block>>,
     pub(super) islands: Islands,
+    pub(super) speeds: Option<Arc<Speeds>>,
 }
 
 impl Layer {
@@ -56,10 +58,15 @@ impl Layer {
                 blocks.push(Arc::new(block));
             }
         }
-        let mut layer = Self { size: Cell::new(width, height), grid, blocks, islands: Islands::default() };
+        let mut layer =
+            Self { size: Cell::new(width, height), grid, blocks, islands: Islands::default(), speeds: None };
         let all: Vec<u16> = (0..grid.count()).map(|index| index as u16).collect();
         layer.connect(&all, &all);
         layer
+    }
+
+    pub(super) fn with_speeds(self, speeds: Option<Arc<Speeds>>) -> Self {
+        Self { speeds, ..self }
     }
 
     /// Follows a change of the ground within these squares.

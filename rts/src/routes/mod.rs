@@ -16,13 +16,14 @@ mod route;
 mod route_finder;
 mod search;
 mod sector;
+mod speeds;
 mod terrain;
 mod walk;
 
 pub(crate) use corridor::{CorridorSearch, RouteLimits};
 pub(crate) use field::{Field, Flow};
 pub(crate) use field_builder::FieldBuilder;
-pub(crate) use formation::{FormationUnit, assign_spots, index_of, sort_key};
+pub(crate) use formation::{FormationUnit, assign_spots, index_of, keep_shape, sort_key};
 pub(crate) use islands::Island;
 pub(crate) use layer::Layer;
 pub(crate) use route::Route;

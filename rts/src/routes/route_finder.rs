@@ -8,7 +8,7 @@ use super::{
     terrain::Terrain,
 };
 use crate::{
-    map::{Body, Cell, Footprint, Map, SizeClass},
+    map::{Body, Cell, Footprint, Map, Medium, SizeClass},
     revision::Behaviour,
 };
 
@@ -28,6 +28,7 @@ use crate::{
 /// # Ok::<(), phalanx_engine::SetupError>(())
 /// ```
 pub struct RouteFinder {
+    medium: Medium,
     terrain: Terrain,
     search: CorridorSearch,
 }
@@ -35,8 +36,14 @@ pub struct RouteFinder {
 impl RouteFinder {
     /// Analyses a map.
     pub fn new(map: &Map) -> Self {
+        Self::for_medium(map, Medium::Land)
+    }
+
+    /// Analyses a map for units that move over this medium.
+    pub fn for_medium(map: &Map, medium: Medium) -> Self {
         Self {
-            terrain: Terrain::new(map).for_behaviour(Behaviour::NEWEST),
+            medium,
+            terrain: Terrain::for_mediums(map, |it| it == medium).for_behaviour(Behaviour::NEWEST),
             search: CorridorSearch::new(Behaviour::NEWEST),
         }
     }
@@ -48,14 +55,14 @@ impl RouteFinder {
 
     /// The nearest cell of the map's largest stretch of connected ground, if it has any ground.
     pub fn mainland_near(&self, cell: Cell) -> Option<Cell> {
-        let layer = self.terrain.layer(SizeClass::SMALLEST);
+        let layer = self.terrain.layer(SizeClass::SMALLEST.over(self.medium));
         Some(layer.nearest_on(layer.largest_island()?, Cell::of(self.terrain.clamp(cell.centre()))))
     }
 
     /// Each position of a unit one cell wide that follows the flow field between the middles of two cells, a quarter
     /// of a cell at a time, sliding along walls. `None` if it does not get there.
     pub fn walk(&mut self, from: Cell, to: Cell) -> Option<Vec<Vec2>> {
-        self.walk_as(Body::of(Fx::HALF), from, to)
+        self.walk_as(Body::of(Fx::HALF).over(self.medium), from, to)
     }
 
     /// The corners of the way that a unit of this radius takes, from the middle of the cell that holds `from`.
@@ -63,7 +70,7 @@ impl RouteFinder {
     /// As for an order, it ends as near to `to` as the ground allows. If such a unit cannot stand at `from`, the way
     /// starts at the nearest place where it can. It is empty if the map has none.
     pub fn route(&mut self, from: Vec2, to: Vec2, radius: Fx) -> Vec<Vec2> {
-        let body = Body::of(radius.clamp(Fx::ZERO, Fx::from_int(3)));
+        let body = Body::of(radius.clamp(Fx::ZERO, Fx::from_int(3))).over(self.medium);
         let (layer, [from, to]) =
             (self.terrain.layer(body.class), [from, to].map(|it| Cell::of(self.terrain.clamp(it))));
         let start = if self.terrain.fits(from, body.class) { Some(from) } else { layer.nearest_with_room(1, from) };
@@ -71,7 +78,10 @@ impl RouteFinder {
         let walk = ends.and_then(|(start, end)| self.walk_as(body, start, end)).unwrap_or_default();
         let mut corners: Vec<Vec2> = walk.first().copied().into_iter().collect();
         for pair in walk.windows(2) {
-            if !self.terrain.line_is_clear(corners[corners.len() - 1], pair[1], body.class) {
+            let last = corners[corners.len() - 1];
+            let cuts_across =
+                !self.terrain.line_is_quick(last, pair[1], body.class) && !(pair[1] - last).is_within(Fx::from_int(4));
+            if cuts_across || !self.terrain.line_is_clear(last, pair[1], body.class) {
                 corners.push(pair[0]);
             }
         }

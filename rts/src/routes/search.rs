@@ -14,6 +14,9 @@ use crate::map::Cell;
 /// The search measures in tenths of a cell.
 pub(super) const CELL_COST: u32 = 10;
 
+/// With an estimate added, a cost must fit 29 bits. Only a maze of mud as large as the largest map gets there.
+const MAX_COST: u32 = (1 << 29) - (1 << 17);
+
 /// The length of the shortest 8-way path across open ground.
 #[inline]
 pub(super) fn octile(from: Cell, to: Cell) -> u32 {
@@ -148,7 +151,10 @@ impl Search {
             let (cost, here) = (node::cost(self.nodes[index]), place(region, centre));
             for link in links {
                 let there = place(link.region, link.centre());
-                let cost = cost.saturating_add(octile(here, there));
+                let step = octile(here, there);
+                let step =
+                    layer.speeds.as_ref().map_or(step, |it| it.weigh(step, region.sector(), link.region.sector()));
+                let cost = cost.saturating_add(step).min(MAX_COST);
                 if let Some(next) = self.add_node(layer, link.region).filter(|it| cost < node::cost(self.nodes[*it])) {
                     self.reach(next, link.region, region, cost, octile(there, there.clamped(low, high)));
                 }
@@ -162,7 +168,7 @@ impl Search {
         let old = self.nodes[index];
         self.steps += u32::from(old == node::UNSEEN);
         self.nodes[index] = u64::from(cost) << 32 | old & node::START | u64::from(from.0);
-        // A cost has 29 bits at most, and a 32nd of an estimate 11.
+        // A 32nd of an estimate has 11 bits at most.
         let depth = if self.goes_deep_first { estimate / 32 } else { 0 };
         self.open.push(Reverse(
             (u64::from(cost) + u64::from(estimate)) << 35 | u64::from(depth) << 24 | u64::from(region.0),

@@ -13,9 +13,10 @@ use super::{
     clearance::{Clearance, MAX_CLEARANCE},
     layer::Layer,
     sector::SectorGrid,
+    speeds::Speeds,
 };
 use crate::{
-    map::{Body, Cell, Footprint, Map, SizeClass},
+    map::{Body, Cell, Footprint, Map, Medium, SizeClass},
     revision::Behaviour,
 };
 
@@ -24,8 +25,9 @@ const MAX_PROBES: usize = 192;
 
 /// The analysis of the map alone.
 struct BareGround {
-    map: Map,
-    clearance: Clearance,
+    map: Arc<Map>,
+    speeds: Option<Arc<Speeds>>,
+    clearances: [Clearance; 4],
     layers: [OnceLock<Layer>; SizeClass::COUNT],
 }
 
@@ -36,7 +38,9 @@ pub(crate) struct Terrain {
     bare: Arc<BareGround>,
     width: i32,
     height: i32,
-    clearance: Clearance,
+    /// One for each medium. That of a medium which was not asked for has no cells.
+    clearances: [Clearance; 4],
+    has_speeds: bool,
     /// The layer of each size class, made when it is first needed.
     layers: [OnceLock<Layer>; SizeClass::COUNT],
     /// The squares that buildings and deposits block, and how many block each.
@@ -46,16 +50,34 @@ pub(crate) struct Terrain {
     probe_shortfall: Fx,
 }
 
+/// Buildings and deposits stand on land, and are no obstacle to what flies.
+fn meets_obstacles(medium: Medium) -> bool {
+    matches!(medium, Medium::Land | Medium::Amphibious)
+}
+
 impl Terrain {
+    /// For units on land.
     pub fn new(map: &Map) -> Self {
+        Self::for_mediums(map, |medium| medium == Medium::Land)
+    }
+
+    pub fn for_mediums(map: &Map, is_wanted: impl Fn(Medium) -> bool) -> Self {
         let (width, height) = (map.width() as i32, map.height() as i32);
-        let clearance = Clearance::new(width, height, |cell| map.is_walkable(cell));
-        let bare = Arc::new(BareGround { map: map.clone(), clearance: clearance.clone(), layers: Default::default() });
+        // Swords and tools reach from the shore to a ship, and the other way.
+        let is_wanted = |it: Medium| is_wanted(it) || it == Medium::Land || it == Medium::Amphibious && map.has_water();
+        let clearances = Medium::ALL.map(|medium| match medium {
+            _ if !is_wanted(medium) => Clearance::default(),
+            Medium::Land => Clearance::new(width, height, |cell| map.is_walkable(cell)),
+            _ => Clearance::new(width, height, |cell| map.is_open_to(medium, cell)),
+        });
+        let (map, has_speeds) = (Arc::new(map.clone()), map.has_speeds());
+        let speeds = has_speeds.then(|| Arc::new(Speeds::new(map.clone())));
         Self {
-            bare,
+            bare: Arc::new(BareGround { map, speeds, clearances: clearances.clone(), layers: Default::default() }),
             width,
             height,
-            clearance,
+            clearances,
+            has_speeds,
             layers: Default::default(),
             obstacles: BTreeMap::new(),
             widest_obstacle: 0,
@@ -74,16 +96,22 @@ impl Terrain {
         &self.bare.map
     }
 
+    pub fn shared_map(&self) -> Arc<Map> {
+        self.bare.map.clone()
+    }
+
     /// The layer as it would be without buildings and deposits.
     pub fn bare_layer(&self, class: SizeClass) -> &Layer {
-        let fits = |cell: Cell| self.bare.clearance.at(cell) > class.0;
-        self.bare.layers[usize::from(class.0)].get_or_init(|| Layer::new(self.width, self.height, fits))
+        let fits = |cell: Cell| self.bare.clearances[class.medium() as usize].at(cell) > class.rings();
+        let speeds = || self.bare.speeds.clone().filter(|_| !class.flies());
+        self.bare.layers[class.index()].get_or_init(|| Layer::new(self.width, self.height, fits).with_speeds(speeds()))
     }
 
     pub fn layer(&self, class: SizeClass) -> &Layer {
-        self.layers[usize::from(class.0)].get_or_init(|| {
+        self.layers[class.index()].get_or_init(|| {
             let mut layer = self.bare_layer(class).clone();
-            layer.update(self.obstacles.keys().map(|square| square.grown(class.0)), |cell| self.fits(cell, class));
+            let squares = self.obstacles.keys().filter(|_| meets_obstacles(class.medium()));
+            layer.update(squares.map(|square| square.grown(class.rings())), |cell| self.fits(cell, class));
             layer
         })
     }
@@ -114,8 +142,19 @@ impl Terrain {
                 _ => changed.extend(self.obstacles.remove(square).map(|_| *square)),
             }
         }
+        for medium in Medium::ALL.into_iter().filter(|medium| meets_obstacles(*medium) && !changed.is_empty()) {
+            if !self.clearances[medium as usize].is_empty() {
+                self.follow_change(medium, &changed, added);
+            }
+        }
+        changed
+    }
+
+    /// The first `added` of the squares have come, and the others have gone.
+    fn follow_change(&mut self, medium: Medium, changed: &[Footprint], added: usize) {
+        let clearance = &mut self.clearances[medium as usize];
         for square in &changed[..added] {
-            self.clearance.set_open(*square, |_| false);
+            clearance.set_open(*square, |_| false);
         }
         for square in &changed[added..] {
             // A square that has gone may have shared cells with one that stays.
@@ -123,28 +162,43 @@ impl Terrain {
                 self.obstacles.range(Footprint::columns(square.corner().x - self.widest_obstacle, square.last().x));
             let staying: Vec<Footprint> =
                 near.map(|(other, _)| *other).filter(|other| other.overlaps(*square)).collect();
-            let is_open = |cell: Cell| self.bare.map.is_walkable(cell) && !staying.iter().any(|it| it.contains(cell));
-            self.clearance.set_open(*square, is_open);
+            let is_open =
+                |cell: Cell| self.bare.map.is_open_to(medium, cell) && !staying.iter().any(|it| it.contains(cell));
+            clearance.set_open(*square, is_open);
         }
-        if !changed.is_empty() {
-            self.measure_around(&changed);
-        }
-        changed
-    }
-
-    fn measure_around(&mut self, changed: &[Footprint]) {
         if changed.len() * (2 * usize::from(MAX_CLEARANCE)).pow(2) > (self.width * self.height) as usize {
-            self.clearance.measure_all();
+            clearance.measure_all();
         } else {
             for window in changed.iter().map(|square| square.grown(MAX_CLEARANCE)) {
-                self.clearance.measure(window.corner(), window.last());
+                clearance.measure(window.corner(), window.last());
             }
         }
-        for (class, layer) in (0..).map(SizeClass).zip(&mut self.layers) {
+        for (class, layer) in SizeClass::all().zip(&mut self.layers).filter(|(class, _)| class.medium() == medium) {
             if let Some(layer) = layer.get_mut() {
-                layer.update(changed.iter().map(|it| it.grown(class.0)), |cell| self.clearance.at(cell) > class.0);
+                layer.update(changed.iter().map(|it| it.grown(class.rings())), |cell| {
+                    clearance.at(cell) > class.rings()
+                });
             }
         }
+    }
+
+    #[inline(always)]
+    fn clearance_at(&self, cell: Cell, class: SizeClass) -> u8 {
+        self.clearances[class.medium() as usize].at(cell)
+    }
+
+    /// The percentage of its speed that a unit of this class has at a point, unless that is 100.
+    #[inline(always)]
+    pub fn speed_at(&self, point: Vec2, class: SizeClass) -> Option<i32> {
+        (self.has_speeds && !class.flies())
+            .then(|| self.bare.map.speed_at(Cell::of(point)).into())
+            .filter(|it| *it != 100)
+    }
+
+    /// Whether a straight line crosses no slow ground. It need not be clear.
+    #[inline]
+    pub fn line_is_quick(&self, from: Vec2, to: Vec2, class: SizeClass) -> bool {
+        self.bare.speeds.as_ref().is_none_or(|speeds| class.flies() || speeds.line_is_quick(from, to))
     }
 
     pub fn size(&self) -> (i32, i32) {
@@ -164,7 +218,7 @@ impl Terrain {
     /// Whether a unit of this class can have its centre in `cell`, which must be on the map or beside it.
     #[inline]
     pub fn fits(&self, cell: Cell, class: SizeClass) -> bool {
-        self.clearance.at(cell) > class.0
+        self.clearance_at(cell, class) > class.rings()
     }
 
     /// Like [`fits`](Self::fits), for any cell.
@@ -177,7 +231,7 @@ impl Terrain {
     #[inline(always)]
     pub fn slide(&self, from: Vec2, by: Vec2, body: Body) -> Vec2 {
         let wanted = from + by;
-        if self.clearance.at(Cell::of(wanted)) > body.class.0 + 1 {
+        if self.clearance_at(Cell::of(wanted), body.class) > body.class.rings() + 1 {
             return wanted;
         }
         self.slide_near_walls(from, wanted, body)
@@ -221,7 +275,7 @@ impl Terrain {
     #[inline]
     pub fn away_from_walls(&self, centre: Vec2, body: Body) -> Vec2 {
         let cell = Cell::of(centre);
-        if self.clearance.at(cell) > body.class.0 + 1 {
+        if self.clearance_at(cell, body.class) > body.class.rings() + 1 {
             return Vec2::ZERO;
         }
         let inset = centre - cell.centre();
@@ -236,7 +290,9 @@ impl Terrain {
     /// or a unit if that is 0.
     pub fn can_touch(&self, from: Vec2, to: Vec2, size: u8) -> bool {
         let to = if size == 0 { to } else { Footprint::around(to, size).edge_towards(from) };
-        self.contains(Cell::of(from)) && self.line_is_clear(from, to, SizeClass::SMALLEST)
+        let medium =
+            if self.clearances[Medium::Amphibious as usize].is_empty() { Medium::Land } else { Medium::Amphibious };
+        self.contains(Cell::of(from)) && self.line_is_clear(from, to, SizeClass::SMALLEST.over(medium))
     }
 
     /// Whether a unit of this class can walk straight between two points. `from` must be a place where it fits.
@@ -246,10 +302,13 @@ impl Terrain {
         if !self.contains(Cell::of(to)) || length == Fx::ZERO {
             return length == Fx::ZERO;
         }
+        if class.flies() {
+            return true;
+        }
         let slope = line / length;
         let (mut cell, mut covered) = (Cell::of(from), -self.probe_shortfall);
         for _ in 0..MAX_PROBES {
-            let free_rings = i32::from(self.clearance.at(cell)) - i32::from(class.0) - 1;
+            let free_rings = i32::from(self.clearance_at(cell, class)) - i32::from(class.rings()) - 1;
             covered += Fx::from_int(free_rings).max(Fx::HALF);
             let next = Cell::of(if covered >= length { to } else { from + slope * covered });
             let corners = [next, Cell::new(cell.x, next.y), Cell::new(next.x, cell.y)];
@@ -276,7 +335,7 @@ mod tests {
         for (seed, side) in [(1, 37), (2, 150), (3, 300)] {
             let (map, mut rng) = (Map::generate(side, seed).unwrap(), Rng::new(seed));
             let (mut changing, mut squares) = (Terrain::new(&map), Vec::new());
-            let classes = [0, 1, 3].map(SizeClass);
+            let classes = [0, 1, 3].map(|radius| SizeClass::of(Fx::from_int(radius)));
             for _ in 0..60 {
                 squares.retain(|_| rng.below(12) > 0);
                 for _ in 0..rng.below(5) {
@@ -285,9 +344,9 @@ mod tests {
                 }
                 let mut fresh = Terrain::new(&map);
                 fresh.set_obstacles(&squares);
-                fresh.clearance.measure_all();
+                fresh.clearances[0].measure_all();
                 changing.set_obstacles(&squares);
-                assert!(changing.clearance == fresh.clearance, "{squares:?}");
+                assert!(changing.clearances == fresh.clearances, "{squares:?}");
                 for class in classes {
                     let anew = Layer::new(side as i32, side as i32, |cell| fresh.fits(cell, class));
                     assert!(*changing.layer(class) == anew, "{squares:?}");

@@ -5,10 +5,18 @@ use std::ops::Index;
 use phalanx_engine::{SetupError, math::Fx};
 use serde::{Deserialize, Serialize};
 
-use super::abilities::{AimedWeapon, Teleport};
-use crate::revision::{
-    layout::{List, Plain},
-    revised,
+use super::{
+    abilities::{Ability, AbilityId, AimedWeapon, Teleport},
+    statuses::{Aura, MAX_STATUSES, Status, StatusId, TimedStatus},
+    tech::{Faction, FactionId, Requirement, Research, ResearchId},
+    weapons::{Layers, Weapon, after_armour},
+};
+use crate::{
+    map::Medium,
+    revision::{
+        layout::{List, Plain},
+        revised,
+    },
 };
 
 /// The units, buildings and resources of a match. Lengths are in cells and times in seconds, whatever the rate.
@@ -29,6 +37,16 @@ pub struct Rules {
     pub fog: bool,
     /// What [`Setup::skirmish`](crate::Setup::skirmish) gives each player.
     pub skirmish: Option<SkirmishStart>,
+    /// The percentage of a type's `cost` that repairing all its hit points takes, if that is not 25.
+    pub repair_cost: Option<u32>,
+    /// What players can research.
+    pub research: Vec<Research>,
+    /// What players can pick from. Without any, they have none.
+    pub factions: Vec<Faction>,
+    /// The statuses that units can have.
+    pub statuses: Vec<Status>,
+    /// What units can cast.
+    pub abilities: Vec<Ability>,
 }
 
 revised!(Rules {
@@ -36,7 +54,13 @@ revised!(Rules {
     resources: List<Plain, MAX_RESOURCES>,
     armours: List<Plain, MAX_ARMOURS>,
     max_supply, fog, skirmish,
-});
+} since 2 {
+    repair_cost,
+    research: List<Plain, 256>,
+    factions: List<Plain, 256>,
+    statuses: List<Plain, MAX_STATUSES>,
+    abilities: List<Plain, 256>,
+}, marked Vec<UnitType> = Vec::new());
 
 /// Something that workers gather.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -147,18 +171,102 @@ pub struct UnitType {
     pub open: bool,
     /// How much enemies prefer it as a target, from 0 to 100, if that is not the [usual](Self::target_priority).
     pub priority: Option<u8>,
+    /// The hit points that it takes off each strike, after `versus`. A strike that does any damage does at least 1.
+    pub defence: u32,
+    /// The hit points that it regains in a second.
+    pub regen: Fx,
+    /// The most energy that it can have.
+    pub energy: u32,
+    /// The energy that it begins with, if not all.
+    pub energy_start: Option<u32>,
+    /// The energy that it regains in a second.
+    pub energy_regen: Fx,
+    /// What its player must have to train or build it. For a type without a `build_time`, to turn a unit into it.
+    pub requires: Vec<Requirement>,
+    /// What this building researches.
+    pub researches: Vec<ResearchId>,
+    /// What it can cast.
+    pub abilities: Vec<AbilityId>,
+    /// The statuses that it gives to the units around it.
+    pub auras: Vec<Aura>,
+    /// The status that its strikes give to the units that they hit.
+    pub on_hit: Option<TimedStatus>,
+    /// What it moves over.
+    pub medium: Medium,
+    /// What its weapon can strike.
+    pub targets: Layers,
+    /// The narrowest gap across which its weapon can strike.
+    pub min_range: Fx,
+    /// The seconds for which it stands and aims before each strike. They are part of its `reload`.
+    pub wind_up: Fx,
+    /// Whether its splash hits friends too.
+    pub friendly_fire: bool,
+    /// Its further weapons. It strikes with the first of all its weapons that can hurt its target there and then.
+    pub weapons: Vec<Weapon>,
+    /// The degrees by which it can turn in a second, or 0 if it turns at once.
+    pub turn_rate: Fx,
+    /// Whether enemies see it only where they detect it.
+    pub cloaked: bool,
+    /// The distance from its centre within which its team sees cloaked units.
+    pub detects: Fx,
+    /// Its room for passengers.
+    pub carries: u32,
+    /// The types that it carries. If there are none, that is every unit on land that carries nobody itself.
+    pub passengers: Vec<UnitTypeId>,
+    /// The room that it takes as a passenger, if that is not 1. With 0 nothing carries it.
+    pub cargo_size: Option<u32>,
+    /// Whether its passengers strike from inside.
+    pub passengers_fire: bool,
+    /// Whether its passengers get out when it dies, if that is not [the usual](Self::spills).
+    pub passengers_survive: Option<bool>,
+    /// Whether it repairs.
+    pub repairs: bool,
+    /// Whether it can be repaired, if that is not [the usual](Self::is_repairable).
+    pub repairable: Option<bool>,
+    /// What the player who kills it gets of each resource. It is empty if that is nothing.
+    pub bounty: Vec<u32>,
+    /// Whether this building is left out when a player's buildings decide their defeat, as a wall is.
+    pub expendable: bool,
+    /// The most workers that gather from this deposit at once, or 0 for any number.
+    pub workers: u32,
+    /// Its `custom` table as JSON, or nothing. It is for a game's models and sounds, and the simulation ignores it.
+    pub custom: String,
 }
 
 revised!(UnitType {
     name, shape, speed, hp, armour, damage, versus, range, reload, projectile_speed, splash, sight, share, cost,
     build_time, supply, provides, trains, builds, gathers, gather_time, depot, aimed, teleport, stances, stance_time, open,
-} since 2 { priority });
+} since 2 {
+    priority, defence, regen, energy, energy_start, energy_regen, requires, researches, abilities, auras, on_hit, medium, targets,
+    min_range, wind_up, friendly_fire, weapons, turn_rate, cloaked, detects, carries, passengers, cargo_size,
+    passengers_fire, passengers_survive, repairs, repairable, bounty, expendable, workers, custom,
+}, marked String = String::new());
 
 impl Rules {
     /// The type with this name, in any letter case.
     pub fn find(&self, name: &str) -> Result<UnitTypeId, SetupError> {
         let names = self.types.iter().map(|unit| unit.name.as_str());
         look_up("unit type", names, name).map(UnitTypeId).map_err(SetupError::new)
+    }
+
+    /// The research with this name, in any letter case.
+    pub fn find_research(&self, name: &str) -> Result<ResearchId, SetupError> {
+        look_up("research", self.research.iter().map(|it| &*it.name), name).map(ResearchId).map_err(SetupError::new)
+    }
+
+    /// The faction with this name, in any letter case.
+    pub fn find_faction(&self, name: &str) -> Result<FactionId, SetupError> {
+        look_up("faction", self.factions.iter().map(|it| &*it.name), name).map(FactionId).map_err(SetupError::new)
+    }
+
+    /// The status with this name, in any letter case.
+    pub fn find_status(&self, name: &str) -> Result<StatusId, SetupError> {
+        look_up("status", self.statuses.iter().map(|it| &*it.name), name).map(StatusId).map_err(SetupError::new)
+    }
+
+    /// The ability with this name, in any letter case.
+    pub fn find_ability(&self, name: &str) -> Result<AbilityId, SetupError> {
+        look_up("ability", self.abilities.iter().map(|it| &*it.name), name).map(AbilityId).map_err(SetupError::new)
     }
 
     /// The type with this id. Unlike indexing, it is safe for an id from a command.
@@ -171,31 +279,61 @@ impl Rules {
         (0..=u8::MAX).map(UnitTypeId).zip(&self.types)
     }
 
-    /// The hit points that one strike of a type takes from another.
+    /// The hit points that one strike of a type's first weapon takes from another, without any modifier.
+    #[inline]
     pub fn damage(&self, attacker: UnitTypeId, target: UnitTypeId) -> u32 {
-        self.after_armour(self[attacker].damage, attacker, target)
+        self.after_armour(self[attacker].damage, attacker, target, self[target].defence)
     }
 
-    /// The hit points that one aimed shot of a type takes from another.
+    /// The hit points that one aimed shot of a type takes from another, without any modifier.
     pub fn aimed_damage(&self, attacker: UnitTypeId, target: UnitTypeId) -> u32 {
-        self.after_armour(self[attacker].aimed.map_or(0, |weapon| weapon.damage), attacker, target)
+        let damage = self[attacker].aimed.map_or(0, |weapon| weapon.damage);
+        self.after_armour(damage, attacker, target, self[target].defence)
     }
 
     #[inline]
-    fn after_armour(&self, damage: u32, attacker: UnitTypeId, target: UnitTypeId) -> u32 {
-        let Some(armour) = self[target].armour else { return damage };
-        let scaled = (u64::from(damage) * u64::from(self[attacker].versus[usize::from(armour)])).div_ceil(100);
-        scaled.min(i32::MAX as u64) as u32
+    pub(crate) fn after_armour(&self, damage: u32, attacker: UnitTypeId, target: UnitTypeId, defence: u32) -> u32 {
+        after_armour(&self[attacker].versus, damage, &self[target], defence)
+    }
+
+    /// Whether anything in these rules can change a unit's stats.
+    pub(crate) fn has_modifiers(&self) -> bool {
+        !(self.research.is_empty() && self.factions.is_empty() && self.statuses.is_empty())
+    }
+
+    /// Whether a transport or a building of one type takes a passenger of another.
+    pub fn can_carry(&self, carrier: UnitTypeId, passenger: UnitTypeId) -> bool {
+        let (list, unit) = (&self[carrier].passengers, &self[passenger]);
+        let is_usual = unit.is_unit() && unit.carries == 0 && matches!(unit.medium, Medium::Land | Medium::Amphibious);
+        (1..=self[carrier].carries).contains(&unit.room_as_passenger())
+            && if list.is_empty() { is_usual } else { list.contains(&passenger) }
+    }
+
+    /// Whether units have energy or can cast.
+    pub(crate) fn has_casters(&self) -> bool {
+        !self.abilities.is_empty() || self.types.iter().any(|unit| unit.energy > 0)
     }
 }
 
-impl Index<UnitTypeId> for Rules {
-    type Output = UnitType;
+macro_rules! index_by {
+    ($($id:ty => $list:ident: $entry:ty,)*) => {$(
+        impl Index<$id> for Rules {
+            type Output = $entry;
 
-    #[inline]
-    fn index(&self, id: UnitTypeId) -> &UnitType {
-        &self.types[usize::from(id.0)]
-    }
+            #[inline]
+            fn index(&self, id: $id) -> &$entry {
+                &self.$list[usize::from(id.0)]
+            }
+        }
+    )*};
+}
+
+index_by! {
+    UnitTypeId => types: UnitType,
+    ResearchId => research: Research,
+    FactionId => factions: Faction,
+    StatusId => statuses: Status,
+    AbilityId => abilities: Ability,
 }
 
 impl UnitType {
@@ -218,13 +356,33 @@ impl UnitType {
     /// workers and unarmed units, and 10 for other buildings. What has 0 is attacked only on an order, in answer to its
     /// fire, or to get past it.
     pub fn target_priority(&self) -> u8 {
-        let is_fighter = (self.damage > 0 || self.aimed.is_some()) && !self.is_worker();
+        let is_fighter = (self.damage > 0 || self.aimed.is_some() || self.passengers_fire) && !self.is_worker();
         self.priority.unwrap_or(match self.shape {
             Shape::Deposit { .. } => 0,
             _ if is_fighter => 30,
             Shape::Unit { .. } => 20,
             Shape::Building { .. } => HARMLESS_PRIORITY,
         })
+    }
+
+    /// The room that it takes as a passenger.
+    pub fn room_as_passenger(&self) -> u32 {
+        self.cargo_size.unwrap_or(1)
+    }
+
+    /// Whether its passengers get out when it dies. Unless the rules say otherwise, only those of a building do.
+    pub fn spills(&self) -> bool {
+        self.passengers_survive.unwrap_or(self.is_building())
+    }
+
+    /// Whether it can be repaired. Unless the rules say otherwise, only a building can.
+    pub fn is_repairable(&self) -> bool {
+        self.repairable.unwrap_or(self.is_building())
+    }
+
+    /// Whether a player who has this type's buildings loses only when all of those have fallen.
+    pub fn is_vital(&self) -> bool {
+        self.is_building() && !self.expendable
     }
 
     /// The resource in a deposit.
@@ -275,3 +433,6 @@ pub const MAX_RESOURCES: usize = 8;
 pub(crate) const HARMLESS_PRIORITY: u8 = 10;
 
 pub(crate) const MAX_ARMOURS: usize = 32;
+
+/// The most hit points, damage, energy or stock that the rules can name.
+pub(super) const BILLION: u32 = 1_000_000_000;

@@ -1,12 +1,21 @@
-//! The data that defines a game on the RTS: unit types, buildings and resources, and the checks on it.
+//! The data that defines a game on the RTS: unit types, buildings, resources, research and abilities, and the checks on it.
 
 mod abilities;
 mod check;
 mod definitions;
+mod modifiers;
 mod stats;
+mod statuses;
+mod tech;
+mod weapons;
 
-pub use abilities::{AimedWeapon, Teleport};
+pub use abilities::{Ability, AbilityId, AimedWeapon, Effect, TargetKind, Teleport};
 pub(crate) use check::RuleFault;
 pub(crate) use definitions::{HARMLESS_PRIORITY, look_up};
 pub use definitions::{MAX_RESOURCES, Resource, Rules, Shape, SkirmishStart, UnitType, UnitTypeId};
-pub(crate) use stats::{Stats, coarse, whole_turns};
+pub use modifiers::{Attributes, Modifier, Stat, WeaponAttributes};
+pub(crate) use stats::{Stats, WeaponStats, coarse, fog_disc, whole_turns};
+pub(crate) use statuses::MAX_STATUSES;
+pub use statuses::{Aura, Side, Status, StatusId, StatusSet, TimedStatus};
+pub use tech::{Faction, FactionId, Product, Requirement, Research, ResearchId, Tech, Upgrades};
+pub use weapons::{Layers, MAX_WEAPONS, Weapon};

@@ -1,7 +1,6 @@
 //! The setup of a match, with its starting armies, and the checks on it.
 
-use phalanx_engine::{GameId, MAX_PLAYERS, PlayerId, SetupError, TeamSetup, math::Vec2};
-use serde::{Deserialize, Serialize};
+use phalanx_engine::{GameId, MAX_PLAYERS, MatchSetup, PlayerId, SetupError, TeamSetup, math::Vec2};
 
 use super::error::StartError;
 use crate::{
@@ -12,7 +11,7 @@ use crate::{
         layout::{List, Plain, Revision},
         revised,
     },
-    rules::{Rules, UnitTypeId},
+    rules::{FactionId, Rules, UnitTypeId},
 };
 
 /// The most buildings and deposits in a match.
@@ -21,6 +20,9 @@ pub const MAX_STRUCTURES: u32 = 32_768;
 pub(crate) const GAME_ID: GameId = GameId::new("phalanx-rts", 1..=NEWEST_REVISION);
 /// The owner of deposits.
 pub const NEUTRAL: PlayerId = PlayerId(254);
+
+/// The owner of creeps in a setup. In the match they belong to [one more player](Setup::creeps), who is everybody's enemy.
+pub const CREEPS: PlayerId = PlayerId(253);
 
 /// What is fixed for an RTS match. A replay carries all of it, so later changes to files cannot affect one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,15 +39,19 @@ pub struct Setup {
     pub armies: Vec<Army>,
     /// A team number for each seat. If it is empty, the players' choices in the lobby decide.
     pub teams: Vec<u8>,
+    /// The names of the first seats' factions. The other players pick theirs [in the lobby](Self::faction_of).
+    pub factions: Vec<String>,
 }
 
-revised!(Setup { revision: Revision, map, rules: Nested, armies, teams: List<Plain, { MAX_PLAYERS as usize }> });
+revised!(Setup {
+    revision: Revision, map, rules: Nested, armies: List<Nested>, teams: List<Plain, { MAX_PLAYERS as usize }>,
+} since 2 { factions: List<Plain, { MAX_PLAYERS as usize }> });
 
 /// Units of one type and player, packed around a point.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Army {
-    /// Who owns them: [`NEUTRAL`] for deposits.
+    /// Who owns them: a seat, [`CREEPS`], or [`NEUTRAL`] for deposits.
     pub player: PlayerId,
     /// The name of their type in the rules.
     pub unit_type: String,
@@ -53,30 +59,70 @@ pub struct Army {
     pub count: u32,
     /// Where the first stands, if that spot is free ground.
     pub at: Vec2,
+    /// If it names a faction, they are there only when their player has that.
+    pub faction: Option<String>,
 }
+
+revised!(Army { player, unit_type, count, at } since 2 { faction }, marked PlayerId = PlayerId(255));
 
 impl Army {
     /// `count` units of a type around `at`.
     pub fn new(player: PlayerId, unit_type: &str, count: u32, at: Vec2) -> Self {
-        Self { player, unit_type: unit_type.into(), count, at }
+        Self { player, unit_type: unit_type.into(), count, at, faction: None }
     }
 }
 
 impl Setup {
     /// A setup of the newest revision. Starting a match checks it.
     pub fn new(map: Map, rules: Rules, armies: Vec<Army>) -> Self {
-        Self { revision: NEWEST_REVISION, map, rules, armies, teams: Vec::new() }
+        Self { revision: NEWEST_REVISION, map, rules, armies, teams: Vec::new(), factions: Vec::new() }
     }
 
-    /// Refuses what is outside the limits, and returns each army's type.
+    /// A seat's faction, if the rules have any. It is the one that the setup fixes, or else the one whose name is the
+    /// player's `choice` in the lobby. Failing both, the seats take the rules' factions in turn.
+    pub fn faction_of(setup: &MatchSetup<Self>, seat: PlayerId) -> Option<FactionId> {
+        let rules = &setup.game.rules;
+        let in_turn = FactionId(seat.index().checked_rem(rules.factions.len())? as u8);
+        let chosen = || str::from_utf8(&setup.seats.get(seat.index())?.choice).ok();
+        let name = setup.game.factions.get(seat.index()).map(String::as_str).or_else(chosen);
+        Some(name.and_then(|name| rules.find_faction(name).ok()).unwrap_or(in_turn))
+    }
+
+    /// The player who owns the creeps, if there are any. It comes after the last seat, has a team of its own, and neither
+    /// wins nor loses.
+    pub fn creeps(setup: &MatchSetup<Self>) -> Option<PlayerId> {
+        setup.game.armies.iter().any(|army| army.player == CREEPS).then_some(PlayerId(setup.terms.players))
+    }
+
+    /// The armies that are in a match, each with its index in `armies`: all but those of a faction that their player lacks.
+    pub fn starting_armies(setup: &MatchSetup<Self>) -> impl Iterator<Item = (usize, &Army)> + Clone {
+        let factions = Vec::from_iter(setup.terms.seats().map(|seat| Self::faction_of(setup, seat)));
+        setup.game.armies.iter().enumerate().filter(move |(_, army)| {
+            let is_played =
+                |name: &String| factions.get(army.player.index()) == Some(&setup.game.rules.find_faction(name).ok());
+            army.faction.as_ref().is_none_or(is_played)
+        })
+    }
+
+    /// Refuses what is outside the limits, and returns each army's type. The armies of all factions count, so that no
+    /// choice in the lobby can break a limit.
     pub(crate) fn check(&self, players: u8) -> Result<Vec<UnitTypeId>, StartError> {
         GAME_ID.check(self.revision).map_err(SetupError::from)?;
         self.rules.check().map_err(|fault| SetupError::new(fault.to_string()))?;
-        if let Some(unit) = self.rules.types.iter().find(|unit| unit.priority.is_some())
-            && !Behaviour::of(self.revision).ranks_targets
-        {
-            let cause = format!("{:?} has a `priority`, which revision {} does not know", unit.name, self.revision);
+        if let Some(key) = self.rules.newer_key().filter(|_| !Behaviour::of(self.revision).knows_newer_keys) {
+            return Err(SetupError::new(format!("{key}, which revision {} does not know", self.revision)).into());
+        }
+        if !self.map.is_plain() && !Behaviour::of(self.revision).knows_newer_keys {
+            let cause =
+                format!("the map has heights, water, speeds or areas, which revision {} does not know", self.revision);
             return Err(SetupError::new(cause).into());
+        }
+        if self.factions.len() > usize::from(players) {
+            let cause = format!("`factions` has {} names, for only {players} players", self.factions.len());
+            return Err(SetupError::new(cause).into());
+        }
+        for name in &self.factions {
+            self.rules.find_faction(name)?;
         }
         if self.armies.is_empty() {
             return Err(SetupError::new("there is no army").into());
@@ -88,6 +134,7 @@ impl Setup {
         let (mut total, mut structures) = (0u32, 0u32);
         let mut check = |army: &Army| {
             let id = self.rules.find(&army.unit_type)?;
+            army.faction.as_ref().map(|name| self.rules.find_faction(name)).transpose()?;
             let (unit, width, height) = (&self.rules[id], self.map.width(), self.map.height());
             total = total.saturating_add(army.count);
             structures = structures.saturating_add(if unit.is_unit() { 0 } else { army.count });
@@ -95,7 +142,11 @@ impl Setup {
                 format!("{:?} is a deposit, which no player owns: list it as a [[deposit]]", unit.name)
             } else if unit.resource().is_none() && army.player == NEUTRAL {
                 format!("{:?} is not a deposit, so it needs a player", unit.name)
-            } else if army.player != NEUTRAL && army.player.0 >= players {
+            } else if army.player == CREEPS && !Behaviour::of(self.revision).knows_newer_keys {
+                format!("revision {} has no creeps", self.revision)
+            } else if army.player == CREEPS && players == MAX_PLAYERS {
+                format!("a match with creeps can have at most {} players", MAX_PLAYERS - 1)
+            } else if ![NEUTRAL, CREEPS].contains(&army.player) && army.player.0 >= players {
                 format!("player {} is not in this match, whose players are 0 to {}", army.player, players - 1)
             } else if army.count == 0 {
                 "an army needs at least 1 unit".into()

@@ -9,7 +9,7 @@ use phalanx_engine::{
 
 use super::armies::{Army, Setup};
 use crate::{
-    map::{Cell, MAX_MAP_SIDE, Map, SizeClass},
+    map::{Cell, MAX_MAP_SIDE, Map, Medium, SizeClass},
     orders::MAX_UNITS,
     routes::Terrain,
     rules::{Rules, UnitType},
@@ -18,12 +18,12 @@ use crate::{
 impl Setup {
     /// `units` units in all, shared evenly between the players, on a ring around the middle of the map.
     ///
-    /// Each army mixes the types by their `share`. A type too large for the map's open ground is left out.
+    /// Each army mixes the types by their `share`. Ships, and a type too large for the map's open ground, are left out.
     pub fn battle(map: Map, rules: Rules, players: u8, units: u32) -> Result<Self, SetupError> {
         Terms::new(players).check()?;
         check_count(players, units)?;
         rules.check().map_err(|fault| SetupError::new(fault.to_string()))?;
-        let types = rules.types.iter().filter(|unit| unit.share > 0);
+        let types = rules.types.iter().filter(|unit| unit.share > 0 && unit.medium != Medium::Water);
         let terrain = Terrain::new(&map);
         let mix = fitting_mix(types.collect(), &terrain, units)?;
         let layer = terrain.layer(SizeClass::of(mix[0].radius()));

@@ -15,6 +15,11 @@ impl StartError {
         Self { cause, army: Some(index) }
     }
 
+    /// Turns the index of the army at fault into that which it has in another list.
+    pub(crate) fn renumbered(self, index_of: impl Fn(usize) -> usize) -> Self {
+        Self { army: self.army.map(index_of), ..self }
+    }
+
     /// The index in [`Setup::armies`](crate::Setup::armies) of the army that is to blame, if one is.
     pub fn army(&self) -> Option<usize> {
         self.army

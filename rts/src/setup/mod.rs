@@ -7,5 +7,5 @@ mod range;
 mod skirmish;
 
 pub(crate) use armies::GAME_ID;
-pub use armies::{Army, MAX_STRUCTURES, NEUTRAL, Setup};
+pub use armies::{Army, CREEPS, MAX_STRUCTURES, NEUTRAL, Setup};
 pub use error::StartError;

@@ -9,7 +9,7 @@ use super::armies::{Army, NEUTRAL, Setup};
 use crate::{
     map::{Cell, Footprint, Map, SizeClass},
     routes::Terrain,
-    rules::{Rules, SkirmishStart, UnitTypeId},
+    rules::{Faction, Rules, SkirmishStart, UnitTypeId},
 };
 
 /// The free cells between a base and its deposits.
@@ -18,14 +18,17 @@ const YARD: i32 = 4;
 const MAX_SITE_SHIFT: i32 = 96;
 
 impl Setup {
-    /// Gives each player the rules' `[skirmish]` start, on a ring around the middle of the map.
+    /// Gives each player the rules' `[skirmish]` start, or that of their faction, on a ring around the middle of the map.
     ///
     /// Between each two players, where there is room, lies a free site with the same deposits.
     pub fn skirmish(map: Map, rules: Rules, players: u8) -> Result<Self, SetupError> {
         Terms::new(players).check()?;
         rules.check().map_err(|fault| SetupError::new(fault.to_string()))?;
         let start = rules.skirmish.as_ref().ok_or_else(|| SetupError::new("the rules have no [skirmish] table"))?;
-        let mut finder = SiteFinder::new(&map, &rules, start);
+        let starts = starts_by_faction(&rules, start);
+        // The factions are not known yet, so each site has room for the largest base.
+        let largest = starts.iter().map(|(_, start)| start).max_by_key(|start| rules[start.base].size());
+        let mut finder = SiteFinder::new(&map, &rules, largest.unwrap_or(start));
         let bearing = |step: u32| Angle::fraction(5, 8) + Angle::fraction(step, 2 * u32::from(players));
         let (mut armies, mut deposits) = (Vec::new(), Vec::new());
         for player in Terms::new(players).seats() {
@@ -38,7 +41,9 @@ impl Setup {
             let direction = bearing(2 * u32::from(player.0));
             let site =
                 [1, 4, 16].into_iter().find_map(|stride| finder.claim_site(direction, stride)).ok_or_else(no_room)?;
-            armies.extend(site.armies(&rules, start, player));
+            for (faction, start) in &starts {
+                armies.extend(site.armies(&rules, start, player).map(|army| Army { faction: faction.clone(), ..army }));
+            }
             deposits.extend(site.deposits);
         }
         let between = (0..u32::from(players)).filter_map(|seat| finder.claim_site(bearing(2 * seat + 1), 1));
@@ -47,15 +52,38 @@ impl Setup {
         Ok(Self::new(map, rules, armies))
     }
 
+    /// The armies with which a player begins a skirmish at a place of the map's own choosing, for each faction.
+    pub fn skirmish_start(map: &Map, rules: &Rules, player: PlayerId, at: Vec2) -> Result<Vec<Army>, SetupError> {
+        let usual = rules.skirmish.as_ref().ok_or_else(|| SetupError::new("the rules have no [skirmish] table"))?;
+        rules.check().map_err(|fault| SetupError::new(fault.to_string()))?;
+        let middle = Vec2::from_ints(map.width() as i32, map.height() as i32) / 2;
+        let mut armies = Vec::new();
+        for (faction, start) in starts_by_faction(rules, usual) {
+            let base = Footprint::around(at, rules[start.base].size().unwrap_or(1));
+            let site = Site { base, outwards: (middle - at).direction_and_length().0, deposits: Vec::new() };
+            armies.extend(site.armies(rules, &start, player).map(|army| Army { faction: faction.clone(), ..army }));
+        }
+        Ok(armies)
+    }
+
     /// The side of a [generated](Map::generate) map with room for a skirmish of this many players.
     pub fn skirmish_map_side(players: u8) -> u32 {
         (32 * u32::from(players)).clamp(96, 384)
     }
 }
 
+/// The start of each faction, with its name. Rules without factions have one start, without a name.
+fn starts_by_faction(rules: &Rules, usual: &SkirmishStart) -> Vec<(Option<String>, SkirmishStart)> {
+    let start_of = |faction: &Faction| {
+        let units = faction.units.as_ref().unwrap_or(&usual.units).clone();
+        (Some(faction.name.clone()), SkirmishStart { base: faction.base.unwrap_or(usual.base), units, ..usual.clone() })
+    };
+    if rules.factions.is_empty() { vec![(None, usual.clone())] } else { rules.factions.iter().map(start_of).collect() }
+}
+
 struct Site {
     base: Footprint,
-    /// The direction away from the middle of the map.
+    /// The side of the base on which the units stand.
     outwards: Vec2,
     deposits: Vec<(UnitTypeId, Footprint)>,
 }

@@ -1,14 +1,14 @@
 //! Updates each team's fog, and its memory of other teams' buildings and of deposits.
 
 use phalanx_engine::{
-    PlayerId, TurnNumber,
+    PlayerId,
     math::{Fx, Vec2},
 };
 
 use crate::{
     context::Context,
     events::Unit,
-    fog::Fog,
+    fog::{Eye, Fog},
     map::Footprint,
     orders::UnitId,
     rules::UnitTypeId,
@@ -16,12 +16,6 @@ use crate::{
 };
 
 impl Context {
-    /// Whether the fog is updated in this turn. That happens about five times a second, and for all teams at once, so
-    /// that none sees sooner.
-    pub(crate) fn refreshes_vision(&self, turn: TurnNumber) -> bool {
-        (turn + 1).is_multiple_of(self.rate().per_second() / 5)
-    }
-
     #[inline]
     fn radius_of(&self, kind: u8) -> Fx {
         Fx::from_bits(self.stats(kind).radius << 8)
@@ -38,11 +32,13 @@ impl World {
         self.team(player).map(|team| &team.fog)
     }
 
-    /// Whether a unit is alive, and is of the player's team or in its sight.
+    /// Whether a unit is alive, and is of the player's team or in its sight. A passenger is in no enemy's sight, and nor
+    /// is a cloaked unit that it does not detect.
     pub fn can_see(&self, context: &Context, player: PlayerId, id: UnitId) -> bool {
         self.units.owner_of(id).zip(self.fog(player)).is_some_and(|(owner, fog)| {
             context.team_of(owner) == context.team_of(player.0)
-                || fog.shows(self.units.position(id.slot()), context.radius_of(self.units.kind[id.slot()]))
+                || !self.is_hidden_from(id.slot(), context.team_of(player.0))
+                    && fog.shows(self.units.position(id.slot()), context.radius_of(self.units.kind[id.slot()]))
         })
     }
 
@@ -64,17 +60,38 @@ impl World {
             target: None,
             order: None,
             load: None,
+            inside: None,
         })
     }
 
     pub(crate) fn refresh_vision(&mut self, context: &mut Context) {
         if context.rules().fog {
-            let (units, teams) = (&self.units, context.seats.teams());
+            context.refresh_modifiers(self);
+            let (units, teams, types, modified) =
+                (&self.units, context.seats.teams(), &context.types, &context.modified);
             let (names, places) = (units.owner.iter().zip(units.kind.iter()), units.x.iter().zip(units.y.iter()));
-            let eyes = names
-                .zip(places)
-                .map(|((owner, kind), (x, y))| (teams[usize::from(*owner)], UnitTypeId(*kind), Vec2::new(*x, *y)));
-            context.fog_updater.refresh(context.types.rules(), eyes, &mut self.teams, &context.workers);
+            let eyes = names.zip(places).enumerate().map(|(slot, ((owner, kind), (x, y)))| {
+                let stats = modified.stats_in(slot).unwrap_or(&types.stats()[usize::from(*kind)]);
+                Eye {
+                    team: teams[usize::from(*owner)],
+                    fog_disc: stats.fog_disc,
+                    is_aloft: stats.flies,
+                    at: Vec2::new(*x, *y),
+                }
+            });
+            let reveals = self.casting.iter().flat_map(|casting| &casting.reveals);
+            let revealed = reveals.map(|reveal| Eye {
+                team: reveal.team,
+                fog_disc: reveal.fog_disc,
+                is_aloft: true,
+                at: reveal.at,
+            });
+            context.fog_updater.refresh(eyes, revealed, &mut self.teams, &context.workers);
+        }
+        if context.types.uses().cloaks {
+            self.refresh_cloaks(context);
+        }
+        if context.rules().fog || !self.hidden.is_empty() {
             self.drop_hidden_targets(context);
         }
         for team in 0..self.teams.len() {
@@ -132,10 +149,11 @@ impl World {
         context.known_structures = known;
     }
 
-    /// An attack cannot follow its target through the fog. It becomes an attack-move to where that vanished.
+    /// An attack cannot follow its target through the fog. It becomes an attack-move to where that vanished. A cast is given up.
     fn drop_hidden_targets(&mut self, context: &Context) {
         for index in 0..self.groups.0.len() as u32 {
-            let Some((owner, GroupOrder::Attack(target))) = self.groups.get(index).map(|it| (it.owner, it.aim)) else {
+            let Some((owner, target)) = self.groups.get(index).and_then(|it| Some((it.owner, it.aim.followed()?)))
+            else {
                 continue;
             };
             let Some(position) = self.units.owner_of(target).map(|_| self.units.position(target.slot())) else {
@@ -145,6 +163,8 @@ impl World {
             let Some(group) = self.groups.get_mut(index) else { continue };
             if is_seen {
                 group.last_seen = context.behaviour.hides_unseen_ground.then_some(position);
+            } else if !matches!(group.aim, GroupOrder::Attack(_)) {
+                group.end_errand();
             } else {
                 let vanished_at = group.last_seen.take().unwrap_or(position);
                 (group.aim, group.aimed_at, group.goal) = (GroupOrder::AttackMove, vanished_at, vanished_at);

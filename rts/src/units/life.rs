@@ -1,14 +1,34 @@
 //! How units come into the world and leave it, and the counts that follow them.
 
-use phalanx_engine::math::Vec2;
+use phalanx_engine::{
+    PlayerId,
+    math::{Angle, Vec2},
+};
 
 use crate::{
     context::Context,
     events::{Event, Refusal},
-    map::Footprint,
-    rules::{Shape, UnitTypeId},
+    map::{Cell, Footprint},
+    rules::{Shape, StatusSet, UnitTypeId},
     world::{World, flag},
 };
+
+/// How far from a point room for a unit is looked for, in cells.
+const ROOM_SEARCH: u8 = 12;
+
+impl Context {
+    /// The nearest place to a point where a unit of this type can stand, within so many cells.
+    pub(crate) fn room_near(&self, kind: UnitTypeId, near: Vec2, cells: u8) -> Option<Vec2> {
+        let (terrain, body) = (self.terrain(), self.stats(kind.0).body);
+        let near = terrain.clamp(near);
+        let nearest = || {
+            let free = Footprint::around(near, 1).grown(cells).cells().filter(|it| terrain.admits(*it, body.class));
+            free.map(Cell::centre).min_by_key(|at| (*at - near).length_squared_bits())
+        };
+        let at = terrain.admits(Cell::of(near), body.class).then_some(near).or_else(nearest)?;
+        Some(terrain.clear_of_walls(at, body))
+    }
+}
 
 impl World {
     /// Adds a unit in the lowest empty slot, and returns that. The caller must have checked that it can stand at `at`.
@@ -43,11 +63,24 @@ impl World {
         at: Vec2,
         phase: fn(&mut Self, &Context, usize) -> u16,
     ) {
+        let hp = self.full_hp(context.rules(), owner, kind);
         let (units, unit) = (&mut self.units, &context.rules()[kind]);
         units.clear_slot(slot);
-        (units.x[slot], units.y[slot], units.hp[slot]) = (at.x, at.y, unit.hp as i32);
+        (units.x[slot], units.y[slot], units.hp[slot]) = (at.x, at.y, hp as i32);
         (units.owner[slot], units.kind[slot]) = (owner, kind.0);
         units.flags[slot] = shape_flag(unit.shape);
+        if unit.cloaked {
+            self.hide(slot, !(1 << context.team_of(owner)));
+        }
+        if context.types.uses().facing {
+            let (width, height) = context.terrain().size();
+            self.facing.resize(self.units.slots(), 0);
+            self.facing[slot] = Angle::of(Vec2::from_ints(width, height) / 2 - at).0;
+        }
+        if unit.energy > 0 {
+            let most = self.upgrades(PlayerId(owner)).attributes(context.rules(), kind, StatusSet::default()).energy;
+            self.casting.get_or_insert_default().set_energy(slot, unit.energy_start.unwrap_or(most).min(most));
+        }
         if !unit.is_unit() {
             let index = self.structures.partition_point(|other| (*other as usize) < slot);
             self.structures.insert(index, slot as u32);
@@ -73,12 +106,44 @@ impl World {
         }
     }
 
+    /// Gives hit points back, and returns how many.
+    pub(crate) fn restore_hp(&mut self, context: &Context, slot: usize, amount: u32) -> u32 {
+        let full = self.full_hp(context.rules(), self.units.owner[slot], self.units.type_of(slot));
+        let given = amount.min(full.saturating_sub(self.units.hp[slot] as u32));
+        self.units.hp[slot] += given as i32;
+        given
+    }
+
+    /// Makes a unit on the free ground that is nearest to a point, within [`ROOM_SEARCH`] cells.
+    pub(crate) fn add_unit_near(
+        &mut self,
+        context: &Context,
+        owner: u8,
+        kind: UnitTypeId,
+        near: Vec2,
+    ) -> Result<usize, Refusal> {
+        let at = context.room_near(kind, near, ROOM_SEARCH).ok_or(Refusal::Blocked)?;
+        self.add_unit(context, owner, kind, at)
+    }
+
     pub(crate) fn kill(&mut self, context: &Context, slot: usize, events: &mut Vec<Event>) {
         let dead = self.unit_in(slot);
         let unit = &context.rules()[dead.unit_type];
+        if dead.inside.is_none() {
+            let seats = (0..self.players.len() as u8).filter(|seat| self.is_hidden_from(slot, context.team_of(*seat)));
+            events.extend(seats.map(|seat| Event::DiedUnseen { unit: dead.id, by: PlayerId(seat) }));
+        }
         events.push(Event::Died(dead));
         self.clear_orders(slot);
         self.discard_gear(slot);
+        self.leave_hold(slot);
+        self.hide(slot, 0);
+        if let Some(statuses) = &mut self.statuses {
+            statuses.forget(slot);
+        }
+        if let Some(casting) = &mut self.casting {
+            casting.forget(slot);
+        }
         if !unit.is_unit() {
             self.clear_production(context, slot);
             let index = self.structures.partition_point(|other| (*other as usize) < slot);

@@ -4,5 +4,6 @@ mod life;
 mod placement;
 mod refunds;
 mod slots;
+mod upkeep;
 
 pub(crate) use life::shape_flag;

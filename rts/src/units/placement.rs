@@ -109,7 +109,7 @@ impl FreeGround {
             Some(wanted)
         } else {
             let layer = terrain.layer(class);
-            let regions = *self.regions[usize::from(class.0)].get_or_insert_with(|| layer.region_count());
+            let regions = *self.regions[class.index()].get_or_insert_with(|| layer.region_count());
             self.spend(regions / 16)?;
             layer.nearest_with_room(army.count, wanted)
         };
@@ -129,7 +129,7 @@ impl FreeGround {
                 ));
             };
             self.spend(1)?;
-            if self.occupy(terrain, square(cell)) {
+            if self.occupy(terrain, square(cell), class.smallest()) {
                 claimed.push(cell);
             }
             for next in cell.sides().into_iter().filter(|next| terrain.fits(*next, class)) {
@@ -148,9 +148,8 @@ impl FreeGround {
     }
 
     /// Takes a square, if all of it is free ground.
-    fn occupy(&mut self, terrain: &Terrain, square: Footprint) -> bool {
-        let free =
-            square.cells().all(|cell| terrain.admits(cell, SizeClass::SMALLEST) && !self.taken[self.index(cell)]);
+    fn occupy(&mut self, terrain: &Terrain, square: Footprint, class: SizeClass) -> bool {
+        let free = square.cells().all(|cell| terrain.admits(cell, class) && !self.taken[self.index(cell)]);
         for cell in square.cells().filter(|_| free) {
             let index = self.index(cell);
             self.taken[index] = true;

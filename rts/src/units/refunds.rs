@@ -2,30 +2,31 @@
 
 use crate::{
     context::Context,
-    rules::UnitTypeId,
+    rules::Product,
     world::{ProductionQueue, World},
 };
 
 impl World {
     pub(crate) fn queue_length(&self, slot: u32) -> usize {
-        self.workshops.get(&slot).map_or(0, |workshop| workshop.queue.len())
+        self.workshops.get(&slot).map_or(0, ProductionQueue::len)
     }
 
-    /// Removes an entry that the queue has, and frees its supply.
-    pub(crate) fn dequeue(&mut self, context: &Context, slot: usize, index: usize) -> UnitTypeId {
-        let workshop = self.workshops.entry(slot as u32).or_default();
-        let kind = UnitTypeId(workshop.queue.remove(index));
+    /// Removes an entry, and frees its supply.
+    pub(crate) fn dequeue(&mut self, context: &Context, slot: usize, index: usize) -> Option<Product> {
+        let workshop = self.workshops.get_mut(&(slot as u32))?;
+        let product = workshop.remove(index)?;
         if *workshop == ProductionQueue::default() {
             self.workshops.remove(&(slot as u32));
         }
-        self.players[usize::from(self.units.owner[slot])].supply_used -= context.rules()[kind].supply;
+        self.players[usize::from(self.units.owner[slot])].supply_used -= product.supply(context.rules());
         self.units.work[slot] *= u32::from(index > 0);
-        kind
+        Some(product)
     }
 
     pub(crate) fn refund(&mut self, context: &Context, slot: usize, index: usize) {
-        let kind = self.dequeue(context, slot, index);
-        self.players[usize::from(self.units.owner[slot])].receive(&context.rules()[kind].cost);
+        if let Some(product) = self.dequeue(context, slot, index) {
+            self.players[usize::from(self.units.owner[slot])].receive(product.cost(context.rules()));
+        }
     }
 
     pub(crate) fn clear_production(&mut self, context: &Context, slot: usize) {

@@ -21,7 +21,7 @@ pub(crate) struct GroundNews {
 
 impl GroundNews {
     pub fn note(&mut self, grid: SectorGrid, square: Footprint, is_opening: bool) {
-        self.sectors.extend(grid.under(square.grown(SizeClass::LARGEST.0)));
+        self.sectors.extend(grid.under(square.grown(SizeClass::MOST_RINGS)));
         self.has_opening |= is_opening;
     }
 }

@@ -8,13 +8,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{
     map::{Cell, Footprint, SizeClass},
-    orders::{Order, Point, UnitId},
+    orders::{Order, Point, Target, UnitId},
     revision::{
         layout::{Layout, List, Maybe, Nested},
         revised,
     },
     routes::{Route, SectorGrid},
-    rules::UnitTypeId,
+    rules::{AbilityId, UnitTypeId},
 };
 
 pub(crate) const NO_GROUP: u32 = u32::MAX;
@@ -37,6 +37,11 @@ pub(crate) enum GroupOrder {
         hold: bool,
     },
     Work(Job),
+    /// Walks to within the group's `radius` of this unit, or else of the group's point, and casts.
+    Cast(AbilityId, Option<UnitId>),
+    Enter(UnitId),
+    Unload,
+    Repair(UnitId),
 }
 
 /// Workers walk to a job's place without asking whether it is still there, so the fog gives nothing away.
@@ -57,6 +62,15 @@ pub(crate) enum Job {
 }
 
 impl GroupOrder {
+    /// The unit that it follows.
+    #[inline]
+    pub fn followed(self) -> Option<UnitId> {
+        match self {
+            Self::Attack(id) | Self::Cast(_, Some(id)) | Self::Enter(id) | Self::Repair(id) => Some(id),
+            _ => None,
+        }
+    }
+
     /// Whether its units go to spots in a formation.
     pub fn is_march(self) -> bool {
         matches!(self, Self::Move | Self::AttackMove | Self::Patrol)
@@ -101,7 +115,7 @@ pub(crate) struct Group {
     pub first_members: u32,
     /// The cells that the formation covers.
     pub room: u32,
-    /// The radius of the formation, or of the building or deposit that is worked on.
+    /// The radius of the formation, or of the building or deposit that is worked on, or the range of an ability.
     pub radius: Fx,
     /// The turn on which it asked for a route, while it waits for one.
     pub waiting_since: Option<TurnNumber>,
@@ -122,12 +136,14 @@ pub(crate) struct Group {
     pub blockers: Column<u32>,
     /// Whether its owner's suspended search is for its route.
     pub is_searching: bool,
+    /// In formation, the farthest that a member walks in a turn.
+    pub pace: Option<Fx>,
 }
 
 revised!(Group {
     owner, class, aim, aimed_at, goal, members, first_members, room, radius, waiting_since, route: Maybe<Nested>,
     was_at_rest, musters_for,
-} since 2 { errand, leader, target_size, last_seen, blockers, is_searching });
+} since 2 { errand, leader, target_size, last_seen, blockers, is_searching, pace });
 
 impl Group {
     /// A group without members or a route. `point` must be on the map.
@@ -152,6 +168,7 @@ impl Group {
             last_seen: None,
             blockers: Column::default(),
             is_searching: false,
+            pace: None,
         }
     }
 
@@ -196,6 +213,12 @@ impl Group {
             GroupOrder::Work(Job::Harvest { .. }) => Order::Gather(point),
             GroupOrder::Work(Job::Deliver { source, .. }) => Order::Gather(Point::near(source)),
             GroupOrder::Work(Job::Build(kind) | Job::Construct(_, kind)) => Order::Build(kind, point),
+            GroupOrder::Enter(target) => Order::Enter(target),
+            GroupOrder::Unload => Order::Unload(point),
+            GroupOrder::Repair(target) => Order::Repair(target),
+            GroupOrder::Cast(ability, target) => {
+                Order::Cast(ability, target.map_or(Target::Point(point), Target::Unit))
+            }
         }
     }
 
@@ -267,7 +290,7 @@ impl Groups {
     /// Asks for a new route for each group whose route or goal a new structure touches.
     pub fn note_obstacle(&mut self, grid: SectorGrid, square: Footprint) {
         for group in self.0.iter_mut().flatten() {
-            let covered = square.grown(group.class.0);
+            let covered = square.grown(group.class.rings());
             let is_crossed =
                 group.route.as_ref().is_some_and(|route| grid.under(covered).any(|sector| route.crosses(&[sector])));
             if is_crossed || group.aim.is_march() && covered.contains(Cell::of(group.goal)) {

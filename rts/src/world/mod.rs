@@ -4,6 +4,9 @@
 
 mod aimed_shots;
 mod backlog;
+mod cargo;
+mod casting;
+mod conditions;
 mod errands;
 mod gear;
 mod gear_table;
@@ -19,11 +22,15 @@ mod queued_orders;
 mod reading;
 mod seat_state;
 mod state;
+mod statuses;
 mod team;
 mod units;
 
 pub(crate) use aimed_shots::{AimedProjectile, AimedShots};
 pub use backlog::MAX_BACKLOG_BYTES;
+pub(crate) use cargo::Hold;
+pub(crate) use casting::{Casting, MAX_REVEALS, Reveal};
+pub use conditions::Condition;
 pub use gear::Gear;
 pub(crate) use ground_news::GroundNews;
 pub(crate) use groups::{Errand, Group, GroupOrder, Groups, Job, LOWEST_PRIORITY, NO_GROUP};
@@ -37,5 +44,6 @@ pub(crate) use projectiles::{ProjectileRow, Projectiles};
 pub use query::{AreaIndex, Query};
 pub(crate) use seat_state::SeatState;
 pub use state::World;
+pub(crate) use statuses::{ActiveStatus, Source, Statuses, bits_of};
 pub(crate) use team::{KnownStructure, KnownStructures, Team};
 pub(crate) use units::{NO_TEAM, NOBODY, Post, Units, flag, living_owner, spot_offset, status};

@@ -70,7 +70,7 @@ impl World {
     pub(crate) fn unit_in(&self, slot: usize) -> Unit {
         let (units, target) = (&self.units, UnitId(self.units.target[slot]));
         debug_assert_ne!(units.owner[slot], NOBODY);
-        let holding = units.has(slot, flag::HOLDING).then_some(Order::Hold);
+        let holding = (units.has(slot, flag::HOLDING) && self.carrier_of(slot).is_none()).then_some(Order::Hold);
         Unit {
             id: units.id(slot),
             player: PlayerId(units.owner[slot]),
@@ -81,6 +81,7 @@ impl World {
             target: units.owner_of(target).map(|_| target),
             order: self.present_order(slot).or(holding),
             load: units.load_of(slot),
+            inside: self.carrier_of(slot),
         }
     }
 

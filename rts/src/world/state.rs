@@ -5,11 +5,17 @@ use std::collections::BTreeMap;
 use phalanx_engine::{Column, Outcome, Rng};
 
 use super::{
-    aimed_shots::AimedShots, gear_table::GearTable, ground_news::GroundNews, groups::Groups, order_queues::OrderQueues,
-    player::Player, production_queue::ProductionQueue, projectiles::Projectiles, seat_state::SeatState, team::Team,
-    units::Units,
+    aimed_shots::AimedShots, cargo::Hold, casting::Casting, gear_table::GearTable, ground_news::GroundNews,
+    groups::Groups, order_queues::OrderQueues, player::Player, production_queue::ProductionQueue,
+    projectiles::Projectiles, seat_state::SeatState, statuses::Statuses, team::Team, units::Units,
 };
-use crate::revision::{layout::Revision, revised};
+use crate::{
+    revision::{
+        layout::{Keyed, Revision},
+        revised,
+    },
+    rules::Upgrades,
+};
 
 /// The state of an RTS match.
 // Here and in its parts, `educe` derives a `clone_from` that keeps the buffers, which the standard derive does not.
@@ -40,9 +46,21 @@ pub struct World {
     pub(crate) seats: Vec<SeatState>,
     /// One for each team.
     pub(crate) ground_news: Vec<GroundNews>,
+    // The rest is empty, or `None`, unless the rules need it.
+    /// One for each player.
+    pub(crate) upgrades: Vec<Upgrades>,
+    pub(crate) statuses: Option<Statuses>,
+    pub(crate) casting: Option<Casting>,
+    /// The passengers of each carrier that has any, by its id.
+    pub(crate) holds: BTreeMap<u32, Hold>,
+    /// For each slot up to the last that has been hidden, a bit for each team that cannot see it because it is cloaked or a
+    /// passenger.
+    pub(crate) hidden: Column<u16>,
+    /// For each slot, the `Angle` in which a unit with a turn rate faces.
+    pub(crate) facing: Column<u16>,
 }
 
 revised!(World {
     revision: Revision, rng, units: Nested, first_free, groups: Nested, agenda, projectiles, gears, aiming, structures,
-    fallen, workshops, players, teams, outcome,
-} since 2 { seats, ground_news });
+    fallen, workshops: Keyed<Nested>, players, teams, outcome,
+} since 2 { seats, ground_news, upgrades, statuses, casting, holds, hidden, facing });

@@ -25,7 +25,7 @@ pub(crate) mod flag {
     /// Its order is new, so it looks for a clear line without waiting for its turn.
     pub const FRESH: u16 = 1 << 8;
     pub const OF_ORDER: u16 = HOLDING | DIRECT | FIGHTING | FRESH | ARRIVING;
-    /// Its shape, so that choosing units by it needs no other column. A deposit has neither.
+    /// Its shape, so that choosing units by it needs no other column. A deposit and a passenger have neither.
     pub const BODY: u16 = 1 << 9;
     pub const BUILDING: u16 = 1 << 10;
     pub const UNFINISHED: u16 = 1 << 11;
@@ -43,6 +43,8 @@ pub(crate) mod status {
     pub const PRESSED: u8 = 1 << 1;
     /// It is at its work with no wall between, or waits at the end of a patrol's leg.
     pub const IN_PLACE: u8 = 1 << 2;
+    /// Its `cooldown` is that of a wind-up, at the end of which it strikes.
+    pub const WINDING_UP: u8 = 1 << 3;
 }
 
 /// Where a unit stood before it went after an enemy unasked: `x` and `y` in 16ths of a cell, 16 bits each.
@@ -117,7 +119,8 @@ columns! {
     /// Its place in the formation, in 16ths of a cell from the group's goal.
     spot_x: i16 = 0,
     spot_y: i16 = 0,
-    /// The turns spent on a worker's load, on an unfinished building, or on the first unit in a building's queue.
+    /// The turns spent on a worker's load, on an unfinished building, or on the first entry in a building's queue. For a
+    /// passenger it is the id of its carrier.
     work: u32 = 0,
     /// The amount that a worker carries.
     load: u16 = 0,
@@ -133,12 +136,12 @@ revised!(Units {
 
 impl Units {
     /// Fills the columns that an older revision does not store.
-    fn with_all_columns(mut self) -> Self {
+    fn with_all_columns(mut self) -> Result<Self, std::convert::Infallible> {
         if self.status.is_empty() && self.post.is_empty() {
             self.status.resize(self.owner.len(), 0);
             self.post.resize(self.owner.len(), Post::NONE.0);
         }
-        self
+        Ok(self)
     }
 
     #[inline]

@@ -7,11 +7,12 @@ use phalanx_engine::{
     wire,
 };
 use phalanx_rts::{
-    AimedWeapon, Command, Event, Map, NEWEST_REVISION, Order, Point, Rules, Setup, Shape, UnitId, UnitTypeId,
+    AbilityId, AimedWeapon, CREEPS, Command, Event, Map, NEWEST_REVISION, Order, Point, ResearchId, Rules, Setup,
+    Shape, Target, UnitId, UnitTypeId,
 };
 use proptest::{collection, prelude::*, sample::select};
 
-use super::helpers::*;
+use super::{helpers::*, trial::shape};
 
 /// The wire allows points that no position gives.
 fn any_point() -> impl Strategy<Value = Point> {
@@ -144,7 +145,7 @@ fn ore(game: &Match) -> i64 {
     (0..3).map(|player| i64::from(game.player(player).stock[0])).sum::<i64>()
         + world.deposits().map(|it| i64::from(it.hp)).sum::<i64>()
         + world.units().filter_map(|it| it.load).map(|it| i64::from(it.amount)).sum::<i64>()
-        + queues.map(|kind| i64::from(rules[kind].cost[0])).sum::<i64>()
+        + queues.map(|kind| i64::from(kind.cost(rules)[0])).sum::<i64>()
 }
 
 proptest! {
@@ -215,6 +216,86 @@ proptest! {
             let told = forecast.events().iter().map(|update| update.event.clone()).collect::<Vec<_>>();
             prop_assert!(told.len() == straight.events().len() && straight.events().iter().all(|it| told.contains(it)));
             prop_assert!(forecast.events().iter().all(|it| matches!(it.status, EventStatus::Certain | EventStatus::Confirmed(_))));
+        }
+    }
+}
+
+/// Orders of every kind for the units of `frontier`.
+fn any_frontier_command() -> impl Strategy<Value = (PlayerId, Command)> {
+    let id = || (0..110u32).prop_map(UnitId);
+    let target = prop_oneof![Just(Target::None), any_point().prop_map(Target::Point), id().prop_map(Target::Unit)];
+    let order = prop_oneof![
+        3 => any_command().prop_map(|(_, command)| command.order),
+        2 => any_point().prop_map(Order::AttackMove),
+        1 => (0..34u8).prop_map(|kind| Order::Train(UnitTypeId(kind))),
+        2 => (0..10u8).prop_map(|research| Order::Research(ResearchId(research))),
+        8 => (0..8u8, target).prop_map(|(ability, target)| Order::Cast(AbilityId(ability), target)),
+        10 => id().prop_map(Order::Enter),
+        1 => any_point().prop_map(Order::Unload),
+        3 => id().prop_map(Order::Repair),
+    ];
+    (0..2u8, collection::vec(0..110u32, 0..80), order, 0..8u8).prop_map(|(player, ids, order, style)| {
+        let (player, mut command) = command(player, ids, order);
+        (command.queued, command.formation) = (style == 0, style % 4 == 1);
+        (player, command)
+    })
+}
+
+/// Both players have every type of `frontier`, on uneven ground.
+fn frontier(seed: u64, rate: u32) -> MatchSetup<Setup> {
+    let text = include_str!("../../../games/frontier/rules.toml")
+        .replace("start = 1", "start = 91")
+        .replace("time = 3", "time = 0.3");
+    let (rules, mut map, mut armies) = (Rules::from_toml(&text).unwrap(), open(47, 50), Vec::new());
+    shape(&mut map, 0..16, 22..28, |ground| ground.water = true);
+    shape(&mut map, 16..26, 22..28, |ground| ground.speed = 50);
+    shape(&mut map, 24..28, 20..30, |ground| ground.blocks_sight = true);
+    shape(&mut map, 34..47, 22..28, |ground| ground.height = 2);
+    shape(&mut map, 32..34, 23..27, |ground| ground.height = 1);
+    map.block_cliffs();
+    for (player, y) in [(0, 5.0), (1, 44.0)] {
+        let buildings = rules.types.iter().filter(|kind| kind.is_building()).enumerate();
+        armies.extend(
+            buildings.map(|(nth, kind)| {
+                army(player, &kind.name, 1, (3.0 + 5.0 * (nth / 2) as f64, y + [-2.0, 3.0][nth % 2]))
+            }),
+        );
+        let units = rules.types.iter().filter(|kind| kind.is_unit());
+        armies.extend(units.map(|kind| army(player, &kind.name, 2, (23.0, 12.0 + y / 2.0))));
+    }
+    armies.extend([army(CREEPS.0, "ogre", 3, (40.0, 25.0)), deposit("mine", (4.0, 16.0))]);
+    let mut setup = setup(map, rules, armies, rate);
+    setup.seed = seed;
+    setup
+}
+
+proptest! {
+    #![proptest_config(crate::cases(24))]
+
+    #[test]
+    fn any_commands_in_frontier_keep_the_state_sound_through_snapshots_and_rollbacks(
+        (seed, rate) in (any::<u64>(), select(&[5, 5, 7, 20][..])),
+        script in collection::vec((collection::vec(any_frontier_command(), 0..10), 1..10), 40),
+    ) {
+        let setup = frontier(seed, rate);
+        let ([mut game, mut ahead], mut forecast) = ([(); 2].map(|()| Match::start(&setup)), Forecast::default());
+        for (nth, (commands, turns)) in script.iter().enumerate() {
+            let mut peer = Match::with_workers(&setup, &Workers::new(1, Vectors::Off).unwrap());
+            peer.sim.restore(&game.sim.snapshot().unwrap()).unwrap();
+            prop_assert!(peer.world() == game.world(), "a value that is not stored has changed");
+            peer.queued = wire::decode(&postcard::to_stdvec(commands).unwrap()).unwrap();
+            game.queued.clone_from(commands);
+            for _ in 0..*turns {
+                if game.sim.is_over() {
+                    return Ok(());
+                }
+                let (number, wrong) = (game.sim.next_turn(), &script[(nth + 1) % script.len()].0);
+                forecast.predict(&mut ahead.sim, &[Turn::new(number, wrong.clone()), Turn::empty(number + 1)]).unwrap();
+                let hash = forecast.confirm(&mut ahead.sim, &Turn::new(number, game.queued.clone())).unwrap();
+                forecast.clear_events();
+                game.run(1);
+                prop_assert_eq!([peer.step(), hash], [game.sim.hash(); 2]);
+            }
         }
     }
 }

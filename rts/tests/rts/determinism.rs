@@ -251,6 +251,20 @@ fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
     range.run(2);
     changed.extend(change_each_number(&mut range));
 
+    let keys = "[factions.only]\n[research.r]\ntime = 0.05\n[statuses.s]\nshield = 5\ndamage = 1\n\
+        [abilities.a]\ntarget = \"point\"\nrange = 20\nradius = 2\nenergy = 1\ncooldown = 9\n\
+        effects = [{ status = \"s\", time = 9 }, { reveal = 3, time = 9 }, { spawn = \"walker\", count = 1, time = 9 }]\n\
+        [units.mage]\nradius = 0.5\nspeed = 4\nhp = 9\nenergy = 9\nturn_rate = 720\ncloaked = true\ncarries = 1\nabilities = [\"a\"]\n\
+        [buildings.lab]\nsize = 1\nhp = 9\nresearches = [\"r\"]";
+    let armies = [(0, "mage", 2.5), (0, "walker", 3.5), (0, "lab", 6.5), (1, "walker", 12.5)];
+    let armies = armies.map(|(player, name, x)| army(player, name, 1, (x, 2.5)));
+    let mut magic = super::trial::trial_on(open(16, 16), &format!("fog = true\n{keys}"), armies.into());
+    magic.order(0, [0], magic.cast("a", phalanx_rts::Target::Point(point((12.5, 2.5)))));
+    magic.order(0, [1], Order::Enter(UnitId(0)));
+    magic.order(0, [2], Order::Research(phalanx_rts::ResearchId(0)));
+    magic.run(20);
+    changed.extend(change_each_number(&mut magic));
+
     let unchanged: Vec<&str> = game
         .sim
         .sections()

@@ -136,9 +136,9 @@ fn cancelling_refunds_in_full_and_loses_only_the_first_entrys_progress() {
     for entry in [Some(1), None] {
         game.attempt(0, [1], Order::Cancel(entry)).unwrap();
     }
-    assert_eq!(progress(&game), (vec![kind("knight"); 2], 103));
+    assert_eq!(progress(&game), (vec![phalanx_rts::Product::Unit(kind("knight")); 2], 103));
     game.attempt(0, [1], Order::Cancel(Some(0))).unwrap();
-    assert_eq!(progress(&game), (vec![kind("knight")], 1));
+    assert_eq!(progress(&game), (vec![phalanx_rts::Product::Unit(kind("knight"))], 1));
     game.attempt(0, [1], Order::Cancel(None)).unwrap();
     assert_eq!((&game.player(0).stock[..], game.player(0).supply_used), (&[500, 500][..], 0));
     assert_eq!(game.attempt(0, [1], Order::Cancel(None)), Err(Refusal::NothingToCancel));

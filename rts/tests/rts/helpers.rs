@@ -8,8 +8,8 @@ use phalanx_engine::{
     state::StateHash,
 };
 use phalanx_rts::{
-    Army, Cell, Command, Event, Map, NEUTRAL, Order, Player, Point, Query, Refusal, Rules, Selection, Setup, Unit,
-    UnitId, UnitTypeId, World,
+    Army, CREEPS, Cell, Command, Event, Map, Medium, NEUTRAL, Order, Player, Point, Query, Refusal, Rules, Selection,
+    Setup, Unit, UnitId, UnitTypeId, World,
 };
 
 pub type Place = (f64, f64);
@@ -124,7 +124,7 @@ pub fn rules_with(name: &str, keys: &str) -> Rules {
 }
 
 pub fn setup(map: Map, rules: Rules, armies: Vec<Army>, rate: u32) -> MatchSetup<Setup> {
-    let players = armies.iter().filter(|army| army.player != NEUTRAL).map(|army| army.player.0 + 1).max().unwrap();
+    let players = armies.iter().filter(|army| army.player < CREEPS).map(|army| army.player.0 + 1).max().unwrap();
     let mut setup = MatchSetup::new::<World>(players, Setup::new(map, rules, armies));
     setup.terms.rate = rate.try_into().unwrap();
     setup
@@ -282,10 +282,15 @@ impl Match {
         let rules = &self.setup.game.rules;
         let solid = self.world().units().chain(self.world().deposits()).filter(|it| !rules[it.unit_type].open);
         let squares: Vec<_> = solid.filter_map(|it| it.footprint(rules)).collect();
-        let is_wall =
-            |cell: &Cell| !self.setup.game.map.is_walkable(*cell) || squares.iter().any(|it| it.contains(*cell));
-        for unit in self.world().units().filter(|unit| self.setup.game.rules[unit.unit_type].is_unit()) {
-            let (centre, radius) = (unit.position, self.radius(unit) - Fx::ratio(1, 100));
+        for unit in self.world().units().filter(|unit| rules[unit.unit_type].is_unit() && unit.inside.is_none()) {
+            let medium = rules[unit.unit_type].medium;
+            let is_wall = |cell: &Cell| {
+                !self.setup.game.map.is_open_to(medium, *cell)
+                    || medium != Medium::Air && squares.iter().any(|it| it.contains(*cell))
+            };
+            // Only a flyer's centre must be on the map.
+            let radius = if medium == Medium::Air { Fx::ratio(1, 100) } else { self.radius(unit) };
+            let (centre, radius) = (unit.position, radius - Fx::ratio(1, 100));
             let span = |middle: Fx| (middle - radius).floor()..(middle + radius).floor() + 1;
             for wall in cells(span(centre.x), span(centre.y)).filter(is_wall) {
                 let nearest = |part: Fx, low: i32| part.clamp(Fx::from_int(low), Fx::from_int(low + 1));

@@ -114,3 +114,18 @@ fn a_setup_from_bytes_is_checked() {
     setup.game.rules.types[0].hp = 0;
     assert_says(World::start(&setup, &Workers::single()).err().unwrap(), "`hp` must be from 1 to");
 }
+
+#[test]
+fn the_parts_of_a_setup_keep_their_first_bytes_when_a_game_stores_them_alone() {
+    let old = in_revision(1, setup(maze(3, 1), rules(), vec![army(0, "soldier", 1, (1.5, 1.5))], 20)).game;
+    let parts = (1u32, &old.map, &old.rules, &old.armies, &old.teams);
+    assert_eq!(postcard::to_stdvec(&parts).unwrap(), postcard::to_stdvec(&old).unwrap());
+
+    let (mut map, mut armies) = (old.map.clone(), old.armies.clone());
+    super::trial::shape(&mut map, 0..1, 0..1, |ground| ground.height = 1);
+    armies[0].faction = Some("wild".into());
+    let frontier = Rules::from_toml(include_str!("../../../games/frontier/rules.toml")).unwrap();
+    let flyer = rules_with("bird", "radius = 0.5\nspeed = 1\nhp = 1\nlayer = \"air\"");
+    let parts = ([old.map, map], [old.rules, flyer, frontier], [old.armies, armies]);
+    assert_eq!(wire::decode(&postcard::to_stdvec(&parts).unwrap()), Ok(parts));
+}

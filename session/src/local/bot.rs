@@ -20,6 +20,16 @@ pub trait LocalBot<G: Game> {
 
     /// The match is over. There is no outcome if it has reached its turn limit.
     fn finish(&mut self, _outcome: Option<Outcome>) {}
+
+    /// What it remembers, for a saved game. A bot that remembers nothing gives nothing.
+    fn save(&mut self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    /// Takes back what [`save`](Self::save) gave. An error says why it cannot.
+    fn load(&mut self, _saved: &[u8]) -> Result<(), String> {
+        Ok(())
+    }
 }
 
 impl<G: Game, F: FnMut(Moment<'_, G>) -> Vec<G::Command>> LocalBot<G> for F {
@@ -86,21 +96,36 @@ impl<G: Game, B: LocalBot<G>> LocalBot<G> for CheckedBot<B> {
     fn finish(&mut self, outcome: Option<Outcome>) {
         self.0.finish(outcome);
     }
+
+    fn save(&mut self) -> Vec<u8> {
+        self.0.save()
+    }
 }
 
-/// The bots of a match, by seat. The mutex is never locked. It only makes the match `Sync` without asking that of each bot.
-pub(super) struct SeatedBots<G>(Mutex<BTreeMap<PlayerId, Box<dyn LocalBot<G> + Send>>>);
+/// The bots of a match, by seat. The mutex makes the match `Sync` without asking that of each bot.
+pub(super) struct SeatedBots<G> {
+    seated: Mutex<BTreeMap<PlayerId, Box<dyn LocalBot<G> + Send>>>,
+    /// What the bots of a loaded game had saved, until a bot takes each seat again.
+    pub saved: BTreeMap<PlayerId, Vec<u8>>,
+}
 
 impl<G: Game> SeatedBots<G> {
     pub fn new() -> Self {
-        Self(Mutex::default())
+        Self { seated: Mutex::default(), saved: BTreeMap::new() }
     }
 
     pub fn seat(&mut self, seat: PlayerId, bot: Box<dyn LocalBot<G> + Send>) {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).insert(seat, bot);
+        self.saved.remove(&seat);
+        self.seated.get_mut().unwrap_or_else(PoisonError::into_inner).insert(seat, bot);
+    }
+
+    pub fn save(&self) -> Vec<(PlayerId, Vec<u8>)> {
+        let mut seated = self.seated.lock().unwrap_or_else(PoisonError::into_inner);
+        let saved = seated.iter_mut().map(|(seat, bot)| (*seat, bot.save())).chain(self.saved.clone());
+        saved.filter(|(_, bytes)| !bytes.is_empty()).collect()
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (PlayerId, &mut Box<dyn LocalBot<G> + Send>)> {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).iter_mut().map(|(seat, bot)| (*seat, bot))
+        self.seated.get_mut().unwrap_or_else(PoisonError::into_inner).iter_mut().map(|(seat, bot)| (*seat, bot))
     }
 }

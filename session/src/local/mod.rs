@@ -144,12 +144,18 @@ impl<G: Game> LocalMatch<G> {
     /// Lets a bot play a seat from now on, in the place of any that did. A saved game holds no bots, so set them again after a load.
     ///
     /// A bot [forfeits](Self::poll_forfeit) if it gives a command that [`submit`](Self::submit) would refuse.
+    ///
+    /// After a load, a bot with the name that the seat had gets back what it had saved.
     pub fn set_bot(
         &mut self,
         seat: PlayerId,
         name: &str,
-        bot: impl LocalBot<G> + Send + 'static,
+        mut bot: impl LocalBot<G> + Send + 'static,
     ) -> Result<(), SetupError> {
+        let has_same_name = self.metadata.players.get(seat.index()).is_some_and(|saved| saved == name);
+        if let Some(saved) = self.bots.saved.get(&seat).filter(|_| has_same_name) {
+            bot.load(saved).map_err(|cause| SetupError::new(format!("{name:?} cannot load what it saved: {cause}")))?;
+        }
         self.name_seat(seat, name)?;
         self.bots.seat(seat, Box::new(CheckedBot(bot)));
         Ok(())

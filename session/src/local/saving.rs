@@ -14,7 +14,7 @@ use super::{LocalMatch, LocalOptions, Stepper};
 use crate::conclusion_of;
 
 impl<G: Game> LocalMatch<G> {
-    /// The match as the bytes of a saved game: a snapshot, the commands that are on their way, and every turn so far for the replay.
+    /// The match as the bytes of a saved game: a snapshot, the commands that are on their way, what the bots remember, and every turn so far for the replay.
     ///
     /// It fails if the state could not be read back, so a save that succeeds also loads.
     pub fn save(&self) -> Result<Vec<u8>, SaveError> {
@@ -26,6 +26,7 @@ impl<G: Game> LocalMatch<G> {
         }
         (saved.metadata, saved.player) = (self.metadata.clone(), self.player);
         (saved.delay, saved.resigned) = (self.stepper.delay(), self.resigned.clone());
+        saved.bots = self.bots.save();
         saved.encode()
     }
 
@@ -59,7 +60,7 @@ impl<G: Game> LocalMatch<G> {
         }
         let mut game = Self::new(setup, stepper, options);
         (game.player, game.resigned, game.history) = (saved.player, saved.resigned, saved.history);
-        game.metadata = saved.metadata;
+        (game.metadata, game.bots.saved) = (saved.metadata, saved.bots.into_iter().collect());
         game.metadata.players.resize(game.setup.terms.players.into(), String::new());
         Ok(game)
     }

@@ -48,6 +48,7 @@ fn outline(appearance: Appearance) -> Option<Path> {
     match appearance {
         Appearance::Worker | Appearance::Melee => PathBuilder::from_circle(0.0, 0.0, 0.95),
         Appearance::Ranged => polygon(&[[1.1, 0.0], [-0.75, 0.85], [-0.4, 0.0], [-0.75, -0.85]]),
+        Appearance::Flyer => polygon(&[[1.1, 0.0], [-0.9, 1.1], [-0.1, 0.0], [-0.9, -1.1]]),
         Appearance::Heavy => Rect::from_ltrb(-0.85, -0.7, 0.85, 0.7).map(PathBuilder::from_rect),
         Appearance::Deposit => polygon(&[[0.0, -1.0], [1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]]),
         _ => Rect::from_ltrb(-0.95, -0.95, 0.95, 0.95).map(PathBuilder::from_rect),
@@ -62,6 +63,7 @@ impl Canvas {
         let (mut pixmap, corner) =
             (Pixmap::new(width, height).expect("a checked size"), area.corner.map(|it| it as f32));
         let (map, fog) = (simulation.context().map(), eye.and_then(|eye| simulation.state().fog(eye)));
+        let floors = style::floor_palette();
         for (index, pixel) in (0..).zip(pixmap.pixels_mut()) {
             let along = |axis: usize, pixel: u32| (corner[axis] + (pixel as f32 + 0.5) / scale) as i32;
             let cell = Cell::new(along(0, index % width), along(1, index / width));
@@ -70,7 +72,8 @@ impl Canvas {
                 Visibility::Explored => 0.6,
                 Visibility::Hidden => 0.25,
             };
-            let colour = if map.is_walkable(cell) { style::GROUND } else { style::WALL };
+            let ground = map.ground(cell);
+            let colour = if ground.blocked { style::WALL } else { floors[usize::from(style::floor_of(ground))] };
             let [red, green, blue] = colour.map(|part| (f32::from(part) * light) as u8);
             *pixel = ColorU8::from_rgba(red, green, blue, u8::MAX).premultiply();
         }
@@ -80,7 +83,7 @@ impl Canvas {
     pub fn draw(&mut self, draw_list: &DrawList, simulation: &Simulation) {
         let (rules, rate) = (simulation.context().rules(), simulation.terms().rate);
         for sprite in &draw_list.sprites {
-            self.draw_body(sprite, &rules[sprite.unit.unit_type]);
+            self.draw_body(sprite, &rules[sprite.unit.unit_type], sprite.unit.player.0 == simulation.terms().players);
         }
         for effect in &draw_list.effects {
             self.draw_effect(effect, simulation.next_turn() - effect.start_turn, effect.kind.lifetime(rate));
@@ -107,14 +110,16 @@ impl Canvas {
         }
     }
 
-    fn draw_body(&mut self, sprite: &Sprite, kind: &UnitType) {
+    fn draw_body(&mut self, sprite: &Sprite, kind: &UnitType, is_creep: bool) {
         let (appearance, player, [x, y]) =
             (Appearance::of(kind), sprite.unit.player, self.to_pixels(sprite.unit.position));
         let radius = (style::half_width(kind) * self.scale).max(MIN_RADIUS);
         let angle = if kind.is_unit() { sprite.heading.to_degrees() } else { 0.0 };
         let transform = Transform::from_rotate(angle).post_scale(radius, radius).post_translate(x, y);
-        let colour = style::resource_colour(kind).unwrap_or(style::colour_of(player));
-        let is_faint = sprite.is_remembered || !sprite.unit.finished || appearance == Appearance::OpenGate;
+        let colour =
+            style::resource_colour(kind).unwrap_or(if is_creep { style::CREEPS } else { style::colour_of(player) });
+        let is_faint =
+            sprite.is_remembered || sprite.is_cloaked || !sprite.unit.finished || appearance == Appearance::OpenGate;
         self.fill(outline(appearance), &paint(colour, if is_faint { 0.4 } else { 1.0 }), transform);
         if appearance != Appearance::Deposit && style::is_hollow(player) {
             self.fill(PathBuilder::from_circle(0.0, 0.0, 0.4), &paint(DARK, 1.0), transform);

@@ -8,11 +8,12 @@ use canvas::Canvas;
 pub use options::{Area, PICTURE_SIZES, PictureError, PictureOptions};
 use phalanx_engine::{PlayerId, TurnNumber};
 use phalanx_replays::Metadata;
+use phalanx_rts::RtsGame;
 
 use crate::{
     draw_list::Animator,
     effects::longest_lifetime,
-    types::{Simulation, Turn},
+    types::{Simulation, Turn, shown_turn},
 };
 
 /// A picture as plain pixels.
@@ -30,7 +31,10 @@ pub struct RgbImage {
 /// Draws the present state and the events of the last turn, without a caption.
 ///
 /// It fails if the options do not fit the match.
-pub fn render_rgb(simulation: &Simulation, options: PictureOptions) -> Result<RgbImage, PictureError> {
+pub fn render_rgb<G: RtsGame>(
+    simulation: &phalanx_engine::Simulation<G>,
+    options: PictureOptions,
+) -> Result<RgbImage, PictureError> {
     let mut renderer = PngRenderer::new(0, options, simulation)?;
     if let Some(last) = simulation.next_turn().checked_sub(1) {
         renderer.animator.follow(&Turn::empty(last), simulation);
@@ -52,7 +56,11 @@ pub struct PngRenderer {
 
 impl PngRenderer {
     /// Prepares to draw the state after `turn`. It fails if the options do not fit the match.
-    pub fn new(turn: TurnNumber, options: PictureOptions, simulation: &Simulation) -> Result<Self, PictureError> {
+    pub fn new<G: RtsGame>(
+        turn: TurnNumber,
+        options: PictureOptions,
+        simulation: &phalanx_engine::Simulation<G>,
+    ) -> Result<Self, PictureError> {
         let area = options.checked_area(simulation)?;
         Ok(Self { turn, size: options.size, area, eye: options.eye, animator: Animator::default() })
     }
@@ -65,15 +73,15 @@ impl PngRenderer {
 
     /// Takes in the turn that `simulation` has just run. Returns the PNG's bytes if it is the turn to draw. `metadata`
     /// has the players' names for the caption.
-    pub fn follow(
+    pub fn follow<G: RtsGame>(
         &mut self,
-        turn: &Turn,
-        simulation: &Simulation,
+        turn: &phalanx_engine::Turn<G::Command>,
+        simulation: &phalanx_engine::Simulation<G>,
         metadata: &Metadata,
     ) -> Result<Option<Vec<u8>>, PictureError> {
         let Some(turns_left) = self.turn.checked_sub(turn.number) else { return Ok(None) };
         if turns_left < longest_lifetime(simulation.terms().rate) {
-            self.animator.follow(turn, simulation);
+            self.animator.follow(&shown_turn::<G>(turn), simulation);
         }
         if turns_left == 1 {
             self.animator.save_positions(simulation);

@@ -70,7 +70,10 @@ mod tests {
     fn each_request_gets_its_status_and_the_security_headers() {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap();
-        let folder = ReplayFolder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/page").as_ref(), &Workers::single());
+        let folder = ReplayFolder::new::<phalanx_rts::World>(
+            concat!(env!("CARGO_MANIFEST_DIR"), "/page").as_ref(),
+            &Workers::single(),
+        );
         let _viewer = Viewer::start(listener, "", Source::Folder(folder.into())).unwrap();
         let length_of = |page: &str| format!("content-length: {}\n", page.len());
         let (list, page) = (include_str!("../../page/list.html"), include_str!("../../page/index.html"));

@@ -8,6 +8,7 @@ use std::{
 use anyhow::Result;
 use phalanx_engine::PlayerId;
 use phalanx_net::Relay;
+use phalanx_rts::RtsGame;
 use phalanx_session::folder::{FileFailures, OutDir, cannot_create, metadata};
 
 use super::Seat;
@@ -35,7 +36,7 @@ fn create(path: PathBuf) -> Result<File> {
 
 impl PlayFiles {
     /// The replay is the one of the seat at `witness`.
-    pub fn open(mut dir: Option<OutDir>, seats: &mut [Seat], witness: usize) -> Result<Self> {
+    pub fn open<G: RtsGame>(mut dir: Option<OutDir>, seats: &mut [Seat<G>], witness: usize) -> Result<Self> {
         if let Some(dir) = &mut dir {
             dir.prepare()?;
             dir.lock(LOCK_PATIENCE)?;
@@ -51,7 +52,7 @@ impl PlayFiles {
     }
 
     /// Call it after each step of the network.
-    pub fn follow(&mut self, relay: &mut Relay, seats: &mut [Seat]) {
+    pub fn follow<G: RtsGame>(&mut self, relay: &mut Relay, seats: &mut [Seat<G>]) {
         self.arrivals.write(std::iter::from_fn(|| relay.poll_arrival()), &mut self.failures);
         for seat in seats {
             while let Some(divergence) = seat.session.poll_divergence() {
@@ -71,7 +72,7 @@ impl PlayFiles {
         }
     }
 
-    pub fn finish(mut self, mut seats: Vec<Seat>) -> Result<()> {
+    pub fn finish<G: RtsGame>(mut self, mut seats: Vec<Seat<G>>) -> Result<()> {
         let reports = seats.iter_mut().filter_map(|seat| seat.session.desync_report().transpose());
         self.reports.leave_reports(&reports.collect::<Result<Vec<_>, _>>()?, &mut self.failures);
         for seat in seats {

@@ -13,11 +13,11 @@ use phalanx_net::{
     Access, Client, DropReason, Ending, Identity, Late, Relay, Role, SeatToken, Traffic,
     sim::{Direction, Link, Network, Peer},
 };
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 use phalanx_session::folder::OutDir;
 
 use super::{
-    bot_options::{default_bot, lobby_name, seat_bots},
+    bot_options::{lobby_name, seat_bots},
     client_options::ClientOptions,
     fault::{Fault, parse_fault},
     match_options::{MatchOptions, Plan, check_seat},
@@ -39,8 +39,8 @@ const MAX_SIMULATED_UNITS: u64 = 16_000_000;
 
 #[derive(Args)]
 pub struct Play {
-    /// A bot for each seat, or one for all: random, idle, rush, boom, marksman or exec:COMMAND [default: random,
-    /// marksman on the range, or idle with --script]
+    /// A bot for each seat, or one for all: random, idle, rush, boom, marksman or exec:COMMAND [default: the
+    /// scenario's, or random, marksman on the range, or idle with --script]
     #[arg(long, value_name = "A,B,...")]
     bots: Vec<String>,
     /// Commands as JSON Lines. Each runs on exactly its turn
@@ -77,17 +77,17 @@ enum RelayPlace {
 }
 
 /// A player on the simulated network.
-struct Seat {
+struct Seat<G: RtsGame> {
     player: PlayerId,
-    session: Session<World>,
-    controller: Controller,
+    session: Session<G>,
+    controller: Controller<G>,
 }
 
-impl Peer for Seat {
-    type Game = World;
+impl<G: RtsGame> Peer for Seat<G> {
+    type Game = G;
     type Error = anyhow::Error;
 
-    fn client_mut(&mut self) -> &mut Client<World> {
+    fn client_mut(&mut self) -> &mut Client<G> {
         self.session.line()
     }
 
@@ -108,8 +108,8 @@ pub(super) fn parse_link(text: &str) -> Result<(Option<PlayerId>, Link)> {
 }
 
 impl Play {
-    pub fn run(self, roster: &Roster, output: Output) -> Result<Verdict> {
-        let plan = self.options.plan(&self.client.tuning.workers()?)?;
+    pub fn run<G: RtsGame>(self, roster: &Roster, output: Output) -> Result<Verdict> {
+        let plan = self.options.plan::<G>(&self.client.tuning.workers()?)?;
         let terms = plan.setup.terms;
         self.out.iter().try_for_each(|out| plan.check_out(out))?;
         let (mut network, links) = (self.network(&plan)?, self.links(terms)?);
@@ -123,7 +123,7 @@ impl Play {
         }
         // With a referee the match outlasts a player who keeps diverging, so another one had better tell of it.
         let is_sound =
-            |seat: &Seat| !self.options.referee || self.inject_desync.iter().all(|it| it.player != seat.player);
+            |seat: &Seat<G>| !self.options.referee || self.inject_desync.iter().all(|it| it.player != seat.player);
         let witness = seats.iter().position(is_sound).unwrap_or(0);
         let mut files = PlayFiles::open(out_dir, &mut seats, witness)?;
         note(plan.describe());
@@ -138,7 +138,7 @@ impl Play {
         }
         let traffic: Vec<_> = (0..seats.len()).map(|line| self.traffic(&network, &seats, line)).collect();
         let report_of =
-            |(seat, traffic): (&mut Seat, _)| seat.controller.finish(&mut seat.session, traffic, network.elapsed());
+            |(seat, traffic): (&mut Seat<G>, _)| seat.controller.finish(&mut seat.session, traffic, network.elapsed());
         let players = seats.iter_mut().zip(traffic).map(report_of).collect();
         let report = report_match(&mut seats[witness].session, players);
         if let Some(fault) = self.inject_desync.first().filter(|_| played.is_ok() && report.desync.is_none()) {
@@ -154,7 +154,7 @@ impl Play {
     }
 
     /// All else in a simulated match is the same on every run.
-    fn warn_if_slow(&self, seats: &mut [Seat]) {
+    fn warn_if_slow<G: RtsGame>(&self, seats: &mut [Seat<G>]) {
         let mut stats = seats.iter_mut().map(|seat| seat.session.line().stats());
         let is_held_back = stats.any(|it| it.affordable_turns < self.client.predict && !it.mean_delay.is_zero());
         if is_held_back && self.client.turn_cost.is_none() {
@@ -166,7 +166,7 @@ impl Play {
         }
     }
 
-    fn network(&self, plan: &Plan) -> Result<Network> {
+    fn network<G: RtsGame>(&self, plan: &Plan<G>) -> Result<Network> {
         let mut config = self.options.relay_config(plan, Late::Wait)?;
         // A slow match is still a match to measure.
         (config.drop_after, config.max_hold) = (DROP_AFTER, Duration::MAX);
@@ -175,7 +175,7 @@ impl Play {
     }
 
     /// Up and down. What a host's link carries is the relay's traffic with everybody else.
-    fn traffic(&self, network: &Network, seats: &[Seat], line: usize) -> (Traffic, Traffic) {
+    fn traffic<G: RtsGame>(&self, network: &Network, seats: &[Seat<G>], line: usize) -> (Traffic, Traffic) {
         let of_others = |direction: Direction| {
             (1..seats.len()).map(|other| network.traffic(other, direction)).fold(Traffic::default(), Add::add)
         };
@@ -197,17 +197,17 @@ impl Play {
         Ok(terms.seats().map(|seat| if is_host(seat) { Link::local() } else { link_of(seat) }).collect())
     }
 
-    fn seats(&self, roster: &Roster, plan: &Plan) -> Result<Vec<Seat>> {
+    fn seats<G: RtsGame>(&self, roster: &Roster, plan: &Plan<G>) -> Result<Vec<Seat<G>>> {
         self.client.check()?;
         let (terms, workers) = (plan.setup.terms, self.client.tuning.workers()?);
         let bots = seat_bots(
             roster,
             &self.bots,
-            if self.script.is_some() { "idle" } else { default_bot(&plan.setup.game.rules) },
+            &if self.script.is_some() { vec!["idle".into()] } else { plan.default_bots() },
             terms,
         )?;
         let scripts =
-            self.script.as_deref().map(|path| Script::read(path, &plan.setup, plan.first_turn())).transpose()?;
+            self.script.as_deref().map(|path| Script::read(path, &plan.wrapped, plan.first_turn())).transpose()?;
         let start = plan.try_out(&workers)?;
         // A predicted state takes about a third of what a simulation does.
         let simulations =
@@ -243,7 +243,7 @@ impl Play {
 }
 
 /// A script that has any allowances has them all.
-fn fix_allowances(relay: &mut Relay, seats: &[Seat]) {
+fn fix_allowances<G: RtsGame>(relay: &mut Relay, seats: &[Seat<G>]) {
     let scripts = seats.iter().map(|seat| (seat.player, &seat.controller.script.allowances));
     let mut given =
         scripts.flat_map(|(player, list)| list.iter().map(move |(turn, turns)| (*turn, player, *turns))).peekable();
@@ -252,9 +252,9 @@ fn fix_allowances(relay: &mut Relay, seats: &[Seat]) {
     }
 }
 
-fn play_out(
+fn play_out<G: RtsGame>(
     network: &mut Network,
-    seats: &mut [Seat],
+    seats: &mut [Seat<G>],
     files: &mut PlayFiles,
     terms: Terms,
     witness: usize,

@@ -13,6 +13,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use phalanx_net::quic::{Address, Ticket, TicketError};
+use phalanx_rts::RtsGame;
 use phalanx_viewer::{MatchIndex, ReplayFolder, Source, Viewer};
 use serde_json::json;
 
@@ -53,7 +54,7 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn run(mut self, output: Output) -> Result<Verdict> {
+    pub fn run<G: RtsGame>(mut self, output: Output) -> Result<Verdict> {
         // In `--desync DIR FILE`, the option has taken both.
         if self.subject.is_none() && self.desync.len() == 2 {
             self.subject =
@@ -66,15 +67,17 @@ impl Watch {
         ensure!(self.desync.is_empty() || ticket.is_none() && !path.is_dir(), "--desync needs a replay file");
         if let Some(ticket) = ticket {
             let ticket = self.via.clone().into_iter().fold(ticket, Ticket::via);
-            return spectator::watch(ticket, &workers, |source| self.serve(source, output)).map(|()| Verdict::Fine);
+            return spectator::watch::<G>(ticket, &workers, |source| self.serve(source, output))
+                .map(|()| Verdict::Fine);
         }
         let (source, tape) = if path.is_dir() {
             path.read_dir().with_context(|| format!("cannot read {}", path.display()))?;
-            (Source::Folder(Arc::new(ReplayFolder::new(&path, &workers))), None)
+            (Source::Folder(Arc::new(ReplayFolder::new::<G>(&path, &workers))), None)
         } else {
-            let find = || desync::find(&self.desync, &path, self.tuning);
+            let find = || desync::find::<G>(&self.desync, &path, self.tuning);
             let desync = (!self.desync.is_empty()).then(find).transpose()?;
-            let tape = in_file(&path, MatchIndex::from_replay(&path, path.display().to_string(), desync, &workers))?;
+            let tape =
+                in_file(&path, MatchIndex::from_replay::<G>(&path, path.display().to_string(), desync, &workers))?;
             (Source::Match(tape.clone()), Some(tape))
         };
         let (interrupt, _viewer) = (Interrupt::catch()?, self.serve(source, output)?);

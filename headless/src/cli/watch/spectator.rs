@@ -8,7 +8,7 @@ use phalanx_net::{
     Ending,
     quic::{Connection, Ticket},
 };
-use phalanx_rts::World;
+use phalanx_rts::RtsGame;
 use phalanx_viewer::{IndexError, IndexWriter, MatchIndex, MatchInfo, Source, Viewer};
 
 use crate::{
@@ -18,13 +18,17 @@ use crate::{
     tools::{interrupt::Interrupt, output::note},
 };
 
-type Spectator = Session<World, Connection<World>>;
+type Spectator<G> = Session<G, Connection<G>>;
 
 /// Shows the match until Ctrl-C. `serve` is called once the relay has let the spectator in.
-pub fn watch(ticket: Ticket, workers: &Workers, serve: impl FnOnce(Source) -> Result<Viewer>) -> Result<()> {
+pub fn watch<G: RtsGame>(
+    ticket: Ticket,
+    workers: &Workers,
+    serve: impl FnOnce(Source) -> Result<Viewer>,
+) -> Result<()> {
     let mut options = OnlineOptions::new("viewer");
     (options.spectate, options.workers) = (true, workers.clone());
-    let mut online = OnlineMatch::<World>::join(&ticket.to_string(), options)?;
+    let mut online = OnlineMatch::<G>::join(&ticket.to_string(), options)?;
     // A wrong ticket is an error, and no page that waits for ever. A step would run turns that the viewer must not miss.
     while online.client().terms().is_none() && !online.is_over() {
         if online.client().ending().is_some() {
@@ -77,7 +81,7 @@ pub fn watch(ticket: Ticket, workers: &Workers, serve: impl FnOnce(Source) -> Re
     Ok(())
 }
 
-fn begin(session: &mut Spectator, viewer: &Viewer, workers: &Workers) -> Result<Option<IndexWriter>> {
+fn begin<G: RtsGame>(session: &mut Spectator<G>, viewer: &Viewer, workers: &Workers) -> Result<Option<IndexWriter>> {
     let (mut label, client) =
         (MatchInfo { title: "Live match".into(), is_live: true, ..MatchInfo::default() }, session.client());
     label.metadata.map = client.title().into();
@@ -87,14 +91,14 @@ fn begin(session: &mut Spectator, viewer: &Viewer, workers: &Workers) -> Result<
     drop(client);
     let Some((setup, present)) = session.setup().zip(session.simulation()) else { return Ok(None) };
     // The step that saw the match start may have run its first turn too.
-    let opening = (present.next_turn() == 1).then(|| Simulation::start(setup, workers)).transpose()?;
+    let opening = (present.next_turn() == 1).then(|| Simulation::<G>::start(setup, workers)).transpose()?;
     let (tape, feed) = MatchIndex::begin(setup, opening.as_ref().unwrap_or(present), label, workers)?;
     viewer.show(Source::Match(tape));
     Ok(Some(feed))
 }
 
 /// A spectator's step runs one turn, or else a referee has replaced its state.
-fn pass_on(online: &mut OnlineMatch<World>, feed: &mut IndexWriter) -> Result<(), IndexError> {
+fn pass_on<G: RtsGame>(online: &mut OnlineMatch<G>, feed: &mut IndexWriter) -> Result<(), IndexError> {
     let (has_diverged, session) = (online.poll_divergence().is_some(), online.session());
     match (session.new_turns(), session.simulation()) {
         ([turn], Some(simulation)) if !has_diverged => feed.add(turn, simulation),

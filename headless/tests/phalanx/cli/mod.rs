@@ -2,6 +2,7 @@ mod bad_input;
 mod desync;
 #[cfg(unix)]
 mod exec;
+mod frontier;
 mod job;
 mod live;
 mod losses;
@@ -18,6 +19,7 @@ mod samples;
 mod script;
 mod skirmish;
 mod tab;
+mod tiled;
 mod watch;
 
 use std::{fs, path::PathBuf, process::Command};

@@ -1,6 +1,6 @@
 //! What a client knows of its match from the relay: the terms, the seats, and the setup to load.
 
-use phalanx_engine::{Game, Rate, SeatSetup, Terms, TurnNumber, wire::Bytes};
+use phalanx_engine::{Game, MatchSetup, Rate, SeatSetup, Terms, TurnNumber, wire::Bytes};
 
 use crate::{
     Breach, Late, LobbySeat, Profile,
@@ -72,6 +72,11 @@ impl Lobby {
 
     pub fn set_setup(&mut self, bytes: Vec<u8>) {
         self.setup = Some(bytes);
+    }
+
+    /// The setup, without the players' choices, from its arrival until the match begins.
+    pub fn setup<G: Game>(&self) -> Option<MatchSetup<G::Setup>> {
+        Start::decode(self.setup.as_ref()?).ok().map(|start| start.setup)
     }
 
     pub fn discard_setup(&mut self) {
