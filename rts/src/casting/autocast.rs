@@ -73,7 +73,8 @@ impl World {
         };
         let (player, team) = (PlayerId(units.owner[caster]), context.team_of(units.owner[caster]));
         let mut best: Option<(i64, u32)> = None;
-        for near in self.suited_near(context, caster, ability, (units.position(caster), reach)) {
+        // A `for` loop over these nested iterators is several times as slow.
+        self.suited_near(context, caster, ability, (units.position(caster), reach)).for_each(|near| {
             let (slot, rank) = (near.slot as usize, (near.distance_squared, near.slot));
             *looks += 1;
             // A friend is worth a status only in a fight, and never worth damage.
@@ -84,7 +85,7 @@ impl World {
             {
                 best = Some(rank);
             }
-        }
+        });
         best.map(|(_, slot)| match ability.target {
             TargetKind::None => Target::None,
             TargetKind::Point => Target::Point(Point::near(units.position(slot as usize))),

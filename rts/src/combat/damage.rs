@@ -23,7 +23,7 @@ impl Context {
 
     /// The hit points that a strike takes from the unit in a slot, before any shield. A projectile does the damage that its
     /// shooter has when it lands.
-    #[inline]
+    #[inline(always)]
     pub(super) fn strike_damage(
         &self,
         units: &Units,

@@ -119,7 +119,7 @@ impl<'a> Actor<'a> {
     }
 
     /// Strikes an enemy that is in range, once the unit faces it and the weapon is ready and wound up.
-    #[inline]
+    #[inline(always)]
     fn fight(&mut self, enemy: Enemy<'_>) -> Intent {
         self.stalled = 0;
         let is_aimed = self.stats.turn_step == 0 || self.turn_towards(enemy.position - self.position) == 0;

@@ -41,16 +41,14 @@ impl Clone for SightCache {
 pub(super) struct Disc {
     pub centre: Cell,
     pub squared_radius: u16,
+    /// The radius in whole cells.
+    pub reach: i32,
     pub span: usize,
 }
 
 impl Disc {
-    fn reach(self) -> i32 {
-        self.squared_radius.isqrt().into()
-    }
-
     fn first_block(self) -> Cell {
-        block_of(self.centre.offset(-self.reach(), -self.reach()))
+        block_of(self.centre.offset(-self.reach, -self.reach))
     }
 }
 
@@ -91,15 +89,16 @@ impl Occlusion {
     fn is_clear(&self, disc: Disc) -> bool {
         let (height, _) = self.map.occlusion_at(disc.centre);
         let first = disc.first_block().most(Cell::default());
-        let last = block_of(disc.centre.offset(disc.reach(), disc.reach()));
+        let last = block_of(disc.centre.offset(disc.reach, disc.reach));
         let columns = first.x as usize..=last.x.min(self.blocks_across - 1) as usize;
         let rows = self.clear_from.chunks_exact(self.blocks_across as usize).skip(first.y as usize);
         rows.take((last.y - first.y + 1) as usize).all(|row| row[columns.clone()].iter().all(|it| *it <= height))
     }
 
     /// Goes outwards a ring at a time, so that each cell comes after the next one towards the viewer.
+    #[inline(never)]
     fn trace(&self, disc: Disc, passes: &mut Vec<bool>, words: &mut [u64]) {
-        let (reach, (own_height, _), origin) = (disc.reach(), self.map.occlusion_at(disc.centre), disc.first_block());
+        let (reach, (own_height, _), origin) = (disc.reach, self.map.occlusion_at(disc.centre), disc.first_block());
         let side = 2 * reach + 1;
         let index_of = |x: i32, y: i32| ((y + reach) * side + x + reach) as usize;
         let mut show = |cell: Cell| {

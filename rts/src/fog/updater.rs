@@ -116,13 +116,30 @@ impl FogUpdater {
         let each = teams.len().div_ceil(workers.threads().min(units.len() / UNITS_PER_THREAD).max(1));
         let jobs = self.bitmaps.chunks_mut(each).zip(teams.chunks_mut(each)).enumerate();
         workers.for_each(jobs, |(job, (bitmaps, teams))| {
-            // A loop over a chain would ask for each unit which part it is in.
-            units.clone().chain(revealed.clone()).for_each(|eye| {
-                if let Some(bitmap) = bitmaps.get_mut(usize::from(eye.team).wrapping_sub(job * each)) {
-                    let stamp = self.stamps[usize::from(eye.fog_disc)].get_or_init(|| Stamp::new(eye.fog_disc));
-                    bitmap.add_sight(stamp, self.stride, eye, self.occlusion.as_deref().filter(|_| !eye.is_aloft));
+            let stamp_of = |eye: Eye| self.stamps[usize::from(eye.fog_disc)].get_or_init(|| Stamp::new(eye.fog_disc));
+            let index_of = |eye: Eye| usize::from(eye.team).wrapping_sub(job * each);
+            // Level ground gets a loop of its own, which is twice as fast.
+            match self.occlusion.as_deref() {
+                None => {
+                    for eye in units.clone() {
+                        if let Some(bitmap) = bitmaps.get_mut(index_of(eye)) {
+                            bitmap.add_sight(stamp_of(eye), self.stride, eye, None);
+                        }
+                    }
                 }
-            });
+                Some(occlusion) => {
+                    for eye in units.clone() {
+                        if let Some(bitmap) = bitmaps.get_mut(index_of(eye)) {
+                            bitmap.add_sight(stamp_of(eye), self.stride, eye, (!eye.is_aloft).then_some(occlusion));
+                        }
+                    }
+                }
+            }
+            for eye in revealed.clone() {
+                if let Some(bitmap) = bitmaps.get_mut(index_of(eye)) {
+                    bitmap.add_sight(stamp_of(eye), self.stride, eye, None);
+                }
+            }
             for (bitmap, team) in bitmaps.iter_mut().zip(teams) {
                 bitmap.flush_into(self.stride, self.last_block, team.as_mut());
             }
@@ -137,7 +154,7 @@ fn index_of(stride: usize, block: Cell) -> usize {
 
 impl TeamBitmap {
     /// Adds what one unit sees.
-    #[inline]
+    #[inline(always)]
     fn add_sight(&mut self, stamp: &Stamp, stride: usize, eye: Eye, occlusion: Option<&Occlusion>) {
         let span = stamp.span;
         let corner = Cell::of(eye.at).offset(-stamp.reach, -stamp.reach);
@@ -146,7 +163,7 @@ impl TeamBitmap {
             self.corners.push(first as u32);
         }
         let place = ((corner.y & 7) << BLOCK_BITS | corner.x & 7) as usize;
-        let disc = Disc { centre: Cell::of(eye.at), squared_radius: eye.fog_disc, span };
+        let disc = Disc { centre: Cell::of(eye.at), squared_radius: eye.fog_disc, reach: stamp.reach, span };
         let occluded = occlusion.and_then(|occlusion| occlusion.sight(&mut self.sights, disc));
         let (blocks, words) = (&mut self.blocks[first..], occluded.unwrap_or(&stamp.words[place * span * span..]));
         let mut apply_stamp = |span: usize| {

@@ -219,7 +219,7 @@ impl<'a> Actor<'a> {
         let off = if direction == Vec2::ZERO {
             0
         } else {
-            i32::from(Angle::of(direction).0.wrapping_sub(self.facing.0) as i16)
+            i32::from(rough_angle(direction).0.wrapping_sub(self.facing.0) as i16)
         };
         let turn = off.clamp(-i32::from(self.stats.turn_step), self.stats.turn_step.into());
         self.facing.0 = self.facing.0.wrapping_add(turn as u16);
@@ -250,4 +250,14 @@ impl<'a> Actor<'a> {
             self.effects.reroutes.push(self.group);
         }
     }
+}
+
+/// The angle of a vector that is not zero, to a quarter of a degree. [`Angle::of`] takes ten times as long.
+fn rough_angle(vector: Vec2) -> Angle {
+    let (x, y) = (i64::from(vector.x.to_bits()), i64::from(vector.y.to_bits()));
+    let slope = (x.abs().min(y.abs()) << 13) / x.abs().max(y.abs());
+    let in_octant = slope + ((2847 * slope * ((1 << 13) - slope)) >> 26);
+    let in_quadrant = if y.abs() > x.abs() { (1 << 14) - in_octant } else { in_octant };
+    let in_half = if x < 0 { (1 << 15) - in_quadrant } else { in_quadrant };
+    Angle((if y < 0 { -in_half } else { in_half }) as u16)
 }

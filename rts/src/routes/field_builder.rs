@@ -7,12 +7,11 @@
 //!
 //! Where some ground is slow, the wave takes cells in the order of their times instead, and the same holds for those.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
-
 use phalanx_engine::math::{Fx, Vec2};
 
 use super::{
     field::{ALONG_X, ALONG_Y, AT_GOAL, DIAGONAL, Field},
+    front::Front,
     layer::Layer,
     route::Route,
     sector::{SECTOR_CELLS, cell_in},
@@ -57,8 +56,7 @@ pub(crate) struct FieldBuilder {
 struct SlowGround {
     /// The wave's time to cross each cell.
     costs: Vec<u16>,
-    /// The cells that are met but not done, each below the time at which the wave should get there.
-    front: BinaryHeap<Reverse<u64>>,
+    front: Front,
 }
 
 impl FieldBuilder {
@@ -78,13 +76,17 @@ impl FieldBuilder {
         // Zeros, so that its pages are touched only as the wave goes.
         let mut queue = vec![0; times.len() + 1];
         queue[0] = field.index_of(route.goal) as u32;
-        let slow_ground = layer.speeds.as_ref().map(|speeds| {
-            let cells = route.sectors.iter().flat_map(|index| (0..SECTOR_CELLS).map(|it| cell_in(grid.at(*index), it)));
-            let costs = cells.map(|cell| (CELL_TIME * speeds.time_at(cell) / 100) as u16);
-            SlowGround {
-                costs: [0; SECTOR_CELLS].into_iter().chain(costs).collect(),
-                front: [Reverse(queue[0].into())].into(),
+        let slow_ground = layer.speeds.as_ref().filter(|speeds| !speeds.are_usual(&route.sectors)).map(|speeds| {
+            let mut costs = vec![CELL_TIME as u16; times.len()];
+            for (index, costs) in route.sectors.iter().zip(costs.chunks_exact_mut(SECTOR_CELLS).skip(1)) {
+                let count = if speeds.are_usual(&[*index]) { 0 } else { SECTOR_CELLS };
+                for (local, cost) in costs[..count].iter_mut().enumerate() {
+                    *cost = (CELL_TIME * speeds.time_at(cell_in(grid.at(*index), local)) / 100) as u16;
+                }
             }
+            let mut front = Front::new(times.len());
+            front.push(queue[0], 0);
+            SlowGround { costs, front }
         });
         Self {
             slow_ground,
@@ -109,14 +111,14 @@ impl FieldBuilder {
         }
     }
 
-    /// It is inlined so that the usual case gets a loop without the heap.
+    /// It is inlined so that the usual case gets a loop without the front.
     #[inline(always)]
     fn spread(&mut self, parts: usize, mut slow_ground: Option<&mut SlowGround>) {
         let (times, queue, cells) = (&mut self.times[..], &mut self.queue[..], &mut self.field.cells[..]);
         let (mut done, mut queued, pause) = (self.done, self.queued, self.done + (queue.len() - self.done) / parts);
         while done < queued.min(pause) {
-            if let Some(Reverse(next)) = slow_ground.as_mut().and_then(|ground| ground.front.pop()) {
-                queue[done] = next as u32;
+            if let Some(ground) = &mut slow_ground {
+                queue[done] = ground.front.pop();
             }
             let (cell, queued_before) = (queue[done] as usize, queued);
             let cost = slow_ground.as_ref().map_or(CELL_TIME, |ground| ground.costs[cell].max(1).into());
@@ -128,16 +130,19 @@ impl FieldBuilder {
                 pick(local < 16, tile[2] + local + 240, cell - 16),
                 pick(local >= 240, (tile[3] + local).wrapping_sub(240), cell + 16),
             ];
-            let [left, right, up, down] = sides.map(|side| {
+            let mut meet = |side: usize| {
                 let time = times[side];
                 times[side] = time.min(SHUT);
                 queue[queued] = side as u32;
                 queued += usize::from(time == UNMET);
                 time.min(SHUT)
-            });
+            };
+            // `map` is not inlined here.
+            let [left, right, up, down] = [meet(sides[0]), meet(sides[1]), meet(sides[2]), meet(sides[3])];
             let (time_x, time_y) = (left.min(right), up.min(down));
             let quadrant = u8::from(left < right) << 6 | u8::from(up < down) << 7;
-            let mut lag = time_x.abs_diff(time_y).min(cost) * CELL_TIME / cost;
+            let gap = time_x.abs_diff(time_y).min(cost);
+            let mut lag = if cost == CELL_TIME { gap } else { gap * CELL_TIME / cost };
             if self.checks_corners {
                 // The corner is nearer if either side leans towards it.
                 let [beside, _] = cells[pick(left < right, sides[0], sides[1])];
@@ -150,9 +155,9 @@ impl FieldBuilder {
             let mut time = if done == 0 { 0 } else { time_x.min(time_y) + crossing };
             if let Some(ground) = &mut slow_ground {
                 time = time.min(LATEST);
-                let due =
-                    |cell: &u32| u64::from(time + u32::from(ground.costs[*cell as usize])) << 32 | u64::from(*cell);
-                ground.front.extend(queue[queued_before..queued].iter().map(due).map(Reverse));
+                for side in &queue[queued_before..queued] {
+                    ground.front.push(*side, time + u32::from(ground.costs[*side as usize]));
+                }
             }
             let slant = ((lag * (DIAGONAL as u32 - 1) + CELL_TIME / 2) / CELL_TIME) as i32;
             let slant = DIAGONAL + if time_x < time_y { slant } else { -slant };

@@ -9,6 +9,7 @@ mod corridor;
 mod field;
 mod field_builder;
 mod formation;
+mod front;
 mod islands;
 mod layer;
 mod nearest;

@@ -17,6 +17,8 @@ pub(crate) struct Speeds {
     grid: SectorGrid,
     /// The mean time to cross a cell of each sector, in percent of the usual.
     sectors: Vec<u16>,
+    /// For each sector, whether all of its cells have the usual speed.
+    is_usual: Vec<bool>,
 }
 
 impl Speeds {
@@ -28,7 +30,15 @@ impl Speeds {
             let (count, sum) = times.fold((0, 0), |(count, sum), time| (count + 1, sum + time));
             sum.checked_div(count).unwrap_or(100) as u16
         };
-        Self { sectors: (0..grid.count()).map(mean_of).collect(), map, grid }
+        let is_usual =
+            |index: usize| (0..SECTOR_CELLS).all(|cell| map.speed_at(cell_in(grid.at(index as u16), cell)) == 100);
+        let (sectors, is_usual) = (0..grid.count()).map(|index| (mean_of(index), is_usual(index))).unzip();
+        Self { sectors, is_usual, map, grid }
+    }
+
+    /// Whether every cell of these sectors has the usual speed.
+    pub fn are_usual(&self, sectors: &[u16]) -> bool {
+        sectors.iter().all(|index| self.is_usual[usize::from(*index)])
     }
 
     /// The time to cross a cell, in percent of the usual.

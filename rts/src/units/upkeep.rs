@@ -102,10 +102,11 @@ impl World {
             }
             *count += 1;
             let near = context.units_within(at, coarse(aura.radius) + context.stats(units.kind[source]).radius);
-            for slot in near.filter(|it| aura.affects.includes(it.team == team)).map(|it| it.slot as usize) {
+            // A `for` loop over these nested iterators is several times as slow.
+            near.filter(|it| aura.affects.includes(it.team == team)).map(|it| it.slot as usize).for_each(|slot| {
                 // The grid still has those who have died in this turn.
                 auras[slot] |= u64::from(units.has(slot, flag::BODY)) << aura.status.0;
-            }
+            });
         }
     }
 }
