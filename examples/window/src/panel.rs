@@ -17,7 +17,7 @@ use crate::{
 
 const LINE: f32 = 24.0;
 const HELP: &str = "drag: select   right click: order   A: attack-move   S: stop   H: hold   C: cancel   U: unload   \
-                    F: formation   shift: queue   arrows, wheel: look   F10: leave";
+                    F: formation   shift: queue   arrows: look   F10: leave";
 
 /// Draws a line of text in a row of the screen. A negative row counts from the bottom.
 fn write(row: f32, text: &str, colour: Color) {

@@ -59,7 +59,8 @@ class Env(BatchedEnv, gymnasium.Env[Observation, ArrayLike]):
     - `build TYPE` builds on the nearest free ground within 6 cells that leaves a lane around it. `assist` helps at the
       nearest site.
     - `teleport D` and `stance TYPE` use the unit's abilities.
-    - `research NAME` adds to a building's queue. `cast NAME` casts at the nearest unit that suits the ability.
+    - `research NAME` adds to a building's queue. `cast NAME` casts at the nearest unit that suits the ability. One
+      that only reveals or summons is cast towards the nearest enemy.
     - `enter` goes into the nearest transport or building that takes the unit, and `unload` lets passengers out.
     - `repair` repairs the nearest of the player's own that is damaged.
 

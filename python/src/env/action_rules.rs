@@ -53,6 +53,11 @@ fn is_hurt(view: &View, unit: &Unit) -> bool {
     (unit.hp as u32) < view.full_hp(unit)
 }
 
+/// Whether an ability only reveals or summons, and so needs no unit at its point.
+fn is_for_ground(ability: &Ability) -> bool {
+    ability.target == TargetKind::Point && ability.radius == Fx::ZERO
+}
+
 /// Those at whom an ability is worth casting.
 fn cast_targets<'a>(view: &'a View, ability: &'a Ability) -> impl Iterator<Item = &'a Unit> {
     let heals = ability.effects.iter().any(|effect| matches!(effect, Effect::Heal(_)));
@@ -141,7 +146,9 @@ impl Action {
             Self::Cast(id) => {
                 let ability = &view.rules()[id];
                 view.can_cast(unit, id)
-                    && (ability.target == TargetKind::None || cast_targets(view, ability).next().is_some())
+                    && (ability.target == TargetKind::None
+                        || is_for_ground(ability)
+                        || cast_targets(view, ability).next().is_some())
             }
             Self::Enter => walks && carriers(view, unit).next().is_some(),
             Self::Unload => kind.carries > 0 && view.own.iter().any(|other| other.inside == Some(unit.id)),
@@ -177,6 +184,11 @@ impl Action {
             Self::Cast(id) => {
                 let ability = &view.rules()[id];
                 let target = match ability.target {
+                    TargetKind::Point if is_for_ground(ability) => {
+                        let enemy = nearest(unit, view.enemies.iter()).map(|enemy| enemy.position);
+                        let way = enemy.or(view.enemy_starts().next()).unwrap_or(unit.position) - unit.position;
+                        Target::Point(Point::near(unit.position + way.limited_to(ability.range)))
+                    }
                     TargetKind::Point => {
                         Target::Point(Point::near(nearest(unit, cast_targets(view, ability))?.position))
                     }

@@ -50,7 +50,7 @@ fn the_replays_play_to_their_hash_logs() {
 #[test]
 fn the_newest_revision_plays_its_samples() {
     let (desk, folder) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../replays/samples/unreleased"));
-    for name in ["battle.replay", "siege.replay", "skirmish.replay"] {
+    for name in ["battle.replay", "frontier.replay", "siege.replay", "skirmish.replay"] {
         desk.write(name, fs::read(folder.join(name)).unwrap());
         assert_eq!(desk.json(&format!("replay info {name}"))["revision"], phalanx::engine::rts::NEWEST_REVISION);
         assert_eq!(desk.json(&format!("replay verify {name}"))["complete"], true);
