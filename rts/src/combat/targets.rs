@@ -65,10 +65,13 @@ struct Appeal {
 impl<'a> SweepInput<'a> {
     #[inline(always)]
     fn enemy_in(&self, slot: usize, from: Vec2, own: &'a Stats) -> Enemy<'a> {
-        let (position, stats) = (self.position(slot), self.stats_of(slot));
+        let position = self.position(slot);
         let square = |a: Fx, b: Fx| i64::from(coarse(a) - coarse(b)).pow(2);
         let distance_squared = square(position.x, from.x) + square(position.y, from.y);
-        let weapon = &own.weapons[own.choose_weapon(stats, distance_squared)];
+        let (stats, weapon) = match self.is_plain {
+            true => (&self.stats[usize::from(self.kind[slot])], &own.weapons[0]),
+            false => (self.stats_of(slot), &own.weapons[own.choose_weapon(self.stats_of(slot), distance_squared)]),
+        };
         Enemy { id: UnitId::new(slot, self.generation[slot]), position, stats, weapon, distance_squared }
     }
 
@@ -76,7 +79,7 @@ impl<'a> SweepInput<'a> {
     #[inline(always)]
     fn may_fight(&self, slot: usize, own: &Stats, target: usize) -> bool {
         let suits = || own.strikes_layers[usize::from(self.stats_of(target).flies)] || !own.is_armed;
-        self.sees(slot, target) && (self.air.largest_radius == 0 && own.strikes_layers[0] || suits())
+        self.is_plain || self.sees(slot, target) && suits()
     }
 
     pub(super) fn is_out_of_sight(&self, slot: usize, target: UnitId) -> bool {

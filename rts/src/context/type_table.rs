@@ -11,7 +11,7 @@ use phalanx_engine::{
 use crate::{
     map::Medium,
     revision::Behaviour,
-    rules::{Attributes, Rules, Stats, UnitType, UnitTypeId, Weapon},
+    rules::{Attributes, Layers, Rules, Stats, UnitType, UnitTypeId, Weapon},
 };
 
 fn outline_of(unit: &UnitType) -> Option<Outline> {
@@ -31,6 +31,8 @@ pub(crate) struct Uses {
     pub facing: bool,
     pub limited_deposits: bool,
     pub expendable_buildings: bool,
+    /// Modifiers, flyers, or weapons of which not every one suits every target.
+    pub weapon_choice: bool,
 }
 
 impl Uses {
@@ -43,6 +45,8 @@ impl Uses {
             facing: any(|unit| unit.turn_rate > Fx::ZERO),
             limited_deposits: any(|unit| unit.workers > 0),
             expendable_buildings: any(|unit| unit.expendable),
+            weapon_choice: rules.has_modifiers()
+                || any(|unit| unit.medium == Medium::Air || !unit.weapons.is_empty() || unit.targets == Layers::Air),
         }
     }
 }

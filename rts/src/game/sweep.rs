@@ -128,7 +128,7 @@ impl<'a> Batch<'a> {
                 *intent = Intent::Stay;
                 continue;
             }
-            if input.is_stunned(slot) {
+            if !input.is_plain && input.is_stunned(slot) {
                 (self.heading_x[index], self.heading_y[index]) = (0, 0);
                 self.status[index] &= !status::WINDING_UP;
                 *intent = if flags & flag::HOLDING != 0 || !input.stats_of(slot).can_move() {
@@ -265,6 +265,7 @@ impl World {
             self.ground_news.iter().rev().fold(0, |set, news| set << 1 | u16::from(turn < news.rechecks_until));
         let (next_x, next_y, effects) = context.sweep.prepare(slots, slots.div_ceil(BATCH));
         let turns_per_second = context.types.rate().per_second();
+        let has_concealment = !self.hidden.is_empty() || context.fog_updater.has_occlusion();
         let input = SweepInput {
             behaviour: context.behaviour,
             vectors: if context.workers.vectors() == Vectors::Auto { Level::new() } else { Level::fallback() },
@@ -282,7 +283,8 @@ impl World {
             in_flight: &context.hits.in_flight,
             grid: &context.grid,
             air: &context.air,
-            has_concealment: !self.hidden.is_empty() || context.fog_updater.has_occlusion(),
+            has_concealment,
+            is_plain: !has_concealment && !context.types.uses().weapon_choice,
             hidden: &self.hidden,
             fogs: if context.fog_updater.has_occlusion() { &self.teams } else { &[] },
             buildings: context.ground.buildings(),

@@ -43,6 +43,8 @@ pub(crate) struct SweepInput<'a> {
     pub buildings: &'a Grid,
     /// Whether an enemy within a unit's sight may still be unseen. If so, the next two tell.
     pub has_concealment: bool,
+    /// Whether every unit has its type's stats and one weapon, and sees and can strike every enemy in range.
+    pub is_plain: bool,
     pub hidden: &'a [u16],
     /// The teams, if the map has high ground or sight blockers, and else nothing.
     pub fogs: &'a [Team],
