@@ -178,7 +178,7 @@ impl View {
         };
         let seen = |unit: Unit| match world.fog(me) {
             _ if briefing.is_friend(unit.player) => Some(unit),
-            _ if unit.inside.is_some() || is_concealed(unit) => None,
+            _ if unit.inside().is_some() || is_concealed(unit) => None,
             fog => fog?.shows(unit.position, context.rules()[unit.unit_type].radius()).then(|| unit.as_seen()),
         };
         let fallen = events.clone().filter_map(|it| if let Event::Died(unit) = it { seen(*unit) } else { None });
@@ -258,7 +258,7 @@ impl View {
     pub fn can_cast(&self, unit: &Unit, ability: AbilityId) -> bool {
         let rules = self.rules();
         let is_ready = self.condition(unit.id).map_or(rules[ability].energy == 0, |it| it.can_cast(rules, ability));
-        let has_it = rules[unit.unit_type].abilities.contains(&ability) && unit.finished && unit.inside.is_none();
+        let has_it = rules[unit.unit_type].abilities.contains(&ability) && unit.finished && unit.inside().is_none();
         has_it && is_ready && self.tech.allows(&rules[ability].requires)
     }
 

@@ -38,7 +38,7 @@ impl Unit {
             target: unit.target.map(|target| target.0),
             resource: resource.map(|index| rules.resources[usize::from(index)].name.clone()),
             load: unit.load.map_or(0, |load| load.amount),
-            inside: unit.inside.map(|carrier| carrier.0),
+            inside: unit.inside().map(|carrier| carrier.0),
         }
     }
 }

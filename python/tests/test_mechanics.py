@@ -41,7 +41,7 @@ def test_a_bot_researches_casts_and_boards():
 
 
 def test_an_agent_is_offered_only_what_it_meets_the_requirements_for():
-    env = phalanx.Env(phalanx.Setup(EVERY_TYPE), opponent="rush")
+    env = phalanx.Env(phalanx.Setup(EVERY_TYPE), opponent="rush", shaping=0.5)
     observation, _ = env.reset(seed=1)
     is_offered = dict(zip(env.names.actions, observation["action_mask"].any(axis=0), strict=True))
     assert all(is_offered[name] for name in ["research rifling", "cast flare", "enter", "build barracks"])

@@ -11,7 +11,7 @@ import { launchBrowser, PHALANX, startViewer } from "./harness.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const [BLUE, ORANGE, ALARM] = [[0x56, 0xb4, 0xe9], [0xe6, 0x9f, 0x00], [0xff, 0x6f, 0xd8]];
-const WALL = [0x45, 0x50, 0x5f];
+const [WALL, CREEP] = [[0x45, 0x50, 0x5f], [0xb0, 0x55, 0x55]];
 const desk = mkdtempSync(join(tmpdir(), "phalanx-"));
 let browser;
 
@@ -154,6 +154,19 @@ test("it draws each side, hides one in the other's fog, and shows a clicked unit
   await page.mouse.wheel(0, -400);
   await page.waitForFunction(() => document.getElementById("window").offsetWidth < 100);
   assert.ok((await pixelsOf(page, BLUE)).length > 2 * blue.length);
+});
+
+test("it plays a match with creeps, flyers and heights to its end, and shows a creep", async (context) => {
+  const { page } = await open(context, [join(import.meta.dirname, "../../replays/samples/unreleased/frontier.replay")], { fragment: "#turn=0" });
+  await says(page, "turn", /^0$/);
+  await page.locator("text=settlers").first().waitFor();
+  await page.click("#map", { position: (await pixelsOf(page, CREEP))[0] });
+  await says(page, "facts", /creeps/);
+  await page.selectOption("#eye", "1");
+  await page.keyboard.press("Escape");
+  await page.evaluate(() => document.activeElement.blur());
+  await page.keyboard.press("End");
+  await passes(page, 690);
 });
 
 test("a slow tab skips turns, and never has two questions open", async (context) => {

@@ -76,7 +76,7 @@ impl Animator {
         let span = self.earlier_played.map_or(0, |earlier| simulation.next_turn() - earlier);
         let is_seen = |unit: &Unit| eye.is_none_or(|eye| world.can_see(context, eye, unit.id));
         let remembered = eye.into_iter().flat_map(|eye| world.remembered(eye)).filter(|unit| !is_seen(unit));
-        let present = world.deposits().chain(world.units().filter(|unit| unit.inside.is_none())).filter(is_seen);
+        let present = world.deposits().chain(world.units().filter(|unit| unit.inside().is_none())).filter(is_seen);
         let units = remembered.map(|unit| (unit, true)).chain(present.map(|unit| (unit, false)));
         let mut sprites: Vec<Sprite> =
             units.map(|(unit, is_old)| self.sprite(simulation, unit, is_old, span)).collect();

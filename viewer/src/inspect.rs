@@ -78,7 +78,7 @@ fn modified_facts(simulation: &Simulation, unit: &Unit, condition: &Condition) -
                 .chain(kind.cloaked.then(|| "cloaked".into()))
                 .collect(),
         ),
-        ("inside", Vec::from_iter(unit.inside.map(|id| format!("unit {id}")))),
+        ("inside", Vec::from_iter(unit.inside().map(|id| format!("unit {id}")))),
         (
             "passengers",
             world

@@ -150,7 +150,7 @@ impl Statistics {
     fn sample(&mut self, simulation: &Simulation) {
         let (rules, mut armies) = (simulation.context().rules(), vec![0; self.totals.len()]);
         let is_soldier = Vec::from_iter(rules.types.iter().map(|kind| kind.is_unit() && !kind.is_worker()));
-        for unit in simulation.state().units() {
+        for unit in simulation.state().units().filter(|unit| unit.player.0 < simulation.terms().players) {
             armies[unit.player.index()] += u32::from(is_soldier[usize::from(unit.unit_type.0)]);
         }
         let (played, totals, deaths) = (simulation.next_turn(), self.totals.clone(), self.deaths);

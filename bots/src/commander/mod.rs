@@ -141,7 +141,7 @@ struct Census<'a> {
 impl<'a> Census<'a> {
     fn take(view: &'a View, roles: &Roles) -> Option<Self> {
         let of_type = |wanted: &dyn Fn(UnitTypeId) -> bool| {
-            view.own.iter().filter(|it| wanted(it.unit_type) && it.inside.is_none()).collect()
+            view.own.iter().filter(|it| wanted(it.unit_type) && it.inside().is_none()).collect()
         };
         let buildings: Vec<&Unit> = of_type(&|kind| view.rules()[kind].is_building());
         let workers: Vec<&Unit> = of_type(&|kind| view.rules()[kind].is_worker());

@@ -31,7 +31,7 @@ fn target_for(view: &View, caster: &Unit, ability: &Ability) -> Option<Target> {
     let units = if is_for_friends { &view.own } else { &view.enemies };
     let suits = |unit: &&Unit| {
         (unit.position - caster.position).is_within(reach)
-            && unit.inside.is_none()
+            && unit.inside().is_none()
             && ability.suits(rules, unit.unit_type, is_for_friends)
             && is_new(unit)
             && (!is_for_friends || is_in_need(unit))

@@ -65,7 +65,7 @@ fn unit(rules: &Rules, unit: &Unit) -> Value {
     json!({
         "id": unit.id, "player": unit.player, "type": kind.name, "x": x, "y": y, "hp": unit.hp, "finished": unit.finished,
         "order": unit.order.map(|order| OrderLine::of_order(order, rules)), "target": unit.target,
-        "load": unit.load.map(|it| load(rules, it)), "inside": unit.inside,
+        "load": unit.load.map(|it| load(rules, it)), "inside": unit.inside(),
     })
 }
 

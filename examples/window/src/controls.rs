@@ -135,7 +135,7 @@ impl Controls {
 
     /// Selects the units in a box, or the buildings if it has no units.
     fn select(&mut self, game: &PlayerView, area: Rect) {
-        let inside = game.view.own.iter().filter(|unit| unit.inside.is_none() && game.bounds(unit).overlaps(&area));
+        let inside = game.view.own.iter().filter(|unit| unit.inside().is_none() && game.bounds(unit).overlaps(&area));
         let (units, buildings): (Vec<&Unit>, _) = inside.partition(|unit| game.kind(unit).is_unit());
         let most = if area.size().length() < CLICK { 1 } else { usize::MAX };
         if !is_shift_down() {
@@ -153,7 +153,7 @@ impl Controls {
 
     /// The selected units that are still alive, and not inside another.
     pub fn units<'a>(&'a self, game: &'a PlayerView) -> impl Iterator<Item = &'a Unit> {
-        game.view.own.iter().filter(|unit| unit.inside.is_none() && self.selected.contains(&unit.id))
+        game.view.own.iter().filter(|unit| unit.inside().is_none() && self.selected.contains(&unit.id))
     }
 
     /// What the selection can do, in the order of the number keys.

@@ -37,7 +37,7 @@ fn describe(game: &PlayerView, unit: &Unit) -> String {
         facts.extend(condition.statuses.iter().map(|status| view.rules()[status].name.clone()));
     }
     if kind.carries > 0 {
-        facts.push(format!("{} inside", view.own.iter().filter(|other| other.inside == Some(unit.id)).count()));
+        facts.push(format!("{} inside", view.own.iter().filter(|other| other.inside() == Some(unit.id)).count()));
     }
     facts.join("   ")
 }

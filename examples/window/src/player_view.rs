@@ -115,7 +115,7 @@ impl PlayerView {
             .chain(enemy_units)
             .chain(allies)
             .chain(own)
-            .filter(|unit| unit.inside.is_none());
+            .filter(|unit| unit.inside().is_none());
         let flies = |unit: &&Unit| self.kind(unit).medium == Medium::Air;
         all.clone().filter(move |unit| !flies(unit)).chain(all.filter(flies))
     }

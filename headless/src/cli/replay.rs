@@ -104,14 +104,14 @@ fn units<G: RtsGame>(path: &Path, turn: TurnNumber, deposits: bool, workers: &Wo
     drop(progress);
     check_has_turn(path, playback.verified_turns().into(), turn)?;
     let types = &playback.setup().game.as_ref().rules;
-    let row = |Unit { id, player, unit_type, position, hp, inside, .. }: Unit| UnitRow {
+    let row = |unit @ Unit { id, player, unit_type, position, hp, .. }: Unit| UnitRow {
         id,
         player: (player != NEUTRAL).then_some(player),
         r#type: &types[unit_type].name,
         x: position.x.into(),
         y: position.y.into(),
         hp,
-        inside,
+        inside: unit.inside(),
     };
     let rows: Vec<UnitRow<'_>> = units.into_iter().map(row).collect();
     output.print(&rows, |out| describe_units(&rows, out))

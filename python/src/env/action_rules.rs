@@ -63,7 +63,7 @@ fn cast_targets<'a>(view: &'a View, ability: &'a Ability) -> impl Iterator<Item 
     let heals = ability.effects.iter().any(|effect| matches!(effect, Effect::Heal(_)));
     let is_for_friends = heals || ability.affects == Side::Friends;
     if is_for_friends { &view.own } else { &view.enemies }.iter().filter(move |unit| {
-        unit.inside.is_none()
+        unit.inside().is_none()
             && ability.suits(view.rules(), unit.unit_type, is_for_friends)
             && (!heals || is_hurt(view, unit))
     })
@@ -111,7 +111,7 @@ impl Action {
         match self {
             Self::Continue => true,
             Self::Cancel => !unit.finished || agent.queue_length(unit) > 0,
-            _ if !unit.finished || unit.inside.is_some() => false,
+            _ if !unit.finished || unit.inside().is_some() => false,
             Self::Stop | Self::Hold => kind.is_unit(),
             Self::Move(_) => walks,
             Self::AttackMove(_) => walks && is_armed,
@@ -151,7 +151,7 @@ impl Action {
                         || cast_targets(view, ability).next().is_some())
             }
             Self::Enter => walks && carriers(view, unit).next().is_some(),
-            Self::Unload => kind.carries > 0 && view.own.iter().any(|other| other.inside == Some(unit.id)),
+            Self::Unload => kind.carries > 0 && view.own.iter().any(|other| other.inside() == Some(unit.id)),
             Self::Repair => kind.repairs && damaged(view).next().is_some(),
         }
     }

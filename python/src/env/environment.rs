@@ -2,7 +2,7 @@
 
 use phalanx::{
     bots::Orders,
-    engine::{PlayerId, Rng, TurnNumber, rts::NEUTRAL, wire},
+    engine::{PlayerId, Rng, TurnNumber, wire},
 };
 use pyo3::prelude::*;
 
@@ -102,12 +102,12 @@ impl Environment {
         self.game.direct.is_over() || self.is_decided(config)
     }
 
-    /// The hit points of a player's team less those of all others, as a share of all at the start.
+    /// The hit points of a player's team less those of the other teams, as a share of all at the start.
     fn lead(&self, config: &EnvConfig, player: PlayerId) -> f64 {
         if config.shaping == 0.0 {
             return 0.0;
         }
-        let units = self.game.direct.world().units().filter(|unit| unit.player != NEUTRAL);
+        let units = self.game.direct.world().units().filter(|unit| unit.player.index() < config.teams.len());
         let sign = |owner: PlayerId| if config.teams[owner.index()] == config.teams[player.index()] { 1 } else { -1 };
         units.map(|unit| sign(unit.player) * i64::from(unit.hp)).sum::<i64>() as f64 / self.starting_hp.max(1) as f64
     }

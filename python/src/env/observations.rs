@@ -87,7 +87,7 @@ impl AgentSlices<'_> {
         for (start, row) in (0..).step_by(width).zip(agent.own.units()) {
             // Action 0, "continue", is always allowed, and is the only action of an empty row or a passenger.
             self.mask[start] = 1;
-            let Some(unit) = row.as_ref().filter(|unit| unit.inside.is_none()) else { continue };
+            let Some(unit) = row.as_ref().filter(|unit| unit.inside().is_none()) else { continue };
             let (kind, first_mask) =
                 (&agent.view.rules()[unit.unit_type], &mut first_masks[usize::from(unit.unit_type.0)]);
             if let Some(first_mask) = first_mask.map(|first_mask| first_mask as usize) {
@@ -123,7 +123,7 @@ impl AgentSlices<'_> {
         let lists =
             [(3, &view.deposits), (2, &view.enemy_buildings), (2, &view.enemies), (1, &view.allies), (0, &view.own)];
         for (side, unit) in lists.into_iter().flat_map(|(side, units)| units.iter().map(move |unit| (side, unit))) {
-            if unit.inside.is_some() {
+            if unit.inside().is_some() {
                 continue;
             }
             let code = layout.type_indices[usize::from(unit.unit_type.0)].saturating_add(1);

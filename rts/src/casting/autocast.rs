@@ -78,7 +78,7 @@ impl World {
             let (slot, rank) = (near.slot as usize, (near.distance_squared, near.slot));
             *looks += 1;
             // A friend is worth a status only in a fight, and never worth damage.
-            let is_wanted = near.team != team || units.has(slot, flag::FIGHTING) && !does_damage(ability);
+            let is_wanted = near.team != team || units.has(slot, flag::FIGHTING) && ability.damage() == 0;
             if best.is_none_or(|best| rank < best)
                 && self.has_effect(context, ability, slot, is_wanted)
                 && self.can_see(context, player, units.id(slot))
@@ -105,8 +105,4 @@ impl World {
         let mut statuses = statuses.peekable();
         is_wanted && (statuses.peek().is_none() || statuses.any(|status| !self.statuses_in(slot).contains(status)))
     }
-}
-
-fn does_damage(ability: &Ability) -> bool {
-    ability.effects.iter().any(|effect| matches!(effect, Effect::Damage(_)))
 }

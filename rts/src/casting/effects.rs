@@ -63,8 +63,7 @@ impl World {
         affected.dedup();
         affected.truncate(MAX_SPLASHED);
         for index in 0..ability.effects.len() {
-            let effect = context.rules()[id].effects[index];
-            steps += self.take_effect(context, slot, effect, (at, &affected), events);
+            steps += self.take_effect(context, slot, (id, index), (at, &affected), events);
         }
         context.casts.affected = affected;
         steps
@@ -75,16 +74,19 @@ impl World {
         &mut self,
         context: &mut Context,
         caster: usize,
-        effect: Effect,
+        (id, index): (AbilityId, usize),
         (at, affected): (Vec2, &[(i64, u32)]),
         events: &mut Vec<Event>,
     ) -> u32 {
         let (source, slots) = (self.source(caster), affected.iter().map(|(_, slot)| *slot as usize));
-        match effect {
-            Effect::Damage(damage) => {
-                let blow = Blow::Cast(self.units.type_of(caster), damage);
+        let effects = &context.rules()[id].effects;
+        match effects[index] {
+            // The first lands the damage of all.
+            Effect::Damage(_) if effects[..index].iter().any(|effect| matches!(effect, Effect::Damage(_))) => {}
+            Effect::Damage(_) => {
+                let blow = Blow::Cast(self.units.type_of(caster), id);
                 for slot in slots {
-                    context.hits.push(Hit { attacker: source, target: self.units.id(slot), blow });
+                    context.hits.push(Hit::new(source, self.units.id(slot), blow));
                 }
             }
             Effect::Heal(amount) => {

@@ -60,7 +60,7 @@ impl World {
                     self.unit(unit).filter(|_| self.can_see(context, PlayerId(owner), unit)).ok_or(Refusal::Unseen)?;
                 let is_friend = context.team_of(unit.player.0) == context.team_of(owner);
                 unit.player != NEUTRAL
-                    && unit.inside.is_none()
+                    && unit.inside().is_none()
                     && ability.suits(context.rules(), unit.unit_type, is_friend)
             }
             _ => true,

@@ -198,11 +198,7 @@ impl World {
 impl Context {
     fn carry_out(&mut self, verdict: Verdict, kind: UnitTypeId, events: &mut Vec<Event>) {
         if let (Impact::Hit(target), Some(attacker)) = (verdict.impact, verdict.shot.shooter) {
-            self.hits.push(Hit {
-                attacker: Source { id: attacker, owner: verdict.shot.player.0 },
-                target,
-                blow: Blow::Aimed(kind),
-            });
+            self.hits.push(Hit::new(Source { id: attacker, owner: verdict.shot.player.0 }, target, Blow::Aimed(kind)));
         }
         events.push(Event::Judged(verdict.into()));
     }

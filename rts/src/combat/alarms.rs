@@ -68,7 +68,7 @@ impl World {
         for alarm in alarms.drain(..) {
             // A passenger's fire is answered at its carrier, and that of a cloaked unit not at all.
             let attacker =
-                self.unit(alarm.attacker).and_then(|unit| unit.inside.map_or(Some(unit), |id| self.unit(id)));
+                self.unit(alarm.attacker).and_then(|unit| unit.inside().map_or(Some(unit), |id| self.unit(id)));
             let attacker = attacker.filter(|unit| !self.is_hidden_from(unit.id.slot(), context.team_of(alarm.owner)));
             if let Some(attacker) = attacker.filter(|_| budget.has_room(alarm.owner)) {
                 budget.spend(alarm.owner, self.answer(context, &alarm, &attacker, now, first_free_group));

@@ -47,12 +47,13 @@ impl Context {
     fn damage_of(&self, units: &Units, hit: &Hit) -> u32 {
         let (rules, target) = (self.rules(), hit.target.slot());
         match hit.blow {
-            Blow::Strike(kind, index) => self.strike_damage(units, hit.attacker, (kind, index), target),
+            Blow::Strike(kind, index) => self.strike_damage(units, hit.attacker(), (kind, index), target),
             Blow::Aimed(kind) => {
                 let damage = rules[kind].aimed.map_or(0, |weapon| weapon.damage);
                 rules.after_armour(damage, kind, units.type_of(target), self.attributes_in(units, target).defence)
             }
-            Blow::Cast(_, damage) | Blow::Status(damage) => damage,
+            Blow::Cast(_, ability) => rules[ability].damage(),
+            Blow::Status(status) => rules[status].damage,
         }
     }
 }
@@ -72,17 +73,17 @@ impl World {
             // A poison must not tell its victim where the poisoner has gone since.
             if let Blow::Strike(kind, _) | Blow::Aimed(kind) | Blow::Cast(kind, _) = hit.blow
                 && context.behaviour.answers_fire
-                && context.team_of(owner) != context.team_of(hit.attacker.owner)
+                && context.team_of(owner) != context.team_of(hit.attacker().owner)
             {
-                alarms.extend(self.alarm_for(context, slot, hit.attacker.id, context.stats(kind.0)));
+                alarms.extend(self.alarm_for(context, slot, hit.attacker().id, context.stats(kind.0)));
             }
-            self.wound(context, hit.attacker, slot, damage, events);
+            self.wound(context, hit.attacker(), slot, damage, events);
             if let Blow::Strike(kind, index) = hit.blow
                 && self.statuses.is_some()
                 && let Some(status) =
                     context.types.weapon(kind, index).on_hit.filter(|_| damage > 0 && self.units.has(slot, flag::BODY))
             {
-                self.give_status(context, slot, status, hit.attacker, events);
+                self.give_status(context, slot, status, hit.attacker(), events);
             }
         }
         context.hits.alarms = alarms;

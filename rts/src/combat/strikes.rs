@@ -83,7 +83,7 @@ impl World {
             let weapon = context.types.weapon(kind, index);
             if weapon.projectile_speed == Fx::ZERO && weapon.splash == Fx::ZERO {
                 let attacker = Source { id: attacker, owner: self.units.owner[attacker.slot()] };
-                context.hits.push(Hit { attacker, target, blow: Blow::Strike(kind, index) });
+                context.hits.push(Hit::new(attacker, target, Blow::Strike(kind, index)));
                 continue;
             }
             let (from, to) = (self.units.position(attacker.slot()), self.units.position(target.slot()));
@@ -116,7 +116,7 @@ impl World {
     /// A shot with splash lands on the ground that it was aimed at. Any other follows its target.
     fn land_projectile(&self, context: &mut Context, shot: ProjectileRow) {
         let (kind, attacker) = (UnitTypeId(shot.kind), shot.source());
-        let hit = |target: UnitId| Hit { attacker, target, blow: Blow::Strike(kind, shot.weapon()) };
+        let hit = |target: UnitId| Hit::new(attacker, target, Blow::Strike(kind, shot.weapon()));
         let weapon = context.types.weapon(kind, shot.weapon());
         if weapon.splash == Fx::ZERO {
             return context.hits.push(hit(UnitId(shot.target)));

@@ -6,16 +6,33 @@ use phalanx_engine::math::Vec2;
 
 use crate::{
     orders::UnitId,
-    rules::UnitTypeId,
+    rules::{AbilityId, StatusId, UnitTypeId},
     world::{Projectiles, Source},
 };
 
 #[derive(Clone, Copy)]
 pub(crate) struct Hit {
-    pub attacker: Source,
+    /// The parts of a [`Source`], which would take more room whole.
+    attacker: UnitId,
+    owner: u8,
     pub target: UnitId,
     pub blow: Blow,
 }
+
+impl Hit {
+    #[inline]
+    pub fn new(attacker: Source, target: UnitId, blow: Blow) -> Self {
+        Self { attacker: attacker.id, owner: attacker.owner, target, blow }
+    }
+
+    #[inline]
+    pub fn attacker(&self) -> Source {
+        Source { id: self.attacker, owner: self.owner }
+    }
+}
+
+// A large fight holds one of each for every unit.
+const _: () = assert!(size_of::<Hit>() <= 12 && size_of::<crate::Event>() <= 64);
 
 /// What a hit is of, which decides its damage.
 #[derive(Clone, Copy)]
@@ -24,10 +41,10 @@ pub(crate) enum Blow {
     Strike(UnitTypeId, u8),
     /// The aimed weapon of this type.
     Aimed(UnitTypeId),
-    /// An ability that a unit of this type has cast, with its damage.
-    Cast(UnitTypeId, u32),
-    /// A status, with its damage.
-    Status(u32),
+    /// An ability that a unit of this type has cast, with all of its damage.
+    Cast(UnitTypeId, AbilityId),
+    /// A status.
+    Status(StatusId),
 }
 
 /// A unit or a building has been hit by an enemy that it was not fighting.
@@ -135,8 +152,7 @@ mod tests {
     #[test]
     fn a_splash_hits_the_nearest_once_each() {
         let mut buffers = HitBuffers::default();
-        let hit =
-            |slot| Hit { attacker: Source { id: UnitId(0), owner: 0 }, target: UnitId(slot), blow: Blow::Status(1) };
+        let hit = |slot| Hit::new(Source { id: UnitId(0), owner: 0 }, UnitId(slot), Blow::Status(StatusId(0)));
         buffers
             .push_splash(|found| found.extend((0..200).chain(0..200).map(|slot| (i64::from(200 - slot), slot))), hit);
         assert!(buffers.pending().iter().map(|hit| hit.target.0).eq((0..200).rev().take(MAX_SPLASHED)));

@@ -28,7 +28,7 @@ impl World {
         let (kind, is_friend) =
             (&context.rules()[unit.unit_type], context.team_of(unit.player.0) == context.team_of(player.0));
         slots.retain(|slot| *slot as usize != target.slot());
-        if !(is_friend && unit.finished && kind.is_repairable() && unit.inside.is_none()) || slots.is_empty() {
+        if !(is_friend && unit.finished && kind.is_repairable() && unit.inside().is_none()) || slots.is_empty() {
             return Err(Refusal::WrongTarget);
         }
         let task = Task::to(GroupOrder::Repair(target), unit.position);

@@ -30,8 +30,8 @@ pub struct Unit {
     pub order: Option<Order>,
     /// What a worker carries.
     pub load: Option<Load>,
-    /// The transport or building that it is in. Its position is then that one's.
-    pub inside: Option<UnitId>,
+    /// Whether it has carried out its `Enter`. A field for the carrier would make every event larger.
+    pub(crate) is_inside: bool,
 }
 
 /// An amount of one resource.
@@ -45,9 +45,14 @@ pub struct Load {
 }
 
 impl Unit {
+    /// The transport or building that it is in. Its position is then that one's, and its order stays `Enter`.
+    pub fn inside(&self) -> Option<UnitId> {
+        self.order.filter(|_| self.is_inside)?.target()
+    }
+
     /// Whether it has an order other than to hold.
     pub fn is_busy(&self) -> bool {
-        self.order.is_some_and(|order| order != Order::Hold)
+        !self.is_inside && self.order.is_some_and(|order| order != Order::Hold)
     }
 
     /// The square that a building or a deposit blocks.

@@ -103,6 +103,12 @@ impl Ability {
             && if self.types.is_empty() { rules[kind].is_unit() } else { self.types.contains(&kind) }
     }
 
+    /// The damage of all its effects together.
+    pub fn damage(&self) -> u32 {
+        let damage = |effect: &Effect| if let Effect::Damage(damage) = *effect { damage } else { 0 };
+        self.effects.iter().map(damage).fold(0, u32::saturating_add)
+    }
+
     /// Whether it affects the caster and nobody else.
     pub fn is_for_caster(&self) -> bool {
         self.target == TargetKind::None && self.radius == Fx::ZERO

@@ -60,7 +60,7 @@ impl World {
             target: None,
             order: None,
             load: None,
-            inside: None,
+            is_inside: false,
         })
     }
 

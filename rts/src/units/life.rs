@@ -129,7 +129,7 @@ impl World {
     pub(crate) fn kill(&mut self, context: &Context, slot: usize, events: &mut Vec<Event>) {
         let dead = self.unit_in(slot);
         let unit = &context.rules()[dead.unit_type];
-        if dead.inside.is_none() {
+        if dead.inside().is_none() {
             let seats = (0..self.players.len() as u8).filter(|seat| self.is_hidden_from(slot, context.team_of(*seat)));
             events.extend(seats.map(|seat| Event::DiedUnseen { unit: dead.id, by: PlayerId(seat) }));
         }

@@ -42,8 +42,8 @@ impl World {
             timed.retain_mut(|active| {
                 (active.turns_left, active.age) = (active.turns_left - 1, (active.age + 1) % second);
                 if active.age == 0 && rules[active.status].damage > 0 {
-                    let (target, blow) = (self.units.id(*slot as usize), Blow::Status(rules[active.status].damage));
-                    context.hits.push(Hit { attacker: active.source, target, blow });
+                    let (target, blow) = (self.units.id(*slot as usize), Blow::Status(active.status));
+                    context.hits.push(Hit::new(active.source, target, blow));
                 }
                 active.turns_left > 0
             });

@@ -70,7 +70,7 @@ impl World {
     pub(crate) fn unit_in(&self, slot: usize) -> Unit {
         let (units, target) = (&self.units, UnitId(self.units.target[slot]));
         debug_assert_ne!(units.owner[slot], NOBODY);
-        let holding = (units.has(slot, flag::HOLDING) && self.carrier_of(slot).is_none()).then_some(Order::Hold);
+        let (holding, carrier) = (units.has(slot, flag::HOLDING).then_some(Order::Hold), self.carrier_of(slot));
         Unit {
             id: units.id(slot),
             player: PlayerId(units.owner[slot]),
@@ -79,9 +79,9 @@ impl World {
             hp: units.hp[slot],
             finished: !units.has(slot, flag::UNFINISHED),
             target: units.owner_of(target).map(|_| target),
-            order: self.present_order(slot).or(holding),
+            order: carrier.map(Order::Enter).or(self.present_order(slot)).or(holding),
             load: units.load_of(slot),
-            inside: self.carrier_of(slot),
+            is_inside: carrier.is_some(),
         }
     }
 

@@ -15,7 +15,7 @@ fn mage(top: &str, ability: &str, others: Vec<Army>) -> Match {
 
 #[test]
 fn a_caster_walks_into_range_and_then_needs_its_cooldown_and_its_energy() {
-    let bolt = "target = \"unit\"\nrange = 4\nenergy = 40\ncooldown = 5\neffects = [{ damage = 70 }]";
+    let bolt = "target = \"unit\"\nrange = 4\nenergy = 40\ncooldown = 5\neffects = [{ damage = 30 }, { damage = 40 }]";
     let mut game = mage("", bolt, vec![army(1, "post", 1, (18.0, 5.0)), army(0, "post", 1, (5.0, 9.0))]);
     let cast = game.cast("spell", at_unit(1));
     assert_eq!(game.attempt(0, [0], game.cast("spell", at_unit(2))), Err(Refusal::WrongTarget));

@@ -282,7 +282,7 @@ impl Match {
         let rules = &self.setup.game.rules;
         let solid = self.world().units().chain(self.world().deposits()).filter(|it| !rules[it.unit_type].open);
         let squares: Vec<_> = solid.filter_map(|it| it.footprint(rules)).collect();
-        for unit in self.world().units().filter(|unit| rules[unit.unit_type].is_unit() && unit.inside.is_none()) {
+        for unit in self.world().units().filter(|unit| rules[unit.unit_type].is_unit() && unit.inside().is_none()) {
             let medium = rules[unit.unit_type].medium;
             let is_wall = |cell: &Cell| {
                 !self.setup.game.map.is_open_to(medium, *cell)

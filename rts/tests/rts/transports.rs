@@ -78,7 +78,7 @@ fn a_garrison_fires_if_it_may_and_is_safe_until_its_building_falls() {
         let mut events = game.play(6.0);
         events.truncate(events.iter().position(|event| matches!(event, Event::Died(_))).unwrap());
         assert_eq!((hits_on(&events, 1), !hits_on(&events, 2).is_empty()), (vec![], fires));
-        assert!(game.hp(1) > 0 && game.unit(1).inside.is_none());
+        assert!(game.hp(1) > 0 && game.unit(1).inside().is_none());
     }
 }
 
