@@ -227,13 +227,13 @@ function uploadMatch(gl, { width, height, types, floors }, walls) {
   const cells = new Uint8Array(width * height);
   for (let index = 0; index < cells.length; index++) cells[index] = 255 * ((walls[index >> 3] >> (index & 7)) & 1);
   new Texture(gl, TEXTURE_UNITS.walls[0], bytes, { filter: gl.LINEAR_MIPMAP_NEAREST }).set(width, height, cells);
+  gl.generateMipmap(gl.TEXTURE_2D);
 
   const indices = walls.subarray(Math.ceil(cells.length / 8));
   const [across, down] = indices.length > 0 ? [width, height] : [1, 1];
   const colours = new Uint8Array(3 * across * down);
   for (let index = 0; index < across * down; index++) colours.set(floors[indices[index] ?? 0], 3 * index);
   new Texture(gl, TEXTURE_UNITS.floors[0], [gl.RGB8, gl.RGB, gl.UNSIGNED_BYTE]).set(across, down, colours);
-  gl.generateMipmap(gl.TEXTURE_2D);
 
   // Any irregular pattern will do, as long as it is the same in every screenshot.
   const grain = Uint8Array.from({ length: GRAIN_SIDE ** 2 }, (_, index) => Math.abs(Math.sin(index * index) * 1e6));
