@@ -17,7 +17,7 @@ fn target_for(view: &View, caster: &Unit, ability: &Ability) -> Option<Target> {
     let rules = view.rules();
     let reach =
         if ability.target == TargetKind::None { ability.radius } else { ability.range.min(Fx::from_int(16)) + STROLL };
-    let heals = ability.effects.iter().any(|effect| matches!(effect, Effect::Heal(_)));
+    let heals = ability.heals();
     let is_new = |unit: &Unit| {
         let has = |effect: &Effect| matches!(effect, Effect::Status(it) if view.condition(unit.id).is_some_and(|has| has.statuses.contains(it.status)));
         !ability.effects.iter().any(has)

@@ -5,7 +5,7 @@ use phalanx::{
     engine::{
         math::{Fx, Vec2},
         rts::{
-            Ability, Effect, Footprint, MAX_PRODUCTION_QUEUE, Order, Point, Side, Target, TargetKind, Unit, UnitType,
+            Ability, Footprint, MAX_PRODUCTION_QUEUE, Order, Point, Side, Target, TargetKind, Unit, UnitType,
             UnitTypeId,
         },
     },
@@ -60,7 +60,7 @@ fn is_for_ground(ability: &Ability) -> bool {
 
 /// Those at whom an ability is worth casting.
 fn cast_targets<'a>(view: &'a View, ability: &'a Ability) -> impl Iterator<Item = &'a Unit> {
-    let heals = ability.effects.iter().any(|effect| matches!(effect, Effect::Heal(_)));
+    let heals = ability.heals();
     let is_for_friends = heals || ability.affects == Side::Friends;
     if is_for_friends { &view.own } else { &view.enemies }.iter().filter(move |unit| {
         unit.inside().is_none()

@@ -97,8 +97,7 @@ impl World {
     fn has_effect(&self, context: &Context, ability: &Ability, slot: usize, is_wanted: bool) -> bool {
         let statuses =
             ability.effects.iter().filter_map(|it| if let Effect::Status(it) = it { Some(it.status) } else { None });
-        let heals = ability.effects.iter().any(|effect| matches!(effect, Effect::Heal(_)));
-        if heals {
+        if ability.heals() {
             let is_wounded = (self.units.hp[slot] as u32) < context.attributes_in(&self.units, slot).hp;
             return is_wounded && !self.units.has(slot, flag::UNFINISHED);
         }

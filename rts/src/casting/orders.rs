@@ -56,8 +56,7 @@ impl World {
         let suits = match target {
             _ if target.kind() != ability.target => false,
             Target::Unit(unit) => {
-                let unit =
-                    self.unit(unit).filter(|_| self.can_see(context, PlayerId(owner), unit)).ok_or(Refusal::Unseen)?;
+                let unit = self.target_in_sight(context, PlayerId(owner), unit)?;
                 let is_friend = context.team_of(unit.player.0) == context.team_of(owner);
                 unit.player != NEUTRAL
                     && unit.inside().is_none()

@@ -143,7 +143,7 @@ impl World {
         slots: &mut Vec<u32>,
         target: UnitId,
     ) -> Result<Task, Refusal> {
-        let unit = self.unit(target).filter(|_| self.can_see(context, player, target)).ok_or(Refusal::Unseen)?;
+        let unit = self.target_in_sight(context, player, target)?;
         if unit.player == NEUTRAL || context.team_of(unit.player.0) == context.team_of(player.0) {
             return Err(Refusal::NotAnEnemy);
         }

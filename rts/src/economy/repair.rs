@@ -24,7 +24,7 @@ impl World {
         slots: &mut Vec<u32>,
         target: UnitId,
     ) -> Result<Task, Refusal> {
-        let unit = self.unit(target).filter(|_| self.can_see(context, player, target)).ok_or(Refusal::Unseen)?;
+        let unit = self.target_in_sight(context, player, target)?;
         let (kind, is_friend) =
             (&context.rules()[unit.unit_type], context.team_of(unit.player.0) == context.team_of(player.0));
         slots.retain(|slot| *slot as usize != target.slot());

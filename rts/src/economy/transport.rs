@@ -27,7 +27,7 @@ impl World {
         slots: &mut Vec<u32>,
         target: UnitId,
     ) -> Result<Task, Refusal> {
-        let carrier = self.unit(target).filter(|_| self.can_see(context, player, target)).ok_or(Refusal::Unseen)?;
+        let carrier = self.target_in_sight(context, player, target)?;
         slots.retain(|slot| context.rules().can_carry(carrier.unit_type, self.units.type_of(*slot as usize)));
         if carrier.player != player || !carrier.finished || slots.is_empty() {
             return Err(Refusal::WrongTarget);

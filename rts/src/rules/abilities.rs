@@ -109,6 +109,11 @@ impl Ability {
         self.effects.iter().map(damage).fold(0, u32::saturating_add)
     }
 
+    /// Whether any of its effects gives hit points back.
+    pub fn heals(&self) -> bool {
+        self.effects.iter().any(|effect| matches!(effect, Effect::Heal(_)))
+    }
+
     /// Whether it affects the caster and nobody else.
     pub fn is_for_caster(&self) -> bool {
         self.target == TargetKind::None && self.radius == Fx::ZERO

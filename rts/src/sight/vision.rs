@@ -7,7 +7,7 @@ use phalanx_engine::{
 
 use crate::{
     context::Context,
-    events::Unit,
+    events::{Refusal, Unit},
     fog::{Eye, Fog},
     map::Footprint,
     orders::UnitId,
@@ -46,6 +46,11 @@ impl World {
     /// stays here until the team sees its place again.
     pub fn remembered(&self, player: PlayerId) -> impl Iterator<Item = Unit> {
         (0..).map_while(move |row| self.remembered_in(player, row))
+    }
+
+    /// The target of a player's order. One refusal serves the hidden, the dead and the unknown, so that it gives nothing away.
+    pub(crate) fn target_in_sight(&self, context: &Context, player: PlayerId, id: UnitId) -> Result<Unit, Refusal> {
+        self.unit(id).filter(|_| self.can_see(context, player, id)).ok_or(Refusal::Unseen)
     }
 
     pub(crate) fn remembered_in(&self, player: PlayerId, row: usize) -> Option<Unit> {
