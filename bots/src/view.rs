@@ -8,7 +8,7 @@ use phalanx_engine::{
     rewind::{Claim, Time},
 };
 use phalanx_rts::{
-    AbilityId, Cell, Command, Condition, Event, Fog, Footprint, Gear, Impact, Medium, NEUTRAL, Order, Player,
+    AbilityId, Board, Cell, Command, Condition, Event, Fog, Footprint, Gear, Impact, Medium, NEUTRAL, Order, Player,
     Production, Projectile, Refusal, ResearchId, RouteFinder, RtsGame, Rules, Target, Tech, Unit, UnitId, UnitType,
     UnitTypeId, Visibility, World,
 };
@@ -57,6 +57,8 @@ pub struct View {
     pub deposits: Vec<Unit>,
     /// The projectiles in sight, except for those whose attacker or target is not.
     pub projectiles: Vec<Projectile>,
+    /// What the match's logic has told it. Without logic it is empty.
+    pub board: Board,
     /// Its team's fog.
     pub fog: Fog,
     /// What its team has witnessed since the last view, and its own refusals and deliveries. Where a strike has one side
@@ -94,6 +96,7 @@ impl View {
             enemy_buildings: Vec::new(),
             deposits: Vec::new(),
             projectiles: Vec::new(),
+            board: Board::default(),
             fog: Fog::default(),
             events: Vec::new(),
             next_attack: 0,
@@ -112,6 +115,9 @@ impl View {
         self.turn = next_turn;
         self.player.clone_from(player);
         self.fog.clone_from(fog);
+        if let Some(board) = world.board(me) {
+            self.board.clone_from(board);
+        }
         self.defeated.clear();
         self.defeated.extend(self.briefing.terms.seats().filter(|it| world.player(*it).is_some_and(|it| it.defeated)));
         let lists = [&mut self.own, &mut self.allies, &mut self.enemies, &mut self.enemy_buildings, &mut self.deposits];
@@ -217,7 +223,7 @@ impl View {
                 Event::Cast { caster, ability, target }
             }),
             Event::Researched { player, .. } => briefing.is_friend(player).then(|| event.clone()),
-            Event::Delivered { player, .. } | Event::Refused { player, .. } | Event::Rewarded { player, .. } => {
+            Event::Delivered { player, .. } | Event::Refused { player, .. } | Event::Rewarded { player, .. } | Event::Told { player, .. } => {
                 (player == me).then(|| event.clone())
             }
             Event::Judged(ref verdict) if verdict.shot.player == me => {
@@ -230,6 +236,9 @@ impl View {
                         (Impact::Unseen, told.shot.aim, None, false);
                 }
                 Some(Event::Judged(told))
+            }
+            Event::Removed { unit, successor } => {
+                is_shown(unit).then(|| Event::Removed { unit, successor: successor.filter(|id| is_shown(*id)) })
             }
             Event::Defeated(_) => Some(event.clone()),
             _ => None,

@@ -1,6 +1,9 @@
 //! The thread pool and the choice of vector instructions that a game may use.
 
-use std::sync::{Arc, atomic::Ordering};
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -26,6 +29,7 @@ pub struct Workers {
     /// One thread fewer than was asked for, because the caller works too.
     helpers: Option<Arc<ThreadPool>>,
     vectors: Vectors,
+    clock: Option<fn() -> Duration>,
 }
 
 /// Why [`Workers`] could not be made.
@@ -51,12 +55,22 @@ impl Workers {
             }
             _ => return Err(WorkersError::Count(threads)),
         };
-        Ok(Self { helpers, vectors })
+        Ok(Self { helpers, vectors, clock: None })
     }
 
     /// The calling thread alone, with vectors.
     pub fn single() -> Self {
-        Self { helpers: None, vectors: Vectors::Auto }
+        Self { helpers: None, vectors: Vectors::Auto, clock: None }
+    }
+
+    /// Lends the game a clock, with which it can time the parts of a turn for a benchmark.
+    pub fn with_clock(self, clock: fn() -> Duration) -> Self {
+        Self { clock: Some(clock), ..self }
+    }
+
+    /// The time on [that clock](Self::with_clock), or always zero. Putting it into the state causes a desync.
+    pub fn clock(&self) -> Duration {
+        self.clock.map_or(Duration::ZERO, |clock| clock())
     }
 
     /// The number of threads, counting the caller.

@@ -3,6 +3,7 @@
 
 mod binary;
 mod fixtures;
+mod logic;
 mod network;
 mod text;
 
@@ -17,7 +18,7 @@ pub struct Target {
 }
 
 /// Every fuzz target.
-pub const TARGETS: [Target; 14] = [
+pub const TARGETS: [Target; 16] = [
     Target { name: "map", run: text::map, seeds: text::map_seeds },
     Target { name: "rules", run: text::rules, seeds: text::rules_seeds },
     Target { name: "scenario", run: text::scenario, seeds: text::scenario_seeds },
@@ -28,6 +29,8 @@ pub const TARGETS: [Target; 14] = [
     Target { name: "setup", run: binary::setup, seeds: binary::setup_seeds },
     Target { name: "commands", run: binary::commands, seeds: binary::commands_seeds },
     Target { name: "snapshot", run: binary::snapshot, seeds: binary::snapshot_seeds },
+    Target { name: "logic", run: logic::logic, seeds: logic::logic_seeds },
+    Target { name: "store", run: logic::store, seeds: logic::store_seeds },
     Target { name: "replay", run: binary::replay, seeds: binary::replay_seeds },
     Target { name: "report", run: binary::report, seeds: binary::report_seeds },
     Target { name: "saved_game", run: binary::saved_game, seeds: binary::saved_game_seeds },

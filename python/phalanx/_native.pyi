@@ -166,6 +166,9 @@ class View:
     @property
     def conditions(self) -> list[dict[str, Any]]:
         """The energy, statuses and cooldowns of the units in sight that have any."""
+    @property
+    def board(self) -> dict[str, list[dict[str, Any]]]:
+        """What the match's logic has told this player: its messages, objectives, counters and markers."""
     def meets_requirements(self, type: str) -> bool:
         """Whether it has the buildings, the research and the faction that a type requires."""
     def can_research(self, type: str) -> bool:
@@ -215,6 +218,16 @@ class Orders:
     def enter(self, units: _Units, target: _Id, *, queued: bool = False) -> None: ...
     def unload(self, units: _Units, to: _Place, *, queued: bool = False) -> None: ...
     def repair(self, units: _Units, target: _Id, *, queued: bool = False) -> None: ...
+    def logic(
+        self,
+        command: str,
+        value: SupportsIndex = 0,
+        *,
+        to: _Place | None = None,
+        target: _Id | None = None,
+        units: _Units | None = None,
+    ) -> None:
+        """One of the logic's own commands, which the briefing lists as `logic_commands`."""
     def sleep(self, turns: SupportsIndex) -> None:
         """The bot is not asked again for this many turns."""
     def resign(self, reason: str = "it resigned") -> None: ...
@@ -236,6 +249,7 @@ class Setup:
         rate: int | None,
         revision: int | None,
         factions: list[str],
+        logic: Path | None,
     ) -> Self: ...
     def equals(self, other: Setup) -> bool: ...
     def replay(self) -> bytes: ...

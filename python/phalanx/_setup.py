@@ -42,6 +42,7 @@ class Setup:
         rate: int | None = None,
         revision: int | None = None,
         factions: Sequence[str] = (),
+        logic: StrPath | None = None,
     ) -> None:
         file = check.path("scenario", scenario)
         name = str(file).strip().lower()
@@ -72,6 +73,7 @@ class Setup:
             rate,
             check.whole_or_none("revision", revision, 1, 2**32 - 1),
             [check.instance("each of factions", faction, str) for faction in factions],
+            check.path_or_none("logic", logic),
         )
 
     @classmethod

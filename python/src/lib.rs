@@ -44,7 +44,7 @@ mod _native {
     };
 
     #[pymodule_export]
-    const ORDERS: [&str; 19] = crate::replay::ORDERS;
+    const ORDERS: [&str; 20] = crate::replay::ORDERS;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

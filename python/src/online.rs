@@ -68,6 +68,7 @@ pub fn join(
         let forfeit = entrant.play_online(&mut online, stays)?;
         let player = online.player().map(|player| player.0);
         let winners = winners(online.session().simulation().and_then(|it| Game::outcome(it.state())));
+        let fault = online.session().simulation().and_then(|it| it.state().logic_fault().map(ToString::to_string));
         let end = online.finish()?;
         Ok(Joined {
             player,
@@ -75,7 +76,7 @@ pub fn join(
             winners,
             turns: end.turns,
             final_hash: end.final_hash.map(|hash| hash.to_string()),
-            ending: end.to_string(),
+            ending: fault.unwrap_or_else(|| end.to_string()),
             forfeit,
             replay: end.replay,
             reports: end.reports,

@@ -70,13 +70,18 @@ impl Orders {
 
     fn give_to_group(&mut self, units: &Any<'_>, order: Order, queued: bool, formation: bool) -> PyResult<()> {
         let units = self.select(units)?;
+        if units.is_empty() {
+            return Ok(());
+        }
+        let command = if queued { Command::queued(units, order) } else { Command::new(units, order) };
+        self.push(if formation { command.in_formation() } else { command })
+    }
+
+    fn push(&mut self, command: Command) -> PyResult<()> {
         if self.given.commands().len() == MAX_ORDERS {
             return Err(invalid(format!("a player can give at most {MAX_ORDERS} orders in one turn")));
         }
-        if !units.is_empty() {
-            let command = if queued { Command::queued(units, order) } else { Command::new(units, order) };
-            self.given.push(if formation { command.in_formation() } else { command });
-        }
+        self.given.push(command);
         Ok(())
     }
 }
@@ -187,6 +192,26 @@ impl Orders {
     #[pyo3(signature = (units, target, *, queued = false))]
     fn repair(&mut self, units: &Any<'_>, target: &Any<'_>, queued: bool) -> PyResult<()> {
         self.give(units, Order::Repair(self.in_sight("target", target)?), queued)
+    }
+
+    #[pyo3(signature = (command, value = 0, *, to = None, target = None, units = None))]
+    fn logic(
+        &mut self,
+        command: &str,
+        value: i32,
+        to: Option<&Any<'_>>,
+        target: Option<&Any<'_>>,
+        units: Option<&Any<'_>>,
+    ) -> PyResult<()> {
+        let id = self.view().rules().find_logic_command(command).map_err(|error| invalid(format!("command: {error}")))?;
+        let target = match (to, target) {
+            (Some(_), Some(_)) => return Err(invalid("a command takes `to` or `target`, and not both")),
+            (Some(to), None) => Target::Point(point("to", to)?),
+            (None, Some(target)) => Target::Unit(self.in_sight("target", target)?),
+            (None, None) => Target::None,
+        };
+        let units = units.map(|units| self.select(units)).transpose()?.unwrap_or_default();
+        self.push(Command::new(units, Order::Logic(id, target, value)))
     }
 
     fn sleep(&mut self, turns: &Any<'_>) -> PyResult<()> {

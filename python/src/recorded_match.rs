@@ -5,13 +5,13 @@ use phalanx::{
     bots::{Briefing, BuiltInBot, Pilot},
     engine::{
         Notice, PlayerId, Turn, TurnNumber, Workers,
-        rts::{Command, World},
+        rts::{Command, Event, World},
         wire,
     },
     replays::{Conclusion, Reader, Recorder, UNKNOWN_HASH},
     viewer::{PictureOptions, render_rgb},
 };
-use pyo3::prelude::*;
+use pyo3::{exceptions::PyRuntimeError, prelude::*};
 
 use crate::{
     convert::{Any, array},
@@ -58,7 +58,21 @@ impl RecordedMatch {
 
     pub fn step(&mut self) -> PyResult<()> {
         let turn = self.direct.play_turn(&mut self.pilots).map_err(failed)?;
-        Ok(self.history.add(&turn, self.direct.simulation().hash())?)
+        self.history.add(&turn, self.direct.simulation().hash())?;
+        if self.direct.setup().game.rules.logic.is_empty() { Ok(()) } else { self.report_logic(turn.number) }
+    }
+
+    /// Logs what the logic has printed in this turn, and raises its fault.
+    fn report_logic(&self, turn: TurnNumber) -> PyResult<()> {
+        for event in self.direct.simulation().events() {
+            if let Event::Printed(text) = event {
+                Python::attach(|py| {
+                    let logger = py.import("logging")?.call_method1("getLogger", ("phalanx.logic",))?;
+                    logger.call_method1("info", ("turn %d: %s", turn, &**text)).map(drop)
+                })?;
+            }
+        }
+        self.direct.world().logic_fault().map_or(Ok(()), |fault| Err(PyRuntimeError::new_err(fault.to_string())))
     }
 
     pub fn replay(&self, players: Vec<String>) -> PyResult<Vec<u8>> {

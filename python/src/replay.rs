@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 use crate::{convert::winners, errors::failed, setup::Setup, signals::SignalChecker, table::table};
 
 /// The codes of the column `order`. New orders go at the end.
-pub const ORDERS: [&str; 19] = [
+pub const ORDERS: [&str; 20] = [
     "move",
     "attack-move",
     "attack",
@@ -34,6 +34,7 @@ pub const ORDERS: [&str; 19] = [
     "enter",
     "unload",
     "repair",
+    "logic",
 ];
 
 table!(Commands {
@@ -95,6 +96,7 @@ fn named_by(order: Order) -> Option<u8> {
     match order {
         Order::Research(research) => Some(research.0),
         Order::Cast(ability, _) => Some(ability.0),
+        Order::Logic(command, ..) => Some(command.0),
         _ => order.unit_type().map(|kind| kind.0),
     }
 }

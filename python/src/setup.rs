@@ -58,11 +58,12 @@ impl Setup {
         rate: Option<u32>,
         revision: Option<u32>,
         factions: Vec<String>,
+        logic: Option<PathBuf>,
     ) -> PyResult<Self> {
         let mut recipe = Recipe::new(scenario);
         (recipe.map, recipe.rules, recipe.players, recipe.teams) = (map, rules, players, teams);
         (recipe.units, recipe.turns, recipe.rate, recipe.revision) = (units, turns, rate, revision);
-        recipe.factions = factions;
+        (recipe.factions, recipe.logic) = (factions, logic);
         let (setup, map_name) = py.detach(|| recipe.prepare()).map_err(failed)?;
         Ok(Self { parts: setup.into(), map_name: map_name.into() })
     }

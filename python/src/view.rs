@@ -214,6 +214,11 @@ impl View {
         self.detail(py, "conditions")
     }
 
+    #[getter]
+    fn board<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        self.detail(py, "board")
+    }
+
     fn meets_requirements(&self, r#type: &Any<'_>) -> PyResult<bool> {
         let rules = self.view.rules();
         Ok(self.view.tech.allows(&rules[unit_type(r#type, rules)?].requires))

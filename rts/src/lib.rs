@@ -27,6 +27,7 @@
 //! |---|---|
 //! | hear what happened | `Simulation::events`, or in a match `Session::events`: spawned, built, fired, hit, died, delivered, refused, defeated, judged, teleported, changed |
 //! | draw | `World::units`, `deposits`, `projectiles`, `production`, `used_gear` and `player`; `fog`, `can_see` and `remembered` |
+//! | show what the logic tells a player | `World::board`, and `World::logic_fault` once the match is over |
 //! | find units by area, owner and type | `World::find(Query::near(point, radius).owned_by(player))`, or an `AreaIndex` for many queries |
 //! | add commands, data and systems | a `Game` of your own that holds a `World`, with `PerUnit` for a number for each unit |
 //! | tell the relay who has lost | `Game::is_defeated`, passed on to the `World` |
@@ -39,11 +40,13 @@
 //! Each folder imports only from those that are named before it:
 //!
 //! 1. `revision`, `map`, `rules`, `orders`, `routes`, `events`, `setup`, `files` and `fog` do not depend on the state.
-//! 2. `world` is the state, `neighbours` finds units by place, and `context` holds the caches.
-//! 3. `units`, `sight`, `movement`, `combat`, `casting`, `economy` and `commands` are the phases of a turn.
+//! 2. `world` is the state, `neighbours` finds units by place, `interpreter` runs Rhai, and `context` holds the caches.
+//! 3. `units`, `sight`, `movement`, `combat`, `casting`, `economy`, `commands` and `logic` are the phases of a turn.
 //! 4. `game` calls those phases in order.
 
 #![warn(clippy::float_arithmetic, clippy::iter_over_hash_type)]
+// Clippy heeds this only at the root.
+#![cfg_attr(feature = "logic", expect(clippy::disallowed_macros, reason = "`METER` and `HOST` keep nothing between calls"))]
 
 mod casting;
 mod combat;
@@ -54,6 +57,10 @@ mod events;
 mod files;
 mod fog;
 mod game;
+#[cfg(feature = "logic")]
+mod interpreter;
+#[cfg_attr(not(feature = "logic"), path = "logic/absent.rs")]
+mod logic;
 mod map;
 mod movement;
 mod neighbours;
@@ -67,7 +74,7 @@ mod units;
 mod world;
 
 pub use combat::Projectile;
-pub use context::Context;
+pub use context::{Context, LogicCost};
 pub use economy::Production;
 pub use events::{Event, Impact, Load, Refusal, Shot, Unit, Verdict};
 pub use files::{FileError, Scenario};
@@ -78,13 +85,13 @@ pub use orders::{Command, MAX_UNITS, Order, Point, Selection, SelectionError, Ta
 pub use revision::NEWEST_REVISION;
 pub use routes::RouteFinder;
 pub use rules::{
-    Ability, AbilityId, AimedWeapon, Attributes, Aura, Effect, Faction, FactionId, Layers, MAX_RESOURCES, MAX_WEAPONS,
+    Ability, AbilityId, AimedWeapon, Attributes, Aura, Effect, Faction, FactionId, Layers, Logic, LogicCommandId, LogicError, MAX_LOGIC_BYTES, MAX_RESOURCES, MAX_WEAPONS,
     Modifier, Product, Requirement, Research, ResearchId, Resource, Rules, Shape, Side, SkirmishStart, Stat, Status,
     StatusId, StatusSet, TargetKind, Tech, Teleport, TimedStatus, UnitType, UnitTypeId, Upgrades, Weapon,
     WeaponAttributes,
 };
 pub use setup::{Army, CREEPS, MAX_STRUCTURES, NEUTRAL, Setup, StartError};
 pub use world::{
-    AreaIndex, Condition, Gear, MAX_BACKLOG_BYTES, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, PerUnit, Player, Query,
+    AreaIndex, Board, Condition, Counter, Gear, LogicFault, Marker, Message, Objective, ObjectiveState, MAX_BACKLOG_BYTES, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, PerUnit, Player, Query,
     World,
 };

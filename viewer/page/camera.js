@@ -59,6 +59,14 @@ export class Camera {
   }
 
   /**
+   * @param {Point} cell
+   * @returns {Point}
+   */
+  pixelAt([x, y]) {
+    return [this.size[0] / 2 + (x - this.centre[0]) * this.scale, this.size[1] / 2 + (y - this.centre[1]) * this.scale];
+  }
+
+  /**
    * @param {Point} pixel
    * @returns {Point}
    */

@@ -1,5 +1,6 @@
 // The entry point of the viewer's page. It connects to the server, creates the parts and runs the frame loop.
 
+import { showBoard, showMarkers } from "./board.js";
 import { Camera } from "./camera.js";
 import { drawCharts, listenToCharts, moveChartCursors } from "./charts.js";
 import { Connection } from "./connection.js";
@@ -182,8 +183,10 @@ class Page {
     if (shown && this.#arePanelsStale && (now >= this.#panelsDue || !playback.isPlaying)) {
       [this.#arePanelsStale, this.#panelsDue] = [false, now + PANEL_INTERVAL_MS];
       showPanels(this.#match, shown, timeline);
+      showBoard(this.#match, shown.board);
       if (timeline) moveChartCursors(timeline, shown.played);
     }
+    if (shown?.board) showMarkers(this.#match, shown.board, this.#camera);
     const isIndexing = shown && place > Math.max(shown.available, timeline?.available ?? 0);
     const wait = isIndexing ? `Indexing up to turn ${place - 1}` : playback.isFollowing && timeline?.wait;
     setText(byId("message"), failure || (shown ? wait || "" : "Loading"));

@@ -5,7 +5,7 @@ import { byId, clockTime, css, grouped, make, setList, setText } from "./dom.js"
 /** @import { Desync, Frame, Match, Seat, Timeline } from "./protocol.js" */
 
 /** @param {Seat} seat */
-function swatch({ colour, hollow }) {
+export function swatch({ colour, hollow }) {
   const dot = make("span");
   dot.className = hollow ? "swatch hollow" : "swatch";
   dot.style.color = css(colour);

@@ -59,6 +59,16 @@
  * @property {[string, string][]} fields
  */
 
+/** @typedef {{text: string, seats: number[]}} Entry Its `seats` are empty if all players have it. */
+
+/**
+ * @typedef {object} Board
+ * @property {(Entry & {turn: number})[]} messages
+ * @property {(Entry & {state: string})[]} objectives
+ * @property {(Entry & {value: string})[]} counters
+ * @property {(Entry & {at: Point})[]} markers
+ */
+
 /**
  * @typedef {object} Head
  * @property {number} played
@@ -72,6 +82,7 @@
  * @property {number} effects
  * @property {string | null} fog The fog's version.
  * @property {{units: number, stock: number[], supply: Point, defeated: boolean}[]} players
+ * @property {Board | null} board
  * @property {{turn: number, player: number, text: string}[]} log
  * @property {{id: number, living: LivingUnit | null} | null} unit
  */

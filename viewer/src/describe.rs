@@ -39,6 +39,15 @@ pub fn order(order: Order, rules: &Rules) -> String {
         Order::Enter(target) => format!("enter unit {target}"),
         Order::Unload(_) => "unload at".into(),
         Order::Repair(target) => format!("repair unit {target}"),
+        Order::Logic(id, target, value) => {
+            let name = rules.logic_commands().nth(id.0.into()).unwrap_or("an unknown command");
+            let value = if value == 0 { String::new() } else { format!(" {value}") };
+            match target {
+                Target::Point(_) => format!("{name}{value} at"),
+                Target::Unit(target) => format!("{name}{value} at unit {target}"),
+                _ => format!("{name}{value}"),
+            }
+        }
         other => format!("{other:?}"),
     };
     match order.point().map(|point| point.position()) {
@@ -49,6 +58,7 @@ pub fn order(order: Order, rules: &Rules) -> String {
 
 pub fn command(command: &Command, rules: &Rules) -> String {
     let who = match (command.units.len(), command.units.iter().next()) {
+        (0, _) if matches!(command.order, Order::Logic(..)) => return order(command.order, rules),
         (1, Some(id)) => format!("unit {id}"),
         (count, _) => format!("{count} units"),
     };

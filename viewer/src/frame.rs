@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use twox_hash::XxHash3_64;
 
-use crate::{command_log::recent_commands, draw_list::Sprite, inspect::inspect, playhead::Playhead, types::Simulation};
+use crate::{boards::boards, command_log::recent_commands, draw_list::Sprite, inspect::inspect, playhead::Playhead, types::Simulation};
 
 const FOG_BLOCK_SIDE: u32 = 8;
 
@@ -68,6 +68,7 @@ pub fn answer(playhead: &mut Playhead, request: &FrameRequest) -> Result<Vec<u8>
         "sprites": draw_list.sprites.len(), "effects": draw_list.effects.len(), "fog": fog_version,
         "structures": structures,
         "players": standings(simulation),
+        "board": boards(simulation, eye),
         "log": recent_commands(index, simulation, eye),
         "unit": selected.map(|id| inspect(simulation, id, eye, request.fields)).transpose()?,
     });

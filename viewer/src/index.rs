@@ -196,6 +196,7 @@ impl IndexWriter {
             data.snapshots.add(snapshot, ());
         }
         data.statistics.add(&shown_turn::<G>(turn), simulation);
+        data.warnings.extend(simulation.state().world().logic_fault().map(ToString::to_string));
         data.available = played;
         self.0.0.grown.notify_all();
         Ok(())

@@ -74,6 +74,7 @@
 //! npm test         # end to end, in headless Chromium
 //! ```
 
+mod boards;
 mod command_log;
 mod describe;
 mod draw_list;

@@ -10,6 +10,8 @@ use crate::{Orders, View};
 const PERIMETER: i32 = 11;
 /// With no income for this many seconds, there is nothing to wait for.
 const PATIENCE: u32 = 45;
+/// A fighter this near to a marker stays where it is.
+const MARKER_RADIUS: i32 = 4;
 /// When it does not know where the enemy is, its fighters search in this many parties.
 const SEARCH_PARTIES: usize = 4;
 
@@ -81,6 +83,11 @@ impl Commander {
         let free: Vec<&Unit> = census.fighters.iter().copied().filter(is_free).collect();
         let Some(from) = free.first().map(|unit| unit.position) else { return };
         let ids = |party: &[&Unit]| party.iter().map(|unit| unit.id).collect::<Vec<_>>();
+        // A game's logic says with a marker where the match is decided.
+        if let Some(marker) = view.board.markers.first() {
+            let away = free.iter().filter(|unit| !is_near(unit.position, marker.at, MARKER_RADIUS));
+            return orders.give(away.map(|unit| unit.id), Order::AttackMove(Point::near(marker.at)));
+        }
         match self.objective(view, from) {
             Some(order @ Order::Attack(_)) => {
                 let can_strike = |unit: &&&Unit| view.rules()[unit.unit_type].can_strike(Medium::Land);

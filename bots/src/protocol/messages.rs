@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::Vec2;
 use phalanx_rts::{
-    Cell, Condition, Event, Footprint, Load, NEUTRAL, Order, Refusal, ResearchId, Rules, Target, Unit, UnitId,
+    Board, Cell, Condition, Event, Footprint, Load, NEUTRAL, Order, Refusal, ResearchId, Rules, Target, Unit, UnitId,
     Visibility,
 };
 use serde_json::{Value, json};
@@ -48,7 +48,7 @@ pub fn start(briefing: &Briefing) -> Value {
         "statuses": by_name(rules, &rules.statuses, |it| &it.name, keys::status),
         "abilities": by_name(rules, &rules.abilities, |it| &it.name, keys::ability),
         "seat_factions": Vec::from_iter(briefing.factions.iter().map(|faction| faction.map(|id| &rules[id].name))),
-        "creeps": briefing.creeps, "map": terrain,
+        "logic_commands": Vec::from_iter(rules.logic_commands()), "creeps": briefing.creeps, "map": terrain,
     })
 }
 
@@ -114,7 +114,18 @@ fn event(rules: &Rules, event: &Event) -> Option<Value> {
             json!({"event": "cast", "caster": caster, "type": rules[ability].name, "target": order.target().and_then(seen), "to": to})
         }
         Event::Defeated(player) => json!({"event": "defeated", "player": player}),
+        Event::Removed { unit, successor } => json!({"event": "removed", "unit": unit, "successor": successor}),
+        Event::Told { ref text, .. } => json!({"event": "told", "text": text}),
         _ => return None,
+    })
+}
+
+fn board(Board { messages, objectives, counters, markers, .. }: &Board) -> Value {
+    json!({
+        "messages": messages,
+        "objectives": Vec::from_iter(objectives.iter().map(|it| json!({"text": it.text, "state": it.state.name()}))),
+        "counters": counters,
+        "markers": Vec::from_iter(markers.iter().map(|it| json!({"label": it.label, "at": pair(it.at)}))),
     })
 }
 
@@ -147,7 +158,7 @@ pub fn turn(view: &View) -> Value {
         "projectiles": projectiles.collect::<Vec<_>>(), "gear": gear.collect::<Vec<_>>(),
         "researched": names(&view.tech.upgrades.research), "researching": names(&view.tech.researching),
         "conditions": Vec::from_iter(view.conditions.iter().map(|it| condition(rules, it))),
-        "allowance": view.allowance, "next_attack": view.claim(&Orders::default()).attack,
+        "board": board(&view.board), "allowance": view.allowance, "next_attack": view.claim(&Orders::default()).attack,
         "events": view.events.iter().filter_map(|it| event(rules, it)).collect::<Vec<_>>(),
     })
 }

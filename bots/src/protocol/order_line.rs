@@ -5,11 +5,11 @@ use phalanx_engine::{
     math::{Fx, Vec2},
     rewind::{Claim, Time},
 };
-use phalanx_rts::{AbilityId, Command, Order, Point, ResearchId, Rules, Selection, Target, UnitId, UnitTypeId};
+use phalanx_rts::{AbilityId, Command, LogicCommandId, Order, Point, ResearchId, Rules, Selection, Target, UnitId, UnitTypeId};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 /// Each order, and the fields that it takes besides `units`, `queued` and `formation`.
-const FORMS: [(&str, &str); 19] = [
+const FORMS: [(&str, &str); 20] = [
     ("move", "`to`, as [x, y]"),
     ("attack-move", "`to`, as [x, y]"),
     ("attack", "`target`, a unit's id"),
@@ -29,6 +29,7 @@ const FORMS: [(&str, &str); 19] = [
     ("enter", "`target`, a unit's id"),
     ("unload", "`to`, as [x, y]"),
     ("repair", "`target`, a unit's id"),
+    ("logic", "`type`, perhaps with `value` and with `to` or `target`"),
 ];
 
 #[derive(Default, Serialize, Deserialize)]
@@ -56,6 +57,8 @@ pub struct OrderLine {
     seen: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     turns: Option<Whole>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<serde_json::Number>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     queued: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -128,7 +131,8 @@ pub fn explain(error: &serde_json::Error) -> String {
 
 impl OrderLine {
     pub fn of(command: &Command, rules: &Rules) -> Self {
-        let units = Some(Units::Text(command.units.to_string()));
+        let needs_none = command.units.is_empty() && matches!(command.order, Order::Logic(..));
+        let units = (!needs_none).then(|| Units::Text(command.units.to_string()));
         Self { units, queued: command.queued, formation: command.formation, ..Self::of_order(command.order, rules) }
     }
 
@@ -138,6 +142,9 @@ impl OrderLine {
         let r#type = match order {
             Order::Research(ResearchId(id)) => TypeName::of(rules.research.get(usize::from(id)).map(|it| &it.name), id),
             Order::Cast(AbilityId(id), _) => TypeName::of(rules.abilities.get(usize::from(id)).map(|it| &it.name), id),
+            Order::Logic(LogicCommandId(id), ..) => {
+                TypeName::of(rules.logic_commands().nth(id.into()).map(String::from).as_ref(), id)
+            }
             _ => order.unit_type().and_then(|kind| TypeName::of(rules.get(kind).map(|it| &it.name), kind.0)),
         };
         let line = Self { order: order.name().into(), to, target, r#type, ..Self::default() };
@@ -146,6 +153,7 @@ impl OrderLine {
             Order::AimedShot(_, Claim { attack, seen }) => {
                 Self { attack: Some(Whole(attack)), seen: Some(seen.into()), ..line }
             }
+            Order::Logic(.., value) => Self { value: Some(value.into()), ..line },
             _ => line,
         }
     }
@@ -164,7 +172,7 @@ impl OrderLine {
     }
 
     fn is_bare(&self) -> bool {
-        let has_no_numbers = self.target.or(self.entry).or(self.attack).is_none() && self.seen.is_none();
+        let has_no_numbers = self.target.or(self.entry).or(self.attack).is_none() && self.seen.is_none() && self.value.is_none();
         has_no_numbers
             && self.units.is_none()
             && self.to.is_none()
@@ -210,6 +218,12 @@ impl OrderLine {
         }
     }
 
+    fn logic_value(&self) -> Result<i32, String> {
+        let Some(number) = &self.value else { return Ok(0) };
+        let whole = number.as_f64().filter(|value| f64::from(*value as i32) == *value).map(|value| value as i32);
+        whole.ok_or_else(|| format!("`value` must be a whole number from {} to {}, not {number}", i32::MIN, i32::MAX))
+    }
+
     /// `None` resigns.
     pub fn command(&self, rules: &Rules) -> Result<Option<Command>, String> {
         let point = |x: f64, y: f64| Point::near(position([x, y]));
@@ -218,6 +232,13 @@ impl OrderLine {
             (self.claim(&name)?, |name: &TypeName| name.look_up(|it| rules.find_ability(it), AbilityId));
         if self.formation && !["move", "attack-move", "patrol"].contains(&&*name) {
             return Err("only `move`, `attack-move` and `patrol` take `formation`".into());
+        }
+        let logic = |command: &TypeName, target: Target| {
+            let id = command.look_up(|it| rules.find_logic_command(it), LogicCommandId)?;
+            self.logic_value().map(|value| Order::Logic(id, target, value))
+        };
+        if self.value.is_some() && name != "logic" {
+            return Err("only `logic` takes `value`".into());
         }
         let order = match (&*name, self.to.as_deref(), self.target, kind, self.entry) {
             ("move", Some(&[x, y]), None, None, None) => Order::Move(point(x, y)),
@@ -247,6 +268,9 @@ impl OrderLine {
             ("enter", None, Some(target), None, None) => Order::Enter(UnitId(target.0)),
             ("unload", Some(&[x, y]), None, None, None) => Order::Unload(point(x, y)),
             ("repair", None, Some(target), None, None) => Order::Repair(UnitId(target.0)),
+            ("logic", None, None, Some(name), None) => logic(name, Target::None)?,
+            ("logic", Some(&[x, y]), None, Some(name), None) => logic(name, Target::Point(point(x, y)))?,
+            ("logic", None, Some(id), Some(name), None) => logic(name, Target::Unit(UnitId(id.0)))?,
             ("resign", None, None, None, None) if self.units.is_none() => return Ok(None),
             ("resign", ..) => return Err("`resign` takes no `units`, `to` or `target`".into()),
             _ => {
@@ -261,9 +285,11 @@ impl OrderLine {
                 });
             }
         };
-        let units = match self.units.as_ref().ok_or("missing field `units`")? {
-            Units::Text(text) => text.parse(),
-            Units::List(ids) => Selection::new(ids.iter().map(|id| UnitId(id.0))),
+        let units = match &self.units {
+            Some(Units::Text(text)) => text.parse(),
+            Some(Units::List(ids)) => Selection::new(ids.iter().map(|id| UnitId(id.0))),
+            None if name == "logic" => Ok(Selection::default()),
+            None => return Err("missing field `units`".into()),
         };
         let units = units.map_err(|error| format!("`units`: {error}"))?;
         let mut command = Command::new(units, order);

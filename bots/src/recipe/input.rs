@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use phalanx_rts::{FileError, Map, Rules};
+use phalanx_rts::{FileError, Logic, Map, Rules};
 
 use super::{
     RecipeError,
@@ -51,7 +51,21 @@ pub(super) fn read_map_with_objects(path: &Path) -> Result<(Map, MapObjects), Re
     }
 }
 
-/// Reads a rules file of up to 1 MiB.
+/// Reads a rules file of up to 1 MiB, and the logic that it names.
 pub fn read_rules(path: &Path) -> Result<Rules, RecipeError> {
-    parse_file(path, MAX_RULES_BYTES, Rules::from_toml)
+    let (mut rules, logic_line) = parse_file(path, MAX_RULES_BYTES, |text| {
+        let line = text.lines().position(|line| line.trim_start().trim_start_matches(['"', '\'']).starts_with("logic"));
+        Ok((Rules::from_toml(text)?, line.map_or(1, |index| index + 1)))
+    })?;
+    for logic in &mut rules.logic {
+        let read = read_logic(&path.with_file_name("").join(logic.file()));
+        *logic = read.map_err(|error| error.if_unreadable(&format!("{}: line {logic_line}: ", path.display())))?;
+    }
+    Ok(rules)
+}
+
+/// Reads a file of logic, of up to 256 KiB. The setup has the file's name, and not its folder.
+pub fn read_logic(path: &Path) -> Result<Logic, RecipeError> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    parse_file(path, MIB, |text| Logic::new(&name, text).map_err(|error| FileError::new(error.line, error.cause)))
 }

@@ -10,9 +10,9 @@ use std::{
 };
 
 use armies::MapFile;
-use input::{MAX_SCENARIO_BYTES, parse_file, read_map_with_objects, read_rules};
+use input::{MAX_SCENARIO_BYTES, parse_file, read_logic, read_map_with_objects, read_rules};
 use phalanx_engine::{Game, MatchSetup, SetupError, TurnNumber};
-use phalanx_rts::{Rules, Scenario, Setup, World};
+use phalanx_rts::{Logic, Rules, Scenario, Setup, World};
 
 /// The name of the built-in scenario of armies without an economy.
 pub const BATTLE: &str = "battle";
@@ -39,6 +39,8 @@ pub struct Recipe {
     pub map: Option<PathBuf>,
     /// A rules file. By default the scenario's, or the built-in rules.
     pub rules: Option<PathBuf>,
+    /// A file of logic. By default the scenario's. It runs after that which the rules name.
+    pub logic: Option<PathBuf>,
     /// By default as many as the teams or the scenario name, or else 2.
     pub players: Option<u8>,
     /// Each seat's team. By default the scenario's, or what the players choose.
@@ -66,7 +68,7 @@ pub enum RecipeError {
     /// A file cannot be read. The text says which.
     #[error("{0}")]
     Unreadable(String, #[source] io::Error),
-    /// Something is wrong with a value or in a file. The text has the file and the line.
+    /// Something is wrong with a value or in a file. The text has the file and the line, and for logic a line for each fault.
     #[error("{0}")]
     Invalid(String),
 }
@@ -88,6 +90,11 @@ impl RecipeError {
         let (Self::Unreadable(text, _) | Self::Invalid(text)) = &mut self;
         text.insert_str(0, prefix);
         self
+    }
+
+    /// An error inside a file has a line of its own.
+    fn if_unreadable(self, prefix: &str) -> Self {
+        if matches!(self, Self::Unreadable(..)) { self.prefixed(prefix) } else { self }
     }
 }
 
@@ -112,8 +119,10 @@ impl Recipe {
     pub fn prepare_with_bots(&self) -> Result<Prepared, RecipeError> {
         let scenario = self.read_scenario()?;
         let rules = self.part(&self.rules, scenario.as_ref().and_then(|file| file.rules.as_ref()), read_rules)?;
-        let rules =
+        let mut rules =
             rules.map_or_else(if self.is_named(RANGE) { Rules::range } else { Rules::built_in }, |(rules, _)| rules);
+        let logic = self.read_logic(scenario.as_ref())?.filter(|logic| !rules.logic.contains(logic));
+        rules.logic.extend(logic);
         let map = self.part(&self.map, scenario.as_ref().and_then(|file| file.map.as_ref()), read_map_with_objects)?;
         let map = map.map(|((ground, objects), path)| MapFile { ground, objects, path });
         let (players, teams) = self.seats(scenario.as_ref(), map.as_ref().and_then(|map| map.objects.players()))?;
@@ -133,6 +142,10 @@ impl Recipe {
         let own_turns = scenario.as_ref().and_then(|file| file.seconds).map(turns_in);
         setup.terms.turn_limit = self.turns.or(own_turns).or(self.usual_turns).unwrap_or(turns_in(MATCH_SECONDS));
         setup.terms.check()?;
+        let faults = Vec::from_iter(setup.game.check_logic().iter().map(ToString::to_string));
+        if !faults.is_empty() {
+            return Err(RecipeError::Invalid(faults.join("\n")));
+        }
         // Only here is it known where each army comes from.
         if (scenario.is_some() || origins.iter().any(Option::is_some))
             && let Err(cause) = World::check_setup(&setup)
@@ -142,6 +155,16 @@ impl Recipe {
             return Err(RecipeError::from(SetupError::from(cause)).prefixed(&origin.unwrap_or_default()));
         }
         Ok(Prepared { setup, map_name, bots: scenario.map(|file| file.bots).unwrap_or_default() })
+    }
+
+    fn read_logic(&self, scenario: Option<&Scenario>) -> Result<Option<Logic>, RecipeError> {
+        match (&self.logic, scenario.and_then(|file| file.logic.as_ref())) {
+            (Some(path), _) => read_logic(path).map(Some),
+            (None, Some((path, line))) => read_logic(&self.scenario.with_file_name("").join(path))
+                .map(Some)
+                .map_err(|error| error.if_unreadable(&format!("{}: line {line}: ", self.scenario.display()))),
+            (None, None) => Ok(None),
+        }
     }
 
     fn factions(&self, scenario: Option<&Scenario>, rules: &Rules) -> Result<Vec<String>, RecipeError> {

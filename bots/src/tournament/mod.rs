@@ -28,7 +28,7 @@ use phalanx_engine::{
     MatchSetup, Outcome, PlayerId, SetupError, Simulation, SimulationError, TurnNumber, Workers, state::StateHash,
 };
 use phalanx_replays::{Conclusion, Metadata, Recorder};
-use phalanx_rts::{RtsGame, Setup, World};
+use phalanx_rts::{LogicFault, RtsGame, Setup, World};
 use phalanx_session::Stepper;
 pub use standings::Standing;
 
@@ -104,6 +104,9 @@ pub enum MatchError {
     /// The replay failed.
     #[error("cannot write the replay")]
     Replay(#[from] io::Error),
+    /// The match's logic ended it with an error. Its replay is whole.
+    #[error("{0}")]
+    Logic(LogicFault),
     /// [`Tournament::stop`] was called.
     #[error("the tournament was stopped")]
     Stopped,
@@ -216,6 +219,9 @@ impl Tournament {
         let outcome = game.simulation().state().outcome();
         if let Some(recorder) = recorder {
             recorder.finish(outcome.map_or(Conclusion::TurnLimit, Conclusion::Decided))?;
+        }
+        if let Some(fault) = game.simulation().state().world().logic_fault() {
+            return Err(MatchError::Logic(fault.clone()));
         }
         let forfeit = |side: usize| pilots.iter().filter(|it| side_of(it.player()) == side).find_map(Pilot::forfeit);
         Ok(MatchResult {

@@ -7,6 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{
     StateError,
     hash::Hasher,
+    key::PathPrinter,
     leaf::{Format, Leaf, Path},
     shares::{self, Share},
     walk::{Sink, walk, walk_from, walk_inlined},
@@ -69,7 +70,7 @@ impl Sink for Filler<'_> {
 
 /// A copy of `state` with one raw unit added to the number at `path`, which is written as a diff prints it.
 pub fn nudge<T: Serialize + DeserializeOwned>(state: &T, path: &str) -> Result<T, StateError> {
-    let mut sink = FaultInjector { wanted: path, bytes: Vec::new(), found: false };
+    let mut sink = FaultInjector { wanted: path, paths: PathPrinter::default(), bytes: Vec::new(), found: false };
     walk(state, &mut sink)?;
     let refuse = |cause: &str| StateError::new(path, cause);
     if !sink.found {
@@ -80,14 +81,20 @@ pub fn nudge<T: Serialize + DeserializeOwned>(state: &T, path: &str) -> Result<T
 
 struct FaultInjector<'a> {
     wanted: &'a str,
+    paths: PathPrinter,
     bytes: Vec<u8>,
     found: bool,
 }
 
 impl Sink for FaultInjector<'_> {
+    fn begin_key(&mut self) {
+        self.paths.is_at_key = true;
+    }
+
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
         let mut column = Vec::new();
-        let raised = self.wanted.strip_prefix(&path.to_string()).and_then(|rest| match (leaf, rest) {
+        let rest = self.paths.print(path, leaf).and_then(|path| self.wanted.strip_prefix(&path));
+        let raised = rest.and_then(|rest| match (leaf, rest) {
             (Leaf::U8(value), "") => Some(Leaf::U8(value.wrapping_add(1))),
             (Leaf::I8(value), "") => Some(Leaf::I8(value.wrapping_add(1))),
             (Leaf::Unsigned(value), "") => Some(Leaf::Unsigned(value.wrapping_add(1))),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     StateError,
+    key::PathPrinter,
     leaf::{Format, Leaf, Path},
     walk::{Sink, walk},
 };
@@ -78,9 +79,9 @@ impl Value {
 impl Fields {
     /// The values of `state`, in the order of its fields.
     pub fn of(state: &impl Serialize) -> Result<Self, StateError> {
-        let mut fields = Self::default();
-        walk(state, &mut fields)?;
-        Ok(fields)
+        let mut sink = Collector::default();
+        walk(state, &mut sink)?;
+        Ok(Self { values: sink.values, tables: Vec::new() })
     }
 
     /// How many values there are, where a column counts as one.
@@ -142,8 +143,19 @@ impl fmt::Display for Fields {
     }
 }
 
-impl Sink for Fields {
+#[derive(Default)]
+struct Collector {
+    values: Vec<(String, Value)>,
+    paths: PathPrinter,
+}
+
+impl Sink for Collector {
+    fn begin_key(&mut self) {
+        self.paths.is_at_key = true;
+    }
+
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
+        let Some(path) = self.paths.print(path, leaf) else { return };
         let printed = |value: &dyn fmt::Display| Value::Printed(value.to_string());
         let format = |name: Option<&str>| name.and_then(Format::parse).unwrap_or(Format::BYTE);
         let (suffix, value) = match leaf {
@@ -161,7 +173,7 @@ impl Sink for Fields {
             Leaf::Variant(_, name) => ("", printed(&name)),
             Leaf::Present(present) => (".is_some()", printed(&present)),
         };
-        let path = format!("{path}{suffix}");
+        let path = path + suffix;
         // Options inside options share a path, and must not hide each other.
         match (self.values.last_mut(), value) {
             (Some((last, Value::Printed(outer))), Value::Printed(inner)) if *last == path => {

@@ -1,6 +1,9 @@
 //! What the traversal yields: paths, and the plain values at their ends.
 
-use std::fmt::{self, Write};
+use std::{
+    fmt::{self, Write},
+    ops::Range,
+};
 
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeTuple};
 
@@ -24,24 +27,26 @@ impl Path<'_> {
     pub fn section(self) -> Self {
         Self(&self.0[..self.0.iter().take_while(|step| matches!(step, Step::Field(_))).count()])
     }
+
+    /// Prints some of the steps. A field or a variant whose name is empty prints as nothing.
+    pub fn write_steps(self, depths: Range<usize>, out: &mut impl Write) -> fmt::Result {
+        if depths.start == 0 && !matches!(self.0.first(), Some(Step::Field(_))) {
+            out.write_str("state")?;
+        }
+        depths.into_iter().try_for_each(|depth| match self.0[depth] {
+            Step::Inside | Step::Field("") | Step::Variant("") => Ok(()),
+            Step::Field(name) if depth == 0 => out.write_str(name),
+            Step::Field(name) | Step::Variant(name) => out.write_char('.').and(out.write_str(name)),
+            Step::Index(index) => write!(out, "[{index}]"),
+            Step::Key(index) => write!(out, "[{index}].key"),
+            Step::Value(index) => write!(out, "[{index}].value"),
+        })
+    }
 }
 
 impl fmt::Display for Path<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !matches!(self.0.first(), Some(Step::Field(_))) {
-            f.write_str("state")?;
-        }
-        for (depth, step) in self.0.iter().enumerate() {
-            match step {
-                Step::Field(name) if depth == 0 => f.write_str(name)?,
-                Step::Field(name) | Step::Variant(name) => f.write_char('.').and(f.write_str(name))?,
-                Step::Index(index) => write!(f, "[{index}]")?,
-                Step::Key(index) => write!(f, "[{index}].key")?,
-                Step::Value(index) => write!(f, "[{index}].value")?,
-                Step::Inside => {}
-            }
-        }
-        Ok(())
+        self.write_steps(0..self.0.len(), f)
     }
 }
 

@@ -10,6 +10,7 @@ use serde::{
 use super::{
     StateError,
     added::ABSENT,
+    key::KEY,
     leaf::{FormatName, Leaf, Path, Step},
 };
 
@@ -29,6 +30,8 @@ pub(super) trait Sink {
 
     /// A value of the Rust type with this name follows.
     fn begin_value(&mut self, _path: Path<'_>, _type_name: &'static str) {}
+    /// The next leaf is a [`Key`](super::Key).
+    fn begin_key(&mut self) {}
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>);
 
     /// A command may hold floats, since everybody gets the same bits. Each is then one leaf.
@@ -286,6 +289,9 @@ impl<'w, 'a, S: Sink + ?Sized> ser::Serializer for &'w mut Walker<'a, S> {
     #[inline(always)]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> WalkResult {
         self.format = name.strip_prefix("column:").or_else(|| name.strip_prefix("fixed:"));
+        if name == KEY {
+            self.sink.begin_key();
+        }
         self.sink.begin_value(Path(self.path), type_name::<T>());
         value.serialize(&mut *self)?;
         self.format = None;

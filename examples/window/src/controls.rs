@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use macroquad::prelude::*;
 use phalanx::engine::{
     math,
-    rts::{AbilityId, Command, NEUTRAL, Order, Point, Selection, Target, TargetKind, Unit, UnitId, UnitTypeId},
+    rts::{AbilityId, Command, LogicCommandId, NEUTRAL, Order, Point, Selection, Target, TargetKind, Unit, UnitId, UnitTypeId},
 };
 
 use crate::{
@@ -17,6 +17,11 @@ use crate::{
 const DIGITS: [KeyCode; 9] = {
     use KeyCode::*;
     [Key1, Key2, Key3, Key4, Key5, Key6, Key7, Key8, Key9]
+};
+/// These give the logic's own commands.
+pub const LOGIC_KEYS: [KeyCode; 9] = {
+    use KeyCode::*;
+    [F1, F2, F3, F4, F5, F6, F7, F8, F9]
 };
 /// A drag shorter than this many cells is a click.
 const CLICK: f32 = 0.3;
@@ -55,7 +60,11 @@ impl Controls {
         let units = || Selection::new(self.units(game).map(|unit| unit.id)).ok().filter(|units| !units.is_empty());
         let keeps_shape = |order: Order| self.in_formation && matches!(order, Order::Move(_) | Order::AttackMove(_));
         let commands = orders.filter_map(|order| Some(command(units()?, order)));
-        commands.map(|command| if keeps_shape(command.order) { command.in_formation() } else { command }).collect()
+        let commands = commands.map(|command| if keeps_shape(command.order) { command.in_formation() } else { command });
+        // The logic is told of the selection and of where the pointer is.
+        let pressed = (0..).zip(LOGIC_KEYS).zip(game.view.rules().logic_commands()).find(|((_, key), _)| is_key_pressed(*key));
+        let of_logic = pressed.map(|((id, _), _)| Order::Logic(LogicCommandId(id), Target::Point(point(place)), 0));
+        commands.chain(of_logic.map(|order| Command::new(units().unwrap_or_default(), order))).collect()
     }
 
     fn read_keys(&mut self, game: &PlayerView) -> Option<Order> {

@@ -2,6 +2,7 @@
 //!
 //! `cargo run --release -p phalanx-window -- --help`
 
+mod board;
 mod camera;
 mod connect;
 mod controls;
@@ -75,12 +76,16 @@ async fn play(mut online: Online, is_host: bool) -> Result<(), OnlineError> {
                 }
                 game.animate(Duration::from_secs_f32(get_frame_time()), online.turn_progress());
                 map_drawing::draw(game, camera, &controls);
+                board::draw(game, camera);
                 panel::draw(game, camera, &controls);
             }
             None => panel::draw_lobby(&mut online, is_host),
         }
         panel::draw_network(&mut online);
         next_frame().await;
+    }
+    if let Some(fault) = online.session().simulation().and_then(|simulation| simulation.state().logic_fault()) {
+        eprintln!("{fault}");
     }
     println!("{}", online.finish()?);
     Ok(())

@@ -15,16 +15,20 @@ use crate::{
     player_view::PlayerView,
 };
 
-const LINE: f32 = 24.0;
+pub const LINE: f32 = 24.0;
 const HELP: &str = "drag: select   right click: order   A: attack-move   S: stop   H: hold   C: cancel   U: unload   \
                     F: formation   shift: queue   arrows: look   F10: leave";
 
 /// Draws a line of text in a row of the screen. A negative row counts from the bottom.
 fn write(row: f32, text: &str, colour: Color) {
-    let top = row * LINE + if row < 0.0 { screen_height() } else { 0.0 };
+    label(vec2(0.0, row * LINE + if row < 0.0 { screen_height() } else { 0.0 }), text, colour);
+}
+
+/// Draws a line of text on a dark ground, whose top left corner is `at`.
+pub fn label(at: Vec2, text: &str, colour: Color) {
     if !text.is_empty() {
-        fill(Rect::new(0.0, top, measure_text(text, None, 16, 1.0).width + 16.0, LINE), BLACK.with_alpha(0.7));
-        draw_text(text, 8.0, top + 16.0, 16.0, colour);
+        fill(Rect::new(at.x, at.y, measure_text(text, None, 16, 1.0).width + 16.0, LINE), BLACK.with_alpha(0.7));
+        draw_text(text, at.x + 8.0, at.y + 16.0, 16.0, colour);
     }
 }
 
@@ -73,6 +77,10 @@ fn draw_minimap(game: &PlayerView, camera: &Camera) {
         let dot = shrink(unit.position.to_f32().into());
         fill(Rect::new(dot.x - 1.5, dot.y - 1.5, 3.0, 3.0), colour_of(game, unit));
     }
+    for marker in &game.view.board.markers {
+        let dot = shrink(marker.at.to_f32().into());
+        draw_circle_lines(dot.x, dot.y, 5.0, 1.5, YELLOW);
+    }
     let [from, to] = [Vec2::ZERO, vec2(screen_width(), screen_height())].map(|corner| shrink(camera.to_map(corner)));
     outline(Rect::new(from.x, from.y, to.x - from.x, to.y - from.y), WHITE);
 }
@@ -109,12 +117,14 @@ pub fn draw_network(online: &mut Online) {
         get_fps(),
     );
     write(0.0, &line, WHITE);
+    let fault = online.session().simulation().and_then(|simulation| simulation.state().logic_fault());
     let state = match (ending, waiting) {
+        _ if fault.is_some() => fault.iter().flat_map(|it| it.to_string().lines().next().map(String::from)).collect(),
         (Some(Ending::Completed(_, Some(outcome))), _) if outcome.winners().any(|it| Some(it) == me) => {
             "You won".into()
         }
         (Some(Ending::Completed(_, Some(outcome))), _) if outcome.winner().is_some() => "You lost".into(),
-        (Some(Ending::Completed(..)), _) => "A draw".into(),
+        (Some(Ending::Completed(..)), _) => "Nobody won".into(),
         (Some(Ending::Disconnected), _) => "The host has left".into(),
         (Some(ending), _) => ending.to_string(),
         (None, Some(Waiting::Paused(player))) => format!("paused by player {player}"),

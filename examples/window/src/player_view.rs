@@ -46,9 +46,10 @@ fn shade_of(ground: Ground) -> [u8; 3] {
 }
 
 impl PlayerView {
-    /// Returns `None` until the match has started, and always for a spectator.
+    /// Returns `None` until the first turn has run, and always for a spectator.
     pub fn new(online: &mut Online) -> Option<Self> {
-        let player = online.player().filter(|_| online.client().has_started())?;
+        let has_run = online.shown().is_some_and(|shown| shown.next_turn > 0);
+        let player = online.player().filter(|_| has_run && online.client().has_started())?;
         let view = View::new(Briefing::new(online.session().setup()?, player));
         let (width, height) = (view.briefing.map.width() as u16, view.briefing.map.height() as u16);
         let ground = Texture2D::from_image(&Image::gen_image_color(width, height, BLACK));
@@ -64,6 +65,11 @@ impl PlayerView {
         let Some(shown) = online.shown() else { return };
         self.view.refresh(shown);
         self.view.witness(shown, online.events().filter(EventUpdate::is_new).map(|update| update.event));
+        for update in online.events().filter(EventUpdate::is_new) {
+            if let Event::Printed(text) = update.event {
+                eprintln!("turn {}: {text}", update.turn);
+            }
+        }
         for event in std::mem::take(&mut self.view.events) {
             match event {
                 Event::Fired { attacker, target } => self.strikes.push((attacker, target, get_time())),
@@ -146,7 +152,9 @@ impl PlayerView {
     }
 
     pub fn home(&self) -> Vec2 {
-        self.view.briefing.starts[self.me().index()].unwrap_or_default().to_f32().into()
+        // Logic may have made all the player's units.
+        let start = self.view.briefing.starts[self.me().index()].or(self.view.own.first().map(|unit| unit.position));
+        start.unwrap_or_default().to_f32().into()
     }
 
     pub fn say(&mut self, text: String) {

@@ -3,6 +3,7 @@
 use std::{
     hint::black_box,
     path::{Path, PathBuf},
+    sync::LazyLock,
     time::{Duration, Instant},
 };
 
@@ -11,7 +12,7 @@ use clap::{Args, ValueEnum};
 use phalanx_bots::recipe::input::read_map;
 use phalanx_engine::{Simulation, Turn, Workers, state::StateHash};
 use phalanx_replays::Playback;
-use phalanx_rts::RtsGame;
+use phalanx_rts::{LogicCost, RtsGame};
 use phalanx_session::RecentStates;
 use serde::Serialize;
 
@@ -74,6 +75,17 @@ struct Report {
     threads: usize,
     #[serde(flatten)]
     rollback: Option<RollbackReport>,
+    #[serde(flatten)]
+    logic: Option<LogicReport>,
+}
+
+#[derive(Serialize)]
+struct LogicReport {
+    logic_mean_ms: f64,
+    logic_max_ms: f64,
+    /// Of the whole turn.
+    logic_share: f64,
+    logic_max_steps: u32,
 }
 
 #[derive(Serialize)]
@@ -91,6 +103,25 @@ struct Timings {
     unit_turns: f64,
     last_hash: StateHash,
     rollback: Option<RollbackReport>,
+    /// Only for a match that has logic.
+    logic: Vec<LogicCost>,
+}
+
+fn clock() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
+}
+
+impl LogicReport {
+    fn of(turns: &[LogicCost], total_ms: f64) -> Option<Self> {
+        let times_ms = turns.iter().map(|turn| turn.time.as_secs_f64() * 1e3);
+        Some(Self {
+            logic_max_steps: turns.iter().map(|turn| turn.steps).max()?,
+            logic_mean_ms: times_ms.clone().sum::<f64>() / turns.len() as f64,
+            logic_share: times_ms.clone().sum::<f64>() / total_ms,
+            logic_max_ms: times_ms.fold(0.0, f64::max),
+        })
+    }
 }
 
 impl Timings {
@@ -98,6 +129,8 @@ impl Timings {
         self.times_ms.push(took.as_secs_f64() * 1e3);
         self.unit_turns += f64::from(simulation.state().world().units_alive());
         self.last_hash = simulation.hash();
+        let context = G::world_context(simulation.context());
+        self.logic.extend((!context.rules().logic.is_empty()).then(|| context.logic_cost()));
     }
 }
 
@@ -181,10 +214,10 @@ impl Bench {
             self.file.is_none() || self.scene == SceneName::Replay,
             "only `bench replay` takes a file; a map goes after --map"
         );
-        let (workers, units) = (self.tuning.workers()?, self.units.unwrap_or(10_000));
+        let (workers, units) = (self.tuning.workers()?.with_clock(clock), self.units.unwrap_or(10_000));
         let map = self.map.as_deref().map(read_map).transpose()?;
         let turns = (18_000_000 / units.max(1)).clamp(60, 600);
-        let Timings { mut times_ms, unit_turns, last_hash, rollback } = match self.scene {
+        let Timings { mut times_ms, unit_turns, last_hash, rollback, logic } = match self.scene {
             SceneName::Melee => self.time_scene(Scene::melee(units)?, turns, &workers)?,
             SceneName::March => self.time_scene(Scene::march(units, map)?, turns, &workers)?,
             SceneName::Converge => self.time_scene(Scene::converge(units, map)?, 3000, &workers)?,
@@ -208,6 +241,7 @@ impl Bench {
             turns: count,
             threads: workers.threads(),
             rollback,
+            logic: LogicReport::of(&logic, total_ms),
         };
         output.print(&report, |out| {
             let Report { ns_per_unit_turn, mean_ms, p99_ms, max_ms, mean_units, turns_per_s, threads, .. } = report;
@@ -222,6 +256,14 @@ impl Bench {
                 writeln!(out, "{ns_per_unit_rollback:.0} ns a unit to go back and run {depth} turns again")?;
                 let share = 100.0 * snapshot_ms / plain_turn_ms;
                 writeln!(out, "a snapshot: {snapshot_ms:.4} ms, or {share:.1}% of a plain turn")?;
+            }
+            if let Some(LogicReport { logic_mean_ms, logic_max_ms, logic_share, logic_max_steps }) = report.logic {
+                writeln!(
+                    out,
+                    "the logic: {:.1}% of a turn, mean {logic_mean_ms:.4} ms, worst {logic_max_ms:.3} ms, at most \
+                     {logic_max_steps} steps",
+                    logic_share * 100.0
+                )?;
             }
             writeln!(out, "final hash {}", report.final_hash)
         })?;

@@ -37,6 +37,9 @@ pub struct MatchOptions {
     /// Units, buildings and resources in TOML [default: the scenario's, or the built-in ones]
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
+    /// The game's logic in Rhai, which runs after any that the rules name [default: the scenario's]
+    #[arg(long, value_name = "FILE")]
+    logic: Option<PathBuf>,
     /// Players, 1 to 16 [default: 2, or as many as --teams or the scenario names]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(phalanx_engine::MAX_PLAYERS)))]
     players: Option<u8>,
@@ -97,7 +100,7 @@ impl MatchOptions {
     pub fn plan<G: RtsGame>(&self, workers: &Workers) -> Result<Plan<G>> {
         choose_late(self.late, self.referee, Late::Defer)?;
         let Some(saved) = self.resume.load::<G>(self.turns, workers)? else { return self.plan_afresh(false) };
-        let rules = self.rules.is_some() || self.rewind_window.is_some() || self.revision.is_some();
+        let rules = self.rules.is_some() || self.logic.is_some() || self.rewind_window.is_some() || self.revision.is_some();
         let files = self.map.is_some() || rules || self.scenario != Path::new(BATTLE);
         if files
             || !self.teams.is_empty()
@@ -107,7 +110,7 @@ impl MatchOptions {
             || self.rate.is_some()
         {
             note(
-                "warning: with --resume, the replay decides the revision, scenario, map, rules, players, teams, factions, units and rate",
+                "warning: with --resume, the replay decides the revision, scenario, map, rules, logic, players, teams, factions, units and rate",
             );
         }
         Ok(Plan {
@@ -141,7 +144,7 @@ impl MatchOptions {
         if !is_long && !recipe.is_named(SKIRMISH) {
             recipe.usual_turns = Some(DEFAULT_TURNS);
         }
-        recipe.factions.clone_from(&self.factions);
+        (recipe.factions, recipe.logic) = (self.factions.clone(), self.logic.clone());
         let Prepared { mut setup, map_name, bots, .. } = recipe.prepare_with_bots()?;
         if units.is_some() && !recipe.is_named(BATTLE) {
             note("warning: --units has no effect, because the scenario lists the armies");

@@ -2,6 +2,7 @@
 
 mod bench;
 mod bot_options;
+mod check;
 mod client_options;
 mod commentary;
 mod console;
@@ -10,6 +11,7 @@ mod exec;
 mod fault;
 mod join;
 mod live;
+mod logic_log;
 mod map;
 mod match_options;
 #[cfg(feature = "fuzz")]
@@ -67,6 +69,8 @@ enum Command {
     Bisect(bisect::Bisect),
     /// Look for nondeterminism on this machine, by running each turn in five ways
     Synctest(synctest::Synctest),
+    /// List what is wrong with a scenario, its rules, its map and its logic, without playing
+    Check(check::Check),
     /// Work with maps
     #[command(subcommand)]
     Map(map::MapCommand),
@@ -110,6 +114,7 @@ pub fn run_for<G: RtsGame>(arguments: impl IntoIterator<Item: Into<OsString>>, r
             Command::Replay(replay) => replay.run::<G>(output),
             Command::Bisect(bisect) => bisect.run::<G>(output),
             Command::Synctest(synctest) => synctest.run::<G>(roster, output),
+            Command::Check(check) => check.run::<G>(roster, output),
             Command::Map(map) => map.run(output),
             Command::Bench(bench) => bench.run::<G>(output),
         }

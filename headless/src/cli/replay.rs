@@ -13,7 +13,7 @@ use phalanx_replays::Playback;
 use phalanx_rts::{NEUTRAL, RtsGame, Unit, UnitId};
 use serde::Serialize;
 
-use super::{render::Render, shots::shots};
+use super::{logic_log::log_turn, render::Render, shots::shots};
 use crate::tools::{
     dump::dump,
     failure::Verdict,
@@ -58,7 +58,7 @@ impl ReplayCommand {
     pub fn run<G: RtsGame>(self, output: Output) -> Result<Verdict> {
         match self {
             Self::Info { file } => info(&file, output).map(|()| Verdict::Fine),
-            Self::Verify(verify) => verify.run::<G>(output),
+            Self::Verify(verify) => verify.run::<G>(output, log_turn),
             Self::Render(render) => render.run::<G>(output).map(|()| Verdict::Fine),
             Self::Dump { file } => dump_script::<G>(&file, output).map(|()| Verdict::Fine),
             Self::Shots { file, tuning } => shots::<G>(&file, &tuning.workers()?, output).map(|()| Verdict::Fine),

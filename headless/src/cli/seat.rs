@@ -9,7 +9,7 @@ use phalanx_net::Traffic;
 use phalanx_rts::{Event, RtsGame};
 use phalanx_session::{Line, Session};
 
-use super::{bot_options::BotOptions, script::Script};
+use super::{bot_options::BotOptions, logic_log::log_event, script::Script};
 use crate::tools::{
     match_report::{MatchReport, PlayerReport},
     output::note,
@@ -20,6 +20,8 @@ pub struct Controller<G: RtsGame> {
     pub script: Script<G>,
     /// The turns at which its seat has diverged from a referee and been healed.
     pub heals: Vec<TurnNumber>,
+    /// Whether what the logic prints goes to the log. Of several seats in one process, one does that.
+    pub logs: bool,
 }
 
 impl<G: RtsGame> Controller<G> {
@@ -27,7 +29,7 @@ impl<G: RtsGame> Controller<G> {
     pub fn new(bot: Entrant, options: BotOptions, seed: Option<u64>) -> Self {
         let bot =
             SessionBot::new(bot, move |setup, seat| options.briefing(setup, seat).reseeded(seed.unwrap_or(setup.seed)));
-        Self { bot, script: Script::default(), heals: Vec::new() }
+        Self { bot, script: Script::default(), heals: Vec::new(), logs: true }
     }
 
     /// Call it before each step of the session.
@@ -57,6 +59,10 @@ impl<G: RtsGame> Controller<G> {
 
     /// Call it after each step that did something.
     pub fn pass_on_events(&mut self, session: &mut Session<G, impl Line<G>>) {
+        let has_logic = session.simulation().is_some_and(|it| !G::world_context(it.context()).rules().logic.is_empty());
+        if self.logs && has_logic {
+            session.events().filter(EventUpdate::is_new).for_each(|update| log_event::<G>(update.turn, update.event));
+        }
         let (refused, player) = (self.bot.observe(session), session.client().player());
         let Some((player, shown)) = player.zip(session.shown()) else { return };
         let (rules, events) = (G::world_context(shown.context).rules(), session.events().filter(EventUpdate::is_new));
@@ -80,5 +86,6 @@ impl<G: RtsGame> Controller<G> {
 pub fn report_match<G: RtsGame>(session: &mut Session<G, impl Line<G>>, players: Vec<PlayerReport>) -> MatchReport {
     let mut report = MatchReport::of(session, players);
     report.units_alive = session.simulation().map(|simulation| simulation.state().world().units_alive());
-    report
+    let fault = session.simulation().and_then(|simulation| simulation.state().world().logic_fault());
+    report.with_logic_fault(fault.map(ToString::to_string))
 }

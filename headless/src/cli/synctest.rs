@@ -1,13 +1,13 @@
 //! `phalanx synctest`
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use phalanx_bots::{Pilot, Roster};
 use phalanx_engine::{MatchSetup, Moment, PlayerId, Rng, Simulation, Turn};
-use phalanx_rts::{Cell, Command, Order, Point, RtsGame, Selection, Setup, World};
+use phalanx_rts::{LogicFault, Cell, Command, Order, Point, RtsGame, Selection, Setup, World};
 use phalanx_session::let_bots_act;
 
-use super::{
+use super::{logic_log::log_event, 
     bot_options::{BotOptions, seat_bots},
     match_options::MatchOptions,
 };
@@ -36,6 +36,7 @@ struct BotTurns<'a> {
     setup: &'a MatchSetup<Setup>,
     pilots: Vec<Pilot>,
     rng: Rng,
+    fault: Option<LogicFault>,
 }
 
 impl<G: RtsGame> TurnSource<G> for BotTurns<'_> {
@@ -58,6 +59,10 @@ impl<G: RtsGame> TurnSource<G> for BotTurns<'_> {
     }
 
     fn observe(&mut self, turn: &Turn<G::Command>, simulation: &Simulation<G>) {
+        for event in simulation.events() {
+            log_event::<G>(turn.number, event);
+        }
+        self.fault = simulation.state().world().logic_fault().cloned();
         for pilot in &mut self.pilots {
             pilot.observe(turn, simulation);
             if simulation.is_over() {
@@ -101,6 +106,10 @@ impl Synctest {
             .map(|(seat, bot)| bot.pilot(self.bot_options.briefing(setup, seat)))
             .collect();
         note(plan.describe());
-        run_synctest::<G>(&plan.wrapped, &mut BotTurns { setup, pilots, rng: Rng::new(!setup.seed) }, &workers, output)
+        let mut turns = BotTurns { setup, pilots, rng: Rng::new(!setup.seed), fault: None };
+        match (run_synctest::<G>(&plan.wrapped, &mut turns, &workers, output)?, turns.fault) {
+            (Verdict::Fine, Some(fault)) => Err(anyhow!("{fault}")),
+            (verdict, _) => Ok(verdict),
+        }
     }
 }

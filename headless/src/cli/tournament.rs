@@ -27,7 +27,7 @@ use crate::{
         output::{Output, Progress, note, plain},
         tuning::Tuning,
     },
-    tournament::{Fixture, MatchResult, Standing, Tournament},
+    tournament::{Fixture, MatchResult, Standing, MatchError, Tournament},
 };
 
 #[derive(Args)]
@@ -151,9 +151,10 @@ impl Contest {
         let mut file = BufWriter::new(File::create_new(&path).map_err(cannot_create(&path))?);
         let mut metadata = metadata();
         metadata.map = map.into();
-        tournament
-            .play_as::<G>(fixture, Some((&mut file, metadata)))
-            .with_context(|| Outside(path.display().to_string()))
+        match tournament.play_as::<G>(fixture, Some((&mut file, metadata))) {
+            Err(error @ MatchError::Logic(_)) => Err(error).with_context(|| path.display().to_string()),
+            played => played.with_context(|| Outside(path.display().to_string())),
+        }
     }
 
     fn report<'a>(

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use phalanx_engine::{Game, PlayerId, TurnNumber, state::StateHash};
 use phalanx_net::{DropReason, Ending, Path, Traffic};
 use phalanx_replays::Conclusion;
@@ -39,6 +39,8 @@ pub struct MatchReport {
     /// There was a desync, and a referee has put every one right.
     healed: bool,
     result: String,
+    /// The error with which the logic of the RTS ended the match.
+    logic_fault: Option<String>,
     players: Vec<PlayerReport>,
     #[serde(skip)]
     ending: Ending,
@@ -143,6 +145,7 @@ impl MatchReport {
             },
             healed: false,
             result: if ending.differing_turn().is_some() { ending.to_string() } else { conclusion.to_string() },
+            logic_fault: None,
             players: Vec::new(),
             ending,
             dropped: Vec::new(),
@@ -173,6 +176,11 @@ impl MatchReport {
         let unhealed = differences.iter().filter(|(.., is_healed)| !is_healed);
         let dropped = unhealed.filter_map(|(player, turn, _)| player.zip(Some(*turn))).collect();
         Self { desync: self.desync.or(summary), healed, dropped, ..self }
+    }
+
+    pub fn with_logic_fault(self, logic_fault: Option<String>) -> Self {
+        let has_ended_it = logic_fault.is_some() && matches!(self.ending, Ending::Completed(..));
+        Self { result: if has_ended_it { "the logic failed".into() } else { self.result }, logic_fault, ..self }
     }
 
     /// Only the relay hears of the desyncs that a referee heals for others.
@@ -210,7 +218,11 @@ impl MatchReport {
     }
 
     pub fn verdict(&self) -> Result<Verdict> {
-        if self.is_mismatch() { Ok(Verdict::Mismatch) } else { verdict_on(&self.ending) }
+        match &self.logic_fault {
+            _ if self.is_mismatch() => Ok(Verdict::Mismatch),
+            Some(fault) => Err(anyhow!("{fault}")),
+            None => verdict_on(&self.ending),
+        }
     }
 
     pub fn describe(&self, out: &mut dyn Write) -> io::Result<()> {

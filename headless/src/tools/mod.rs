@@ -108,7 +108,7 @@ where
         let output = Output { json };
         match tool {
             Tool::Replay(ReplayTool::Info { file }) => info::info(&file, output).map(|()| Verdict::Fine),
-            Tool::Replay(ReplayTool::Verify(verify)) => verify.run::<G>(output),
+            Tool::Replay(ReplayTool::Verify(verify)) => verify.run::<G>(output, |_| {}),
             Tool::Replay(ReplayTool::Dump { file }) => dump::dump_any::<G>(&file, output).map(|()| Verdict::Fine),
             Tool::Bisect(bisect) => bisect.run::<G>(output),
             Tool::Synctest(synctest) => synctest.run(setup, fill, output),

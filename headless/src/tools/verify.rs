@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use phalanx_engine::{Game, TurnNumber};
+use phalanx_engine::{Game, Simulation, TurnNumber};
 use phalanx_replays::{DesyncReport, ReplayError};
 use phalanx_session::folder::{cannot_create, write_report};
 use serde::Serialize;
@@ -48,7 +48,8 @@ struct Verified {
 }
 
 impl Verify {
-    pub fn run<G: Game>(self, output: Output) -> Result<Verdict> {
+    /// `after_turn` is shown the state after each turn.
+    pub fn run<G: Game>(self, output: Output, after_turn: fn(&Simulation<G>)) -> Result<Verdict> {
         let (path, workers) = (&*self.file, self.tuning.workers()?);
         let (mut rerun, mut report) = (Rerun::<G>::start(path, &workers)?, None);
         if let Some(log) = &self.hashlog {
@@ -58,6 +59,7 @@ impl Verify {
             while (rerun.mismatch.is_none() || self.report_at.is_some() && report.is_none())
                 && let Some(turn) = rerun.step()?
             {
+                after_turn(rerun.playback.simulation());
                 if self.report_at == Some(turn) {
                     report = Some(self.save(&rerun.report()?)?);
                 }

@@ -8,11 +8,11 @@ use phalanx_engine::{
 
 use super::schedule::CommandPass;
 use crate::{
-    context::Context,
+    context::{Context, LogicCommand},
     events::{Event, Refusal},
     movement::Task,
-    orders::{Command, Order, UnitId},
-    rules::{Product, StatusSet, UnitType},
+    orders::{Command, Order, Target, UnitId},
+    rules::{LogicCommandId, Product, StatusSet, UnitType},
     setup::NEUTRAL,
     world::{GroupOrder, MAX_QUEUED_ORDERS, NO_GROUP, World, flag},
 };
@@ -26,11 +26,12 @@ impl World {
         command: &Command,
         events: &mut Vec<Event>,
     ) -> Result<(), Refusal> {
-        // A shot has a verdict even if none of its units can fire it.
-        let is_shot = matches!(command.order, Order::AimedShot(..));
-        let (now, mut slots) = (*now, if is_shot { Vec::new() } else { self.obeying_slots(context, player, command)? });
+        // A shot has a verdict even if none of its units can fire it, and the logic's commands need none.
+        let needs_no_units = matches!(command.order, Order::AimedShot(..) | Order::Logic(..));
+        let (now, mut slots) = (*now, if needs_no_units { Vec::new() } else { self.obeying_slots(context, player, command)? });
         let task = match command.order {
             Order::AimedShot(..) => return self.shoot(context, player, command, events),
+            Order::Logic(id, target, _) => return self.pass_to_logic(context, player, (id, target), command),
             Order::Teleport(point) => return self.teleport(context, now, &slots, point.position(), events),
             Order::Stance(kind) => return self.take_stance(context, now, &slots, kind, gates, events),
             Order::Train(kind) => return self.enqueue(context, &slots, Product::Unit(kind)),
@@ -100,11 +101,7 @@ impl World {
         player: PlayerId,
         command: &Command,
     ) -> Result<Vec<u32>, Refusal> {
-        let own = command
-            .units
-            .below_slot(self.end_of_slots(player.0))
-            .filter(|id| self.units.owner_of(*id) == Some(player.0));
-        let mut slots: Vec<u32> = own.map(|id| id.slot() as u32).collect();
+        let mut slots: Vec<u32> = self.own_units(player, command).map(|id| id.slot() as u32).collect();
         if slots.is_empty() || player == NEUTRAL {
             return Err(Refusal::NoUnits);
         }
@@ -114,6 +111,30 @@ impl World {
                 && can_obey(&context.rules()[self.units.type_of(*slot as usize)], is_finished, command.order)
         });
         if slots.is_empty() { Err(Refusal::Unable) } else { Ok(slots) }
+    }
+
+    /// Keeps a command for the logic's phase of this turn. The logic hears only of the player's own units, and of a target
+    /// that the player sees.
+    fn pass_to_logic(
+        &self,
+        context: &mut Context,
+        player: PlayerId,
+        (id, target): (LogicCommandId, Target),
+        command: &Command,
+    ) -> Result<(), Refusal> {
+        let is_playing = player.index() < context.seats.seat_count() && !self.players[player.index()].defeated;
+        context.rules().logic_commands().nth(id.0.into()).filter(|_| is_playing).ok_or(Refusal::Unable)?;
+        if let Target::Unit(target) = target {
+            self.target_in_sight(context, player, target)?;
+        }
+        let units = self.own_units(player, command).collect();
+        context.logic.commands.push(LogicCommand { player, order: command.order, units });
+        Ok(())
+    }
+
+    fn own_units(&self, player: PlayerId, command: &Command) -> impl Iterator<Item = UnitId> {
+        let named = command.units.below_slot(self.end_of_slots(player.0));
+        named.filter(move |id| self.units.owner_of(*id) == Some(player.0))
     }
 
     fn halt(&mut self, slots: &[u32], hold: bool) {
@@ -200,5 +221,6 @@ fn can_obey(unit: &UnitType, is_finished: bool, order: Order) -> bool {
         Order::Enter(_) => unit.is_unit(),
         Order::Unload(_) => is_finished && unit.carries > 0,
         Order::Repair(_) => unit.repairs,
+        Order::Logic(..) => true,
     }
 }

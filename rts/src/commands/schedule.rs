@@ -17,6 +17,8 @@ const STEPS_PER_COMMAND: usize = 8;
 const STEPS_PER_HEAVY_UNIT: usize = 256;
 /// Looking at this many ids or buildings takes a step.
 const LOOKS_PER_STEP: usize = 16;
+/// No more of a player's commands reach the logic in one turn, so that a flood cannot use up its steps and end the match.
+const LOGIC_COMMANDS_PER_TURN: usize = 8;
 
 /// What the commands of one turn share.
 pub(super) struct CommandPass {
@@ -134,6 +136,7 @@ impl World {
         let extra = match command.order {
             Order::Build(..) => (own.buildings as usize + self.teams[usize::from(own.team)].memory.len()) / 8,
             Order::AimedShot(..) => 32,
+            Order::Logic(..) => Budget::for_commands(&self.players).left(player.0) as usize / LOGIC_COMMANDS_PER_TURN,
             Order::Train(kind) | Order::Stance(kind) if !has_requirements(kind) => 0,
             // The player's tech is worked out.
             Order::Train(_) | Order::Stance(_) | Order::Research(_) | Order::Cast(..) => {

@@ -5,7 +5,7 @@
 //!
 //! - is more than 15 s later than its sender asked, which keeps out stale orders but cannot bind a modified client;
 //! - exceeds 2,000 a second plus one for each of the player's units, counting refused orders too;
-//! - names a type, research or an ability that the rules lack;
+//! - names a type, research, an ability or a logic command that the rules lack;
 //! - names only ids that are not the player's to have. Whether those units live makes no difference, or the refusal would
 //!   tell. In revision 1, where players share their ids, it names living units of which none is the player's.
 
@@ -51,6 +51,9 @@ impl World {
             }
             Order::Cast(id, _) if usize::from(id.0) >= context.rules().abilities.len() => {
                 Err("the rules have no such ability")
+            }
+            Order::Logic(id, ..) if context.rules().logic_commands().nth(id.0.into()).is_none() => {
+                Err("the logic has no such command")
             }
             _ if are_of_others() => Err("its units belong to others"),
             _ => Ok(()),

@@ -6,7 +6,7 @@ use phalanx_engine::{
 };
 
 use super::{
-    cast_buffers::CastBuffers, field_cache::FieldCache, ground_cache::GroundCache, hit_buffers::HitBuffers,
+    cast_buffers::CastBuffers, field_cache::FieldCache, ground_cache::GroundCache, hit_buffers::HitBuffers, logic_buffers::LogicBuffers,
     modified_types::ModifiedTypes, seats::Seats, slot_shares::SlotShares, spot_swapper::SpotSwapper,
     sweep_buffers::SweepBuffers, tie_breaks::TieBreaks, type_table::TypeTable,
 };
@@ -54,6 +54,7 @@ pub struct Context {
     pub(crate) sweep: SweepBuffers,
     pub(crate) hits: HitBuffers,
     pub(crate) casts: CastBuffers,
+    pub(crate) logic: LogicBuffers,
     pub(crate) fog_updater: FogUpdater,
     pub(crate) known_structures: Vec<KnownStructure>,
 }
@@ -85,6 +86,7 @@ impl Context {
             fields: FieldCache::default(),
             modified: ModifiedTypes::default(),
             casts: CastBuffers::default(),
+            logic: LogicBuffers::default(),
             search: CorridorSearch::new(behaviour),
             spot_swapper: SpotSwapper::default(),
             grid: Grid::new(behaviour.searches_locally),

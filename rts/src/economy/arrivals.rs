@@ -42,7 +42,7 @@ impl World {
                     Ok(true)
                 }
                 GroupOrder::Enter(_) | GroupOrder::Repair(_) if !is_in_reach => Err(Refusal::Unreachable),
-                GroupOrder::Enter(carrier) => self.board(context, slot, carrier, events).map(|()| true),
+                GroupOrder::Enter(carrier) => self.embark(context, slot, carrier, events).map(|()| true),
                 GroupOrder::Repair(target) => self.repair(context, slot, target),
                 _ => Ok(true),
             };

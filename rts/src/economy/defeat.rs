@@ -13,26 +13,26 @@ const RUINS_PER_TURN: u32 = 256;
 
 impl World {
     pub(crate) fn check_defeats(&mut self, context: &Context, notices: &[(PlayerId, Notice)], events: &mut Vec<Event>) {
-        let most_ruins = if context.behaviour.budgets_work { RUINS_PER_TURN } else { u32::MAX };
         let (seats, expendable) = (context.seats.seat_count(), self.count_expendable(context));
+        let needs_units = self.logic.as_ref().is_none_or(|logic| !logic.replaces_defeat);
         for seat in (0..seats as u8).map(PlayerId) {
-            let player = &mut self.players[seat.index()];
+            let player = &self.players[seat.index()];
             let left =
                 if context.seats.has_base(seat) { player.buildings - expendable[seat.index()] } else { player.units };
-            if !player.defeated && (left == 0 || notices.contains(&(seat, Notice::Resigned))) {
-                player.defeated = true;
-                self.remove_army(context, seat, most_ruins, events);
-                if let Some(state) = self.seats.get_mut(seat.index()) {
-                    state.backlog = Default::default();
-                }
-                events.push(Event::Defeated(seat));
+            if !player.defeated && (left == 0 && needs_units || notices.contains(&(seat, Notice::Resigned))) {
+                self.defeat(context, seat, events);
             } else if player.defeated && player.buildings > 0 && context.behaviour.budgets_work {
-                self.remove_army(context, seat, most_ruins, events);
+                self.remove_army(context, seat, RUINS_PER_TURN, events);
             }
         }
         let mut teams_left = self.players[..seats].iter().filter(|player| !player.defeated).map(|player| player.team);
         let first = teams_left.next();
-        if context.seats.is_contested() && teams_left.all(|team| Some(team) == first) {
+        // Logic can give units to anybody, and can have every player lose to the creeps.
+        let can_end = match self.logic {
+            Some(_) => first.is_none() || self.players[..seats].iter().any(|player| Some(player.team) != first),
+            None => context.seats.is_contested(),
+        };
+        if can_end && teams_left.all(|team| Some(team) == first) {
             let winners = (0..).zip(&self.players).filter(|(_, player)| Some(player.team) == first);
             self.outcome = Some(Outcome::won_by(winners.map(|(seat, _)| PlayerId(seat))));
             for seat in (0..self.players.len() as u8).map(PlayerId) {
@@ -41,6 +41,16 @@ impl World {
                 }
             }
         }
+    }
+
+    /// Takes a player who is still in the match out of it.
+    pub(crate) fn defeat(&mut self, context: &Context, seat: PlayerId, events: &mut Vec<Event>) {
+        self.players[seat.index()].defeated = true;
+        self.remove_army(context, seat, if context.behaviour.budgets_work { RUINS_PER_TURN } else { u32::MAX }, events);
+        if let Some(state) = self.seats.get_mut(seat.index()) {
+            state.backlog = Default::default();
+        }
+        events.push(Event::Defeated(seat));
     }
 
     /// How many of each player's buildings do not keep them in the match.

@@ -57,7 +57,7 @@ impl World {
     }
 
     /// Puts the unit in a slot into a carrier that is in its reach. That ends all of its orders.
-    pub(super) fn board(
+    pub(super) fn embark(
         &mut self,
         context: &Context,
         slot: usize,

@@ -1,4 +1,4 @@
-//! The events that a turn reports. The simulation never reads them.
+//! The events that a turn reports. Only the logic reads them, in the turn itself.
 
 use phalanx_engine::PlayerId;
 
@@ -110,11 +110,27 @@ pub enum Event {
         /// Who must not be told.
         by: PlayerId,
     },
+    /// The logic took the unit whose death comes next out of the match. It was not killed.
+    Removed {
+        /// Who goes.
+        unit: UnitId,
+        /// The unit that takes its place, if it only changes its owner.
+        successor: Option<UnitId>,
+    },
+    /// The logic gave a player a message, which is now on their [`Board`](crate::Board).
+    Told {
+        /// The only player who may be shown it.
+        player: PlayerId,
+        /// The message.
+        text: Box<str>,
+    },
+    /// The logic called `print`. This is for a log, and not for players.
+    Printed(Box<str>),
 }
 
 impl Event {
-    /// Identifies the event across a rollback, by its kind and its unit or player. A refusal and a defeat have no key,
-    /// so they are reported only when their turn is confirmed.
+    /// Identifies the event across a rollback, by its kind and its unit or player. A refusal, a defeat and text have
+    /// no key, so they are reported only when their turn is confirmed.
     pub(crate) fn key(&self) -> Option<u64> {
         let (kind, subject): (u64, u32) = match *self {
             // A new unit may get another id when its turn runs again.
@@ -133,12 +149,13 @@ impl Event {
             Self::Unloaded(unit) => (13, unit.id.0),
             Self::Rewarded { player, unit_type } => (14, u32::from(unit_type.0) << 8 | u32::from(player.0)),
             Self::DiedUnseen { unit, by } => (15 | u64::from(by.0) << 8, unit.0),
+            Self::Removed { unit, .. } => (16, unit.0),
             // A hit and a miss must not pass for the same event.
             Self::Judged(ref verdict) => {
                 let (player, is_hit) = (u64::from(verdict.shot.player.0), matches!(verdict.impact, Impact::Hit(_)));
                 (8 | u64::from(is_hit) << 8 | player << 16, verdict.shot.attack)
             }
-            Self::Refused { .. } | Self::Defeated(_) => return None,
+            Self::Refused { .. } | Self::Defeated(_) | Self::Told { .. } | Self::Printed(_) => return None,
         };
         Some(kind << 32 | u64::from(subject))
     }

@@ -16,6 +16,7 @@
 //! | `not-ready`, `no-ammo` | the ability has yet to reload, or the unit is stunned; the aimed weapon is empty |
 //! | `stale-claim`, `future-claim`, `repeated` | an aimed shot's claim is outside its limits; its id has been used |
 //! | `match-full` | a match holds 2,000,000 units, in equal shares beyond the starting ones, of which 32,768 can be buildings and deposits |
+//! | `declined` | the logic answered its own command with `false` |
 //! | `referee` | a referee kept it out of the turns. Only the bot that gave it gets this event |
 
 use std::fmt;
@@ -75,6 +76,8 @@ pub enum Refusal {
     NoEnergy,
     /// The transport or building has no room for the unit.
     NoRoom,
+    /// The logic answered its own command with `false`.
+    Declined,
 }
 
 impl Refusal {
@@ -110,6 +113,7 @@ impl Refusal {
             Self::WrongTarget => ("wrong-target", "that is no target for this order"),
             Self::NoEnergy => ("no-energy", "the units have too little energy"),
             Self::NoRoom => ("no-room", "there is no room inside"),
+            Self::Declined => ("declined", "the game's logic declined it"),
         }
     }
 }

@@ -12,7 +12,7 @@ use super::{
     tech::{FactionTable, ResearchTable},
     types::{DepositTable, TypeEntry, TypeToml},
 };
-use crate::rules::{Resource, RuleFault, Rules, SkirmishStart, UnitTypeId};
+use crate::rules::{Logic, Resource, RuleFault, Rules, SkirmishStart, UnitTypeId};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,6 +29,7 @@ struct RulesFile {
     max_supply: Option<Whole>,
     fog: Option<bool>,
     repair_cost: Option<Whole>,
+    logic: Option<String>,
     skirmish: Option<SkirmishTable>,
     #[serde(default)]
     research: Named<ResearchTable>,
@@ -108,6 +109,7 @@ impl RulesFile {
             factions: read_tables("factions", &self.factions, |name, table| table.read(name, &vocabulary))?,
             statuses: read_tables("statuses", &self.statuses, |name, table| table.read(name, &vocabulary))?,
             abilities: read_tables("abilities", &self.abilities, |name, table| table.read(name, &vocabulary))?,
+            logic: self.logic.iter().cloned().map(Logic::unread).collect(),
         };
         rules.check().map(|()| rules)
     }
@@ -127,7 +129,7 @@ fn offset_of(text: &str, path: &[String]) -> usize {
 
 impl Rules {
     /// Reads rules in the form of [`BUILT_IN_TOML`](Self::BUILT_IN_TOML). Types and resources keep the order of the
-    /// file.
+    /// file. [`Logic`] that they name is left for the caller to read.
     pub fn from_toml(text: &str) -> Result<Self, FileError> {
         let located =
             |fault: RuleFault| FileError::at_offset(text.as_bytes(), offset_of(text, fault.path()), fault.to_string());

@@ -20,6 +20,8 @@ pub struct Scenario {
     pub map: Option<(String, usize)>,
     /// The path of the rules, relative to the scenario, and the line that names it.
     pub rules: Option<(String, usize)>,
+    /// The path of the logic, relative to the scenario, and the line that names it.
+    pub logic: Option<(String, usize)>,
     /// Each seat's team, or nothing if the file names none.
     pub teams: Vec<u8>,
     /// The factions of the first seats, and the line that names them.
@@ -39,6 +41,7 @@ pub struct Scenario {
 struct ScenarioFile {
     map: Option<Spanned<String>>,
     rules: Option<Spanned<String>>,
+    logic: Option<Spanned<String>>,
     teams: Option<Spanned<Vec<Whole>>>,
     factions: Option<Spanned<Vec<String>>>,
     army: Option<List<Spanned<ArmyTable>>>,
@@ -133,10 +136,10 @@ impl Scenario {
             let cause = || format!("`{key}` must be from 0 to {}, not {number}", MAX_PLAYERS - 1);
             (number < u32::from(MAX_PLAYERS)).then_some(number as u8).ok_or_else(|| FileError::new(line(span), cause()))
         };
-        if file.army.is_none() && file.map.is_none() {
+        if file.army.is_none() && file.map.is_none() && file.logic.is_none() {
             return Err(FileError::new(
                 1,
-                "missing field `army`: without one, a scenario needs a `map` with starts or armies",
+                "missing field `army`: without one, a scenario needs `logic`, or a `map` with starts or armies",
             ));
         }
         let (army_tables, creep_tables) =
@@ -170,6 +173,7 @@ impl Scenario {
             army_lines: spans.map(line).collect(),
             map: file.map.map(path),
             rules: file.rules.map(path),
+            logic: file.logic.map(path),
         })
     }
 

@@ -92,7 +92,7 @@ impl FogUpdater {
         let stride = (last_block.x + 1 + 2 * BORDER) as usize;
         let count = if rules.fog { stride * (last_block.y + 1 + 2 * BORDER) as usize } else { 0 };
         let bitmap = |_| TeamBitmap { blocks: vec![0; count], spans: vec![0; count], ..TeamBitmap::default() };
-        let may_grow = rules.has_modifiers() || rules.has_casters();
+        let may_grow = rules.has_modifiers() || rules.has_casters() || !rules.logic.is_empty();
         let reaches =
             rules.types.iter().map(|unit| unit.radius() + if may_grow { Fx::from_int(32) } else { unit.sight });
         let stamps = (0..=reaches.map(fog_disc).max().unwrap_or(0)).map(|_| OnceLock::new()).collect();

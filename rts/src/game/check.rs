@@ -38,6 +38,7 @@ impl World {
         self.check_seats(context)?;
         (0..self.units.slots()).try_for_each(|slot| self.check_slot(context, slot))?;
         self.check_conditions(context)?;
+        self.check_logic(context)?;
         self.check_ground(context)?;
         self.check_production(context)?;
         self.check_players(context)?;

@@ -15,7 +15,7 @@ impl World {
         let rules = context.rules();
         let is_suited = self.upgrades.len() == if rules.has_modifiers() { self.players.len() } else { 0 }
             && self.statuses.is_some() != rules.statuses.is_empty()
-            && self.casting.is_some() == rules.has_casters();
+            && (self.casting.is_some() == rules.has_casters() || self.casting.is_some() && self.logic.is_some());
         demand(is_suited, || "its upgrades, statuses or casting do not suit the rules".into())?;
         demand(self.upgrades.iter().all(|it| are_upgrades_valid(rules, it)), || {
             "a player's upgrades are wrong".into()

@@ -2,6 +2,7 @@
 
 mod check;
 mod check_conditions;
+mod check_logic;
 mod extension;
 mod start;
 mod step;

@@ -6,6 +6,7 @@ use phalanx_engine::{Column, MatchSetup, PlayerId, Rng, Workers};
 
 use crate::{
     context::Context,
+    logic,
     rules::Upgrades,
     setup::{Army, CREEPS, Setup, StartError},
     world::{Casting, GroundNews, Groups, Player, Statuses, Team, Units, World},
@@ -35,6 +36,7 @@ impl World {
             research: Vec::new(),
         };
         let mut context = Context::new(setup, &armies, &kinds, workers);
+        let logic = logic::load(&mut context)?;
         let mut world = Self {
             revision: setup.game.revision,
             rng: Rng::new(setup.seed),
@@ -55,6 +57,7 @@ impl World {
             holds: BTreeMap::new(),
             hidden: Column::default(),
             facing: Column::default(),
+            logic,
             upgrades: players.filter(|_| rules.has_modifiers()).map(upgrades).collect(),
             statuses: (!rules.statuses.is_empty()).then(Statuses::default),
             casting: rules.has_casters().then(Casting::default),
@@ -65,7 +68,8 @@ impl World {
         };
         world.place_armies(&mut context, &armies, &kinds).map_err(|error| error.renumbered(|index| indices[index]))?;
         for player in world.players.iter_mut() {
-            player.defeated = player.units == 0;
+            // Logic may yet give the player units, or do without them.
+            player.defeated = player.units == 0 && world.logic.is_none();
         }
         world.refresh_vision(&mut context);
         context.sync_structures(&world);

@@ -1,7 +1,7 @@
 //! Implements [`Game`] for [`World`]. `step` lists the phases of a turn in their order.
 //!
 //! They are: commands, aimed projectiles, routes, the grid of neighbours, the sweep in which each unit decides and
-//! moves, casts, hits, alarms, auras and regeneration, work, summons, passengers, production, defeats, the fog, and the record of hitboxes. The sweep reads the state from before
+//! moves, casts, hits, alarms, auras and regeneration, work, summons, passengers, production, logic, defeats, the fog, and the record of hitboxes. The sweep reads the state from before
 //! it began and writes only each unit's own values, so neither threads nor vector lanes can change a result. The other
 //! phases run in slot order.
 
@@ -33,6 +33,7 @@ impl Game for World {
     }
 
     fn step(&mut self, context: &mut Context, turn: &Turn<Command>, events: &mut Vec<Event>) {
+        let mut logic = self.begin_logic(context, turn, events);
         context.sync_structures(self);
         self.apply_commands(context, turn, events);
         self.advance_aimed_projectiles(context, events);
@@ -57,7 +58,10 @@ impl Game for World {
         self.summon(context, events);
         self.carry_passengers(context, events);
         self.produce(context, turn.number, events);
-        self.check_defeats(context, &turn.notices, events);
+        match &mut logic {
+            Some(logic) => self.run_logic_and_defeats(context, logic, &turn.notices, events),
+            None => self.check_defeats(context, &turn.notices, events),
+        }
         if context.refreshes_vision(turn.number) {
             self.refresh_vision(context);
         }

@@ -17,7 +17,7 @@ use phalanx_engine::{
 use serde::{Deserialize, Serialize};
 
 use super::unit_id::UnitId;
-use crate::rules::{AbilityId, ResearchId, TargetKind, UnitTypeId};
+use crate::rules::{AbilityId, LogicCommandId, ResearchId, TargetKind, UnitTypeId};
 
 /// A point in an order, to a 16th of a cell, which keeps commands short. One off the map means the nearest edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ impl Point {
     }
 }
 
-/// What an ability is cast at.
+/// What an ability is cast at, or a command of the logic is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Target {
@@ -108,6 +108,8 @@ pub enum Order {
     Unload(Point),
     /// Repair this friend until it is whole.
     Repair(UnitId),
+    /// One of the logic's own commands, with a number. It needs no units.
+    Logic(LogicCommandId, Target, i32),
 }
 
 impl Order {
@@ -133,6 +135,7 @@ impl Order {
             Self::Enter(_) => "enter",
             Self::Unload(_) => "unload",
             Self::Repair(_) => "repair",
+            Self::Logic(..) => "logic",
         }
     }
 
@@ -147,6 +150,7 @@ impl Order {
             | Self::Rally(point)
             | Self::AimedShot(point, _)
             | Self::Cast(_, Target::Point(point))
+            | Self::Logic(_, Target::Point(point), _)
             | Self::Unload(point)
             | Self::Teleport(point) => Some(point),
             _ => None,
@@ -156,7 +160,7 @@ impl Order {
     /// The unit that it names, if any.
     pub fn target(self) -> Option<UnitId> {
         match self {
-            Self::Attack(id) | Self::Cast(_, Target::Unit(id)) | Self::Enter(id) | Self::Repair(id) => Some(id),
+            Self::Attack(id) | Self::Cast(_, Target::Unit(id)) | Self::Enter(id) | Self::Repair(id) | Self::Logic(_, Target::Unit(id), _) => Some(id),
             _ => None,
         }
     }

@@ -13,7 +13,7 @@ use super::{
     selection::Selection,
     unit_id::UnitId,
 };
-use crate::rules::{AbilityId, ResearchId, UnitTypeId};
+use crate::rules::{AbilityId, LogicCommandId, ResearchId, UnitTypeId};
 
 // Each number is an exponential-Golomb code with this many plain low bits, which suits its usual size.
 const KIND_LOW_BITS: u32 = 1;
@@ -52,6 +52,9 @@ impl Command {
             Order::Enter(_) => (20, None, None),
             Order::Unload(point) => (21, None, Some(point)),
             Order::Repair(_) => (22, None, None),
+            Order::Logic(id, Target::None, _) => (24, Some(id.0), None),
+            Order::Logic(id, Target::Point(point), _) => (25, Some(id.0), Some(point)),
+            Order::Logic(id, Target::Unit(_), _) => (26, Some(id.0), None),
         };
         let mut out = BitWriter::default();
         if self.queued {
@@ -74,6 +77,9 @@ impl Command {
         if let Order::AimedShot(_, claim) = self.order {
             out.coded(claim.seen.turn, TURN_LOW_BITS);
             out.coded(claim.attack, ATTACK_LOW_BITS);
+        }
+        if let Order::Logic(.., value) = self.order {
+            out.coded(value.cast_unsigned(), BYTE_LOW_BITS);
         }
         self.units.pack(&mut out);
         out.bytes
@@ -115,6 +121,15 @@ impl Command {
             20 => Order::Enter(UnitId(bits.coded(TARGET_LOW_BITS)?)),
             21 => Order::Unload(point(&mut bits)?),
             22 => Order::Repair(UnitId(bits.coded(TARGET_LOW_BITS)?)),
+            kind @ 24..=26 => {
+                let id = LogicCommandId(byte(&mut bits)?);
+                let target = match kind {
+                    24 => Target::None,
+                    25 => Target::Point(point(&mut bits)?),
+                    _ => Target::Unit(UnitId(bits.coded(TARGET_LOW_BITS)?)),
+                };
+                Order::Logic(id, target, bits.coded(BYTE_LOW_BITS)?.cast_signed())
+            }
             _ => return None,
         };
         Some(Self { order, queued, formation, units: Selection::unpack(bits)? })

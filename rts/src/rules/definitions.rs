@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     abilities::{Ability, AbilityId, AimedWeapon, Teleport},
+    logic::{Logic, MAX_LOGIC_FILES},
     statuses::{Aura, MAX_STATUSES, Status, StatusId, TimedStatus},
     tech::{Faction, FactionId, Requirement, Research, ResearchId},
     weapons::{Layers, Weapon, after_armour},
@@ -47,6 +48,8 @@ pub struct Rules {
     pub statuses: Vec<Status>,
     /// What units can cast.
     pub abilities: Vec<Ability>,
+    /// The files of logic. Each hook is called in all that have it, in this order.
+    pub logic: Vec<Logic>,
 }
 
 revised!(Rules {
@@ -60,6 +63,7 @@ revised!(Rules {
     factions: List<Plain, 256>,
     statuses: List<Plain, MAX_STATUSES>,
     abilities: List<Plain, 256>,
+    logic: List<Plain, MAX_LOGIC_FILES>,
 }, marked Vec<UnitType> = Vec::new());
 
 /// Something that workers gather.

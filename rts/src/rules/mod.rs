@@ -3,6 +3,7 @@
 mod abilities;
 mod check;
 mod definitions;
+mod logic;
 mod modifiers;
 mod stats;
 mod statuses;
@@ -13,6 +14,12 @@ pub use abilities::{Ability, AbilityId, AimedWeapon, Effect, TargetKind, Telepor
 pub(crate) use check::RuleFault;
 pub(crate) use definitions::{HARMLESS_PRIORITY, look_up};
 pub use definitions::{MAX_RESOURCES, Resource, Rules, Shape, SkirmishStart, UnitType, UnitTypeId};
+pub use logic::{Logic, LogicCommandId, LogicError, MAX_LOGIC_BYTES};
+#[cfg(feature = "logic")]
+pub(crate) use {
+    definitions::same_name,
+    logic::{MAX_LOGIC_COMMANDS, MAX_LOGIC_FILES},
+};
 pub use modifiers::{Attributes, Modifier, Stat, WeaponAttributes};
 pub(crate) use stats::{Stats, WeaponStats, coarse, fog_disc, whole_turns};
 pub(crate) use statuses::MAX_STATUSES;

@@ -11,7 +11,7 @@ use crate::{
         layout::{List, Plain, Revision},
         revised,
     },
-    rules::{FactionId, Rules, UnitTypeId},
+    rules::{Ability, FactionId, Rules, UnitTypeId},
 };
 
 /// The most buildings and deposits in a match.
@@ -88,10 +88,14 @@ impl Setup {
         Some(name.and_then(|name| rules.find_faction(name).ok()).unwrap_or(in_turn))
     }
 
-    /// The player who owns the creeps, if there are any. It comes after the last seat, has a team of its own, and neither
+    /// The player who owns the creeps, if there are any or the logic asks for it. It comes after the last seat, has a team of its own, and neither
     /// wins nor loses.
     pub fn creeps(setup: &MatchSetup<Self>) -> Option<PlayerId> {
-        setup.game.armies.iter().any(|army| army.player == CREEPS).then_some(PlayerId(setup.terms.players))
+        setup.game.has_creeps().then_some(PlayerId(setup.terms.players))
+    }
+
+    fn has_creeps(&self) -> bool {
+        self.armies.iter().any(|army| army.player == CREEPS) || self.rules.logic.iter().any(|logic| logic.uses_creeps)
     }
 
     /// The armies that are in a match, each with its index in `armies`: all but those of a faction that their player lacks.
@@ -124,8 +128,20 @@ impl Setup {
         for name in &self.factions {
             self.rules.find_faction(name)?;
         }
-        if self.armies.is_empty() {
+        if self.armies.is_empty() && self.rules.logic.is_empty() {
             return Err(SetupError::new("there is no army").into());
+        }
+        if self.has_creeps() && players == MAX_PLAYERS {
+            let cause = SetupError::new(format!("a match with creeps can have at most {} players", MAX_PLAYERS - 1));
+            return Err(match self.armies.iter().position(|army| army.player == CREEPS) {
+                Some(index) => StartError::in_army(index, cause),
+                None => cause.into(),
+            });
+        }
+        let is_idle = |ability: &&Ability| ability.effects.is_empty() && self.rules.logic.is_empty();
+        if let Some(ability) = self.rules.abilities.iter().find(is_idle) {
+            let cause = format!("the ability {:?} has no `effects`, and there is no logic to give it any", ability.name);
+            return Err(SetupError::new(cause).into());
         }
         if !self.teams.is_empty() && self.teams.len() != usize::from(players) {
             let cause = format!("`teams` must have a number for each of {players} players, not {}", self.teams.len());
@@ -144,8 +160,6 @@ impl Setup {
                 format!("{:?} is not a deposit, so it needs a player", unit.name)
             } else if army.player == CREEPS && !Behaviour::of(self.revision).knows_newer_keys {
                 format!("revision {} has no creeps", self.revision)
-            } else if army.player == CREEPS && players == MAX_PLAYERS {
-                format!("a match with creeps can have at most {} players", MAX_PLAYERS - 1)
             } else if ![NEUTRAL, CREEPS].contains(&army.player) && army.player.0 >= players {
                 format!("player {} is not in this match, whose players are 0 to {}", army.player, players - 1)
             } else if army.count == 0 {

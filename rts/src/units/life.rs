@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// How far from a point room for a unit is looked for, in cells.
-const ROOM_SEARCH: u8 = 12;
+pub(crate) const ROOM_SEARCH: u8 = 12;
 
 impl Context {
     /// The nearest place to a point where a unit of this type can stand, within so many cells.

@@ -7,3 +7,5 @@ mod slots;
 mod upkeep;
 
 pub(crate) use life::shape_flag;
+#[cfg(feature = "logic")]
+pub(crate) use life::ROOM_SEARCH;

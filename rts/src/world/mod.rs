@@ -4,6 +4,7 @@
 
 mod aimed_shots;
 mod backlog;
+mod board;
 mod cargo;
 mod casting;
 mod conditions;
@@ -12,6 +13,7 @@ mod gear;
 mod gear_table;
 mod ground_news;
 mod groups;
+mod logic_state;
 mod order_queues;
 mod per_unit;
 mod player;
@@ -20,9 +22,12 @@ mod projectiles;
 mod query;
 mod queued_orders;
 mod reading;
+mod region;
 mod seat_state;
+mod shown_text;
 mod state;
 mod statuses;
+mod stored_value;
 mod team;
 mod units;
 
@@ -47,3 +52,15 @@ pub use state::World;
 pub(crate) use statuses::{ActiveStatus, Source, Statuses, bits_of};
 pub(crate) use team::{KnownStructure, KnownStructures, Team};
 pub(crate) use units::{NO_TEAM, NOBODY, Post, Units, flag, living_owner, spot_offset, status};
+pub use board::{Board, Counter, Marker, Message, Objective, ObjectiveState};
+pub use logic_state::LogicFault;
+pub(crate) use logic_state::{LogicState, MAX_STORE_SIZE};
+pub(crate) use shown_text::{can_be_shown, shown};
+pub(crate) use stored_value::{Record, Value};
+#[cfg(feature = "logic")]
+pub(crate) use {
+    board::MAX_ENTRIES_ON_BOARD,
+    logic_state::{MAX_CALLS, MAX_WATCHES, Timer, Watch},
+    region::Region,
+    stored_value::{MAX_ITEMS, MAX_NESTING, size_of_text},
+};

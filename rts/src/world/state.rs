@@ -6,7 +6,7 @@ use phalanx_engine::{Column, Outcome, Rng};
 
 use super::{
     aimed_shots::AimedShots, cargo::Hold, casting::Casting, gear_table::GearTable, ground_news::GroundNews,
-    groups::Groups, order_queues::OrderQueues, player::Player, production_queue::ProductionQueue,
+    groups::Groups, logic_state::LogicState, order_queues::OrderQueues, player::Player, production_queue::ProductionQueue,
     projectiles::Projectiles, seat_state::SeatState, statuses::Statuses, team::Team, units::Units,
 };
 use crate::{
@@ -58,9 +58,10 @@ pub struct World {
     pub(crate) hidden: Column<u16>,
     /// For each slot, the `Angle` in which a unit with a turn rate faces.
     pub(crate) facing: Column<u16>,
+    pub(crate) logic: Option<Box<LogicState>>,
 }
 
 revised!(World {
     revision: Revision, rng, units: Nested, first_free, groups: Nested, agenda, projectiles, gears, aiming, structures,
     fallen, workshops: Keyed<Nested>, players, teams, outcome,
-} since 2 { seats, ground_news, upgrades, statuses, casting, holds, hidden, facing });
+} since 2 { seats, ground_news, upgrades, statuses, casting, holds, hidden, facing, logic });

@@ -22,6 +22,8 @@ mod fog;
 mod formations;
 mod helpers;
 mod ids;
+#[cfg(feature = "logic")]
+mod logic;
 mod memory;
 mod movement;
 mod queries;

@@ -17,8 +17,8 @@ const FILES: &[(&str, &str, &str)] = files! {
     "text/css": "style.css";
     "image/svg+xml": "icon.svg";
     "text/javascript":
-        "camera.js" "charts.js" "connection.js" "dom.js" "gl.js" "keys.js" "list.js" "main.js" "panels.js"
-        "playback.js" "pointer.js" "protocol.js" "renderer.js" "shaders.js" "timeline.js";
+        "board.js" "camera.js" "charts.js" "connection.js" "dom.js" "gl.js" "keys.js" "list.js" "main.js"
+        "panels.js" "playback.js" "pointer.js" "protocol.js" "renderer.js" "shaders.js" "timeline.js";
 };
 
 /// Responds with the file of this name, or with 404.

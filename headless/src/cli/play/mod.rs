@@ -125,6 +125,9 @@ impl Play {
         let is_sound =
             |seat: &Seat<G>| !self.options.referee || self.inject_desync.iter().all(|it| it.player != seat.player);
         let witness = seats.iter().position(is_sound).unwrap_or(0);
+        for (index, seat) in seats.iter_mut().enumerate() {
+            seat.controller.logs = index == witness;
+        }
         let mut files = PlayFiles::open(out_dir, &mut seats, witness)?;
         note(plan.describe());
 

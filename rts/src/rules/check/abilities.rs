@@ -66,7 +66,6 @@ impl Rules {
         within("cooldown", ability.cooldown, Fx::ZERO..=Fx::from_int(10_000))?;
         self.check_list("types", &ability.types, "a unit or a building", |unit| unit.resource().is_none())?;
         self.check_requirements(&ability.requires)?;
-        demand(!ability.effects.is_empty(), "effects", "must have at least one entry")?;
         each_entry("effects", &ability.effects, |effect| self.check_effect(*effect))?;
         let needs_units = ability.effects.iter().any(|it| !matches!(it, Effect::Spawn { .. } | Effect::Reveal { .. }));
         let has_units = ability.target != TargetKind::Point || ability.radius > Fx::ZERO;

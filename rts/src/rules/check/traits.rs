@@ -92,6 +92,7 @@ impl Rules {
             ("factions", !self.factions.is_empty()),
             ("statuses", !self.statuses.is_empty()),
             ("abilities", !self.abilities.is_empty()),
+            ("logic", !self.logic.is_empty()),
         ];
         let of_type =
             |unit: &UnitType| first_used(&unit.newer_keys()).map(|key| format!("{:?} has a `{key}`", unit.name));

@@ -1,0 +1,69 @@
+//! `phalanx check`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use phalanx_bots::{
+    Roster,
+    recipe::{BATTLE, Prepared, Recipe},
+};
+use phalanx_engine::{Simulation, Workers};
+use phalanx_rts::RtsGame;
+use serde::Serialize;
+
+use super::bot_options::find_bot;
+use crate::tools::{
+    failure::Verdict,
+    output::{Output, plain},
+};
+
+#[derive(Args)]
+pub struct Check {
+    /// A scenario, or a .rhai file of logic for `battle`
+    file: PathBuf,
+}
+
+#[derive(Default, Serialize)]
+struct Report<'a> {
+    /// One for each line of the error.
+    faults: Vec<String>,
+    players: u8,
+    map: &'a str,
+    logic: Vec<&'a str>,
+    commands: Vec<&'a str>,
+}
+
+impl Check {
+    pub fn run<G: RtsGame>(self, roster: &Roster, output: Output) -> Result<Verdict> {
+        let Prepared { setup, map_name, .. } = match self.load::<G>(roster) {
+            Ok(prepared) => prepared,
+            Err(error) => {
+                let faults = format!("{error:#}").lines().map(Into::into).collect();
+                return output.print(&Report { faults, ..Report::default() }, |_| Ok(())).and(Err(error));
+            }
+        };
+        let rules = &setup.game.rules;
+        let (logic, commands) = (rules.logic.iter().map(|it| it.file()).collect(), rules.logic_commands().collect());
+        let report = Report { faults: Vec::new(), players: setup.terms.players, map: &map_name, logic, commands };
+        output.print(&report, |out| {
+            let lists = [("logic", &report.logic), ("commands", &report.commands)].into_iter().filter(|it| !it.1.is_empty());
+            let lists: String = lists.map(|(name, list)| format!("; {name}: {}", list.join(", "))).collect();
+            writeln!(out, "nothing is wrong. Players: {}; map: {}{lists}", report.players, plain(report.map))
+        })?;
+        Ok(Verdict::Fine)
+    }
+
+    fn load<G: RtsGame>(&self, roster: &Roster) -> Result<Prepared> {
+        let mut recipe = Recipe::new(&self.file);
+        if self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rhai")) {
+            (recipe.scenario, recipe.logic) = (BATTLE.into(), Some(self.file.clone()));
+        }
+        let prepared = recipe.prepare_with_bots()?;
+        for name in &prepared.bots {
+            find_bot(roster, name).with_context(|| format!("{}: `bots`", self.file.display()))?;
+        }
+        Simulation::<G>::start(&G::wrap_setup(&prepared.setup), &Workers::single())?;
+        Ok(prepared)
+    }
+}
