@@ -223,9 +223,10 @@ impl View {
                 Event::Cast { caster, ability, target }
             }),
             Event::Researched { player, .. } => briefing.is_friend(player).then(|| event.clone()),
-            Event::Delivered { player, .. } | Event::Refused { player, .. } | Event::Rewarded { player, .. } | Event::Told { player, .. } => {
-                (player == me).then(|| event.clone())
-            }
+            Event::Delivered { player, .. }
+            | Event::Refused { player, .. }
+            | Event::Rewarded { player, .. }
+            | Event::Told { player, .. } => (player == me).then(|| event.clone()),
             Event::Judged(ref verdict) if verdict.shot.player == me => {
                 let mut told = verdict.clone();
                 let is_in_sight = world.fog(me).is_some_and(|fog| fog.shows(told.end, Fx::HALF))

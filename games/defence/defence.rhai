@@ -39,7 +39,7 @@ fn send_wave(game, gate) {
     let wave = game.store.wave;
     game.counter("Wave", wave);
     game.players[0].reveal(gate, 8, 5);
-    game.creeps.spawn("raider", gate, (2 + 2 * wave) * game.players.len);
+    game.creeps.spawn("raider", gate, (2 + wave) * game.players.len);
     game.creeps.spawn("brute", gate, wave - 1);
     print(`wave ${wave}: ${game.creeps.units().len} attackers are afoot`);
     if wave < WAVES {

@@ -203,7 +203,8 @@ impl Orders {
         target: Option<&Any<'_>>,
         units: Option<&Any<'_>>,
     ) -> PyResult<()> {
-        let id = self.view().rules().find_logic_command(command).map_err(|error| invalid(format!("command: {error}")))?;
+        let id =
+            self.view().rules().find_logic_command(command).map_err(|error| invalid(format!("command: {error}")))?;
         let target = match (to, target) {
             (Some(_), Some(_)) => return Err(invalid("a command takes `to` or `target`, and not both")),
             (Some(to), None) => Target::Point(point("to", to)?),

@@ -46,7 +46,10 @@
 
 #![warn(clippy::float_arithmetic, clippy::iter_over_hash_type)]
 // Clippy heeds this only at the root.
-#![cfg_attr(feature = "logic", expect(clippy::disallowed_macros, reason = "`METER` and `HOST` keep nothing between calls"))]
+#![cfg_attr(
+    feature = "logic",
+    expect(clippy::disallowed_macros, reason = "`METER` and `HOST` keep nothing between calls")
+)]
 
 mod casting;
 mod combat;
@@ -85,13 +88,13 @@ pub use orders::{Command, MAX_UNITS, Order, Point, Selection, SelectionError, Ta
 pub use revision::NEWEST_REVISION;
 pub use routes::RouteFinder;
 pub use rules::{
-    Ability, AbilityId, AimedWeapon, Attributes, Aura, Effect, Faction, FactionId, Layers, Logic, LogicCommandId, LogicError, MAX_LOGIC_BYTES, MAX_RESOURCES, MAX_WEAPONS,
-    Modifier, Product, Requirement, Research, ResearchId, Resource, Rules, Shape, Side, SkirmishStart, Stat, Status,
-    StatusId, StatusSet, TargetKind, Tech, Teleport, TimedStatus, UnitType, UnitTypeId, Upgrades, Weapon,
-    WeaponAttributes,
+    Ability, AbilityId, AimedWeapon, Attributes, Aura, Effect, Faction, FactionId, Layers, Logic, LogicCommandId,
+    LogicError, MAX_LOGIC_BYTES, MAX_RESOURCES, MAX_WEAPONS, Modifier, Product, Requirement, Research, ResearchId,
+    Resource, Rules, Shape, Side, SkirmishStart, Stat, Status, StatusId, StatusSet, TargetKind, Tech, Teleport,
+    TimedStatus, UnitType, UnitTypeId, Upgrades, Weapon, WeaponAttributes,
 };
 pub use setup::{Army, CREEPS, MAX_STRUCTURES, NEUTRAL, Setup, StartError};
 pub use world::{
-    AreaIndex, Board, Condition, Counter, Gear, LogicFault, Marker, Message, Objective, ObjectiveState, MAX_BACKLOG_BYTES, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS, PerUnit, Player, Query,
-    World,
+    AreaIndex, Board, Condition, Counter, Gear, LogicFault, MAX_BACKLOG_BYTES, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS,
+    Marker, Message, Objective, ObjectiveState, PerUnit, Player, Query, World,
 };

@@ -240,6 +240,23 @@ test("a live match is followed, and its names stay text there and in its replay"
   assert.deepEqual([await page.locator("img").count(), await replay.page.locator("img").count()], [1, 1]);
 });
 
+test("what logic tells a player shows in that player's view, as text", async (context) => {
+  const source = `fn on_start(game) {
+    let secret = game.players[1];
+    secret.say("${MARKUP}"); secret.marker("${MARKUP}", point(60, 60)); secret.counter("${MARKUP}", 7);
+    game.objective("Hold on", "done");
+  }
+  fn on_turn(game) { if game.turn == 30 { throw "${MARKUP}"; } }`;
+  writeFileSync(join(desk, "told.rhai"), source);
+  run(2, "play --units 20 --logic told.rhai --out told");
+  const { page } = await open(context, ["told/match.replay"], { fragment: "#turn=5" });
+  for (const id of ["told", "markers", "counters", "warnings"]) await says(page, id, MARKUP);
+  assert.deepEqual([await page.locator("img").count(), await page.locator("#board .swatch").count()], [1, 2]);
+  await page.selectOption("#eye", "0");
+  await page.locator("#told li").waitFor({ state: "detached" });
+  assert.deepEqual([await page.textContent("#objectives .done"), await page.locator("#markers li").count()], ["Hold on", 0]);
+});
+
 test("without WebGL it says so, and the rest works", async (context) => {
   const within = await launchBrowser(["--disable-3d-apis"]);
   const { page } = await open(context, ["battle/match.replay"], { fragment: "#turn=77", within });

@@ -28,7 +28,11 @@ pub fn boards(simulation: &Simulation, eye: Option<PlayerId>) -> Value {
     })
 }
 
-fn merged<T: PartialEq>(boards: &[(PlayerId, &Board)], list: fn(&Board) -> &Vec<T>, write: fn(&T) -> Value) -> Vec<Value> {
+fn merged<T: PartialEq>(
+    boards: &[(PlayerId, &Board)],
+    list: fn(&Board) -> &Vec<T>,
+    write: fn(&T) -> Value,
+) -> Vec<Value> {
     let mut entries: Vec<(&T, Vec<PlayerId>)> = Vec::new();
     for (seat, entry) in boards.iter().flat_map(|(seat, board)| list(board).iter().map(|entry| (*seat, entry))) {
         match entries.iter_mut().find(|(other, seats)| *other == entry && !seats.contains(&seat)) {

@@ -11,7 +11,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use twox_hash::XxHash3_64;
 
-use crate::{boards::boards, command_log::recent_commands, draw_list::Sprite, inspect::inspect, playhead::Playhead, types::Simulation};
+use crate::{
+    boards::boards, command_log::recent_commands, draw_list::Sprite, inspect::inspect, playhead::Playhead,
+    types::Simulation,
+};
 
 const FOG_BLOCK_SIDE: u32 = 8;
 

@@ -102,7 +102,8 @@ impl Bot for Commander {
         // Logic can give it units of any type, at any time.
         let is_new = |unit: &&Unit| self.first_types.binary_search(&unit.unit_type).is_err();
         let learns = self.first_types.is_empty() || !view.rules().logic.is_empty();
-        let new_types = BTreeSet::from_iter(view.own.iter().take_while(|_| learns).filter(is_new).map(|it| it.unit_type));
+        let new_types =
+            BTreeSet::from_iter(view.own.iter().take_while(|_| learns).filter(is_new).map(|it| it.unit_type));
         if !self.roles.is_known || !new_types.is_empty() {
             self.first_types.extend(new_types);
             self.first_types.sort_unstable();

@@ -5,7 +5,9 @@ use phalanx_engine::{
     math::{Fx, Vec2},
     rewind::{Claim, Time},
 };
-use phalanx_rts::{AbilityId, Command, LogicCommandId, Order, Point, ResearchId, Rules, Selection, Target, UnitId, UnitTypeId};
+use phalanx_rts::{
+    AbilityId, Command, LogicCommandId, Order, Point, ResearchId, Rules, Selection, Target, UnitId, UnitTypeId,
+};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 /// Each order, and the fields that it takes besides `units`, `queued` and `formation`.
@@ -172,7 +174,8 @@ impl OrderLine {
     }
 
     fn is_bare(&self) -> bool {
-        let has_no_numbers = self.target.or(self.entry).or(self.attack).is_none() && self.seen.is_none() && self.value.is_none();
+        let has_no_numbers =
+            self.target.or(self.entry).or(self.attack).is_none() && self.seen.is_none() && self.value.is_none();
         has_no_numbers
             && self.units.is_none()
             && self.to.is_none()

@@ -68,9 +68,12 @@ pub enum RecipeError {
     /// A file cannot be read. The text says which.
     #[error("{0}")]
     Unreadable(String, #[source] io::Error),
-    /// Something is wrong with a value or in a file. The text has the file and the line, and for logic a line for each fault.
+    /// Something is wrong with a value or in a file. The text has the file and the line.
     #[error("{0}")]
     Invalid(String),
+    /// The logic has mistakes. The text has a line for each.
+    #[error("{0}")]
+    Logic(String),
 }
 
 /// What a [`Recipe`] gives.
@@ -87,7 +90,7 @@ pub struct Prepared {
 
 impl RecipeError {
     fn prefixed(mut self, prefix: &str) -> Self {
-        let (Self::Unreadable(text, _) | Self::Invalid(text)) = &mut self;
+        let (Self::Unreadable(text, _) | Self::Invalid(text) | Self::Logic(text)) = &mut self;
         text.insert_str(0, prefix);
         self
     }
@@ -144,7 +147,7 @@ impl Recipe {
         setup.terms.check()?;
         let faults = Vec::from_iter(setup.game.check_logic().iter().map(ToString::to_string));
         if !faults.is_empty() {
-            return Err(RecipeError::Invalid(faults.join("\n")));
+            return Err(RecipeError::Logic(faults.join("\n")));
         }
         // Only here is it known where each army comes from.
         if (scenario.is_some() || origins.iter().any(Option::is_some))

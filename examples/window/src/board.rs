@@ -28,7 +28,8 @@ pub fn draw(game: &PlayerView, camera: &Camera) {
         ObjectiveState::Failed => (format!("[!] {}", it.text), RED),
     });
     let counters = board.counters.iter().map(|it| (format!("{}: {}", it.label, it.value), GOLD));
-    let commands = LOGIC_KEYS.iter().zip(view.rules().logic_commands()).map(|(key, name)| (format!("{key:?}: {name}"), LIGHTGRAY));
+    let commands =
+        LOGIC_KEYS.iter().zip(view.rules().logic_commands()).map(|(key, name)| (format!("{key:?}: {name}"), LIGHTGRAY));
     let oldest = view.turn.saturating_sub(MESSAGE_SECONDS * view.briefing.terms.rate.per_second());
     let messages = board.messages.iter().filter(|it| it.turn >= oldest).map(|it| (it.text.clone(), SKYBLUE));
     let mut row = 4.0;

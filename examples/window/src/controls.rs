@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use macroquad::prelude::*;
 use phalanx::engine::{
     math,
-    rts::{AbilityId, Command, LogicCommandId, NEUTRAL, Order, Point, Selection, Target, TargetKind, Unit, UnitId, UnitTypeId},
+    rts::{
+        AbilityId, Command, LogicCommandId, NEUTRAL, Order, Point, Selection, Target, TargetKind, Unit, UnitId,
+        UnitTypeId,
+    },
 };
 
 use crate::{
@@ -60,9 +63,11 @@ impl Controls {
         let units = || Selection::new(self.units(game).map(|unit| unit.id)).ok().filter(|units| !units.is_empty());
         let keeps_shape = |order: Order| self.in_formation && matches!(order, Order::Move(_) | Order::AttackMove(_));
         let commands = orders.filter_map(|order| Some(command(units()?, order)));
-        let commands = commands.map(|command| if keeps_shape(command.order) { command.in_formation() } else { command });
+        let commands =
+            commands.map(|command| if keeps_shape(command.order) { command.in_formation() } else { command });
         // The logic is told of the selection and of where the pointer is.
-        let pressed = (0..).zip(LOGIC_KEYS).zip(game.view.rules().logic_commands()).find(|((_, key), _)| is_key_pressed(*key));
+        let pressed =
+            (0..).zip(LOGIC_KEYS).zip(game.view.rules().logic_commands()).find(|((_, key), _)| is_key_pressed(*key));
         let of_logic = pressed.map(|((id, _), _)| Order::Logic(LogicCommandId(id), Target::Point(point(place)), 0));
         commands.chain(of_logic.map(|order| Command::new(units().unwrap_or_default(), order))).collect()
     }

@@ -12,7 +12,7 @@ use phalanx_engine::{Simulation, Workers};
 use phalanx_rts::RtsGame;
 use serde::Serialize;
 
-use super::bot_options::find_bot;
+use super::{bot_options::find_bot, match_options::prepare};
 use crate::tools::{
     failure::Verdict,
     output::{Output, plain},
@@ -26,7 +26,6 @@ pub struct Check {
 
 #[derive(Default, Serialize)]
 struct Report<'a> {
-    /// One for each line of the error.
     faults: Vec<String>,
     players: u8,
     map: &'a str,
@@ -39,7 +38,7 @@ impl Check {
         let Prepared { setup, map_name, .. } = match self.load::<G>(roster) {
             Ok(prepared) => prepared,
             Err(error) => {
-                let faults = format!("{error:#}").lines().map(Into::into).collect();
+                let faults = format!("{error:#}").split("\nerror: ").map(Into::into).collect();
                 return output.print(&Report { faults, ..Report::default() }, |_| Ok(())).and(Err(error));
             }
         };
@@ -47,7 +46,8 @@ impl Check {
         let (logic, commands) = (rules.logic.iter().map(|it| it.file()).collect(), rules.logic_commands().collect());
         let report = Report { faults: Vec::new(), players: setup.terms.players, map: &map_name, logic, commands };
         output.print(&report, |out| {
-            let lists = [("logic", &report.logic), ("commands", &report.commands)].into_iter().filter(|it| !it.1.is_empty());
+            let lists =
+                [("logic", &report.logic), ("commands", &report.commands)].into_iter().filter(|it| !it.1.is_empty());
             let lists: String = lists.map(|(name, list)| format!("; {name}: {}", list.join(", "))).collect();
             writeln!(out, "nothing is wrong. Players: {}; map: {}{lists}", report.players, plain(report.map))
         })?;
@@ -59,7 +59,7 @@ impl Check {
         if self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rhai")) {
             (recipe.scenario, recipe.logic) = (BATTLE.into(), Some(self.file.clone()));
         }
-        let prepared = recipe.prepare_with_bots()?;
+        let prepared = prepare(&recipe)?;
         for name in &prepared.bots {
             find_bot(roster, name).with_context(|| format!("{}: `bots`", self.file.display()))?;
         }

@@ -19,6 +19,6 @@ pub fn log_turn<G: RtsGame>(simulation: &Simulation<G>) {
         log_event::<G>(turn, event);
     }
     if let Some(fault) = simulation.state().world().logic_fault() {
-        note(fault);
+        fault.to_string().lines().for_each(note);
     }
 }

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
-use phalanx_bots::recipe::{BATTLE, Prepared, Recipe, SKIRMISH};
+use phalanx_bots::recipe::{BATTLE, Prepared, Recipe, RecipeError, SKIRMISH};
 use phalanx_engine::{MatchSetup, PlayerId, Simulation, Terms, Workers, math::Fx};
 use phalanx_net::{Late, MAX_TEXT_BYTES, Relay, RelayConfig};
 use phalanx_rts::{NEUTRAL, RtsGame, Rules, Setup};
@@ -16,6 +16,7 @@ use super::bot_options::default_bot;
 use crate::{
     SavedMatch,
     tools::{
+        failure::Lines,
         late::{LateName, choose_late},
         output::note,
         resume::ResumeOptions,
@@ -80,6 +81,13 @@ pub struct MatchOptions {
     max_allowance: Option<u64>,
 }
 
+pub fn prepare(recipe: &Recipe) -> Result<Prepared> {
+    recipe.prepare_with_bots().map_err(|error| match error {
+        RecipeError::Logic(lines) => Lines(lines.replace('\n', "\nerror: ")).into(),
+        error => error.into(),
+    })
+}
+
 pub fn check_seat(flag: &str, player: PlayerId, terms: Terms) -> Result<()> {
     ensure!(player.0 < terms.players, "{flag} names player {player}, and the players are 0 to {}", terms.players - 1);
     Ok(())
@@ -100,7 +108,8 @@ impl MatchOptions {
     pub fn plan<G: RtsGame>(&self, workers: &Workers) -> Result<Plan<G>> {
         choose_late(self.late, self.referee, Late::Defer)?;
         let Some(saved) = self.resume.load::<G>(self.turns, workers)? else { return self.plan_afresh(false) };
-        let rules = self.rules.is_some() || self.logic.is_some() || self.rewind_window.is_some() || self.revision.is_some();
+        let rules =
+            self.rules.is_some() || self.logic.is_some() || self.rewind_window.is_some() || self.revision.is_some();
         let files = self.map.is_some() || rules || self.scenario != Path::new(BATTLE);
         if files
             || !self.teams.is_empty()
@@ -145,7 +154,7 @@ impl MatchOptions {
             recipe.usual_turns = Some(DEFAULT_TURNS);
         }
         (recipe.factions, recipe.logic) = (self.factions.clone(), self.logic.clone());
-        let Prepared { mut setup, map_name, bots, .. } = recipe.prepare_with_bots()?;
+        let Prepared { mut setup, map_name, bots, .. } = prepare(&recipe)?;
         if units.is_some() && !recipe.is_named(BATTLE) {
             note("warning: --units has no effect, because the scenario lists the armies");
         }

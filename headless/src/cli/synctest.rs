@@ -1,18 +1,19 @@
 //! `phalanx synctest`
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use phalanx_bots::{Pilot, Roster};
 use phalanx_engine::{MatchSetup, Moment, PlayerId, Rng, Simulation, Turn};
-use phalanx_rts::{LogicFault, Cell, Command, Order, Point, RtsGame, Selection, Setup, World};
+use phalanx_rts::{Cell, Command, LogicFault, Order, Point, RtsGame, Selection, Setup, World};
 use phalanx_session::let_bots_act;
 
-use super::{logic_log::log_event, 
+use super::{
     bot_options::{BotOptions, seat_bots},
+    logic_log::log_event,
     match_options::MatchOptions,
 };
 use crate::tools::{
-    failure::Verdict,
+    failure::{Lines, Verdict},
     output::{Output, note},
     sync_run::{TurnSource, run_synctest},
     tuning::Tuning,
@@ -108,7 +109,7 @@ impl Synctest {
         note(plan.describe());
         let mut turns = BotTurns { setup, pilots, rng: Rng::new(!setup.seed), fault: None };
         match (run_synctest::<G>(&plan.wrapped, &mut turns, &workers, output)?, turns.fault) {
-            (Verdict::Fine, Some(fault)) => Err(anyhow!("{fault}")),
+            (Verdict::Fine, Some(fault)) => Err(Lines(fault.to_string()).into()),
             (verdict, _) => Ok(verdict),
         }
     }

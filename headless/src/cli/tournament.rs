@@ -22,12 +22,12 @@ use super::{
 };
 use crate::{
     tools::{
-        failure::{Outside, Verdict},
+        failure::{Lines, Outside, Verdict},
         interrupt::Interrupt,
         output::{Output, Progress, note, plain},
         tuning::Tuning,
     },
-    tournament::{Fixture, MatchResult, Standing, MatchError, Tournament},
+    tournament::{Fixture, MatchError, MatchResult, Standing, Tournament},
 };
 
 #[derive(Args)]
@@ -147,12 +147,16 @@ impl Contest {
     }
 
     fn play<G: RtsGame>(&self, tournament: &Tournament, fixture: Fixture, map: &str) -> Result<MatchResult> {
-        let Some(path) = self.replay(fixture) else { return Ok(tournament.play_as::<G>(fixture, None)?) };
+        let explain = |error: MatchError| match error {
+            MatchError::Logic(fault) => Lines(format!("match {}: {fault}", fixture.number)).into(),
+            error => anyhow::Error::from(error),
+        };
+        let Some(path) = self.replay(fixture) else { return tournament.play_as::<G>(fixture, None).map_err(explain) };
         let mut file = BufWriter::new(File::create_new(&path).map_err(cannot_create(&path))?);
         let mut metadata = metadata();
         metadata.map = map.into();
         match tournament.play_as::<G>(fixture, Some((&mut file, metadata))) {
-            Err(error @ MatchError::Logic(_)) => Err(error).with_context(|| path.display().to_string()),
+            Err(error @ MatchError::Logic(_)) => Err(explain(error)),
             played => played.with_context(|| Outside(path.display().to_string())),
         }
     }

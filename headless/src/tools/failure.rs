@@ -29,6 +29,18 @@ impl fmt::Display for Outside {
 
 impl std::error::Error for Outside {}
 
+/// An error of several lines. In any other, a line break comes from a user's text, and is escaped.
+#[derive(Debug)]
+pub struct Lines(pub String);
+
+impl fmt::Display for Lines {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Lines {}
+
 pub fn verdict_on(ending: &Ending) -> Result<Verdict> {
     match ending {
         _ if ending.differing_turn().is_some() => Ok(Verdict::Mismatch),
@@ -63,7 +75,12 @@ pub fn conclude(result: &Result<Verdict>) -> u8 {
         Some(FolderError::InUse(_)) => ": give each its own --out",
         _ => "",
     };
-    note(format_args!("error: {error:#}{advice}"));
+    let text = format!("error: {error:#}{advice}");
+    if error.is::<Lines>() {
+        text.lines().for_each(note)
+    } else {
+        note(text)
+    }
     let is_mismatch = matches!(cause_in(error), Some(ReplayError::Diverged { .. } | ReplayError::FalseConclusion(_)))
         || matches!(cause_in(error), Some(SyncError::Panicked { .. }));
     let is_outside = error.is::<Outside>()

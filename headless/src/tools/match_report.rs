@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use phalanx_engine::{Game, PlayerId, TurnNumber, state::StateHash};
 use phalanx_net::{DropReason, Ending, Path, Traffic};
 use phalanx_replays::Conclusion;
@@ -16,7 +16,7 @@ use phalanx_session::{Line, Session, conclusion_of};
 use serde::Serialize;
 
 use super::{
-    failure::{Verdict, verdict_on},
+    failure::{Lines, Verdict, verdict_on},
     prediction_report::{PredictionReport, milliseconds},
 };
 
@@ -220,7 +220,7 @@ impl MatchReport {
     pub fn verdict(&self) -> Result<Verdict> {
         match &self.logic_fault {
             _ if self.is_mismatch() => Ok(Verdict::Mismatch),
-            Some(fault) => Err(anyhow!("{fault}")),
+            Some(fault) => Err(Lines(fault.clone()).into()),
             None => verdict_on(&self.ending),
         }
     }

@@ -28,7 +28,8 @@ impl World {
     ) -> Result<(), Refusal> {
         // A shot has a verdict even if none of its units can fire it, and the logic's commands need none.
         let needs_no_units = matches!(command.order, Order::AimedShot(..) | Order::Logic(..));
-        let (now, mut slots) = (*now, if needs_no_units { Vec::new() } else { self.obeying_slots(context, player, command)? });
+        let (now, mut slots) =
+            (*now, if needs_no_units { Vec::new() } else { self.obeying_slots(context, player, command)? });
         let task = match command.order {
             Order::AimedShot(..) => return self.shoot(context, player, command, events),
             Order::Logic(id, target, _) => return self.pass_to_logic(context, player, (id, target), command),

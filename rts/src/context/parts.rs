@@ -6,9 +6,9 @@ use phalanx_engine::{
 };
 
 use super::{
-    cast_buffers::CastBuffers, field_cache::FieldCache, ground_cache::GroundCache, hit_buffers::HitBuffers, logic_buffers::LogicBuffers,
-    modified_types::ModifiedTypes, seats::Seats, slot_shares::SlotShares, spot_swapper::SpotSwapper,
-    sweep_buffers::SweepBuffers, tie_breaks::TieBreaks, type_table::TypeTable,
+    cast_buffers::CastBuffers, field_cache::FieldCache, ground_cache::GroundCache, hit_buffers::HitBuffers,
+    logic_buffers::LogicBuffers, modified_types::ModifiedTypes, seats::Seats, slot_shares::SlotShares,
+    spot_swapper::SpotSwapper, sweep_buffers::SweepBuffers, tie_breaks::TieBreaks, type_table::TypeTable,
 };
 use crate::{
     fog::FogUpdater,

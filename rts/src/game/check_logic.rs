@@ -26,7 +26,8 @@ impl World {
             && logic.timers.iter().is_sorted_by_key(|timer| timer.due);
         demand(are_timers_sound, || "a timer is wrong".into())?;
 
-        let of_fault = logic.fault.iter().flat_map(|it| it.stack.iter().map(|call| &call.0).chain([&it.file, &it.cause]));
+        let of_fault =
+            logic.fault.iter().flat_map(|it| it.stack.iter().map(|call| &call.0).chain([&it.file, &it.cause]));
         let mut texts = logic.boards.iter().flat_map(|board| board.texts()).chain(of_fault);
         demand(texts.all(|text| can_be_shown(text)), || "the logic's text is too long or has control characters".into())
     }

@@ -31,7 +31,9 @@ pub(crate) const BASICS: &[(&str, Basic)] = &[
     ("direction(degrees)", direction),
     ("point.x", |it| Ok(Dynamic::from(it.point()?.x))),
     ("point.y", |it| Ok(Dynamic::from(it.point()?.y))),
-    ("circle(centre, radius)", |it| Ok(Dynamic::from(Region::circle(it.point()?, it.number_within(Fx::ZERO, Fx::MAX)?)))),
+    ("circle(centre, radius)", |it| {
+        Ok(Dynamic::from(Region::circle(it.point()?, it.number_within(Fx::ZERO, Fx::MAX)?)))
+    }),
     ("rectangle(corner, opposite)", |it| Ok(Dynamic::from(Region::between(it.point()?, it.point()?)))),
     ("area.centre", |it| Ok(Dynamic::from(it.cast::<Region>("an area")?.centre))),
     ("list(length, value)", filled),

@@ -13,7 +13,8 @@ use phalanx_engine::{
 };
 use rhai::{
     ASTNode, Array, Dynamic, Engine, EvalAltResult, EvalContext, Expr, FuncRegistration, ImmutableString, Map, Module,
-    OptimizationLevel, Position, RhaiFunc, Token, debugger::{DebuggerCommand, DebuggerEvent},
+    OptimizationLevel, Position, RhaiFunc, Token,
+    debugger::{DebuggerCommand, DebuggerEvent},
 };
 
 use super::{
@@ -63,7 +64,10 @@ pub(super) fn parser(on_float: impl Fn(Position) + Send + Sync + 'static) -> Eng
     engine.on_parse_token(move |token, position, _| match token {
         // Rhai reserves the word for threads that it does not have.
         Token::Reserved(word) if *word == "spawn" => Token::Identifier(word),
-        Token::IntegerConstant(_) | Token::CharConstant(_) | Token::StringConstant(_) | Token::InterpolatedString(_) => token,
+        Token::IntegerConstant(_)
+        | Token::CharConstant(_)
+        | Token::StringConstant(_)
+        | Token::InterpolatedString(_) => token,
         // The tokens of other numbers come and go with Rhai's features, so they cannot be named.
         _ if token.to_string().trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit()) => {
             on_float(position);
@@ -78,13 +82,16 @@ pub(super) fn runner(natives: impl Iterator<Item = Native>) -> Engine {
     let mut module = Module::new();
     let basics = BASICS.iter().copied().chain(operators::SIGNATURES.map(|signature| (signature, operate as _)));
     let basics = basics.chain([("-(number)", negate as _)]);
-    for native in basics.map(|(signature, run)| Native { signature: Signature(signature), run: Arc::new(run) }).chain(natives) {
+    for native in
+        basics.map(|(signature, run)| Native { signature: Signature(signature), run: Arc::new(run) }).chain(natives)
+    {
         register(&mut module, &native);
     }
     module.set_iterable::<Array>().set_iterator::<Range<i64>>().set_iterator::<RangeInclusive<i64>>();
     // Rhai calls these for `x in 1..5`.
     FuncRegistration::new("contains").set_into_module(&mut module, |range: Range<i64>, it: i64| range.contains(&it));
-    FuncRegistration::new("contains").set_into_module(&mut module, |range: RangeInclusive<i64>, it: i64| range.contains(&it));
+    FuncRegistration::new("contains")
+        .set_into_module(&mut module, |range: RangeInclusive<i64>, it: i64| range.contains(&it));
     module.set_iter(TypeId::of::<Group>(), |group| {
         let ids = group.cast::<Group>().ids;
         Box::new((0..ids.len()).map(move |index| Dynamic::from(ids[index])))
@@ -120,15 +127,19 @@ pub(super) fn runner(natives: impl Iterator<Item = Native>) -> Engine {
 fn pay_for_literal(node: ASTNode<'_>) -> Result<(), String> {
     match node {
         ASTNode::Expr(Expr::Map(map, _)) if !map.0.is_empty() => weigh(&map.1.clone().into()),
-        ASTNode::Expr(literal @ (Expr::Map(..) | Expr::Array(..) | Expr::StringConstant(..) | Expr::InterpolatedString(..))) => {
-            literal.get_literal_value(None).as_ref().map_or(Ok(()), weigh)
-        }
+        ASTNode::Expr(
+            literal @ (Expr::Map(..) | Expr::Array(..) | Expr::StringConstant(..) | Expr::InterpolatedString(..)),
+        ) => literal.get_literal_value(None).as_ref().map_or(Ok(()), weigh),
         _ => Ok(()),
     }
 }
 
 /// Pays for a variable, which Rhai may be about to copy. If it is one of the file's constants, returns that.
-fn read_variable(name: &str, index: usize, context: &EvalContext<'_, '_, '_, '_, '_, '_>) -> Result<Option<Dynamic>, String> {
+fn read_variable(
+    name: &str,
+    index: usize,
+    context: &EvalContext<'_, '_, '_, '_, '_, '_>,
+) -> Result<Option<Dynamic>, String> {
     // Rhai counts from 1 at the newest variable, and gives 0 for a name that the function does not declare.
     if index > 0 {
         spend(index / 32)?;

@@ -34,7 +34,9 @@ pub(super) fn running_cause(error: &EvalAltResult) -> (String, Position) {
         EvalAltResult::ErrorDataTooLarge(..) => too_large(),
         EvalAltResult::ErrorTooManyVariables(_) => format!("a function can have at most {MAX_VARIABLES} variables"),
         EvalAltResult::ErrorFunctionNotFound(call, _) => format!("there is no function `{call}`"),
-        EvalAltResult::ErrorDotExpr(cause, _) => cause.split(" - ").next().unwrap_or_default().replace("Unknown", "there is no"),
+        EvalAltResult::ErrorDotExpr(cause, _) => {
+            cause.split(" - ").next().unwrap_or_default().replace("Unknown", "there is no")
+        }
         EvalAltResult::ErrorArrayBounds(length, index, _) | EvalAltResult::ErrorStringBounds(length, index, _) => {
             format!("there is no index {index} in a length of {length}")
         }

@@ -14,9 +14,8 @@ use super::{
     values::{Group, describe, kind_of, save},
 };
 
-pub(super) const SIGNATURES: [&str; 10] = [
-    "+(a, b)", "-(a, b)", "*(a, b)", "/(a, b)", "==(a, b)", "!=(a, b)", "<(a, b)", "<=(a, b)", ">(a, b)", ">=(a, b)",
-];
+pub(super) const SIGNATURES: [&str; 10] =
+    ["+(a, b)", "-(a, b)", "*(a, b)", "/(a, b)", "==(a, b)", "!=(a, b)", "<(a, b)", "<=(a, b)", ">(a, b)", ">=(a, b)"];
 
 /// An integer or an fx, in 65,536ths.
 fn exact(value: &Dynamic) -> Option<i128> {
@@ -32,7 +31,8 @@ pub(super) fn compare(a: &Dynamic, b: &Dynamic) -> Result<Ordering, String> {
 
 pub(super) fn are_equal(a: &Dynamic, b: &Dynamic) -> Result<bool, String> {
     // A player equals the number of their seat.
-    let number = |value: &Dynamic| exact(value).or_else(|| value.read_lock::<PlayerId>().map(|it| i128::from(it.0) << 16));
+    let number =
+        |value: &Dynamic| exact(value).or_else(|| value.read_lock::<PlayerId>().map(|it| i128::from(it.0) << 16));
     match (number(a), number(b)) {
         (None, None) if !a.is_unit() && !b.is_unit() => Ok(save(a)? == save(b)?),
         (None, None) => Ok(a.is_unit() == b.is_unit()),
@@ -81,7 +81,9 @@ fn calculate(operator: &str, a: &Dynamic, b: &Dynamic) -> Result<Option<Dynamic>
         ("/", Some(a), Some(b), ..) => Dynamic::from(a / b),
         ("+", .., Some(a), Some(b)) => Dynamic::from(a + b),
         ("-", .., Some(a), Some(b)) => Dynamic::from(a - b),
-        ("*", _, Some(factor), Some(point), _) | ("*", Some(factor), _, _, Some(point)) => Dynamic::from(point * factor),
+        ("*", _, Some(factor), Some(point), _) | ("*", Some(factor), _, _, Some(point)) => {
+            Dynamic::from(point * factor)
+        }
         ("/", _, Some(divisor), Some(point), _) => Dynamic::from(Vec2::new(point.x / divisor, point.y / divisor)),
         ("+", ..) => return join(a, b),
         _ => return Ok(None),

@@ -1,6 +1,9 @@
 //! Compiles files of logic, and calls their functions.
 
-use std::{collections::BTreeMap, sync::{Arc, mpsc}};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, mpsc},
+};
 
 use phalanx_engine::TurnNumber;
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Position};
@@ -143,7 +146,8 @@ impl Program {
         let script = &self.scripts[function.file];
         let meter = Meter::new(script.tables.clone(), *steps_left - STEPS_PER_CALL);
         let (options, scope) = (CallFnOptions::new().eval_ast(false), &mut rhai::Scope::new());
-        let answer = METER.set(&meter, || self.engine.call_fn_with_options(options, scope, &script.ast, function.name, arguments));
+        let answer = METER
+            .set(&meter, || self.engine.call_fn_with_options(options, scope, &script.ast, function.name, arguments));
         *steps_left = meter.turn_steps();
         // `${}` swallows errors, and may have been the last thing to run.
         let answer = answer.and_then(|answer| Ok(meter.check().map(|()| answer)?));

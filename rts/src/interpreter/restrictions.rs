@@ -18,13 +18,16 @@ pub(super) fn check(ast: &AST, floats: &[Position]) -> Result<BTreeMap<Position,
         let cause = match statement {
             Stmt::Var(_, flags, _) if flags.contains(ASTFlags::CONSTANT) => continue,
             Stmt::Noop(_) => continue,
-            Stmt::Var(..) => "a variable outside a function would be forgotten: use `const`, or keep it in `game.store`",
+            Stmt::Var(..) => {
+                "a variable outside a function would be forgotten: use `const`, or keep it in `game.store`"
+            }
             _ => "only `fn` and `const` can stand outside a function: move this into `on_start`",
         };
         faults.push((statement.position(), cause.into()));
     }
     for function in ast.iter_fn_def().filter(|function| function.name == "contains") {
-        faults.push((function.body.start_position(), "`in` calls `contains`, so no function can have that name".into()));
+        faults
+            .push((function.body.start_position(), "`in` calls `contains`, so no function can have that name".into()));
     }
     let is_complete = ast.walk(&mut |path| {
         let [outer @ .., node] = path else { return true };
@@ -61,7 +64,9 @@ fn fault_in_call(call: &FnCallExpr, parent: Option<&ASTNode<'_>>) -> Option<Stri
         matches!(node, ASTNode::Stmt(Stmt::For(..))) || call_in(node).is_some_and(|call| call.name == "contains")
     };
     match &*call.name {
-        ".." | "..=" if !parent.is_some_and(takes_range) => Some("a range can stand only after `in`, or in a `switch`".into()),
+        ".." | "..=" if !parent.is_some_and(takes_range) => {
+            Some("a range can stand only after `in`, or in a `switch`".into())
+        }
         name if REFUSED_FUNCTIONS.contains(&name) => Some(format!("logic has no `{name}`")),
         name if call.capture_parent_scope => Some(format!("logic cannot lend its variables with `{name}!`")),
         _ => None,

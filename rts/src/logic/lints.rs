@@ -133,9 +133,12 @@ impl Linter<'_> {
             ASTNode::Expr(Expr::Property(names, _)) => check_property(&names.2, self.keys),
             // The game has no keys.
             ASTNode::Expr(Expr::Dot(chain, ..)) if matches!(&chain.lhs, Expr::Variable(it, ..) if it.1 == "game") => {
-                let first = if let Expr::Dot(rest, ..) | Expr::Index(rest, ..) = &chain.rhs { &rest.lhs } else { &chain.rhs };
+                let first =
+                    if let Expr::Dot(rest, ..) | Expr::Index(rest, ..) = &chain.rhs { &rest.lhs } else { &chain.rhs };
                 match first {
-                    Expr::Property(names, _) if self.keys.contains(&*names.2) => check_property(&names.2, &BTreeSet::new()),
+                    Expr::Property(names, _) if self.keys.contains(&*names.2) => {
+                        check_property(&names.2, &BTreeSet::new())
+                    }
                     _ => Ok(()),
                 }
             }
@@ -197,7 +200,9 @@ impl Linter<'_> {
                     _ => &["game, value"],
                 };
                 let exists = forms.iter().any(|form| self.script.has(text, form.split(',').count()));
-                return exists.then_some(()).ok_or_else(|| format!("the timer needs a function `{text}({})`", forms[0]));
+                return exists
+                    .then_some(())
+                    .ok_or_else(|| format!("the timer needs a function `{text}({})`", forms[0]));
             }
             _ => Ok(()),
         };

@@ -120,8 +120,8 @@ impl Phase<'_> {
         // The meter counts while the call runs, and the host has only this copy.
         let (number, mut steps_left) = (turn.number, turn.steps_left);
         turn.file = function.file;
-        let answer =
-            HOST.set((world, context, events, turn), || self.program.call(function, arguments, number, &mut steps_left));
+        let answer = HOST
+            .set((world, context, events, turn), || self.program.call(function, arguments, number, &mut steps_left));
         self.host.turn.steps_left = steps_left;
         let answer = answer.map_err(|fault| {
             self.host.world.outcome = Some(Outcome::Draw);
@@ -202,7 +202,9 @@ impl Phase<'_> {
         for &(player, notice) in notices.iter().filter(|(player, _)| player.index() < seats) {
             match notice.presence() {
                 Some(true) => self.call_all(hooks::RETURNED, || vec![Dynamic::from(player)])?,
-                Some(false) => self.call_all(hooks::LEFT, || vec![Dynamic::from(player), (notice == Notice::Resigned).into()])?,
+                Some(false) => {
+                    self.call_all(hooks::LEFT, || vec![Dynamic::from(player), (notice == Notice::Resigned).into()])?
+                }
                 None => {}
             }
         }

@@ -31,7 +31,8 @@ impl LogicState {
 
     fn resize(&mut self, freed: usize, taken: usize) -> Result<(), String> {
         let size = Some(self.size as usize - freed + taken).filter(|size| *size <= MAX_STORE_SIZE);
-        self.size = size.ok_or_else(|| format!("the store and the timers can hold at most {MAX_STORE_SIZE} values"))? as u32;
+        self.size =
+            size.ok_or_else(|| format!("the store and the timers can hold at most {MAX_STORE_SIZE} values"))? as u32;
         Ok(())
     }
 

@@ -47,7 +47,9 @@ impl Host<'_> {
             if (cell.x - start.x) % width == 0 && (cell.y - start.y) % width == 0 {
                 places.push(if cell == start { first } else { terrain.clear_of_walls(cell.centre(), body) });
             }
-            frontier.extend(cell.sides().into_iter().filter(|next| terrain.admits(*next, body.class) && seen.insert(*next)));
+            frontier.extend(
+                cell.sides().into_iter().filter(|next| terrain.admits(*next, body.class) && seen.insert(*next)),
+            );
         }
         Ok(places.into_iter().cycle().take(count).collect())
     }
@@ -72,7 +74,12 @@ impl Host<'_> {
     }
 
     /// Makes a finished building or a deposit, if its site is free.
-    pub(super) fn spawn_structure(&mut self, owner: PlayerId, kind: UnitTypeId, at: Vec2) -> Result<Option<UnitId>, String> {
+    pub(super) fn spawn_structure(
+        &mut self,
+        owner: PlayerId,
+        kind: UnitTypeId,
+        at: Vec2,
+    ) -> Result<Option<UnitId>, String> {
         spend_on_effects(16 * STEPS_PER_STRUCTURE + self.world.structures.len() / 2 + self.world.units.slots() / 16)?;
         let at = self.context.terrain().clamp(at);
         Ok(self.world.spawn(self.context, owner, kind, at, self.events).ok())

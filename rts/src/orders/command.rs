@@ -69,7 +69,9 @@ impl fmt::Display for Command {
             Order::Unload(point) => write!(f, "unload at {point}"),
             Order::Repair(target) => write!(f, "repair {target}"),
             Order::Logic(id, Target::None, value) => write!(f, "logic command {} with {value}", id.0),
-            Order::Logic(id, Target::Point(point), value) => write!(f, "logic command {} with {value} at {point}", id.0),
+            Order::Logic(id, Target::Point(point), value) => {
+                write!(f, "logic command {} with {value} at {point}", id.0)
+            }
             Order::Logic(id, Target::Unit(unit), value) => write!(f, "logic command {} with {value} at {unit}", id.0),
         }?;
         f.write_str(if self.formation { " in formation" } else { "" })?;

@@ -160,7 +160,11 @@ impl Order {
     /// The unit that it names, if any.
     pub fn target(self) -> Option<UnitId> {
         match self {
-            Self::Attack(id) | Self::Cast(_, Target::Unit(id)) | Self::Enter(id) | Self::Repair(id) | Self::Logic(_, Target::Unit(id), _) => Some(id),
+            Self::Attack(id)
+            | Self::Cast(_, Target::Unit(id))
+            | Self::Enter(id)
+            | Self::Repair(id)
+            | Self::Logic(_, Target::Unit(id), _) => Some(id),
             _ => None,
         }
     }

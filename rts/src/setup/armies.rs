@@ -140,7 +140,8 @@ impl Setup {
         }
         let is_idle = |ability: &&Ability| ability.effects.is_empty() && self.rules.logic.is_empty();
         if let Some(ability) = self.rules.abilities.iter().find(is_idle) {
-            let cause = format!("the ability {:?} has no `effects`, and there is no logic to give it any", ability.name);
+            let cause =
+                format!("the ability {:?} has no `effects`, and there is no logic to give it any", ability.name);
             return Err(SetupError::new(cause).into());
         }
         if !self.teams.is_empty() && self.teams.len() != usize::from(players) {

@@ -6,6 +6,6 @@ mod refunds;
 mod slots;
 mod upkeep;
 
-pub(crate) use life::shape_flag;
 #[cfg(feature = "logic")]
 pub(crate) use life::ROOM_SEARCH;
+pub(crate) use life::shape_flag;

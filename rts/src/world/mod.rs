@@ -33,12 +33,15 @@ mod units;
 
 pub(crate) use aimed_shots::{AimedProjectile, AimedShots};
 pub use backlog::MAX_BACKLOG_BYTES;
+pub use board::{Board, Counter, Marker, Message, Objective, ObjectiveState};
 pub(crate) use cargo::Hold;
 pub(crate) use casting::{Casting, MAX_REVEALS, Reveal};
 pub use conditions::Condition;
 pub use gear::Gear;
 pub(crate) use ground_news::GroundNews;
 pub(crate) use groups::{Errand, Group, GroupOrder, Groups, Job, LOWEST_PRIORITY, NO_GROUP};
+pub use logic_state::LogicFault;
+pub(crate) use logic_state::{LogicState, MAX_STORE_SIZE};
 pub use order_queues::MAX_QUEUED_ORDERS;
 pub(crate) use order_queues::{MAX_ENTRIES, NO_ENTRY, QueueEntry};
 pub use per_unit::PerUnit;
@@ -48,15 +51,12 @@ pub(crate) use production_queue::ProductionQueue;
 pub(crate) use projectiles::{ProjectileRow, Projectiles};
 pub use query::{AreaIndex, Query};
 pub(crate) use seat_state::SeatState;
+pub(crate) use shown_text::{can_be_shown, shown};
 pub use state::World;
 pub(crate) use statuses::{ActiveStatus, Source, Statuses, bits_of};
+pub(crate) use stored_value::{Record, Value};
 pub(crate) use team::{KnownStructure, KnownStructures, Team};
 pub(crate) use units::{NO_TEAM, NOBODY, Post, Units, flag, living_owner, spot_offset, status};
-pub use board::{Board, Counter, Marker, Message, Objective, ObjectiveState};
-pub use logic_state::LogicFault;
-pub(crate) use logic_state::{LogicState, MAX_STORE_SIZE};
-pub(crate) use shown_text::{can_be_shown, shown};
-pub(crate) use stored_value::{Record, Value};
 #[cfg(feature = "logic")]
 pub(crate) use {
     board::MAX_ENTRIES_ON_BOARD,

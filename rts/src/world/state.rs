@@ -6,8 +6,9 @@ use phalanx_engine::{Column, Outcome, Rng};
 
 use super::{
     aimed_shots::AimedShots, cargo::Hold, casting::Casting, gear_table::GearTable, ground_news::GroundNews,
-    groups::Groups, logic_state::LogicState, order_queues::OrderQueues, player::Player, production_queue::ProductionQueue,
-    projectiles::Projectiles, seat_state::SeatState, statuses::Statuses, team::Team, units::Units,
+    groups::Groups, logic_state::LogicState, order_queues::OrderQueues, player::Player,
+    production_queue::ProductionQueue, projectiles::Projectiles, seat_state::SeatState, statuses::Statuses, team::Team,
+    units::Units,
 };
 use crate::{
     revision::{

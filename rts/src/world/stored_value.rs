@@ -116,7 +116,8 @@ impl<'de> de::Visitor<'de> for ValueReader {
     }
 
     fn visit_enum<A: de::EnumAccess<'de>>(self, input: A) -> Result<Value, A::Error> {
-        let deeper = || self.0.checked_sub(1).ok_or_else(|| de::Error::custom("a value of the logic is nested too deeply"));
+        let deeper =
+            || self.0.checked_sub(1).ok_or_else(|| de::Error::custom("a value of the logic is nested too deeply"));
         let (index, content) = input.variant::<u32>()?;
         match index {
             0 => content.unit_variant().map(|()| Value::Nothing),

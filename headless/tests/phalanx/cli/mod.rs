@@ -5,6 +5,7 @@ mod exec;
 mod frontier;
 mod job;
 mod live;
+mod logic;
 mod losses;
 mod match_index;
 mod measuring;

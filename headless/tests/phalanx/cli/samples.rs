@@ -117,8 +117,9 @@ fn the_text_files_give_the_match_that_they_gave_and_it_has_every_order() {
     let known: BTreeSet<&str> = message.trim().rsplit_once("expected ").unwrap().1.split(", ").collect();
     desk.write("siege.replay", include_bytes!("../../../../replays/samples/unreleased/siege.replay"));
     desk.write("frontier.replay", include_bytes!("../../../../replays/samples/unreleased/frontier.replay"));
-    let newer = ["siege", "frontier"].map(|name| desk.json(&format!("replay dump {name}.replay")));
-    let used = [&then.1, &newer[0], &newer[1]]
+    desk.write("defence.replay", include_bytes!("../../../../replays/samples/unreleased/defence.replay"));
+    let newer = ["siege", "frontier", "defence"].map(|name| desk.json(&format!("replay dump {name}.replay")));
+    let used = [&then.1, &newer[0], &newer[1], &newer[2]]
         .into_iter()
         .flat_map(|dump| dump.as_array().unwrap())
         .map(|line| line["order"].as_str().unwrap());

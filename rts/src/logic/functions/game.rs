@@ -43,7 +43,9 @@ pub(super) const TABLE: Table = &[
     ("unit.store", |_, it| Ok(Dynamic::from(Scope::Unit(it.cast("a unit")?)))),
     ("store.keys()", keys),
     ("store.index$get$(key)", |host, it| host.state().get(it.cast("a store")?, &it.text()?)),
-    ("store.index$set$(key, value)", |host, it| host.state().set(it.cast("a store")?, &it.text()?, it.any()).map(Into::into)),
+    ("store.index$set$(key, value)", |host, it| {
+        host.state().set(it.cast("a store")?, &it.text()?, it.any()).map(Into::into)
+    }),
     ("audience.set$store(store)", keep_store),
     ("unit.set$store(store)", keep_store),
 ];
@@ -120,7 +122,8 @@ fn win(host: &mut Host<'_>, arguments: &mut Arguments<'_, '_>) -> Answer {
         None => vec![host.player(arguments)?],
         Some(items) => {
             let player = |item: &Dynamic| {
-                let seat = item.as_int().ok().filter(|seat| (0..seats as i64).contains(seat)).map(|it| PlayerId(it as u8));
+                let seat =
+                    item.as_int().ok().filter(|seat| (0..seats as i64).contains(seat)).map(|it| PlayerId(it as u8));
                 seat.or_else(|| item.read_lock().map(|it| *it)).ok_or_else(|| arguments.wrong("players", kind_of(item)))
             };
             items.iter().map(player).collect::<Result<_, _>>()?

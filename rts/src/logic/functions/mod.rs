@@ -21,7 +21,9 @@ pub(super) fn natives() -> impl Iterator<Item = Native> {
     TABLES.into_iter().flatten().map(|&(signature, run)| Native {
         signature: Signature(signature),
         run: Arc::new(move |arguments| match HOST.is_set() {
-            true => HOST.with(|(world, context, events, turn)| run(&mut Host { world, context, events, turn }, arguments)),
+            true => {
+                HOST.with(|(world, context, events, turn)| run(&mut Host { world, context, events, turn }, arguments))
+            }
             false => Err(format!("a constant cannot use `{signature}`")),
         }),
     })
@@ -41,7 +43,8 @@ mod tests {
         let (_, reference) = reference.split_once("## Hooks").unwrap();
         let (reference, _) = reference.split_once("## Limits").unwrap();
         let first_cells = reference.lines().filter_map(|line| line.strip_prefix("| `")?.split(" | ").next());
-        let mut listed = Vec::from_iter(first_cells.flat_map(|cell| cell.split('`').step_by(2)).filter(|it| !it.is_empty()));
+        let mut listed =
+            Vec::from_iter(first_cells.flat_map(|cell| cell.split('`').step_by(2)).filter(|it| !it.is_empty()));
         let hooks = super::super::hooks::ALL.into_iter().map(|it| it.0).chain(["on_command_NAME(game, command)"]);
         let mut known = Vec::from_iter(super::signatures().map(|it| it.0).chain(hooks));
         listed.sort_unstable();

@@ -61,12 +61,14 @@ fn cast(host: &mut Host<'_>, arguments: &mut Arguments<'_, '_>) -> Result<Order,
 fn order(host: &mut Host<'_>, arguments: &mut Arguments<'_, '_>, read: ReadOrder) -> Answer {
     let (group, order) = (host.units(arguments)?, read(host, arguments)?);
     spend_on_effects(group.ids.len())?;
-    let mut owned: Vec<(u8, UnitId)> = group.ids.iter().filter_map(|id| Some((host.world.units.owner_of(*id)?, *id))).collect();
+    let mut owned: Vec<(u8, UnitId)> =
+        group.ids.iter().filter_map(|id| Some((host.world.units.owner_of(*id)?, *id))).collect();
     owned.sort_by_key(|(owner, _)| *owner);
     for army in owned.chunk_by(|a, b| a.0 == b.0) {
         spend_on_effects(STEPS_PER_COMMAND)?;
         let units = Selection::new(army.iter().map(|(_, id)| *id)).unwrap_or_default();
-        let (player, command) = (phalanx_engine::PlayerId(army[0].0), Command { queued: group.queues, ..Command::new(units, order) });
+        let (player, command) =
+            (phalanx_engine::PlayerId(army[0].0), Command { queued: group.queues, ..Command::new(units, order) });
         // A player can fill their own backlog, and that must not end the match.
         if let Err(reason) = host.world.seats[player.index()].backlog.push(&command) {
             host.events.push(crate::events::Event::Refused { player, order, reason, worker: None });

@@ -29,7 +29,9 @@ pub(super) const TABLE: Table = &[
     ("player.grant_research(research)", grant_research),
     ("player.spawn(type, place)", spawn),
     ("player.spawn(type, place, count)", spawn),
-    ("player.can_see(unit)", |host, it| Ok(host.world.can_see(host.context, host.player(it)?, it.cast("a unit")?).into())),
+    ("player.can_see(unit)", |host, it| {
+        Ok(host.world.can_see(host.context, host.player(it)?, it.cast("a unit")?).into())
+    }),
     ("player.reveal(place, radius, seconds)", reveal),
     ("player.defeat()", defeat),
 ];
@@ -94,7 +96,8 @@ fn spawn(host: &mut Host<'_>, arguments: &mut Arguments<'_, '_>) -> Answer {
         return Err(arguments.wrong("a unit or a building", "a deposit: use `game.spawn_deposit`"));
     }
     let at = host.place(arguments)?;
-    let count = arguments.has_more().then(|| arguments.int_within(0, if is_unit { MAX_SPAWNED } else { 1 })).transpose()?;
+    let count =
+        arguments.has_more().then(|| arguments.int_within(0, if is_unit { MAX_SPAWNED } else { 1 })).transpose()?;
     let ids = match count.unwrap_or(1) {
         count if count == 0 || !host.is_playing(player) => Vec::new(),
         count if is_unit => host.spawn_units(player, kind, at, count as usize)?,

@@ -47,9 +47,13 @@ pub(super) const TABLE: Table = &[
     ("unit.hp", |host, it| Ok(i64::from(host.world.unit(it.cast("a unit")?).map_or(0, |unit| unit.hp)).into())),
     ("unit.max_hp", max_hp),
     ("unit.energy", energy),
-    ("unit.is_building", |host, it| host.unit(it).map(|unit| host.context.rules()[unit.unit_type].is_building().into())),
+    ("unit.is_building", |host, it| {
+        host.unit(it).map(|unit| host.context.rules()[unit.unit_type].is_building().into())
+    }),
     ("unit.finished", |host, it| Ok(host.unit(it)?.finished.into())),
-    ("unit.is_idle", |host, it| it.cast("a unit").map(|id| (host.is_alive(id) && is_idle(host.world, id.slot())).into())),
+    ("unit.is_idle", |host, it| {
+        it.cast("a unit").map(|id| (host.is_alive(id) && is_idle(host.world, id.slot())).into())
+    }),
     ("unit.has_status(status)", has_status),
     ("distance(place, other)", |host, it| Ok(Dynamic::from((host.place(it)? - host.place(it)?).length()))),
     ("area.contains(place)", |host, it| Ok(it.cast::<Region>("an area")?.contains(host.place(it)?).into())),

@@ -37,7 +37,9 @@ fn what_could_desync_cannot_start() {
         ("fn contains(a, b) { }", "no function can have that name"),
     ];
     let sources = in_function.map(|(body, words)| (format!("fn f() {{\n{body}\n}}"), words));
-    for (source, words) in sources.into_iter().chain(outside.map(|(line, words)| (format!("// A comment\r\n{line}"), words))) {
+    for (source, words) in
+        sources.into_iter().chain(outside.map(|(line, words)| (format!("// A comment\r\n{line}"), words)))
+    {
         let error = match Logic::new("game.rhai", &source) {
             Err(error) => error.to_string(),
             Ok(_) => refusal_of(&setup_with(&[&source], armies())),
@@ -60,7 +62,10 @@ fn every_mistake_is_listed_with_its_line() {
         ("fn c(game) { game.units().heal(); }", "this does not fit `units.heal(amount)`"),
         ("fn d(game) { game.units.len }", "`units` is a function: write `audience.units()`"),
         ("const LIMIT = 1; fn e(game) { LIMT }", "there is no variable `LIMT`: did you mean `LIMIT`?"),
-        ("fn f(game) { game.store.score = 0; game.store.scroe += 1; }", "nothing sets such a key: did you mean `score`?"),
+        (
+            "fn f(game) { game.store.score = 0; game.store.scroe += 1; }",
+            "nothing sets such a key: did you mean `score`?",
+        ),
         ("fn g(game) { game.players[0].spawn(\"guner\", point(1, 1)); }", "the rules have no unit type \"guner\""),
         ("fn h(game) { game.watch(\"cmap\"); }", "the map has no area \"cmap\""),
         ("fn i(game) { game.after(1, \"a\", 5); }", "the timer needs a function `a(game, value)`"),

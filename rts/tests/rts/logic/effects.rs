@@ -20,7 +20,8 @@ fn groups_are_narrowed_natively() {
 fn a_spawned_army_spreads_out_on_its_own_side_of_a_wall() {
     let mut game = start("fn on_start(game) { print(game.players[1].spawn(\"walker\", point(31, 15), 20).len); }");
     assert_eq!(game.prints(0.05), ["20"]);
-    let spawned = game.log.iter().filter_map(|it| if let Event::Spawned(unit) = it { Some(place(unit.position)) } else { None });
+    let spawned =
+        game.log.iter().filter_map(|it| if let Event::Spawned(unit) = it { Some(place(unit.position)) } else { None });
     let places = Vec::from_iter(spawned);
     assert!(places.iter().all(|at| at.0 > 31.0 && distance(*at, (31.0, 15.0)) < 6.0), "{places:?}");
     assert!(places.iter().enumerate().all(|(index, a)| places[..index].iter().all(|b| distance(*a, *b) > 0.4)));
@@ -88,8 +89,17 @@ fn stock_is_granted_and_spent_only_if_it_is_there() {
 
 #[test]
 fn a_reveal_lifts_one_teams_fog_for_a_time_under_rules_that_have_no_abilities() {
-    let mut setup = setup(open(64, 48), Rules::built_in(), vec![army(0, "soldier", 1, (5.5, 5.5)), army(1, "soldier", 1, (50.5, 30.5))], 20);
-    setup.game.rules.logic.push(Logic::new("a", "fn on_start(game) { game.players[0].reveal(point(30, 30), 32, 2); }").unwrap());
+    let mut setup = setup(
+        open(64, 48),
+        Rules::built_in(),
+        vec![army(0, "soldier", 1, (5.5, 5.5)), army(1, "soldier", 1, (50.5, 30.5))],
+        20,
+    );
+    setup
+        .game
+        .rules
+        .logic
+        .push(Logic::new("a", "fn on_start(game) { game.players[0].reveal(point(30, 30), 32, 2); }").unwrap());
     let mut game = Match::start(&setup);
     game.prints(1.5);
     assert!(game.sees(0, 1) && !game.sees(1, 0));
@@ -118,6 +128,7 @@ fn each_player_is_told_only_their_own() {
         (Vec::from_iter(board.objectives.iter().map(|it| it.state)), board.counters[0].value, board.markers.len())
     };
     assert_eq!([summary(0), summary(1)], [(vec![ObjectiveState::Done], 1, 1), (vec![ObjectiveState::Open], 2, 0)]);
-    let told = |seat: u8| game.log.iter().filter(|it| matches!(it, Event::Told { player, .. } if player.0 == seat)).count();
+    let told =
+        |seat: u8| game.log.iter().filter(|it| matches!(it, Event::Told { player, .. } if player.0 == seat)).count();
     assert_eq!([told(0), told(1)], [40, 41]);
 }

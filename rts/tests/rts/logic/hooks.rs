@@ -22,7 +22,8 @@ fn a_death_comes_with_its_killer_and_the_unit_can_be_read_until_the_turn_ends() 
             game.store.last = unit;
         }
         fn on_command_ask(game, command) { print(game.store.last.store.name); game.store.last.position; }";
-    let armies = vec![army(0, "gunner", 5, (5.5, 5.5)), army(1, "walker", 1, (8.5, 5.5)), army(1, "walker", 1, (50.5, 40.5))];
+    let armies =
+        vec![army(0, "gunner", 5, (5.5, 5.5)), army(1, "walker", 1, (8.5, 5.5)), army(1, "walker", 1, (50.5, 40.5))];
     let mut game = Match::start(&setup_with(&[source], armies));
     assert_eq!(game.prints(4.0), ["[n5, false, walker, player 1, gunner]"]);
     game.send(0, "ask", Target::None, 0, &[]);
@@ -58,7 +59,7 @@ fn a_watch_reports_each_crossing_once() {
          fn on_entered(game, unit, area) { print(`${unit} in ${area}`); }
          fn on_exited(game, unit, area) { print(`${unit} out of ${area}`); }",
     );
-    assert_eq!(game.prints(9.0), ["unit 3 in home", "unit 0 in camp", "unit 0 out of camp"]);
+    assert_eq!(game.prints(7.0), ["unit 3 in home", "unit 0 in camp", "unit 0 out of camp"]);
 }
 
 #[test]
@@ -71,7 +72,11 @@ fn a_command_brings_only_own_units_and_seen_targets_and_can_be_declined() {
     let bytes = postcard::to_stdvec(&game.queued).unwrap();
     assert_eq!(postcard::from_bytes::<Vec<(PlayerId, phalanx_rts::Command)>>(&bytes).unwrap(), game.queued);
     let lines = game.prints(0.05);
-    assert!(lines[0].starts_with("#{player: player 0, target: (), to: [63.") && lines[0].ends_with("3], units: a group of 1, value: 7}"), "{lines:?}");
+    assert!(
+        lines[0].starts_with("#{player: player 0, target: (), to: [63.")
+            && lines[0].ends_with("3], units: a group of 1, value: 7}"),
+        "{lines:?}"
+    );
     assert_eq!(lines[1..], ["#{player: player 1, target: unit 4, to: (), units: a group of 0, value: -2147483648}"]);
     assert_eq!(game.refusals(), [Refusal::Unseen, Refusal::Unable, Refusal::Declined]);
 }
@@ -108,7 +113,8 @@ fn the_logic_hears_of_a_leaver_while_their_army_stands() {
 #[test]
 fn the_usual_defeat_can_be_replaced_or_forestalled() {
     let outcome_of = |source: &str| {
-        let mut game = start(&format!("fn on_turn(game) {{ if game.turn == 2 {{ game.players[1].units().kill(); }} }} {source}"));
+        let mut game =
+            start(&format!("fn on_turn(game) {{ if game.turn == 2 {{ game.players[1].units().kill(); }} }} {source}"));
         game.prints(2.0);
         (game.sim.next_turn(), game.world().outcome())
     };

@@ -27,8 +27,11 @@ fn a_stranger_can_exhaust_no_more_than_the_limits() {
         ("for i in 0..20 { game.store[`${game.turn} ${i}`] = list(1000, 0); }", "at most 262144 values"),
         ("for i in 0..9000 { game.every(9, \"on_turn\"); }", "at most 262144 values"),
         ("for i in 0..2000 { game.store[`${game.turn} ${i}`] = 1; }", "at most 4096 keys"),
-        ("game.after(0, \"on_turn\"); for i in 0..100 { }", "its steps for this turn"),
-        ("game.units()[0].kill(); } fn on_died(game, u, k) { u.owner.spawn(u.type, u).kill();", "its steps for this turn"),
+        ("game.after(0, \"on_turn\"); for i in 0..9000 { }", "its steps for this turn"),
+        (
+            "game.units()[0].kill(); } fn on_died(game, u, k) { u.owner.spawn(u.type, u).kill();",
+            "its steps for this turn",
+        ),
         ("loop { game.players[0].spawn(\"walker\", point(9, 9), 10000); }", "its steps for this turn"),
         ("game.counter(game.turn, 1);", "at most 32 counters"),
         ("game.watch(`${game.turn}`, \"camp\");", "at most 64 areas"),
@@ -41,17 +44,29 @@ fn a_stranger_can_exhaust_no_more_than_the_limits() {
             assert!(fault.line() <= 2 && (fault.line() == 2 || words.contains("this turn")), "{fault}");
         });
         // What a call copies in all stands for its time.
-        let is_bounded = memory.bytes_max < MOST_BYTES && (!words.contains("endless") || memory.bytes_total < 4 * MOST_BYTES);
+        let is_bounded =
+            memory.bytes_max < MOST_BYTES && (!words.contains("endless") || memory.bytes_total < 4 * MOST_BYTES);
         assert!(is_bounded, "{body:.80} took {memory:?}");
     }
 }
 
 #[test]
 fn the_deepest_logic_fits_in_the_stack_of_a_small_thread() {
-    let nestings = [("[", "]"), ("abs(", ")"), ("if true { ", " }"), ("1 + (", ")"), ("`${", "}`"), ("game.random(0, ", ")"), ("for i in 0..1 { ", " }"), ("switch 1 { 1 => ", " }")];
+    let nestings = [
+        ("[", "]"),
+        ("abs(", ")"),
+        ("if true { ", " }"),
+        ("1 + (", ")"),
+        ("`${", "}`"),
+        ("game.random(0, ", ")"),
+        ("for i in 0..1 { ", " }"),
+        ("switch 1 { 1 => ", " }"),
+    ];
     let deepest = move || {
         for (open, close) in nestings {
-            let source = |levels: usize| format!("fn on_turn(game) {{ {}on_turn(game){} }}", open.repeat(levels), close.repeat(levels));
+            let source = |levels: usize| {
+                format!("fn on_turn(game) {{ {}on_turn(game){} }}", open.repeat(levels), close.repeat(levels))
+            };
             let most = (1..).take_while(|levels| Logic::new("a", &source(*levels)).is_ok()).last().unwrap();
             assert_says(Logic::new("a", &source(5000)).unwrap_err(), "can go 64 deep");
             for levels in [most, most / 2, 2] {
@@ -71,12 +86,14 @@ fn a_turn_prints_a_hundred_lines() {
 
 #[test]
 fn a_snapshot_with_a_damaged_store_is_refused() {
-    let mut game = start("fn on_start(game) { game.store.aaaa = [[7]]; game.store.bbbb = game.players[1]; game.say(\"cccc\"); }");
+    let mut game =
+        start("fn on_start(game) { game.store.aaaa = [[7]]; game.store.bbbb = game.players[1]; game.say(\"cccc\"); }");
     game.run(1);
     let bytes = phalanx_engine::state::encode(game.world()).unwrap();
     let mut restore = |from: &[u8], to: &[u8]| {
         let at = bytes.windows(from.len()).position(|window| window == from).unwrap();
-        let world = wire::decode::<World>(&[&bytes[..at], to, &bytes[at + from.len()..]].concat()).map_err(|it| it.to_string())?;
+        let world = wire::decode::<World>(&[&bytes[..at], to, &bytes[at + from.len()..]].concat())
+            .map_err(|it| it.to_string())?;
         game.sim.rewind(world, 1).map(drop).map_err(|it| it.to_string())
     };
     assert_eq!(restore(b"aaaa", b"aaab"), Ok(()));
