@@ -99,8 +99,9 @@ fn on_died(game, unit, killer) {
 // Whoever stays takes over from a player who gives up.
 fn on_left(game, player, resigned) {
     if !resigned { return; }
+    player.store.resigned = true;
     for heir in game.players {
-        if heir != player && !heir.defeated {
+        if heir.store.resigned != true && !heir.defeated {
             let keep = game.store.keep;
             if keep.owner == player { game.store.keep = keep.give_to(heir); }
             player.units().give_to(heir);

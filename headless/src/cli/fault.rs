@@ -35,8 +35,18 @@ impl Fault {
         ensure!(self.turn >= start.next_turn(), "the match goes on from turn {}", start.next_turn());
         ensure!(terms.players > 1 || has_referee, "a desync needs two players, or a referee");
         // A list that is empty at the start may have the entry by then.
-        let lists =
-            ["groups", "agenda", "projectiles", "workshops", "statuses", "casting", "holds", "hidden", "upgrades"];
+        let lists = [
+            "groups",
+            "agenda",
+            "projectiles",
+            "workshops",
+            "statuses",
+            "casting",
+            "holds",
+            "hidden",
+            "upgrades",
+            "logic",
+        ];
         if !path.split(['[', '.']).rev().skip(1).any(|part| lists.contains(&part)) {
             state::nudge(start.state(), path)?;
         }

@@ -203,7 +203,7 @@ impl World {
     }
 }
 
-fn can_obey(unit: &UnitType, is_finished: bool, order: Order) -> bool {
+pub(crate) fn can_obey(unit: &UnitType, is_finished: bool, order: Order) -> bool {
     let moves = unit.speed.to_bits() > 0;
     match order {
         Order::Move(_) | Order::AttackMove(_) | Order::Patrol(_) => moves,

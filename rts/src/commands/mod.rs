@@ -4,3 +4,6 @@ mod abilities;
 mod apply;
 mod schedule;
 mod vetting;
+
+#[cfg(feature = "logic")]
+pub(crate) use apply::can_obey;

@@ -3,7 +3,7 @@
 use super::check::{Checked, demand};
 use crate::{
     context::Context,
-    world::{LogicState, MAX_STORE_SIZE, Record, Value, World, can_be_shown},
+    world::{LogicState, MAX_STORE_SIZE, MAX_WATCHES, Record, Value, World, can_be_shown},
 };
 
 impl World {
@@ -25,10 +25,18 @@ impl World {
         let are_timers_sound = logic.timers.iter().all(|timer| usize::from(timer.file) < files)
             && logic.timers.iter().is_sorted_by_key(|timer| timer.due);
         demand(are_timers_sound, || "a timer is wrong".into())?;
+        demand(logic.watches.iter().map(|watch| watch.regions.len()).sum::<usize>() <= MAX_WATCHES, || {
+            "too many areas are watched".into()
+        })?;
 
         let of_fault =
             logic.fault.iter().flat_map(|it| it.stack.iter().map(|call| &call.0).chain([&it.file, &it.cause]));
-        let mut texts = logic.boards.iter().flat_map(|board| board.texts()).chain(of_fault);
+        let mut texts = logic
+            .boards
+            .iter()
+            .flat_map(|board| board.texts())
+            .chain(of_fault)
+            .chain(logic.watches.iter().map(|watch| &watch.name));
         demand(texts.all(|text| can_be_shown(text)), || "the logic's text is too long or has control characters".into())
     }
 }

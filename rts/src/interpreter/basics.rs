@@ -21,7 +21,9 @@ pub(crate) const BASICS: &[(&str, Basic)] = &[
     ("fx(numerator, denominator)", ratio),
     ("floor(number)", |it| whole(it, Fx::floor)),
     ("ceil(number)", |it| whole(it, Fx::ceil)),
-    ("round(number)", |it| whole(it, |number| (number + Fx::HALF).floor())),
+    ("round(number)", |it| {
+        whole(it, |number| number.floor() + i32::from(number - Fx::from_int(number.floor()) >= Fx::HALF))
+    }),
     ("abs(number)", abs),
     ("sqrt(number)", |it| Ok(Dynamic::from(it.number_within(Fx::ZERO, Fx::MAX)?.sqrt()))),
     ("min(a, b)", |it| extreme(it, Ordering::Less)),

@@ -13,13 +13,14 @@ use phalanx_engine::{
 };
 use rhai::{
     ASTNode, Array, Dynamic, Engine, EvalAltResult, EvalContext, Expr, FuncRegistration, ImmutableString, Map, Module,
-    OptimizationLevel, Position, RhaiFunc, Token,
+    OptimizationLevel, Position, RhaiFunc, Stmt, Token,
     debugger::{DebuggerCommand, DebuggerEvent},
 };
 
 use super::{
     arguments::{Answer, Arguments, Signature},
     basics::{BASICS, changes_receiver},
+    errors::NO_SWITCH,
     meter::{METER, spend},
     operators::{self, negate, operate},
     values::{GameHandle, Group, MAX_TEXT_BYTES, Scope, weigh},
@@ -32,6 +33,8 @@ use crate::{
 /// The most levels of blocks and expressions in one function, as Rhai's parser counts them.
 pub(super) const MAX_DEPTH: usize = 64;
 pub(super) const MAX_VARIABLES: usize = 1024;
+/// Rhai compares names without counting that.
+const MAX_NAME_BYTES: usize = 64;
 /// A native call takes about as long as this many steps.
 const STEPS_PER_NATIVE_CALL: usize = 2;
 
@@ -44,7 +47,7 @@ pub(crate) struct Native {
 }
 
 /// An engine that can parse, and no more. It reads each float as 1.
-pub(super) fn parser(on_float: impl Fn(Position) + Send + Sync + 'static) -> Engine {
+pub(super) fn parser(on_bad_token: impl Fn(Position, &'static str) + Send + Sync + 'static) -> Engine {
     let mut engine = Engine::new_raw();
     engine
         .set_optimization_level(OptimizationLevel::None)
@@ -64,13 +67,17 @@ pub(super) fn parser(on_float: impl Fn(Position) + Send + Sync + 'static) -> Eng
     engine.on_parse_token(move |token, position, _| match token {
         // Rhai reserves the word for threads that it does not have.
         Token::Reserved(word) if *word == "spawn" => Token::Identifier(word),
+        Token::Identifier(ref name) if name.len() > MAX_NAME_BYTES => {
+            on_bad_token(position, "a name can have at most 64 letters");
+            token
+        }
         Token::IntegerConstant(_)
         | Token::CharConstant(_)
         | Token::StringConstant(_)
         | Token::InterpolatedString(_) => token,
         // The tokens of other numbers come and go with Rhai's features, so they cannot be named.
         _ if token.to_string().trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit()) => {
-            on_float(position);
+            on_bad_token(position, "logic has no floats, which differ between machines: write fx(\"1.5\") or fx(3, 2)");
             Token::IntegerConstant(1)
         }
         _ => token,
@@ -107,7 +114,7 @@ pub(super) fn runner(natives: impl Iterator<Item = Native>) -> Engine {
         .set_custom_type::<Vec2>("point")
         .set_custom_type::<Fx>("fx");
 
-    let mut engine = parser(drop);
+    let mut engine = parser(|_, _| ());
     engine.register_global_module(module.into());
     engine.on_progress(|_| spend(1).err().map(Dynamic::from));
     engine.on_var(|name, index, context| Ok(read_variable(name, index, &context)?)).register_debugger(
@@ -116,6 +123,7 @@ pub(super) fn runner(natives: impl Iterator<Item = Native>) -> Engine {
             if let DebuggerEvent::Start | DebuggerEvent::Step = event {
                 METER.with(|meter| meter.follow(context.global_runtime_state().debugger().call_stack(), position))?;
                 pay_for_literal(node)?;
+                check_switch(node, &context)?;
             }
             Ok(DebuggerCommand::StepInto)
         },
@@ -132,6 +140,19 @@ fn pay_for_literal(node: ASTNode<'_>) -> Result<(), String> {
         ) => literal.get_literal_value(None).as_ref().map_or(Ok(()), weigh),
         _ => Ok(()),
     }
+}
+
+/// Rhai would take the last arm for a player or an fx, though each equals an integer.
+fn check_switch(node: ASTNode<'_>, context: &EvalContext<'_, '_, '_, '_, '_, '_>) -> Result<(), String> {
+    if let ASTNode::Stmt(Stmt::Switch(switch, _)) = node
+        && let Expr::Variable(variable, ..) = &switch.0
+        && spend(context.scope().len() / 32)
+            .map(|()| context.scope().get(&variable.1))?
+            .is_some_and(|it| it.is::<PlayerId>() || it.is::<Fx>())
+    {
+        return Err(NO_SWITCH.into());
+    }
+    Ok(())
 }
 
 /// Pays for a variable, which Rhai may be about to copy. If it is one of the file's constants, returns that.

@@ -8,6 +8,7 @@ use super::{
 };
 
 pub(super) const OVERFLOW: &str = "the arithmetic overflows, or divides by zero";
+pub(crate) const NO_SWITCH: &str = "a `switch` takes no player or fx: use `player.seat` or `floor(number)`";
 
 pub(super) fn syntax_cause(error: &ParseErrorType) -> String {
     match error {
@@ -33,9 +34,20 @@ pub(super) fn running_cause(error: &EvalAltResult) -> (String, Position) {
         EvalAltResult::ErrorArithmetic(..) => OVERFLOW.into(),
         EvalAltResult::ErrorDataTooLarge(..) => too_large(),
         EvalAltResult::ErrorTooManyVariables(_) => format!("a function can have at most {MAX_VARIABLES} variables"),
-        EvalAltResult::ErrorFunctionNotFound(call, _) => format!("there is no function `{call}`"),
+        EvalAltResult::ErrorFunctionNotFound(call, _) => {
+            let call = call.replace("&str | ImmutableString | String", "text").replace("i64", "integer");
+            format!("there is no function `{call}`: check what it is called on, and that it is no property")
+        }
         EvalAltResult::ErrorDotExpr(cause, _) => {
-            cause.split(" - ").next().unwrap_or_default().replace("Unknown", "there is no")
+            let cause = cause.split(" - ").next().unwrap_or_default();
+            match cause.strip_prefix("No writable property ") {
+                Some(name) => {
+                    format!("{name} cannot be set: change a unit with an effect, and keep your own values in a store")
+                }
+                None => {
+                    cause.replace("Unknown", "there is no") + ": check what it is asked of, and that it is no function"
+                }
+            }
         }
         EvalAltResult::ErrorArrayBounds(length, index, _) | EvalAltResult::ErrorStringBounds(length, index, _) => {
             format!("there is no index {index} in a length of {length}")

@@ -19,12 +19,15 @@ mod meter;
 mod operators;
 mod program;
 mod restrictions;
+mod tree;
 mod values;
 
 pub(crate) use arguments::{Answer, Arguments, Signature};
 pub(crate) use basics::BASICS;
 pub(crate) use engine::Native;
+pub(crate) use errors::NO_SWITCH;
 pub(crate) use meter::{spend, spend_on_effects};
 pub(crate) use program::{Function, Program, Script, parse};
-pub(crate) use restrictions::{MAX_VISITS, call_in};
+pub(crate) use restrictions::REFUSED_FUNCTIONS;
+pub(crate) use tree::{call_in, walk};
 pub(crate) use values::{GameHandle, Group, Scope, describe, kind_of, load, save};

@@ -42,8 +42,8 @@ pub(crate) struct Program {
 /// A file without syntax errors.
 pub(crate) struct Parsed {
     pub ast: AST,
-    /// The tree does not keep those that are cases of a `switch`.
-    floats: Vec<Position>,
+    /// Floats and long names. The tree does not keep all of them.
+    bad_tokens: Vec<(Position, &'static str)>,
 }
 
 /// One compiled file.
@@ -75,15 +75,19 @@ pub(crate) fn parse(file: &str, source: &str) -> Result<Parsed, LogicError> {
         let cause = format!("a file of logic can have at most {} KiB", MAX_LOGIC_BYTES >> 10);
         return Err(error_at(file, Position::START, &cause));
     }
-    let (sender, floats) = mpsc::channel();
-    let ast = engine::parser(move |position| _ = sender.send(position)).compile(source);
+    let (sender, bad_tokens) = mpsc::channel();
+    let ast = engine::parser(move |position, cause| _ = sender.send((position, cause))).compile(source);
     let ast = ast.map_err(|error| error_at(file, error.position(), &syntax_cause(error.err_type())))?;
-    Ok(Parsed { ast, floats: floats.try_iter().collect() })
+    Ok(Parsed { ast, bad_tokens: bad_tokens.try_iter().collect() })
 }
 
 impl Script {
     pub fn has(&self, function: &str, parameters: usize) -> bool {
         self.functions.get(function).is_some_and(|counts| counts.contains(&parameters))
+    }
+
+    pub fn defines(&self, function: &str) -> bool {
+        self.functions.contains_key(function)
     }
 
     pub fn error_at(&self, position: Position, cause: &str) -> LogicError {
@@ -111,12 +115,12 @@ impl Program {
     }
 
     /// Adds a file, and works out its constants. The program must not run if that gives any errors.
-    pub fn add(&mut self, file: &str, Parsed { ast, floats }: Parsed) -> Vec<LogicError> {
+    pub fn add(&mut self, file: &str, Parsed { ast, bad_tokens }: Parsed) -> Vec<LogicError> {
         let mut functions = BTreeMap::<_, Vec<_>>::new();
         for function in ast.iter_functions() {
             functions.entry(function.name.into()).or_default().push(function.params.len());
         }
-        let (tables, faults) = match self.tables_of(&ast, &floats) {
+        let (tables, faults) = match self.tables_of(&ast, &bad_tokens) {
             Ok(tables) => (tables, Vec::new()),
             Err(faults) => (Tables::default(), faults),
         };
@@ -124,8 +128,8 @@ impl Program {
         faults.iter().map(|(position, cause)| error_at(file, *position, cause)).collect()
     }
 
-    fn tables_of(&self, ast: &AST, floats: &[Position]) -> Result<Tables, Vec<(Position, String)>> {
-        let call_levels = restrictions::check(ast, floats)?;
+    fn tables_of(&self, ast: &AST, bad_tokens: &[(Position, &str)]) -> Result<Tables, Vec<(Position, String)>> {
+        let call_levels = restrictions::check(ast, bad_tokens)?;
         let tables = Tables { constants: BTreeMap::new(), call_levels: call_levels.clone() };
         let (meter, mut scope) = (Meter::new(Arc::new(tables), MAX_STEPS_PER_CALL.into()), rhai::Scope::new());
         METER.set(&meter, || self.engine.run_ast_with_scope(&mut scope, ast)).map_err(|error| {

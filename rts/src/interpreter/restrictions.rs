@@ -4,16 +4,21 @@ use std::collections::BTreeMap;
 
 use rhai::{AST, ASTFlags, ASTNode, Expr, FnCallExpr, Position, Stmt};
 
-const NO_FLOATS: &str = "logic has no floats, which differ between machines: write fx(\"1.5\") or fx(3, 2)";
-/// Rhai's walk visits a `switch` arm once for each of its cases, which nesting makes exponential.
-pub(crate) const MAX_VISITS: u32 = 1 << 20;
+use super::tree::{call_in, walk};
+
+/// Rhai tries the ranges and the guarded cases of a `switch` one by one, and counts that as one operation.
+const MAX_CASES: usize = 256;
 /// These run text as code, call through a value, or look at the interpreter.
-const REFUSED_FUNCTIONS: [&str; 8] = ["eval", "Fn", "call", "curry", "is_shared", "is_def_var", "is_def_fn", "debug"];
+pub(crate) const REFUSED_FUNCTIONS: [&str; 8] =
+    ["eval", "Fn", "call", "curry", "is_shared", "is_def_var", "is_def_fn", "debug"];
 
 /// Returns how many levels deep each call is, or every fault.
-pub(super) fn check(ast: &AST, floats: &[Position]) -> Result<BTreeMap<Position, u32>, Vec<(Position, String)>> {
-    let mut faults = Vec::from_iter(floats.iter().map(|position| (*position, NO_FLOATS.into())));
-    let (mut levels, mut visits) = (BTreeMap::new(), 0);
+pub(super) fn check(
+    ast: &AST,
+    bad_tokens: &[(Position, &str)],
+) -> Result<BTreeMap<Position, u32>, Vec<(Position, String)>> {
+    let mut faults = Vec::from_iter(bad_tokens.iter().map(|(position, cause)| (*position, cause.to_string())));
+    let mut levels = BTreeMap::new();
     for statement in ast.statements() {
         let cause = match statement {
             Stmt::Var(_, flags, _) if flags.contains(ASTFlags::CONSTANT) => continue,
@@ -29,17 +34,14 @@ pub(super) fn check(ast: &AST, floats: &[Position]) -> Result<BTreeMap<Position,
         faults
             .push((function.body.start_position(), "`in` calls `contains`, so no function can have that name".into()));
     }
-    let is_complete = ast.walk(&mut |path| {
-        let [outer @ .., node] = path else { return true };
+    let is_complete = walk(ast, |node, outer| {
         let call = call_in(node);
         if call.is_some() {
             let deepest = levels.entry(node.position()).or_insert(0);
-            *deepest = (path.len() as u32 + 1).max(*deepest);
+            *deepest = (outer.len() as u32 + 2).max(*deepest);
         }
         let cause = call.map_or_else(|| fault_in(node).map(Into::into), |call| fault_in_call(call, outer.last()));
         faults.extend(cause.map(|cause| (node.position(), cause)));
-        visits += 1;
-        visits < MAX_VISITS
     });
     if !is_complete {
         return Err(vec![(Position::START, "too many `switch`es with shared arms are inside each other".into())]);
@@ -47,15 +49,6 @@ pub(super) fn check(ast: &AST, floats: &[Position]) -> Result<BTreeMap<Position,
     faults.sort();
     faults.dedup();
     if faults.is_empty() { Ok(levels) } else { Err(faults) }
-}
-
-pub(crate) fn call_in<'a>(node: &ASTNode<'a>) -> Option<&'a FnCallExpr> {
-    match *node {
-        ASTNode::Expr(Expr::FnCall(call, _) | Expr::MethodCall(call, _)) | ASTNode::Stmt(Stmt::FnCall(call, _)) => {
-            Some(call)
-        }
-        _ => None,
-    }
 }
 
 fn fault_in_call(call: &FnCallExpr, parent: Option<&ASTNode<'_>>) -> Option<String> {
@@ -76,6 +69,12 @@ fn fault_in_call(call: &FnCallExpr, parent: Option<&ASTNode<'_>>) -> Option<Stri
 fn fault_in(node: &ASTNode<'_>) -> Option<&'static str> {
     match node {
         ASTNode::Stmt(Stmt::TryCatch(..)) => Some("logic has no `try`: an error ends the match"),
+        ASTNode::Stmt(Stmt::Switch(switch, _))
+            if switch.1.ranges.len() + switch.1.cases.values().map(|case| case.blocks.len()).sum::<usize>()
+                > MAX_CASES =>
+        {
+            Some("a `switch` can have at most 256 cases")
+        }
         ASTNode::Stmt(statement) => match statement {
             Stmt::Noop(..) | Stmt::Expr(..) | Stmt::Block(..) | Stmt::Var(..) | Stmt::Assignment(..) => None,
             Stmt::If(..) | Stmt::Switch(..) | Stmt::While(..) | Stmt::Do(..) | Stmt::For(..) => None,

@@ -144,7 +144,7 @@ fn save_weighed(value: &Dynamic) -> Result<Value, String> {
     plain.ok_or_else(|| format!("{} cannot be stored or compared", kind_of(value)))
 }
 
-/// A stored value as the logic holds it. It costs a step for each 4 that it counts as in the store.
+/// A stored value as the logic holds it.
 pub(crate) fn load(value: &Value) -> Dynamic {
     match value {
         Value::Nothing => Dynamic::UNIT,

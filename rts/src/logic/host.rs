@@ -1,6 +1,6 @@
 //! What a running hook can reach, and the reading of arguments that name things in the world.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use phalanx_engine::{
     PlayerId, SetupError, TurnNumber,
@@ -14,8 +14,10 @@ use crate::{
     interpreter::{Arguments, Group, spend},
     orders::UnitId,
     rules::Rules,
-    world::{LogicState, Region, World},
+    world::{LogicState, Region, World, shown},
 };
+
+const MAX_PRINTED_LINES: u32 = 100;
 
 // Rhai's functions outlive any borrow, so they cannot be given a reference. This is set only while a call runs.
 scoped_tls_hkt::scoped_thread_local!(
@@ -34,6 +36,10 @@ pub(crate) struct LogicTurn {
     pub(super) dead: BTreeMap<UnitId, Unit>,
     pub(super) searched: usize,
     pub(super) printed_lines: u32,
+    /// The new ids of the units that have changed owners.
+    pub(super) transferred: BTreeSet<UnitId>,
+    /// Those units' old and new ids, until the watches know them.
+    pub(super) successors: BTreeMap<UnitId, UnitId>,
 }
 
 pub(super) struct Host<'a> {
@@ -46,6 +52,16 @@ pub(super) struct Host<'a> {
 impl Host<'_> {
     pub fn state(&mut self) -> &mut LogicState {
         self.world.logic.get_or_insert_default()
+    }
+
+    /// Writes a line to the log.
+    pub fn print(&mut self, text: &str) {
+        self.turn.printed_lines += 1;
+        self.events.extend(match self.turn.printed_lines.checked_sub(MAX_PRINTED_LINES + 1) {
+            None => Some(Event::Printed(shown(text).into())),
+            Some(0) => Some(Event::Printed(format!("(a turn prints {MAX_PRINTED_LINES} lines, and no more)").into())),
+            Some(_) => None,
+        });
     }
 
     pub fn is_alive(&self, id: UnitId) -> bool {

@@ -10,7 +10,7 @@ use super::{
     host::{find_resource, regions_named},
 };
 use crate::{
-    interpreter::{MAX_VISITS, Program, Script, Signature, call_in},
+    interpreter::{NO_SWITCH, Program, REFUSED_FUNCTIONS, Script, Signature, call_in, walk},
     rules::LogicError,
     setup::Setup,
     world::ObjectiveState,
@@ -20,8 +20,8 @@ use crate::{
 const MAX_FAULTS: usize = 100;
 /// The keys of the `command` that a command's hook is given.
 const COMMAND_KEYS: [&str; 5] = ["player", "units", "to", "target", "value"];
-/// Rhai's own functions that logic has. It refuses the others by itself.
-const BUILT_IN: [&str; 9] = ["type_of", "eval", "Fn", "call", "curry", "is_shared", "is_def_var", "is_def_fn", "debug"];
+/// A search for a similar name compares no more than this many.
+const MAX_COMPARISONS: usize = 256;
 
 struct Linter<'a> {
     setup: &'a Setup,
@@ -32,20 +32,10 @@ struct Linter<'a> {
     called: BTreeSet<String>,
 }
 
-fn walk(script: &Script, mut visit: impl FnMut(&ASTNode<'_>, &[ASTNode<'_>])) {
-    let mut visits = 0..MAX_VISITS;
-    script.ast.walk(&mut |path| {
-        if let [outer @ .., node] = path {
-            visit(node, outer);
-        }
-        visits.next().is_some()
-    });
-}
-
 pub(super) fn check(program: &Program, setup: &Setup) -> Vec<LogicError> {
     let mut keys = BTreeSet::from(COMMAND_KEYS.map(String::from));
     for script in &program.scripts {
-        walk(script, |node, _| keys.extend(keys_set_by(node)));
+        walk(&script.ast, |node, _| keys.extend(keys_set_by(node)));
     }
     let mut errors = Vec::new();
     for script in &program.scripts {
@@ -55,7 +45,7 @@ pub(super) fn check(program: &Program, setup: &Setup) -> Vec<LogicError> {
         });
         let mut linter = Linter { setup, script, keys: &keys, constants: constants.collect(), called: BTreeSet::new() };
         let mut faults: Vec<(Position, String)> = Vec::new();
-        walk(script, |node, _| {
+        walk(&script.ast, |node, _| {
             if faults.len() < MAX_FAULTS {
                 faults.extend(linter.check_node(node).err().map(|cause| (node.position(), cause)));
             }
@@ -73,11 +63,11 @@ fn keys_set_by(node: &ASTNode<'_>) -> Vec<String> {
         ASTNode::Expr(Expr::Map(map, _)) => texts_in(&map.1.clone().into()),
         ASTNode::Expr(Expr::StringConstant(text, _)) => vec![text.to_string()],
         ASTNode::Stmt(Stmt::Assignment(assignment)) if !assignment.0.is_op_assignment() => {
-            let mut last = &assignment.1.lhs;
-            while let Expr::Dot(chain, ..) | Expr::Index(chain, ..) = last {
-                last = &chain.rhs;
+            if let Expr::Property(names, _) = last_in(&assignment.1.lhs) {
+                vec![names.2.to_string()]
+            } else {
+                Vec::new()
             }
-            if let Expr::Property(names, _) = last { vec![names.2.to_string()] } else { Vec::new() }
         }
         _ => Vec::new(),
     }
@@ -100,9 +90,10 @@ fn hint<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
 }
 
 fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let plain = |name: &str| name.chars().filter(|letter| *letter != '_').take(64).collect::<String>().to_lowercase();
-    let (name, most) = (plain(name), (name.len() / 3).clamp(1, 2));
-    let rated = known.map(|other| (strsim::osa_distance(&name, &plain(other)), other));
+    let plain = |name: &str| name.chars().filter(|letter| *letter != '_').take(32).collect::<String>().to_lowercase();
+    let (name, length, most) = (plain(name), name.len(), (name.len() / 3).clamp(1, 2));
+    let alike = known.filter(|other| other.len().abs_diff(length) <= 4).take(MAX_COMPARISONS);
+    let rated = alike.map(|other| (strsim::osa_distance(&name, &plain(other)), other));
     rated.filter(|(distance, _)| *distance <= most).min().map(|(_, other)| other)
 }
 
@@ -116,9 +107,27 @@ fn check_property(name: &str, keys: &BTreeSet<String>) -> Result<(), String> {
         None if keys.is_empty() => format!("the game has no `{name}`: keep it in `game.store.{name}`"),
         None => {
             let hint = hint(name, properties.chain(keys.iter().map(String::as_str)));
+            let hint = if hint.is_empty() || name.len() == 1 { ": set it first, with `=`" } else { &hint };
             format!("`{name}` is no property, and nothing sets such a key{hint}")
         }
     })
+}
+
+fn check_method_of_game(name: &str) -> Result<(), String> {
+    let namesakes = signatures().filter(|it| it.name() == name);
+    let is_of_game = namesakes.clone().any(|it| matches!(it.receiver(), None | Some("game" | "audience")));
+    match namesakes.min_by_key(|it| it.0).filter(|_| !is_of_game) {
+        Some(other) => Err(format!("the game has no `{name}`: did you mean `{}`?", other.0)),
+        None => Ok(()),
+    }
+}
+
+/// The last part of a chain such as `a.b[1].c`.
+fn last_in(mut expression: &Expr) -> &Expr {
+    while let Expr::Dot(chain, ..) | Expr::Index(chain, ..) = expression {
+        expression = &chain.rhs;
+    }
+    expression
 }
 
 impl Linter<'_> {
@@ -128,8 +137,12 @@ impl Linter<'_> {
                 if variable.0.is_none() && !self.constants.contains(&*variable.1) =>
             {
                 let name = &*variable.1;
-                Err(format!("there is no variable `{name}`{}", hint(name, self.constants.iter().copied())))
+                Err(match self.script.defines(name) {
+                    true => format!("`{name}` is a function: call it, or give a timer its name as \"{name}\""),
+                    false => format!("there is no variable `{name}`{}", hint(name, self.constants.iter().copied())),
+                })
             }
+            ASTNode::Stmt(Stmt::Switch(switch, _)) if self.is_player_or_fx(&switch.0) => Err(NO_SWITCH.into()),
             ASTNode::Expr(Expr::Property(names, _)) => check_property(&names.2, self.keys),
             // The game has no keys.
             ASTNode::Expr(Expr::Dot(chain, ..)) if matches!(&chain.lhs, Expr::Variable(it, ..) if it.1 == "game") => {
@@ -139,15 +152,47 @@ impl Linter<'_> {
                     Expr::Property(names, _) if self.keys.contains(&*names.2) => {
                         check_property(&names.2, &BTreeSet::new())
                     }
+                    Expr::MethodCall(call, _) => check_method_of_game(&call.name),
                     _ => Ok(()),
                 }
             }
             _ => match call_in(node) {
-                Some(call) if call.op_token.is_none() && !BUILT_IN.contains(&&*call.name) => {
+                Some(call) if matches!(&*call.name, "==" | "!=") => self.check_comparison(call),
+                Some(call)
+                    if call.op_token.is_none()
+                        && call.name != "type_of"
+                        && !REFUSED_FUNCTIONS.contains(&&*call.name) =>
+                {
                     self.check_call(call, matches!(node, ASTNode::Expr(Expr::MethodCall(..))))
                 }
                 _ => Ok(()),
             },
+        }
+    }
+
+    /// Whether the expression ends in this property of the game's own, and not in a key.
+    fn ends_in(&self, expression: &Expr, property: &str) -> bool {
+        matches!(last_in(expression), Expr::Property(names, _) if names.2 == property) && !self.keys.contains(property)
+    }
+
+    fn is_player_or_fx(&self, expression: &Expr) -> bool {
+        ["owner", "x", "y"].iter().any(|property| self.ends_in(expression, property))
+            || matches!(expression, Expr::FnCall(call, _) if ["fx", "sqrt", "distance"].contains(&&*call.name))
+    }
+
+    /// A type that is misspelt would silently equal no unit's.
+    fn check_comparison(&self, call: &FnCallExpr) -> Result<(), String> {
+        let ([other, Expr::StringConstant(text, _)] | [Expr::StringConstant(text, _), other]) = &call.args[..] else {
+            return Ok(());
+        };
+        if !self.ends_in(other, "type") {
+            return Ok(());
+        }
+        let name = &self.setup.rules[self.setup.rules.find(text).map_err(|error| error.to_string())?].name;
+        if name == text.as_str() {
+            Ok(())
+        } else {
+            Err(format!("texts are compared exactly, and this type is \"{name}\""))
         }
     }
 
@@ -165,6 +210,9 @@ impl Linter<'_> {
                     Expr::StringConstant(text, _) => self.check_name(native, parameter, text),
                     _ => Ok(()),
                 })
+            }
+            (false, None) if is_method && self.script.has(name, count) => {
+                Err(format!("your own functions take every value in the brackets: write `{name}(...)` without the dot"))
             }
             (false, None) => {
                 let own = self.script.ast.iter_functions().filter(|it| it.name == name).map(|it| it.to_string());

@@ -8,7 +8,7 @@ use rhai::{AST, ASTNode, Expr};
 use super::{functions, hooks::COMMAND_PREFIX, lints};
 use crate::{
     context::Context,
-    interpreter::{Program, parse},
+    interpreter::{Program, parse, walk},
     rules::{Logic, LogicError, MAX_LOGIC_COMMANDS, MAX_LOGIC_FILES, Rules},
     setup::Setup,
     world::{Board, LogicState, Record, shown},
@@ -29,11 +29,8 @@ fn summary(ast: &AST) -> (Vec<String>, bool) {
     let hooks = ast.iter_functions().filter(|function| function.params.len() == 2);
     let mut commands = Vec::from_iter(hooks.filter_map(|it| it.name.strip_prefix(COMMAND_PREFIX).map(String::from)));
     commands.sort();
-    let (mut uses_creeps, mut visits) = (false, 0..crate::interpreter::MAX_VISITS);
-    ast.walk(&mut |path| {
-        uses_creeps |= matches!(path.last(), Some(ASTNode::Expr(Expr::Property(names, _))) if names.2 == "creeps");
-        visits.next().is_some()
-    });
+    let mut uses_creeps = false;
+    walk(ast, |node, _| uses_creeps |= matches!(node, ASTNode::Expr(Expr::Property(names, _)) if names.2 == "creeps"));
     (commands, uses_creeps)
 }
 

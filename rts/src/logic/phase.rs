@@ -47,6 +47,8 @@ impl World {
             dead: Default::default(),
             searched: events.len(),
             printed_lines: 0,
+            transferred: Default::default(),
+            successors: Default::default(),
         };
         if turn.number == 0 {
             self.in_phase(context, &mut logic, events, |phase| {
@@ -96,7 +98,9 @@ impl World {
         let is_running = self.logic.as_ref().is_some_and(|state| !state.has_ended);
         let Some(program) = context.logic.program.clone().filter(|_| is_running) else { return };
         let (began, steps_before) = (context.workers.clock(), turn.steps_left);
-        _ = run(&mut Phase { host: Host { world: self, context, events, turn }, program: &program });
+        let mut phase = Phase { host: Host { world: self, context, events, turn }, program: &program };
+        _ = run(&mut phase);
+        phase.follow_transfers();
         context.logic.cost.steps += (steps_before - turn.steps_left) as u32;
         context.logic.cost.time += context.workers.clock().saturating_sub(began);
     }
@@ -152,7 +156,9 @@ impl Phase<'_> {
             let (index, rules) = (self.host.turn.unheard, self.host.context.rules());
             self.host.turn.unheard += 1;
             let (hook, arguments) = match *event {
-                Event::Spawned(unit) if unit.player != NEUTRAL => (hooks::SPAWNED, vec![Dynamic::from(unit.id)]),
+                Event::Spawned(unit) if unit.player != NEUTRAL && !self.host.turn.transferred.contains(&unit.id) => {
+                    (hooks::SPAWNED, vec![Dynamic::from(unit.id)])
+                }
                 Event::Built(unit) => (hooks::BUILT, vec![Dynamic::from(unit.id)]),
                 Event::Died(unit) if wants_deaths => match self.killer_of(index, unit) {
                     Some(killer) => (hooks::DIED, vec![Dynamic::from(unit.id), killer]),

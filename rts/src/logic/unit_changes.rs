@@ -143,6 +143,8 @@ impl Host<'_> {
         }
         move_entry(&mut self.state().of_units, Key(id.0), Key(successor.0));
         self.remove(id, Some(successor));
+        self.turn.transferred.insert(successor);
+        self.turn.successors.insert(id, successor);
         if let Some(size) = self.context.rules()[old.unit_type].size() {
             self.world.note_obstacle(self.context, owner.0, Footprint::around(old.position, size));
         }

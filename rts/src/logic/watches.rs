@@ -1,5 +1,7 @@
 //! Finds the units in an area, and tells the logic who has come into or gone out of those that it watches.
 
+use std::collections::BTreeSet;
+
 use phalanx_engine::math::Vec2;
 use rhai::Dynamic;
 
@@ -41,13 +43,38 @@ fn missing_from(those: &[u32], these: &[u32]) -> Vec<UnitId> {
     let mut rest = those.iter().map(|id| UnitId(*id)).peekable();
     let is_missing = |id: &UnitId| {
         while rest.next_if(|other| other.slot() < id.slot()).is_some() {}
-        rest.peek() != Some(id)
+        // A successor may have taken the slot of a unit that is still listed.
+        !rest.clone().take_while(|other| other.slot() == id.slot()).any(|other| other == *id)
     };
     these.iter().map(|id| UnitId(*id)).filter(is_missing).collect()
 }
 
 impl Phase<'_> {
+    /// A unit that has changed owners has a new id, but has crossed no edge.
+    pub(super) fn follow_transfers(&mut self) {
+        let mut successors = std::mem::take(&mut self.host.turn.successors);
+        if successors.is_empty() {
+            return;
+        }
+        let newer = BTreeSet::from_iter(successors.values().copied());
+        for first in Vec::from_iter(successors.keys().copied().filter(|id| !newer.contains(id))) {
+            let mut last = first;
+            while let Some(next) = successors.remove(&last) {
+                last = next;
+            }
+            successors.insert(first, last);
+        }
+        for watch in self.host.world.logic.iter_mut().flat_map(|state| &mut state.watches) {
+            self.host.turn.steps_left -= watch.inside.len() as i64 / 2;
+            let mut inside =
+                Vec::from_iter(watch.inside.iter().map(|id| successors.get(&UnitId(*id)).map_or(*id, |it| it.0)));
+            inside.sort_by_key(|id| UnitId(*id).slot());
+            watch.inside = inside.into();
+        }
+    }
+
     pub(super) fn report_watches(&mut self) -> Result<(), Ended> {
+        self.follow_transfers();
         let (world, mut crossings) = (&mut *self.host.world, Vec::new());
         for watch in world.logic.iter_mut().flat_map(|state| &mut state.watches) {
             let inside = Vec::from_iter(units_in(&world.units, &watch.regions).into_iter().map(|id| id.0));

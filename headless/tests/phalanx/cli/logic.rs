@@ -51,15 +51,8 @@ fn a_player_without_the_files_joins_each_game_and_returns_by_snapshot() {
         // The mission is for one, so here an idle second player holds the match open.
         if game == "mission" {
             let scenario = String::from_utf8(desk.read("games/mission/scenario.toml")).unwrap();
-            desk.write("games/mission/scenario.toml", format!("teams = [0, 0]\n{scenario}"));
-            let logic = String::from_utf8(desk.read("games/mission/mission.rhai")).unwrap();
-            desk.write(
-                "games/mission/mission.rhai",
-                logic.replace(
-                    "advance(game);\n}\n\n// Ticks",
-                    "advance(game); game.usual_defeat(false);\n}\n\n// Ticks",
-                ),
-            );
+            let partner = "[[army]]\nplayer = 1\ntype = \"soldier\"\nat = [4.5, 31.5]\n";
+            desk.write("games/mission/scenario.toml", format!("teams = [0, 0]\n{scenario}\n{partner}"));
         }
         let (serve, tickets) =
             desk.serve(&format!("--scenario games/{game}/scenario.toml {host} --bot rush --out host"));

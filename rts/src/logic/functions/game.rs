@@ -5,7 +5,6 @@ use rhai::{Array, Dynamic};
 
 use super::Table;
 use crate::{
-    events::Event,
     interpreter::{Answer, Arguments, Scope, describe, kind_of, save, spend},
     logic::host::Host,
     setup::NEUTRAL,
@@ -13,7 +12,6 @@ use crate::{
 };
 
 /// `print` writes no more lines in a turn, so that a stranger's logic cannot fill a disk quickly.
-const MAX_PRINTED_LINES: u32 = 100;
 
 pub(super) const TABLE: Table = &[
     ("game.turn", |host, _| Ok(i64::from(host.turn.number).into())),
@@ -141,13 +139,7 @@ fn end(host: &mut Host<'_>, outcome: Outcome) -> Answer {
 }
 
 fn print(host: &mut Host<'_>, arguments: &mut Arguments<'_, '_>) -> Answer {
-    let text = shown(&describe(arguments.any())?);
-    host.turn.printed_lines += 1;
-    host.events.extend(match host.turn.printed_lines.checked_sub(MAX_PRINTED_LINES + 1) {
-        None => Some(Event::Printed(text.into())),
-        Some(0) => Some(Event::Printed(format!("(a turn prints {MAX_PRINTED_LINES} lines, and no more)").into())),
-        Some(_) => None,
-    });
+    host.print(&describe(arguments.any())?);
     // Rhai expects text, which it would print itself if it had anywhere to.
     Ok("".into())
 }

@@ -43,8 +43,9 @@ mod tests {
         let (_, reference) = reference.split_once("## Hooks").unwrap();
         let (reference, _) = reference.split_once("## Limits").unwrap();
         let first_cells = reference.lines().filter_map(|line| line.strip_prefix("| `")?.split(" | ").next());
-        let mut listed =
-            Vec::from_iter(first_cells.flat_map(|cell| cell.split('`').step_by(2)).filter(|it| !it.is_empty()));
+        let mut listed = Vec::from_iter(
+            first_cells.flat_map(|cell| cell.split('`').step_by(2)).filter(|it| it.contains(['.', '('])),
+        );
         let hooks = super::super::hooks::ALL.into_iter().map(|it| it.0).chain(["on_command_NAME(game, command)"]);
         let mut known = Vec::from_iter(super::signatures().map(|it| it.0).chain(hooks));
         listed.sort_unstable();

@@ -4,10 +4,11 @@ use rhai::Dynamic;
 
 use super::Table;
 use crate::{
+    commands::can_obey,
     interpreter::{Answer, Arguments, Group, spend_on_effects},
     logic::host::Host,
     orders::{Command, Order, Point, Selection, Target, UnitId},
-    rules::Rules,
+    rules::{Rules, TargetKind},
 };
 
 /// Packing a command takes about as long as this many steps, and one more for each of its units.
@@ -52,7 +53,7 @@ fn cast(host: &mut Host<'_>, arguments: &mut Arguments<'_, '_>) -> Result<Order,
     let ability = host.named(arguments, Rules::find_ability)?;
     let target = match host.context.rules()[ability].target {
         _ if !arguments.has_more() => Target::None,
-        crate::rules::TargetKind::Unit => Target::Unit(arguments.cast("a unit")?),
+        TargetKind::Unit => Target::Unit(arguments.cast("a unit")?),
         _ => Target::Point(point(host, arguments)?),
     };
     Ok(Order::Cast(ability, target))
@@ -63,6 +64,13 @@ fn order(host: &mut Host<'_>, arguments: &mut Arguments<'_, '_>, read: ReadOrder
     spend_on_effects(group.ids.len())?;
     let mut owned: Vec<(u8, UnitId)> =
         group.ids.iter().filter_map(|id| Some((host.world.units.owner_of(*id)?, *id))).collect();
+    let (rules, units) = (host.context.rules(), &host.world.units);
+    let has_target = !matches!(order, Order::Cast(ability, Target::None) if rules[ability].target != TargetKind::None);
+    let is_able = owned.iter().any(|(_, id)| can_obey(&rules[units.type_of(id.slot())], true, order));
+    if !owned.is_empty() && !(is_able && has_target) {
+        let cause = if is_able { "the ability needs a target" } else { "none of the units can do that" };
+        host.print(&format!("warning: `{}` will be refused: {cause}", arguments.name()));
+    }
     owned.sort_by_key(|(owner, _)| *owner);
     for army in owned.chunk_by(|a, b| a.0 == b.0) {
         spend_on_effects(STEPS_PER_COMMAND)?;

@@ -27,6 +27,8 @@ fn what_could_desync_cannot_start() {
         ("#{ a: Fn(\"f\"), b: 1 };", "logic has no `Fn`"),
         ("#{ a: -0.5 };", "logic has no floats"),
         ("let = 3;", "syntax error"),
+        (&format!("let {} = 1;", "x".repeat(65)), "a name can have at most 64 letters"),
+        (&format!("switch 5 {{ {}7..99 => 1 }}", "7..99 | ".repeat(256)), "at most 256 cases"),
     ];
     let outside = [
         ("let count = 0;", "a variable outside a function would be forgotten"),
@@ -73,6 +75,12 @@ fn every_mistake_is_listed_with_its_line() {
         ("fn win(game) { game.win(0); }", "would call the file's own `fn win`"),
         ("fn k(game) { timestamp() }", "there is no function `timestamp`"),
         ("fn m(game) { game.score = 1; }", "the game has no `score`: keep it in `game.store.score`"),
+        ("fn n(unit) { unit.type == \"Gunner\" }", "this type is \"gunner\""),
+        ("fn o(unit) { \"guner\" != unit.type }", "the rules have no unit type \"guner\""),
+        ("fn p(unit) { switch unit.owner { 0 => 1, _ => 2 } }", "a `switch` takes no player"),
+        ("fn q(game) { game.spawn(\"gunner\", point(1, 1)); }", "did you mean `player.spawn(type, place)`?"),
+        ("fn r(game) { game.after(1, a); }", "give a timer its name as \"a\""),
+        ("fn s(unit) { unit.n(); }", "write `n(...)` without the dot"),
         ("fn l(game) { 0.5 }", "logic has no floats"),
     ];
     let errors = setup_with(&[&lines.map(|it| it.0).join("\n")], armies()).game.check_logic();

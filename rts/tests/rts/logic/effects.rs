@@ -132,3 +132,26 @@ fn each_player_is_told_only_their_own() {
         |seat: u8| game.log.iter().filter(|it| matches!(it, Event::Told { player, .. } if player.0 == seat)).count();
     assert_eq!([told(0), told(1)], [40, 41]);
 }
+
+#[test]
+fn a_change_of_owner_is_no_spawn_and_no_crossing() {
+    let mut game = start(
+        r#"fn on_start(game) { game.watch("all", rectangle(point(0, 0), point(9, 7))); game.after(1, "give"); }
+        fn give(game) { game.units_in(rectangle(point(0, 0), point(9, 7))).give_to(1).give_to(0); print("given"); }
+        fn on_spawned(game, unit) { print("spawned"); }
+        fn on_entered(game, unit, area) { print("entered"); }
+        fn on_exited(game, unit, area) { print("exited"); }"#,
+    );
+    assert_eq!(game.prints(2.0), ["entered", "entered", "entered", "given"]);
+}
+
+#[test]
+fn the_log_warns_of_an_order_that_can_never_be_obeyed() {
+    let lines =
+        output_of(r#"let all = game.units(); all.train("gunner"); all.cast("spell"); all.cast("spell", point(6, 6));"#);
+    let expected = [
+        "`train` will be refused: none of the units can do that",
+        "`cast` will be refused: the ability needs a target",
+    ];
+    assert_eq!(lines, expected.map(|line| format!("warning: {line}")));
+}

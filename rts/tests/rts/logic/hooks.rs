@@ -59,7 +59,7 @@ fn a_watch_reports_each_crossing_once() {
          fn on_entered(game, unit, area) { print(`${unit} in ${area}`); }
          fn on_exited(game, unit, area) { print(`${unit} out of ${area}`); }",
     );
-    assert_eq!(game.prints(7.0), ["unit 3 in home", "unit 0 in camp", "unit 0 out of camp"]);
+    assert_eq!(game.prints(10.0), ["unit 3 in home", "unit 0 in camp", "unit 0 out of camp"]);
 }
 
 #[test]

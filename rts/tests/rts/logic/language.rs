@@ -140,3 +140,10 @@ fn an_error_names_its_cause_its_line_and_the_calls() {
         assert_eq!(fault.stack, [("on_start".into(), 2)], "{statement}");
     }
 }
+
+#[test]
+fn a_switch_refuses_a_player_and_rounding_reaches_the_end_of_the_range() {
+    let source = "fn on_start(game) { for player in game.players { switch player { 0 => 1, _ => 2 } } }";
+    assert_says(fault_of(source), "a `switch` takes no player");
+    assert_eq!(output_of(r#"print([round(fx("32767.9")), round(fx("-1.5")), round(fx("1.4"))]);"#), ["[32768, -1, 1]"]);
+}

@@ -74,8 +74,7 @@ fn the_deepest_logic_fits_in_the_stack_of_a_small_thread() {
             }
         }
     };
-    let bytes = std::env::var("STACK").map_or(1 << 20, |it| it.parse().unwrap());
-    std::thread::Builder::new().stack_size(bytes).spawn(deepest).unwrap().join().unwrap();
+    std::thread::Builder::new().stack_size(1 << 20).spawn(deepest).unwrap().join().unwrap();
 }
 
 #[test]
