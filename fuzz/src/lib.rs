@@ -3,6 +3,7 @@
 
 mod binary;
 mod fixtures;
+mod handover;
 mod logic;
 mod network;
 mod text;
@@ -18,7 +19,7 @@ pub struct Target {
 }
 
 /// Every fuzz target.
-pub const TARGETS: [Target; 16] = [
+pub const TARGETS: [Target; 18] = [
     Target { name: "map", run: text::map, seeds: text::map_seeds },
     Target { name: "rules", run: text::rules, seeds: text::rules_seeds },
     Target { name: "scenario", run: text::scenario, seeds: text::scenario_seeds },
@@ -35,4 +36,6 @@ pub const TARGETS: [Target; 16] = [
     Target { name: "report", run: binary::report, seeds: binary::report_seeds },
     Target { name: "saved_game", run: binary::saved_game, seeds: binary::saved_game_seeds },
     Target { name: "network", run: network::network, seeds: network::network_seeds },
+    Target { name: "handover", run: handover::handover, seeds: handover::handover_seeds },
+    Target { name: "hub", run: phalanx::net::quic::fuzz_decoders, seeds: handover::hub_seeds },
 ];

@@ -19,13 +19,13 @@ const SPECTATOR_JOINS: usize = 30;
 /// Damages packets as the input says. After one byte of settings, the input is a list of edits. Each has the number of
 /// packets to let pass, an offset, the number of bytes to remove there, and the number of following input bytes to
 /// insert.
-struct PacketMutator<'a> {
-    edits: &'a [u8],
-    passed: u8,
+pub struct PacketMutator<'a> {
+    pub edits: &'a [u8],
+    pub passed: u8,
 }
 
 impl PacketMutator<'_> {
-    fn damage(&mut self, mut packet: Vec<u8>) -> Vec<u8> {
+    pub fn damage(&mut self, mut packet: Vec<u8>) -> Vec<u8> {
         while let [wait, place, cut, count, rest @ ..] = self.edits
             && *wait <= self.passed
         {
@@ -52,7 +52,7 @@ fn join(relay: &mut Relay, role: Role, settings: u8, now: Duration) -> Option<(C
     let client = Client::new(Identity::new(role, "fuzz"), config, now).expect("the settings are valid");
     let mut session = Session::new(client, &Workers::single());
     session.assume_turn_cost(Duration::from_millis(1));
-    Some((relay.connect(now, Access::Play)?, session))
+    Some((relay.connect(now, if role == Role::Spectator { Access::Watch } else { Access::Play })?, session))
 }
 
 /// Returns whether the peers agreed on more than a few turns.

@@ -15,7 +15,7 @@ use phalanx::{
         rts::{Map, Rules, Scenario, Selection, Setup, World},
         state,
     },
-    net::quic::{Address, Ticket},
+    net::quic::{Address, Code, HubAddress, HubIdentity, Ticket},
     replays::{LogReader, bisect},
     viewer::Area,
 };
@@ -85,7 +85,15 @@ pub fn words(bytes: &[u8]) -> bool {
     let ticket = text.parse::<Ticket>().inspect(|it| assert_eq!(it.to_string().parse().as_ref(), Ok(it)));
     let number = text.parse::<Fx>().inspect(|it| assert_eq!(it.to_string().parse().ok(), Some(*it)));
     let is_path = text.starts_with("units") && state::nudge(START.state(), text).is_ok();
-    let places = [text.parse::<Address>().is_ok(), text.parse::<Area>().is_ok()];
+    let code = text.parse::<Code>().inspect(|it| assert_eq!(it.to_string().parse(), Ok(*it)));
+    let hub = text.parse::<HubAddress>().inspect(|it| assert_eq!(it.to_string().parse().as_ref(), Ok(it)));
+    let places = [
+        code.is_ok(),
+        hub.is_ok(),
+        text.parse::<HubIdentity>().is_ok(),
+        text.parse::<Address>().is_ok(),
+        text.parse::<Area>().is_ok(),
+    ];
     [selection.is_ok(), ticket.is_ok(), number.is_ok(), is_path, parsers::flag(text)].contains(&true)
         || places.contains(&true)
 }
@@ -100,6 +108,8 @@ pub fn words_seeds() -> Vec<Vec<u8>> {
         "1:3:units.x[0]",
         "auto",
         "[::1]:7",
+        "0000-0000-0000",
+        "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa@hub:7,[::1]:7",
         "1,2,30,40",
         ticket,
     ])

@@ -62,6 +62,8 @@
 //! | go on from a replay | [`SavedMatch::open`] and [`OnlineMatch::resume`]. Each player gets the seat that had their name, or picks one with `options.required_seat` |
 //! | keep a defeated player from pausing | `Game::is_defeated` |
 //! | learn at once that the disk is full | `online.poll_incomplete_file()` |
+//! | connect friends by a code | `options.hub`, `online.code()`, and [`OnlineMatch::join`] with that code |
+//! | fill or lend a seat with a bot | `online.add_player(options)` and `online.stand_in(player, options)` |
 //! | let somebody watch | `online.spectator_ticket()` and `options.spectate` |
 //! | use a socket that the game has bound | [`OnlineMatch::host_on`] and [`OnlineMatch::join_on`] |
 //! | play a replay in the game | [`replays::Playback`], or a [`replays::Seeker`] to go to any turn |

@@ -33,6 +33,8 @@ pub enum Ending {
     RelayBreach(Breach),
     /// This client left.
     Left,
+    /// The relay has lost so many players that they may have gone on without it.
+    Outvoted,
 }
 
 impl Ending {
@@ -107,6 +109,9 @@ pub enum JoinRefusal {
     /// The match cannot be joined in mid-course.
     #[error("no player supplied a snapshot that has the agreed hash, and the relay no longer holds the first turns")]
     NoSnapshot,
+    /// The match is being handed over.
+    #[error("the match is moving to another relay: try again in a moment")]
+    Moving,
 }
 
 /// Why a relay dropped a client.
@@ -139,6 +144,9 @@ pub enum DropReason {
     /// The client broke the protocol.
     #[error("it {0}")]
     Breach(Breach),
+    /// The host removed the player from the lobby.
+    #[error("the host removed it from the lobby")]
+    Removed,
 }
 
 impl DropReason {
@@ -202,6 +210,9 @@ impl fmt::Display for Ending {
             Self::Disconnected => f.write_str("the relay closed the connection"),
             Self::RelayBreach(breach) => write!(f, "the relay {breach}"),
             Self::Left => f.write_str("this client left the match"),
+            Self::Outvoted => f.write_str(
+                "the relay has stopped, because it cannot reach most players and they may have gone on without it",
+            ),
         }
     }
 }

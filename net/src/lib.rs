@@ -17,6 +17,7 @@ mod delay;
 mod ending;
 #[cfg(test)]
 mod fixtures;
+mod handover;
 mod limits;
 mod lobby;
 mod pieces;
@@ -31,11 +32,12 @@ mod traffic;
 mod version;
 
 pub use client::{
-    Cause, Client, ClientConfig, ClientStats, Delay, Healed, News, Phase, RefusedCommand, RequestError, SubmitError,
-    Task, Waiting,
+    Cause, Client, ClientConfig, ClientStats, Delay, Healed, Move, News, Phase, RefusedCommand, RequestError,
+    SubmitError, Task, Waiting,
 };
 pub use delay::Path;
 pub use ending::{Breach, Desync, DropReason, Ending, JoinRefusal};
+pub use handover::{Contact, MAX_ADDRESSES, Succession};
 pub use limits::*;
 pub use lobby::{Identity, LobbySeat, Profile, Role, SeatToken};
 pub use protocol::Late;

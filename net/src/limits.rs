@@ -25,6 +25,10 @@
 //! | Returns to a seat | 32 |
 //! | Spectators | 32*, delayed by up to an hour |
 //! | Silence | 10 s*; a client waits 2 s longer for the relay |
+//! | Silence before clients look for a successor | 2.5 s, and 1.5 s more for each successor after the first |
+//! | A successor's wait for the last players | 4 s |
+//! | A relay's wait for players whom it may not drop | 3 times the silence limit |
+//! | Handovers that fail in a row | 8 |
 //! | Connecting | 8 s |
 //! | Being let in | 30 s |
 //! | Loading | 120 s |

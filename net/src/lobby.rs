@@ -4,6 +4,7 @@ use std::{fmt, time::Duration};
 
 use phalanx_engine::{PlayerId, SeatSetup, SetupError};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::{MAX_CHOICE_BYTES, MAX_NAME_BYTES};
 
@@ -16,6 +17,16 @@ pub struct SeatToken(pub [u8; 16]);
 impl fmt::Debug for SeatToken {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("SeatToken(..)")
+    }
+}
+
+/// What a relay keeps of a [`SeatToken`]. It can go to other players, who cannot take the seat with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct TokenHash([u8; 32]);
+
+impl SeatToken {
+    pub(crate) fn hash(self) -> TokenHash {
+        TokenHash(Sha256::digest(self.0).into())
     }
 }
 

@@ -20,7 +20,12 @@ use phalanx_engine::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tracing::warn;
 
-use crate::{DropReason, Ending, Identity, LobbySeat, Path, Profile, channel::Reading, time::Micros};
+use crate::{
+    DropReason, Ending, Identity, LobbySeat, Path, Profile,
+    channel::Reading,
+    handover::{Contact, Pledge, Roster},
+    time::Micros,
+};
 
 /// What becomes of a command that reaches the relay late.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +38,7 @@ pub enum Late {
     Defer,
 }
 
-pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+pub(crate) fn encode<T: Serialize>(value: &T) -> Vec<u8> {
     postcard::to_allocvec(value).expect("the protocol's values always encode")
 }
 
@@ -44,6 +49,10 @@ pub(crate) struct SeatSet(u16);
 impl SeatSet {
     pub fn contains(self, player: PlayerId) -> bool {
         self.0.unbounded_shr(player.0.into()) & 1 == 1
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = PlayerId> + Clone {
+        (0..u16::BITS as u8).map(PlayerId).filter(move |player| self.contains(*player))
     }
 }
 
@@ -86,6 +95,15 @@ pub(crate) enum Request<'a> {
     CatchUp,
     /// The seats that are defeated in the client's confirmed state.
     Defeated(SeatSet),
+    /// Offers to take the match over.
+    Contact(Contact),
+    /// Answers [`Message::Call`].
+    Pledge(Pledge),
+    /// A piece of the answer to [`Message::TurnsWanted`]: the turns' records, each as [`Bytes`].
+    TurnsPiece {
+        packed: Bytes<'a>,
+        is_last: bool,
+    },
 }
 
 /// The relay's messages.
@@ -121,6 +139,15 @@ pub(crate) enum Message<'a> {
     PauseRefused,
     /// The last message on a connection.
     End(Ending),
+    /// The match can be [handed over](crate::handover), so the client is to keep its setup and turns.
+    MayMove,
+    Roster(Box<Roster>),
+    /// A successor calls a canvassing client over. It repeats this until the match goes on.
+    Call,
+    /// A successor asks for the turns that the client has run, from this one on.
+    TurnsWanted(TurnNumber),
+    /// The match goes on at this successor, which wants the client's hashes from this turn on.
+    Moved(Box<Roster>, TurnNumber),
 }
 
 /// What the relay tells a client that it lets in.
@@ -250,7 +277,13 @@ pub(crate) struct Record<'a> {
 /// Under a referee, each record is followed by the client's own commands that were kept out of it, and why.
 pub(crate) type RefusedCommands<'a> = Vec<(Bytes<'a>, &'a str)>;
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    /// Decodes a record that another peer has kept. That of a turn in which nothing happens is empty.
+    pub fn read(bytes: &'a [u8], terms: Terms) -> Option<Self> {
+        let record = if bytes.is_empty() { Self::default() } else { phalanx_engine::wire::decode(bytes).ok()? };
+        record.has_only_seats_of(terms).then_some(record)
+    }
+
     /// Whether every player that the record names has a seat under these terms.
     pub fn has_only_seats_of(&self, terms: Terms) -> bool {
         let mut players =

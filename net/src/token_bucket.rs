@@ -3,6 +3,7 @@
 use crate::time::{Micros, SECOND};
 
 /// Allows a burst, and after it a steady rate.
+#[derive(Clone)]
 pub(crate) struct TokenBucket {
     burst: i64,
     per_second: i64,

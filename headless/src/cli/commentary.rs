@@ -109,6 +109,7 @@ fn describe_news(news: News) -> Option<String> {
         News::Chat { from: Some(player), name, text } => Some(format!("player {player} ({name}) says: {text}")),
         News::Chat { from: None, name, text } => Some(format!("a spectator ({name}) says: {text}")),
         News::Dropped(player, reason) => Some(format!("the relay dropped player {player}: {reason}")),
+        News::RelayChanged => Some("the relay is lost, and the match goes on at another".into()),
         News::PauseRefused => Some("the relay refused the pause: this player has none left, or is defeated".into()),
         _ => None,
     }

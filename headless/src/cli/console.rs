@@ -27,9 +27,14 @@ impl Console {
         Self(receiver)
     }
 
+    /// It is empty if none has been typed.
+    pub fn next_line(&self) -> String {
+        self.0.try_recv().unwrap_or_default()
+    }
+
     /// Carries out the next line, if one has been typed.
     pub fn obey<G: RtsGame>(&self, client: &mut Client<G>, now: Duration) -> Result<()> {
-        let line = self.0.try_recv().unwrap_or_default();
+        let line = self.next_line();
         match &*line.trim().to_lowercase() {
             "" => {}
             "/pause" => client.pause(now)?,

@@ -1,12 +1,12 @@
 //! `phalanx join`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use phalanx_bots::{FactionPick, Roster};
 use phalanx_engine::PlayerId;
-use phalanx_net::quic::{Address, Ticket};
+use phalanx_net::quic::{Address, Code, CodeError, Ticket};
 use phalanx_rts::RtsGame;
 
 use super::{
@@ -20,16 +20,23 @@ use crate::{
     OnlineMatch, read_ticket,
     tools::{
         failure::Verdict,
+        hub_option::{HubOption, read_text},
         interrupt::Interrupt,
+        listen::start_driver,
         output::{Output, note},
     },
 };
 
 #[derive(Args)]
 pub struct Join {
-    /// The file that `serve --ticket-file` wrote, or a ticket itself, which other users of this machine can see in `ps`
-    #[arg(value_name = "FILE|TICKET")]
-    ticket: PathBuf,
+    /// A code, a ticket, or a file that holds either. Other users of this machine can see all but a file in `ps`
+    #[arg(value_name = "CODE|TICKET|FILE", required = true, num_args = 1..=12)]
+    ticket: Vec<PathBuf>,
+    #[command(flatten)]
+    hub: HubOption,
+    /// Never take the match over from its host, and so tell the other players none of this machine's addresses
+    #[arg(long)]
+    no_handover: bool,
     /// Reach the relay here, and not at the ticket's address
     #[arg(long, value_name = "HOST:PORT")]
     via: Option<Address>,
@@ -64,9 +71,36 @@ pub struct Join {
     client: ClientOptions,
 }
 
+enum Entrance {
+    Ticket(Ticket),
+    Code(Code),
+}
+
+/// No ticket is as short as this.
+const LONGEST_CODE: usize = 40;
+
 impl Join {
+    /// A code may be typed with spaces, and so come as several arguments.
+    fn entrance(&self) -> Result<Entrance> {
+        let typed = Vec::from_iter(self.ticket.iter().map(|word| word.to_string_lossy())).join(" ");
+        let path = Path::new(&typed);
+        let text = if path.is_file() { read_text(path).unwrap_or_default() } else { typed.clone() };
+        let looks_like_code =
+            text.trim().len() <= LONGEST_CODE && !text.contains(['.', '/', '\\']) && (path.is_file() || !path.exists());
+        match text.parse::<Code>() {
+            Ok(code) => Ok(Entrance::Code(code)),
+            Err(error) if looks_like_code && (error == CodeError::Check || self.hub.get()?.is_some()) => {
+                Err(error.into())
+            }
+            Err(_) if path.is_file() && text.lines().filter(|line| line.parse::<Code>().is_ok()).count() > 1 => {
+                bail!("{typed}: these are several codes: pass one line of the file")
+            }
+            Err(_) => Ok(Entrance::Ticket(read_ticket(path)?)),
+        }
+    }
+
     pub fn run<G: RtsGame>(self, roster: &Roster, output: Output) -> Result<Verdict> {
-        let ticket = self.via.into_iter().fold(read_ticket(&self.ticket)?, Ticket::via);
+        let entrance = self.entrance()?;
         let bot = self.bot.map_or_else(|| Ok(bot_to_suit()), |name| find_bot(roster, &name))?;
         let usual_name = if self.spectate { "spectator" } else { lobby_name(&bot) };
         self.client.check()?;
@@ -74,8 +108,13 @@ impl Join {
         (options.seat.team, options.required_seat, options.spectate) =
             (self.team, self.seat.map(PlayerId), self.spectate);
         (options.folder, options.overwrite) = (self.out.clone(), self.force);
+        options.handover = !self.no_handover;
 
-        let interrupt = Interrupt::catch()?;
+        let ticket = match entrance {
+            Entrance::Ticket(ticket) => ticket,
+            Entrance::Code(code) => self.hub.require("a code")?.look_up(&start_driver()?, code).wait()?,
+        };
+        let (ticket, interrupt) = (self.via.into_iter().fold(ticket, Ticket::via), Interrupt::catch()?);
         let pick = FactionPick::new(self.faction.as_deref(), &mut options);
         let mut online = OnlineMatch::<G>::join(&ticket.to_string(), options)?;
         if let Err(error) = pick.confirm(&mut online, || !interrupt.is_raised()) {

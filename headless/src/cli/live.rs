@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 use phalanx_bots::Entrant;
-use phalanx_net::Traffic;
+use phalanx_net::{Traffic, quic::Route};
 use phalanx_rts::RtsGame;
 use phalanx_session::folder::FileFailures;
 
@@ -56,6 +56,12 @@ impl<G: RtsGame> Live<G> {
         }
     }
 
+    /// For one of several bots in a process, which leaves what the logic prints to another.
+    pub fn unlogged(mut self) -> Self {
+        self.controller.logs = false;
+        self
+    }
+
     /// `traffic` turns the connection's own traffic into what is reported. A match that was never reached has no report.
     pub fn play(
         mut self,
@@ -75,7 +81,8 @@ impl<G: RtsGame> Live<G> {
         let total = traffic(session.line().traffic());
         let (began, before) = first_turn.unwrap_or((Instant::now(), total));
         let in_play = (total.0 - before.0, total.1 - before.1);
-        let player = self.controller.finish(session, in_play, began.elapsed());
+        let mut player = self.controller.finish(session, in_play, began.elapsed());
+        player.path = session.line().route().map(|route| if route == Route::Direct { "direct" } else { "forwarded" });
         let report = report_match(session, vec![player]);
         self.report_folder.leave_reports(session.desync_report()?.as_slice(), &mut self.failures);
         warn_of_files(|| self.failures.poll());

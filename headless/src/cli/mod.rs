@@ -9,6 +9,7 @@ mod console;
 mod desync;
 mod exec;
 mod fault;
+mod house_bots;
 mod join;
 mod live;
 mod logic_log;
@@ -33,7 +34,7 @@ use clap::{Parser, Subcommand};
 use phalanx_bots::Roster;
 use phalanx_rts::{RtsGame, World};
 
-use crate::tools::{EXIT_STATUSES, bisect, output::Output, parse_and_run};
+use crate::tools::{EXIT_STATUSES, bisect, hub, matches, output::Output, parse_and_run, relay};
 
 #[derive(Parser)]
 #[command(
@@ -57,7 +58,13 @@ enum Command {
     /// Run the relay of real matches over UDP, and write their tickets
     Serve(Box<serve::Serve>),
     /// Play or watch a match that `serve` runs
-    Join(join::Join),
+    Join(Box<join::Join>),
+    /// Run the public server through which players find each other by a code
+    Hub(hub::RunHub),
+    /// Run a relay of a hub's fleet, which takes the matches that the hub sends it
+    Relay(relay::RunRelay),
+    /// List the visible matches on the LAN and on a hub
+    Matches(matches::Matches),
     /// Play every pair of bots against each other, on all cores
     Tournament(Box<tournament::Contest>),
     /// Watch a replay, a folder of them or a live match in the browser
@@ -109,6 +116,9 @@ pub fn run_for<G: RtsGame>(arguments: impl IntoIterator<Item: Into<OsString>>, r
             Command::Play(play) => play.run::<G>(roster, output),
             Command::Serve(serve) => serve.run::<G>(roster, output),
             Command::Join(join) => join.run::<G>(roster, output),
+            Command::Hub(hub) => hub.run(output),
+            Command::Relay(relay) => relay.run::<G>(output),
+            Command::Matches(matches) => matches.run::<G>(output),
             Command::Tournament(contest) => contest.run::<G>(roster, output),
             Command::Watch(watch) => watch.run::<G>(output),
             Command::Replay(replay) => replay.run::<G>(output),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::Result;
 use phalanx_engine::SyncError;
-use phalanx_net::Ending;
+use phalanx_net::{Ending, quic::HubError};
 use phalanx_replays::ReplayError;
 
 use super::output::note;
@@ -57,6 +57,7 @@ pub fn describe_ending(ending: &Ending) -> String {
 fn cause_in<E: std::error::Error + Send + Sync + 'static>(error: &anyhow::Error) -> Option<&E> {
     let passed_on: Option<&(dyn std::error::Error + 'static)> = match error.downcast_ref() {
         Some(OnlineError::Folder(cause)) => Some(cause),
+        Some(OnlineError::Hub(cause)) => Some(cause),
         _ => None,
     };
     error.downcast_ref().or_else(|| error.chain().chain(passed_on).find_map(|cause| cause.downcast_ref()))
@@ -85,7 +86,8 @@ pub fn conclude(result: &Result<Verdict>) -> u8 {
         || matches!(cause_in(error), Some(SyncError::Panicked { .. }));
     let is_outside = error.is::<Outside>()
         || matches!(cause_in(error), Some(FolderError::Create(..) | FolderError::Incomplete(_)))
-        || matches!(cause_in(error), Some(OnlineError::NotReached(_) | OnlineError::Thread(_)));
+        || matches!(cause_in(error), Some(OnlineError::NotReached(_) | OnlineError::Thread(_)))
+        || cause_in::<HubError>(error).is_some();
     match (is_mismatch, is_outside) {
         (true, _) => 1,
         (_, true) => 3,

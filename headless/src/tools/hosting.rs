@@ -1,26 +1,26 @@
-//! Where `serve` listens, and where its tickets and replays go.
+//! Where `serve` listens, whom it tells, and where its replays go.
 
-use std::{
-    fs,
-    net::SocketAddr,
-    path::{PathBuf, absolute},
-    time::Duration,
-};
+use std::{fs, net::SocketAddr, path::PathBuf, time::Duration};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
-use phalanx_engine::Game;
+use phalanx_engine::{Game, MatchSetup};
 use phalanx_net::{
     RelayConfig,
-    quic::{Address, Driver, HostedMatch, Server, Ticket},
+    quic::{Address, Driver, HostedMatch, PortMapping, Server},
 };
 use phalanx_session::folder::{FolderLock, OutDir, cannot_create};
+use serde_json::json;
 
 use super::{
     arrival_log::ArrivalLog,
-    listen::listen_on,
-    out_file::{LOCK_PATIENCE, check_ticket_file, write_secret},
-    output::note,
+    failure::{Outside, Verdict},
+    hub_option::HubOption,
+    listen::{check_advertised, listen_on, start_driver},
+    metrics::MetricsOption,
+    out_file::LOCK_PATIENCE,
+    output::{Output, note},
+    publishing::{Entrances, Publishing},
     served::Served,
 };
 
@@ -30,18 +30,28 @@ const MAX_SIMULATED_MATCHES: u32 = 64;
 
 #[derive(Args)]
 pub struct Hosting {
-    /// The address and UDP port to listen on. Port 0 picks a free one; 0.0.0.0 or [::] lets other machines in
-    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:7100")]
-    listen: Address,
-    /// The address to put in the tickets, where players reach the relay by another [default: --listen]
+    /// The address and UDP port to listen on. Port 0 picks a free one; 0.0.0.0 or [::] lets other machines in [default:
+    /// 127.0.0.1:7100, or 0.0.0.0:0 and [::]:0 with --visible, --map-port or a hub on another machine]
     #[arg(long, value_name = "HOST:PORT")]
-    advertise: Option<Address>,
-    /// Write each match's ticket here, one a line [default: to stderr]
-    #[arg(long, value_name = "FILE")]
-    ticket_file: Option<PathBuf>,
-    /// Write the spectators' tickets here likewise [default: the ticket file's name with .spectators added, or to stderr]
-    #[arg(long, value_name = "FILE")]
-    spectator_file: Option<PathBuf>,
+    listen: Option<Address>,
+    /// An address for the tickets, where players reach the relay by another. It can be given 8 times [default: --listen]
+    #[arg(long, value_name = "HOST:PORT")]
+    advertise: Vec<Address>,
+    #[command(flatten)]
+    hub: HubOption,
+    /// Let anybody find the match until it starts, on the LAN and on the hub
+    #[arg(long)]
+    pub visible: bool,
+    /// Ask the router to forward the port, with UPnP
+    #[arg(long)]
+    map_port: bool,
+    /// Have a relay of the hub's fleet run the match, and exit once it has
+    #[arg(long, conflicts_with_all = ["listen", "advertise", "map_port", "out", "metrics", "referee", "resume"])]
+    pub on_fleet: bool,
+    #[command(flatten)]
+    pub publishing: Publishing,
+    #[command(flatten)]
+    pub metrics: MetricsOption,
     /// Matches to carry at once, up to 10000. Match K has the seed --seed + K
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=MAX_MATCHES))]
     pub matches: u32,
@@ -66,20 +76,11 @@ impl Hosting {
             !is_simulated || self.matches <= MAX_SIMULATED_MATCHES,
             "with a bot or a referee there can be at most {MAX_SIMULATED_MATCHES} matches"
         );
-        ensure!(
-            self.advertise.iter().all(|address| !address.as_str().ends_with(":0")),
-            "--advertise needs a port other than 0"
-        );
-        let files = [self.ticket_file.clone(), self.spectator_file()].map(|file| absolute(file?).ok());
-        ensure!(files[0].is_none() || files[0] != files[1], "--ticket-file and --spectator-file must differ");
-        self.ticket_file.iter().chain(&self.spectator_file()).try_for_each(|path| check_ticket_file(path))?;
+        check_advertised(&self.advertise)?;
+        self.publishing.check()?;
+        self.hub.get()?;
+        self.publishing.code_file.iter().try_for_each(|_| self.hub.require("--code-file").map(drop))?;
         Ok(self.folders().try_for_each(|path| OutDir::claim(&path, self.force).map(drop))?)
-    }
-
-    /// A ticket file that is a pipe or a device has no place for another beside it.
-    fn spectator_file(&self) -> Option<PathBuf> {
-        let plain = self.ticket_file.as_ref().filter(|file| file.symlink_metadata().ok().is_none_or(|it| it.is_file()));
-        self.spectator_file.clone().or(plain.map(|file| file.with_added_extension("spectators")))
     }
 
     /// Thousands of waiting matches cannot each keep a folder open. So this locks the one that holds theirs, and each locks its
@@ -98,8 +99,62 @@ impl Hosting {
         self.out.as_ref().map(|out| if self.matches > 1 { out.join(format!("match-{number}")) } else { out.clone() })
     }
 
-    pub fn bind(&self, driver: &Driver) -> Result<Server> {
-        listen_on(&self.listen, |address| Server::bind(driver, address))
+    /// The mapping lasts until it is dropped.
+    pub fn bind(&self, driver: &Driver) -> Result<(Server, Option<PortMapping>)> {
+        let hub = self.hub.get()?;
+        let is_local = |address: &Address| address.as_str().parse::<SocketAddr>().is_ok_and(|it| it.ip().is_loopback());
+        let local_hub = hub
+            .as_ref()
+            .map(|hub| hub.addresses().iter().all(is_local).then(|| hub.addresses()[0].as_str().starts_with('[')));
+        let bind = |place: &Address| listen_on(place, |address| Server::bind(driver, address));
+        let mut server = match (&self.listen, local_hub) {
+            (Some(place), _) => bind(place),
+            _ if self.visible || self.map_port || local_hub == Some(None) => {
+                bind(&"[::]:0".parse()?).or_else(|_| bind(&"0.0.0.0:0".parse()?))
+            }
+            (None, Some(Some(is_ipv6))) => bind(&if is_ipv6 { "[::1]:0" } else { "127.0.0.1:0" }.parse()?),
+            _ => bind(&"127.0.0.1:7100".parse()?),
+        }?;
+        let name = self.listen.iter().filter(|place| place.as_str().parse::<SocketAddr>().is_err());
+        let named = name.filter_map(|place| {
+            format!("{}:{}", place.as_str().rsplit_once(':')?.0, server.address().port()).parse().ok()
+        });
+        server.advertise(Vec::from_iter(named));
+        server.advertise(self.advertise.clone());
+        let mapping = self.map_port.then(|| PortMapping::open(&mut server)).transpose();
+        let mapping = mapping.context(Outside("cannot have the router forward the port".into()))?;
+        mapping.iter().for_each(|mapping| note(format_args!("the router forwards {}", mapping.address())));
+        hub.into_iter().for_each(|hub| server.use_hub(hub));
+        Ok((server, mapping))
+    }
+
+    pub fn has_hub(&self) -> Result<bool> {
+        Ok(self.hub.get()?.is_some())
+    }
+
+    /// Opens each match on the hub's fleet. Match K has the setup's seed plus K.
+    pub fn place<G: Game>(
+        &self,
+        mut setup: MatchSetup<G::Setup>,
+        config: &RelayConfig,
+        prefixes: [&str; 2],
+        output: Output,
+    ) -> Result<Verdict> {
+        let (hub, driver, mut placed) = (self.hub.require("--on-fleet")?, start_driver()?, Vec::new());
+        for _ in 0..self.matches {
+            let lobby = hub.place::<G>(&driver, &setup, config.clone(), self.visible)?.wait()?;
+            placed.push(Entrances {
+                ticket: lobby.ticket,
+                spectator_ticket: lobby.spectator_ticket,
+                code: Some(lobby.code),
+            });
+            setup.seed = setup.seed.wrapping_add(1);
+        }
+        self.publishing.publish(&placed, prefixes)?;
+        output.print(&json!({ "placed": placed.len() }), |out| {
+            writeln!(out, "matches opened on the fleet: {}", placed.len())
+        })?;
+        Ok(Verdict::Fine)
     }
 
     pub fn complete(&self, mut config: RelayConfig) -> RelayConfig {
@@ -117,49 +172,5 @@ impl Hosting {
         dir.iter_mut().filter(|_| self.matches == 1).try_for_each(|dir| dir.lock(LOCK_PATIENCE))?;
         let label = if self.matches > 1 { format!("match {number}: ") } else { String::new() };
         Ok(Served::new(hosted, label, dir, arrivals))
-    }
-
-    /// Without a file, each ticket goes to stderr after a prefix: the first for players, and the second for spectators.
-    pub fn publish<G>(&self, matches: &[Served<G>], server: &Server, prefixes: [&str; 2]) -> Result<()> {
-        if let Some(warning) = server.small_buffer() {
-            note(format_args!("warning: {warning}"));
-        }
-        let bound = server.address();
-        let name =
-            self.listen.as_str().rsplit_once(':').filter(|_| self.listen.as_str().parse::<SocketAddr>().is_err());
-        let named = name.map(|(host, _)| format!("{host}:{}", bound.port()).parse()).transpose()?;
-        let address = self.advertise.clone().or(named);
-        if address.is_none() && bound.ip().is_unspecified() {
-            note("warning: the tickets name loopback. For other machines, pass --advertise");
-        }
-        let lines = |ticket_of: fn(&HostedMatch) -> Ticket| -> String {
-            let tickets =
-                matches.iter().map(|served| address.iter().cloned().fold(ticket_of(&served.hosted), Ticket::via));
-            tickets.map(|ticket| format!("{ticket}\n")).collect()
-        };
-        let (for_players, for_spectators) = (lines(HostedMatch::ticket), lines(HostedMatch::spectator_ticket));
-        // Whoever waits for the players' file then finds the spectators' too.
-        let spectator_file = self.spectator_file();
-        spectator_file.iter().try_for_each(|path| write_secret(path, &for_spectators))?;
-        match &self.ticket_file {
-            Some(path) => write_secret(path, &for_players)?,
-            None => {
-                print_tickets(prefixes[0], &for_players);
-                note("other users of this machine can see a ticket on a command line, and --ticket-file avoids that");
-            }
-        }
-        match spectator_file {
-            Some(path) => {
-                note(format_args!("the spectators' ticket, which shows the whole map, is in {}", path.display()))
-            }
-            None => print_tickets(prefixes[1], &for_spectators),
-        }
-        Ok(())
-    }
-}
-
-fn print_tickets(prefix: &str, tickets: &str) {
-    for ticket in tickets.lines() {
-        note(format_args!("{prefix}{ticket}"));
     }
 }

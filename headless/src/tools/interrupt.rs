@@ -20,6 +20,12 @@ impl Interrupt {
         Ok(interrupt)
     }
 
+    pub fn wait(&self) {
+        while !self.is_raised() {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+        }
+    }
+
     pub fn is_raised(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }

@@ -5,8 +5,11 @@ use std::{
     net::SocketAddr,
 };
 
-use anyhow::{Context, Result, anyhow};
-use phalanx_net::quic::{Address, Driver};
+use anyhow::{Context, Result, anyhow, ensure};
+use phalanx_net::{
+    MAX_ADDRESSES,
+    quic::{Address, Driver},
+};
 use phalanx_session::resolve;
 
 use super::failure::Outside;
@@ -14,6 +17,12 @@ use super::failure::Outside;
 pub fn listen_on<T>(place: &Address, bind: impl FnOnce(SocketAddr) -> io::Result<T>) -> Result<T> {
     let place = place.as_str();
     resolve(place).and_then(bind).map_err(|error| explain_failure(place, error))
+}
+
+pub fn check_advertised(addresses: &[Address]) -> Result<()> {
+    ensure!(addresses.len() <= MAX_ADDRESSES, "--advertise can be given at most {MAX_ADDRESSES} times");
+    ensure!(addresses.iter().all(|address| !address.as_str().ends_with(":0")), "--advertise needs a port other than 0");
+    Ok(())
 }
 
 pub fn explain_failure(place: &str, error: io::Error) -> anyhow::Error {

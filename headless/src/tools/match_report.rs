@@ -77,6 +77,9 @@ pub struct PlayerReport {
     jitter_ms: Option<f64>,
     loss: Option<f64>,
     pub forfeit: Option<String>,
+    /// `direct` or `forwarded`. A simulated network has none.
+    pub path: Option<&'static str>,
+    relay_changes: u32,
     #[serde(skip)]
     speed: f64,
     /// The turn for which it was dropped, if its hash was the reason.
@@ -120,6 +123,8 @@ impl PlayerReport {
             jitter_ms: worse_way(|path| milliseconds(path.jitter())),
             loss: worse_way(Path::loss),
             forfeit: None,
+            path: None,
+            relay_changes: stats.relay_changes,
             speed: stats.speed,
             dropped_for,
         }

@@ -1,5 +1,5 @@
 //! The tools of the `phalanx` command for a game of your own, in its own binary: `replay info|verify|dump`, `bisect`,
-//! `synctest` and `serve`. They need neither the RTS nor the viewer.
+//! `synctest`, `serve`, `hub`, `relay` and `matches`. They need neither the RTS nor the viewer.
 
 pub(crate) mod arrival_log;
 pub(crate) mod bisect;
@@ -7,14 +7,20 @@ pub(crate) mod date;
 pub(crate) mod dump;
 pub(crate) mod failure;
 pub(crate) mod hosting;
+pub(crate) mod hub;
+pub(crate) mod hub_option;
 pub(crate) mod info;
 pub(crate) mod interrupt;
 pub(crate) mod late;
 pub(crate) mod listen;
 pub(crate) mod match_report;
+pub(crate) mod matches;
+mod metrics;
 pub(crate) mod out_file;
 pub(crate) mod output;
 mod prediction_report;
+mod publishing;
+pub(crate) mod relay;
 pub(crate) mod replay_file;
 mod rerun;
 pub(crate) mod resume;
@@ -60,6 +66,12 @@ enum Tool {
     Synctest(synctest::Synctest),
     /// Run the relay of matches over UDP, and write their tickets
     Serve(Box<serve::Serve>),
+    /// Run the public server through which players find each other by a code
+    Hub(hub::RunHub),
+    /// Run a relay of a hub's fleet, which takes the matches that the hub sends it
+    Relay(relay::RunRelay),
+    /// List the visible matches on the LAN and on a hub
+    Matches(matches::Matches),
 }
 
 #[derive(Subcommand)]
@@ -112,6 +124,9 @@ where
             Tool::Replay(ReplayTool::Dump { file }) => dump::dump_any::<G>(&file, output).map(|()| Verdict::Fine),
             Tool::Bisect(bisect) => bisect.run::<G>(output),
             Tool::Synctest(synctest) => synctest.run(setup, fill, output),
+            Tool::Hub(hub) => hub.run(output),
+            Tool::Relay(relay) => relay.run::<G>(output),
+            Tool::Matches(matches) => matches.run::<G>(output),
             Tool::Serve(serve) => serve.run::<G>(setup, output),
         }
     });

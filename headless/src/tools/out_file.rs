@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use phalanx_net::quic::Code;
 use phalanx_replays::HASH_LOG_SIGNATURE;
 use phalanx_session::folder::cannot_create;
 use tempfile::NamedTempFile;
@@ -36,10 +37,12 @@ pub fn create_playback_log(path: &Path) -> Result<File> {
     Ok(created.map_err(cannot_create(path))?)
 }
 
-/// Refuses a file that holds anything but old tickets.
+/// Refuses a file that holds anything but old tickets or codes.
 pub fn check_ticket_file(path: &Path) -> Result<()> {
     let start = start_of(path)?;
-    let is_spare = start.trim().is_empty() || start.starts_with("phx");
+    let is_spare = start.trim().is_empty()
+        || start.starts_with("phx")
+        || start.lines().next().is_some_and(|line| line.parse::<Code>().is_ok());
     ensure!(is_spare, "{} already exists and holds no tickets, so it is not overwritten", path.display());
     Ok(())
 }

@@ -55,6 +55,10 @@ impl Serve {
             self.hosting.folders().try_for_each(|folder| saved.check_folder(&folder))?;
         }
         self.hosting.check(self.referee)?;
+        let ticket_prefixes = ["ticket: ", "for spectators: "];
+        if self.hosting.on_fleet {
+            return self.hosting.place::<G>(setup, &config, ticket_prefixes, output);
+        }
         let relay_of = |number: u32| {
             let relay = match &saved {
                 Some(saved) => saved.relay(config.clone())?,
@@ -67,10 +71,9 @@ impl Serve {
             Ok(if self.referee { relay.with_referee::<G>(&workers)? } else { relay })
         };
         let description = format!("{}, players: {}", G::ID.name, setup.terms.players);
-        let announcement =
-            Announcement { ticket_prefixes: ["ticket: ", "for spectators: "], description: &description };
+        let announcement = Announcement { ticket_prefixes, description: &description };
         let serving = Serving::<G>::open(&self.hosting, relay_of, |_, _, _| Ok(false), &announcement)?;
-        let played = serving.run(|_| false);
+        let played = serving.run(|_| false, |_| {});
         serving.conclude(played, output)
     }
 }

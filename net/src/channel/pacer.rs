@@ -8,6 +8,9 @@ use crate::time::{MILLISECOND, Micros, span_of};
 const WARM_UP_GAP: Micros = 50 * MILLISECOND;
 const WARM_UP_SENDS: u32 = 60;
 const LOBBY_GAP: Micros = 150 * MILLISECOND;
+/// After a handover the match stands still until the new link is measured, so those datagrams come faster still.
+const HURRIED_GAP: Micros = 8 * MILLISECOND;
+const HURRIED_SENDS: u32 = 32;
 
 #[derive(Default)]
 pub(crate) struct Pacer {
@@ -18,6 +21,7 @@ pub(crate) struct Pacer {
     /// How many sends have followed the last one with new data.
     repeats: u8,
     sends: u32,
+    hurried_sends_left: u32,
     /// When the sends so far are paid off. This limits them to 1.4 times the cadence.
     paid_at: Micros,
 }
@@ -32,6 +36,10 @@ impl Pacer {
         self.has_new_data = true;
     }
 
+    pub fn hurry(&mut self) {
+        self.hurried_sends_left = HURRIED_SENDS;
+    }
+
     pub fn copies(&self) -> u8 {
         self.cadence.map_or(1, |(_, copies)| copies)
     }
@@ -43,6 +51,9 @@ impl Pacer {
 
     pub fn next_send(&self) -> Micros {
         let Some(last_sent) = self.last_sent else { return 0 };
+        if self.hurried_sends_left > 0 {
+            return last_sent + HURRIED_GAP;
+        }
         let Some((turn, copies)) = self.cadence else {
             return last_sent + if self.sends < WARM_UP_SENDS { WARM_UP_GAP } else { LOBBY_GAP };
         };
@@ -57,7 +68,8 @@ impl Pacer {
 
     pub(super) fn sent(&mut self, now: Micros) {
         self.repeats = if std::mem::take(&mut self.has_new_data) { 0 } else { self.repeats.saturating_add(1) };
-        self.paid_at = self.paid_at.max(now) + self.cost();
+        self.paid_at = if self.hurried_sends_left > 0 { now } else { self.paid_at.max(now) + self.cost() };
+        self.hurried_sends_left = self.hurried_sends_left.saturating_sub(1);
         self.last_sent = Some(now);
         self.sends = self.sends.saturating_add(1);
     }

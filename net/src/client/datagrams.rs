@@ -23,7 +23,7 @@ impl<G: Game> Client<G> {
     /// Takes a datagram from the relay.
     pub fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
         let now = self.clock.set(now);
-        if self.ending().is_some() || self.lobby.welcome().is_none() {
+        if !self.exchanges_datagrams() {
             return;
         }
         if let Some(status) = self.channel.receive::<RelayStatus>(now, datagram) {
@@ -37,6 +37,10 @@ impl<G: Game> Client<G> {
         self.ask_if_behind(now);
     }
 
+    fn exchanges_datagrams(&self) -> bool {
+        self.lobby.welcome().is_some() && self.ending().is_none() && !self.search.is_pledged()
+    }
+
     /// Updates the clock and the schedule from the newest datagram.
     fn read_status(&mut self, now: Micros, status: RelayStatus) {
         if let Some((up, down)) = status.up.zip(self.channel.reading()) {
@@ -45,13 +49,16 @@ impl<G: Game> Client<G> {
             self.channel.set_outward_path(up.loss(), self.timing.round_trip(&self.timing_inputs()).unwrap_or(0));
         }
         let Some(schedule) = status.schedule.filter(|_| !self.downloads.is_restoring()) else { return };
+        let is_first = self.timing.schedule().is_none();
         self.timing.set_schedule(schedule);
-        self.lobby.discard_setup();
+        if let Some((start, archive)) = self.lobby.take_setup().zip(self.archive.as_mut()) {
+            archive.start = start;
+        }
         self.progress.start();
         if let Some((_, after)) = schedule.pause {
             self.turns.cancel_ticks_after(after);
         }
-        if self.progress.begin_following() {
+        if self.progress.begin_following() || is_first {
             self.channel.pacer.set_cadence(self.lobby.rate(), self.config.copies);
         }
         self.prediction.adapt_depth(now, &self.config, self.lobby.rate());
@@ -87,10 +94,11 @@ impl<G: Game> Client<G> {
     pub fn poll_transmit(&mut self, now: Duration) -> Option<Vec<u8>> {
         let now = self.clock.set(now);
         if now - self.channel.last_heard >= self.silence_limit() {
-            self.progress.end(Ending::RelaySilent((self.silence_limit() / SECOND) as u32));
+            let silent = Ending::RelaySilent((self.silence_limit() / SECOND) as u32);
+            self.progress.end(if self.search.is_closed() { Ending::Disconnected } else { silent });
         }
         self.tick_until(now - self.tick_slack());
-        if self.lobby.welcome().is_none() || self.ending().is_some() || now < self.channel.next_send() {
+        if !self.exchanges_datagrams() || now < self.channel.next_send() {
             return None;
         }
         let inputs = self.timing_inputs();
@@ -122,7 +130,7 @@ impl<G: Game> Client<G> {
     pub fn next_transmit(&self) -> Option<Duration> {
         let wakes = [
             self.next_tick().map(|(_, due)| due + self.tick_slack()),
-            self.lobby.welcome().map(|_| self.channel.next_send()),
+            self.exchanges_datagrams().then(|| self.channel.next_send()),
             Some(self.channel.last_heard + self.silence_limit()),
         ];
         wakes.into_iter().flatten().min().filter(|_| self.ending().is_none()).map(|moment| self.clock.at(moment))

@@ -26,6 +26,9 @@ impl<G: Game> Client<G> {
     }
 
     fn read_message(&mut self, message: Message<'_>) -> Result<(), Breach> {
+        if self.search.is_pledged() {
+            return self.read_from_successor(message);
+        }
         let is_welcomed = self.lobby.welcome().is_some();
         match message {
             Message::OtherProtocol(version) => self.progress.end(Ending::Refused(JoinRefusal::OtherProtocol(version))),
@@ -59,7 +62,12 @@ impl<G: Game> Client<G> {
             }
             Message::Dropped(player, reason) => self.inbox.add_news(News::Dropped(player, reason)),
             Message::PauseRefused => self.inbox.add_news(News::PauseRefused),
-            Message::Load { .. } | Message::Piece(_) | Message::TransferEnd(_) => return Err(Breach::Malformed),
+            Message::MayMove if self.archive.is_none() && self.phase() == Phase::Lobby => {
+                self.archive = Some(Default::default());
+                self.send_contact();
+            }
+            Message::Roster(roster) => self.take_roster(roster)?,
+            _ => return Err(Breach::Malformed),
         }
         Ok(())
     }
@@ -79,7 +87,8 @@ impl<G: Game> Client<G> {
             }
             Transfer::Resync { first, has_diverged } => self.receive_resync(first, has_diverged, bytes)?,
             Transfer::History => {
-                let turns = self.downloads.read_history(&bytes.ok_or(Breach::Malformed)?, terms)?;
+                let turns =
+                    self.downloads.read_history(&bytes.ok_or(Breach::Malformed)?, terms, self.archive.as_mut())?;
                 self.progress.start();
                 self.inbox.add_task(Task::Backfill(turns));
             }
@@ -154,13 +163,13 @@ impl<G: Game> Client<G> {
 
     /// Tells the relay who [is defeated](Game::is_defeated) in the confirmed state. Call it after each turn.
     pub fn report_defeats(&mut self, state: &G) {
-        let Some(terms) = self.terms().filter(|_| self.player().is_some()) else { return };
+        let Some(terms) = self.terms().filter(|_| self.player().is_some() && !self.search.is_pledged()) else { return };
         let defeated = terms.seats().filter(|player| state.is_defeated(*player)).collect();
         self.requests.report_defeats(self.clock.now, defeated);
     }
 
     fn request(&mut self, now: Duration, is_allowed: bool, request: &Request<'_>) -> Result<(), RequestError> {
-        if !is_allowed || self.ending().is_some() {
+        if !is_allowed || self.ending().is_some() || self.search.is_pledged() {
             return Err(RequestError::NotNow);
         }
         self.requests.push_limited(self.clock.set(now), request)

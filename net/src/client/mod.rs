@@ -11,6 +11,7 @@
 //! | [`predicting`] | shows turns before they arrive |
 //! | [`commands`] | takes the player's commands |
 //! | [`snapshots`] | restores, shares and resynchronises from snapshots |
+//! | [`moving`] | takes the client from a lost relay to its successor |
 //! | [`messages`] | reads and writes the reliable messages: the lobby, chat and pauses |
 //! | [`datagrams`] | reads and writes the datagrams, and says when to wake next |
 //! | [`status`] | gives the statistics, and says what the match is waiting for |
@@ -20,6 +21,7 @@ mod components;
 mod config;
 mod datagrams;
 mod messages;
+mod moving;
 mod predicting;
 mod snapshots;
 mod stats;
@@ -31,6 +33,7 @@ mod turns;
 use std::time::Duration;
 
 use components::{
+    archive::Archive,
     counters::Counters,
     downloads::Downloads,
     hash_reports::HashReports,
@@ -40,16 +43,24 @@ use components::{
     prediction::Prediction,
     progress::Progress,
     requests::Requests,
+    search::Search,
     timing::{Timing, TimingInputs},
     turn_queue::TurnQueue,
 };
 pub use components::{outbox::SubmitError, progress::Phase, requests::RequestError};
 pub use config::{ClientConfig, Delay};
-use phalanx_engine::{Game, PlayerId, SetupError, Terms};
+pub use moving::Move;
+use phalanx_engine::{Game, PlayerId, SetupError, Terms, TurnNumber};
 pub use stats::{Cause, ClientStats, Waiting};
 pub use tasks::{Healed, News, RefusedCommand, Task};
 
-use crate::{Ending, Identity, LobbySeat, PROTOCOL_VERSION, channel::Channel, protocol::Hello, time::Clock};
+use crate::{
+    Contact, Ending, Identity, LobbySeat, PROTOCOL_VERSION,
+    channel::Channel,
+    handover::Roster,
+    protocol::{Hello, encode},
+    time::Clock,
+};
 
 /// One player's or spectator's end of a match.
 ///
@@ -84,6 +95,15 @@ pub struct Client<G: Game> {
     prediction: Prediction,
     reports: HashReports,
     counters: Counters,
+    /// The encoded [`Hello`].
+    hello: Vec<u8>,
+    /// There is one only in a match that can be handed over.
+    archive: Option<Archive>,
+    roster: Option<Box<Roster>>,
+    contact: Option<Contact>,
+    search: Search,
+    /// How many turns an earlier relay had found to have the agreed hash.
+    checked: TurnNumber,
 }
 
 impl<G: Game> Client<G> {
@@ -92,13 +112,13 @@ impl<G: Game> Client<G> {
         config.check()?;
         identity.profile.check()?;
         let revisions = G::ID.revisions.into_inner();
-        let hello = Hello { protocol: PROTOCOL_VERSION, game: G::ID.name, revisions, identity };
+        let hello = encode(&Hello { protocol: PROTOCOL_VERSION, game: G::ID.name, revisions, identity });
         Ok(Self {
             config,
             clock: Clock::new(now),
             progress: Progress::new(),
             lobby: Lobby::default(),
-            requests: Requests::new(&hello),
+            requests: Requests::new(hello.clone()),
             downloads: Downloads::default(),
             inbox: Inbox::new(),
             channel: Channel::default(),
@@ -108,6 +128,12 @@ impl<G: Game> Client<G> {
             prediction: Prediction::default(),
             reports: HashReports::default(),
             counters: Counters::default(),
+            hello,
+            archive: None,
+            roster: None,
+            contact: None,
+            search: Search::default(),
+            checked: 0,
         })
     }
 

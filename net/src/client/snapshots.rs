@@ -31,6 +31,7 @@ impl<G: Game> Client<G> {
         self.downloads.expect_history_before(turn);
         self.turns.start_at(turn);
         self.reports.start_at(turn);
+        self.archive.iter_mut().for_each(|archive| archive.start_at(turn));
         self.prediction.join(self.terms().map_or(0, |terms| terms.players), turn == 0);
     }
 
@@ -91,7 +92,10 @@ impl<G: Game> Client<G> {
         for (number, bytes) in self.turns.unchecked().filter(|(number, _)| *number >= resync.first_turn()) {
             let turn = postcard::from_bytes::<Record<'_>>(bytes).unwrap_or_default().into_turn(number);
             match resync.hash(number) {
-                Some(hash) => healed.missed.push((turn, hash)),
+                Some(hash) => {
+                    self.archive.iter_mut().for_each(|archive| archive.set_hash(number, hash));
+                    healed.missed.push((turn, hash));
+                }
                 None => healed.to_rerun.push(turn),
             }
         }

@@ -39,6 +39,8 @@ pub struct ClientStats {
     pub up: Option<Path>,
     /// The path from the relay, once it is measured.
     pub down: Option<Path>,
+    /// How often the match has gone on at another relay.
+    pub relay_changes: u32,
 }
 
 impl ClientStats {

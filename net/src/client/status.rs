@@ -20,12 +20,16 @@ impl<G: Game> Client<G> {
             round_trip: self.timing.round_trip(&inputs).map(duration),
             up: self.timing.up_path(&inputs),
             down: self.timing.down_path(0, &inputs),
+            relay_changes: self.search.moves(),
             ..self.counters.stats(inputs.rate)
         }
     }
 
     /// What the match is waiting for, if this client's next turn is overdue or a pause holds it back.
     pub fn waiting(&self, now: Duration) -> Option<Waiting> {
+        if self.search.is_pledged() && self.ending().is_none() {
+            return Some(Waiting::Relay);
+        }
         let (now, schedule, terms) =
             (self.clock.read(now), *self.timing.schedule()?, self.terms().filter(|_| self.is_running())?);
         let pause = schedule.pause.filter(|(_, after)| self.turns.next_turn() > *after);

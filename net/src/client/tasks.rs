@@ -72,6 +72,8 @@ pub enum News {
     Dropped(PlayerId, DropReason),
     /// This player has no pause left, or is defeated.
     PauseRefused,
+    /// The relay was lost, and the match goes on at another.
+    RelayChanged,
 }
 
 /// An own command that the referee has refused. It never runs, and no other player hears of it.

@@ -67,6 +67,8 @@ impl<G: Game> Client<G> {
         if own.is_some_and(|player| record.notices.contains(&(player, Notice::Resigned))) {
             self.progress.resign();
         }
+        let checked = self.agreed_turns();
+        self.archive.iter_mut().for_each(|archive| archive.add(&record, checked));
         let turn = record.into_turn(number);
         self.turns.advance(bytes);
         Some(turn)
@@ -103,7 +105,8 @@ impl<G: Game> Client<G> {
 
     /// Gives the hash of the oldest turn that has none yet, for the relay to compare.
     pub fn report_hash(&mut self, hash: StateHash) {
-        if self.reports.add_hash(hash, self.turns.next_turn()) {
+        if let Some(turn) = self.reports.add_hash(hash, self.turns.next_turn()) {
+            self.archive.iter_mut().for_each(|archive| archive.set_hash(turn, hash));
             self.send_reports();
         }
     }
@@ -130,7 +133,7 @@ impl<G: Game> Client<G> {
     /// How many turns are known to have the hash that the players agree on, or the referee's. A desync can only be at a
     /// later one.
     pub fn agreed_turns(&self) -> TurnNumber {
-        self.timing.schedule().map_or(0, |schedule| schedule.checked)
+        self.timing.schedule().map_or(0, |schedule| schedule.checked).max(self.checked)
     }
 
     /// How many of the turns that have run are final, because the relay has this player's part. Record only those.

@@ -1,23 +1,25 @@
-//! Dials the relay that a ticket names: looks up its addresses, and tries QUIC handshakes until one succeeds.
+//! Dials the relay that a ticket names: through its hub, and at its addresses, until a QUIC handshake succeeds.
 
-use std::{
-    io,
-    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
-    sync::Arc,
-    time::Duration,
-};
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
-use quinn::{ConnectionError, Endpoint, EndpointConfig, TokioRuntime, TransportErrorCode};
+use quinn::{ConnectionError, TransportErrorCode};
 use tokio::{
     net::lookup_host,
     task::JoinSet,
-    time::{Instant, interval, sleep_until, timeout_at},
+    time::{Instant, interval, sleep, sleep_until, timeout},
 };
 
 use super::{
-    Address, Ticket,
+    Address, HubAddress, HubError, HubRefusal, Ticket,
+    driver::Task,
+    hub::{
+        protocol::{Answer, MatchId, Question},
+        session::{HubHandle, node_for},
+    },
+    links::{LinkGuard, LinkId},
+    node::Node,
     settings::{close_code, transport},
-    tls::{PinnedCertificate, SERVER_NAME},
+    tls::{Fingerprint, PinnedCertificate, SERVER_NAME, random_bytes},
 };
 
 /// How long a relay has to answer.
@@ -25,7 +27,12 @@ pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 /// A handshake doubles its waits after each loss, so on a lossy link a fresh one is soon the quicker.
 const ATTEMPT_GAP: Duration = Duration::from_millis(2500);
 /// This many of a name's addresses are tried, all at once.
-const MAX_ADDRESSES: usize = 4;
+const ADDRESSES_PER_NAME: usize = 4;
+/// A hub knows where the match is now, so the ticket's own addresses are tried only after this long.
+const HUB_HEAD_START: Duration = Duration::from_millis(1500);
+/// A match that the hub does not know may be about to register, after a restart or a handover.
+const REGISTRATION_WAIT: Duration = Duration::from_secs(3);
+const ASK_AGAIN: Duration = Duration::from_millis(200);
 
 /// Why a [`Connection`](super::Connection) never reached its match.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -52,6 +59,12 @@ pub enum ConnectError {
     /// The socket or the handshake failed in another way.
     #[error("cannot connect to {0}: {1}")]
     Other(Address, Arc<io::Error>),
+    /// The ticket's hub could not help.
+    #[error(transparent)]
+    Hub(#[from] HubError),
+    /// The hub knows the match, but its host did not answer.
+    #[error("the host did not answer through the hub within {} s", CONNECT_TIMEOUT.as_secs())]
+    HostSilent,
 }
 
 impl ConnectError {
@@ -70,35 +83,137 @@ impl ConnectError {
     }
 }
 
-/// Every attempt goes through `socket` if there is one. Otherwise each binds a socket of its own.
-pub(super) async fn dial(
-    ticket: &Ticket,
-    socket: Option<UdpSocket>,
-) -> Result<(Endpoint, quinn::Connection), ConnectError> {
-    let (address, deadline) = (&ticket.address, Instant::now() + CONNECT_TIMEOUT);
-    let endpoint = socket.map(|socket| Endpoint::new(EndpointConfig::default(), None, socket, Arc::new(TokioRuntime)));
-    let endpoint = endpoint.transpose().map_err(|error| ConnectError::Other(address.clone(), error.into()))?;
-    let found = timeout_at(deadline, lookup_host(address.as_str())).await.unwrap_or_else(|late| Err(late.into()));
-    let found = found.map_err(|error| ConnectError::UnknownHost(address.clone(), error.into()))?;
-    let mut targets: Vec<SocketAddr> = found.take(MAX_ADDRESSES).collect();
+pub(super) struct Dialled {
+    pub node: Arc<Node>,
+    pub quic: quinn::Connection,
+    /// The link that the connection runs on, and the task that keeps it open at the hub.
+    pub link: Option<(LinkGuard, Task)>,
+    pub target: Target,
+}
+
+/// One address of one relay.
+#[derive(Clone)]
+pub(super) struct Target {
+    pub named: Address,
+    pub address: SocketAddr,
+    pub fingerprint: Fingerprint,
+}
+
+impl Target {
+    pub fn new(address: SocketAddr, fingerprint: Fingerprint) -> Self {
+        Self { named: address.into(), address, fingerprint }
+    }
+}
+
+/// Looks up the names. It fails only if none has an address.
+pub(super) async fn resolve_all(addresses: &[Address]) -> io::Result<Vec<(Address, SocketAddr)>> {
+    let (mut found, mut failure) = (Vec::new(), None);
+    for named in addresses {
+        match timeout(CONNECT_TIMEOUT, lookup_host(named.as_str())).await.unwrap_or_else(|late| Err(late.into())) {
+            Ok(addresses) => found.extend(addresses.take(ADDRESSES_PER_NAME).map(|address| (named.clone(), address))),
+            Err(error) => failure = Some(error),
+        }
+    }
+    failure.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+}
+
+/// Dials the ticket's relay, and those of `others` in case the match has moved. Attempts at their addresses go through `node` if
+/// there is one, and otherwise each binds a socket of its own.
+pub(super) async fn dial(ticket: &Ticket, others: &[Ticket], node: Option<Arc<Node>>) -> Result<Dialled, ConnectError> {
+    let directly = async || {
+        let mut targets = Vec::new();
+        for ticket in [ticket].into_iter().chain(others) {
+            let found = resolve_all(&ticket.addresses).await;
+            let found = found.map_err(|error| ConnectError::UnknownHost(ticket.address().clone(), error.into()))?;
+            targets.extend(found.into_iter().map(|(named, address)| Target {
+                named,
+                address,
+                fingerprint: ticket.fingerprint,
+            }));
+        }
+        dial_any(targets, node.clone()).await
+    };
+    let Some((hub, id)) = &ticket.hub else { return directly().await };
+    if ticket.addresses.is_empty() && others.is_empty() {
+        return dial_through(hub, *id, node).await;
+    }
+    // A link never shares a socket with a plain connection, since it would claim that peer's packets as its own.
+    let through_hub = dial_through(hub, *id, None);
+    let later = async {
+        sleep(HUB_HEAD_START).await;
+        directly().await
+    };
+    tokio::pin!(through_hub, later);
+    tokio::select! {
+        result = &mut through_hub => match result {
+            Err(error) => later.await.map_err(|_| error),
+            connected => connected,
+        },
+        result = &mut later => match result {
+            Err(_) => through_hub.await,
+            connected => connected,
+        },
+    }
+}
+
+async fn dial_through(hub: &HubAddress, id: MatchId, node: Option<Arc<Node>>) -> Result<Dialled, ConnectError> {
+    let given = node.clone();
+    let node = if let Some(node) = node { node } else { node_for(hub).await? };
+    let (handle, link) =
+        (node.hub(hub).handle(), LinkId::from_le_bytes(*random_bytes().first_chunk().expect("it has 16 bytes")));
+    let (question, deadline) = (Question::Open(link, id), Instant::now() + REGISTRATION_WAIT);
+    let (fingerprint, addresses, quic) = loop {
+        match handle.ask(&question).await {
+            Ok((Answer::Opened(fingerprint, addresses), quic)) => break (fingerprint, addresses, quic),
+            Ok(_) => return Err(HubError::from(HubRefusal::Malformed).into()),
+            Err(HubError::Refused(HubRefusal::UnknownMatch)) if Instant::now() < deadline => sleep(ASK_AGAIN).await,
+            Err(error) => return Err(error.into()),
+        }
+    };
+    if !addresses.is_empty() {
+        return dial_any(addresses.into_iter().map(|address| Target::new(address, fingerprint)).collect(), given).await;
+    }
+    let (guard, task) =
+        (node.socket.add_link(link).ok_or(ConnectError::Busy)?, Task::spawn(keep_open(handle, question, quic)));
+    match dial_any(vec![Target::new(guard.address, fingerprint)], Some(node)).await {
+        Ok(dialled) => Ok(Dialled { link: Some((guard, task)), ..dialled }),
+        Err(ConnectError::Busy) => Err(ConnectError::Busy),
+        Err(_) => Err(ConnectError::HostSilent),
+    }
+}
+
+/// Opens the link again on each new connection to the hub.
+async fn keep_open(hub: HubHandle, question: Question, mut quic: quinn::Connection) {
+    loop {
+        quic.closed().await;
+        match hub.ask(&question).await {
+            Ok((_, next)) => quic = next,
+            Err(_) => sleep(2 * ASK_AGAIN).await,
+        }
+    }
+}
+
+/// Tries all at once, and takes the first that answers.
+pub(super) async fn dial_any(mut targets: Vec<Target>, node: Option<Arc<Node>>) -> Result<Dialled, ConnectError> {
+    let Some(first) = targets.first() else { return Err(ConnectError::UnknownTicket) };
+    let (mut failure, deadline) = (ConnectError::Unreachable(first.named.clone()), Instant::now() + CONNECT_TIMEOUT);
     let (mut attempts, mut retries) = (JoinSet::new(), interval(ATTEMPT_GAP));
-    let mut failure = ConnectError::Unreachable(address.clone());
     while !targets.is_empty() {
         tokio::select! {
             _ = retries.tick() => {
-                for &target in &targets {
-                    let (ticket, endpoint) = (ticket.clone(), endpoint.clone());
-                    attempts.spawn(async move { (target, attempt(target, &ticket, endpoint).await) });
+                for target in targets.clone() {
+                    let node = node.clone();
+                    attempts.spawn(async move { ((target.address, target.fingerprint), attempt(target, node).await) });
                 }
             }
-            Some(Ok((target, result))) = attempts.join_next() => match result {
+            Some(Ok((tried, result))) = attempts.join_next() => match result {
                 Ok(connected) => return Ok(connected),
                 // Slots for handshakes come free within moments, so the next attempt may get one.
                 Err(ConnectError::Busy) => failure = ConnectError::Busy,
                 Err(error) => {
-                    targets.retain(|other| *other != target);
-                    // An unusable address family is reported only if no other address is left to try.
-                    if !matches!(error, ConnectError::Other(..)) || targets.is_empty() {
+                    targets.retain(|other| (other.address, other.fingerprint) != tried);
+                    // A stranger at one address, or an unusable family, is reported only if no other address is left to try.
+                    if targets.is_empty() {
                         failure = error;
                     }
                 }
@@ -109,33 +224,19 @@ pub(super) async fn dial(
     Err(failure)
 }
 
-/// An endpoint on a free port, from which `target` can be reached.
-fn new_endpoint(target: SocketAddr) -> io::Result<Endpoint> {
-    let local: IpAddr = match (target.is_ipv4(), target.ip().is_loopback()) {
-        (true, true) => Ipv4Addr::LOCALHOST.into(),
-        (true, false) => Ipv4Addr::UNSPECIFIED.into(),
-        (false, true) => Ipv6Addr::LOCALHOST.into(),
-        (false, false) => Ipv6Addr::UNSPECIFIED.into(),
-    };
-    Endpoint::client((local, 0).into())
-}
-
-async fn attempt(
-    target: SocketAddr,
-    ticket: &Ticket,
-    endpoint: Option<Endpoint>,
-) -> Result<(Endpoint, quinn::Connection), ConnectError> {
-    let other = |error: io::Error| ConnectError::Other(ticket.address.clone(), error.into());
-    let endpoint = endpoint.map_or_else(|| new_endpoint(target), Ok).map_err(other)?;
-    let pinned = PinnedCertificate::new(ticket.fingerprint);
+async fn attempt(target: Target, node: Option<Arc<Node>>) -> Result<Dialled, ConnectError> {
+    let other = |error: io::Error| ConnectError::Other(target.named.clone(), error.into());
+    let node = node.map_or_else(|| Node::reaching(target.address), Ok).map_err(other)?;
+    let pinned = PinnedCertificate::new(target.fingerprint);
     let (mut config, mut transport) = (pinned.clone().client_config(), transport(0));
     // If the relay's refusal is lost, the next keep-alive packet makes the relay send it again.
     transport.keep_alive_interval(Some(Duration::from_secs(1)));
     config.transport_config(transport.into());
-    let connecting = endpoint.connect_with(config, target, SERVER_NAME).map_err(io::Error::other).map_err(other)?;
+    let connecting =
+        node.endpoint.connect_with(config, target.address, SERVER_NAME).map_err(io::Error::other).map_err(other)?;
     match connecting.await {
-        Ok(connection) => Ok((endpoint, connection)),
-        Err(_) if pinned.saw_another() => Err(ConnectError::WrongRelay(ticket.address.clone())),
+        Ok(quic) => Ok(Dialled { node, quic, link: None, target }),
+        Err(_) if pinned.saw_another() => Err(ConnectError::WrongRelay(target.named.clone())),
         Err(error) => Err(ConnectError::from_close(&error).unwrap_or_else(|| other(error.into()))),
     }
 }

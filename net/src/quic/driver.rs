@@ -1,11 +1,17 @@
 //! The background thread on which all of QUIC's I/O happens.
 
-use std::{io, sync::Arc, thread};
+use std::{
+    io,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    thread,
+};
 
 use tokio::{
     runtime::{Builder, Handle},
     sync::oneshot,
+    task::AbortHandle,
 };
+use tracing::Instrument;
 
 use super::goodbyes::{Goodbyes, PendingGoodbye};
 
@@ -23,6 +29,27 @@ pub struct Driver {
 pub(super) struct KeepAlive {
     _goodbye: PendingGoodbye,
     _driver: Driver,
+}
+
+/// A task that ends when this is dropped.
+pub(super) struct Task(AbortHandle);
+
+impl Task {
+    /// Call it on the driver's thread, or after entering its runtime.
+    pub fn spawn(future: impl Future<Output: Send> + Send + 'static) -> Self {
+        Self(tokio::spawn(future.in_current_span()).abort_handle())
+    }
+}
+
+impl Drop for Task {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// Ignores poisoning. Use it only where a panic under the lock leaves the value fit for use.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Driver {

@@ -50,6 +50,18 @@ impl Handshakes {
         Ok(HandshakeSlot { handshakes: self.clone(), site })
     }
 
+    /// The next connection for which there is a slot. There is none once the endpoint is closed.
+    pub async fn accept(&self, endpoint: &quinn::Endpoint) -> Option<(quinn::Incoming, HandshakeSlot)> {
+        loop {
+            let incoming = endpoint.accept().await?;
+            match self.take_slot(incoming.remote_address().ip(), incoming.remote_address_validated()) {
+                Ok(slot) => return Some((incoming, slot)),
+                Err(NoSlot::Unproven) => drop(incoming.retry()),
+                Err(NoSlot::Full) => incoming.refuse(),
+            }
+        }
+    }
+
     fn counts(&self) -> MutexGuard<'_, Counts> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -66,7 +78,7 @@ impl Drop for HandshakeSlot {
 }
 
 /// One home or office has a whole block of IPv6 addresses to choose from.
-fn site_of(address: IpAddr) -> IpAddr {
+pub(super) fn site_of(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 80 << 80).into(),
         ipv4 => ipv4,

@@ -5,15 +5,27 @@
 //! [`Client`](crate::Client), which the game locks briefly in each frame. The `Session` of the `phalanx` crate does
 //! that, and has an example.
 //!
+//! A [`Hub`] gives a match a short [`Code`], gets its players through their NATs, and places matches on [`FleetRelay`]s.
+//!
 //! `RUST_LOG=phalanx_net=debug` logs inside a `tracing` span for each match and connection.
 
+mod address;
 mod connection;
 mod dial;
 mod driver;
+mod fleet;
 mod goodbyes;
 mod handshakes;
 mod hosted;
+mod hub;
+#[cfg(feature = "lan")]
+mod lan;
+mod links;
 mod messages;
+mod node;
+mod note;
+mod pending;
+mod registration;
 mod running_match;
 mod server;
 mod settings;
@@ -22,15 +34,24 @@ mod ticket;
 mod tls;
 mod traffic;
 
-pub use connection::{ClientGuard, Connection};
+pub use address::{Address, AddressError};
+pub use connection::{ClientGuard, ConnectOptions, Connection, Route};
 pub use dial::{CONNECT_TIMEOUT, ConnectError};
 pub use driver::Driver;
+pub use fleet::{FleetConfig, FleetRelay, FleetStats, PlacedMatch};
 pub use goodbyes::Goodbyes;
 pub use handshakes::{MAX_HANDSHAKES, MAX_HANDSHAKES_PER_ADDRESS};
 pub use hosted::HostedMatch;
+pub use hub::{
+    CODE_LIFETIME, Code, CodeError, FleetKey, Hub, HubAddress, HubAddressError, HubConfig, HubError, HubIdentity,
+    HubRefusal, HubStats, Listing,
+};
+#[cfg(feature = "lan")]
+pub use lan::{Announcer, PortMapping, find_on_lan};
+pub use pending::Pending;
 pub use server::Server;
 pub use socket::SmallBuffer;
-pub use ticket::{Address, AddressError, Ticket, TicketError};
+pub use ticket::{Ticket, TicketError};
 
 use crate::SeatToken;
 
@@ -39,4 +60,11 @@ impl SeatToken {
     pub fn random() -> Self {
         Self(tls::random_bytes())
     }
+}
+
+/// Gives the fuzzer the decoders that only a socket reaches. Returns whether any accepts the bytes.
+#[doc(hidden)]
+pub fn fuzz_decoders(bytes: &[u8]) -> bool {
+    let is_founding = phalanx_engine::wire::decode::<fleet::Founding>(bytes).is_ok();
+    hub::fuzz(bytes) | links::fuzz(bytes) | note::Note::decode(bytes).is_some() | is_founding
 }

@@ -9,19 +9,23 @@ use std::{
     time::{Duration, Instant},
 };
 
-use quinn::{RecvStream, SendStream};
+use quinn::{ConnectionError, RecvStream, SendStream};
 use tokio::{
-    sync::Notify,
+    sync::{Notify, watch},
     time::{timeout, timeout_at},
 };
 use tracing::{Instrument, Span};
 
 use super::{
+    address::canonical,
+    links::LinkGuard,
     messages::{self, Sender},
+    note::Note,
+    registration::Standing,
     settings::close_code,
     traffic::traffic_of,
 };
-use crate::{Access, ConnectionId, Relay, Traffic};
+use crate::{Access, ConnectionId, Ending, Relay, Traffic, protocol::encode};
 
 /// How long a client has to take its last message and close the connection.
 const LINGER: Duration = Duration::from_secs(5);
@@ -47,6 +51,8 @@ struct State {
     /// What closed connections sent and received.
     past_traffic: (Traffic, Traffic),
     is_closed: bool,
+    note: Note,
+    standing: watch::Sender<Standing>,
 }
 
 struct ClientConnection {
@@ -55,6 +61,8 @@ struct ClientConnection {
     for_messages: Arc<Notify>,
     /// Says that the relay has no more use for this connection.
     dismissed: Arc<Notify>,
+    /// The link that it runs on, and whether that may become direct.
+    link: Option<(LinkGuard, bool)>,
 }
 
 fn add(sum: (Traffic, Traffic), (sent, received): (Traffic, Traffic)) -> (Traffic, Traffic) {
@@ -62,9 +70,12 @@ fn add(sum: (Traffic, Traffic), (sent, received): (Traffic, Traffic)) -> (Traffi
 }
 
 impl RunningMatch {
-    pub fn new(relay: Relay, span: Span) -> Arc<Self> {
+    pub fn new(mut relay: Relay, note: Note, span: Span) -> Arc<Self> {
+        relay.set_handover_note(encode(&note));
         let datagrams_per_second = usize::from(relay.terms().players) * relay.terms().rate.per_second() as usize;
         let state = State {
+            standing: watch::Sender::new(Standing::of(&relay, note.is_public)),
+            note,
             relay,
             clients: BTreeMap::new(),
             alarm: None,
@@ -94,6 +105,34 @@ impl RunningMatch {
         read(&mut self.state().relay)
     }
 
+    /// Like [`with_relay`](Self::with_relay), and then sends what is due.
+    pub fn change_relay<T>(&self, change: impl FnOnce(&mut Relay) -> T) -> T {
+        let result = self.with_relay(change);
+        self.for_timers.notify_one();
+        result
+    }
+
+    pub fn note(&self) -> Note {
+        self.state().note.clone()
+    }
+
+    pub fn change_note(&self, change: impl FnOnce(&mut Note)) {
+        self.change(|state, _| {
+            change(&mut state.note);
+            state.relay.set_handover_note(encode(&state.note));
+        });
+    }
+
+    pub fn standings(&self) -> watch::Receiver<Standing> {
+        let state = self.state();
+        state.standing.send_replace(Standing::of(&state.relay, state.note.is_public));
+        state.standing.subscribe()
+    }
+
+    pub fn connections(&self) -> usize {
+        self.state().clients.len()
+    }
+
     pub fn is_finished(&self) -> bool {
         let state = self.state();
         state.relay.is_finished() && state.clients.is_empty() || self.state.is_poisoned()
@@ -108,8 +147,11 @@ impl RunningMatch {
     pub fn close(&self) -> bool {
         let mut state = self.state();
         state.is_closed = true;
-        for client in state.clients.values() {
-            client.quic.close(close_code::MATCH_CLOSED, b"");
+        let may_go_on = state.relay.succession().is_some()
+            && (state.relay.start_time().is_some() || state.relay.is_gathering())
+            && state.relay.ending().is_none_or(|ending| *ending == Ending::Outvoted);
+        for client in state.clients.values().filter(|client| client.quic.close_reason().is_none()) {
+            client.quic.close(if may_go_on { close_code::HANDED_OVER } else { close_code::MATCH_CLOSED }, b"");
         }
         !state.clients.is_empty()
     }
@@ -175,15 +217,25 @@ impl RunningMatch {
         outgoing: SendStream,
         mut incoming: RecvStream,
         access: Access,
+        link: Option<LinkGuard>,
     ) {
         if self.state().is_closed {
             return quic.close(close_code::UNKNOWN_SECRET, b"");
         }
         let (for_messages, dismissed) = (Arc::new(Notify::new()), Arc::new(Notify::new()));
-        let client =
-            ClientConnection { quic: quic.clone(), for_messages: for_messages.clone(), dismissed: dismissed.clone() };
+        let address = link.is_none().then(|| canonical(quic.remote_address()));
+        let link = link.map(|link| (link, false));
+        let client = ClientConnection {
+            quic: quic.clone(),
+            for_messages: for_messages.clone(),
+            dismissed: dismissed.clone(),
+            link,
+        };
         let opened = self.change(|state, now| {
-            state.relay.connect(now, access).inspect(|id| drop(state.clients.insert(*id, client)))
+            let id = state.relay.connect(now, access)?;
+            address.into_iter().for_each(|address| state.relay.set_address(id, address));
+            state.clients.insert(id, client);
+            Some(id)
         });
         let Some(id) = opened.flatten() else { return quic.close(close_code::BUSY, b"") };
 
@@ -213,9 +265,17 @@ impl RunningMatch {
             end = send_messages => end,
             end = linger => end,
         };
+        let may_have_moved = match quic.close_reason() {
+            Some(ConnectionError::ApplicationClosed(close)) => close.error_code == close_code::MOVED,
+            reason => matches!(reason, Some(ConnectionError::Reset | ConnectionError::TimedOut)),
+        };
         quic.close(close_code::DONE, b"");
         self.change(|state, now| {
-            state.relay.disconnect(now, id);
+            if may_have_moved {
+                state.relay.lose_connection(now, id)
+            } else {
+                state.relay.disconnect(now, id)
+            }
             state.clients.remove(&id);
             state.past_traffic = add(state.past_traffic, traffic_of(&quic));
         });
@@ -234,7 +294,18 @@ impl State {
         if let Some((thread, _)) = self.idle_referee.take_if(is_needed) {
             thread.unpark();
         }
-        for (id, client) in &self.clients {
+        if !self.standing.is_closed() {
+            let standing = Standing::of(&self.relay, self.note.is_public);
+            self.standing.send_if_modified(|known| std::mem::replace(known, standing) != standing);
+        }
+        for (id, client) in &mut self.clients {
+            // Anybody can enter a public lobby, so only those with whom the match starts learn where its host is.
+            if let Some((link, is_open @ false)) = &mut client.link
+                && (!self.note.is_public || self.relay.start_time().is_some() && self.relay.is_admitted(*id))
+            {
+                link.open();
+                *is_open = true;
+            }
             if !self.relay.is_connected(*id) {
                 client.dismissed.notify_one();
             } else if self.relay.has_message(*id) {

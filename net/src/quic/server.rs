@@ -3,49 +3,66 @@
 use std::{
     collections::HashMap,
     io,
-    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
-    sync::{Arc, Mutex, PoisonError, Weak},
+    net::{SocketAddr, UdpSocket},
+    sync::{Arc, Mutex, Weak},
     time::Duration,
 };
 
 use phalanx_engine::{Game, MatchSetup, SetupError};
-use quinn::{Endpoint, EndpointConfig, Incoming, TokioRuntime};
-use tokio::time::{sleep, timeout};
+use quinn::{Incoming, RecvStream, SendStream};
+use tokio::{
+    sync::mpsc,
+    time::{sleep, timeout},
+};
 use tracing::{Instrument, debug, info_span, warn};
 
 use super::{
-    CONNECT_TIMEOUT, Driver, HostedMatch, MAX_HANDSHAKES, SmallBuffer, Ticket,
-    driver::KeepAlive,
-    handshakes::{HandshakeSlot, Handshakes, NoSlot},
+    Address, CONNECT_TIMEOUT, Driver, HostedMatch, HubAddress, SmallBuffer, Ticket,
+    address::{from_inside, own_addresses},
+    driver::{KeepAlive, Task, lock},
+    handshakes::{HandshakeSlot, Handshakes},
+    hub::protocol::{MatchKey, id_of},
     messages,
+    node::Node,
+    note::Note,
+    registration::Claim,
     running_match::RunningMatch,
     settings::{close_code, transport},
     socket,
-    ticket::Secret,
-    tls::{Fingerprint, new_identity, random_bytes},
+    ticket::{Pass, Secret, pass_of},
+    tls::{Credentials, Fingerprint, random_bytes},
 };
-use crate::{Access, Relay, RelayConfig};
+use crate::{Access, MAX_ADDRESSES, Relay, RelayConfig};
 
-/// How long the driver stays for the closing packets of all connections to leave.
-const SHUTDOWN_TIME: Duration = Duration::from_millis(200);
 /// How often a server that waits to close looks at its last match.
 const CLOSING_POLL: Duration = Duration::from_millis(2);
 
-/// For the secret in each ticket, the match that it opens and what its holder may do there.
-type MatchesBySecret = Mutex<HashMap<Secret, (Weak<RunningMatch>, Access)>>;
+/// A connection whose first message is no ticket's secret, with that message.
+pub(super) type Visitor = (quinn::Connection, SendStream, RecvStream, Vec<u8>);
+
+#[derive(Default)]
+struct Doors {
+    /// For the secret in each ticket, the match that it opens and what its holder may do there.
+    matches: HashMap<Pass, (Weak<RunningMatch>, Access)>,
+    /// A relay of a fleet takes those who bring a match.
+    visitors: Option<mpsc::Sender<Visitor>>,
+}
 
 /// One UDP port that carries any number of matches.
 ///
 /// Dropping it returns at once. In the background it closes all its matches, tells their clients, and then frees the
 /// port. See [`Goodbyes`](super::Goodbyes).
 pub struct Server {
-    driver: Driver,
-    endpoint: Endpoint,
-    address: SocketAddr,
-    fingerprint: Fingerprint,
-    matches: Arc<MatchesBySecret>,
+    pub(super) driver: Driver,
+    pub(super) node: Arc<Node>,
+    pub(super) fingerprint: Fingerprint,
+    pub(super) addresses: Vec<Address>,
+    hub: Option<HubAddress>,
+    doors: Arc<Mutex<Doors>>,
     matches_hosted: u64,
-    buffer_bytes: usize,
+    /// It is not known for a socket that the server shares with a client.
+    buffer_bytes: Option<usize>,
+    _accepting: Task,
     _keep_alive: KeepAlive,
 }
 
@@ -58,40 +75,76 @@ impl Server {
     /// Listens on a socket that the game has bound, with a new certificate. The socket is made non-blocking, its
     /// receive buffer is enlarged, and nothing else may read from it.
     pub fn with_socket(driver: &Driver, socket: UdpSocket) -> io::Result<Self> {
-        let (mut config, fingerprint) = new_identity()?;
-        config.transport_config(transport(1).into()).max_incoming(MAX_HANDSHAKES).incoming_buffer_size(16 << 10);
-        let _inside = driver.handle().enter();
-        let (address, buffer_bytes) = (socket.local_addr()?, socket::enlarge_buffer(&socket)?);
-        let endpoint = Endpoint::new(EndpointConfig::default(), Some(config), socket, Arc::new(TokioRuntime))?;
-        let matches = Arc::<MatchesBySecret>::default();
-        driver.handle().spawn(accept_all(endpoint.clone(), matches.clone()));
+        let (buffer_bytes, _inside) = (socket::enlarge_buffer(&socket)?, driver.handle().enter());
+        let mut server = Self::beside(driver, Node::new(socket)?, &Credentials::new()?)?;
+        server.buffer_bytes = Some(buffer_bytes);
+        Ok(server)
+    }
+
+    /// Listens on a client's node, which stays open when the server is dropped.
+    pub(super) fn beside(driver: &Driver, node: Arc<Node>, credentials: &Credentials) -> io::Result<Self> {
+        node.endpoint.set_server_config(Some(credentials.server_config(transport(1))?));
+        let doors = Arc::<Mutex<Doors>>::default();
         Ok(Self {
             driver: driver.clone(),
-            endpoint,
-            address,
-            fingerprint,
-            matches,
+            fingerprint: credentials.fingerprint(),
+            addresses: own_addresses(node.address).into_iter().map(Address::from).collect(),
+            hub: None,
             matches_hosted: 0,
-            buffer_bytes,
+            buffer_bytes: None,
+            _accepting: Task::spawn(accept_all(node.clone(), doors.clone())),
             _keep_alive: driver.keep_alive(),
+            node,
+            doors,
         })
     }
 
     /// The address that it listens on.
     pub fn address(&self) -> SocketAddr {
-        self.address
+        self.node.address
+    }
+
+    /// The addresses in the tickets of the matches that it hosts from now on. At first they are the one that it listens on, or
+    /// for a wildcard those of the machine.
+    pub fn addresses(&self) -> &[Address] {
+        &self.addresses
+    }
+
+    /// Replaces those [addresses](Self::addresses) by the first 8 of these, if there are any.
+    pub fn advertise(&mut self, addresses: impl IntoIterator<Item = Address>) {
+        let addresses = Vec::from_iter(addresses.into_iter().take(MAX_ADDRESSES));
+        if !addresses.is_empty() {
+            self.node.socket.advertise(addresses.iter().filter_map(|address| address.as_str().parse().ok()).collect());
+            self.addresses = addresses;
+        }
+    }
+
+    /// Registers each match that it hosts from now on with this hub, which gives it a [code](HostedMatch::code). The server's socket
+    /// must be able to reach the hub. A server keeps the first hub that it is given.
+    pub fn use_hub(&mut self, hub: HubAddress) {
+        self.hub.get_or_insert(hub);
+    }
+
+    pub(super) fn take_visitors(&self, visitors: mpsc::Sender<Visitor>) {
+        lock(&self.doors).visitors = Some(visitors);
     }
 
     /// Says if the system has capped the socket's buffer below what the present matches need. The log says so too.
     pub fn small_buffer(&self) -> Option<SmallBuffer> {
-        let matches = self.matches.lock().unwrap_or_else(PoisonError::into_inner);
-        let open =
-            matches.values().filter(|(_, access)| *access == Access::Play).filter_map(|(running, _)| running.upgrade());
-        SmallBuffer::find(self.buffer_bytes, open.map(|running| running.datagrams_per_second()).sum())
+        SmallBuffer::find(self.buffer_bytes?, self.matches().iter().map(|running| running.datagrams_per_second()).sum())
     }
 
-    /// Opens a match's lobby. Its tickets have the server's own address, or loopback if that is a wildcard. Where
-    /// others reach the server by another, change it with [`Ticket::via`].
+    fn matches(&self) -> Vec<Arc<RunningMatch>> {
+        let doors = lock(&self.doors);
+        doors
+            .matches
+            .values()
+            .filter(|(_, access)| *access == Access::Play)
+            .filter_map(|(running, _)| running.upgrade())
+            .collect()
+    }
+
+    /// Opens a match's lobby. Its tickets have the server's [addresses](Self::addresses).
     pub fn host<G: Game>(
         &mut self,
         setup: &MatchSetup<G::Setup>,
@@ -102,29 +155,51 @@ impl Server {
 
     /// Like [`host`](Self::host), for a relay that was made at time zero, as by [`Relay::resume`].
     pub fn host_relay(&mut self, relay: Relay) -> HostedMatch {
-        let running = RunningMatch::new(relay, info_span!("match", number = self.matches_hosted));
+        let (note, spectators_secret) = Note::random();
+        self.host_as(relay, note, Some(spectators_secret), self.claim(random_bytes()))
+    }
+
+    pub(super) fn claim(&self, key: MatchKey) -> Claim {
+        Claim { key, fingerprint: self.fingerprint, standby_key: None, fleet_term: None }
+    }
+
+    /// Hosts a match whose secrets are given.
+    pub(super) fn host_as(
+        &mut self,
+        relay: Relay,
+        mut note: Note,
+        spectators_secret: Option<Secret>,
+        claim: Claim,
+    ) -> HostedMatch {
+        let (secret, passes) = (note.secret, [(pass_of(&note.secret), Access::Play), (note.spectators, Access::Watch)]);
+        note.addresses = self.addresses.iter().map(Address::to_string).collect();
+        let running = RunningMatch::new(relay, note, info_span!("match", number = self.matches_hosted));
         self.matches_hosted += 1;
-        let mut address = self.address;
-        match address.ip() {
-            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
-            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
-            _ => {}
+        let mut doors = lock(&self.doors);
+        if doors.matches.len() + passes.len() > doors.matches.capacity() {
+            doors.matches.retain(|_, (running, _)| running.strong_count() > 0);
         }
-        let mut matches = self.matches.lock().unwrap_or_else(PoisonError::into_inner);
-        if matches.len() == matches.capacity() {
-            matches.retain(|_, (running, _)| running.strong_count() > 0);
+        // On a fleet a stranger chooses the secrets, and must not take over the doors of a match that is running.
+        for (pass, access) in passes {
+            let door = doors.matches.entry(pass).or_insert((Weak::new(), access));
+            if door.0.strong_count() == 0 {
+                *door = (Arc::downgrade(&running), access);
+            }
         }
-        let tickets = [Access::Play, Access::Watch].map(|access| {
-            let secret = random_bytes();
-            matches.insert(secret, (Arc::downgrade(&running), access));
-            Ticket { address: address.into(), fingerprint: self.fingerprint, secret }
-        });
-        drop(matches);
+        drop(doors);
         // The check visits every match, so it runs only each time that their number has doubled.
         if let Some(warning) = self.matches_hosted.is_power_of_two().then(|| self.small_buffer()).flatten() {
             warn!("{warning}");
         }
-        HostedMatch::start(&self.driver, running, tickets)
+        let hub = self.hub.clone().map(|hub| (hub, id_of(&claim.key)));
+        let ticket = Ticket { addresses: self.addresses.clone(), fingerprint: self.fingerprint, secret, hub };
+        let mut hosted =
+            HostedMatch::start(&self.driver, running, ticket, spectators_secret, from_inside(self.address()).into());
+        if let Some(hub) = &self.hub {
+            let _inside = self.driver.handle().enter();
+            hosted.register(self.node.hub(hub).handle(), claim);
+        }
+        hosted
     }
 
     /// Returns at once, and drops the server and this match in the background: once the match
@@ -144,29 +219,35 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.endpoint.close(close_code::MATCH_CLOSED, b"");
-        let (endpoint, keep_alive) = (self.endpoint.clone(), self.driver.keep_alive());
+        self.node.endpoint.set_server_config(None);
+        let (node, matches, keep_alive) = (self.node.clone(), self.matches(), self.driver.keep_alive());
+        let is_shared = self.buffer_bytes.is_none();
         self.driver.handle().spawn(async move {
-            timeout(SHUTDOWN_TIME, endpoint.wait_idle()).await.ok();
-            drop((endpoint, keep_alive));
+            matches.into_iter().for_each(|running| _ = running.close());
+            if !is_shared {
+                node.close().await;
+            }
+            drop((node, keep_alive));
         });
     }
 }
 
-async fn accept_all(endpoint: Endpoint, matches: Arc<MatchesBySecret>) {
+async fn accept_all(node: Arc<Node>, doors: Arc<Mutex<Doors>>) {
     let handshakes = Handshakes::default();
-    while let Some(incoming) = endpoint.accept().await {
-        match handshakes.take_slot(incoming.remote_address().ip(), incoming.remote_address_validated()) {
-            Ok(slot) => drop(tokio::spawn(admit(incoming, slot, matches.clone()))),
-            Err(NoSlot::Unproven) => drop(incoming.retry()),
-            Err(NoSlot::Full) => incoming.refuse(),
-        }
+    while let Some((incoming, slot)) = handshakes.accept(&node.endpoint).await {
+        tokio::spawn(admit(incoming, slot, node.socket.clone(), doors.clone()));
     }
 }
 
 /// Finishes a handshake, reads the ticket's secret, and hands the connection to that match.
-async fn admit(incoming: Incoming, slot: HandshakeSlot, matches: Arc<MatchesBySecret>) {
-    let remote = incoming.remote_address();
+async fn admit(
+    incoming: Incoming,
+    slot: HandshakeSlot,
+    socket: Arc<super::links::LinkSocket>,
+    doors: Arc<Mutex<Doors>>,
+) {
+    let (remote, link) = (incoming.remote_address(), socket.hold(incoming.remote_address()));
+    drop(socket);
     let greet = async {
         let quic = incoming.await.ok()?;
         let (outgoing, mut incoming) = quic.accept_bi().await.ok()?;
@@ -177,18 +258,22 @@ async fn admit(incoming: Incoming, slot: HandshakeSlot, matches: Arc<MatchesBySe
         return debug!(%remote, "no ticket shown");
     };
     drop(slot);
-    let found = matches.lock().unwrap_or_else(PoisonError::into_inner).get(&secret[..]).cloned();
+    let visitors = lock(&doors).visitors.clone().filter(|_| secret.len() > size_of::<Secret>());
+    if let Some(visitors) = visitors {
+        return drop(visitors.try_send((quic, outgoing, incoming, secret)));
+    }
+    let found = lock(&doors).matches.get(&pass_of(&secret)).cloned();
     let Some((running, access)) = found.and_then(|(running, access)| Some((running.upgrade()?, access))) else {
         debug!(%remote, "unknown ticket");
         return quic.close(close_code::UNKNOWN_SECRET, b"");
     };
     let span = info_span!(parent: running.span(), "connection", %remote);
-    running.serve(quic, outgoing, incoming, access).instrument(span).await;
+    running.serve(quic, outgoing, incoming, access, link).instrument(span).await;
 }
 
 #[cfg(test)]
 mod tests {
-    use quinn::{Connection, ConnectionError};
+    use quinn::{Connection, ConnectionError, Endpoint};
 
     use super::*;
     use crate::quic::{
@@ -209,10 +294,10 @@ mod tests {
         let [greedy, other] = ["127.0.0.2:0", "127.0.0.3:0"].map(|it| Endpoint::client(it.parse().unwrap()).unwrap());
         let mut held = Vec::new();
         for _ in 0..MAX_HANDSHAKES_PER_ADDRESS {
-            held.push(connect(&greedy, server.address, server.fingerprint).await.unwrap());
+            held.push(connect(&greedy, server.address(), server.fingerprint).await.unwrap());
         }
-        let refusal = connect(&greedy, server.address, server.fingerprint).await.unwrap_err();
+        let refusal = connect(&greedy, server.address(), server.fingerprint).await.unwrap_err();
         assert!(matches!(ConnectError::from_close(&refusal), Some(ConnectError::Busy)), "{refusal}");
-        connect(&other, server.address, server.fingerprint).await.unwrap();
+        connect(&other, server.address(), server.fingerprint).await.unwrap();
     }
 }

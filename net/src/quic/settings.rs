@@ -30,6 +30,10 @@ pub(super) mod close_code {
     pub const BUSY: VarInt = VarInt::from_u32(2);
     /// The relay has gone for good, with the whole match.
     pub const MATCH_CLOSED: VarInt = VarInt::from_u32(3);
+    /// The relay has stopped, and the match may go on at a successor.
+    pub const HANDED_OVER: VarInt = VarInt::from_u32(4);
+    /// The client has gone to a successor.
+    pub const MOVED: VarInt = VarInt::from_u32(5);
 }
 
 /// The most that waits to be read on each lane of a connection.
@@ -60,6 +64,18 @@ pub(super) fn transport(streams_from_peer: u8) -> TransportConfig {
         .receive_window(RECEIVE_BUFFER_BYTES.into())
         .datagram_receive_buffer_size(Some(RECEIVE_BUFFER_BYTES as usize))
         .datagram_send_buffer_size(DATAGRAM_SEND_BUFFER_BYTES);
+    config
+}
+
+/// For a connection to a hub, whose datagrams each hold a whole packet of a match's connection.
+pub(super) fn hub_transport() -> TransportConfig {
+    let mut config = transport(16);
+    config
+        .initial_mtu(1250)
+        .min_mtu(1250)
+        .max_idle_timeout(Some(VarInt::from_u32(35_000).into()))
+        .datagram_receive_buffer_size(Some(1 << 20))
+        .datagram_send_buffer_size(RECEIVE_BUFFER_BYTES as usize);
     config
 }
 

@@ -1,76 +1,43 @@
-//! [`Ticket`], the one word of text that lets a client find a match and join it, and the [`Address`] inside it.
+//! [`Ticket`], the one word of text that lets a client find a match and join it.
 
-use std::{fmt, net::SocketAddr, str::FromStr};
+use std::{fmt, str::FromStr};
 
-use data_encoding::BASE32_NOPAD;
+use data_encoding::{BASE32_NOPAD, HEXLOWER};
 
-use super::tls::{Fingerprint, sha256};
+use super::{
+    Address, HubAddress,
+    address::{join_list, parse_list},
+    hub::protocol::MatchId,
+    tls::{Fingerprint, sha256},
+};
 
 const PREFIX: &str = "PHX";
 const FORMAT: char = '1';
 const CHECK_BYTES: usize = 4;
-const MAX_HOST_BYTES: usize = 253;
 
 pub(super) type Secret = [u8; 16];
+/// What a server keeps of a secret. Players pass it on to a successor, and cannot enter with it.
+pub(super) type Pass = [u8; 32];
 
-/// Where a relay is: `HOST:PORT`, with a name, an IPv4 address or an IPv6 address in brackets.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Address(String);
-
-/// Why text is not an [`Address`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("expected HOST:PORT, such as 127.0.0.1:7100, [::1]:7100 or relay.example.org:7100")]
-#[non_exhaustive]
-pub struct AddressError;
-
-impl Address {
-    /// The text, as the standard library's name lookup takes it.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
+pub(super) fn pass_of(secret: &[u8]) -> Pass {
+    sha256(&[b"pass", secret].concat())
 }
 
-impl From<SocketAddr> for Address {
-    fn from(address: SocketAddr) -> Self {
-        Self(address.to_string())
-    }
-}
-
-impl FromStr for Address {
-    type Err = AddressError;
-
-    fn from_str(text: &str) -> Result<Self, AddressError> {
-        let text = text.trim();
-        let is_name = |host: &str| {
-            (1..=MAX_HOST_BYTES).contains(&host.len())
-                && host.chars().all(|symbol| symbol.is_ascii_alphanumeric() || "-._".contains(symbol))
-        };
-        let is_named = text.rsplit_once(':').is_some_and(|(host, port)| is_name(host) && port.parse::<u16>().is_ok());
-        match text.parse::<SocketAddr>() {
-            Ok(address) => Ok(address.into()),
-            Err(_) if is_named => Ok(Self(text.into())),
-            Err(_) => Err(AddressError),
-        }
-    }
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-/// All that it takes to join a match: the relay's address, its certificate's fingerprint, and a secret.
+/// All that it takes to join a match: the relay's addresses, its certificate's fingerprint, and a secret. If the match is
+/// registered with a hub, the ticket names that too.
 ///
 /// It prints as one word of letters and digits, and reads back whatever its letter case, spaces and line breaks.
 ///
-/// The word is `phx1` followed by four things in base 32: the SHA-256 of the relay's certificate, a secret of 16 bytes,
-/// the address as text, and the first 4 bytes of the SHA-256 of those three.
+/// The word is `phx1` followed by four things in base 32: the SHA-256 of the relay's certificate, a secret of 16 bytes, a
+/// text, and the first 4 bytes of the SHA-256 of those three. The text has the addresses with commas between them. With a hub
+/// it goes on with a space, the [hub's line](HubAddress), a space and the match's id there in hexadecimal.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Ticket {
-    pub(super) address: Address,
+    /// There is at least one, or else a hub.
+    pub(super) addresses: Vec<Address>,
     pub(super) fingerprint: Fingerprint,
     pub(super) secret: Secret,
+    pub(super) hub: Option<(HubAddress, MatchId)>,
 }
 
 /// Why text is not a [`Ticket`].
@@ -92,25 +59,33 @@ pub enum TicketError {
 }
 
 impl Ticket {
-    /// Where the relay is.
+    /// The relay's first address, or the hub's if the ticket has none.
     pub fn address(&self) -> &Address {
-        &self.address
+        let of_hub = self.hub.iter().flat_map(|(hub, _)| hub.addresses());
+        self.addresses.iter().chain(of_hub).next().expect("a ticket has an address or a hub")
     }
 
-    /// The same ticket, for a relay that is reached by another way.
+    /// All the relay's addresses. A client tries them at once.
+    pub fn addresses(&self) -> &[Address] {
+        &self.addresses
+    }
+
+    /// The same ticket, for a relay that is reached by this way alone.
     pub fn via(self, address: Address) -> Self {
-        Self { address, ..self }
+        Self { addresses: vec![address], hub: None, ..self }
     }
 
-    /// Tells matches apart without giving a secret away. The address does not affect it.
+    /// Tells matches apart without giving a secret away. It stays the same when the match moves to another relay.
     pub fn id(&self) -> [u8; 32] {
-        sha256(&[&self.fingerprint[..], &self.secret].concat())
+        sha256(&self.secret)
     }
 }
 
 impl fmt::Display for Ticket {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let body = [&self.fingerprint[..], &self.secret, self.address.0.as_bytes()].concat();
+        let hub = self.hub.as_ref().map(|(hub, id)| format!(" {hub} {}", HEXLOWER.encode(id))).unwrap_or_default();
+        let body =
+            [&self.fingerprint[..], &self.secret, join_list(&self.addresses).as_bytes(), hub.as_bytes()].concat();
         let letters = BASE32_NOPAD.encode(&[&body[..], &sha256(&body)[..CHECK_BYTES]].concat());
         f.write_str(&format!("{PREFIX}{FORMAT}{letters}").to_ascii_lowercase())
     }
@@ -119,7 +94,7 @@ impl fmt::Display for Ticket {
 /// The output leaves the secret out, so that it can be logged.
 impl fmt::Debug for Ticket {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Ticket").field("address", &self.address).finish_non_exhaustive()
+        f.debug_struct("Ticket").field("address", self.address()).finish_non_exhaustive()
     }
 }
 
@@ -138,12 +113,15 @@ impl FromStr for Ticket {
             let bytes = BASE32_NOPAD.decode(letters.as_bytes()).ok()?;
             let (body, check) = bytes.split_last_chunk::<CHECK_BYTES>()?;
             let (fingerprint, rest) = body.split_first_chunk().filter(|_| sha256(body).starts_with(check))?;
-            let (secret, address) = rest.split_first_chunk()?;
-            Some(Self {
-                address: str::from_utf8(address).ok()?.parse().ok()?,
-                fingerprint: *fingerprint,
-                secret: *secret,
-            })
+            let (secret, text) = rest.split_first_chunk()?;
+            let (addresses, hub) = match Vec::from_iter(str::from_utf8(text).ok()?.split(' '))[..] {
+                [addresses] if !addresses.is_empty() => (addresses, None),
+                [addresses, hub, id] => {
+                    (addresses, Some((hub.parse().ok()?, HEXLOWER.decode(id.as_bytes()).ok()?.try_into().ok()?)))
+                }
+                _ => return None,
+            };
+            Some(Self { addresses: parse_list(addresses)?, fingerprint: *fingerprint, secret: *secret, hub })
         };
         read().ok_or(TicketError::Mangled)
     }

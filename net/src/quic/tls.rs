@@ -19,8 +19,11 @@ use quinn::{
 };
 use ring::{
     digest::{SHA256, digest},
+    hmac,
     rand::{SecureRandom, SystemRandom},
 };
+
+use super::MAX_HANDSHAKES;
 
 /// The fingerprint alone identifies a relay, so all have the same name.
 pub(super) const SERVER_NAME: &str = "phalanx";
@@ -43,12 +46,43 @@ pub(super) fn random_bytes() -> [u8; 16] {
     bytes
 }
 
-pub(super) fn new_identity() -> io::Result<(quinn::ServerConfig, Fingerprint)> {
-    let key = rcgen::KeyPair::generate_for(&rcgen::PKCS_ED25519).map_err(io::Error::other)?;
-    let certificate = rcgen::CertificateParams::new([SERVER_NAME.into()]).and_then(|params| params.self_signed(&key));
-    let certificate = CertificateDer::from(certificate.map_err(io::Error::other)?);
-    let (fingerprint, key) = (sha256(&certificate), PrivatePkcs8KeyDer::from(key.serialize_der()));
-    Ok((quinn::ServerConfig::with_single_cert(vec![certificate], key.into()).map_err(io::Error::other)?, fingerprint))
+/// Signs `parts` with a secret key.
+pub(super) fn sign(key: &[u8], parts: &[&[u8]]) -> [u8; 32] {
+    let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), &parts.concat());
+    tag.as_ref().try_into().expect("HMAC-SHA-256 gives 32 bytes")
+}
+
+pub(super) fn is_signed(key: &[u8], parts: &[&[u8]], tag: &[u8]) -> bool {
+    hmac::verify(&hmac::Key::new(hmac::HMAC_SHA256, key), &parts.concat(), tag).is_ok()
+}
+
+/// A certificate and its key, both in DER.
+#[derive(Clone)]
+pub(super) struct Credentials {
+    pub certificate: Vec<u8>,
+    pub key: Vec<u8>,
+}
+
+impl Credentials {
+    pub fn new() -> io::Result<Self> {
+        let key = rcgen::KeyPair::generate_for(&rcgen::PKCS_ED25519).map_err(io::Error::other)?;
+        let certificate =
+            rcgen::CertificateParams::new([SERVER_NAME.into()]).and_then(|params| params.self_signed(&key));
+        Ok(Self { certificate: certificate.map_err(io::Error::other)?.der().to_vec(), key: key.serialize_der() })
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        sha256(&self.certificate)
+    }
+
+    pub fn server_config(&self, transport: quinn::TransportConfig) -> io::Result<quinn::ServerConfig> {
+        let (certificate, key) =
+            (CertificateDer::from(self.certificate.clone()), PrivatePkcs8KeyDer::from(self.key.clone()));
+        let mut config =
+            quinn::ServerConfig::with_single_cert(vec![certificate], key.into()).map_err(io::Error::other)?;
+        config.transport_config(transport.into()).max_incoming(MAX_HANDSHAKES).incoming_buffer_size(16 << 10);
+        Ok(config)
+    }
 }
 
 /// Accepts only the certificate that has this fingerprint.

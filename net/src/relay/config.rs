@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use phalanx_engine::SetupError;
+use serde::{Deserialize, Serialize};
 
 use crate::{Late, MAX_STATE_BYTES, MAX_TEXT_BYTES};
 
 /// How a relay runs its match. None of it affects the simulation, except through the turns.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RelayConfig {
     /// What becomes of a late command.

@@ -61,6 +61,9 @@ impl Relay {
         };
         member.channel.turns_in.read(MAX_TURN_BYTES + 16, |bytes| {
             while let Some(input) = next_record::<Input<'_>>(bytes)? {
+                if member.repeated.is_logged(&input) {
+                    continue;
+                }
                 let resigns = matches!(input, Input::LastPart(_));
                 match (input, config.late) {
                     (Input::Part(commands) | Input::LastPart(commands), Late::Wait) if seat.is_active() => {
@@ -146,12 +149,16 @@ impl Relay {
     /// Does everything that has fallen due.
     fn advance(&mut self) {
         self.expire();
+        self.gather();
+        if self.is_gathering() {
+            return;
+        }
         self.keep_schedule();
         self.run_lobby();
         let Some(timetable) = self.scheduler.timetable() else { return };
         if self.ending.is_none() {
             self.publish_fixed_allowances(timetable);
-            if !self.scheduler.is_deserted() && !self.is_refereed() {
+            if !self.stands_still() && !self.is_refereed() {
                 self.close_turns(timetable);
             }
             self.seat_returning_players(timetable);
@@ -159,6 +166,7 @@ impl Relay {
         self.compare_hashes(timetable);
         self.distribute_snapshots(timetable);
         self.release_turns(timetable);
+        self.publish_roster();
     }
 
     fn schedule_for(&self, member: &Member) -> Option<Schedule> {
@@ -185,7 +193,8 @@ impl Relay {
             false => member.stage_began() + micros(self.config.drop_after),
         };
         let closing = self.next_closing().filter(|_| self.closes_turns_itself());
-        let giving_up = (self.scheduler.is_deserted() && self.ending.is_none()).then_some(self.clock.now + SECOND / 4);
+        let giving_up = ((self.stands_still() || self.is_gathering()) && self.ending.is_none())
+            .then_some(self.clock.now + SECOND / 4);
         self.members.all().map(wake_for).chain(closing).chain(giving_up).min().map(|moment| self.clock.at(moment))
     }
 }

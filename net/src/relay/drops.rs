@@ -7,7 +7,7 @@ use tracing::info;
 
 use super::{
     ConnectionId, Relay, RelayEvent,
-    components::{member::Stage, timetable::Timetable},
+    components::{handover::Handover, member::Stage, timetable::Timetable},
 };
 use crate::{
     DropReason, Ending, JoinRefusal, Late, MAX_LOADING_TIME,
@@ -26,10 +26,21 @@ impl Relay {
         self.members.remove(connection);
     }
 
+    /// Says that a connection is closed, and that its client may have gone to a successor. In a match that cannot be
+    /// [handed over](Self::allow_handover), it is the same as [`disconnect`](Self::disconnect).
+    pub fn lose_connection(&mut self, now: Duration, connection: ConnectionId) {
+        let may_move = self.handover.is_some() && self.scheduler.timetable().is_some();
+        match self.members.get_mut(connection).filter(|member| may_move && member.playing_seat().is_some()) {
+            Some(member) => member.has_moved = true,
+            None => self.disconnect(now, connection),
+        }
+    }
+
     /// Drops whoever has run out of time.
     pub(super) fn expire(&mut self) {
         let (now, drop_after) = (self.clock.now, micros(self.config.drop_after));
         self.members.forget_unadmitted(now - drop_after);
+        self.review_doubt();
         let finish_by = self.ending.as_ref().map(|(_, at)| at + micros(self.config.spectator_delay) + TIME_TO_FINISH);
         let expired = self.members.present().filter_map(|(id, member)| {
             let is_too_slow = match member.stage() {
@@ -38,7 +49,7 @@ impl Relay {
                 _ => false,
             };
             let reason = match () {
-                () if now - member.channel.last_answered >= drop_after => DropReason::Outage,
+                () if now - member.channel.last_answered >= drop_after || member.has_moved => DropReason::Outage,
                 () if is_too_slow || member.has_too_much_unread() || finish_by.is_some_and(|at| now > at) => {
                     DropReason::TooSlow
                 }
@@ -59,7 +70,9 @@ impl Relay {
     }
 
     pub(super) fn drop_member(&mut self, id: ConnectionId, reason: DropReason) {
-        self.dismiss(id, Ending::Dropped(reason), reason);
+        if reason != DropReason::Outage || self.may_go_on_without(id) {
+            self.dismiss(id, Ending::Dropped(reason), reason);
+        }
     }
 
     pub(super) fn refuse(&mut self, id: ConnectionId, refusal: JoinRefusal) {
@@ -103,6 +116,7 @@ impl Relay {
     /// After the start, a seat is kept for its player to return to.
     fn vacate(&mut self, player: PlayerId, reason: DropReason) {
         self.seats[player].vacate(player, reason, &mut self.log);
+        self.revise_roster();
         if self.ending.is_none() {
             for member in self.members.present_mut() {
                 member.tell(&Message::Dropped(player, reason));
@@ -151,6 +165,7 @@ impl Relay {
                 seat.reactivate(turn);
                 member.play_from(turn);
                 self.log.add_notice(turn, player, Notice::Returned);
+                self.handover.iter_mut().for_each(Handover::revise);
             }
         }
     }

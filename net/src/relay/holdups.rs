@@ -41,7 +41,7 @@ impl Relay {
         if timetable.pause().is_some_and(|pause| now >= pause.ends_at) {
             self.end_pause();
         }
-        if self.scheduler.is_deserted() {
+        if self.stands_still() {
             self.scheduler.hold(self.log.closed(), now);
         }
         // If the referee is late in closing a turn, the whole schedule waits for it.

@@ -12,16 +12,46 @@ use super::{
     },
 };
 use crate::{
-    Breach, DropReason, Identity, JoinRefusal, PROTOCOL_VERSION, Profile, Role,
+    Breach, DropReason, Identity, JoinRefusal, PROTOCOL_VERSION, Profile, Role, SeatToken,
     protocol::{Hello, Message, Transfer, Welcome},
     time::GRACE,
 };
 
 impl Relay {
     /// Keeps a seat in the lobby for a player who has yet to connect, such as the host, and returns it. A spectator needs none.
-    /// Only one seat can be kept at a time.
+    /// That player counts as part of the relay's own process, and has no vote in a [handover](Self::allow_handover).
     pub fn reserve_seat(&mut self, identity: &Identity) -> Result<Option<PlayerId>, JoinRefusal> {
         self.seats.reserve(identity)
+    }
+
+    /// How many of the lobby's seats are neither taken nor reserved.
+    pub fn free_seats(&self) -> usize {
+        self.seats.free_count()
+    }
+
+    /// Sends a player away and frees their seat. Returns false if nobody has that seat, or the match has started.
+    pub fn remove_player(&mut self, player: PlayerId) -> bool {
+        let is_open = player.0 < self.terms().players && self.scheduler.timetable().is_none() && !self.is_gathering();
+        let holder = is_open.then(|| self.seats.get(player)?.holder()).flatten();
+        holder.inspect(|id| self.drop_member(*id, DropReason::Removed)).is_some()
+    }
+
+    /// The seats of a running match whose players are away and may return, and for which nobody stands in.
+    pub fn vacant_seats(&self) -> Vec<PlayerId> {
+        let is_running = self.scheduler.timetable().is_some() && self.ending.is_none();
+        let is_vacant =
+            |seat: &Seat| is_running && seat.holder().is_none() && seat.may_return() && seat.stand_in().is_none();
+        self.seats.taken().filter(|(_, seat)| is_vacant(seat)).map(|(player, _)| player).collect()
+    }
+
+    /// Lets whoever has this token play a [vacant](Self::vacant_seats) seat. When its player returns, the stand-in is dropped
+    /// as [replaced](DropReason::Replaced).
+    pub fn reserve_stand_in(&mut self, player: PlayerId, token: SeatToken) -> Result<(), JoinRefusal> {
+        if !self.vacant_seats().contains(&player) {
+            return Err(JoinRefusal::SeatTaken(player));
+        }
+        self.seats[player].set_stand_in(Some(token.hash()));
+        Ok(())
     }
 
     /// Reads a connection's first message, and then welcomes or refuses it.
@@ -30,11 +60,18 @@ impl Relay {
             self.members[id].dismiss(&Message::OtherProtocol(PROTOCOL_VERSION), self.clock.now);
             return Ok(());
         }
-        let hello: Hello<'_> = wire::decode(bytes).map_err(|_| Breach::Malformed)?;
+        let (hello, rest): (Hello<'_>, _) = postcard::take_from_bytes(bytes).map_err(|_| Breach::Malformed)?;
         hello.identity.profile.check().map_err(|_| Breach::TooMuch)?;
+        if !rest.is_empty() {
+            self.take_canvass(id, hello.identity, wire::decode(rest).map_err(|_| Breach::Malformed)?);
+            return Ok(());
+        }
         // The greeting of a process that has crashed may be overtaken by that of its successor.
         if let Role::Player(token) = hello.identity.role
-            && self.seats.with_token(token).is_some_and(|player| self.seats[player].holder() > Some(id))
+            && self
+                .seats
+                .with_token(token)
+                .is_some_and(|player| self.seats[player].holder() > Some(id) && self.seats[player].stand_in().is_none())
         {
             self.drop_member(id, DropReason::Replaced);
             return Ok(());
@@ -55,12 +92,18 @@ impl Relay {
             _ if hello.game != game => Err(JoinRefusal::OtherGame(game.into())),
             _ if !(first..=last).contains(&revision) => Err(JoinRefusal::OtherRevision(revision)),
             _ if self.ending.is_some() => Err(JoinRefusal::MatchOver),
+            _ if self.is_gathering() => Err(JoinRefusal::Moving),
             Role::Spectator if access == Access::Play => Err(JoinRefusal::PlayersOnly),
             Role::Spectator if spectators < usize::from(self.config.max_spectators) => Ok(None),
             Role::Spectator => Err(JoinRefusal::TooManySpectators(self.config.max_spectators)),
             Role::Player(_) if access == Access::Watch => Err(JoinRefusal::SpectatorsOnly),
             Role::Player(token) => {
-                let own = self.seats.with_token(token);
+                if let Some(player) = self.seats.with_stand_in(token).filter(|it| self.seats[*it].holder().is_none()) {
+                    self.seats[player].hand_to(id);
+                    self.seats[player].set_vote(false);
+                    return Ok(Some(player));
+                }
+                let (own, has_vote) = (self.seats.with_token(token), !self.seats.is_reserved_for(token));
                 if let Some(player) = own {
                     if !self.seats[player].may_return() {
                         return Err(JoinRefusal::SeatClosed);
@@ -70,12 +113,14 @@ impl Relay {
                     }
                     if self.scheduler.timetable().is_some() {
                         self.seats[player].reconnect(id);
+                        self.seats[player].set_vote(true);
                         return Ok(Some(player));
                     }
                 }
                 let player = own.map_or_else(|| self.seats.choose(&hello.identity), Ok)?;
                 let profile = hello.identity.profile.clone();
-                self.seats.fill(player, Seat::new(token, profile, id, self.info.first_turn()));
+                self.seats.fill(player, Seat::new(token.hash(), profile, id, self.info.first_turn()));
+                self.seats[player].set_vote(has_vote);
                 Ok(Some(player))
             }
         }
@@ -90,6 +135,9 @@ impl Relay {
         member.admit(seat, name, self.clock.now);
         member.outgoing.begin_transfer(Transfer::Setup, self.info.setup_pieces());
         member.tell(&Message::Welcome(welcome));
+        if self.handover.is_some() {
+            member.tell(&Message::MayMove);
+        }
         if seat.is_some() {
             self.show_lobby();
         }

@@ -33,7 +33,7 @@ impl Relay {
             return Err(Breach::TooMuch);
         }
         if member.stage() == Stage::Greeting {
-            return self.greet(id, bytes);
+            return if self.is_canvassing(id) { self.read_from_canvasser(id, bytes) } else { self.greet(id, bytes) };
         }
         let request = wire::decode(bytes).map_err(|_| Breach::Malformed)?;
         if let Request::SnapshotPiece { order, packed, next_turn } = request {
@@ -66,6 +66,11 @@ impl Relay {
             Request::Defeated(seats) => self.members[id].reports.set_defeated(seats),
             Request::Restored(is_true) => self.take_snapshot_verdict(id, is_true)?,
             Request::CatchUp => self.catch_up(id),
+            Request::Contact(contact) => {
+                self.members[id].contact = Some(contact);
+                self.revise_roster();
+            }
+            Request::Pledge(_) | Request::TurnsPiece { .. } => return Err(Breach::Malformed),
             // A correct client can send these just before it learns that they no longer apply.
             Request::Loaded(_) | Request::Resume | Request::SnapshotPiece { .. } => {}
         }
@@ -124,7 +129,9 @@ impl Relay {
     fn ending_for(&self, member: &Member) -> Option<&Ending> {
         let has_caught_up = member.stage() == Stage::Following && member.reports.checked() >= self.log.agreed();
         self.ending().filter(|ending| {
-            has_caught_up || member.is_present() && matches!(ending, Ending::Desync(_) | Ending::RefereeFailed(_))
+            has_caught_up
+                || member.is_present()
+                    && matches!(ending, Ending::Desync(_) | Ending::RefereeFailed(_) | Ending::Outvoted)
         })
     }
 }

@@ -7,11 +7,13 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`voters`] | says whose hashes count, and who is defeated |
+//! | [`succession`] | tells clients who succeeds this relay, and stops it if they may have gone there |
 //! | [`drops`] | drops members, and gives returning players their seats back |
 //! | [`pauses`] | begins and ends pauses |
 //! | [`turns`] | closes turns and sends them out |
 //! | [`holdups`] | holds the schedule for late players, and drops one who is late for too long |
 //! | [`allowances`] | publishes each player's rewind allowance |
+//! | [`takeover`] | gathers the players of a lost relay, and goes on with their match |
 //! | [`joining`] | lets clients in, and runs the lobby up to the first turn |
 //! | [`snapshots`] | gets snapshots to those who join late, diverge or fall behind |
 //! | [`hashes`] | compares the hashes, and ends the match |
@@ -19,8 +21,10 @@
 //! | [`messages`] | reads and writes the reliable messages |
 //! | [`datagrams`] | reads and writes the datagrams, and does whatever has fallen due |
 //! | [`resume`] | builds a relay for a saved match |
+//! | [`charter`] | builds a relay from a description that a client has written |
 
 mod allowances;
+mod charter;
 mod components;
 mod config;
 mod connection;
@@ -34,14 +38,17 @@ mod pauses;
 mod refereeing;
 mod resume;
 mod snapshots;
+mod succession;
+mod takeover;
 mod turns;
 mod voters;
 
 use std::time::Duration;
 
 use components::{
-    allowances::Allowances, events::Events, lobby::Lobby, log::Log, match_info::MatchInfo, members::Members,
-    referee_status::RefereeStatus, scheduler::Scheduler, seats::Seats, snapshot_broker::SnapshotBroker,
+    allowances::Allowances, events::Events, gathering::Gathering, handover::Handover, lobby::Lobby, log::Log,
+    match_info::MatchInfo, members::Members, referee_status::RefereeStatus, scheduler::Scheduler, seats::Seats,
+    snapshot_broker::SnapshotBroker,
 };
 pub use components::{allowances::ShotArrival, events::RelayEvent};
 pub use config::RelayConfig;
@@ -80,6 +87,9 @@ pub struct Relay {
     referee: Option<RefereeStatus>,
     allowances: Allowances,
     events: Events,
+    handover: Option<Handover>,
+    /// Only a successor has one.
+    gathering: Option<Gathering>,
     /// Why the match is over, and since when.
     ending: Option<(Ending, Micros)>,
 }
@@ -114,6 +124,8 @@ impl Relay {
             referee: None,
             allowances: Allowances::new::<G>(&setup.game),
             events: Events::default(),
+            handover: None,
+            gathering: None,
             ending: None,
             info,
         })
@@ -128,6 +140,16 @@ impl Relay {
     /// Whether the relay still has use for this connection.
     pub fn is_connected(&self, connection: ConnectionId) -> bool {
         self.members.get(connection).is_some()
+    }
+
+    /// Whether the connection's client has been let in, and not told to go.
+    pub fn is_admitted(&self, connection: ConnectionId) -> bool {
+        self.members.is_present(connection)
+    }
+
+    /// The name of the game.
+    pub fn game(&self) -> &'static str {
+        self.info.game()
     }
 
     fn end(&mut self, ending: Ending) {

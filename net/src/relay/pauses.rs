@@ -19,6 +19,7 @@ impl Relay {
             self.scheduler.pause(Pause { by, after, ends_at: self.clock.now + micros(self.config.max_pause) });
             self.log.add_notice(after, by, Notice::Paused);
             self.events.push(RelayEvent::Paused(by));
+            self.revise_roster();
         } else if let Some(id) = self.seats[by].holder() {
             self.members[id].outgoing.push_news(&Message::PauseRefused);
         }

@@ -39,7 +39,7 @@ impl Relay {
 
     /// Under `defer`, when the next turn is to close.
     pub(super) fn next_closing(&self) -> Option<Micros> {
-        let is_closing = self.config.late == Late::Defer && self.ending.is_none() && !self.scheduler.is_deserted();
+        let is_closing = self.config.late == Late::Defer && self.ending.is_none() && !self.stands_still();
         let timetable =
             self.scheduler.timetable().filter(|timetable| is_closing && self.log.closed() < timetable.end())?;
         Some(timetable.due(self.log.closed()))

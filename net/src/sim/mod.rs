@@ -1,14 +1,17 @@
 //! A seeded network on a virtual clock, which plays a whole match in one process as fast as the CPU allows.
 //!
 //! Each [`Peer`] has a line to the relay, with the faults of a [`Link`] in each direction. Lines can be cut, unplugged
-//! and plugged in again. The `Session` of the `phalanx` crate is a peer, and has an example.
+//! and plugged in again. The `Session` of the `phalanx` crate is a peer, and has an example. In a [`Mesh`] the relay
+//! runs beside a peer, and can be lost.
 
 mod link;
+mod mesh;
 mod one_way;
 
 use std::{collections::BTreeMap, time::Duration};
 
 pub use link::{Link, LinkError, MAX_LINK_DELAY};
+pub use mesh::Mesh;
 use one_way::OneWayLink;
 use phalanx_engine::{Game, Rng};
 

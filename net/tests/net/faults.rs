@@ -43,11 +43,11 @@ struct Trial {
     is_down: Vec<bool>,
 }
 
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.below(choices.len() as u32) as usize]
 }
 
-fn milliseconds(rng: &mut Rng, most: u32) -> Duration {
+pub fn milliseconds(rng: &mut Rng, most: u32) -> Duration {
     Duration::from_millis(rng.below(most + 1).into())
 }
 
@@ -266,8 +266,11 @@ fn seeds() -> Range<u64> {
 
 #[test]
 fn matches_survive_seeded_faults() {
-    let fails =
-        |seed: &u64| catch_unwind(|| Trial::new(*seed).run()).inspect_err(|_| eprintln!("seed {seed} failed")).is_err();
+    try_seeds(|seed| Trial::new(seed).run());
+}
+
+pub fn try_seeds(run: fn(u64)) {
+    let fails = |seed: &u64| catch_unwind(|| run(*seed)).inspect_err(|_| eprintln!("seed {seed} failed")).is_err();
     let failed: Vec<u64> = seeds().filter(fails).take(20).collect();
     assert!(failed.is_empty(), "these seeds failed: {failed:?}. PHALANX_SEEDS=FIRST..END runs one again");
 }

@@ -218,7 +218,7 @@ impl GameLoop {
     }
 
     /// What its replay would hold.
-    pub fn history(&self) -> impl Iterator<Item = &Turn<Note>> {
+    pub fn history(&self) -> impl DoubleEndedIterator<Item = &Turn<Note>> {
         self.backfill.iter().chain(&self.turns).map(|(turn, _)| turn)
     }
 

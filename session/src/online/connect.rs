@@ -10,10 +10,10 @@ use std::{
 use phalanx_engine::{Game, MatchSetup, PlayerId, Simulation};
 use phalanx_net::{
     Client, Identity, Relay, Role, SeatToken,
-    quic::{Connection, Driver, HostedMatch, Server, Ticket},
+    quic::{Code, ConnectOptions, Connection, Driver, HostedMatch, Server, Ticket},
 };
 
-use super::{OnlineError, OnlineMatch, OnlineOptions, Stage, files::MatchFiles, host::Host};
+use super::{OnlineError, OnlineMatch, OnlineOptions, Stage, files::MatchFiles, host::Host, reach};
 use crate::{Clock, SavedMatch, Session};
 
 /// The address that a host listens on for `HOST:PORT`: the name's first IPv4 address, or else its first IPv6 one.
@@ -40,13 +40,41 @@ fn identity_of(options: &OnlineOptions, files: &MatchFiles) -> Identity {
     identity
 }
 
+/// No ticket is as short as this, so such a text is meant as a code.
+const LONGEST_CODE: usize = 40;
+
+fn ticket_for(text: &str, options: &OnlineOptions) -> Result<Ticket, OnlineError> {
+    match (text.parse::<Code>(), &options.hub) {
+        (Ok(code), Some(hub)) => Ok(hub.look_up(&start_driver()?, code).wait()?),
+        (Ok(_), None) => Err(OnlineError::NoHub),
+        (Err(error), Some(_)) if text.trim().len() <= LONGEST_CODE => Err(error.into()),
+        (Err(_), _) => Ok(text.parse()?),
+    }
+}
+
+/// Connects a client in the relay's own process, which cannot outlive that relay.
+fn open_inside<G: Game>(
+    driver: &Driver,
+    hosted: &HostedMatch,
+    ticket: &Ticket,
+    identity: Identity,
+    options: &OnlineOptions,
+) -> Result<Connection<G>, OnlineError>
+where
+    Client<G>: Send + 'static,
+{
+    let mut how = ConnectOptions::default();
+    how.may_host = false;
+    Ok(Connection::open_with(driver, hosted.from_inside(ticket.clone()), identity, options.client, how)?)
+}
+
 impl<G: Game> OnlineMatch<G>
 where
     Client<G>: Send + 'static,
 {
     /// Opens a lobby on `listen`, such as `0.0.0.0:7100`, and takes its first seat. Port 0 picks a free one. The match starts
-    /// when the others have joined with its [`ticket`](Self::ticket). That names loopback in place of a wildcard, so for
-    /// other machines listen on this one's address, or set [`advertise`](OnlineOptions::advertise).
+    /// when the others have joined with its [`ticket`](Self::ticket). For a wildcard, that has this machine's
+    /// addresses. To be reached from behind a NAT, name a [`hub`](OnlineOptions::hub).
     ///
     /// It checks the setup by starting the game once. It waits for the network only if `listen` is a name that must be looked up.
     pub fn host(listen: &str, setup: &MatchSetup<G::Setup>, options: OnlineOptions) -> Result<Self, OnlineError> {
@@ -88,10 +116,23 @@ where
         relay: Relay,
         options: OnlineOptions,
     ) -> Result<Self, OnlineError> {
-        let (mut hosted, advertised) = (server.host_relay(relay), options.advertise.clone());
+        let (mut hosted, reach) = reach::open(&mut server, relay, &options)?;
         let mut online = Self::join_hosted(driver, &mut hosted, options)?;
-        online.ticket = advertised.into_iter().fold(hosted.ticket(), Ticket::via);
-        online.host = Some(Host::new(hosted, server, driver.goodbyes()));
+        (online.ticket, online.spectator_ticket) = (hosted.ticket(), Some(hosted.spectator_ticket()));
+        online.host = Some(Host::new(hosted, server, reach));
+        Ok(online)
+    }
+
+    /// Opens a lobby on a relay of the [hub](OnlineOptions::hub)'s fleet, and joins it. It waits until that relay has the match.
+    /// A game that must not wait calls [`HubAddress::place`](phalanx_net::quic::HubAddress::place), and joins with that ticket.
+    pub fn host_on_fleet(setup: &MatchSetup<G::Setup>, options: OnlineOptions) -> Result<Self, OnlineError> {
+        Simulation::<G>::start(setup, &options.workers)?;
+        let hub = options.hub.as_ref().ok_or(OnlineError::NoHub)?;
+        let placed = hub.place::<G>(&start_driver()?, setup, options.relay.clone(), options.visible)?.wait()?;
+        let own = if options.spectate { &placed.spectator_ticket } else { &placed.ticket };
+        let mut online = Self::join_through(None, own.clone(), &options)?;
+        (online.ticket, online.spectator_ticket, online.code) =
+            (placed.ticket, Some(placed.spectator_ticket), Some(placed.code));
         Ok(online)
     }
 
@@ -99,34 +140,51 @@ where
     /// nobody who gets the ticket afterwards can take it.
     pub fn join_hosted(driver: &Driver, hosted: &mut HostedMatch, options: OnlineOptions) -> Result<Self, OnlineError> {
         let ticket = if options.spectate { hosted.spectator_ticket() } else { hosted.ticket() };
-        let files = MatchFiles::open(&options, &ticket, true)?;
+        let may_return = hosted.with_relay(|relay| relay.succession().is_some());
+        let mut files = MatchFiles::open(&options, &ticket, may_return)?;
         let mut identity = identity_of(&options, &files);
         identity.preferred_seat = Some(PlayerId(0));
-        let reserved = hosted.with_relay(|relay| relay.reserve_seat(&identity));
+        let reserved = hosted.with_relay(|relay| relay.reserve_seat(&identity)).inspect_err(|_| files.abandon());
         let reserved_seat = reserved.map_err(|refusal| OnlineError::NotReached(refusal.to_string()))?;
-        let mut online =
-            Self::new(Connection::open(driver, ticket.clone(), identity, options.client)?, ticket, files, &options);
+        let mut online = Self::new(open_inside(driver, hosted, &ticket, identity, &options)?, ticket, files, &options);
         online.reserved_seat = reserved_seat;
         Ok(online)
     }
 
-    /// Starts to join a match, and returns at once. If the match cannot be reached, [`step`](Self::step) says why.
+    /// Like [`stand_in`](Self::stand_in), for one of the matches of a [`Server`] that this program runs itself.
+    pub fn stand_in_hosted(
+        hosted: &mut HostedMatch,
+        player: PlayerId,
+        options: OnlineOptions,
+    ) -> Result<Self, OnlineError> {
+        let (ticket, token) = (hosted.ticket(), SeatToken::random());
+        let (files, identity) =
+            (MatchFiles::open(&options, &ticket, false)?, Identity::new(Role::Player(token), &options.name));
+        let reserved = hosted.with_relay(|relay| relay.reserve_stand_in(player, token));
+        reserved.map_err(|refusal| OnlineError::NotReached(refusal.to_string()))?;
+        Ok(Self::new(open_inside(&hosted.driver(), hosted, &ticket, identity, &options)?, ticket, files, &options))
+    }
+
+    /// Starts to join a match by its ticket or its code. If the match cannot be reached, [`step`](Self::step) says why.
+    ///
+    /// With a ticket it returns at once. With a code it first waits for the [hub](OnlineOptions::hub), for a few round trips or at
+    /// most 8 s. A game that must not wait calls [`HubAddress::look_up`](phalanx_net::quic::HubAddress::look_up), and joins with
+    /// that ticket.
     pub fn join(ticket: &str, options: OnlineOptions) -> Result<Self, OnlineError> {
-        Self::join_through(None, ticket.parse()?, &options)
+        Self::join_through(None, ticket_for(ticket, &options)?, &options)
     }
 
     /// Like [`join`](Self::join), through a socket that the game has bound itself.
     pub fn join_on(socket: UdpSocket, ticket: &str, options: OnlineOptions) -> Result<Self, OnlineError> {
-        Self::join_through(Some(socket), ticket.parse()?, &options)
+        Self::join_through(Some(socket), ticket_for(ticket, &options)?, &options)
     }
 
     fn join_through(socket: Option<UdpSocket>, ticket: Ticket, options: &OnlineOptions) -> Result<Self, OnlineError> {
-        let (driver, mut files) = (start_driver()?, MatchFiles::open(options, &ticket, false)?);
-        let identity = identity_of(options, &files);
-        let opened = match socket {
-            Some(socket) => Connection::open_on(&driver, socket, ticket.clone(), identity, options.client),
-            None => Connection::open(&driver, ticket.clone(), identity, options.client),
-        };
+        let (driver, mut files) = (start_driver()?, MatchFiles::open(options, &ticket, true)?);
+        let (identity, mut how) = (identity_of(options, &files), ConnectOptions::default());
+        (how.socket, how.other_relays, how.may_host) =
+            (socket, files.other_relays(), options.handover && !options.spectate);
+        let opened = Connection::open_with(&driver, ticket.clone(), identity, options.client, how);
         Ok(Self::new(opened.inspect_err(|_| files.abandon())?, ticket, files, options))
     }
 
@@ -138,6 +196,8 @@ where
             session,
             ticket,
             files,
+            spectator_ticket: None,
+            code: None,
             reserved_seat: None,
             divergences: VecDeque::new(),
             stage: Stage::Playing,

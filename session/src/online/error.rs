@@ -3,7 +3,7 @@
 use std::{error::Error, fmt, io};
 
 use phalanx_engine::{SetupError, SimulationError};
-use phalanx_net::quic::TicketError;
+use phalanx_net::quic::{CodeError, HubError, TicketError};
 
 use super::ticket_file::TicketFileError;
 use crate::{ResumeError, folder::FolderError};
@@ -18,6 +18,21 @@ pub enum OnlineError {
     /// [`read_ticket`](crate::read_ticket) found no ticket.
     #[error(transparent)]
     TicketFile(#[from] TicketFileError),
+    /// The text is no code.
+    #[error(transparent)]
+    Code(#[from] CodeError),
+    /// A code was given, or a match is to run on a fleet, and the options name no hub.
+    #[error("that needs a hub, and none is given")]
+    NoHub,
+    /// The hub could not help.
+    #[error(transparent)]
+    Hub(#[from] HubError),
+    /// The LAN or the router could not do what the options ask.
+    #[error("{0}")]
+    Lan(&'static str, #[source] io::Error),
+    /// Only the player who runs the relay can do that.
+    #[error("only the host can do that")]
+    NotHost,
     /// The saved match cannot go on.
     #[error(transparent)]
     Resume(#[from] ResumeError),

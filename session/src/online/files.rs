@@ -12,7 +12,12 @@ use phalanx_net::{
 };
 use phalanx_replays::DesyncReport;
 
-use super::{options::OnlineOptions, report_writer::ReportWriter, tokens::KeptToken};
+use super::{
+    options::OnlineOptions,
+    relay_list::{self, RelayList},
+    report_writer::ReportWriter,
+    tokens::KeptToken,
+};
 use crate::{
     Divergence, RecordingError, Session,
     folder::{FileFailures, FolderError, IncompleteFile, SeatDir, add_divergence, add_report},
@@ -22,6 +27,7 @@ pub(super) struct MatchFiles {
     folder: Option<SeatDir>,
     /// Only a player without a folder has one.
     kept_token: Option<KeptToken>,
+    relays: Option<RelayList>,
     reports: ReportWriter,
     /// The result of closing the session, until the files are complete.
     closed: Option<Result<(), RecordingError>>,
@@ -33,15 +39,16 @@ pub(super) struct MatchFiles {
 }
 
 impl MatchFiles {
-    /// A host's relay dies with it, so a host has no seat to return to.
-    pub fn open(options: &OnlineOptions, ticket: &Ticket, is_host: bool) -> Result<Self, FolderError> {
+    /// A player whose match ends with their own process has no seat to return to.
+    pub fn open(options: &OnlineOptions, ticket: &Ticket, may_return: bool) -> Result<Self, FolderError> {
         let folder = options
             .folder
             .as_ref()
             .map(|path| SeatDir::open(path, options.overwrite, options.lock_patience, ticket))
             .transpose()?;
         let mut token_failure = FileFailures::default();
-        let token_folder = options.token_folder.as_ref().filter(|_| folder.is_none() && !is_host && !options.spectate);
+        let token_folder =
+            options.token_folder.as_ref().filter(|_| folder.is_none() && may_return && !options.spectate);
         let kept_token = token_folder.and_then(|folder| {
             let opened = KeptToken::open(folder, ticket, &options.name, options.required_seat, options.lock_patience);
             let explain = |error: io::Error| {
@@ -49,7 +56,12 @@ impl MatchFiles {
             };
             token_failure.check(folder, opened.map_err(explain))
         });
+        let token_path =
+            folder.as_ref().map(|it| it.path().join("seat")).or(kept_token.as_ref().map(|it| it.path().into()));
         Ok(Self {
+            relays: token_path
+                .filter(|_| may_return)
+                .map(|path| RelayList::open(path.with_extension(relay_list::EXTENSION), ticket)),
             folder,
             kept_token,
             reports: ReportWriter::default(),
@@ -65,6 +77,11 @@ impl MatchFiles {
         self.folder.as_ref().map(|folder| folder.token).or(self.kept_token.as_ref().map(KeptToken::token))
     }
 
+    /// Where the match may have gone since an earlier client of this seat was in it.
+    pub fn other_relays(&self) -> Vec<Ticket> {
+        self.relays.iter().flat_map(|relays| relays.tickets.clone()).collect()
+    }
+
     /// The client could not even be made, so a new token has no use.
     pub fn abandon(&mut self) {
         if let Some(token) = self.kept_token.take_if(|token| !token.is_old) {
@@ -77,12 +94,18 @@ impl MatchFiles {
         if let Some(folder) = &mut self.folder {
             folder.follow(session, &mut self.failures);
         }
+        if let Some(relays) = &mut self.relays
+            && let Err(error) = relays.update(|| session.line().successors())
+        {
+            self.token_failure.check::<()>(relays.path(), Err(error));
+        }
+        self.relays.take_if(|_| !has_use(true, session.line())).into_iter().for_each(RelayList::remove);
         let Some(token) = &mut self.kept_token else { return };
         let seat = session.client().player();
         if let Some(seat) = seat {
             token.note_seat(seat);
         }
-        if let Some(token) = self.kept_token.take_if(|token| !has_use(token, session.line())) {
+        if let Some(token) = self.kept_token.take_if(|token| !has_use(token.is_old, session.line())) {
             token.remove();
         }
     }
@@ -140,7 +163,7 @@ impl MatchFiles {
 }
 
 /// Whether the token has a seat, or may yet get it back.
-fn has_use<G: Game>(token: &KeptToken, connection: &Connection<G>) -> bool {
+fn has_use<G: Game>(is_old: bool, connection: &Connection<G>) -> bool {
     let (ending, has_started) = connection.read_client(|client| (client.ending().cloned(), client.has_started()));
     let Some(ending) = ending else { return true };
     let is_final = matches!(
@@ -152,5 +175,5 @@ fn has_use<G: Game>(token: &KeptToken, connection: &Connection<G>) -> bool {
             | Ending::Refused(JoinRefusal::MatchOver | JoinRefusal::SeatClosed | JoinRefusal::Full)
             | Ending::Dropped(DropReason::Breach(_))
     );
-    !is_final && (has_started || token.is_old) && !connection.is_match_gone()
+    !is_final && (has_started || is_old) && !connection.is_match_gone()
 }

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use phalanx_net::quic::{Goodbyes, HostedMatch, Server, Ticket};
+use phalanx_net::quic::{Goodbyes, HostedMatch, Server};
+
+use super::reach::Reach;
 
 /// How long a host whose match is over keeps its relay open, so that the others hear of the end.
 const LONGEST_LINGER: Duration = Duration::from_secs(5);
@@ -10,21 +12,22 @@ const LONGEST_LINGER: Duration = Duration::from_secs(5);
 pub(super) struct Host {
     /// There is none once it is closing.
     relay: Option<(HostedMatch, Server)>,
-    spectator_ticket: Ticket,
     goodbyes: Goodbyes,
     has_left: bool,
+    reach: Option<Reach>,
 }
 
 impl Host {
-    pub fn new(hosted: HostedMatch, server: Server, goodbyes: Goodbyes) -> Self {
-        Self { spectator_ticket: hosted.spectator_ticket(), relay: Some((hosted, server)), goodbyes, has_left: false }
+    pub fn new(hosted: HostedMatch, server: Server, reach: Reach) -> Self {
+        let (goodbyes, reach) = (hosted.driver().goodbyes(), Some(reach));
+        Self { relay: Some((hosted, server)), goodbyes, has_left: false, reach }
     }
 
-    pub fn spectator_ticket(&self) -> Ticket {
-        self.spectator_ticket.clone()
+    pub fn hosted(&mut self) -> Option<&mut HostedMatch> {
+        self.relay.as_mut().map(|(hosted, _)| hosted)
     }
 
-    /// Lets [`poll_close`](Self::poll_close) end a match that the others are still playing.
+    /// Lets [`poll_close`](Self::poll_close) close the relay of a match that the others are still playing.
     pub fn leave(&mut self) {
         self.has_left = true;
     }
@@ -38,6 +41,7 @@ impl Host {
                 self.relay = Some((hosted, server));
             }
         }
+        self.reach.take_if(|_| self.relay.is_none());
         self.relay.is_none() && self.goodbyes.is_done()
     }
 }

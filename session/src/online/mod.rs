@@ -5,7 +5,10 @@ mod error;
 mod files;
 mod host;
 mod options;
+mod reach;
+mod relay_list;
 mod report_writer;
+mod seating;
 mod ticket_file;
 mod tokens;
 
@@ -24,7 +27,7 @@ pub use options::OnlineOptions;
 use phalanx_engine::{EventUpdate, Game, Moment, PlayerId};
 use phalanx_net::{
     Client, ClientStats, Ending, RequestError, SubmitError,
-    quic::{ClientGuard, Connection, Ticket},
+    quic::{ClientGuard, Code, Connection, Route, Ticket},
 };
 pub use ticket_file::{TicketFileError, read_ticket};
 
@@ -64,6 +67,9 @@ const LONGEST_DROP: Duration = Duration::from_millis(5);
 pub struct OnlineMatch<G: Game> {
     session: Session<G, Connection<G>>,
     ticket: Ticket,
+    spectator_ticket: Option<Ticket>,
+    /// That of a match which this side has placed on a fleet.
+    code: Option<Code>,
     files: MatchFiles,
     /// A host knows its seat before its own client has been let in.
     reserved_seat: Option<PlayerId>,
@@ -89,7 +95,7 @@ impl<G: Game> OnlineMatch<G> {
 
     /// A host's ticket for those who may only watch.
     pub fn spectator_ticket(&self) -> Option<Ticket> {
-        self.host.as_ref().map(|host| host.spectator_ticket().via(self.ticket.address().clone()))
+        self.spectator_ticket.clone()
     }
 
     /// Gives a command for the first turn that is still open. It fails for one who has no seat, or none yet, once the match
@@ -178,9 +184,10 @@ impl<G: Game> OnlineMatch<G> {
         self.client().resign(None)
     }
 
-    /// Leaves the match, and returns at once. Go on stepping until it [is over](Self::is_over). When a host leaves, the match ends for all.
+    /// Leaves the match, and returns at once. Go on stepping until it [is over](Self::is_over). When a host leaves, another player
+    /// takes the match over, unless [`handover`](OnlineOptions::handover) is off.
     pub fn leave(&mut self) {
-        self.client().leave();
+        self.session.line().leave();
         if let Some(host) = &mut self.host {
             host.leave();
         }
@@ -204,6 +211,11 @@ impl<G: Game> OnlineMatch<G> {
     /// The ping, the loss, the delay and the stalls.
     pub fn stats(&self) -> ClientStats {
         self.session.line_ref().read_client(Client::stats)
+    }
+
+    /// Whether the packets go straight to the relay or through the hub, once there is a connection.
+    pub fn route(&self) -> Option<Route> {
+        self.session.line_ref().route()
     }
 
     /// The share of the shown turn's time that has passed, from 0 to 1, for a [`Smoother`](crate::Smoother).

@@ -3,7 +3,10 @@
 use std::{path::PathBuf, time::Duration};
 
 use phalanx_engine::{PlayerId, SeatSetup, Workers};
-use phalanx_net::{ClientConfig, RelayConfig, quic::Address};
+use phalanx_net::{
+    ClientConfig, RelayConfig,
+    quic::{Address, HubAddress},
+};
 
 use super::tokens::default_token_folder;
 use crate::BUILD;
@@ -30,7 +33,7 @@ pub struct OnlineOptions {
     /// Where `match.replay`, `player-N.hashlog`, any `player-N.desync` and the seat's token go. Joining again with the
     /// same ticket and folder takes the seat back. By default there is none.
     pub folder: Option<PathBuf>,
-    /// Where a guest without a folder keeps the seat's token until the match ends. Joining again with the same ticket and name
+    /// Where a player without a folder keeps the seat's token until the match ends. Joining again with the same ticket and name
     /// takes the seat back. By default it is `phalanx/seats` in `$XDG_STATE_HOME` or `~/.local/state`, or on Windows in `%APPDATA%`.
     pub token_folder: Option<PathBuf>,
     /// How long to wait for the folder or the token if another process has it. One that has just been killed keeps them for a moment,
@@ -44,6 +47,15 @@ pub struct OnlineOptions {
     pub relay: RelayConfig,
     /// For a host: the address in its tickets, where the others reach it by another than it listens on.
     pub advertise: Option<Address>,
+    /// The game's hub, which gives a host's match a [code](super::OnlineMatch::code) and finds a guest's. By default there is none.
+    pub hub: Option<HubAddress>,
+    /// For a host: lets anybody find the match until it starts, on the hub and, with the feature `lan`, on the LAN. By default not.
+    pub visible: bool,
+    /// For a host: asks the router to forward the port, which can take 2 s. It needs the feature `lan`. By default not.
+    pub map_port: bool,
+    /// For a host: lets the match go on at a guest if the host is lost. For a guest: offers to take it over, for which the other
+    /// players learn this machine's addresses. By default it is on.
+    pub handover: bool,
 }
 
 impl OnlineOptions {
@@ -64,6 +76,10 @@ impl OnlineOptions {
             build: BUILD.into(),
             relay: RelayConfig::default(),
             advertise: None,
+            hub: None,
+            visible: false,
+            map_port: false,
+            handover: true,
         }
     }
 

@@ -9,7 +9,7 @@ use std::{
 use phalanx_net::quic::{Ticket, TicketError};
 
 /// Enough for one ticket, and to see that there are several.
-const MAX_READ_BYTES: u64 = 4096;
+const MAX_READ_BYTES: u64 = 16 << 10;
 /// Every ticket is longer than this, and a file's name seldom is.
 const LONGEST_ECHO: usize = 64;
 

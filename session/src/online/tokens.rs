@@ -119,6 +119,10 @@ impl KeptToken {
         self.record.token
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn note_seat(&mut self, seat: PlayerId) {
         if self.record.seat.replace(seat) != Some(seat) {
             // The seat only tells two tokens of one name apart.
@@ -137,9 +141,11 @@ fn files_with(folder: &Path, prefix: &str) -> io::Result<Vec<PathBuf>> {
     for entry in fs::read_dir(folder)?.flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
         let age = entry.metadata().and_then(|it| it.modified()).ok().and_then(|at| at.elapsed().ok());
-        if name.ends_with(SUFFIX) && age.is_some_and(|age| age > LONGEST_WAIT) {
+        if (name.ends_with(SUFFIX) || name.ends_with(super::relay_list::EXTENSION))
+            && age.is_some_and(|age| age > LONGEST_WAIT)
+        {
             fs::remove_file(entry.path()).ok();
-        } else if name.starts_with(prefix) {
+        } else if name.starts_with(prefix) && name.ends_with(SUFFIX) {
             found.push(entry.path());
         }
     }

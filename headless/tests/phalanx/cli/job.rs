@@ -44,7 +44,8 @@ impl Desk {
 
     fn spawn<'a>(&'a self, name: &'a str, mut command: Command, arguments: &str) -> Job<'a> {
         let log = |kind: &str| File::create(self.path(&format!("{name}.{kind}"))).unwrap();
-        command.args(arguments.split_whitespace()).args(["--json", "--threads", "1"]);
+        let is_server = arguments.starts_with("hub ") || arguments.starts_with("relay ");
+        command.args(arguments.split_whitespace()).arg("--json").args(["--threads", "1"].iter().filter(|_| !is_server));
         Job {
             desk: self,
             name,
@@ -57,6 +58,23 @@ impl Desk {
         let job =
             self.start("serve", &format!("serve --listen 127.0.0.1:0 --ticket-file tickets --units 60 {options}"));
         (job, eventually(|| fs::read_to_string(self.path("tickets")).ok()).lines().map(String::from).collect())
+    }
+
+    pub(super) fn await_text(&self, file: &str) -> String {
+        eventually(|| fs::read_to_string(self.path(file)).ok())
+    }
+
+    /// Every finisher has the same hash, and a replay that holds the whole match.
+    #[track_caller]
+    pub(super) fn assert_one_match(&self, finishers: &[(&str, &Run)], turns: u32) {
+        for (folder, run) in finishers {
+            let verified = self.json(&format!("replay verify {folder}/match.replay"));
+            assert_eq!(
+                (&verified["turns"], &verified["final_hash"]),
+                (&turns.into(), &finishers[0].1.json()["final_hash"])
+            );
+            assert_eq!(run.json()["final_hash"], verified["final_hash"], "{folder}");
+        }
     }
 
     pub(super) fn await_turns(&self, log: &str, turns: usize) {

@@ -3,6 +3,10 @@ mod desync;
 #[cfg(unix)]
 mod exec;
 mod frontier;
+#[cfg(unix)]
+mod handover;
+#[cfg(unix)]
+mod hub;
 mod job;
 mod live;
 mod logic;
@@ -83,6 +87,7 @@ impl Desk {
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).envs(["XDG_STATE_HOME", "APPDATA"].map(|name| (name, self.path("state"))));
+        command.env_remove("PHALANX_HUB");
         command
     }
 

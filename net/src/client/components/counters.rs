@@ -82,6 +82,7 @@ impl Counters {
             round_trip: None,
             up: None,
             down: None,
+            relay_changes: 0,
         }
     }
 }

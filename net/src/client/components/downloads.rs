@@ -3,6 +3,7 @@
 use phalanx_engine::{Game, Terms, Turn, TurnNumber, state::StateHash, wire};
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::archive::Archive;
 use crate::{Breach, MAX_HISTORY_BYTES, client::tasks::Task, pieces::Assembler, protocol::HistoryPage};
 
 /// A snapshot for a client in mid-match, with the agreed hashes of the turns that lead to it.
@@ -78,6 +79,7 @@ impl Downloads {
         &mut self,
         bytes: &[u8],
         terms: Terms,
+        mut archive: Option<&mut Archive>,
     ) -> Result<Vec<(Turn<C>, StateHash)>, Breach> {
         self.history_bytes += bytes.len();
         if self.history_bytes > 2 * MAX_HISTORY_BYTES {
@@ -87,6 +89,9 @@ impl Downloads {
         let fits = page.len() <= self.missing_history.len();
         if !fits || page.is_empty() || !page.iter().all(|(record, _)| record.has_only_seats_of(terms)) {
             return Err(Breach::Malformed);
+        }
+        for (record, hash) in &page {
+            archive.iter_mut().for_each(|archive| archive.add_history(record, *hash));
         }
         let numbered = page.into_iter().zip(&mut self.missing_history);
         Ok(numbered.map(|((record, hash), turn)| (record.into_turn(turn), hash)).collect())
@@ -127,6 +132,17 @@ impl Downloads {
         Some(Task::Heal { snapshot, next_turn, hash, diverged_at: resync.has_diverged.then_some(resync.first_turn) })
     }
 
+    /// Whether the game has been given a resync's snapshot, and has not answered.
+    pub fn is_healing(&self) -> bool {
+        self.resync.as_ref().is_some_and(|resync| resync.snapshot.is_none())
+    }
+
+    /// Forgets what a lost relay was sending. Returns the turns of history that have yet to arrive.
+    pub fn abandon_transfers(&mut self) -> std::ops::Range<TurnNumber> {
+        (self.assembler, self.resync) = (Assembler::default(), None);
+        self.missing_history.clone()
+    }
+
     pub fn finish_resync(&mut self) -> Option<Resync> {
         self.resync.take()
     }
@@ -145,7 +161,7 @@ mod tests {
         let mut downloads = Downloads::default();
         downloads.expect_history_before(2);
         let page = encode(&vec![(Record::default(), StateHash::default())]);
-        let mut read = || downloads.read_history::<u8>(&page, terms(2)).map(|turns| turns[0].0.number);
+        let mut read = || downloads.read_history::<u8>(&page, terms(2), None).map(|turns| turns[0].0.number);
         assert_eq!([read(), read(), read()], [Ok(0), Ok(1), Err(Breach::Malformed)]);
         assert_eq!(downloads.give_up_history(), Err(Breach::Malformed));
     }

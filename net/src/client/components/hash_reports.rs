@@ -14,7 +14,8 @@ pub struct HashReports {
     unsent: VecDeque<Report>,
     /// The turn that the first unsent hash is about.
     first_unsent: TurnNumber,
-    is_game_over: bool,
+    /// The report that the game is over, once it has been made.
+    game_over: Option<Report>,
 }
 
 impl HashReports {
@@ -27,26 +28,28 @@ impl HashReports {
         *self = Self { first_unsent: turn, ..Self::default() };
     }
 
-    /// Queues the hash of the oldest turn before `next_turn` that lacks one. Returns whether there is such a turn.
-    pub fn add_hash(&mut self, hash: StateHash, next_turn: TurnNumber) -> bool {
-        let is_owed = !self.is_game_over && self.first_unsent + (self.unsent.len() as TurnNumber) < next_turn;
-        if is_owed {
-            self.unsent.push_back(Report::Hash(hash));
-        }
-        is_owed
+    /// Queues these hashes of the turns from `first` on for a successor, in place of all others.
+    pub fn send_again(&mut self, first: TurnNumber, hashes: impl Iterator<Item = StateHash>) {
+        (self.first_unsent, self.unsent) = (first, hashes.map(Report::Hash).chain(self.game_over).collect());
+    }
+
+    /// Queues the hash of the oldest turn before `next_turn` that lacks one. Returns that turn, if there is one.
+    pub fn add_hash(&mut self, hash: StateHash, next_turn: TurnNumber) -> Option<TurnNumber> {
+        let turn = self.first_unsent + self.unsent.len() as TurnNumber;
+        (!self.is_game_over() && turn < next_turn).then(|| self.unsent.push_back(Report::Hash(hash))).and(Some(turn))
     }
 
     /// Queues the report that the game is over. Returns false if that has been said before.
     pub fn add_game_over(&mut self, outcome: Option<Outcome>) -> bool {
-        let is_new = !std::mem::replace(&mut self.is_game_over, true);
+        let is_new = !self.is_game_over();
         if is_new {
-            self.unsent.push_back(Report::Over(outcome));
+            self.unsent.push_back(*self.game_over.insert(Report::Over(outcome)));
         }
         is_new
     }
 
     pub fn is_game_over(&self) -> bool {
-        self.is_game_over
+        self.game_over.is_some()
     }
 
     /// The next report, unless it is the hash of a turn beyond the `confirmed` ones.
@@ -64,7 +67,7 @@ mod tests {
     #[test]
     fn a_hash_waits_for_its_turn_to_be_confirmed_and_the_end_waits_behind_it() {
         let (mut reports, hash) = (HashReports::default(), StateHash::default());
-        assert!(reports.add_hash(hash, 1) && !reports.add_hash(hash, 1));
+        assert_eq!([reports.add_hash(hash, 1), reports.add_hash(hash, 1)], [Some(0), None]);
         assert!(reports.add_game_over(None) && !reports.add_game_over(None));
         let sent = [0, 1, 1].map(|confirmed| reports.take_sendable(confirmed));
         assert_eq!(sent, [None, Some(Report::Hash(hash)), Some(Report::Over(None))]);

@@ -79,8 +79,9 @@ impl Lobby {
         Start::decode(self.setup.as_ref()?).ok().map(|start| start.setup)
     }
 
-    pub fn discard_setup(&mut self) {
-        self.setup = None;
+    /// Gives up the encoded [`Start`], once the match has begun.
+    pub fn take_setup(&mut self) -> Option<Vec<u8>> {
+        self.setup.take()
     }
 
     /// Takes the relay's order to load the match with these players.

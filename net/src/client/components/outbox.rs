@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use phalanx_engine::{TurnNumber, wire::Bytes};
 
 use crate::{
-    COMMAND_OVERHEAD, MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES_PER_SECOND, MAX_TURN_BYTES, MAX_TURN_COMMANDS,
+    COMMAND_OVERHEAD, Late, MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES_PER_SECOND, MAX_TURN_BYTES, MAX_TURN_COMMANDS,
     channel::Channel, protocol::Input, time::Micros, token_bucket::TokenBucket,
 };
 
@@ -69,6 +69,11 @@ impl Batch {
     /// Whether the player resigns on this turn.
     pub fn resigns(&self) -> bool {
         self.resigns
+    }
+
+    fn as_part(&self) -> Input<'_> {
+        let commands = self.entries.iter().map(|entry| Bytes(&entry.bytes)).collect();
+        if self.resigns { Input::LastPart(commands) } else { Input::Part(commands) }
     }
 
     fn has_room_for(&self, entry: &Entry) -> bool {
@@ -184,9 +189,7 @@ impl Outbox {
                 batch.push(entry);
             }
             batch.resigns = self.queued.is_empty() && self.resigns_from.is_some_and(|turn| turn <= self.next_open);
-            let commands = batch.entries.iter().map(|entry| Bytes(&entry.bytes)).collect();
-            let part = if batch.resigns { Input::LastPart(commands) } else { Input::Part(commands) };
-            self.unconfirmed.push_back(channel.turns_out.write(&part));
+            self.unconfirmed.push_back(channel.turns_out.write(&batch.as_part()));
             self.has_resigned = batch.resigns;
             self.closed.push_back(batch);
             self.next_open += 1;
@@ -216,6 +219,21 @@ impl Outbox {
             self.has_resigned = true;
         }
         channel.turns_out.backlog() > before
+    }
+
+    /// Writes all input that has not run to a successor's channel. Returns how many commands that is under `defer`.
+    pub fn send_again(&mut self, late: Late, channel: &mut Channel) -> u32 {
+        // The successor goes on only with the turns that have run, so its first datagram confirms those.
+        let already_run = self.unconfirmed.len().saturating_sub(self.closed.len());
+        let ends = self.closed.iter().map(|batch| channel.turns_out.write(&batch.as_part()));
+        self.unconfirmed = std::iter::repeat_n(0, already_run).chain(ends).collect();
+        for (turn, entry) in &self.deferred {
+            channel.turns_out.write(&Input::Deferred(*turn, Some(Bytes(&entry.bytes))));
+        }
+        if let Some(turn) = self.resigns_from.filter(|_| self.has_resigned && late == Late::Defer) {
+            channel.turns_out.write(&Input::Deferred(turn.max(self.last_asked), None));
+        }
+        self.deferred.len() as u32
     }
 
     /// Notes that the relay has the turn stream up to this offset.

@@ -8,7 +8,7 @@ use phalanx_engine::{PlayerId, SetupError, TurnNumber, wire::Bytes};
 use crate::{
     MAX_REQUESTS_PER_SECOND, REQUEST_BURST,
     pieces::{PIECE_BYTES, pack},
-    protocol::{Hello, Request, SeatSet, encode},
+    protocol::{Request, SeatSet, encode},
     time::{Micros, SECOND},
     token_bucket::TokenBucket,
 };
@@ -58,9 +58,10 @@ pub struct Requests {
 }
 
 impl Requests {
-    pub fn new(hello: &Hello<'_>) -> Self {
+    /// The queue of a new connection, with its first message.
+    pub fn new(first: Vec<u8>) -> Self {
         Self {
-            queue: [encode(hello)].into(),
+            queue: [first].into(),
             rate_limit: TokenBucket::new(REQUEST_BURST, MAX_REQUESTS_PER_SECOND),
             defeated: SeatSet::default(),
             may_catch_up_at: 0,
@@ -139,11 +140,9 @@ impl Requests {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Identity, Role};
 
     fn after_hello() -> Requests {
-        let identity = Identity::new(Role::Spectator, "");
-        let mut requests = Requests::new(&Hello { protocol: 0, game: "", revisions: (1, 1), identity });
+        let mut requests = Requests::new(Vec::new());
         requests.pop().unwrap();
         requests
     }

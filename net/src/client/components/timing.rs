@@ -65,6 +65,11 @@ impl Timing {
         }
     }
 
+    /// Forgets the relay's clock and schedule. The delays stay, as the best guess for the next relay's link.
+    pub fn forget_relay(&mut self) {
+        (self.up, self.relay_clock, self.schedule) = (None, None, None);
+    }
+
     pub fn set_schedule(&mut self, schedule: Schedule) {
         self.schedule = Some(schedule);
     }

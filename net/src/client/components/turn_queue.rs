@@ -71,6 +71,11 @@ impl TurnQueue {
         })
     }
 
+    /// Forgets the turns that have not run.
+    pub fn forget_waiting(&mut self) {
+        self.held_bytes -= self.received.drain(..).map(|(_, record)| record.len()).sum::<usize>();
+    }
+
     /// How many turns have fallen due.
     pub fn ticked(&self) -> TurnNumber {
         self.next_turn + self.due.len() as TurnNumber

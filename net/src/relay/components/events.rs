@@ -24,6 +24,8 @@ pub enum RelayEvent {
     Resumed,
     /// Someone's hash of this turn is not the referee's, and they are being healed.
     Diverged(Option<PlayerId>, TurnNumber),
+    /// This relay has taken the match over, and goes on with this turn.
+    TookOver(TurnNumber),
 }
 
 #[derive(Default)]

@@ -12,6 +12,7 @@ use tracing::debug;
 
 use crate::{
     MAX_HISTORY_BYTES,
+    handover::Presence,
     protocol::{Record, encode},
 };
 
@@ -41,12 +42,35 @@ pub struct Log {
     open: VecDeque<OpenTurn>,
     bytes: usize,
     sealed: TurnNumber,
+    presence: Presence,
 }
 
 impl Log {
     /// An empty log for a match whose players begin at `first_turn`. Any earlier turns have yet to be added.
     pub fn new(first_turn: TurnNumber) -> Self {
         Self { sealed: first_turn, ..Self::default() }
+    }
+
+    /// An empty log for a successor, which holds no turn before `first` but knows who was present.
+    pub fn taken_over(first: TurnNumber, presence: Presence) -> Self {
+        Self { first, sealed: first, presence, ..Self::default() }
+    }
+
+    /// It covers the open turns too.
+    pub fn presence(&self) -> &Presence {
+        &self.presence
+    }
+
+    /// Adds a whole turn, and closes it.
+    pub fn append(&mut self, record: &Record<'_>) {
+        let turn = self.closed();
+        for (player, notice) in &record.notices {
+            self.add_notice(turn, *player, *notice);
+        }
+        for (player, command) in &record.commands {
+            self.add_command(turn, *player, command.0.into());
+        }
+        self.close_next();
     }
 
     pub fn first(&self) -> TurnNumber {
@@ -92,6 +116,7 @@ impl Log {
 
     /// Adds a notice to a turn, which must not be closed.
     pub fn add_notice(&mut self, turn: TurnNumber, player: PlayerId, notice: Notice) {
+        self.presence.note(turn, player, notice);
         self.open_turn(turn).notices.push((player, notice));
     }
 

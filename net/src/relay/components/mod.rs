@@ -2,6 +2,8 @@
 
 pub mod allowances;
 pub mod events;
+pub mod gathering;
+pub mod handover;
 pub mod holdup_account;
 pub mod lobby;
 pub mod log;

@@ -8,7 +8,12 @@ use phalanx_engine::{Notice, PlayerId, TurnNumber, wire::Bytes};
 use super::{holdup_account::HoldupAccount, log::Log};
 use crate::{
     Breach, COMMAND_OVERHEAD, DropReason, MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES_PER_SECOND, MAX_TURN_BYTES,
-    MAX_TURN_COMMANDS, Profile, SeatToken, relay::connection::ConnectionId, time::Micros, token_bucket::TokenBucket,
+    MAX_TURN_COMMANDS, Profile,
+    handover::{Presence, RosterSeat},
+    lobby::TokenHash,
+    relay::connection::ConnectionId,
+    time::Micros,
+    token_bucket::TokenBucket,
 };
 
 const MAX_RETURNS: u32 = 32;
@@ -28,7 +33,7 @@ fn counted_size(command: &[u8]) -> usize {
 
 pub struct Seat {
     /// A seat that was closed before the match was resumed has no token.
-    token: Option<SeatToken>,
+    token: Option<TokenHash>,
     profile: Profile,
     holder: Option<ConnectionId>,
     is_active: bool,
@@ -43,10 +48,16 @@ pub struct Seat {
     command_rate_limit: TokenBucket,
     account: HoldupAccount,
     avoids_snapshots: bool,
+    /// It has none while its holder is in the relay's own process.
+    has_vote: bool,
+    /// Whether its player was dropped without leaving, and so may be at another relay.
+    is_lost: bool,
+    /// The token of one who may hold the seat while its player is away.
+    stand_in: Option<TokenHash>,
 }
 
 impl Seat {
-    pub fn new(token: SeatToken, profile: Profile, holder: ConnectionId, first_turn: TurnNumber) -> Self {
+    pub fn new(token: TokenHash, profile: Profile, holder: ConnectionId, first_turn: TurnNumber) -> Self {
         Self {
             token: Some(token),
             profile,
@@ -77,10 +88,55 @@ impl Seat {
             command_rate_limit: TokenBucket::new(2 * MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES_PER_SECOND * 5 / 4),
             account: HoldupAccount::new(),
             avoids_snapshots: false,
+            has_vote: false,
+            is_lost: false,
+            stand_in: None,
         }
     }
 
-    pub fn token(&self) -> Option<SeatToken> {
+    /// A successor's seat, which nobody holds yet.
+    pub fn taken_over(seat: &RosterSeat, profile: Profile) -> Self {
+        let RosterSeat { token, returns_left, pauses_used, has_vote } = *seat;
+        Self { token, profile, returns_left: returns_left.min(MAX_RETURNS), pauses_used, has_vote, ..Self::closed() }
+    }
+
+    /// Makes a successor's seat what the turns before `turn` have made it.
+    pub fn catch_up(&mut self, player: PlayerId, presence: &Presence, turn: TurnNumber) {
+        self.resigned_on = presence.last(player, Notice::Resigned).or(self.token.is_none().then_some(0));
+        (self.is_active, self.next_turn) = (self.resigned_on.is_none() && presence.is_present(player, turn), turn);
+    }
+
+    pub fn for_roster(&self) -> RosterSeat {
+        let Self { token, returns_left, pauses_used, has_vote, .. } = *self;
+        RosterSeat { token, returns_left, pauses_used, has_vote }
+    }
+
+    pub fn has_vote(&self) -> bool {
+        self.has_vote
+    }
+
+    pub fn set_vote(&mut self, has_vote: bool) {
+        self.has_vote = has_vote;
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
+    pub fn stand_in(&self) -> Option<TokenHash> {
+        self.stand_in
+    }
+
+    pub fn set_stand_in(&mut self, token: Option<TokenHash>) {
+        self.stand_in = token;
+    }
+
+    /// Gives the seat a holder without counting a return.
+    pub fn hand_to(&mut self, holder: ConnectionId) {
+        self.holder = Some(holder);
+    }
+
+    pub fn token(&self) -> Option<TokenHash> {
         self.token
     }
 
@@ -134,6 +190,7 @@ impl Seat {
     /// Takes the seat from its holder in mid-match, and puts the notice of that into the log.
     pub fn vacate(&mut self, player: PlayerId, reason: DropReason, log: &mut Log) {
         self.holder = None;
+        self.is_lost = !matches!(reason, DropReason::Left | DropReason::Replaced);
         self.avoids_snapshots |= matches!(reason, DropReason::DivergedAfterSnapshot(_) | DropReason::KeptDiverging(_));
         // After a breach the seat closes, and its commands that no client has been sent yet are discarded.
         if matches!(reason, DropReason::Breach(_)) {
@@ -154,7 +211,7 @@ impl Seat {
 
     /// Gives the seat to the new connection of a player who [may return](Self::may_return), and has yet to catch up.
     pub fn reconnect(&mut self, holder: ConnectionId) {
-        self.holder = Some(holder);
+        (self.holder, self.is_lost, self.stand_in) = (Some(holder), false, None);
         self.returns_left -= 1;
     }
 
@@ -233,7 +290,7 @@ mod tests {
     const PLAYER: PlayerId = PlayerId(0);
 
     fn seat() -> Seat {
-        Seat::new(SeatToken([0; 16]), Profile::default(), ConnectionId(1), 0)
+        Seat::new(crate::SeatToken([0; 16]).hash(), Profile::default(), ConnectionId(1), 0)
     }
 
     #[test]

@@ -12,13 +12,13 @@ pub struct Seats {
     seats: Vec<Option<Seat>>,
     /// In a resumed match, the name that each seat had. It is empty if they are not known.
     former_names: Vec<String>,
-    /// A free seat that is kept for the player with this token.
-    reserved: Option<(SeatToken, PlayerId)>,
+    /// The seats that are kept for players in the relay's own process, by their tokens.
+    reserved: Vec<(SeatToken, PlayerId)>,
 }
 
 impl Seats {
     pub fn new(players: u8) -> Self {
-        Self { seats: (0..players).map(|_| None).collect(), former_names: Vec::new(), reserved: None }
+        Self { seats: (0..players).map(|_| None).collect(), former_names: Vec::new(), reserved: Vec::new() }
     }
 
     /// The seat, if it is taken or closed.
@@ -39,19 +39,40 @@ impl Seats {
     }
 
     pub fn with_token(&self, token: SeatToken) -> Option<PlayerId> {
-        self.taken().find(|(_, seat)| seat.token() == Some(token)).map(|(player, _)| player)
+        let hash = Some(token.hash());
+        self.taken().find(|(_, seat)| seat.token() == hash).map(|(player, _)| player)
+    }
+
+    /// The seat whose stand-in has this token.
+    pub fn with_stand_in(&self, token: SeatToken) -> Option<PlayerId> {
+        let hash = Some(token.hash());
+        self.taken().find(|(_, seat)| seat.stand_in() == hash).map(|(player, _)| player)
+    }
+
+    /// How many seats are neither taken nor kept.
+    pub fn free_count(&self) -> usize {
+        self.ids().filter(|player| self.is_free(*player)).count()
+    }
+
+    fn is_free(&self, player: PlayerId) -> bool {
+        self.get(player).is_none() && self.reserved.iter().all(|(_, reserved)| *reserved != player)
+    }
+
+    pub fn is_reserved_for(&self, token: SeatToken) -> bool {
+        self.reserved.iter().any(|(reserved, _)| *reserved == token)
     }
 
     pub fn fill(&mut self, player: PlayerId, seat: Seat) {
-        self.reserved.take_if(|(_, reserved)| *reserved == player);
+        self.reserved.retain(|(_, reserved)| *reserved != player);
         self.seats[player.index()] = Some(seat);
     }
 
-    /// Chooses a seat for this player now, and keeps it until they come. It replaces an earlier reservation.
+    /// Chooses a seat for this player now, and keeps it until they come.
     pub fn reserve(&mut self, identity: &Identity) -> Result<Option<PlayerId>, JoinRefusal> {
         let Role::Player(token) = identity.role else { return Ok(None) };
         let player = self.choose(identity)?;
-        self.reserved = Some((token, player));
+        self.reserved.retain(|(_, reserved)| *reserved != player);
+        self.reserved.push((token, player));
         Ok(Some(player))
     }
 
@@ -79,12 +100,10 @@ impl Seats {
 
     /// The seat for a player who has none yet.
     pub fn choose(&self, identity: &Identity) -> Result<PlayerId, JoinRefusal> {
-        let reserved = match self.reserved {
-            Some((token, player)) if identity.role == Role::Player(token) => return Ok(player),
-            other => other.map(|(_, player)| player),
-        };
-        let is_free = |player: &PlayerId| self.get(*player).is_none() && Some(*player) != reserved;
-        let free: Vec<PlayerId> = self.ids().filter(is_free).collect();
+        if let Some((_, player)) = self.reserved.iter().find(|(token, _)| identity.role == Role::Player(*token)) {
+            return Ok(*player);
+        }
+        let free: Vec<PlayerId> = self.ids().filter(|player| self.is_free(*player)).collect();
         if let Some(player) = identity.required_seat {
             return match self.seats.get(player.index()) {
                 None => Err(JoinRefusal::NoSuchSeat(player, self.seats.len() as u8)),

@@ -35,6 +35,11 @@ impl TurnFeed {
         self.next_turn
     }
 
+    /// Goes on where another relay has stopped.
+    pub fn go_on(&mut self, next_turn: TurnNumber, history: Range<TurnNumber>) {
+        (self.next_turn, self.history) = (next_turn, history);
+    }
+
     pub fn skip_to(&mut self, turn: TurnNumber) {
         self.next_turn = turn;
     }

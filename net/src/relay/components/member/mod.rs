@@ -7,7 +7,10 @@ mod link;
 mod outgoing;
 mod rate_limits;
 mod recovery;
+mod repeated;
 mod reports;
+
+use std::net::SocketAddr;
 
 use feed::TurnFeed;
 use lag::LagMeter;
@@ -16,12 +19,14 @@ use outgoing::OutgoingMessages;
 use phalanx_engine::{PlayerId, Rate, TurnNumber};
 use rate_limits::RateLimits;
 use recovery::Recovery;
+pub use repeated::RepeatedInput;
 use reports::ReceivedReports;
 
 use super::log::Log;
 use crate::{
-    Breach,
+    Breach, Contact,
     channel::Channel,
+    handover::Pledge,
     pieces::pack_all,
     protocol::{Message, Transfer, encode},
     relay::connection::Access,
@@ -60,6 +65,14 @@ pub struct Member {
     pub reports: ReceivedReports,
     pub recovery: Recovery,
     pub lag: LagMeter,
+    pub repeated: RepeatedInput,
+    /// Where the member would take the match over, and the address that its datagrams come from.
+    pub contact: Option<Contact>,
+    pub address: Option<SocketAddr>,
+    /// Whether it has said that it is at another relay.
+    pub has_moved: bool,
+    /// The edition of the roster that it was last sent.
+    pub roster_edition: u64,
 }
 
 impl Member {
@@ -79,6 +92,11 @@ impl Member {
             reports: ReceivedReports::new(first_turn),
             recovery: Recovery::default(),
             lag: LagMeter::default(),
+            repeated: RepeatedInput::default(),
+            contact: None,
+            address: None,
+            has_moved: false,
+            roster_edition: 0,
         }
     }
 
@@ -137,6 +155,14 @@ impl Member {
     /// Starts to send the member turns. Any from before its first follow later, as history.
     pub fn follow(&mut self, now: Micros) {
         self.feed.owe_history();
+        self.enter(Stage::Following, now);
+    }
+
+    /// Goes on with a member that comes from another relay. It reports on the turns from `checked` on.
+    pub fn follow_from(&mut self, pledge: &Pledge, checked: TurnNumber, now: Micros) {
+        self.feed.go_on(pledge.turns.end, pledge.missing_history.clone());
+        self.reports = ReceivedReports::new(checked);
+        self.channel.pacer.hurry();
         self.enter(Stage::Following, now);
     }
 

@@ -1,5 +1,8 @@
 //! [`Connection`], which carries one client's datagrams and messages over QUIC in the background.
 
+mod carrying;
+mod moving;
+
 use std::{
     net::UdpSocket,
     ops::{Deref, DerefMut},
@@ -7,27 +10,50 @@ use std::{
     time::{Duration, Instant},
 };
 
+use carrying::Line;
 use phalanx_engine::{Game, SetupError};
 use quinn::ConnectionError;
-use tokio::{
-    sync::Notify,
-    time::{timeout, timeout_at},
-};
-use tracing::{Instrument, debug, info_span};
+use tokio::sync::Notify;
+use tracing::{Instrument, info_span};
 
 use super::{
-    ConnectError, Driver, Ticket,
-    dial::dial,
-    driver::KeepAlive,
-    messages::{self, Sender},
-    settings::{CLOSING_TIME, close_code},
-    traffic::traffic_of,
+    ConnectError, Driver, HostedMatch, Server, Ticket, driver::lock, settings::close_code, traffic::traffic_of,
 };
 use crate::{Client, ClientConfig, Identity, Traffic};
 
+/// How a [`Connection`] is made, beyond its ticket.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ConnectOptions {
+    /// A socket that the game has bound, such as one that it has used to get through a NAT. It must be able to reach the ticket's
+    /// address. It is made non-blocking, and nothing else may read from it. By default the connection binds its own.
+    pub socket: Option<UdpSocket>,
+    /// Where else the match may be by now: the [`successors`](Connection::successors) that an earlier connection knew.
+    pub other_relays: Vec<Ticket>,
+    /// Whether a player offers to take over a match whose host is lost, as by default. The others then learn its addresses.
+    pub may_host: bool,
+}
+
+impl Default for ConnectOptions {
+    fn default() -> Self {
+        Self { socket: None, other_relays: Vec::new(), may_host: true }
+    }
+}
+
+/// The way that a connection's packets take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Route {
+    /// They go straight to the relay.
+    Direct,
+    /// A hub forwards them.
+    Forwarded,
+}
+
 /// A [`Client`] whose datagrams and messages travel over QUIC.
 ///
-/// It sends and receives in the background, so a long frame or a slow load does not look like an outage.
+/// It sends and receives in the background, so a long frame or a slow load does not look like an outage. If the match
+/// [allows it](crate::Relay::allow_handover), it follows the match to another relay, or runs that relay itself.
 ///
 /// Dropping it leaves the match and returns at once. The relay is told in the background: see
 /// [`Goodbyes`](super::Goodbyes).
@@ -36,6 +62,7 @@ pub struct Connection<G: Game> {
 }
 
 struct Shared<G: Game> {
+    ticket: Ticket,
     origin: Instant,
     state: Mutex<State<G>>,
     /// Wakes a game that sleeps in [`Connection::wait`].
@@ -44,11 +71,19 @@ struct Shared<G: Game> {
     for_datagrams: Notify,
     /// Wakes the task that sends messages.
     for_messages: Notify,
+    /// Wakes the task that looks for a successor.
+    for_moves: Notify,
+    /// The relay that this player runs, or is about to run, in place of a lost one.
+    successor: Mutex<Option<(HostedMatch, Server)>>,
 }
 
 struct State<G: Game> {
     client: Client<G>,
-    quic: Option<quinn::Connection>,
+    line: Option<Arc<Line>>,
+    /// What the connections to earlier relays sent and received.
+    past_traffic: (Traffic, Traffic),
+    /// Whether the game has left, and so wants no relay of its own to run on.
+    has_left: bool,
     failure: Option<ConnectError>,
     /// When the datagram task wakes by itself.
     alarm: Option<Duration>,
@@ -70,12 +105,10 @@ impl<G: Game> Connection<G> {
     where
         Client<G>: Send + 'static,
     {
-        Self::start(driver, None, ticket, identity, config)
+        Self::open_with(driver, ticket, identity, config, ConnectOptions::default())
     }
 
-    /// Like [`open`](Self::open), but through a socket that the game has bound, such as one that it has used to get
-    /// through a NAT. The socket must be able to reach the ticket's address. It is made non-blocking, and nothing else
-    /// may read from it.
+    /// Like [`open`](Self::open), but through a [socket](ConnectOptions::socket) that the game has bound.
     pub fn open_on(
         driver: &Driver,
         socket: UdpSocket,
@@ -86,30 +119,49 @@ impl<G: Game> Connection<G> {
     where
         Client<G>: Send + 'static,
     {
-        Self::start(driver, Some(socket), ticket, identity, config)
+        Self::open_with(
+            driver,
+            ticket,
+            identity,
+            config,
+            ConnectOptions { socket: Some(socket), ..ConnectOptions::default() },
+        )
     }
 
-    fn start(
+    /// Like [`open`](Self::open), with options.
+    pub fn open_with(
         driver: &Driver,
-        socket: Option<UdpSocket>,
         ticket: Ticket,
         identity: Identity,
         config: ClientConfig,
+        options: ConnectOptions,
     ) -> Result<Self, SetupError>
     where
         Client<G>: Send + 'static,
     {
-        let client = Client::new(identity, config, Duration::ZERO)?;
-        let state = State { client, quic: None, failure: None, alarm: None, has_changed: false, is_closed: false };
+        let (client, past_traffic) = (Client::new(identity, config, Duration::ZERO)?, Default::default());
+        let state = State {
+            client,
+            line: None,
+            past_traffic,
+            has_left: false,
+            failure: None,
+            alarm: None,
+            has_changed: false,
+            is_closed: false,
+        };
+        let span = info_span!("client", relay = %ticket.address());
         let shared = Arc::new(Shared {
+            ticket,
             origin: Instant::now(),
             state: Mutex::new(state),
             for_game: Condvar::new(),
             for_datagrams: Notify::new(),
             for_messages: Notify::new(),
+            for_moves: Notify::new(),
+            successor: Mutex::new(None),
         });
-        let span = info_span!("client", relay = %ticket.address);
-        driver.handle().spawn(shared.clone().run(ticket, socket, driver.keep_alive()).instrument(span));
+        driver.handle().spawn(shared.clone().run(options, driver.clone(), driver.keep_alive()).instrument(span));
         Ok(Self { shared })
     }
 
@@ -146,7 +198,7 @@ impl<G: Game> Connection<G> {
     /// return to it.
     pub fn is_match_gone(&self) -> bool {
         let state = self.shared.state();
-        let reason = state.quic.as_ref().and_then(quinn::Connection::close_reason);
+        let reason = state.line.as_ref().and_then(|line| line.dialled.quic.close_reason());
         matches!(state.failure, Some(ConnectError::UnknownTicket | ConnectError::WrongRelay(_)))
             || matches!(reason, Some(ConnectionError::ApplicationClosed(it)) if it.error_code == close_code::MATCH_CLOSED)
     }
@@ -158,13 +210,67 @@ impl<G: Game> Connection<G> {
 
     /// What has been sent and what has been received so far.
     pub fn traffic(&mut self) -> (Traffic, Traffic) {
-        self.shared.state().quic.as_ref().map(traffic_of).unwrap_or_default()
+        self.shared.state().traffic()
+    }
+
+    /// The way that the last packet from the relay took, once there is a connection.
+    pub fn route(&self) -> Option<Route> {
+        let line = self.shared.state().line.clone()?;
+        Some(if line.dialled.link.as_ref().is_some_and(|(link, _)| link.is_forwarded()) {
+            Route::Forwarded
+        } else {
+            Route::Direct
+        })
+    }
+
+    /// A ticket for each place where the match is now or may go next, besides its first relay. Keep them with the seat's token, and
+    /// give them to [`ConnectOptions::other_relays`] to return.
+    pub fn successors(&self) -> Vec<Ticket> {
+        let (state, first) = (self.shared.state(), &self.shared.ticket);
+        let present = state
+            .line
+            .as_ref()
+            .map(|line| &line.dialled)
+            .filter(|it| it.link.is_none() && it.target.fingerprint != first.fingerprint);
+        let present = present
+            .map(|it| Ticket { fingerprint: it.target.fingerprint, ..first.clone().via(it.target.address.into()) });
+        let next = state
+            .client
+            .successors()
+            .iter()
+            .filter(|(player, contact)| Some(*player) != state.client.player() && !contact.addresses.is_empty());
+        present
+            .into_iter()
+            .chain(next.map(|(_, contact)| Ticket { hub: None, ..moving::ticket_for(first, contact) }))
+            .collect()
+    }
+
+    /// Lends the match, if this player has taken it over.
+    pub fn with_hosted<T>(&mut self, lend: impl FnOnce(&mut HostedMatch) -> T) -> Option<T> {
+        let mut successor = lock(&self.shared.successor);
+        let (hosted, _) = successor.as_mut()?;
+        (!hosted.with_relay(|relay| relay.is_gathering())).then(|| lend(hosted))
+    }
+
+    /// Leaves the match. If this player has taken it over, it is handed on.
+    pub fn leave(&mut self) {
+        self.shared.change(|state, _| {
+            state.client.leave();
+            state.has_left = true;
+        });
     }
 }
 
 impl<G: Game> Drop for Connection<G> {
     fn drop(&mut self) {
-        self.client().leave();
+        self.leave();
+    }
+}
+
+impl<G: Game> State<G> {
+    fn traffic(&self) -> (Traffic, Traffic) {
+        let (sent, received) = self.line.as_ref().map(|line| traffic_of(&line.dialled.quic)).unwrap_or_default();
+        (self.past_traffic.0 + sent, self.past_traffic.1 + received)
     }
 }
 
@@ -184,93 +290,6 @@ impl<G: Game> Shared<G> {
         guard.state.has_changed = true;
         drop(guard);
         self.for_game.notify_all();
-    }
-
-    /// Dials the relay, carries the traffic until the client ends, and closes the connection.
-    async fn run(self: Arc<Self>, ticket: Ticket, socket: Option<UdpSocket>, keep_alive: KeepAlive) {
-        let dialled = tokio::select! {
-            dialled = dial(&ticket, socket) => dialled.map_err(Some),
-            () = self.send_datagrams() => Err(None),
-        };
-        let end = |failure: Option<ConnectError>| {
-            self.change(|state, _| {
-                state.failure = failure;
-                state.client.disconnect();
-            });
-        };
-        match dialled {
-            Ok((endpoint, quic)) => {
-                self.state().quic = Some(quic.clone());
-                self.carry(&quic, &ticket).await;
-                debug!(reason = ?quic.close_reason(), "closing");
-                end(quic.close_reason().as_ref().and_then(ConnectError::from_close));
-                // Closing it again would replace the relay's reason, which `is_match_gone` reads.
-                if quic.close_reason().is_none() {
-                    quic.close(close_code::DONE, b"");
-                }
-                timeout(CLOSING_TIME, endpoint.wait_idle()).await.ok();
-            }
-            Err(failure) => end(failure),
-        }
-        // Both happen under the lock, so that `is_closed` and the driver's `Goodbyes` never disagree.
-        self.change(|state, _| {
-            state.is_closed = true;
-            drop(keep_alive);
-        });
-    }
-
-    /// Returns once the client has ended, or the relay's last message has been read.
-    async fn carry(&self, quic: &quinn::Connection, ticket: &Ticket) {
-        let Ok((outgoing, mut incoming)) = quic.open_bi().await else { return };
-        let receive_messages = async {
-            while let Some(message) = messages::receive(&mut incoming).await {
-                self.change(|state, now| state.client.handle_message(now, &message));
-            }
-        };
-        let receive_datagrams = async {
-            while let Ok(datagram) = quic.read_datagram().await {
-                self.change(|state, now| state.client.handle_datagram(now, &datagram));
-            }
-        };
-        let send_messages = self.send_messages(Sender::new(quic.clone(), outgoing), ticket);
-        let others = async {
-            tokio::join!(receive_datagrams, send_messages);
-            std::future::pending().await
-        };
-        tokio::select! {
-            () = receive_messages => {}
-            () = self.send_datagrams() => {}
-            () = others => {}
-        }
-    }
-
-    async fn send_messages(&self, mut sender: Sender, ticket: &Ticket) -> Option<()> {
-        sender.send(&ticket.secret).await?;
-        loop {
-            let message = self.state().client.poll_message();
-            match message {
-                Some(message) => sender.send(&message).await?,
-                None => self.for_messages.notified().await,
-            }
-        }
-    }
-
-    /// Returns once the client has ended.
-    async fn send_datagrams(&self) {
-        while let Some(alarm) = self.flush() {
-            timeout_at((self.origin + alarm).into(), self.for_datagrams.notified()).await.ok();
-        }
-    }
-
-    /// Sends the datagrams that are due, and returns when the next one is. Returns `None` once the client has ended.
-    fn flush(&self) -> Option<Duration> {
-        let mut state = self.state();
-        while let Some(datagram) = state.client.poll_transmit(self.origin.elapsed()) {
-            // A datagram that cannot be sent is treated as lost.
-            state.quic.as_ref().map(|quic| quic.send_datagram(datagram.into()));
-        }
-        state.alarm = state.client.next_transmit();
-        state.alarm
     }
 }
 

@@ -1,0 +1,108 @@
+//! `hub`
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Result, ensure};
+use clap::{Args, value_parser};
+use phalanx_net::quic::{Address, Hub, HubAddress, HubConfig, HubIdentity, HubStats};
+use serde_json::json;
+
+use super::{
+    failure::Verdict,
+    hub_option::parse_file,
+    interrupt::Interrupt,
+    listen::{check_advertised, listen_on, start_driver},
+    metrics::{Metric, MetricsOption},
+    out_file::{start_of, write_secret},
+    output::{Output, note},
+};
+
+#[derive(Args)]
+pub struct RunHub {
+    /// The address and UDP port to listen on. 0.0.0.0 or [::] lets other machines in
+    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:7300")]
+    listen: Address,
+    /// An address for the hub's line, where its clients reach it by another. It can be given 8 times [default: --listen]
+    #[arg(long, value_name = "HOST:PORT")]
+    advertise: Vec<Address>,
+    /// Once it listens, write the line that says where it is and who it is into this file
+    #[arg(long, value_name = "FILE", default_value = "phalanx.hub")]
+    hub_file: PathBuf,
+    /// The secret that makes it the same hub after a restart. It is made if it is missing [default: --hub-file with .key added]
+    #[arg(long, value_name = "FILE")]
+    key_file: Option<PathBuf>,
+    /// Let relays that have the secret in this file join the fleet: any text of at least 16 bytes
+    #[arg(long, value_name = "FILE")]
+    fleet_key: Option<PathBuf>,
+    /// The most connections, and the most matches: up to 10000000
+    #[arg(long, value_name = "N", default_value_t = 200_000, value_parser = value_parser!(u32).range(1..=10_000_000))]
+    capacity: u32,
+    /// The most of each from one IPv4 address or IPv6 /48. The limits on its requests grow with this
+    #[arg(long, value_name = "N", default_value_t = 256, value_parser = value_parser!(u32).range(1..=10_000_000))]
+    per_address: u32,
+    #[command(flatten)]
+    metrics: MetricsOption,
+}
+
+fn identity_in(path: &Path) -> Result<HubIdentity> {
+    if !path.exists() {
+        write_secret(path, &HubIdentity::random()?.to_string())?;
+    }
+    parse_file(path)
+}
+
+impl RunHub {
+    pub fn run(self, output: Output) -> Result<Verdict> {
+        check_advertised(&self.advertise)?;
+        let (old, key_file) =
+            (start_of(&self.hub_file)?, self.key_file.unwrap_or(self.hub_file.with_added_extension("key")));
+        let is_spare =
+            old.trim().is_empty() || old.len() == 512 && old.find('@') == Some(52) || old.parse::<HubAddress>().is_ok();
+        ensure!(
+            is_spare && key_file != self.hub_file,
+            "{} holds no hub's line, so it is not overwritten",
+            self.hub_file.display()
+        );
+        let mut config = HubConfig::default();
+        (config.capacity, config.per_address) = (self.capacity as usize, self.per_address as usize);
+        config.fleet_key = self.fleet_key.as_deref().map(parse_file).transpose()?;
+        let (identity, interrupt, driver) = (identity_in(&key_file)?, Interrupt::catch()?, start_driver()?);
+        let hub = Arc::new(listen_on(&self.listen, |address| Hub::bind(&driver, address, &identity, config))?);
+        let (watched, capacity) = (Arc::downgrade(&hub), self.capacity);
+        let _metrics = self.metrics.serve(move || {
+            watched.upgrade().map(|hub| (hub.is_healthy(), figures(hub.stats(), capacity))).unwrap_or_default()
+        })?;
+        let line = hub.line(&self.advertise);
+        write_secret(&self.hub_file, &format!("{line}\n"))?;
+        note(format_args!("listening on {}: {line}", hub.address()));
+        interrupt.wait();
+        let stats = hub.stats();
+        drop(hub);
+        driver.goodbyes().wait(Duration::from_secs(1));
+        let result = json!({ "forwarded_packets": stats.forwarded_packets, "forwarded_bytes": stats.forwarded_bytes });
+        output.print(&result, |out| {
+            writeln!(out, "the hub has stopped, after forwarding {} packets", stats.forwarded_packets)
+        })?;
+        Ok(Verdict::Fine)
+    }
+}
+
+fn figures(stats: HubStats, capacity: u32) -> Vec<Metric> {
+    vec![
+        ("hub_clients", "Hosts, guests and relays that are connected.", stats.clients),
+        ("hub_matches", "Matches that the hub knows.", stats.matches),
+        ("hub_capacity", "The limit on each of those.", capacity.into()),
+        ("hub_relays", "Relays of the fleet.", stats.relays),
+        ("hub_relay_capacity", "Matches that the fleet can run.", stats.relay_capacity),
+        ("hub_relay_matches", "Matches that the fleet runs.", stats.relay_matches),
+        ("hub_forwarded_packets_total", "Packets that were forwarded.", stats.forwarded_packets),
+        ("hub_forwarded_bytes_total", "Bytes that were forwarded.", stats.forwarded_bytes),
+        ("hub_over_quota_total", "Packets that were over a quota.", stats.over_quota),
+        ("hub_unknown_codes_total", "Codes that the hub did not know.", stats.unknown_codes),
+        ("hub_refusals_total", "Refusals for a limit or for lack of a relay.", stats.refusals),
+    ]
+}
