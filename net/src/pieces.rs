@@ -46,6 +46,10 @@ impl Assembler {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// Ends a transfer, and returns its bytes unless a piece was bad.
     pub fn take(&mut self) -> Option<Vec<u8>> {
         let Self { bytes, has_bad_piece } = std::mem::take(self);

@@ -97,7 +97,7 @@ impl HouseBots<'_> {
             ["/remove", seat] => {
                 let is_removed =
                     seat.parse().is_ok_and(|seat| hosted.with_relay(|relay| relay.remove_player(PlayerId(seat))));
-                ensure!(is_removed, "/remove takes the number of a seat that is taken, before the match starts");
+                ensure!(is_removed, "/remove takes the number of a guest's seat, before the match starts");
             }
             _ => bail!("the requests are /remove SEAT and /fill"),
         }

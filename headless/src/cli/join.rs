@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use phalanx_bots::{FactionPick, Roster};
 use phalanx_engine::PlayerId;
@@ -90,7 +90,8 @@ impl Join {
         match text.parse::<Code>() {
             Ok(code) => Ok(Entrance::Code(code)),
             Err(error) if looks_like_code && (error == CodeError::Check || self.hub.get()?.is_some()) => {
-                Err(error.into())
+                let is_name = error != CodeError::Check && !path.exists();
+                Err(if is_name { anyhow!("there is no such file, and {error}") } else { error.into() })
             }
             Err(_) if path.is_file() && text.lines().filter(|line| line.parse::<Code>().is_ok()).count() > 1 => {
                 bail!("{typed}: these are several codes: pass one line of the file")

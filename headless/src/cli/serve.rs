@@ -80,6 +80,11 @@ impl Serve {
         let announcement = Announcement { ticket_prefixes, description: &plan.describe() };
         let serving = Serving::open(&self.hosting, relay_of, seat_bot, &announcement)?;
         let played = run_with_bots(&serving, bots, house);
+        if serving.interrupt.is_raised() && bot.is_some() && referee.is_none() && !self.no_handover {
+            note(
+                "a match that has started goes on at another player, and `join` with the same --out or --name returns to it",
+            );
+        }
         serving.conclude(played, output)
     }
 

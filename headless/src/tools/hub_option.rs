@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use phalanx_net::quic::HubAddress;
+use phalanx_net::quic::{Address, HubAddress};
 
 const VARIABLE: &str = "PHALANX_HUB";
 const MAX_FILE_BYTES: u64 = 16 << 10;
@@ -36,6 +36,9 @@ impl HubOption {
         let given = self.hub.clone().or(env::var_os(VARIABLE).filter(|value| !value.is_empty()).map(PathBuf::from));
         let read = |given: PathBuf| match given.to_string_lossy() {
             line if line.contains('@') && !given.exists() => Ok(line.parse()?),
+            line if line.parse::<Address>().is_ok() && !given.exists() => {
+                bail!("an address is not enough: pass the line that `hub` wrote")
+            }
             _ => parse_file(&given),
         };
         given.map(read).transpose().context(if self.hub.is_some() { "--hub" } else { VARIABLE })

@@ -48,8 +48,9 @@ impl RunRelay {
         let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
         let mut server = listen_on(&self.listen, |address| Server::bind(&driver, address))?;
         server.advertise(self.advertise);
-        note(format_args!("listening on {}", server.address()));
+        let address = server.address();
         let relay = Arc::new(FleetRelay::start::<G>(server, config)?);
+        note(format_args!("listening on {address}"));
         let watched = Arc::downgrade(&relay);
         let read = |relay: Arc<FleetRelay>| (matches!(relay.status(), Some(Ok(()))), relay.stats());
         let _metrics = self.metrics.serve(move || {

@@ -161,24 +161,65 @@ async fn dial_through(hub: &HubAddress, id: MatchId, node: Option<Arc<Node>>) ->
     let node = if let Some(node) = node { node } else { node_for(hub).await? };
     let (handle, link) =
         (node.hub(hub).handle(), LinkId::from_le_bytes(*random_bytes().first_chunk().expect("it has 16 bytes")));
-    let (question, deadline) = (Question::Open(link, id), Instant::now() + REGISTRATION_WAIT);
-    let (fingerprint, addresses, quic) = loop {
-        match handle.ask(&question).await {
-            Ok((Answer::Opened(fingerprint, addresses), quic)) => break (fingerprint, addresses, quic),
-            Ok(_) => return Err(HubError::from(HubRefusal::Malformed).into()),
-            Err(HubError::Refused(HubRefusal::UnknownMatch)) if Instant::now() < deadline => sleep(ASK_AGAIN).await,
-            Err(error) => return Err(error.into()),
-        }
-    };
-    if !addresses.is_empty() {
-        return dial_any(addresses.into_iter().map(|address| Target::new(address, fingerprint)).collect(), given).await;
+    let question = Question::Open(link, id);
+    let (mut relay, quic) = introduce(&handle, &question).await?;
+    let (guard, task) = (
+        node.socket.add_link(link).ok_or(ConnectError::Busy)?,
+        Task::spawn(keep_open(handle.clone(), question.clone(), quic)),
+    );
+    let deadline = Instant::now() + 2 * CONNECT_TIMEOUT;
+    loop {
+        let ((fingerprint, addresses), is_link) = (relay.clone(), relay.1.is_empty());
+        let attempts = match is_link {
+            true => dial_any(vec![Target::new(guard.address, fingerprint)], Some(node.clone())),
+            false => dial_any(
+                addresses.into_iter().map(|address| Target::new(address, fingerprint)).collect(),
+                given.clone(),
+            ),
+        };
+        let answer = async {
+            let result = attempts.await;
+            // A link leads to whoever has the match, so a stranger's certificate means that the match has moved.
+            if matches!(result, Err(ConnectError::WrongRelay(_))) {
+                sleep(REGISTRATION_WAIT).await;
+            }
+            result
+        };
+        // The hub may have named a relay that has just died.
+        let change = async {
+            loop {
+                sleep(3 * ASK_AGAIN).await;
+                if let Some((next, _)) =
+                    introduce(&handle, &question).await.ok().filter(|(next, _)| next.0 != fingerprint)
+                {
+                    return next;
+                }
+            }
+        };
+        relay = tokio::select! {
+            next = change, if Instant::now() < deadline => next,
+            result = answer => return match result {
+                Ok(dialled) if is_link => Ok(Dialled { link: Some((guard, task)), ..dialled }),
+                Err(error) if is_link && !matches!(error, ConnectError::Busy) => Err(ConnectError::HostSilent),
+                result => result,
+            },
+        };
     }
-    let (guard, task) =
-        (node.socket.add_link(link).ok_or(ConnectError::Busy)?, Task::spawn(keep_open(handle, question, quic)));
-    match dial_any(vec![Target::new(guard.address, fingerprint)], Some(node)).await {
-        Ok(dialled) => Ok(Dialled { link: Some((guard, task)), ..dialled }),
-        Err(ConnectError::Busy) => Err(ConnectError::Busy),
-        Err(_) => Err(ConnectError::HostSilent),
+}
+
+/// Asks for the fingerprint of the match's relay, and for its addresses if it needs no link.
+async fn introduce(
+    hub: &HubHandle,
+    question: &Question,
+) -> Result<((Fingerprint, Vec<SocketAddr>), quinn::Connection), HubError> {
+    let deadline = Instant::now() + REGISTRATION_WAIT;
+    loop {
+        match hub.ask(question).await {
+            Ok((Answer::Opened(fingerprint, addresses), quic)) => return Ok(((fingerprint, addresses), quic)),
+            Ok(_) => return Err(HubRefusal::Malformed.into()),
+            Err(HubError::Refused(HubRefusal::UnknownMatch)) if Instant::now() < deadline => sleep(ASK_AGAIN).await,
+            Err(error) => return Err(error),
+        }
     }
 }
 

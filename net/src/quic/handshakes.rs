@@ -81,6 +81,8 @@ impl Drop for HandshakeSlot {
 pub(super) fn site_of(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 80 << 80).into(),
+        // A guest can have many links.
+        ipv4 if super::links::is_virtual((ipv4, 0).into()) => std::net::Ipv4Addr::BROADCAST.into(),
         ipv4 => ipv4,
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct Note {
     pub issued: Option<u64>,
     pub is_public: bool,
     /// The relay's own addresses. A closed port at one of them means that it has stopped.
-    pub addresses: Vec<String>,
+    pub addresses: Vec<std::net::SocketAddr>,
     /// The region of a fleet's relay.
     pub region: String,
 }

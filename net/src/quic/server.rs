@@ -57,6 +57,7 @@ pub struct Server {
     pub(super) node: Arc<Node>,
     pub(super) fingerprint: Fingerprint,
     pub(super) addresses: Vec<Address>,
+    own_addresses: Vec<SocketAddr>,
     hub: Option<HubAddress>,
     doors: Arc<Mutex<Doors>>,
     matches_hosted: u64,
@@ -89,6 +90,7 @@ impl Server {
             driver: driver.clone(),
             fingerprint: credentials.fingerprint(),
             addresses: own_addresses(node.address).into_iter().map(Address::from).collect(),
+            own_addresses: own_addresses(node.address).into_iter().chain([from_inside(node.address)]).collect(),
             hub: None,
             matches_hosted: 0,
             buffer_bytes: None,
@@ -172,7 +174,7 @@ impl Server {
         claim: Claim,
     ) -> HostedMatch {
         let (secret, passes) = (note.secret, [(pass_of(&note.secret), Access::Play), (note.spectators, Access::Watch)]);
-        note.addresses = self.addresses.iter().map(Address::to_string).collect();
+        note.addresses = self.own_addresses.clone();
         let running = RunningMatch::new(relay, note, info_span!("match", number = self.matches_hosted));
         self.matches_hosted += 1;
         let mut doors = lock(&self.doors);

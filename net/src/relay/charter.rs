@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use phalanx_engine::{
-    Game, MatchSetup, SetupError,
+    Game, MatchSetup, SetupError, TurnNumber,
     wire::{self, Bytes},
 };
 
@@ -43,15 +43,20 @@ impl Relay {
         Ok(relay)
     }
 
-    fn take_progress(&mut self, Progress { roster, founder, profiles, first_turn, turns }: Progress<'_>) -> Option<()> {
+    fn take_progress(
+        &mut self,
+        Progress { mut roster, founder, profiles, first_turn, turns }: Progress<'_>,
+    ) -> Option<()> {
         let (terms, mut turns) = (self.terms(), turns.0);
         let is_sound = [roster.seats.len(), profiles.len()] == [terms.players.into(); 2]
+            && roster.candidates.len() <= terms.players.into()
             && founder.0 < terms.players
             && profiles.iter().all(|profile| profile.is_ready && profile.check().is_ok())
             && roster.note.len() <= MAX_NOTE_BYTES
             && first_turn <= terms.turn_limit;
         is_sound.then_some(())?;
-        let mut presence = Presence::default();
+        let (claimed, mut presence) = (std::mem::take(&mut roster.presence), Presence::default());
+        roster.presence.merge(&claimed, TurnNumber::MAX);
         presence.merge(&roster.presence, first_turn);
         self.log = Log::taken_over(first_turn, presence);
         while !turns.is_empty() {

@@ -64,9 +64,13 @@ impl Relay {
 
     /// Drops a member that keeps the match waiting. If its link is dead, that is given as the reason.
     pub(super) fn drop_late_member(&mut self, id: ConnectionId) {
-        let is_silent =
-            self.members.get(id).is_some_and(|member| self.clock.now - member.channel.last_answered > SECOND);
-        self.drop_member(id, if is_silent { DropReason::Outage } else { DropReason::TooSlow });
+        let silence = self.members.get(id).map_or(0, |member| self.clock.now - member.channel.last_answered);
+        if silence > SECOND {
+            self.drop_member(id, DropReason::Outage);
+        } else if silence == 0 || self.handover.is_none() {
+            // One who could go to a successor is dropped only as it answers, since it must hear of that.
+            self.drop_member(id, DropReason::TooSlow);
+        }
     }
 
     pub(super) fn drop_member(&mut self, id: ConnectionId, reason: DropReason) {

@@ -29,10 +29,11 @@ impl Relay {
         self.seats.free_count()
     }
 
-    /// Sends a player away and frees their seat. Returns false if nobody has that seat, or the match has started.
+    /// Sends a player away and frees their seat. Returns false if nobody has that seat, if its player is in the relay's own
+    /// process, or if the match has started.
     pub fn remove_player(&mut self, player: PlayerId) -> bool {
         let is_open = player.0 < self.terms().players && self.scheduler.timetable().is_none() && !self.is_gathering();
-        let holder = is_open.then(|| self.seats.get(player)?.holder()).flatten();
+        let holder = is_open.then(|| self.seats.get(player).filter(|seat| seat.has_vote())?.holder()).flatten();
         holder.inspect(|id| self.drop_member(*id, DropReason::Removed)).is_some()
     }
 

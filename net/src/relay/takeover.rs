@@ -15,7 +15,7 @@ use super::{
     },
 };
 use crate::{
-    Breach, DropReason, Ending, Identity, JoinRefusal, Role, Succession,
+    Breach, DropReason, Ending, Identity, JoinRefusal, MAX_HISTORY_BYTES, Role, Succession,
     channel::next_record,
     handover::{Canvass, Pledge, is_quorum},
     pieces::Assembler,
@@ -25,6 +25,7 @@ use crate::{
 
 /// How long a quorum waits for the other players. One who missed the relay's goodbye comes 2.5 s later.
 const PATIENCE: Micros = 4 * SECOND;
+const MAX_TURNS_AHEAD: TurnNumber = 1 << 16;
 /// The call is repeated this often, so that the clients know that this relay still runs.
 const BETWEEN_CALLS: Micros = SECOND / 2;
 
@@ -52,7 +53,8 @@ impl Relay {
     }
 
     pub(super) fn read_from_canvasser(&mut self, id: ConnectionId, bytes: &[u8]) -> Result<(), Breach> {
-        let turn_limit = self.terms().turn_limit;
+        // Nobody gets further beyond the agreed turns, and each such turn takes memory.
+        let turn_limit = self.terms().turn_limit.min(self.log.agreed().saturating_add(MAX_TURNS_AHEAD));
         let gathering = self.gathering.as_mut().ok_or(Breach::Malformed)?;
         match wire::decode(bytes).map_err(|_| Breach::Malformed)? {
             Request::Pledge(pledge) => {
@@ -67,6 +69,9 @@ impl Relay {
                 let (_, pieces) =
                     gathering.donor.as_mut().filter(|(donor, _)| *donor == id).ok_or(Breach::Malformed)?;
                 pieces.add(packed.0);
+                if pieces.len() > 2 * MAX_HISTORY_BYTES {
+                    return Err(Breach::TooMuch);
+                }
                 if is_last {
                     let bytes = pieces.take().ok_or(Breach::Malformed)?;
                     self.take_turns(id, &bytes)?;

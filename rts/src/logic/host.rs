@@ -17,6 +17,7 @@ use crate::{
     world::{LogicState, Region, World, shown},
 };
 
+/// A turn prints no more lines, so that a stranger's logic cannot fill a disk quickly.
 const MAX_PRINTED_LINES: u32 = 100;
 
 // Rhai's functions outlive any borrow, so they cannot be given a reference. This is set only while a call runs.

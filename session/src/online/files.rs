@@ -95,7 +95,7 @@ impl MatchFiles {
             folder.follow(session, &mut self.failures);
         }
         if let Some(relays) = &mut self.relays
-            && let Err(error) = relays.update(|| session.line().successors())
+            && let Err(error) = relays.update(self.closed.is_some(), || session.line().successors())
         {
             self.token_failure.check::<()>(relays.path(), Err(error));
         }

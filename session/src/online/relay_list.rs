@@ -11,7 +11,7 @@ use phalanx_net::quic::Ticket;
 
 pub const EXTENSION: &str = "relays";
 const MAX_FILE_BYTES: u64 = 64 << 10;
-const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(40);
 
 /// A file of tickets, one a line.
 pub struct RelayList {
@@ -29,9 +29,9 @@ impl RelayList {
         Self { tickets: tickets.collect(), path, looked_at: Instant::now() }
     }
 
-    /// Saves what `newest` gives if that has changed, and if it is time to look.
-    pub fn update(&mut self, newest: impl FnOnce() -> Vec<Ticket>) -> io::Result<()> {
-        if self.looked_at.elapsed() < BETWEEN_LOOKS {
+    /// Saves what `newest` gives if that has changed, and if it is time to look or this is the last chance.
+    pub fn update(&mut self, is_last: bool, newest: impl FnOnce() -> Vec<Ticket>) -> io::Result<()> {
+        if self.looked_at.elapsed() < BETWEEN_LOOKS && !is_last {
             return Ok(());
         }
         self.looked_at = Instant::now();

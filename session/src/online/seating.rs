@@ -31,11 +31,9 @@ where
         self.code.map(Ok).or_else(|| self.with_hosted(|hosted| hosted.code())?)
     }
 
-    /// Sends another player out of the lobby. Returns false unless this is the host, that seat is taken, and the match has yet
-    /// to start.
+    /// Sends a guest out of the lobby. Returns false unless this is the host, a guest has that seat, and the match has yet to start.
     pub fn remove_player(&mut self, player: PlayerId) -> bool {
-        self.player() != Some(player)
-            && self.with_hosted(|hosted| hosted.with_relay(|relay| relay.remove_player(player))) == Some(true)
+        self.with_hosted(|hosted| hosted.with_relay(|relay| relay.remove_player(player))) == Some(true)
     }
 
     /// For a host, how many of the lobby's seats are free.

@@ -28,6 +28,7 @@ use crate::{
         driver::{Task, lock},
         fleet::placing::place_again,
         hub::protocol::{MatchKey, id_of},
+        links::is_fit_for_peer,
         messages,
         node::Node,
         note::Note,
@@ -128,7 +129,7 @@ where
     fn test_port(&self, line: &Line) -> Option<Task> {
         let (target, shared) = (line.dialled.target.clone(), self.shared.clone());
         let note = Note::decode(self.shared.state().client.handover_note())?;
-        (line.dialled.link.is_none() && note.addresses.contains(&target.named.to_string())).then(|| {
+        (line.dialled.link.is_none() && note.addresses.contains(&target.address)).then(|| {
             Task::spawn(async move {
                 if await_refusal(target.address)
                     .await
@@ -148,7 +149,8 @@ where
                     self.canvass(Place::Own(ticket), Duration::ZERO);
                 }
             }
-            Move::Canvass(_, contact) => {
+            Move::Canvass(_, mut contact) => {
+                contact.addresses.retain(|address| is_fit_for_peer(*address, node.address.ip().is_loopback()));
                 let ticket = ticket_for(&self.shared.ticket, &contact);
                 if ticket.hub.is_some() || !ticket.addresses.is_empty() {
                     self.canvass(Place::Player(ticket, node.clone()), Duration::ZERO);
@@ -184,6 +186,7 @@ where
             // Sending first opens this player's NAT for the others, who come from where the old relay saw them.
             let (socket, targets) =
                 (node.socket.clone(), contacts.into_iter().filter_map(|(_, it)| it.addresses.first().copied()));
+            let targets = Vec::from_iter(targets.filter(|target| is_fit_for_peer(*target, false))).into_iter();
             hosted.tasks.push(Task::spawn(async move {
                 for _ in 0..4 {
                     targets.clone().for_each(|target| socket.send_raw(target, &[0]));

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 const LENGTH: usize = 12;
 
-/// Twelve letters and digits that can be read aloud, such as `7KQF-2MXD-9RTJ`. Whoever has them can take a free seat.
+/// Twelve letters and digits that can be read aloud, in three groups of four. Whoever has them can take a free seat.
 ///
 /// Eleven are random, and the last one checks them. Letter case, spaces and dashes do not matter, and `O`, `I` and `L` read as the
 /// digits that they look like.

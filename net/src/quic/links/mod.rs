@@ -8,6 +8,7 @@ mod probe;
 mod socket;
 mod table;
 
+pub(super) use paths::is_fit_for_peer;
 pub(super) use socket::{LinkGuard, LinkSocket};
 pub(super) use table::{LinkId, is_virtual};
 

@@ -12,6 +12,8 @@ const FIRST_GAP: Micros = 100 * MILLISECOND;
 const LONGEST_GAP: Micros = 10 * SECOND;
 /// These take about four minutes. After that the link stays with the hub, until an address changes.
 const MAX_ROUNDS: u32 = 40;
+/// How often a peer can change its addresses.
+const MAX_CHANGES: u32 = 16;
 
 #[derive(Default)]
 pub struct Paths {
@@ -20,6 +22,7 @@ pub struct Paths {
     direct: Option<SocketAddr>,
     is_direct: bool,
     heard_at: Micros,
+    changes: u32,
     rounds: u32,
     gap: Micros,
     next_round: Micros,
@@ -40,16 +43,21 @@ fn is_private(ip: IpAddr) -> bool {
     }
 }
 
-/// A stranger's list must not steer probes at this machine or its LAN, unless the hub sees both behind one address.
-fn may_probe(address: SocketAddr, theirs: IpAddr, ours: IpAddr) -> bool {
-    let (ip, is_special) = (address.ip(), is_virtual(address) || address.port() == 0);
+/// Whether a peer may name this address. Only one on this machine can have a loopback address.
+pub fn is_fit_for_peer(address: SocketAddr, is_on_this_machine: bool) -> bool {
+    let ip = address.ip().to_canonical();
     let is_link_local = match ip {
         IpAddr::V4(ip) => ip.is_link_local(),
         IpAddr::V6(ip) => ip.is_unicast_link_local(),
     };
-    !(is_special || is_link_local || ip.is_unspecified() || ip.is_multicast())
-        && (!ip.is_loopback() || ours.is_loopback())
-        && (!is_private(ip) || theirs == ours || is_private(ours))
+    !(is_virtual(address) || address.port() == 0 || is_link_local || ip.is_unspecified() || ip.is_multicast())
+        && (!ip.is_loopback() || is_on_this_machine)
+}
+
+/// The LAN is probed only for a peer that says it is behind the same router.
+fn may_probe(address: SocketAddr, theirs: IpAddr, ours: IpAddr) -> bool {
+    is_fit_for_peer(address, ours.is_loopback())
+        && (!is_private(address.ip().to_canonical()) || theirs == ours || is_private(ours))
 }
 
 impl Paths {
@@ -62,17 +70,15 @@ impl Paths {
     pub fn set_candidates(&mut self, now: Micros, mut addresses: Vec<SocketAddr>, seen_as: IpAddr) {
         let Some(theirs) = addresses.first().map(SocketAddr::ip) else { return };
         addresses.retain(|address| may_probe(*address, theirs, seen_as));
-        if addresses != self.candidates {
+        if addresses != self.candidates && self.changes < MAX_CHANGES {
+            self.changes += 1;
             self.candidates = addresses;
             self.probe_afresh(now);
         }
     }
 
-    /// A peer that keeps changing its addresses gets no more than one round in each first gap.
     pub fn probe_afresh(&mut self, now: Micros) {
-        let is_hasty = self.rounds > 0 && self.next_round - self.gap + FIRST_GAP > now && !self.candidates.is_empty();
-        (self.next_round, self.rounds, self.gap) =
-            (if is_hasty && self.gap == FIRST_GAP { self.next_round } else { now }, 0, 0);
+        (self.next_round, self.rounds, self.gap) = (now, 0, 0);
     }
 
     /// Notes that both ends have proved this path. The first to be proved is the fastest, so it stays while it works.
@@ -90,7 +96,8 @@ impl Paths {
 
     pub fn tick(&mut self, now: Micros) -> Due {
         if self.is_direct && now - self.heard_at > DEAD {
-            (self.is_direct, self.rounds, self.gap, self.next_round) = (false, 0, 0, now);
+            self.is_direct = false;
+            self.probe_afresh(now);
         }
         if self.is_direct {
             return Due {
@@ -120,7 +127,15 @@ mod tests {
 
     #[test]
     fn only_a_neighbour_can_name_addresses_on_the_lan() {
-        let addresses = ["192.0.2.1:1", "10.0.0.2:1", "127.0.0.1:1", "169.254.0.1:1", "224.0.0.1:1", "[2001:db8::1]:1"];
+        let addresses = [
+            "192.0.2.1:1",
+            "10.0.0.2:1",
+            "127.0.0.1:1",
+            "[::ffff:127.0.0.1]:1",
+            "169.254.0.1:1",
+            "224.0.0.1:1",
+            "[2001:db8::1]:1",
+        ];
         assert_eq!(probed(&addresses, "192.0.2.9"), ["192.0.2.1:1", "[2001:db8::1]:1"]);
         assert_eq!(probed(&addresses, "192.0.2.1"), ["192.0.2.1:1", "10.0.0.2:1", "[2001:db8::1]:1"]);
     }

@@ -55,8 +55,13 @@ impl Gathering {
         self.roster.voters(&self.roster.presence, TurnNumber::MAX)
     }
 
+    /// Only these are believed.
+    fn players(&self) -> impl Iterator<Item = &Canvasser> {
+        self.canvassers.values().filter(|canvasser| canvasser.seat.is_some())
+    }
+
     pub fn is_relay_gone(&self) -> bool {
-        self.canvassers.values().any(|it| it.canvass.is_relay_gone && it.canvass.term == self.roster.term)
+        self.players().any(|it| it.canvass.is_relay_gone && it.canvass.term == self.roster.term)
     }
 
     pub fn seats_where(&self, is_wanted: impl Fn(&Canvasser) -> bool) -> SeatSet {
@@ -68,7 +73,7 @@ impl Gathering {
         let Some((player, first)) = canvasser.seat.zip(canvasser.pledge.as_ref().and_then(|it| it.plays_from)) else {
             return false;
         };
-        let pledged = self.canvassers.values().filter_map(|other| Some(&other.pledge.as_ref()?.presence));
+        let pledged = self.players().filter_map(|other| Some(&other.pledge.as_ref()?.presence));
         pledged.chain([&self.roster.presence]).any(|known| known.last(player, Notice::Dropped) >= Some(first))
     }
 

@@ -11,8 +11,6 @@ use crate::{
     world::{MAX_WATCHES, Timer, Watch, shown},
 };
 
-/// `print` writes no more lines in a turn, so that a stranger's logic cannot fill a disk quickly.
-
 pub(super) const TABLE: Table = &[
     ("game.turn", |host, _| Ok(i64::from(host.turn.number).into())),
     ("game.seconds", |host, _| Ok(i64::from(host.turn.number / host.context.rate().per_second()).into())),

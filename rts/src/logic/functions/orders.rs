@@ -67,7 +67,7 @@ fn order(host: &mut Host<'_>, arguments: &mut Arguments<'_, '_>, read: ReadOrder
     let (rules, units) = (host.context.rules(), &host.world.units);
     let has_target = !matches!(order, Order::Cast(ability, Target::None) if rules[ability].target != TargetKind::None);
     let is_able = owned.iter().any(|(_, id)| can_obey(&rules[units.type_of(id.slot())], true, order));
-    if !owned.is_empty() && !(is_able && has_target) {
+    if !(owned.is_empty() || is_able && has_target) {
         let cause = if is_able { "the ability needs a target" } else { "none of the units can do that" };
         host.print(&format!("warning: `{}` will be refused: {cause}", arguments.name()));
     }

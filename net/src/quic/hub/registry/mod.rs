@@ -97,6 +97,7 @@ struct Entry {
     owner: Option<[u8; 16]>,
     term: u32,
     placed: Option<(ClientId, Micros)>,
+    is_of_fleet: bool,
     kept_until: Micros,
 }
 
@@ -188,7 +189,10 @@ impl Registry {
 
     /// Forgets what has expired. Call it every few seconds.
     pub fn sweep(&mut self, now: Micros) {
-        self.matches.retain(|_, entry| entry.held.is_some() || now < entry.kept_until);
+        // No address's share counts the entries without a relay, so those must not crowd out the others.
+        let haste =
+            if self.matches.len() > self.config.capacity / 2 { TERM_KEPT_FOR - 2 * PLACEMENT_KEPT_FOR } else { 0 };
+        self.matches.retain(|_, entry| entry.held.is_some() || now + haste < entry.kept_until);
         self.sites.sweep(now);
         self.fleet.forget_offers();
     }
@@ -229,7 +233,7 @@ impl Registry {
         let &Client { address, site, .. } = self.clients.get(&from).ok_or(HubRefusal::Malformed)?;
         let cost = match question {
             _ if self.fleet.0.contains_key(&from) || is_checked => 0,
-            Question::Place { key, .. } if !self.matches.contains_key(&id_of(key)) => 256,
+            Question::Place { key, .. } if !self.matches.get(&id_of(key)).is_some_and(|entry| entry.is_of_fleet) => 256,
             Question::List(_) => 128,
             _ => 2,
         };
@@ -310,7 +314,14 @@ impl Registry {
         self.fleet.0.entry(from).and_modify(|relay| relay.matches += 1);
         self.matches.insert(
             id,
-            Entry { held: Some((from, new.clone())), code, owner: Some(new.owner), term: new.term, ..Entry::default() },
+            Entry {
+                held: Some((from, new.clone())),
+                code,
+                owner: Some(new.owner),
+                term: new.term,
+                is_of_fleet,
+                ..Entry::default()
+            },
         );
         Ok(Outcome::Answer(Answer::Registered(code)))
     }
@@ -333,6 +344,10 @@ impl Registry {
         let Some(entry) = self.matches.get_mut(id) else { return };
         let Some((holder, registration)) = entry.held.take() else { return };
         entry.kept_until = now + if registration.has_started || registration.term > 0 { TERM_KEPT_FOR } else { 0 };
+        // A successor that nobody came to must not shut out the relay that still has the players.
+        if entry.is_of_fleet && !registration.has_started {
+            (entry.owner, entry.term) = (None, 0);
+        }
         entry.code.take().map(|(code, _)| self.by_code.remove(&code));
         registration.listing.map(|listing| self.public.remove(&(listing.game, *id)));
         self.fleet.0.entry(holder).and_modify(|relay| relay.matches = relay.matches.saturating_sub(1));
@@ -436,6 +451,7 @@ impl Registry {
                 *entry = Entry {
                     term: entry.term.saturating_add(1).max(seconds),
                     placed: Some((relay, now)),
+                    is_of_fleet: true,
                     kept_until: now + TERM_KEPT_FOR,
                     ..Entry::default()
                 };
