@@ -25,7 +25,7 @@ use crate::tools::{
     failure::Verdict,
     hosting::Hosting,
     match_report::Played,
-    output::Output,
+    output::{Output, note},
     serving::{Announcement, Serving},
 };
 

@@ -180,9 +180,11 @@ fn both_sides_can_play_through_sockets_of_their_own() {
 }
 
 #[test]
-fn a_host_that_leaves_is_over_once_its_files_are_complete_and_the_guest_hears_of_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut host = host(folder.path(), 100_000);
+fn a_host_that_leaves_is_over_once_its_files_are_complete_and_without_handover_so_is_the_guest() {
+    let (folder, mut setup) = (tempfile::tempdir().unwrap(), setup_for(2));
+    let mut options = OnlineOptions::new("host").saved_in(folder.path().join("host"));
+    (setup.terms.turn_limit, options.handover) = (100_000, false);
+    let mut host = Online::host("127.0.0.1:0", &setup, options).unwrap();
     let mut guest = join(&host, folder.path());
     play_until(&mut [&mut host, &mut guest], |side| side.shown().is_some_and(|it| it.next_turn >= 20)).unwrap();
     host.leave();

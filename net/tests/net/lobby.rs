@@ -47,7 +47,7 @@ fn answer_to<G: Game>(edit_hello: impl Fn(&mut Vec<u8>)) -> String {
 #[test]
 fn another_protocol_game_or_revision_is_refused_by_name() {
     assert_eq!(answer_to::<Notes>(|_| ()), "let in");
-    assert!(answer_to::<Notes>(|hello| *hello = vec![1, 0xff]).contains("the relay speaks protocol 2"));
+    assert!(answer_to::<Notes>(|hello| *hello = vec![1, 0xff]).contains("the relay speaks protocol 3"));
     assert!(answer_to::<Notes<0>>(|_| ()).contains("of another game, \"notes\""));
     assert!(answer_to::<Notes<2>>(|_| ()).contains("of revision 1 of the game"));
 }

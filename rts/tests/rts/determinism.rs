@@ -271,7 +271,7 @@ fn a_change_to_any_number_moves_the_hash_and_is_named_and_is_safe_to_run() {
         .map(|(name, _)| name)
         .filter(|it| !changed.iter().any(|path| path.starts_with(it)))
         .collect();
-    assert_eq!(unchanged, ["outcome"], "only a field without a number can be left");
+    assert_eq!(unchanged, ["outcome", "logic"], "only fields without a number in these matches can be left");
 }
 
 #[test]

@@ -14,7 +14,8 @@ use super::{Desk, job::eventually};
 impl Desk {
     fn kept_tokens(&self) -> Vec<fs::Metadata> {
         let entries = fs::read_dir(self.path("state/phalanx/seats")).unwrap();
-        entries.map(|entry| entry.unwrap().metadata().unwrap()).collect()
+        // A file that is being written has another name for a moment.
+        entries.filter_map(|entry| entry.unwrap().metadata().ok()).collect()
     }
 }
 
@@ -31,7 +32,8 @@ fn players_without_folders_return_to_their_own_seats_and_leave_no_token_behind()
     for job in &first {
         job.says("playing from turn 0");
     }
-    assert_eq!(desk.kept_tokens().len(), 3);
+    // Each of the four has a token, and a list of where the match may go.
+    eventually(|| (desk.kept_tokens().len() == 8).then_some(()));
     #[cfg(unix)]
     assert!(desk.kept_tokens().iter().all(|it| std::os::unix::fs::MetadataExt::mode(it) & 0o077 == 0));
     drop(first);

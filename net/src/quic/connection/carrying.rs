@@ -96,6 +96,7 @@ where
                     None
                 };
                 let refusal = reason.as_ref().and_then(ConnectError::from_close);
+                self.state().is_match_closed = code == Some(close_code::MATCH_CLOSED);
                 if refusal.is_some() || code == Some(close_code::MATCH_CLOSED) {
                     return refusal;
                 }
@@ -120,10 +121,7 @@ where
     /// Says goodbye. A successor first goes on relaying, until its match is over or its game leaves.
     async fn close(&self) {
         let Some(line) = self.state().line.clone() else { return };
-        // Closing it again would replace the relay's reason, which `is_match_gone` reads.
-        if line.dialled.quic.close_reason().is_none() {
-            line.dialled.quic.close(close_code::DONE, b"");
-        }
+        line.dialled.quic.close(close_code::DONE, b"");
         let mut ended_at = None;
         let mut is_needed = || {
             let has_left = self.state().has_left;

@@ -12,13 +12,10 @@ use std::{
 
 use carrying::Line;
 use phalanx_engine::{Game, SetupError};
-use quinn::ConnectionError;
 use tokio::sync::Notify;
 use tracing::{Instrument, info_span};
 
-use super::{
-    ConnectError, Driver, HostedMatch, Server, Ticket, driver::lock, settings::close_code, traffic::traffic_of,
-};
+use super::{ConnectError, Driver, HostedMatch, Server, Ticket, driver::lock, traffic::traffic_of};
 use crate::{Client, ClientConfig, Identity, Traffic};
 
 /// How a [`Connection`] is made, beyond its ticket.
@@ -84,6 +81,7 @@ struct State<G: Game> {
     past_traffic: (Traffic, Traffic),
     /// Whether the game has left, and so wants no relay of its own to run on.
     has_left: bool,
+    is_match_closed: bool,
     failure: Option<ConnectError>,
     /// When the datagram task wakes by itself.
     alarm: Option<Duration>,
@@ -145,6 +143,7 @@ impl<G: Game> Connection<G> {
             line: None,
             past_traffic,
             has_left: false,
+            is_match_closed: false,
             failure: None,
             alarm: None,
             has_changed: false,
@@ -198,9 +197,8 @@ impl<G: Game> Connection<G> {
     /// return to it.
     pub fn is_match_gone(&self) -> bool {
         let state = self.shared.state();
-        let reason = state.line.as_ref().and_then(|line| line.dialled.quic.close_reason());
         matches!(state.failure, Some(ConnectError::UnknownTicket | ConnectError::WrongRelay(_)))
-            || matches!(reason, Some(ConnectionError::ApplicationClosed(it)) if it.error_code == close_code::MATCH_CLOSED)
+            || state.is_match_closed
     }
 
     /// Whether the client has ended, and the goodbye to the relay has left. After that nothing is sent or received.
