@@ -1,8 +1,7 @@
-//! Loads a hub with waiting hosts, or with duels whose packets it must forward.
+//! Loads a hub with waiting hosts, or with guests whose packets it must forward.
 //!
-//! `hub_load HUB_FILE hosts COUNT SECONDS` registers a lobby from each of COUNT sockets. `hub_load HUB_FILE duels COUNT SECONDS` adds
-//! three guests to each, who are never ready. The lobbies are public, so the hub forwards for as long as they wait. A guest in a lobby
-//! has 6.7 packets a second each way, so three load the hub as the guest of a duel at 20 Hz does.
+//! `hub_load HUB_FILE hosts COUNT SECONDS` registers a lobby from each of COUNT sockets. With `guests` in place of `hosts`, each gets
+//! three guests who are never ready. The lobbies are public, so the hub forwards for as long as they wait.
 
 use std::{error::Error, fs, thread::sleep, time::Duration};
 
@@ -18,7 +17,7 @@ use phalanx::{
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     let [file, kind, count, seconds] = &arguments[..] else {
-        return Err("usage: hub_load HUB_FILE hosts|duels COUNT SECONDS".into());
+        return Err("usage: hub_load HUB_FILE hosts|guests COUNT SECONDS".into());
     };
     let (hub, driver): (HubAddress, _) = (fs::read_to_string(file)?.parse()?, Driver::start()?);
     let mut recipe = Recipe::new("battle");
@@ -35,7 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             sleep(Duration::from_micros(200));
         }
         hosted.code().transpose()?;
-        for _ in 0..if kind == "duels" { 3 } else { 0 } {
+        for _ in 0..if kind == "guests" { 3 } else { 0 } {
             let mut identity = Identity::new(Role::Player(SeatToken::random()), "guest");
             identity.profile.is_ready = false;
             guests.push(Connection::<World>::open(&driver, hosted.ticket(), identity, ClientConfig::default())?);
