@@ -41,7 +41,7 @@ pub use gear::Gear;
 pub(crate) use ground_news::GroundNews;
 pub(crate) use groups::{Errand, Group, GroupOrder, Groups, Job, LOWEST_PRIORITY, NO_GROUP};
 pub use logic_state::LogicFault;
-pub(crate) use logic_state::{LogicState, MAX_STORE_SIZE};
+pub(crate) use logic_state::{LogicState, MAX_STORE_SIZE, MAX_WATCHES};
 pub use order_queues::MAX_QUEUED_ORDERS;
 pub(crate) use order_queues::{MAX_ENTRIES, NO_ENTRY, QueueEntry};
 pub use per_unit::PerUnit;
@@ -60,7 +60,7 @@ pub(crate) use units::{NO_TEAM, NOBODY, Post, Units, flag, living_owner, spot_of
 #[cfg(feature = "logic")]
 pub(crate) use {
     board::MAX_ENTRIES_ON_BOARD,
-    logic_state::{MAX_CALLS, MAX_WATCHES, Timer, Watch},
+    logic_state::{MAX_CALLS, Timer, Watch},
     region::Region,
     stored_value::{MAX_ITEMS, MAX_NESTING, size_of_text},
 };
