@@ -194,11 +194,11 @@ impl Orders {
         self.give(units, Order::Repair(self.in_sight("target", target)?), queued)
     }
 
-    #[pyo3(signature = (command, value = 0, *, to = None, target = None, units = None))]
+    #[pyo3(signature = (command, value = None, *, to = None, target = None, units = None), text_signature = "($self, command, value=0, *, to=None, target=None, units=None)")]
     fn logic(
         &mut self,
         command: &str,
-        value: i32,
+        value: Option<&Any<'_>>,
         to: Option<&Any<'_>>,
         target: Option<&Any<'_>>,
         units: Option<&Any<'_>>,
@@ -211,6 +211,8 @@ impl Orders {
             (None, Some(target)) => Target::Unit(self.in_sight("target", target)?),
             (None, None) => Target::None,
         };
+        let value =
+            value.map_or(Ok(0), |it| it.extract().map_err(|_| invalid("value: expected a whole number of 32 bits")))?;
         let units = units.map(|units| self.select(units)).transpose()?.unwrap_or_default();
         self.push(Command::new(units, Order::Logic(id, target, value)))
     }

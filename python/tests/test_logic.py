@@ -38,7 +38,7 @@ def test_a_command_is_answered_to_its_sender_alone(tmp_path, caplog):
     assert {"event": "told", "text": "-3 2 [4, 5]"} in match.view(1).events
     assert not any(match.view(0).board.values())
     assert all(event["event"] != "told" for event in match.view(0).events)
-    assert [phalanx.ORDERS[code] for code in match.replay().commands()["order"]] == ["logic"]
+    assert [phalanx.ORDERS[code] for code in match.replay().commands()["order"]] == ["logic"] * 2
 
 
 def test_mistakes_and_errors_raise(tmp_path):
