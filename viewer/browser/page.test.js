@@ -250,7 +250,7 @@ test("what logic tells a player shows in that player's view, as text", async (co
   writeFileSync(join(desk, "told.rhai"), source);
   run(2, "play --units 20 --logic told.rhai --out told");
   const { page } = await open(context, ["told/match.replay"], { fragment: "#turn=5" });
-  for (const id of ["told", "markers", "counters", "warnings"]) await says(page, id, MARKUP);
+  for (const id of ["told", "markers li", "counters", "warnings"]) await says(page, id, MARKUP);
   assert.deepEqual([await page.locator("img").count(), await page.locator("#board .swatch").count()], [1, 2]);
   await page.selectOption("#eye", "0");
   await page.locator("#told li").waitFor({ state: "detached" });
