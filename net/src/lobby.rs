@@ -77,6 +77,9 @@ pub struct Identity {
     pub required_seat: Option<PlayerId>,
     /// The name and the first choices.
     pub profile: Profile,
+    /// What an earlier client of this seat last gave as its [`left_term`](crate::Client::left_term). With it, a relay that has been
+    /// replaced cannot take this player's return as a sign that the match is still its own.
+    pub left_term: Option<u32>,
 }
 
 impl Identity {
@@ -86,6 +89,7 @@ impl Identity {
             role,
             preferred_seat: None,
             required_seat: None,
+            left_term: None,
             profile: Profile { name: name.into(), is_ready: true, ..Profile::default() },
         }
     }

@@ -102,6 +102,7 @@ pub struct Client<G: Game> {
     roster: Option<Box<Roster>>,
     contact: Option<Contact>,
     search: Search,
+    left_term: Option<u32>,
     /// How many turns an earlier relay had found to have the agreed hash.
     checked: TurnNumber,
 }
@@ -111,7 +112,7 @@ impl<G: Game> Client<G> {
     pub fn new(identity: Identity, config: ClientConfig, now: Duration) -> Result<Self, SetupError> {
         config.check()?;
         identity.profile.check()?;
-        let revisions = G::ID.revisions.into_inner();
+        let (revisions, left_term) = (G::ID.revisions.into_inner(), identity.left_term);
         let hello = encode(&Hello { protocol: PROTOCOL_VERSION, game: G::ID.name, revisions, identity });
         Ok(Self {
             config,
@@ -133,6 +134,7 @@ impl<G: Game> Client<G> {
             roster: None,
             contact: None,
             search: Search::default(),
+            left_term,
             checked: 0,
         })
     }

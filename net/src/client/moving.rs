@@ -61,6 +61,12 @@ impl<G: Game> Client<G> {
         self.roster.as_ref().map_or(0, |roster| roster.term)
     }
 
+    /// The last term whose relay this player has left for a successor. Keep it with the seat's token, for
+    /// [`Identity::left_term`](crate::Identity::left_term).
+    pub fn left_term(&self) -> Option<u32> {
+        self.left_term
+    }
+
     /// For how long nothing has come from the relay.
     pub fn silence(&self, now: Duration) -> Duration {
         crate::time::duration(self.clock.read(now) - self.channel.last_heard)
@@ -154,6 +160,7 @@ impl<G: Game> Client<G> {
         self.turns.forget_waiting();
         self.timing.forget_relay();
         self.search.pledge();
+        self.left_term = self.left_term.max(Some(self.term()));
         true
     }
 

@@ -109,12 +109,14 @@ impl Relay {
                     if !self.seats[player].may_return() {
                         return Err(JoinRefusal::SeatClosed);
                     }
+                    if self.has_just_moved(player, hello.identity.left_term) {
+                        return Err(JoinRefusal::Moving);
+                    }
                     if let Some(old) = self.seats[player].holder() {
                         self.drop_member(old, DropReason::Replaced);
                     }
                     if self.scheduler.timetable().is_some() {
                         self.seats[player].reconnect(id);
-                        self.seats[player].set_vote(true);
                         return Ok(Some(player));
                     }
                 }

@@ -140,11 +140,24 @@ impl Relay {
     fn could_go_on_elsewhere(&self, is_also_lost: impl Fn(ConnectionId) -> bool, host_votes: bool) -> bool {
         let presence = self.log.presence();
         presence.changes_from(self.log.agreed()).any(|turn| {
-            let voters =
-                self.seats.taken().filter(|(player, seat)| seat.has_vote() && presence.is_present(*player, turn));
+            let voters = self
+                .seats
+                .taken()
+                .filter(|(player, seat)| seat.has_vote_on(turn) && presence.is_present(*player, turn));
             let lost = voters.clone().filter(|(_, seat)| seat.holder().map_or(seat.is_lost(), &is_also_lost));
             is_quorum(lost.count(), voters.count(), host_votes)
         })
+    }
+
+    /// Takes a returning player's word on which relay they have left. Returns whether that was this one, and this relay has yet to
+    /// go on without them. They then still count as lost.
+    pub(super) fn has_just_moved(&mut self, player: PlayerId, left_term: Option<u32>) -> bool {
+        let has_left = self.handover.as_ref().is_some_and(|handover| left_term >= Some(handover.first_term));
+        let seat = &self.seats[player];
+        if let Some(holder) = seat.holder().filter(|_| has_left) {
+            self.members[holder].has_moved = true;
+        }
+        has_left && (seat.holder().is_some() || seat.next_turn() > self.log.agreed())
     }
 
     /// Whether a silent member can be dropped. If not, the match stands still.

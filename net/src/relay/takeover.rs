@@ -48,7 +48,7 @@ impl Relay {
         let canvasser = Canvasser { seat, name: identity.profile.name, canvass, called_at: None, pledge: None };
         gathering.canvassers.insert(id, canvasser);
         if let Some(earlier) = earlier {
-            self.drop_member(earlier, DropReason::Replaced);
+            self.refuse(earlier, JoinRefusal::Moving);
         }
     }
 
@@ -189,6 +189,7 @@ impl Relay {
         self.events.push(RelayEvent::TookOver(turn));
         if let Some(handover) = &mut self.handover {
             (handover.term, handover.has_won) = (handover.term.saturating_add(1), false);
+            handover.first_term = handover.term;
         }
         if gathering.roster.succession == Succession::Players {
             self.seats[gathering.founder].set_vote(false);

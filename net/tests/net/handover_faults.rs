@@ -95,7 +95,9 @@ fn trial(seed: u64) {
     for ending in game.players.iter().chain(last_states).filter_map(|player| player.client.ending()) {
         let is_fair = match ending {
             Ending::Dropped(reason) => matches!(reason, DropReason::Outage | DropReason::TooSlow),
-            Ending::Refused(refusal) => matches!(refusal, JoinRefusal::MatchOver | JoinRefusal::NoSnapshot),
+            Ending::Refused(refusal) => {
+                matches!(refusal, JoinRefusal::MatchOver | JoinRefusal::NoSnapshot | JoinRefusal::Moving)
+            }
             Ending::Completed(..)
             | Ending::RelaySilent(_)
             | Ending::Disconnected
@@ -115,4 +117,10 @@ fn trial(seed: u64) {
 #[test]
 fn handovers_survive_seeded_faults() {
     try_seeds(trial);
+}
+
+/// In most of these, a player who has gone to a successor is restarted, and reaches the old relay.
+#[test]
+fn a_returning_player_does_not_revive_a_relay_that_was_replaced() {
+    [3869, 6126, 35157, 48761, 73202, 84115, 85990, 86661].into_iter().for_each(trial);
 }

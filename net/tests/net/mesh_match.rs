@@ -75,7 +75,8 @@ impl MeshMatch {
     /// Starts a machine's program afresh, if it can reach the newest relay.
     pub fn start(&mut self, machine: usize) {
         let Some(&host) = self.hosts().last() else { return };
-        let identity = if machine < self.terms.players.into() { seated(machine) } else { spectator() };
+        let mut identity = if machine < self.terms.players.into() { seated(machine) } else { spectator() };
+        identity.left_term = self.players[machine].client.left_term();
         let mut player = Player::new(identity, self.mesh.now());
         player.client.configure(self.configs[machine]).unwrap();
         if host != machine {

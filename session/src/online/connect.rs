@@ -35,7 +35,7 @@ fn identity_of(options: &OnlineOptions, files: &MatchFiles) -> Identity {
     let role =
         if options.spectate { Role::Spectator } else { Role::Player(files.token().unwrap_or_else(SeatToken::random)) };
     let mut identity = Identity::new(role, &options.name);
-    identity.required_seat = options.required_seat;
+    (identity.required_seat, identity.left_term) = (options.required_seat, files.left_term());
     (identity.profile.setup, identity.profile.is_ready) = (options.seat.clone(), options.is_ready);
     identity
 }

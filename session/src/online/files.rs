@@ -82,6 +82,10 @@ impl MatchFiles {
         self.relays.iter().flat_map(|relays| relays.tickets.clone()).collect()
     }
 
+    pub fn left_term(&self) -> Option<u32> {
+        self.relays.as_ref()?.left_term
+    }
+
     /// The client could not even be made, so a new token has no use.
     pub fn abandon(&mut self) {
         if let Some(token) = self.kept_token.take_if(|token| !token.is_old) {
@@ -94,8 +98,9 @@ impl MatchFiles {
         if let Some(folder) = &mut self.folder {
             folder.follow(session, &mut self.failures);
         }
+        let left_term = session.client().left_term();
         if let Some(relays) = &mut self.relays
-            && let Err(error) = relays.update(self.closed.is_some(), || session.line().successors())
+            && let Err(error) = relays.update(self.closed.is_some(), left_term, || session.line().successors())
         {
             self.token_failure.check::<()>(relays.path(), Err(error));
         }

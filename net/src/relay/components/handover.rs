@@ -5,6 +5,8 @@ use crate::{Succession, time::Micros};
 pub struct Handover {
     pub succession: Succession,
     pub term: u32,
+    /// The term with which the match came to this relay.
+    pub first_term: u32,
     pub note: Vec<u8>,
     /// Whether an arbiter, such as a hub, decides a tie.
     pub has_arbiter: bool,
@@ -24,7 +26,7 @@ pub struct Doubt {
 
 impl Handover {
     pub fn new(succession: Succession, term: u32, note: Vec<u8>) -> Self {
-        Self { succession, term, note, has_arbiter: false, has_won: false, doubt: None, edition: 1 }
+        Self { succession, term, first_term: term, note, has_arbiter: false, has_won: false, doubt: None, edition: 1 }
     }
 
     /// Counts the changes to the roster, from 1.

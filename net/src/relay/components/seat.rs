@@ -50,6 +50,8 @@ pub struct Seat {
     avoids_snapshots: bool,
     /// It has none while its holder is in the relay's own process.
     has_vote: bool,
+    /// A former host has a vote only in the turns after their drop.
+    votes_from: TurnNumber,
     /// Whether its player was dropped without leaving, and so may be at another relay.
     is_lost: bool,
     /// The token of one who may hold the seat while its player is away.
@@ -89,6 +91,7 @@ impl Seat {
             account: HoldupAccount::new(),
             avoids_snapshots: false,
             has_vote: false,
+            votes_from: 0,
             is_lost: false,
             stand_in: None,
         }
@@ -113,6 +116,10 @@ impl Seat {
 
     pub fn has_vote(&self) -> bool {
         self.has_vote
+    }
+
+    pub fn has_vote_on(&self, turn: TurnNumber) -> bool {
+        self.has_vote && turn >= self.votes_from
     }
 
     pub fn set_vote(&mut self, has_vote: bool) {
@@ -212,6 +219,9 @@ impl Seat {
     /// Gives the seat to the new connection of a player who [may return](Self::may_return), and has yet to catch up.
     pub fn reconnect(&mut self, holder: ConnectionId) {
         (self.holder, self.is_lost, self.stand_in) = (Some(holder), false, None);
+        if !std::mem::replace(&mut self.has_vote, true) {
+            self.votes_from = self.next_turn;
+        }
         self.returns_left -= 1;
     }
 
