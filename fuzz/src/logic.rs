@@ -38,6 +38,7 @@ fn on_turn(game) {
 
 fn setup_with(source: &str) -> Option<MatchSetup<Setup>> {
     let mut setup = SETUP.clone();
+    (setup.revision, setup.game.revision) = (2, 2);
     setup.game.rules.logic.push(Logic::new("fuzz.rhai", source).ok()?);
     Some(setup)
 }
