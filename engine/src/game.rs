@@ -26,7 +26,13 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync {
     type Event: Clone;
 
     /// The game's name, and the revisions that this build can play.
-    const ID: GameId;
+    const ID: GameId = panic!("a game must define `ID` or `game_id`");
+
+    /// The name and the revisions, which are [`ID`](Self::ID) by default. A game that learns them at run time, such as
+    /// one in another language, defines this instead. They must not change while one of its matches exists.
+    fn game_id() -> GameId {
+        Self::ID
+    }
 
     /// Builds the state before turn 0. `workers` may speed the game up, but must never change a result.
     fn start(setup: &MatchSetup<Self::Setup>, workers: &Workers) -> Result<(Self, Self::Context), SetupError>;
@@ -106,7 +112,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync {
 impl<S: Serialize> MatchSetup<S> {
     /// A match of the newest revision of `G`, with [`Terms::new`](crate::Terms::new) and seed 0.
     pub fn new<G: Game<Setup = S>>(players: u8, game: S) -> Self {
-        Self::of_revision(*G::ID.revisions.end(), players, game)
+        Self::of_revision(*G::game_id().revisions.end(), players, game)
     }
 }
 

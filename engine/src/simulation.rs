@@ -130,7 +130,7 @@ impl<G: Game> Simulation<G> {
     /// and a game that has passed them before.
     pub fn start_unchecked(setup: &MatchSetup<G::Setup>, workers: &Workers) -> Result<Self, SimulationError> {
         setup.terms.check()?;
-        G::ID.check(setup.revision).map_err(SetupError::from)?;
+        G::game_id().check(setup.revision).map_err(SetupError::from)?;
         let (state, context) = G::start(setup, workers)?;
         let mut hasher = Hasher::default();
         hasher.hash_and_name(&state)?;

@@ -63,7 +63,8 @@ fn escape_name(name: &str) -> impl Iterator<Item = char> {
 impl<W: Write> HashLog<W> {
     /// Writes the header. `build` names the program, and `workers` are those that run the simulation.
     pub fn new<G: Game>(mut out: W, simulation: &Simulation<G>, build: &str, workers: &Workers) -> io::Result<Self> {
-        let (game, build): (String, String) = (escape_name(G::ID.name).collect(), build.replace(char::is_control, " "));
+        let (game, build): (String, String) =
+            (escape_name(G::game_id().name).collect(), build.replace(char::is_control, " "));
         let (id, threads) = (simulation.match_id(), workers.threads());
         let simd = if workers.vectors() == Vectors::Off { "off" } else { "auto" };
         let header = format!(

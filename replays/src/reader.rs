@@ -114,11 +114,11 @@ impl<R: Read> Reader<R> {
     /// The setup, if the replay is of a revision of `G` that this build plays.
     pub fn setup<G: Game>(&self) -> Result<MatchSetup<G::Setup>, ReplayError> {
         let Header { ref game, revision, terms, seed, .. } = self.header;
-        if game != G::ID.name {
-            return Err(ReplayError::OtherGame { found: game.chars().take(80).collect(), expected: G::ID.name });
+        if game != G::game_id().name {
+            return Err(ReplayError::OtherGame { found: game.chars().take(80).collect(), expected: G::game_id().name });
         }
-        if !G::ID.revisions.contains(&revision) {
-            return Err(ReplayError::UnknownRevision { found: revision, known: G::ID.revisions });
+        if !G::game_id().revisions.contains(&revision) {
+            return Err(ReplayError::UnknownRevision { found: revision, known: G::game_id().revisions });
         }
         let setup = MatchSetup::decode(&self.setup).map_err(|_| DAMAGED_AT_START)?;
         let agrees = (setup.revision, setup.terms, setup.seed) == (revision, terms, seed);

@@ -38,7 +38,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
         let MatchSetup { revision, terms, seed, .. } = *setup;
         let setup = setup.encode().map_err(io::Error::other)?;
         let id = MatchId::of(&setup);
-        let header = encode(&Header { game: G::ID.name.into(), revision, terms, seed, id, metadata })?;
+        let header = encode(&Header { game: G::game_id().name.into(), revision, terms, seed, id, metadata })?;
         if header.len() > MAX_HEADER_BYTES {
             return Err(invalid_input(format!("a replay's metadata can take at most {} KiB", MAX_HEADER_BYTES >> 10)));
         }

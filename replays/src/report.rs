@@ -111,7 +111,7 @@ impl DesyncReport {
     ) -> Result<Self, SimulationError> {
         let (hash, sections) = state::hash_sections(state)?;
         Ok(Self {
-            game: G::ID.name.into(),
+            game: G::game_id().name.into(),
             id: simulation.match_id(),
             player: None,
             build: build.into(),

@@ -122,7 +122,7 @@ impl SavedGame {
         history: TurnHistory,
     ) -> Result<Self, SimulationError> {
         Ok(Self {
-            game: G::ID.name.into(),
+            game: G::game_id().name.into(),
             revision: setup.revision,
             metadata: Metadata::default(),
             player: None,
@@ -138,11 +138,14 @@ impl SavedGame {
 
     /// The setup, if the saved game is of a revision of `G` that this build plays.
     pub fn setup<G: Game>(&self) -> Result<MatchSetup<G::Setup>, SaveError> {
-        if self.game != G::ID.name {
-            return Err(SaveError::OtherGame { found: self.game.chars().take(80).collect(), expected: G::ID.name });
+        if self.game != G::game_id().name {
+            return Err(SaveError::OtherGame {
+                found: self.game.chars().take(80).collect(),
+                expected: G::game_id().name,
+            });
         }
-        if !G::ID.revisions.contains(&self.revision) {
-            return Err(SaveError::UnknownRevision { found: self.revision, known: G::ID.revisions });
+        if !G::game_id().revisions.contains(&self.revision) {
+            return Err(SaveError::UnknownRevision { found: self.revision, known: G::game_id().revisions });
         }
         MatchSetup::decode(&self.setup).map_err(|_| SaveError::Damaged)
     }

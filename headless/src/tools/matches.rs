@@ -47,8 +47,8 @@ impl Found {
 impl Matches {
     pub fn run<G: Game>(self, output: Output) -> Result<Verdict> {
         let hub = if self.no_lan { Some(self.hub.require("--no-lan")?) } else { self.hub.get()? };
-        let listed = hub.map(|hub| start_driver().map(|driver| hub.list(&driver, G::ID.name))).transpose()?;
-        let on_lan = if self.no_lan { Ok(Vec::new()) } else { find_on_lan(G::ID.name, LAN_WAIT) };
+        let listed = hub.map(|hub| start_driver().map(|driver| hub.list(&driver, G::game_id().name))).transpose()?;
+        let on_lan = if self.no_lan { Ok(Vec::new()) } else { find_on_lan(G::game_id().name, LAN_WAIT) };
         let on_lan =
             on_lan.inspect_err(|error| note(format_args!("warning: cannot ask the LAN: {error}"))).unwrap_or_default();
         let mut found = Vec::from_iter(

@@ -70,7 +70,7 @@ impl Serve {
             };
             Ok(if self.referee { relay.with_referee::<G>(&workers)? } else { relay })
         };
-        let description = format!("{}, players: {}", G::ID.name, setup.terms.players);
+        let description = format!("{}, players: {}", G::game_id().name, setup.terms.players);
         let announcement = Announcement { ticket_prefixes, description: &description };
         let serving = Serving::<G>::open(&self.hosting, relay_of, |_, _, _| Ok(false), &announcement)?;
         let played = serving.run(|_| false, |_| {});

@@ -112,8 +112,8 @@ impl<G: Game> Client<G> {
     pub fn new(identity: Identity, config: ClientConfig, now: Duration) -> Result<Self, SetupError> {
         config.check()?;
         identity.profile.check()?;
-        let (revisions, left_term) = (G::ID.revisions.into_inner(), identity.left_term);
-        let hello = encode(&Hello { protocol: PROTOCOL_VERSION, game: G::ID.name, revisions, identity });
+        let (revisions, left_term) = (G::game_id().revisions.into_inner(), identity.left_term);
+        let hello = encode(&Hello { protocol: PROTOCOL_VERSION, game: G::game_id().name, revisions, identity });
         Ok(Self {
             config,
             clock: Clock::new(now),

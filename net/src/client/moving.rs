@@ -131,7 +131,12 @@ impl<G: Game> Client<G> {
         let profiles = self.lobby().iter().flatten().map(|seat| seat.profile.clone()).collect();
         let (config, turns) = (roster.config.clone(), archive.encode_agreed(self.agreed_turns()));
         let progress = Progress { roster, founder, profiles, first_turn: archive.turns().start, turns: Bytes(&turns) };
-        Some(encode(&Charter { game: G::ID.name, start: Bytes(&archive.start), config, progress: Some(progress) }))
+        Some(encode(&Charter {
+            game: G::game_id().name,
+            start: Bytes(&archive.start),
+            config,
+            progress: Some(progress),
+        }))
     }
 
     /// Takes a successor's first message. If this returns true, that connection is the client's only one from now on: close

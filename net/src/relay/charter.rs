@@ -22,7 +22,7 @@ impl Relay {
     pub fn charter<G: Game>(setup: &MatchSetup<G::Setup>, config: RelayConfig) -> Result<Vec<u8>, SetupError> {
         config.check()?;
         let start = Start::encode(None, setup).map_err(|error| SetupError::new(error.to_string()))?;
-        Ok(encode(&Charter { game: G::ID.name, start: Bytes(&start), config, progress: None }))
+        Ok(encode(&Charter { game: G::game_id().name, start: Bytes(&start), config, progress: None }))
     }
 
     /// A relay for a [new match](Self::charter), or the successor for a client's [running one](crate::Client::charter).
@@ -30,8 +30,8 @@ impl Relay {
     pub fn from_charter<G: Game>(charter: &[u8], now: Duration) -> Result<Self, SetupError> {
         let malformed = || SetupError::new("the description of the match is malformed");
         let Charter { game, start, config, progress } = wire::decode(charter).map_err(|_| malformed())?;
-        if game != G::ID.name {
-            return Err(SetupError::new(format!("this relay is for the game {:?}", G::ID.name)));
+        if game != G::game_id().name {
+            return Err(SetupError::new(format!("this relay is for the game {:?}", G::game_id().name)));
         }
         let Start { saved, setup } = Start::decode(start.0).map_err(|_| malformed())?;
         let mut relay = Self::from_start::<G>(saved, &setup, config, now)?;

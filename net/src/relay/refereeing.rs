@@ -26,7 +26,7 @@ impl Relay {
     {
         let cause = match self.config.late {
             Late::Wait => "a referee may refuse commands, so it needs `defer`, under which no client runs one unasked",
-            _ if G::ID.name != self.info.game() => "the referee is of another game than the match",
+            _ if G::game_id().name != self.info.game() => "the referee is of another game than the match",
             _ if self.handover.is_some() => "a match that can be handed over cannot have a referee",
             _ if self.members.has_had_any() => "a referee must be there before anybody connects",
             _ => {

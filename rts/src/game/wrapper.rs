@@ -35,7 +35,7 @@ pub trait RtsGame:
     /// The same match, of this game in its newest revision.
     fn wrap_setup(setup: &MatchSetup<Setup>) -> MatchSetup<Self::Setup> {
         let mut wrapped = setup.with_game(setup.game.clone().into());
-        wrapped.revision = *Self::ID.revisions.end();
+        wrapped.revision = *Self::game_id().revisions.end();
         wrapped
     }
 

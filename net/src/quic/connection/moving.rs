@@ -257,7 +257,7 @@ async fn greet<G: Game>(shared: &Shared<G>, place: &Place) -> Option<(Opened, Ve
         Place::Fleet => {
             let note = Note::decode(shared.state().client.handover_note());
             if let Some(((hub, _), note)) = shared.ticket.hub.as_ref().zip(note) {
-                place_again(hub, G::ID.name, note, || shared.state().client.charter())
+                place_again(hub, G::game_id().name, note, || shared.state().client.charter())
                     .await
                     .inspect_err(|error| debug!(%error))
                     .ok()?;

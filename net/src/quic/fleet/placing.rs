@@ -52,7 +52,7 @@ impl HubAddress {
     ) -> Result<Pending<Result<PlacedMatch, HubError>>, SetupError> {
         let (hub, charter, key) = (self.clone(), Relay::charter::<G>(setup, config)?, random_bytes());
         let (note, for_spectators) = Note::random();
-        let (secret, note, game) = (note.secret, Note { key: Some(key), is_public, ..note }, G::ID.name);
+        let (secret, note, game) = (note.secret, Note { key: Some(key), is_public, ..note }, G::game_id().name);
         Ok(Pending::start(driver, async move {
             let node = node_for(&hub).await?;
             let (fingerprint, code) = place(&node.hub(&hub).handle(), game, None, note, || Some(charter)).await?;

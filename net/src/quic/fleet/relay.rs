@@ -138,7 +138,7 @@ impl FleetRelay {
         server.use_hub(config.hub.clone());
         server.take_visitors(sender);
         let shared = Arc::new(Shared {
-            game: G::ID.name,
+            game: G::game_id().name,
             build: Relay::from_charter::<G>,
             hub: server.node.hub(&config.hub).handle(),
             capacity: watch::Sender::new(config.capacity),

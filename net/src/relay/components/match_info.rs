@@ -30,7 +30,7 @@ impl MatchInfo {
             return Err(SetupError::new(format!("a setup can have at most {MAX_STATE_BYTES} bytes")));
         }
         Ok(Self {
-            game: G::ID.name,
+            game: G::game_id().name,
             revision: setup.revision,
             terms: setup.terms,
             setup: pack_all(&bytes).into(),
@@ -69,7 +69,7 @@ impl MatchInfo {
 
     /// The setup as a client decodes it, unless `G` is another game.
     pub fn decode_setup<G: Game>(&self) -> Option<MatchSetup<G::Setup>> {
-        Some(Start::decode(&unpack_all(&self.setup)).ok().filter(|_| G::ID.name == self.game)?.setup)
+        Some(Start::decode(&unpack_all(&self.setup)).ok().filter(|_| G::game_id().name == self.game)?.setup)
     }
 }
 
