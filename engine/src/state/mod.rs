@@ -16,6 +16,7 @@
 //! ```
 
 mod added;
+mod arrays;
 mod diff;
 mod encode;
 mod error;
@@ -29,6 +30,7 @@ mod shares;
 mod walk;
 
 pub use added::Added;
+pub use arrays::{ArrayLayout, Arrays, ElementType, LayoutSource, MAX_ARRAYS};
 pub use diff::{Difference, diff, shorten};
 pub(crate) use encode::encode_under;
 pub use encode::{encode, nudge};
