@@ -61,10 +61,12 @@ mod pilot;
 pub mod protocol;
 mod random;
 pub mod recipe;
+pub mod render;
 mod roster;
 pub mod scenes;
 pub mod tournament;
 mod view;
+mod witness;
 
 pub use bot::{Bot, IdleBot};
 pub use briefing::{Briefing, DEFAULT_APM, DEFAULT_TIME_LIMIT};

@@ -26,6 +26,12 @@ impl Rng {
         Self(Self(Self(seed).next_u64() ^ stream).next_u64())
     }
 
+    /// The seed from which [`new`](Self::new) makes a generator that goes on as this one does.
+    #[inline]
+    pub fn to_bits(&self) -> u64 {
+        self.0
+    }
+
     /// The next 64 bits.
     #[inline]
     pub fn next_u64(&mut self) -> u64 {

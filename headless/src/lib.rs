@@ -7,7 +7,8 @@
 //! | [`engine`] | The [`Game`](engine::Game) trait, fixed-point math, hashes, snapshots, diffs and the sync test |
 //! | [`LocalMatch`] | Single player, with bots, pause, speed, save and load |
 //! | [`OnlineMatch`] | Hosts or joins a match over UDP, and writes its replay, hash log and desync report |
-//! | [`Session`] | The same without a clock, a thread, files and sockets, for a transport of your own or the simulated network |
+//! | [`AnyMatch`] | Either of those, or a [`ReplayMatch`], in one type |
+//! | [`Session`] | An online match without a clock, a thread, files and sockets, for a transport of your own or the simulated network |
 //! | [`Smoother`] | Positions to draw between turns and after rollbacks |
 //! | [`net`] | A client and a relay without I/O, a QUIC driver for them, and a network simulator |
 //! | [`replays`] | Replays, saved games, hash logs and desync reports |
@@ -18,6 +19,7 @@
 //! | `quic` | matches over UDP |
 //! | `tools` | `quic`, and [`tools`] for a game's replays, desyncs and relay |
 //! | `rts` | the RTS simulation, with its [`Recipe`], [`bots`], [`DirectMatch`], [`tournament`]s and benchmark [`scenes`] |
+//! | `json` | `rts`, and its views and orders as JSON, in `bots::protocol` |
 //! | `cli`, the default | all of those, the [`viewer`], and the `phalanx` command as [`cli`] |
 //!
 //! This plays ten turns of the RTS between two sides in one process:
@@ -66,7 +68,9 @@
 //! | fill or lend a seat with a bot | `online.add_player(options)` and `online.stand_in(player, options)` |
 //! | let somebody watch | `online.spectator_ticket()` and `options.spectate` |
 //! | use a socket that the game has bound | [`OnlineMatch::host_on`] and [`OnlineMatch::join_on`] |
-//! | play a replay in the game | [`replays::Playback`], or a [`replays::Seeker`] to go to any turn |
+//! | play a replay in the game | [`ReplayMatch`], with pause, speed and seeking. [`replays::Playback`] and [`replays::Seeker`] have no clock |
+//! | draw the RTS from flat arrays | `bots::render::RtsMatch` |
+//! | name a game or describe its state at run time | `Game::game_id` and [`engine::state::Arrays`] |
 
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -94,6 +94,7 @@ pub use rules::{
     TimedStatus, UnitType, UnitTypeId, Upgrades, Weapon, WeaponAttributes,
 };
 pub use setup::{Army, CREEPS, MAX_STRUCTURES, NEUTRAL, Setup, StartError};
+pub use sight::{Sighting, Sightings};
 pub use world::{
     AreaIndex, Board, Condition, Counter, Gear, LogicFault, MAX_BACKLOG_BYTES, MAX_PRODUCTION_QUEUE, MAX_QUEUED_ORDERS,
     Marker, Message, Objective, ObjectiveState, PerUnit, Player, Query, World,

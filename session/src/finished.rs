@@ -46,6 +46,12 @@ impl fmt::Display for Finished {
 }
 
 impl Finished {
+    /// That of a match without a relay, which was left unless it is over.
+    pub(crate) fn offline<G: Game>(simulation: &Simulation<G>) -> Self {
+        let completed = || Ending::Completed(simulation.next_turn(), simulation.state().outcome());
+        Self::new(if simulation.is_over() { completed() } else { Ending::Left }, Some(simulation))
+    }
+
     /// It names no file.
     pub(crate) fn new<G: Game>(ending: Ending, simulation: Option<&Simulation<G>>) -> Self {
         let (turns, final_hash) = (simulation.map_or(0, Simulation::next_turn), simulation.map(Simulation::hash));

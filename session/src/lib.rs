@@ -5,10 +5,13 @@
 //! | play alone or against bots, with pause, speed, save and load | [`LocalMatch`] |
 //! | host or join a match over UDP, with its files | `OnlineMatch`, behind the feature `quic` |
 //! | write one frame loop for both | [`RunningMatch`] |
+//! | play a replay, with pause, speed and seeking | [`ReplayMatch`] |
+//! | hold any of the three in one type | [`AnyMatch`] |
 //! | play over a transport of your own, or on the simulated network | [`Session`] |
 //!
 //! A [`Session`] has no clock, thread, file or socket of its own, so it also runs in a browser. Whoever drives it supplies those.
 
+mod any_match;
 mod background_writer;
 mod clock;
 mod finished;
@@ -24,11 +27,12 @@ mod running_match;
 mod session;
 mod smoothing;
 
+pub use any_match::{AnyMatch, MatchError, SeatInfo, error_text};
 pub use background_writer::BackgroundWriter;
 pub use clock::Clock;
 pub use finished::{Finished, conclusion_of};
 pub use line::Line;
-pub use local::{LocalBot, LocalMatch, LocalOptions, SPEEDS, Stepper, StepperCheckpoint, let_bots_act};
+pub use local::{LocalBot, LocalMatch, LocalOptions, ReplayMatch, SPEEDS, Stepper, StepperCheckpoint, let_bots_act};
 #[cfg(feature = "quic")]
 pub use online::{OnlineError, OnlineMatch, OnlineOptions, TicketFileError, read_ticket, resolve};
 pub use recent_states::{DEFAULT_STATE_BUDGET, RecentStates};

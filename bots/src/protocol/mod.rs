@@ -3,11 +3,13 @@
 mod conversation;
 mod messages;
 mod order_line;
+mod order_request;
 mod rules;
 mod script;
 mod verdict_line;
 
 pub use conversation::Conversation;
 pub use messages::{start as briefing, turn as view};
+pub use order_request::{OrderRequest, parse_command};
 pub use script::{ScriptAction, ScriptLine, order, parse_script, script_lines};
 pub use verdict_line::{SampleLine, VerdictLine};

@@ -10,6 +10,8 @@ use phalanx_rts::{
 };
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::OrderRequest;
+
 /// Each order, and the fields that it takes besides `units`, `queued` and `formation`.
 const FORMS: [(&str, &str); 20] = [
     ("move", "`to`, as [x, y]"),
@@ -157,6 +159,21 @@ impl OrderLine {
             }
             Order::Logic(.., value) => Self { value: Some(value.into()), ..line },
             _ => line,
+        }
+    }
+
+    pub fn of_request(request: &OrderRequest<'_>) -> Self {
+        Self {
+            order: request.order.into(),
+            units: Some(Units::List(request.units.iter().copied().map(Whole).collect())),
+            r#type: request.type_name.map(|name| TypeName::Name(name.into())),
+            to: request.to.map(Into::into),
+            target: request.target.map(Whole),
+            entry: request.entry.map(Whole),
+            value: request.value.map(Into::into),
+            queued: request.queued,
+            formation: request.formation,
+            ..Self::default()
         }
     }
 

@@ -10,7 +10,8 @@ use std::{
 };
 
 use armies::MapFile;
-use input::{MAX_SCENARIO_BYTES, parse_file, read_logic, read_map_with_objects, read_rules};
+pub use input::FileSource;
+use input::{MAX_SCENARIO_BYTES, logic_from, parse_from, read_map_with_objects, rules_from};
 use phalanx_engine::{Game, MatchSetup, SetupError, TurnNumber};
 use phalanx_rts::{Logic, Rules, Scenario, Setup, World};
 
@@ -59,6 +60,8 @@ pub struct Recipe {
     pub seed: u64,
     /// The revision of the RTS. By default the newest.
     pub revision: Option<u32>,
+    /// Where the files are. By default on the disk.
+    pub files: FileSource,
 }
 
 /// Why a [`Recipe`] gives no match.
@@ -121,7 +124,7 @@ impl Recipe {
     /// Like [`prepare`](Self::prepare), with the scenario's own bots.
     pub fn prepare_with_bots(&self) -> Result<Prepared, RecipeError> {
         let scenario = self.read_scenario()?;
-        let rules = self.part(&self.rules, scenario.as_ref().and_then(|file| file.rules.as_ref()), read_rules)?;
+        let rules = self.part(&self.rules, scenario.as_ref().and_then(|file| file.rules.as_ref()), rules_from)?;
         let mut rules =
             rules.map_or_else(if self.is_named(RANGE) { Rules::range } else { Rules::built_in }, |(rules, _)| rules);
         let logic = self.read_logic(scenario.as_ref())?.filter(|logic| !rules.logic.contains(logic));
@@ -162,8 +165,8 @@ impl Recipe {
 
     fn read_logic(&self, scenario: Option<&Scenario>) -> Result<Option<Logic>, RecipeError> {
         match (&self.logic, scenario.and_then(|file| file.logic.as_ref())) {
-            (Some(path), _) => read_logic(path).map(Some),
-            (None, Some((path, line))) => read_logic(&self.scenario.with_file_name("").join(path))
+            (Some(path), _) => logic_from(&self.files, path).map(Some),
+            (None, Some((path, line))) => logic_from(&self.files, &self.scenario.with_file_name("").join(path))
                 .map(Some)
                 .map_err(|error| error.if_unreadable(&format!("{}: line {line}: ", self.scenario.display()))),
             (None, None) => Ok(None),
@@ -196,7 +199,7 @@ impl Recipe {
             let cause = format!("the scenario {name} is neither `{BATTLE}`, `{SKIRMISH}`, `{RANGE}` nor a file");
             return Err(RecipeError::Invalid(cause));
         }
-        parse_file(&self.scenario, MAX_SCENARIO_BYTES, Scenario::from_toml).map(Some)
+        parse_from(&self.files, &self.scenario, MAX_SCENARIO_BYTES, Scenario::from_toml).map(Some)
     }
 
     fn seats(&self, scenario: Option<&Scenario>, on_map: Option<u8>) -> Result<(u8, Vec<u8>), RecipeError> {
@@ -219,9 +222,9 @@ impl Recipe {
         &self,
         own: &Option<PathBuf>,
         named: Option<&(String, usize)>,
-        read: fn(&Path) -> Result<T, RecipeError>,
+        read: fn(&FileSource, &Path) -> Result<T, RecipeError>,
     ) -> Result<Option<(T, PathBuf)>, RecipeError> {
-        let load = |path: PathBuf| Ok(Some((read(&path)?, path)));
+        let load = |path: PathBuf| Ok(Some((read(&self.files, &path)?, path)));
         match (own, named) {
             (Some(path), _) => load(path.clone()),
             (None, Some((path, line))) => load(self.scenario.with_file_name("").join(path))

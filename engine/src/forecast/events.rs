@@ -10,6 +10,13 @@ use crate::{Game, TurnNumber};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EventId(u64);
 
+impl EventId {
+    /// The id as a number, which no other event of its match has.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+}
+
 /// How sure an event is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventStatus {
@@ -45,6 +52,11 @@ impl<E> EventUpdate<E> {
     /// Whether the game hears of this event for the first time. Play a sound for these alone.
     pub fn is_new(&self) -> bool {
         matches!(self.status, EventStatus::Certain | EventStatus::Predicted(_))
+    }
+
+    /// The same update of the event that `pick` returns, for a game inside another game.
+    pub fn filter_map<F>(self, pick: impl FnOnce(E) -> Option<F>) -> Option<EventUpdate<F>> {
+        Some(EventUpdate { turn: self.turn, status: self.status, event: pick(self.event)? })
     }
 
     /// The same update, with a reference to the event.

@@ -10,5 +10,7 @@ mod local;
 #[cfg(feature = "quic")]
 mod online;
 mod own_game;
+#[cfg(all(feature = "json", feature = "quic"))]
+mod render;
 mod serde_habits;
 mod smoothing;

@@ -17,7 +17,7 @@ use crate::{
 
 impl Context {
     #[inline]
-    fn radius_of(&self, kind: u8) -> Fx {
+    pub(super) fn radius_of(&self, kind: u8) -> Fx {
         Fx::from_bits(self.stats(kind).radius << 8)
     }
 }

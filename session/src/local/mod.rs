@@ -2,6 +2,7 @@
 
 mod bot;
 mod pace;
+mod replay;
 mod saving;
 mod stepper;
 
@@ -15,8 +16,9 @@ use phalanx_engine::{
     EventUpdate, Game, MatchSetup, Moment, Notice, PlayerId, SetupError, Simulation, SimulationError, Turn, Workers,
     check_game,
 };
-use phalanx_net::{Ending, MAX_DELAY_TURNS, MAX_NAME_BYTES, RequestError, SubmitError};
+use phalanx_net::{MAX_DELAY_TURNS, MAX_NAME_BYTES, RequestError, SubmitError};
 use phalanx_replays::{Metadata, TurnHistory};
+pub use replay::ReplayMatch;
 pub use stepper::{Stepper, StepperCheckpoint};
 
 use crate::{BUILD, Clock, Finished, running_match::impl_running_match};
@@ -270,11 +272,7 @@ impl<G: Game> LocalMatch<G> {
 
     /// Runs the turns this many times as fast as the match's rate, within [`SPEEDS`]. It changes no result.
     pub fn set_speed(&mut self, speed: f64) -> Result<(), SetupError> {
-        if !SPEEDS.contains(&speed) {
-            return Err(SetupError::new(format!("the speed must be from 1/64 to 64, not {speed}")));
-        }
-        self.pace.set_speed(speed);
-        Ok(())
+        self.pace.set_speed(speed)
     }
 
     /// The speed, which is 1 at first.
@@ -307,18 +305,14 @@ impl<G: Game> LocalMatch<G> {
         &mut self.metadata
     }
 
-    fn ending(&self) -> Ending {
-        let simulation = self.simulation();
-        if simulation.is_over() {
-            Ending::Completed(simulation.next_turn(), simulation.state().outcome())
-        } else {
-            Ending::Left
-        }
+    /// The players' names, the map's name and the date.
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
     }
 
     /// Says how the match ended. It never fails, and returns a result only because an online match's files can.
     pub fn finish(self) -> Result<Finished, SimulationError> {
-        Ok(Finished::new(self.ending(), Some(self.simulation())))
+        Ok(Finished::offline(self.simulation()))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use phalanx_engine::Rate;
+use phalanx_engine::{Rate, SetupError};
 
 use crate::Clock;
 
@@ -61,9 +61,18 @@ impl Pace {
         self.speed
     }
 
-    pub fn set_speed(&mut self, speed: f64) {
+    pub fn set_speed(&mut self, speed: f64) -> Result<(), SetupError> {
+        if !SPEEDS.contains(&speed) {
+            return Err(SetupError::new(format!("the speed must be from 1/64 to 64, not {speed}")));
+        }
         self.count_time();
         self.speed = speed;
+        Ok(())
+    }
+
+    /// Forgets the turns that are due, such as those of the time that a seek took.
+    pub fn restart(&mut self) {
+        (self.due, self.counted_at, self.is_in_frame) = (0.0, self.clock.now(), false);
     }
 
     pub fn is_paused(&self) -> bool {

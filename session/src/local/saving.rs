@@ -11,7 +11,7 @@ use phalanx_engine::{Game, MatchSetup, Simulation};
 use phalanx_replays::{Recorder, SaveError, SavedGame};
 
 use super::{LocalMatch, LocalOptions, Stepper};
-use crate::conclusion_of;
+use crate::{Finished, conclusion_of};
 
 impl<G: Game> LocalMatch<G> {
     /// The match as the bytes of a saved game: a snapshot, the commands that are on their way, what the bots remember, and every turn so far for the replay.
@@ -72,7 +72,12 @@ impl<G: Game> LocalMatch<G> {
             let (turn, hash) = entry.map_err(io::Error::other)?;
             recorder.record(&turn, hash)?;
         }
-        recorder.finish(conclusion_of(Some(&self.ending())))
+        recorder.finish(conclusion_of(Some(&Finished::offline(self.simulation()).ending)))
+    }
+
+    /// Writes that replay to a file. An earlier file of that name stays whole until the new one is.
+    pub fn save_replay_to(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        replace_file(path.as_ref(), &self.write_replay(Vec::new())?)
     }
 }
 

@@ -272,6 +272,11 @@ impl<G: Game> OnlineMatch<G> {
     ///
     /// A drop leaves and completes the files too, but in the background, and cannot say what came of it.
     pub fn finish(mut self) -> Result<Finished, OnlineError> {
+        self.close()
+    }
+
+    /// Like [`finish`](Self::finish), but the match can still be read afterwards.
+    pub fn close(&mut self) -> Result<Finished, OnlineError> {
         self.leave();
         self.poll_close();
         while !self.is_over() {

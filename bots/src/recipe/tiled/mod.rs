@@ -11,7 +11,10 @@ pub use objects::MapObjects;
 use phalanx_rts::Map;
 use tiled::{Layer, LayerType, Loader, ResourceReader};
 
-use super::{RecipeError, input::parse_file};
+use super::{
+    RecipeError,
+    input::{FileSource, parse_from},
+};
 
 /// The largest map in CSV, with a few layers.
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -19,9 +22,9 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 256;
 
 /// Opens a map and the files that it names.
-struct Files(usize);
+struct Files<'a>(usize, &'a FileSource);
 
-impl ResourceReader for Files {
+impl ResourceReader for Files<'_> {
     type Resource = Cursor<String>;
     type Error = RecipeError;
 
@@ -30,13 +33,13 @@ impl ResourceReader for Files {
         if self.0 > MAX_FILES {
             return Err(RecipeError::Invalid(format!("a map can name at most {MAX_FILES} tilesets and templates")));
         }
-        parse_file(path, MAX_FILE_BYTES, xml::normalise).map(Cursor::new)
+        parse_from(self.1, path, MAX_FILE_BYTES, xml::normalise).map(Cursor::new)
     }
 }
 
-pub fn read(path: &Path) -> Result<(Map, MapObjects), RecipeError> {
+pub fn read(files: &FileSource, path: &Path) -> Result<(Map, MapObjects), RecipeError> {
     let invalid = |cause: String| RecipeError::Invalid(format!("{}: {cause}", path.display()));
-    let tmx = Loader::with_reader(Files(0)).load_tmx_map(path).map_err(|error| match error {
+    let tmx = Loader::with_reader(Files(0, files)).load_tmx_map(path).map_err(|error| match error {
         tiled::Error::ResourceLoadingError { path: named, err } => match err.downcast::<RecipeError>() {
             Ok(error) if named == path => *error,
             Ok(error) => error.prefixed(&format!("{}: a tileset or template that it names: ", path.display())),
