@@ -4,22 +4,46 @@ use std::time::Duration;
 
 use phalanx::{
     Session,
-    engine::{Workers, rts::World},
+    engine::{Game, GameId, MatchSetup, SetupError, Turn, Workers},
     net::{
         Access, Client, ClientConfig, ConnectionId, Identity, Late, Relay, RelayConfig, Role, SeatToken, Succession,
     },
 };
+use serde::{Deserialize, Serialize};
 
-use crate::{fixtures::SETUP, network::PacketMutator};
+use crate::network::PacketMutator;
 
 const FRAME: Duration = Duration::from_millis(50);
 const FRAMES_BEFORE: u32 = 45;
 const FRAMES_AFTER: u32 = 50;
 
-type Peers = Vec<(ConnectionId, Session<World>)>;
+/// A game that costs nothing, so that the time goes to the protocol.
+#[derive(Clone, Serialize, Deserialize)]
+struct Checksum(u32);
+
+impl Game for Checksum {
+    type Setup = ();
+    type Context = ();
+    type Command = u8;
+    type Event = ();
+    const ID: GameId = GameId::new("checksum", 1..=1);
+
+    fn start(_: &MatchSetup<()>, _: &Workers) -> Result<(Self, ()), SetupError> {
+        Ok((Self(0), ()))
+    }
+
+    fn step(&mut self, _: &mut (), turn: &Turn<u8>, _: &mut Vec<()>) {
+        for (_, command) in &turn.commands {
+            self.0 = self.0.rotate_left(5) ^ u32::from(*command);
+        }
+    }
+}
+
+type Peers = Vec<(ConnectionId, Session<Checksum>)>;
 
 fn exchange(relay: &mut Relay, peers: &mut Peers, now: Duration, mutator: &mut PacketMutator<'_>) {
     for (id, session) in peers.iter_mut() {
+        _ = session.client().submit(now, &(now.as_millis() as u8));
         while session.step(now).unwrap_or(false) {}
         let client = session.line();
         while let Some(message) = client.poll_message() {
@@ -47,9 +71,9 @@ fn exchange(relay: &mut Relay, peers: &mut Peers, now: Duration, mutator: &mut P
 /// Returns whether the match went on at the successor.
 pub fn handover(bytes: &[u8]) -> bool {
     let Some((settings, edits)) = bytes.split_first() else { return false };
-    let (mut config, mut setup) = (RelayConfig::default(), SETUP.clone());
+    let (mut config, mut setup) = (RelayConfig::default(), MatchSetup::new::<Checksum>(2 + (settings >> 1 & 1), ()));
     (config.late, setup.terms.turn_limit) = (if settings & 1 == 0 { Late::Wait } else { Late::Defer }, 1000);
-    let mut relay = Relay::new::<World>(&setup, config, Duration::ZERO).expect("the setup is valid");
+    let mut relay = Relay::new::<Checksum>(&setup, config, Duration::ZERO).expect("the setup is valid");
     relay.allow_handover(Succession::Fleet).expect("nobody has connected");
     let join = |seat: u8| {
         let identity = Identity::new(Role::Player(SeatToken([seat; 16])), "fuzz");
@@ -62,7 +86,7 @@ pub fn handover(bytes: &[u8]) -> bool {
 
     let (now, mut mutator) = (FRAME * FRAMES_BEFORE, PacketMutator { edits, passed: 0 });
     let charter = mutator.damage(peers[0].1.line().charter().expect("the match has started"));
-    let Ok(mut relay) = Relay::from_charter::<World>(&charter, now) else { return false };
+    let Ok(mut relay) = Relay::from_charter::<Checksum>(&charter, now) else { return false };
     for (id, session) in &mut peers {
         session.line().lose_relay(now, true);
         session.line().poll_move(now);
@@ -74,7 +98,7 @@ pub fn handover(bytes: &[u8]) -> bool {
 }
 
 pub fn handover_seeds() -> Vec<Vec<u8>> {
-    vec![vec![0], vec![1]]
+    (0..4).map(|settings| vec![settings]).collect()
 }
 
 /// A greeting, a registration that is then undone, and a probe.
