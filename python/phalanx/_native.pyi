@@ -351,5 +351,6 @@ def join(
     folder: Path | None,
     overwrite: bool,
     faction: str | None,
+    hub: str | None,
 ) -> dict[str, Any]: ...
 def command(arguments: list[str], bots: Sequence[tuple[str, _BotSpec]]) -> int: ...

@@ -40,8 +40,11 @@ def join(
     out: check.StrPath | None = None,
     overwrite: bool = False,
     faction: str | None = None,
+    hub: str | None = None,
 ) -> Joined:
     """Lets a bot play the live match of a ticket to its end. Raises ConnectionError if it does not get in.
+
+    With `hub`, which is the line of the game's hub, `ticket` can be a code.
 
     `out` gets the replay and the hash log. After a crash, the same call takes the seat back. `seat` insists on one
     seat, as a resumed match needs if the name does not say which.
@@ -56,5 +59,6 @@ def join(
         check.path_or_none("out", out),
         bool(overwrite),
         None if faction is None else check.instance("faction", faction, str),
+        None if hub is None else check.instance("hub", hub, str),
     )
     return Joined(**joined)

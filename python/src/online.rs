@@ -34,6 +34,7 @@ pub struct Joined {
 fn exception(error: OnlineError) -> PyErr {
     match error {
         OnlineError::NotReached(cause) => PyConnectionError::new_err(cause),
+        OnlineError::Hub(error) => PyConnectionError::new_err(error.to_string()),
         OnlineError::Folder(error) => folder_exception(error),
         error => failed(error),
     }
@@ -52,10 +53,12 @@ pub fn join(
     folder: Option<PathBuf>,
     overwrite: bool,
     faction: Option<&str>,
+    hub: Option<&str>,
 ) -> PyResult<Joined> {
     let (pending, mut options) = (PendingException::default(), OnlineOptions::new(name));
     (options.seat.team, options.client.predict, options.folder, options.overwrite) = (team, predict, folder, overwrite);
     (options.required_seat, options.lock_patience) = (seat.map(PlayerId), LOCK_PATIENCE);
+    options.hub = hub.map(str::parse).transpose().map_err(|error| invalid(format!("hub: {error}")))?;
     let entrant = bot.into_entrant(name, &pending)?;
     let (pick, mut refusal) = (FactionPick::new(faction, &mut options), None);
     let joined = py.detach(|| {

@@ -79,6 +79,7 @@ CASES = [
     (lambda: tournament("rush,boom"), TypeError, "a list of bots"),
     (lambda: tournament(["rush"]), ValueError, "bots"),
     (lambda: phalanx.join("no ticket", "idle"), ValueError, "ticket"),
+    (lambda: phalanx.join("no ticket", "idle", hub="no line"), ValueError, "hub: this is not a hub's line"),
 ]
 
 

@@ -166,3 +166,13 @@ def test_a_bot_joins_a_live_match_by_its_ticket(tmp_path, background):
     replay = phalanx.Replay(joined.replay)
     assert replay.names[joined.player] == "Charger"
     assert set(replay.commands()["player"]) == {joined.player}
+
+
+def test_a_bot_joins_by_a_code(background, tmp_path):
+    hub, code = tmp_path / "hub", tmp_path / "code"
+    background("-m", "phalanx", "hub", "--listen", "127.0.0.1:0", "--hub-file", hub)
+    line = wait_for_text(hub)
+    serve = "serve --listen 127.0.0.1:0 --bot idle --units 20 --turns 20 --json".split()
+    host = background("-m", "phalanx", *serve, "--hub", hub, "--code-file", code)
+    joined = phalanx.join(wait_for_text(code).lower(), "idle", hub=line)
+    assert joined.final_hash == json.loads(host.communicate(timeout=60)[0])["final_hash"]
