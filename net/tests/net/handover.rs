@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phalanx_net::{ClientConfig, Ending, Late};
+use phalanx_net::{ClientConfig, Ending, Late, Succession};
 
 use crate::{
     harness::{BOTH_MODELS, link, seconds, setup, under},
@@ -13,7 +13,7 @@ const TURNS: u32 = 1400;
 
 fn started(players: u8, machines: usize, late: Late) -> MeshMatch {
     let machines = vec![(link("50ms"), ClientConfig::default()); machines];
-    let mut game = MeshMatch::new(&setup(players, 20, TURNS), under(late), machines, 1);
+    let mut game = MeshMatch::new(&setup(players, 20, TURNS), under(late), machines, Succession::Players, 1);
     game.pass(seconds(8));
     game
 }

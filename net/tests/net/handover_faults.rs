@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use phalanx_engine::Rng;
-use phalanx_net::{ClientConfig, DropReason, Ending, JoinRefusal, Phase, sim::Mesh};
+use phalanx_net::{ClientConfig, DropReason, Ending, JoinRefusal, Phase, Succession, sim::Mesh};
 
 use crate::{
     faults::{milliseconds, pick, try_seeds},
@@ -16,7 +16,7 @@ use crate::{
     notes::REWINDS,
 };
 
-fn new_match(rng: &mut Rng, seed: u64, is_survivable: bool) -> MeshMatch {
+fn new_match(rng: &mut Rng, seed: u64, succession: Succession, is_survivable: bool) -> MeshMatch {
     let (players, rate) = (pick(rng, &[2, 2, 3, 3, 3, 4, 4, 5]), pick(rng, &[5, 5, 10, 20]));
     let mut setup = setup(players, rate, rate * 24);
     if rng.below(2) == 0 {
@@ -31,15 +31,18 @@ fn new_match(rng: &mut Rng, seed: u64, is_survivable: bool) -> MeshMatch {
         config.predict = pick(rng, &[0, 0, 3, 8]);
         (link(&format!("{delay}ms~{}ms,{loss}%", rng.below(delay + 1))), config)
     });
-    let mut game = MeshMatch::new(&setup, config, machines.collect(), seed);
-    if rng.below(2) == 0 || is_survivable && players == 2 {
+    let mut game = MeshMatch::new(&setup, config, machines.collect(), succession, seed);
+    if succession == Succession::Players && (rng.below(2) == 0 || is_survivable && players == 2) {
         game.mesh.add_arbiter();
     }
     game
 }
 
 fn all_play(game: &MeshMatch) -> bool {
-    let has_returned = |seat: usize| game.players[seat].client.successors().len() + 1 == game.terms.players.into();
+    let has_returned = |seat: usize| match &game.players[seat].client {
+        client if game.machines() > game.players.len() => client.can_move(),
+        client => client.successors().len() + 1 == game.terms.players.into(),
+    };
     (0..game.terms.players.into()).all(|seat| game.players[seat].client.phase() == Phase::Playing && has_returned(seat))
 }
 
@@ -51,12 +54,14 @@ fn lose_one_relay_at_a_time(game: &mut MeshMatch, rng: &mut Rng) {
         let (host, agreed) = (game.hosts()[0], game.agreed.len());
         game.stop(host, rng.below(2) == 0);
         game.run_until(|game| game.agreed.len() > agreed && game.hosts().len() == 1);
-        game.start(host);
+        if host < game.players.len() {
+            game.start(host);
+        }
     }
 }
 
 fn do_harm(game: &mut MeshMatch, rng: &mut Rng) {
-    let count = game.players.len();
+    let (count, players) = (game.machines(), game.players.len());
     let (machine, other) = (rng.below(count as u32) as usize, rng.below(count as u32) as usize);
     let relays = Vec::from_iter((0..count).filter(|machine| game.mesh.relay(*machine).is_some()));
     let (span, now) = (milliseconds(rng, 20_000), game.mesh.now());
@@ -66,16 +71,16 @@ fn do_harm(game: &mut MeshMatch, rng: &mut Rng) {
         5 => game.partition(&Vec::from_iter((0..count).filter(|_| rng.below(2) == 0)), span),
         6 if machine != other => game.mesh.cut(machine, other, span),
         7 => game.mesh.cut(machine, Mesh::ARBITER, span),
-        8 => drop(game.players[machine].client.pause(now)),
-        _ => {
-            Vec::from_iter((0..count).filter(|machine| game.is_out(*machine))).into_iter().for_each(|it| game.start(it))
-        }
+        8 => drop(game.players[machine % players].client.pause(now)),
+        _ => Vec::from_iter((0..players).filter(|machine| game.is_out(*machine)))
+            .into_iter()
+            .for_each(|it| game.start(it)),
     }
 }
 
-fn trial(seed: u64) {
+fn trial(seed: u64, succession: Succession) {
     let (mut rng, is_survivable) = (Rng::new(seed), seed.is_multiple_of(4));
-    let mut game = new_match(&mut rng, seed, is_survivable);
+    let mut game = new_match(&mut rng, seed, succession, is_survivable);
     if is_survivable {
         lose_one_relay_at_a_time(&mut game, &mut rng);
     } else {
@@ -116,11 +121,18 @@ fn trial(seed: u64) {
 
 #[test]
 fn handovers_survive_seeded_faults() {
-    try_seeds(trial);
+    try_seeds(|seed| trial(seed, Succession::Players));
+}
+
+#[test]
+fn a_fleet_survives_seeded_faults() {
+    try_seeds(|seed| trial(seed, Succession::Fleet));
 }
 
 /// In most of these, a player who has gone to a successor is restarted, and reaches the old relay.
 #[test]
 fn a_returning_player_does_not_revive_a_relay_that_was_replaced() {
-    [3869, 6126, 35157, 48761, 73202, 84115, 85990, 86661].into_iter().for_each(trial);
+    for seed in [3869, 6126, 35157, 48761, 73202, 84115, 85990, 86661] {
+        trial(seed, Succession::Players);
+    }
 }

@@ -36,16 +36,20 @@ pub struct MeshMatch {
 }
 
 impl MeshMatch {
-    /// Machine 0 hosts. Machines beyond the seats watch.
+    /// Machine 0 hosts, or else three more machines are a fleet. Machines beyond the seats watch.
     pub fn new(
         setup: &MatchSetup<Vec<u8>>,
         config: RelayConfig,
         machines: Vec<(Link, ClientConfig)>,
+        succession: Succession,
         seed: u64,
     ) -> Self {
         let mut relay = Relay::new::<Notes>(setup, config, Duration::ZERO).unwrap();
-        relay.allow_handover(Succession::Players).unwrap();
-        relay.reserve_seat(&seated(0)).unwrap();
+        relay.allow_handover(succession).unwrap();
+        let fleet = if succession == Succession::Fleet { 3 } else { 0 };
+        if fleet == 0 {
+            relay.reserve_seat(&seated(0)).unwrap();
+        }
         let (links, configs): (Vec<_>, Vec<_>) = machines.into_iter().unzip();
         let access = |machine| if machine < usize::from(setup.terms.players) { Access::Play } else { Access::Watch };
         let count = links.len();
@@ -53,21 +57,28 @@ impl MeshMatch {
             terms: setup.terms,
             mesh: Mesh::new(relay, links.into_iter().enumerate().map(|(machine, link)| (link, access(machine))), seed),
             players: (0..count).map(|_| Player::new(spectator(), Duration::ZERO)).collect(),
-            is_down: vec![true; count],
+            is_down: vec![true; count + fleet],
             runs: Vec::new(),
             agreed: Vec::new(),
-            compared: vec![0; count],
+            compared: vec![0; count + fleet],
             configs,
             rng: Rng::new(seed),
         };
+        if fleet > 0 {
+            game.mesh.add_fleet(fleet);
+        }
         (0..count).for_each(|machine| game.start(machine));
         game
+    }
+
+    pub fn machines(&self) -> usize {
+        self.compared.len()
     }
 
     /// The machines whose relays run the match, the newest term last.
     pub fn hosts(&self) -> Vec<usize> {
         let runs = |relay: &Relay| !relay.is_gathering() && relay.ending() != Some(&Ending::Outvoted);
-        let mut hosts = Vec::from_iter((0..self.players.len()).filter(|it| self.mesh.relay(*it).is_some_and(runs)));
+        let mut hosts = Vec::from_iter((0..self.machines()).filter(|it| self.mesh.relay(*it).is_some_and(runs)));
         hosts.sort_by_key(|machine| self.mesh.relay(*machine).unwrap().term());
         hosts
     }
@@ -110,7 +121,7 @@ impl MeshMatch {
 
     /// Cuts these machines off from the others, in both directions.
     pub fn partition(&mut self, side: &[usize], span: Duration) {
-        for other in (0..self.players.len()).filter(|other| !side.contains(other)) {
+        for other in (0..self.machines()).filter(|other| !side.contains(other)) {
             for machine in side {
                 self.mesh.cut(*machine, other, span);
                 self.mesh.cut(other, *machine, span);
@@ -122,7 +133,10 @@ impl MeshMatch {
     pub fn step(&mut self) {
         self.mesh.step(&mut self.players).unwrap();
         for (machine, compared) in self.compared.iter_mut().enumerate() {
-            let Some(relay) = self.mesh.relay(machine) else { continue };
+            let Some(relay) = self.mesh.relay(machine) else {
+                *compared = 0;
+                continue;
+            };
             for turn in std::mem::replace(compared, relay.agreed_turns())..relay.agreed_turns() {
                 let Some((_, hash)) = relay.agreed_turn::<Notes>(turn) else { continue };
                 match self.agreed.get(turn as usize) {

@@ -1,7 +1,10 @@
 //! A simulated network in which any machine can run the relay, for matches that are handed over.
 
+mod hub;
+
 use std::{collections::BTreeMap, time::Duration};
 
+use hub::Fleet;
 use phalanx_engine::{Game, Rng};
 
 use super::{Direction, Link, Peer, one_way::OneWayLink};
@@ -37,6 +40,14 @@ struct Machine {
     line: Option<u64>,
     /// The machines that it canvasses, each with its connection if there is one.
     canvassed: BTreeMap<usize, Option<u64>>,
+    /// Whether it asks the hub whom to canvass.
+    asks_fleet: bool,
+}
+
+impl Machine {
+    fn new(link: Link, access: Access, relay: Option<Relay>) -> Self {
+        Self { link, access, is_up: true, relay, line: None, canvassed: BTreeMap::new(), asks_fleet: false }
+    }
 }
 
 /// Machines that can all reach each other. Each has a peer, and may run a relay. They are numbered from 0, and a method panics
@@ -47,6 +58,7 @@ pub struct Mesh {
     cuts: BTreeMap<(usize, usize), Duration>,
     /// The arbiter's last term and who has it, if there is an arbiter.
     arbiter: Option<(u32, usize)>,
+    fleet: Option<Fleet>,
     wires: BTreeMap<u64, Wire>,
     in_flight: BTreeMap<(Duration, u64), (u64, Direction, Packet)>,
     /// It numbers both wires and packets.
@@ -57,25 +69,18 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// What stands for the arbiter in [`cut`](Self::cut).
+    /// What stands for the arbiter, and for a fleet's hub, in [`cut`](Self::cut).
     pub const ARBITER: usize = usize::MAX;
 
     /// Machine 0 runs this relay, which was made at time zero. Each machine has its link, which all its connections share the
     /// faults of, and is not yet [started](Self::start).
     pub fn new(relay: Relay, machines: impl IntoIterator<Item = (Link, Access)>, seed: u64) -> Self {
         let mut relay = Some(relay);
-        let machine = |(link, access)| Machine {
-            link,
-            access,
-            is_up: true,
-            relay: relay.take(),
-            line: None,
-            canvassed: BTreeMap::new(),
-        };
         Self {
-            machines: machines.into_iter().map(machine).collect(),
+            machines: machines.into_iter().map(|(link, access)| Machine::new(link, access, relay.take())).collect(),
             cuts: BTreeMap::new(),
             arbiter: None,
+            fleet: None,
             wires: BTreeMap::new(),
             in_flight: BTreeMap::new(),
             serial: 0,
@@ -83,12 +88,6 @@ impl Mesh {
             seed,
             now: Duration::ZERO,
         }
-    }
-
-    /// Adds an [arbiter](Relay::use_arbiter), as a hub is.
-    pub fn add_arbiter(&mut self) {
-        self.arbiter = Some((0, 0));
-        self.machines.iter_mut().filter_map(|machine| machine.relay.as_mut()).for_each(Relay::use_arbiter);
     }
 
     /// Connects a machine's new client to the relay on machine `relay`. Returns false if that cannot be reached.
@@ -109,7 +108,7 @@ impl Mesh {
         }
         self.stop_relay(machine, says_goodbye);
         let machine = &mut self.machines[machine];
-        (machine.is_up, machine.line, machine.canvassed) = (false, None, BTreeMap::new());
+        (machine.is_up, machine.line, machine.canvassed, machine.asks_fleet) = (false, None, BTreeMap::new(), false);
     }
 
     /// Nothing gets from one machine to the other for this long.
@@ -151,6 +150,7 @@ impl Mesh {
                 next = [client.next_wake(), client.next_move(), relay].into_iter().flatten().fold(next, Duration::min);
             }
         }
+        next = self.run_fleet().fold(next, Duration::min);
         self.now = self.now.max(self.in_flight.keys().next().map_or(next, |(arrival, _)| next.min(*arrival)));
         Ok(())
     }
@@ -231,6 +231,7 @@ impl Mesh {
     }
 
     fn end_canvassing(&mut self, machine: usize, stands_down: bool) {
+        self.machines[machine].asks_fleet = false;
         for wire in std::mem::take(&mut self.machines[machine].canvassed).into_values().flatten() {
             self.send(wire, Direction::Up, Packet::Close);
         }
@@ -264,9 +265,13 @@ impl Mesh {
                 }
                 Move::Canvass(_, contact) => _ = self.machines[machine].canvassed.insert(contact.key[0].into(), None),
                 Move::Withdraw => self.end_canvassing(machine, true),
-                Move::Stand | Move::AskFleet => {}
+                Move::AskFleet => self.machines[machine].asks_fleet = true,
+                Move::Stand => {}
             }
             is_retrying = true;
+        }
+        if is_retrying {
+            self.ask_fleet(machine, client);
         }
         let waiting = self.machines[machine].canvassed.iter().filter(|(_, wire)| is_retrying && wire.is_none());
         for target in Vec::from_iter(waiting.map(|(target, _)| *target)) {
@@ -310,20 +315,6 @@ impl Mesh {
         self.machines[machine].relay = Some(relay);
         if has_failed {
             self.stop_relay(machine, true);
-        }
-    }
-
-    /// Gives a relay the term that it has begun or that it wants, unless another relay has it or still answers.
-    fn arbitrate(&mut self, machine: usize) {
-        let relay = self.relay(machine).filter(|_| self.can_reach(machine, Self::ARBITER));
-        let Some((relay, (granted, holder))) = relay.zip(self.arbiter) else { return };
-        let Some(term) = relay.wanted_term().or((!relay.is_gathering()).then(|| relay.term())) else { return };
-        let answers =
-            self.relay(holder).is_some_and(|it| it.ending().is_none()) && self.can_reach(holder, Self::ARBITER);
-        let has_won = if holder == machine { term >= granted } else { term > granted && !answers };
-        self.arbiter = Some(if has_won { (term, machine) } else { (granted, holder) });
-        if let Some(relay) = self.relay_mut(machine).filter(|_| has_won || term <= granted) {
-            relay.take_verdict(has_won);
         }
     }
 }
