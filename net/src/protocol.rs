@@ -278,7 +278,15 @@ pub(crate) struct Record<'a> {
 pub(crate) type RefusedCommands<'a> = Vec<(Bytes<'a>, &'a str)>;
 
 impl<'a> Record<'a> {
-    /// Decodes a record that another peer has kept. That of a turn in which nothing happens is empty.
+    /// What a kept turn counts for in the limit on history, beyond its bytes.
+    pub const OVERHEAD: usize = 32;
+
+    /// The bytes to keep, of which a turn in which nothing happens has none.
+    pub fn pack(&self) -> Box<[u8]> {
+        if self.notices.is_empty() && self.commands.is_empty() { Box::default() } else { encode(self).into() }
+    }
+
+    /// Decodes a record that another peer has [packed](Self::pack).
     pub fn read(bytes: &'a [u8], terms: Terms) -> Option<Self> {
         let record = if bytes.is_empty() { Self::default() } else { phalanx_engine::wire::decode(bytes).ok()? };
         record.has_only_seats_of(terms).then_some(record)

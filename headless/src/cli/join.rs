@@ -34,7 +34,7 @@ pub struct Join {
     ticket: Vec<PathBuf>,
     #[command(flatten)]
     hub: HubOption,
-    /// Never take the match over from its host, and so tell the other players none of this machine's addresses
+    /// Never take the match over from its host, so that only the host learns this machine's address
     #[arg(long)]
     no_handover: bool,
     /// Reach the relay here, and not at the ticket's address
@@ -76,9 +76,6 @@ enum Entrance {
     Code(Code),
 }
 
-/// No ticket is as short as this.
-const LONGEST_CODE: usize = 40;
-
 impl Join {
     /// A code may be typed with spaces, and so come as several arguments.
     fn entrance(&self) -> Result<Entrance> {
@@ -86,7 +83,7 @@ impl Join {
         let path = Path::new(&typed);
         let text = if path.is_file() { read_text(path).unwrap_or_default() } else { typed.clone() };
         let looks_like_code =
-            text.trim().len() <= LONGEST_CODE && !text.contains(['.', '/', '\\']) && (path.is_file() || !path.exists());
+            Code::may_be_meant(&text) && !text.contains(['.', '/', '\\']) && (path.is_file() || !path.exists());
         match text.parse::<Code>() {
             Ok(code) => Ok(Entrance::Code(code)),
             Err(error) if looks_like_code && (error == CodeError::Check || self.hub.get()?.is_some()) => {

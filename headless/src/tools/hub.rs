@@ -1,10 +1,6 @@
 //! `hub`
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
@@ -48,20 +44,11 @@ pub struct RunHub {
     metrics: MetricsOption,
 }
 
-fn identity_in(path: &Path) -> Result<HubIdentity> {
-    if !path.exists() {
-        write_secret(path, &HubIdentity::random()?.to_string())?;
-    }
-    parse_file(path)
-}
-
 impl RunHub {
     pub fn run(self, output: Output) -> Result<Verdict> {
         check_advertised(&self.advertise)?;
-        let (old, key_file) =
-            (start_of(&self.hub_file)?, self.key_file.unwrap_or(self.hub_file.with_added_extension("key")));
-        let is_spare =
-            old.trim().is_empty() || old.len() == 512 && old.find('@') == Some(52) || old.parse::<HubAddress>().is_ok();
+        let key_file = self.key_file.unwrap_or(self.hub_file.with_added_extension("key"));
+        let is_spare = start_of(&self.hub_file)?.trim().is_empty() || parse_file::<HubAddress>(&self.hub_file).is_ok();
         ensure!(
             is_spare && key_file != self.hub_file,
             "{} holds no hub's line, so it is not overwritten",
@@ -70,12 +57,17 @@ impl RunHub {
         let mut config = HubConfig::default();
         (config.capacity, config.per_address) = (self.capacity as usize, self.per_address as usize);
         config.fleet_key = self.fleet_key.as_deref().map(parse_file).transpose()?;
-        let (identity, interrupt, driver) = (identity_in(&key_file)?, Interrupt::catch()?, start_driver()?);
+        let has_key = key_file.exists();
+        let identity = if has_key { parse_file(&key_file)? } else { HubIdentity::random()? };
+        let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
         let hub = Arc::new(listen_on(&self.listen, |address| Hub::bind(&driver, address, &identity, config))?);
         let (watched, capacity) = (Arc::downgrade(&hub), self.capacity);
         let _metrics = self.metrics.serve(move || {
             watched.upgrade().map(|hub| (hub.is_healthy(), figures(hub.stats(), capacity))).unwrap_or_default()
         })?;
+        if !has_key {
+            write_secret(&key_file, &identity.to_string())?;
+        }
         let line = hub.line(&self.advertise);
         write_secret(&self.hub_file, &format!("{line}\n"))?;
         note(format_args!("listening on {}: {line}", hub.address()));

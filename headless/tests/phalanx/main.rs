@@ -4,6 +4,8 @@
 mod bots;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "quic")]
+mod connecting;
 #[cfg(feature = "rts")]
 mod fog;
 mod local;

@@ -11,16 +11,13 @@ use std::{
 use phalanx::{
     Finished, OnlineError, OnlineMatch, OnlineOptions, ResumePoint, SavedMatch,
     engine::{MatchSetup, PlayerId, TurnNumber, Workers},
-    net::{
-        Ending,
-        quic::{Driver, FleetConfig, FleetKey, FleetRelay, Hub, HubConfig, HubIdentity, Server},
-    },
+    net::Ending,
     replays::{DesyncReport, Playback, Reader},
 };
 
 use crate::own_game::TugOfWar;
 
-type Online = OnlineMatch<TugOfWar>;
+pub type Online = OnlineMatch<TugOfWar>;
 
 fn host(folder: &Path, turns: TurnNumber) -> Online {
     let mut setup = MatchSetup::new::<TugOfWar>(2, 1_000_000);
@@ -32,7 +29,7 @@ fn join(host: &Online, folder: &Path) -> Online {
     Online::join(&host.ticket().to_string(), OnlineOptions::new("guest").saved_in(folder.join("guest"))).unwrap()
 }
 
-fn play_until(sides: &mut [&mut Online], is_done: impl Fn(&Online) -> bool) -> Result<(), OnlineError> {
+pub fn play_until(sides: &mut [&mut Online], is_done: impl Fn(&Online) -> bool) -> Result<(), OnlineError> {
     let began = Instant::now();
     while !sides.iter().all(|side| is_done(side)) {
         assert!(began.elapsed() < Duration::from_secs(60));
@@ -45,7 +42,7 @@ fn play_until(sides: &mut [&mut Online], is_done: impl Fn(&Online) -> bool) -> R
     Ok(())
 }
 
-fn play_out(mut host: Online, mut guest: Online) -> (Finished, Finished) {
+pub fn play_out(mut host: Online, mut guest: Online) -> (Finished, Finished) {
     play_until(&mut [&mut host, &mut guest], Online::is_over).unwrap();
     scope(|scope| {
         let guest = scope.spawn(|| guest.finish().unwrap());
@@ -234,56 +231,4 @@ fn the_others_play_on_when_a_watching_host_is_out_of_step() {
     for player in [red, blue] {
         assert_eq!(player.finish().unwrap().ending, Ending::Completed(300, None));
     }
-}
-
-fn start_hub(driver: &Driver, config: HubConfig) -> (Hub, impl Fn(&str) -> OnlineOptions + use<>) {
-    let hub = Hub::bind(driver, "127.0.0.1:0".parse().unwrap(), &HubIdentity::random().unwrap(), config).unwrap();
-    let line = hub.line(&[]);
-    (hub, move |name: &str| {
-        let mut options = OnlineOptions::new(name);
-        (options.hub, options.token_folder) = (Some(line.clone()), None);
-        options
-    })
-}
-
-fn setup_for(players: u8) -> MatchSetup<<TugOfWar as phalanx::engine::Game>::Setup> {
-    let mut setup = MatchSetup::new::<TugOfWar>(players, 1_000_000);
-    (setup.terms.turn_limit, setup.terms.rate) = (600, 60.try_into().unwrap());
-    setup
-}
-
-#[test]
-fn a_guest_who_came_by_a_code_takes_over_and_lends_the_old_host_s_seat_to_a_bot() {
-    let (_hub, options) = start_hub(&Driver::start().unwrap(), HubConfig::default());
-    let mut host = Online::host("127.0.0.1:0", &setup_for(2), options("host")).unwrap();
-    let code = std::iter::repeat_with(|| host.code()).flatten().next().unwrap().unwrap();
-    assert!(matches!(Online::join(&code.to_string(), OnlineOptions::new("guest")), Err(OnlineError::NoHub)));
-    let mut guest = Online::join(&code.to_string(), options("guest")).unwrap();
-    play_until(&mut [&mut host, &mut guest], |side| side.shown().is_some_and(|it| it.next_turn >= 20)).unwrap();
-    assert!(matches!(guest.add_player(options("bot")), Err(OnlineError::NotHost)));
-    host.finish().unwrap();
-
-    play_until(&mut [&mut guest], |side| side.stats().relay_changes == 1).unwrap();
-    assert_eq!(guest.vacant_seats(), [PlayerId(0)]);
-    let bot = guest.stand_in(PlayerId(0), options("bot")).unwrap();
-    assert_eq!(std::iter::repeat_with(|| guest.code()).flatten().find_map(Result::ok), Some(code));
-    let (guest, bot) = play_out(guest, bot);
-    assert_eq!((bot.turns, bot.final_hash), (600, guest.final_hash));
-}
-
-#[test]
-fn a_game_of_one_s_own_runs_on_a_fleet() {
-    let (driver, key, mut config) =
-        (Driver::start().unwrap(), "sixteen bytes or more".parse::<FleetKey>().unwrap(), HubConfig::default());
-    config.fleet_key = Some(key.clone());
-    let (hub, options) = start_hub(&driver, config);
-    let server = Server::bind(&driver, "127.0.0.1:0".parse().unwrap()).unwrap();
-    let relay = FleetRelay::start::<TugOfWar>(server, FleetConfig::new(hub.line(&[]), key)).unwrap();
-    std::iter::repeat_with(|| relay.status()).flatten().next().unwrap().unwrap();
-    let mut first = Online::host_on_fleet(&setup_for(2), options("first")).unwrap();
-    let mut second = Online::join(&first.code().unwrap().unwrap().to_string(), options("second")).unwrap();
-    play_until(&mut [&mut first, &mut second], |side| side.shown().is_some_and(|it| it.next_turn >= 20)).unwrap();
-    assert!(second.client().successors().is_empty() && !first.is_host());
-    let (first, second) = play_out(first, second);
-    assert_eq!((second.turns, second.final_hash, relay.stats().opened), (600, first.final_hash, 1));
 }

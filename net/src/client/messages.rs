@@ -130,7 +130,9 @@ impl<G: Game> Client<G> {
     /// Changes this player's name, team, choice or ready flag, in the lobby.
     pub fn set_profile(&mut self, now: Duration, profile: Profile) -> Result<(), RequestError> {
         profile.check()?;
-        self.request(now, self.progress.may_change_profile(), &Request::Profile(profile))
+        self.request(now, self.progress.may_change_profile(), &Request::Profile(profile.clone()))?;
+        self.identity.profile = profile;
+        Ok(())
     }
 
     /// Says something to everyone, the sender included. Only spectators hear a spectator.

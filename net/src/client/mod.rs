@@ -95,14 +95,13 @@ pub struct Client<G: Game> {
     prediction: Prediction,
     reports: HashReports,
     counters: Counters,
-    /// The encoded [`Hello`].
-    hello: Vec<u8>,
+    /// With the newest profile that was asked for.
+    identity: Identity,
     /// There is one only in a match that can be handed over.
     archive: Option<Archive>,
     roster: Option<Box<Roster>>,
     contact: Option<Contact>,
     search: Search,
-    left_term: Option<u32>,
     /// How many turns an earlier relay had found to have the agreed hash.
     checked: TurnNumber,
 }
@@ -112,14 +111,12 @@ impl<G: Game> Client<G> {
     pub fn new(identity: Identity, config: ClientConfig, now: Duration) -> Result<Self, SetupError> {
         config.check()?;
         identity.profile.check()?;
-        let (revisions, left_term) = (G::game_id().revisions.into_inner(), identity.left_term);
-        let hello = encode(&Hello { protocol: PROTOCOL_VERSION, game: G::game_id().name, revisions, identity });
         Ok(Self {
             config,
             clock: Clock::new(now),
             progress: Progress::new(),
             lobby: Lobby::default(),
-            requests: Requests::new(hello.clone()),
+            requests: Requests::new(Self::hello(&identity)),
             downloads: Downloads::default(),
             inbox: Inbox::new(),
             channel: Channel::default(),
@@ -129,14 +126,18 @@ impl<G: Game> Client<G> {
             prediction: Prediction::default(),
             reports: HashReports::default(),
             counters: Counters::default(),
-            hello,
+            identity,
             archive: None,
             roster: None,
             contact: None,
             search: Search::default(),
-            left_term,
             checked: 0,
         })
+    }
+
+    fn hello(identity: &Identity) -> Vec<u8> {
+        let (revisions, identity) = (G::game_id().revisions.into_inner(), identity.clone());
+        encode(&Hello { protocol: PROTOCOL_VERSION, game: G::game_id().name, revisions, identity })
     }
 
     /// Changes the settings, at any time. No command is lost, repeated or reordered.

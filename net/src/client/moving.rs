@@ -9,7 +9,7 @@ use phalanx_engine::{
 
 use super::{Client, News, components::requests::Requests};
 use crate::{
-    Breach, Contact, Ending, Succession,
+    Breach, Contact, Ending, Identity, Succession,
     channel::Channel,
     handover::{Canvass, Charter, Pledge, Progress, Roster},
     pieces::pack_all,
@@ -64,7 +64,7 @@ impl<G: Game> Client<G> {
     /// The last term whose relay this player has left for a successor. Keep it with the seat's token, for
     /// [`Identity::left_term`](crate::Identity::left_term).
     pub fn left_term(&self) -> Option<u32> {
-        self.left_term
+        self.identity.left_term
     }
 
     /// For how long nothing has come from the relay.
@@ -94,6 +94,22 @@ impl<G: Game> Client<G> {
         if self.can_move() { self.search.note_closed(self.clock.set(now), is_gone) } else { self.disconnect() }
     }
 
+    /// Makes this a new client for the same lobby at another relay, which asks for the same seat with its newest profile. Returns
+    /// false, and changes nothing, once the match has started or the client has ended.
+    pub fn reenter_lobby(&mut self, now: Duration) -> bool {
+        let identity = Identity { preferred_seat: self.player(), ..self.identity.clone() };
+        let is_waiting = !self.has_started() && self.ending().is_none();
+        let Some(fresh) = is_waiting.then(|| Self::new(identity, self.config, now).ok()).flatten() else {
+            return false;
+        };
+        let mut old = std::mem::replace(self, fresh);
+        while let Some(news) = old.inbox.take_news() {
+            self.inbox.add_news(news);
+        }
+        self.inbox.add_news(News::RelayChanged);
+        true
+    }
+
     /// When [`poll_move`](Self::poll_move) next has something, unless the relay is heard first.
     pub fn next_move(&self) -> Option<Duration> {
         let (rank, due) = self.search.next(self.channel.last_heard);
@@ -120,7 +136,7 @@ impl<G: Game> Client<G> {
     /// The first message for a successor.
     pub fn greeting(&self) -> Vec<u8> {
         let canvass = Canvass { term: self.term(), is_relay_gone: self.search.is_relay_gone() };
-        [&self.hello[..], &encode(&canvass)].concat()
+        [Self::hello(&self.identity), encode(&canvass)].concat()
     }
 
     /// The bytes from which [`Relay::from_charter`](crate::Relay::from_charter) builds a successor. Only a player has them.
@@ -165,7 +181,7 @@ impl<G: Game> Client<G> {
         self.turns.forget_waiting();
         self.timing.forget_relay();
         self.search.pledge();
-        self.left_term = self.left_term.max(Some(self.term()));
+        self.identity.left_term = self.identity.left_term.max(Some(self.term()));
         true
     }
 

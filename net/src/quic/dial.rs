@@ -19,7 +19,7 @@ use super::{
     links::{LinkGuard, LinkId},
     node::Node,
     settings::{close_code, transport},
-    tls::{Fingerprint, PinnedCertificate, SERVER_NAME, random_bytes},
+    tls::{Fingerprint, PinnedCertificate, SERVER_NAME, prefix, random_bytes},
 };
 
 /// How long a relay has to answer.
@@ -159,8 +159,7 @@ pub(super) async fn dial(ticket: &Ticket, others: &[Ticket], node: Option<Arc<No
 async fn dial_through(hub: &HubAddress, id: MatchId, node: Option<Arc<Node>>) -> Result<Dialled, ConnectError> {
     let given = node.clone();
     let node = if let Some(node) = node { node } else { node_for(hub).await? };
-    let (handle, link) =
-        (node.hub(hub).handle(), LinkId::from_le_bytes(*random_bytes().first_chunk().expect("it has 16 bytes")));
+    let (handle, link) = (node.hub(hub).handle(), LinkId::from_le_bytes(prefix(random_bytes())));
     let question = Question::Open(link, id);
     let (mut relay, quic) = introduce(&handle, &question).await?;
     let (guard, task) = (

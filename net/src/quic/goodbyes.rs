@@ -2,9 +2,11 @@
 //! exits.
 
 use std::{
-    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Condvar, Mutex, MutexGuard},
     time::Duration,
 };
+
+use super::driver::lock;
 
 /// Says when every connection and server of one [`Driver`](super::Driver) has closed and told its peers.
 ///
@@ -58,7 +60,7 @@ impl Goodbyes {
     }
 
     fn pending(&self) -> MutexGuard<'_, usize> {
-        self.0.pending.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.pending)
     }
 }
 

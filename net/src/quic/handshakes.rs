@@ -3,8 +3,10 @@
 use std::{
     collections::HashMap,
     net::{IpAddr, Ipv6Addr},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
 };
+
+use super::driver::lock;
 
 /// The most connections to a [`Server`](super::Server) that have yet to show a ticket.
 pub const MAX_HANDSHAKES: usize = 1024;
@@ -63,7 +65,7 @@ impl Handshakes {
     }
 
     fn counts(&self) -> MutexGuard<'_, Counts> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -35,7 +35,7 @@ mod tls;
 mod traffic;
 
 pub use address::{Address, AddressError};
-pub use connection::{ClientGuard, ConnectOptions, Connection, Route};
+pub use connection::{ClientGuard, ConnectOptions, Connection, RelayStore, Route};
 pub use dial::{CONNECT_TIMEOUT, ConnectError};
 pub use driver::Driver;
 pub use fleet::{FleetConfig, FleetRelay, FleetStats, PlacedMatch};

@@ -4,7 +4,7 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, Mutex, MutexGuard, Weak},
     thread::{self, Thread},
     time::{Duration, Instant},
 };
@@ -18,6 +18,7 @@ use tracing::{Instrument, Span};
 
 use super::{
     address::canonical,
+    driver::lock,
     links::LinkGuard,
     messages::{self, Sender},
     note::Note,
@@ -25,7 +26,7 @@ use super::{
     settings::close_code,
     traffic::traffic_of,
 };
-use crate::{Access, ConnectionId, Ending, Relay, Traffic, protocol::encode};
+use crate::{Access, ConnectionId, Ending, Relay, Succession, Traffic, protocol::encode};
 
 /// How long a client has to take its last message and close the connection.
 const LINGER: Duration = Duration::from_secs(5);
@@ -147,8 +148,9 @@ impl RunningMatch {
     pub fn close(&self) -> bool {
         let mut state = self.state();
         state.is_closed = true;
-        let may_go_on = state.relay.succession().is_some()
-            && (state.relay.start_time().is_some() || state.relay.is_gathering())
+        let has_started = state.relay.start_time().is_some() || state.relay.is_gathering();
+        // Only a fleet hands a lobby on.
+        let may_go_on = state.relay.succession().is_some_and(|it| has_started || it == Succession::Fleet)
             && state.relay.ending().is_none_or(|ending| *ending == Ending::Outvoted);
         for client in state.clients.values().filter(|client| client.quic.close_reason().is_none()) {
             client.quic.close(if may_go_on { close_code::HANDED_OVER } else { close_code::MATCH_CLOSED }, b"");
@@ -157,7 +159,7 @@ impl RunningMatch {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// Makes a change, and sends what is then due. Returns `None` once the relay has panicked.

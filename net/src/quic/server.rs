@@ -68,6 +68,9 @@ pub struct Server {
 }
 
 impl Server {
+    /// How long a host whose match is over should keep its relay open, so that the others hear of the end.
+    pub const LINGER: Duration = Duration::from_secs(5);
+
     /// Listens, with a new certificate. Port 0 picks a free port.
     pub fn bind(driver: &Driver, address: SocketAddr) -> io::Result<Self> {
         Self::with_socket(driver, socket::bind(address)?)

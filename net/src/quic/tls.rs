@@ -46,6 +46,12 @@ pub(super) fn random_bytes() -> [u8; 16] {
     bytes
 }
 
+/// The first bytes of a digest, a tag or a random value.
+pub(super) fn prefix<const N: usize, const WHOLE: usize>(bytes: [u8; WHOLE]) -> [u8; N] {
+    const { assert!(N <= WHOLE) };
+    std::array::from_fn(|place| bytes[place])
+}
+
 /// Signs `parts` with a secret key.
 pub(super) fn sign(key: &[u8], parts: &[&[u8]]) -> [u8; 32] {
     let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), &parts.concat());

@@ -40,8 +40,12 @@ impl Relay {
     /// The seats of a running match whose players are away and may return, and for which nobody stands in.
     pub fn vacant_seats(&self) -> Vec<PlayerId> {
         let is_running = self.scheduler.timetable().is_some() && self.ending.is_none();
-        let is_vacant =
-            |seat: &Seat| is_running && seat.holder().is_none() && seat.may_return() && seat.stand_in().is_none();
+        // A stand-in has no vote, so it must not hide that of a player who may be at another relay.
+        let has_open_vote = |seat: &Seat| {
+            self.handover.is_some() && seat.is_lost() && seat.has_vote() && seat.next_turn() > self.log.agreed()
+        };
+        let is_free = |seat: &Seat| seat.holder().is_none() && seat.may_return() && seat.stand_in().is_none();
+        let is_vacant = |seat: &Seat| is_running && is_free(seat) && !has_open_vote(seat);
         self.seats.taken().filter(|(_, seat)| is_vacant(seat)).map(|(player, _)| player).collect()
     }
 

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use phalanx_net::{ClientConfig, Ending, Late, Succession};
+use phalanx_engine::PlayerId;
+use phalanx_net::{ClientConfig, Ending, Late, SeatToken, Succession};
 
 use crate::{
     harness::{BOTH_MODELS, link, seconds, setup, under},
@@ -116,4 +117,21 @@ fn a_host_whose_guests_all_crash_waits_for_one_to_return() {
     game.pass(seconds(20));
     game.start(1);
     assert_complete(&mut game, &[0, 1]);
+}
+
+#[test]
+fn a_seat_is_not_lent_while_its_player_may_still_outvote_the_host() {
+    let mut game = started(3, 3, Late::Wait);
+    game.partition(&[1, 2], seconds(200));
+    // The host has dropped one of the two by now, but no turn says so yet.
+    game.pass(seconds(12));
+    let relay = game.mesh.relay_mut(0).unwrap();
+    assert_eq!(relay.vacant_seats(), []);
+    assert!((1..3).all(|seat| relay.reserve_stand_in(PlayerId(seat), SeatToken([9; 16])).is_err()));
+    assert_complete(&mut game, &[1, 2]);
+
+    let mut game = started(3, 3, Late::Wait);
+    game.stop(2, false);
+    game.pass(seconds(12));
+    assert_eq!(game.mesh.relay(0).unwrap().vacant_seats(), [PlayerId(2)]);
 }

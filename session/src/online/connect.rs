@@ -10,7 +10,7 @@ use std::{
 use phalanx_engine::{Game, MatchSetup, PlayerId, Simulation};
 use phalanx_net::{
     Client, Identity, Relay, Role, SeatToken,
-    quic::{Code, ConnectOptions, Connection, Driver, HostedMatch, Server, Ticket},
+    quic::{Code, Connection, Driver, HostedMatch, Server, Ticket},
 };
 
 use super::{OnlineError, OnlineMatch, OnlineOptions, Stage, files::MatchFiles, host::Host, reach};
@@ -40,14 +40,11 @@ fn identity_of(options: &OnlineOptions, files: &MatchFiles) -> Identity {
     identity
 }
 
-/// No ticket is as short as this, so such a text is meant as a code.
-const LONGEST_CODE: usize = 40;
-
 fn ticket_for(text: &str, options: &OnlineOptions) -> Result<Ticket, OnlineError> {
     match (text.parse::<Code>(), &options.hub) {
         (Ok(code), Some(hub)) => Ok(hub.look_up(&start_driver()?, code).wait()?),
         (Ok(_), None) => Err(OnlineError::NoHub),
-        (Err(error), Some(_)) if text.trim().len() <= LONGEST_CODE => Err(error.into()),
+        (Err(error), Some(_)) if Code::may_be_meant(text) => Err(error.into()),
         (Err(_), _) => Ok(text.parse()?),
     }
 }
@@ -58,13 +55,14 @@ fn open_inside<G: Game>(
     hosted: &HostedMatch,
     ticket: &Ticket,
     identity: Identity,
+    files: &MatchFiles,
     options: &OnlineOptions,
 ) -> Result<Connection<G>, OnlineError>
 where
     Client<G>: Send + 'static,
 {
-    let mut how = ConnectOptions::default();
-    how.may_host = false;
+    let mut how = files.connect_options();
+    (how.may_host, how.other_relays) = (false, Vec::new());
     Ok(Connection::open_with(driver, hosted.from_inside(ticket.clone()), identity, options.client, how)?)
 }
 
@@ -146,7 +144,8 @@ where
         identity.preferred_seat = Some(PlayerId(0));
         let reserved = hosted.with_relay(|relay| relay.reserve_seat(&identity)).inspect_err(|_| files.abandon());
         let reserved_seat = reserved.map_err(|refusal| OnlineError::NotReached(refusal.to_string()))?;
-        let mut online = Self::new(open_inside(driver, hosted, &ticket, identity, &options)?, ticket, files, &options);
+        let connection = open_inside(driver, hosted, &ticket, identity, &files, &options)?;
+        let mut online = Self::new(connection, ticket, files, &options);
         online.reserved_seat = reserved_seat;
         Ok(online)
     }
@@ -162,7 +161,8 @@ where
             (MatchFiles::open(&options, &ticket, false)?, Identity::new(Role::Player(token), &options.name));
         let reserved = hosted.with_relay(|relay| relay.reserve_stand_in(player, token));
         reserved.map_err(|refusal| OnlineError::NotReached(refusal.to_string()))?;
-        Ok(Self::new(open_inside(&hosted.driver(), hosted, &ticket, identity, &options)?, ticket, files, &options))
+        let connection = open_inside(&hosted.driver(), hosted, &ticket, identity, &files, &options)?;
+        Ok(Self::new(connection, ticket, files, &options))
     }
 
     /// Starts to join a match by its ticket or its code. If the match cannot be reached, [`step`](Self::step) says why.
@@ -181,9 +181,8 @@ where
 
     fn join_through(socket: Option<UdpSocket>, ticket: Ticket, options: &OnlineOptions) -> Result<Self, OnlineError> {
         let (driver, mut files) = (start_driver()?, MatchFiles::open(options, &ticket, true)?);
-        let (identity, mut how) = (identity_of(options, &files), ConnectOptions::default());
-        (how.socket, how.other_relays, how.may_host) =
-            (socket, files.other_relays(), options.handover && !options.spectate);
+        let (identity, mut how) = (identity_of(options, &files), files.connect_options());
+        (how.socket, how.may_host) = (socket, options.handover && !options.spectate);
         let opened = Connection::open_with(&driver, ticket.clone(), identity, options.client, how);
         Ok(Self::new(opened.inspect_err(|_| files.abandon())?, ticket, files, options))
     }

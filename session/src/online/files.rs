@@ -3,12 +3,13 @@
 use std::{
     io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use phalanx_engine::Game;
 use phalanx_net::{
     DropReason, Ending, JoinRefusal, SeatToken,
-    quic::{Connection, Ticket},
+    quic::{ConnectOptions, Connection, Ticket},
 };
 use phalanx_replays::DesyncReport;
 
@@ -27,7 +28,7 @@ pub(super) struct MatchFiles {
     folder: Option<SeatDir>,
     /// Only a player without a folder has one.
     kept_token: Option<KeptToken>,
-    relays: Option<RelayList>,
+    relays: Option<Arc<RelayList>>,
     reports: ReportWriter,
     /// The result of closing the session, until the files are complete.
     closed: Option<Result<(), RecordingError>>,
@@ -61,7 +62,7 @@ impl MatchFiles {
         Ok(Self {
             relays: token_path
                 .filter(|_| may_return)
-                .map(|path| RelayList::open(path.with_extension(relay_list::EXTENSION), ticket)),
+                .map(|path| Arc::new(RelayList::open(path.with_extension(relay_list::EXTENSION), ticket))),
             folder,
             kept_token,
             reports: ReportWriter::default(),
@@ -77,13 +78,18 @@ impl MatchFiles {
         self.folder.as_ref().map(|folder| folder.token).or(self.kept_token.as_ref().map(KeptToken::token))
     }
 
-    /// Where the match may have gone since an earlier client of this seat was in it.
-    pub fn other_relays(&self) -> Vec<Ticket> {
-        self.relays.iter().flat_map(|relays| relays.tickets.clone()).collect()
+    /// They say where the match may have gone since an earlier client of this seat was in it, and keep that up to date.
+    pub fn connect_options(&self) -> ConnectOptions {
+        let mut options = ConnectOptions::default();
+        if let Some(relays) = &self.relays {
+            options.other_relays = relays.earlier.tickets.clone();
+            options.relay_store = Some(relays.clone());
+        }
+        options
     }
 
     pub fn left_term(&self) -> Option<u32> {
-        self.relays.as_ref()?.left_term
+        self.relays.as_ref()?.earlier.left_term
     }
 
     /// The client could not even be made, so a new token has no use.
@@ -98,13 +104,12 @@ impl MatchFiles {
         if let Some(folder) = &mut self.folder {
             folder.follow(session, &mut self.failures);
         }
-        let left_term = session.client().left_term();
-        if let Some(relays) = &mut self.relays
-            && let Err(error) = relays.update(self.closed.is_some(), left_term, || session.line().successors())
-        {
-            self.token_failure.check::<()>(relays.path(), Err(error));
+        if let Some(relays) = &self.relays {
+            self.token_failure.check(relays.path(), relays.take_failure().map_or(Ok(()), Err));
         }
-        self.relays.take_if(|_| !has_use(true, session.line())).into_iter().for_each(RelayList::remove);
+        if let Some(relays) = self.relays.take_if(|_| !has_use(true, session.line())) {
+            relays.remove();
+        }
         let Some(token) = &mut self.kept_token else { return };
         let seat = session.client().player();
         if let Some(seat) = seat {

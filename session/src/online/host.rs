@@ -1,13 +1,8 @@
 //! The relay that a host runs beside its own client.
 
-use std::time::Duration;
-
 use phalanx_net::quic::{Goodbyes, HostedMatch, Server};
 
 use super::reach::Reach;
-
-/// How long a host whose match is over keeps its relay open, so that the others hear of the end.
-const LONGEST_LINGER: Duration = Duration::from_secs(5);
 
 pub(super) struct Host {
     /// There is none once it is closing.
@@ -36,7 +31,7 @@ impl Host {
     pub fn poll_close(&mut self) -> bool {
         if let Some((mut hosted, server)) = self.relay.take() {
             if hosted.is_finished() || hosted.with_relay(|relay| relay.ending().is_some()) {
-                server.close_after(hosted, LONGEST_LINGER);
+                server.close_after(hosted, Server::LINGER);
             } else if !self.has_left {
                 self.relay = Some((hosted, server));
             }

@@ -3,23 +3,35 @@
 use std::{
     fs::{self, File},
     io::{self, Read, Write},
-    path::PathBuf,
-    time::{Duration, Instant},
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use phalanx_net::quic::Ticket;
+use phalanx_net::quic::{RelayStore, Ticket};
 
 pub const EXTENSION: &str = "relays";
 const MAX_FILE_BYTES: u64 = 64 << 10;
-const BETWEEN_LOOKS: Duration = Duration::from_millis(40);
 
 /// A file of tickets, one a line. Its first line has the match's id, and then the last term whose relay the player has left, if any.
+#[derive(Debug)]
 pub struct RelayList {
     path: PathBuf,
     match_id: String,
+    /// What an earlier client of this seat has left in the file.
+    pub earlier: Content,
+    /// There is none once the file has been removed.
+    saved: Mutex<Option<Content>>,
+    failure: Mutex<Option<io::Error>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Content {
     pub tickets: Vec<Ticket>,
     pub left_term: Option<u32>,
-    looked_at: Instant,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl RelayList {
@@ -30,39 +42,45 @@ impl RelayList {
             text.lines().filter_map(|line| line.parse::<Ticket>().ok()).filter(|other| other.id() == ticket.id());
         let match_id = data_encoding::HEXLOWER.encode(&ticket.id());
         let left_term = text.lines().next().and_then(|line| line.strip_prefix(&match_id)?.trim().parse().ok());
-        Self { tickets: tickets.collect(), match_id, left_term, path, looked_at: Instant::now() }
+        let earlier = Content { tickets: tickets.collect(), left_term };
+        Self { path, match_id, saved: Mutex::new(Some(earlier.clone())), earlier, failure: Mutex::default() }
     }
 
-    /// Saves a new `left_term` at once. It asks `newest` for the tickets only then, now and again, and if this is the last chance.
-    pub fn update(
-        &mut self,
-        is_last: bool,
-        left_term: Option<u32>,
-        newest: impl FnOnce() -> Vec<Ticket>,
-    ) -> io::Result<()> {
-        if self.looked_at.elapsed() < BETWEEN_LOOKS && !is_last && left_term == self.left_term {
-            return Ok(());
-        }
-        self.looked_at = Instant::now();
-        let newest = Some(newest()).filter(|it| !it.is_empty() && *it != self.tickets);
-        if std::mem::replace(&mut self.left_term, left_term) == left_term && newest.is_none() {
-            return Ok(());
-        }
-        self.tickets = newest.unwrap_or_else(|| self.tickets.clone());
-        let tickets = String::from_iter(self.tickets.iter().map(|ticket| format!("{ticket}\n")));
-        let text =
-            format!("{} {}\n{tickets}", self.match_id, left_term.map(|term| term.to_string()).unwrap_or_default());
+    fn write(&self, Content { tickets, left_term }: &Content) -> io::Result<()> {
+        let tickets = String::from_iter(tickets.iter().map(|ticket| format!("{ticket}\n")));
+        let left_term = left_term.map(|term| term.to_string()).unwrap_or_default();
         // Only its owner can read the file.
         let mut file = tempfile::NamedTempFile::new_in(self.path.with_file_name(""))?;
-        file.write_all(text.as_bytes())?;
+        file.write_all(format!("{} {left_term}\n{tickets}", self.match_id).as_bytes())?;
         Ok(file.persist(&self.path).map(drop)?)
     }
 
-    pub fn path(&self) -> &std::path::Path {
+    pub fn path(&self) -> &Path {
         &self.path
     }
 
-    pub fn remove(self) {
-        fs::remove_file(self.path).ok();
+    pub fn take_failure(&self) -> Option<io::Error> {
+        lock(&self.failure).take()
+    }
+
+    /// Nothing is saved after this.
+    pub fn remove(&self) {
+        lock(&self.saved).take();
+        fs::remove_file(&self.path).ok();
+    }
+}
+
+impl RelayStore for RelayList {
+    fn save(&self, tickets: Vec<Ticket>, left_term: Option<u32>) {
+        let Some(saved) = &mut *lock(&self.saved) else { return };
+        // A client that has just returned knows of no relay yet.
+        let tickets = if tickets.is_empty() { saved.tickets.clone() } else { tickets };
+        let newest = Content { tickets, left_term: left_term.max(saved.left_term) };
+        if newest != *saved {
+            match self.write(&newest) {
+                Ok(()) => *saved = newest,
+                Err(error) => *lock(&self.failure) = Some(error),
+            }
+        }
     }
 }

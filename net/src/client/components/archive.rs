@@ -10,9 +10,6 @@ use crate::{
     protocol::{Record, encode},
 };
 
-/// What a turn counts for in the limit on history, beyond its record.
-const TURN_OVERHEAD: usize = 32;
-
 #[derive(Default)]
 pub struct Archive {
     /// The encoded [`Start`](crate::protocol::Start).
@@ -25,10 +22,6 @@ pub struct Archive {
     /// The turns from 0 on, until they reach `first`.
     history: Vec<(Box<[u8]>, StateHash)>,
     bytes: usize,
-}
-
-fn pack(record: &Record<'_>) -> Box<[u8]> {
-    if record.notices.is_empty() && record.commands.is_empty() { Box::default() } else { encode(record).into() }
 }
 
 impl Archive {
@@ -46,11 +39,11 @@ impl Archive {
         for (player, notice) in &record.notices {
             self.presence.note(self.turns().end, *player, *notice);
         }
-        let record = pack(record);
-        self.bytes += record.len() + TURN_OVERHEAD;
+        let record = record.pack();
+        self.bytes += record.len() + Record::OVERHEAD;
         self.records.push_back(record);
         while self.bytes > MAX_HISTORY_BYTES && self.first + 1 < checked && self.hashes.pop_front().is_some() {
-            self.bytes -= self.records.pop_front().map_or(0, |record| record.len() + TURN_OVERHEAD);
+            self.bytes -= self.records.pop_front().map_or(0, |record| record.len() + Record::OVERHEAD);
             self.first += 1;
         }
     }
@@ -71,10 +64,10 @@ impl Archive {
 
     /// Adds the next turn from before the client joined.
     pub fn add_history(&mut self, record: &Record<'_>, hash: StateHash) {
-        self.history.push((pack(record), hash));
+        self.history.push((record.pack(), hash));
         if self.history.len() == self.first as usize {
             for (record, hash) in std::mem::take(&mut self.history).into_iter().rev() {
-                self.bytes += record.len() + TURN_OVERHEAD;
+                self.bytes += record.len() + Record::OVERHEAD;
                 self.records.push_front(record);
                 self.hashes.push_front(hash);
             }

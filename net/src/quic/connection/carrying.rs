@@ -11,7 +11,7 @@ use super::{ConnectOptions, Shared, moving::Mover};
 use crate::{
     Client,
     quic::{
-        ConnectError, Driver, Ticket,
+        CONNECT_TIMEOUT, ConnectError, Driver, Server, Ticket,
         dial::{Dialled, dial},
         driver::{KeepAlive, lock},
         messages::{self, Sender},
@@ -20,18 +20,12 @@ use crate::{
     },
 };
 
-/// How long a successor whose match is over keeps its relay open, so that the others hear of the end.
-const LONGEST_LINGER: Duration = Duration::from_secs(5);
 const CLOSING_POLL: Duration = Duration::from_millis(10);
+const BETWEEN_DIALS: Duration = Duration::from_millis(100);
 
-/// A connection to a relay.
-pub struct Line {
-    pub dialled: Dialled,
-}
-
-/// A line with its message lane, on which the ticket's secret has been sent.
+/// A connection to a relay with its message lane, on which the ticket's secret has been sent.
 pub struct Opened {
-    pub line: Arc<Line>,
+    pub line: Arc<Dialled>,
     pub sender: Sender,
     pub incoming: RecvStream,
 }
@@ -42,7 +36,7 @@ impl Opened {
         let (outgoing, incoming) = dialled.quic.open_bi().await.map_err(|_| refusal())?;
         let mut sender = Sender::new(dialled.quic.clone(), outgoing);
         sender.send(&ticket.secret).await.ok_or_else(refusal)?;
-        Ok(Self { line: Arc::new(Line { dialled }), sender, incoming })
+        Ok(Self { line: Arc::new(dialled), sender, incoming })
     }
 }
 
@@ -51,8 +45,8 @@ where
     Client<G>: Send + 'static,
 {
     /// Dials the relay, carries the traffic until the client ends, and closes the connection.
-    pub(super) async fn run(self: Arc<Self>, options: ConnectOptions, driver: Driver, keep_alive: KeepAlive) {
-        let ConnectOptions { socket, other_relays, may_host } = options;
+    pub(super) async fn run(self: Arc<Self>, mut options: ConnectOptions, driver: Driver, keep_alive: KeepAlive) {
+        let (socket, other_relays) = (options.socket.take(), std::mem::take(&mut options.other_relays));
         let reach = async {
             let failed = |error: std::io::Error| ConnectError::Other(self.ticket.address().clone(), error.into());
             let node = socket.map(Node::new).transpose().map_err(failed)?;
@@ -65,7 +59,12 @@ where
             () = self.send_datagrams() => Err(None),
         };
         let failure = match opened {
-            Ok(opened) => self.follow(opened, Mover::new(self.clone(), driver, may_host)).await,
+            Ok(opened) => {
+                let mut mover = Mover::new(self.clone(), driver, options);
+                let refusal = self.follow(opened, &mut mover).await;
+                mover.save().await;
+                refusal
+            }
             Err(failure) => failure,
         };
         self.change(|state, _| {
@@ -81,14 +80,14 @@ where
     }
 
     /// Follows the match from relay to relay until the client has ended. Returns the first relay's refusal, if it gave one.
-    async fn follow(&self, mut opened: Opened, mut mover: Mover<G>) -> Option<ConnectError> {
+    async fn follow(&self, mut opened: Opened, mover: &mut Mover<G>) -> Option<ConnectError> {
         self.state().line = Some(opened.line.clone());
         loop {
             let line = opened.line.clone();
-            mover.offer_to_host(&line.dialled.node);
-            let until_refused = async {
+            mover.offer_to_host(&line.node);
+            let until_closed = async {
                 self.carry(opened).await;
-                let reason = line.dialled.quic.close_reason();
+                let reason = line.quic.close_reason();
                 debug!(?reason, "the relay has closed the connection");
                 let code = if let Some(ConnectionError::ApplicationClosed(close)) = &reason {
                     Some(close.error_code)
@@ -98,30 +97,60 @@ where
                 let refusal = reason.as_ref().and_then(ConnectError::from_close);
                 self.state().is_match_closed = code == Some(close_code::MATCH_CLOSED);
                 if refusal.is_some() || code == Some(close_code::MATCH_CLOSED) {
-                    return refusal;
+                    return Err(refusal);
+                }
+                if code == Some(close_code::HANDED_OVER) && self.ticket.hub.is_some() && self.reenter_lobby() {
+                    return self.find_lobby().await;
                 }
                 self.change(|state, now| state.client.lose_relay(now, code == Some(close_code::HANDED_OVER)));
                 self.for_moves.notify_one();
                 std::future::pending().await
             };
             opened = tokio::select! {
-                refusal = until_refused => return refusal,
+                next = until_closed => match next {
+                    Ok(lobby) => lobby,
+                    Err(refusal) => return refusal,
+                },
                 () = self.send_datagrams() => return None,
                 next = mover.find_successor(&line) => next,
             };
-            line.dialled.quic.close(close_code::MOVED, b"");
+            line.quic.close(close_code::MOVED, b"");
             // Its last packet may need its node and its link.
             tokio::spawn(async move {
                 sleep(CLOSING_TIME).await;
                 drop(line);
             });
+            mover.save().await;
+        }
+    }
+
+    fn reenter_lobby(&self) -> bool {
+        let mut has_reentered = false;
+        self.change(|state, now| has_reentered = state.client.reenter_lobby(now));
+        has_reentered
+    }
+
+    /// Dials a lobby that is on its way to another relay of the fleet.
+    async fn find_lobby(&self) -> Result<Opened, Option<ConnectError>> {
+        let (ticket, began) = (Ticket { addresses: Vec::new(), ..self.ticket.clone() }, Instant::now());
+        loop {
+            sleep(BETWEEN_DIALS).await;
+            match dial(&ticket, &[], None).await {
+                Ok(dialled) => {
+                    let opened = Opened::new(dialled, &ticket).await?;
+                    self.state().switch_to(&opened.line);
+                    return Ok(opened);
+                }
+                Err(error) if began.elapsed() > CONNECT_TIMEOUT => return Err(Some(error)),
+                Err(_) => {}
+            }
         }
     }
 
     /// Says goodbye. A successor first goes on relaying, until its match is over or its game leaves.
     async fn close(&self) {
         let Some(line) = self.state().line.clone() else { return };
-        line.dialled.quic.close(close_code::DONE, b"");
+        line.quic.close(close_code::DONE, b"");
         let mut ended_at = None;
         let mut is_needed = || {
             let has_left = self.state().has_left;
@@ -129,7 +158,7 @@ where
             let (hosted, _) = successor.as_mut()?;
             let (is_gathering, has_ended) = hosted.with_relay(|relay| (relay.is_gathering(), relay.ending().is_some()));
             let may_linger = if has_ended {
-                ended_at.get_or_insert_with(Instant::now).elapsed() < LONGEST_LINGER
+                ended_at.get_or_insert_with(Instant::now).elapsed() < Server::LINGER
             } else {
                 !has_left
             };
@@ -143,7 +172,7 @@ where
             hosted.running.close();
             server.node.close().await;
         }
-        line.dialled.node.close().await;
+        line.node.close().await;
     }
 
     /// Returns once the relay's last message has been read.
@@ -155,7 +184,7 @@ where
             }
         };
         let receive_datagrams = async {
-            while let Ok(datagram) = line.dialled.quic.read_datagram().await {
+            while let Ok(datagram) = line.quic.read_datagram().await {
                 self.change(|state, now| state.client.handle_datagram(now, &datagram));
             }
         };
@@ -191,7 +220,7 @@ where
         let mut state = self.state();
         while let Some(datagram) = state.client.poll_transmit(self.origin.elapsed()) {
             // A datagram that cannot be sent is treated as lost.
-            state.line.as_ref().map(|line| line.dialled.quic.send_datagram(datagram.into()));
+            state.line.as_ref().map(|line| line.quic.send_datagram(datagram.into()));
         }
         state.alarm = state.client.next_transmit();
         state.alarm

@@ -4,18 +4,18 @@ mod carrying;
 mod moving;
 
 use std::{
+    fmt::Debug,
     net::UdpSocket,
     ops::{Deref, DerefMut},
     sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
-use carrying::Line;
 use phalanx_engine::{Game, SetupError};
 use tokio::sync::Notify;
 use tracing::{Instrument, info_span};
 
-use super::{ConnectError, Driver, HostedMatch, Server, Ticket, driver::lock, traffic::traffic_of};
+use super::{ConnectError, Driver, HostedMatch, Server, Ticket, dial::Dialled, driver::lock, traffic::traffic_of};
 use crate::{Client, ClientConfig, Identity, Traffic};
 
 /// How a [`Connection`] is made, beyond its ticket.
@@ -25,15 +25,24 @@ pub struct ConnectOptions {
     /// A socket that the game has bound, such as one that it has used to get through a NAT. It must be able to reach the ticket's
     /// address. It is made non-blocking, and nothing else may read from it. By default the connection binds its own.
     pub socket: Option<UdpSocket>,
-    /// Where else the match may be by now: the [`successors`](Connection::successors) that an earlier connection knew.
+    /// Where else the match may be by now: what an earlier connection gave its [`RelayStore`].
     pub other_relays: Vec<Ticket>,
     /// Whether a player offers to take over a match whose host is lost, as by default. The others then learn its addresses.
     pub may_host: bool,
+    /// Keeps what the player needs to return after a crash. By default nothing is kept.
+    pub relay_store: Option<Arc<dyn RelayStore>>,
+}
+
+/// Keeps, beside a seat's token, where its match may be after a handover.
+pub trait RelayStore: Debug + Send + Sync {
+    /// Saves the next connection's [`other_relays`](ConnectOptions::other_relays) and [`left_term`](Identity::left_term). It may block.
+    /// The client tells a successor nothing until this has returned, so that no crash can make it forget having left its relay.
+    fn save(&self, other_relays: Vec<Ticket>, left_term: Option<u32>);
 }
 
 impl Default for ConnectOptions {
     fn default() -> Self {
-        Self { socket: None, other_relays: Vec::new(), may_host: true }
+        Self { socket: None, other_relays: Vec::new(), may_host: true, relay_store: None }
     }
 }
 
@@ -76,7 +85,7 @@ struct Shared<G: Game> {
 
 struct State<G: Game> {
     client: Client<G>,
-    line: Option<Arc<Line>>,
+    line: Option<Arc<Dialled>>,
     /// What the connections to earlier relays sent and received.
     past_traffic: (Traffic, Traffic),
     /// Whether the game has left, and so wants no relay of its own to run on.
@@ -214,33 +223,11 @@ impl<G: Game> Connection<G> {
     /// The way that the last packet from the relay took, once there is a connection.
     pub fn route(&self) -> Option<Route> {
         let line = self.shared.state().line.clone()?;
-        Some(if line.dialled.link.as_ref().is_some_and(|(link, _)| link.is_forwarded()) {
+        Some(if line.link.as_ref().is_some_and(|(link, _)| link.is_forwarded()) {
             Route::Forwarded
         } else {
             Route::Direct
         })
-    }
-
-    /// A ticket for each place where the match is now or may go next, besides its first relay. Keep them with the seat's token, and
-    /// give them to [`ConnectOptions::other_relays`] to return.
-    pub fn successors(&self) -> Vec<Ticket> {
-        let (state, first) = (self.shared.state(), &self.shared.ticket);
-        let present = state
-            .line
-            .as_ref()
-            .map(|line| &line.dialled)
-            .filter(|it| it.link.is_none() && it.target.fingerprint != first.fingerprint);
-        let present = present
-            .map(|it| Ticket { fingerprint: it.target.fingerprint, ..first.clone().via(it.target.address.into()) });
-        let next = state
-            .client
-            .successors()
-            .iter()
-            .filter(|(player, contact)| Some(*player) != state.client.player() && !contact.addresses.is_empty());
-        present
-            .into_iter()
-            .chain(next.map(|(_, contact)| Ticket { hub: None, ..moving::ticket_for(first, contact) }))
-            .collect()
     }
 
     /// Lends the match, if this player has taken it over.
@@ -266,8 +253,12 @@ impl<G: Game> Drop for Connection<G> {
 }
 
 impl<G: Game> State<G> {
+    fn switch_to(&mut self, line: &Arc<Dialled>) {
+        (self.past_traffic, self.line) = (self.traffic(), Some(line.clone()));
+    }
+
     fn traffic(&self) -> (Traffic, Traffic) {
-        let (sent, received) = self.line.as_ref().map(|line| traffic_of(&line.dialled.quic)).unwrap_or_default();
+        let (sent, received) = self.line.as_ref().map(|line| traffic_of(&line.quic)).unwrap_or_default();
         (self.past_traffic.0 + sent, self.past_traffic.1 + received)
     }
 }
@@ -275,7 +266,7 @@ impl<G: Game> State<G> {
 impl<G: Game> Shared<G> {
     /// Ignores poisoning, since a game that panics while it holds the lock leaves the client intact.
     fn state(&self) -> MutexGuard<'_, State<G>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     fn client(&self) -> ClientGuard<'_, G> {

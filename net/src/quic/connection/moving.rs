@@ -15,16 +15,13 @@ use tokio::{
 };
 use tracing::{Instrument, debug};
 
-use super::{
-    Shared,
-    carrying::{Line, Opened},
-};
+use super::{ConnectOptions, RelayStore, Shared, carrying::Opened};
 use crate::{
     Client, Contact, Move, Relay,
     quic::{
         Address, Driver, Server, Ticket,
         address::own_addresses,
-        dial::dial,
+        dial::{Dialled, dial},
         driver::{Task, lock},
         fleet::placing::place_again,
         hub::protocol::{MatchKey, id_of},
@@ -64,10 +61,13 @@ pub struct Mover<G: Game> {
     /// What this player would host with. There is none if it does not offer to.
     credentials: Option<(Credentials, MatchKey)>,
     canvassing: JoinSet<Call>,
+    store: Option<Arc<dyn RelayStore>>,
+    /// What the store was last given.
+    saved: (Vec<Ticket>, Option<u32>),
 }
 
 /// The ticket that leads to a successor.
-pub fn ticket_for(ticket: &Ticket, contact: &Contact) -> Ticket {
+fn ticket_for(ticket: &Ticket, contact: &Contact) -> Ticket {
     let hub = ticket.hub.clone().zip(contact.hub_id).map(|((hub, _), id)| (hub, id));
     Ticket {
         addresses: contact.addresses.iter().copied().map(Address::from).collect(),
@@ -81,9 +81,33 @@ impl<G: Game> Mover<G>
 where
     Client<G>: Send + 'static,
 {
-    pub fn new(shared: Arc<Shared<G>>, driver: Driver, may_host: bool) -> Self {
-        let credentials = may_host.then(|| Credentials::new().ok().map(|it| (it, random_bytes()))).flatten();
-        Self { shared, driver, credentials, canvassing: JoinSet::new() }
+    pub fn new(shared: Arc<Shared<G>>, driver: Driver, options: ConnectOptions) -> Self {
+        let credentials = options.may_host.then(|| Credentials::new().ok().map(|it| (it, random_bytes()))).flatten();
+        let (canvassing, saved) = Default::default();
+        Self { shared, driver, credentials, canvassing, store: options.relay_store, saved }
+    }
+
+    /// A ticket for each place where the match is now or may go next, besides its first relay.
+    fn other_relays(&self) -> Vec<Ticket> {
+        let (state, first) = (self.shared.state(), &self.shared.ticket);
+        let present = state.line.iter().filter(|it| it.link.is_none() && it.target.fingerprint != first.fingerprint);
+        let present = present
+            .map(|it| Ticket { fingerprint: it.target.fingerprint, ..first.clone().via(it.target.address.into()) });
+        let next = state.client.successors().iter();
+        let next = next.filter(|(player, it)| Some(*player) != state.client.player() && !it.addresses.is_empty());
+        present.chain(next.map(|(_, contact)| Ticket { hub: None, ..ticket_for(first, contact) })).collect()
+    }
+
+    /// Brings the [`RelayStore`] up to date.
+    pub async fn save(&mut self) {
+        let Some(store) = self.store.clone() else { return };
+        let relays = self.other_relays();
+        let newest = (relays, self.shared.state().client.left_term());
+        if newest != self.saved {
+            let (relays, left_term) = newest.clone();
+            spawn_blocking(move || store.save(relays, left_term)).await.ok();
+            self.saved = newest;
+        }
     }
 
     pub fn offer_to_host(&self, node: &Node) {
@@ -95,14 +119,15 @@ where
     }
 
     /// Returns once the client has left this line for a successor's.
-    pub async fn find_successor(&mut self, line: &Line) -> Opened {
+    pub async fn find_successor(&mut self, line: &Dialled) -> Opened {
         let mut port_test = None;
         loop {
+            self.save().await;
             let now = self.shared.origin.elapsed();
             let next = self.shared.state().client.poll_move(now);
             if let Some(next) = next {
                 debug!(?next, "the relay is lost");
-                self.carry_out(next, &line.dialled.node).await;
+                self.carry_out(next, &line.node).await;
                 continue;
             }
             let (can_move, is_quiet, due) = {
@@ -126,10 +151,10 @@ where
     }
 
     /// Only an address that the relay itself listens on says anything. A router or a proxy may refuse for a relay that still runs.
-    fn test_port(&self, line: &Line) -> Option<Task> {
-        let (target, shared) = (line.dialled.target.clone(), self.shared.clone());
+    fn test_port(&self, line: &Dialled) -> Option<Task> {
+        let (target, shared) = (line.target.clone(), self.shared.clone());
         let note = Note::decode(self.shared.state().client.handover_note())?;
-        (line.dialled.link.is_none() && note.addresses.contains(&target.address)).then(|| {
+        (line.link.is_none() && note.addresses.contains(&target.address)).then(|| {
             Task::spawn(async move {
                 if await_refusal(target.address)
                     .await
@@ -226,7 +251,7 @@ where
         self.shared.change(|state, now| {
             has_switched = state.client.switch_relay(now, &message);
             if has_switched {
-                (state.past_traffic, state.line) = (state.traffic(), Some(opened.line.clone()));
+                state.switch_to(&opened.line);
             }
         });
         if !has_switched {

@@ -172,8 +172,8 @@ impl FleetRelay {
         FleetStats { matches: state.matches.len() as u64, connections, ..state.stats }
     }
 
-    /// Takes no more matches, and hands those that it has to other relays. A running match goes on there. A lobby keeps its code and
-    /// its tickets, but those who were waiting in it must join again. The result is how many lobbies no relay took.
+    /// Takes no more matches, and hands those that it has to other relays. Their players follow, and their codes and tickets stay
+    /// good. The result is how many lobbies no relay took.
     pub fn drain(&self) -> Pending<usize> {
         let driver = lock(&self.shared.state).server.driver.clone();
         Pending::start(&driver, self.shared.clone().drain())

@@ -31,6 +31,11 @@ pub enum CodeError {
 }
 
 impl Code {
+    /// Whether text that is no code may be a mistyped one. No ticket is as short.
+    pub fn may_be_meant(text: &str) -> bool {
+        text.trim().len() <= 40
+    }
+
     pub(super) fn from_bits(bits: u64) -> Self {
         Self(bits & ((1 << (5 * (LENGTH - 1))) - 1))
     }

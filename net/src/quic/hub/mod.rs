@@ -4,10 +4,10 @@
 mod address;
 mod code;
 mod identity;
-mod placement;
 pub(super) mod protocol;
 mod queries;
 mod registry;
+mod relays;
 mod server;
 pub(super) mod session;
 mod sites;

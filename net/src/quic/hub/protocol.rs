@@ -18,7 +18,7 @@ use crate::{
         Address,
         links::LinkId,
         ticket::Secret,
-        tls::{Fingerprint, is_signed, sha256, sign},
+        tls::{Fingerprint, is_signed, prefix, sha256, sign},
     },
 };
 
@@ -35,7 +35,7 @@ pub type MatchKey = [u8; 16];
 pub type MatchId = [u8; 16];
 
 pub fn id_of(key: &MatchKey) -> MatchId {
-    *sha256(&[b"match", &key[..]].concat()).first_chunk().expect("SHA-256 gives 32 bytes")
+    prefix(sha256(&[b"match", &key[..]].concat()))
 }
 
 /// What a list of matches says of one. Another person wrote its texts, so escape them before showing them.

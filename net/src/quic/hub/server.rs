@@ -27,7 +27,7 @@ use crate::{
         handshakes::{HandshakeSlot, Handshakes},
         settings::{CLOSING_TIME, close_code, hub_transport},
         socket,
-        tls::Fingerprint,
+        tls::{Fingerprint, prefix},
     },
     time::{Micros, micros},
 };
@@ -66,7 +66,7 @@ impl Hub {
         // With the same keys as before a restart, the hub can tell each old client at once that its connection is gone. Such a reset
         // is shorter than the packet that causes it.
         let mut settings = EndpointConfig::new(Arc::new(hmac::Key::new(hmac::HMAC_SHA256, &identity.secret("reset"))));
-        let id_key = u64::from_le_bytes(*identity.secret("ids").first_chunk().expect("a secret has 32 bytes"));
+        let id_key = u64::from_le_bytes(prefix(identity.secret("ids")));
         settings
             .cid_generator(move || Box::new(HashedConnectionIdGenerator::from_key(id_key)))
             .min_reset_interval(Duration::ZERO);

@@ -13,7 +13,7 @@ use crate::{
     MAX_ADDRESSES,
     quic::{
         address::own_addresses,
-        tls::{random_bytes, sign},
+        tls::{prefix, random_bytes, sign},
     },
     time::{Micros, SECOND},
     token_bucket::TokenBucket,
@@ -145,8 +145,7 @@ impl Table {
     }
 
     fn nonce_for(&self, id: LinkId, address: SocketAddr) -> [u8; 8] {
-        let tag = sign(&self.key, &[&id.to_le_bytes(), address.to_string().as_bytes()]);
-        *tag.first_chunk().expect("a tag has 32 bytes")
+        prefix(sign(&self.key, &[&id.to_le_bytes(), address.to_string().as_bytes()]))
     }
 
     /// Each end sends directly only once the other has proved its address, and so knows which link the packets belong to.

@@ -10,14 +10,7 @@ use phalanx_engine::{
 };
 use tracing::debug;
 
-use crate::{
-    MAX_HISTORY_BYTES,
-    handover::Presence,
-    protocol::{Record, encode},
-};
-
-/// What a closed turn counts for in the limit on history, beyond its record.
-const TURN_OVERHEAD: usize = 32;
+use crate::{MAX_HISTORY_BYTES, handover::Presence, protocol::Record};
 
 #[derive(Default)]
 struct OpenTurn {
@@ -142,10 +135,9 @@ impl Log {
     }
 
     pub fn close_next(&mut self) {
-        let turn = self.open.pop_front().filter(|turn| !turn.notices.is_empty() || !turn.commands.is_empty());
-        let bytes = turn.map(|turn| encode(&turn.record())).unwrap_or_default();
-        self.bytes += bytes.len() + TURN_OVERHEAD;
-        self.closed.push_back(bytes.into());
+        let bytes = self.open.pop_front().map(|turn| turn.record().pack()).unwrap_or_default();
+        self.bytes += bytes.len() + Record::OVERHEAD;
+        self.closed.push_back(bytes);
         self.seal_before(self.closed());
     }
 
@@ -154,7 +146,7 @@ impl Log {
         self.hashes.push_back(hash);
         while self.bytes > MAX_HISTORY_BYTES && self.hashes.len() > 1 {
             self.hashes.pop_front();
-            self.bytes -= self.closed.pop_front().map_or(0, |bytes| bytes.len() + TURN_OVERHEAD);
+            self.bytes -= self.closed.pop_front().map_or(0, |bytes| bytes.len() + Record::OVERHEAD);
             self.first += 1;
         }
     }

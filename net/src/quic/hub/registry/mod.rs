@@ -1,22 +1,30 @@
 //! A hub's tables and rules, as a state machine without I/O.
 
+mod fleet;
+mod forwarding;
+mod fuzzing;
+
 use std::{
     collections::{BTreeSet, HashMap, HashSet, VecDeque},
     net::{IpAddr, SocketAddr},
     time::Duration,
 };
 
-use phalanx_engine::wire;
+pub use fuzzing::fuzz;
 
 use super::{
     Code, FleetKey, HubRefusal, Listing,
-    placement::{Fleet, FleetRelay, MAX_RELAYS},
-    protocol::{Answer, Enlistment, MAX_LISTED, MatchId, MatchKey, Offer, Question, Registration, VERSION, id_of},
+    protocol::{Answer, MAX_LISTED, MatchId, Question, Registration, VERSION, id_of},
+    relays::{Fleet, FleetRelay},
     sites::Sites,
 };
 use crate::{
-    MAX_NAME_BYTES,
-    quic::{address::canonical, handshakes::site_of, links::LinkId, tls::sign},
+    quic::{
+        address::canonical,
+        handshakes::site_of,
+        links::LinkId,
+        tls::{prefix, sign},
+    },
     time::{Micros, SECOND},
     token_bucket::TokenBucket,
 };
@@ -29,10 +37,6 @@ const TERM_KEPT_FOR: Micros = 900 * SECOND;
 const WARM_UP: Micros = 5 * SECOND;
 /// All who ask within this long are sent to the same relay.
 const PLACEMENT_KEPT_FOR: Micros = 15 * SECOND;
-const MAX_LINKS_PER_CLIENT: usize = 8;
-/// What is forwarded from a guest, and what is forwarded to it, in bytes a second. A short packet counts as the least.
-const QUOTA: usize = 256 << 10;
-const LEAST_PACKET_BYTES: usize = 256;
 
 pub type ClientId = u64;
 
@@ -165,7 +169,7 @@ impl Registry {
         };
         counts.clients += 1;
         self.clients_made += 1;
-        let quotas = [(); 2].map(|()| TokenBucket::new(4 * QUOTA, QUOTA));
+        let quotas = [(); 2].map(|()| forwarding::new_quota());
         let client =
             Client { address: canonical(address), site, matches: HashSet::new(), links: VecDeque::new(), quotas };
         self.clients.insert(self.clients_made, client);
@@ -181,12 +185,6 @@ impl Registry {
         self.fleet.0.remove(&id);
     }
 
-    fn close_link(&mut self, guest: ClientId, link: LinkId) {
-        if self.links.get(&link).is_some_and(|(owner, _)| *owner == guest) {
-            self.links.remove(&link);
-        }
-    }
-
     /// Forgets what has expired. Call it every few seconds.
     pub fn sweep(&mut self, now: Micros) {
         // No address's share counts the entries without a relay, so those must not crowd out the others.
@@ -195,23 +193,6 @@ impl Registry {
         self.matches.retain(|_, entry| entry.held.is_some() || now + haste < entry.kept_until);
         self.sites.sweep(now);
         self.fleet.forget_offers();
-    }
-
-    /// Whom a forwarded datagram is for. A link joins one guest with the relay of one match, and nobody else.
-    pub fn route(&mut self, now: Micros, from: ClientId, datagram: &[u8]) -> Option<ClientId> {
-        let (guest, id) = *self.links.get(&LinkId::from_le_bytes(*datagram.first_chunk()?))?;
-        let (host, _) = self.matches.get(&id)?.held.as_ref()?;
-        let (to, way) = [(guest, *host), (*host, guest)]
-            .into_iter()
-            .zip(0..)
-            .find_map(|((sender, to), way)| (sender == from).then_some((to, way)))?;
-        if !self.clients.get_mut(&guest)?.quotas[way].take(now, datagram.len().max(LEAST_PACKET_BYTES)) {
-            self.stats.over_quota += 1;
-            return None;
-        }
-        self.stats.forwarded_packets += 1;
-        self.stats.forwarded_bytes += datagram.len() as u64;
-        Some(to)
     }
 
     /// `is_checked` says that an [`Outcome::Check`] of this question has been done.
@@ -331,7 +312,7 @@ impl Registry {
         let mut issued = registration.issued.filter(|issued| self.is_fresh(now, *issued)).unwrap_or(self.seconds(now));
         loop {
             let tag = sign(&self.secret, &[&registration.key, &issued.to_le_bytes()]);
-            let code = Code::from_bits(u64::from_le_bytes(*tag.first_chunk().expect("a tag has 32 bytes")));
+            let code = Code::from_bits(u64::from_le_bytes(prefix(tag)));
             if !self.by_code.contains_key(&code) {
                 return (code, issued);
             }
@@ -379,125 +360,6 @@ impl Registry {
             });
         listed.take(MAX_LISTED).collect()
     }
-
-    fn open(&mut self, from: ClientId, link: LinkId, id: &MatchId) -> Result<Answer, HubRefusal> {
-        let (holder, registration) =
-            self.matches.get(id).and_then(|it| it.held.as_ref()).ok_or(HubRefusal::UnknownMatch)?;
-        let fingerprint = registration.fingerprint;
-        if let Some(relay) = self.fleet.0.get(holder) {
-            return Ok(Answer::Opened(fingerprint, relay.enlistment.addresses.clone()));
-        }
-        // A guest whose address has changed comes back with the same link.
-        if self.links.get(&link).is_some_and(|(_, other)| other != id) {
-            return Err(HubRefusal::Malformed);
-        }
-        self.links.insert(link, (from, *id));
-        let links = &mut self.clients.get_mut(&from).ok_or(HubRefusal::Malformed)?.links;
-        links.retain(|other| *other != link);
-        links.push_back(link);
-        if let Some(oldest) = (links.len() > MAX_LINKS_PER_CLIENT).then(|| links.pop_front()).flatten() {
-            self.close_link(from, oldest);
-        }
-        Ok(Answer::Opened(fingerprint, Vec::new()))
-    }
-
-    fn enlist(&mut self, from: ClientId, enlistment: &Enlistment) -> Result<Answer, HubRefusal> {
-        self.config
-            .fleet_key
-            .as_ref()
-            .filter(|key| key.is_proof(&enlistment.fingerprint, &enlistment.proof))
-            .ok_or(HubRefusal::WrongKey)?;
-        if enlistment.game.len().max(enlistment.region.len()) > MAX_NAME_BYTES || enlistment.addresses.is_empty() {
-            return Err(HubRefusal::Malformed);
-        }
-        if self.fleet.0.len() >= MAX_RELAYS && !self.fleet.0.contains_key(&from) {
-            return Err(HubRefusal::Full);
-        }
-        let matches = self.clients[&from].matches.len() as u32;
-        self.fleet.0.insert(from, FleetRelay { enlistment: enlistment.clone(), matches, offered: 0 });
-        Ok(Answer::Done)
-    }
-
-    /// Offers the relay that has the match, or else one that is to have it.
-    fn place(
-        &mut self,
-        now: Micros,
-        (game, region): (&str, Option<&str>),
-        key: &MatchKey,
-        is_checked: bool,
-    ) -> Result<Outcome, HubRefusal> {
-        let id = id_of(key);
-        let (relays, term) = match self.matches.get(&id) {
-            Some(Entry { held: Some((holder, _)), term, .. }) if is_checked => (vec![*holder], *term),
-            Some(Entry { held: Some((holder, _)), .. }) => return Ok(Outcome::Check(*holder)),
-            Some(Entry { placed: Some((relay, at)), term, .. })
-                if now - at < PLACEMENT_KEPT_FOR
-                    && self.fleet.0.get(relay).is_some_and(|it| it.enlistment.capacity > 0) =>
-            {
-                // That relay may have died too.
-                if !is_checked {
-                    return Ok(Outcome::Check(*relay));
-                }
-                (vec![*relay], *term)
-            }
-            None if region.is_none() => (self.fleet.choose(game, None), 0),
-            None if now < WARM_UP => return Err(HubRefusal::RelayRuns),
-            None if self.matches.len() >= self.config.capacity => return Err(HubRefusal::Full),
-            _ => {
-                let relay = *self.fleet.choose(game, region.or(Some(""))).first().ok_or(HubRefusal::NoRelay)?;
-                // The clock keeps the terms rising across a restart, which forgets them.
-                let seconds = self.seconds(now) as u32;
-                let entry = self.matches.entry(id).or_default();
-                *entry = Entry {
-                    term: entry.term.saturating_add(1).max(seconds),
-                    placed: Some((relay, now)),
-                    is_of_fleet: true,
-                    kept_until: now + TERM_KEPT_FOR,
-                    ..Entry::default()
-                };
-                (vec![relay], entry.term)
-            }
-        };
-        let offer = |relay: &ClientId| {
-            let Enlistment { fingerprint, addresses, .. } = self.fleet.0.get(relay)?.enlistment.clone();
-            Some(Offer {
-                fingerprint,
-                addresses,
-                permit: self.config.fleet_key.as_ref()?.permit(&fingerprint, &id, term),
-            })
-        };
-        let offers = Some(Vec::from_iter(relays.iter().filter_map(offer))).filter(|offers| !offers.is_empty());
-        Ok(Outcome::Answer(Answer::Offers(offers.ok_or(HubRefusal::NoRelay)?)))
-    }
-}
-
-/// Gives the fuzzer a hub's decoders and tables. The bytes are pieces, each after a byte for its sender and one for its length.
-/// Returns whether any was a question or an answer.
-pub fn fuzz(mut bytes: &[u8]) -> bool {
-    let mut registry = Registry::new(
-        HubConfig { capacity: 4, per_address: 2, fleet_key: "0123456789abcdef".parse().ok() },
-        [0; 32],
-        1 << 30,
-    );
-    let (mut clients, mut now, mut has_decoded) = ([None; 4], 0, false);
-    while let [sender, length, rest @ ..] = bytes {
-        let (piece, client) = (&rest[..rest.len().min((*length).into())], &mut clients[usize::from(sender % 4)]);
-        (bytes, now) = (&rest[piece.len()..], now + Micros::from(sender / 4).pow(2) * SECOND);
-        *client = client.or_else(|| registry.connect(now, ([192, 0, 2, sender % 2], 1).into()));
-        let Some(id) = *client else { continue };
-        has_decoded |= wire::decode::<Answer>(piece).is_ok();
-        match wire::decode(piece) {
-            Ok(question) => {
-                has_decoded = true;
-                registry.answer(now, id, &question, false);
-                registry.answer(now, id, &question, true);
-            }
-            Err(_) if piece.is_empty() => registry.disconnect(now, client.take().unwrap_or(id)),
-            Err(_) => _ = registry.route(now, id, piece),
-        }
-        registry.sweep(now);
-    }
-    has_decoded
 }
 
 #[cfg(test)]
