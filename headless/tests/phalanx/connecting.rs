@@ -8,7 +8,7 @@ use std::{
 
 use phalanx::{
     OnlineError, OnlineOptions, Session,
-    engine::{MatchSetup, PlayerId, Workers},
+    engine::{PlayerId, Workers},
     net::{
         ClientConfig, Identity, Role, SeatToken,
         quic::{
@@ -19,7 +19,7 @@ use phalanx::{
 };
 
 use crate::{
-    online::{Online, play_out, play_until},
+    online::{Online, play_out, play_until, setup_for},
     own_game::TugOfWar,
 };
 
@@ -45,12 +45,6 @@ fn start_fleet() -> (impl Fn() -> FleetRelay, impl Fn(&str) -> OnlineOptions) {
         relay
     };
     (start_relay, options)
-}
-
-fn setup_for(players: u8) -> MatchSetup<<TugOfWar as phalanx::engine::Game>::Setup> {
-    let mut setup = MatchSetup::new::<TugOfWar>(players, 1_000_000);
-    (setup.terms.turn_limit, setup.terms.rate) = (600, 60.try_into().unwrap());
-    setup
 }
 
 #[test]

@@ -19,6 +19,12 @@ use crate::own_game::TugOfWar;
 
 pub type Online = OnlineMatch<TugOfWar>;
 
+pub fn setup_for(players: u8) -> MatchSetup<<TugOfWar as phalanx::engine::Game>::Setup> {
+    let mut setup = MatchSetup::new::<TugOfWar>(players, 1_000_000);
+    (setup.terms.turn_limit, setup.terms.rate) = (600, 60.try_into().unwrap());
+    setup
+}
+
 fn host(folder: &Path, turns: TurnNumber) -> Online {
     let mut setup = MatchSetup::new::<TugOfWar>(2, 1_000_000);
     (setup.terms.turn_limit, setup.terms.rate) = (turns, 120.try_into().unwrap());
