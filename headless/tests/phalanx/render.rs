@@ -57,6 +57,10 @@ fn the_arrays_events_and_fog_are_those_of_a_bots_view() {
             assert!((0..).zip(fog).all(|(index, byte)| byte == view.fog.at(cell(index)) as u8));
         }
         let known = [&view.own, &view.enemies, &view.enemy_buildings, &view.deposits].into_iter().flatten();
+        // A team's memory of what is in sight can be a turn old.
+        let Moment { state: world, context, .. } = game.game().shown().unwrap();
+        let known =
+            known.map(|unit| world.unit(unit.id).filter(|_| world.can_see(context, ME, unit.id)).unwrap_or(*unit));
         let expected = BTreeSet::from_iter(known.map(|unit| (unit.id.0, unit.hp, unit.player.0, unit.unit_type.0)));
         let units = game.units();
         let row = |row: usize| (units.ids[row], units.hp[row], units.owners[row], units.types[row]);
