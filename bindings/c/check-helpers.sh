@@ -1,0 +1,98 @@
+# shellcheck shell=bash
+# What the checks of the C and the C# package share. It expects `root`, the repository's folder.
+
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-${root:?}/target}
+
+# Installs the Debian packages whose commands, of the same names, are missing.
+need() {
+    local missing=() as_root=() package
+    for package in "$@"; do
+        command -v "$package" >/dev/null || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+fail() {
+    echo "check: $*" >&2
+    exit 1
+}
+
+# Sets `work` to a new folder outside the checkout. On exit, it is removed and the background jobs are ended.
+make_work_folder() {
+    work=$(mktemp -d)
+    trap 'jobs -p | xargs -r kill 2>/dev/null || true; rm -rf "$work"' EXIT
+}
+
+# Installs the C package into a folder, and sets `phalanx` to the command, which $PHALANX can supply.
+# By default the two are built with one profile and one set of features, so that they share their crates.
+build_package() {
+    local profile=${PROFILE:-dev} features=()
+    [[ $profile != dev ]] || features=(--features phalanx/cli)
+    phalanx=${PHALANX:-$CARGO_TARGET_DIR/debug/phalanx}
+    [[ -n ${PHALANX:-} ]] || cargo build --quiet --manifest-path "$root/Cargo.toml" -p phalanx
+    PROFILE=$profile "$root/bindings/c/install" "$1" "" "${features[@]}"
+}
+
+# Prints a file's first line, once it has one.
+first_line() {
+    local line
+    for _ in {1..600}; do
+        [[ -f $1 ]] && read -r line <"$1" && echo "$line" && return
+        sleep 0.1
+    done
+    fail "nothing was written to $1"
+}
+
+# Fails unless all these files name one final hash.
+same_hash() {
+    local file hashes=()
+    for file in "$@"; do
+        hashes+=("$(grep -om1 'hash [0-9a-f]\{16\}' "$file")") || fail "$file has no hash: $(<"$file")"
+        [[ ${hashes[-1]} == "${hashes[0]}" ]] || fail "$file has ${hashes[-1]}, and $1 has ${hashes[0]}"
+    done
+    echo "${hashes[0]}: $*"
+}
+
+# Runs a program of a guide as the host and as its guest, and compares their hashes. The first argument names their folders.
+play_both_sides() {
+    local name=$1
+    shift
+    timeout 120 "$@" host "$name-host" >"$name-host.txt" &
+    timeout 120 "$@" join "$name-guest" "$(first_line "$name-host.txt")" >"$name-guest.txt"
+    wait $!
+    same_hash "$name-host.txt" "$name-guest.txt"
+}
+
+# Runs a program that joins by a ticket against a bot of the command, and has the command verify the replay.
+play_against_command() {
+    local name=$1
+    shift
+    timeout 120 "$phalanx" serve --listen 127.0.0.1:0 --bot rush --units 100 --rate 120 --turns 240 --threads 1 \
+        --ticket-file "$name.ticket" --out "$name-served" >"$name-served.txt" 2>&1 &
+    timeout 120 "$@" "$(first_line "$name.ticket")" >"$name.txt"
+    wait $!
+    "$phalanx" replay verify "$name-served/match.replay" >"$name-verified.txt"
+    "$phalanx" replay dump "$name-served/match.replay" >"$name-orders.txt"
+    grep -q '"player":1,"order":"move"' "$name-orders.txt" || fail "the replay has no order of $name"
+    same_hash "$name.txt" "$name-served.txt" "$name-verified.txt"
+}
+
+# Fails unless each block of code in a guide, in a language that matches a pattern, is part of one of these files.
+guide_quotes() {
+    local guide=$1 languages=$2 sources line block is_inside=0 count=0
+    sources=$(cat "${@:3}")
+    while IFS= read -r line; do
+        if [[ $line =~ ^\`\`\`($languages)$ ]]; then
+            is_inside=1 block=
+        elif ((is_inside)) && [[ $line == '```' ]]; then
+            [[ $sources$'\n' == *"$block"* ]] || fail "$guide has code that no example has:"$'\n'"$block"
+            is_inside=0 count=$((count + 1))
+        elif ((is_inside)); then
+            block+=$line$'\n'
+        fi
+    done <"$guide"
+    ((count > 0)) || fail "$guide has no code"
+}
