@@ -138,6 +138,56 @@ static void rts_host_fills_the_lobby_with_a_bot(void) {
     OK(phx_match_free(host.match));
 }
 
+static void factions_spectators_and_pauses(void) {
+    PhxSetup setup = {.size = sizeof setup, .scenario = "frontier/scenario.toml", .rate = 120};
+    PhxOptions options = options_for("lord"), picky = options_for("picky"), watcher = options_for("watcher");
+    options.flags = PHX_OPTION_NOT_READY;
+    host = guest = (Side){0};
+    OK(phx_match_host(phx_rts(), "127.0.0.1:0", &setup, &options, &host.match));
+    OK(phx_match_text(host.match, PHX_TEXT_TICKET, ticket, sizeof ticket, NULL));
+    PhxSeat seat = {.size = sizeof seat};
+    PhxOptions unknown = {.size = sizeof unknown, .choice = "elves", .choice_size = 5};
+    FAILS(phx_match_join(phx_rts(), ticket, &unknown, &guest.match), PHX_ERROR_ARGUMENT, "settlers");
+    UNTIL(phx_match_seat(host.match, 1, &seat) == PHX_NONE);
+    picky.choice = "wild";
+    picky.choice_size = 4;
+    OK(phx_match_join(phx_rts(), ticket, &picky, &guest.match));
+    UNTIL(phx_match_seat(host.match, 1, &seat) == PHX_OK && seat.ready && seat.choice_size == 4);
+    FAILS(phx_match_remove_player(guest.match, 0), PHX_ERROR_REFUSED, "only the host");
+    OK(phx_match_remove_player(host.match, 1));
+    UNTIL(is_over(&guest));
+    EXPECT(guest.error == PHX_ERROR_NETWORK && info_of(guest.match).ending == PHX_ENDING_FAILED);
+    OK(phx_match_free(guest.match));
+
+    watcher.flags = PHX_OPTION_SPECTATE;
+    OK(phx_match_join(phx_rts(), text_of(host.match, PHX_TEXT_SPECTATOR_TICKET), &watcher, &guest.match));
+    OK(phx_match_add_bot(host.match, "idle", 1));
+    UNTIL(text_of(host.match, PHX_TEXT_RULES)[0]);
+    options.flags = 0;
+    OK(phx_match_set_profile(host.match, &options));
+    UNTIL(info_of(guest.match).turns > 0 && info_of(host.match).phase == PHX_PHASE_PLAYING);
+    PhxUnits own = {.size = sizeof own}, all = own;
+    EXPECT(phx_rts_units(host.match, &own) == PHX_OK && !memchr(own.owners, 1, own.count));
+    EXPECT(phx_rts_units(guest.match, &all) == PHX_OK && memchr(all.owners, 1, all.count));
+    OK(phx_match_set_paused(host.match, 1));
+    UNTIL(info_of(host.match).paused);
+    OK(phx_match_set_paused(host.match, 0));
+    UNTIL(!info_of(host.match).paused);
+    free_both();
+}
+
+static void plays_on_a_fleet(const char *hub) {
+    PhxSetup setup = {.size = sizeof setup, .rate = 120, .turn_limit = 30};
+    PhxOptions first = options_for("placer"), second = options_for("finder");
+    first.hub = second.hub = hub;
+    host = guest = (Side){0};
+    OK(phx_match_host_on_fleet(phx_rts(), &setup, &first, &host.match));
+    OK(phx_match_join(phx_rts(), text_of(host.match, PHX_TEXT_CODE), &second, &guest.match));
+    UNTIL(is_over(&host) && is_over(&guest));
+    EXPECT(info_of(host.match).turns == 30 && info_of(host.match).hash == info_of(guest.match).hash);
+    free_both();
+}
+
 void test_online(const char *hub) {
     PhxGame *game;
     OK(phx_game_register(&TALLY, &game));
@@ -157,4 +207,6 @@ void test_online(const char *hub) {
     free_both();
     OK(phx_game_free(game));
     rts_host_fills_the_lobby_with_a_bot();
+    factions_spectators_and_pauses();
+    plays_on_a_fleet(hub);
 }

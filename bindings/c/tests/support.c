@@ -122,7 +122,8 @@ PhxInfo verify(const PhxGame *game, const char *path) {
     return info;
 }
 
-// It runs in an empty folder. Its argument is the line of a hub on this machine.
+// It runs in a folder with a copy of games/frontier. Its argument is the line of a hub on this machine that has a
+// relay.
 int main(int argc, char **argv) {
     EXPECT(argc == 2);
     test_bad_input();
