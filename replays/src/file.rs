@@ -1,7 +1,7 @@
 //! Opens replay files, except one that a player is still writing, which would show that player the whole map.
 
 use std::{
-    fs::{File, TryLockError},
+    fs::File,
     io::{self, BufReader},
     path::Path,
 };
@@ -13,13 +13,35 @@ use crate::{Reader, ReplayError};
 /// Opens a replay's file, unless a [`PlayerLock`] is on it.
 pub fn open_file(path: impl AsRef<Path>) -> Result<File, ReplayError> {
     let file = File::open(path)?;
+    if is_locked(&file)? { Err(ReplayError::InPlay) } else { Ok(file) }
+}
+
+#[cfg(not(windows))]
+fn is_locked(file: &File) -> io::Result<bool> {
+    use std::fs::TryLockError;
+
     match file.try_lock_shared() {
-        Ok(()) => file.unlock()?,
-        Err(TryLockError::WouldBlock) => return Err(ReplayError::InPlay),
+        Ok(()) => file.unlock().map(|()| false),
+        Err(TryLockError::WouldBlock) => Ok(true),
         // Pipes and some file systems have no locks.
-        Err(TryLockError::Error(_)) => {}
+        Err(TryLockError::Error(_)) => Ok(false),
     }
-    Ok(file)
+}
+
+/// Windows enforces locks. A shared one, however brief, would fail a write of a relay that is recording this file. So the test is a read.
+#[cfg(windows)]
+fn is_locked(mut file: &File) -> io::Result<bool> {
+    use std::io::{Read, Seek};
+
+    const ERROR_LOCK_VIOLATION: i32 = 33;
+    // A pipe cannot be rewound.
+    if !file.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) || file.rewind().is_err() {
+        return Ok(false);
+    }
+    match file.read(&mut [0]) {
+        Err(error) if error.raw_os_error() == Some(ERROR_LOCK_VIOLATION) => Ok(true),
+        read => read.and_then(|_| file.rewind()).map(|()| false),
+    }
 }
 
 /// Opens a replay's file as [`open_file`] does, and reads up to its first turn.

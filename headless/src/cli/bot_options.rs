@@ -69,7 +69,8 @@ pub fn find_bots(roster: &Roster, lists: &[String]) -> Result<Vec<Entrant>> {
     let names = lists.iter().flat_map(|list| {
         let mut quote = None;
         list.split(move |symbol: char| {
-            if matches!(symbol, '"' | '\'') && quote.take_if(|open| *open == symbol).is_none() {
+            let is_quote = symbol == '"' || symbol == '\'' && !cfg!(windows);
+            if is_quote && quote.take_if(|open| *open == symbol).is_none() {
                 quote.get_or_insert(symbol);
             }
             symbol == ',' && quote.is_none()

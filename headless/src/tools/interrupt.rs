@@ -1,4 +1,4 @@
-//! Ctrl-C, SIGTERM and SIGHUP end a live match in good order: the peers are told, and the files are completed.
+//! Ctrl-C, SIGTERM, SIGHUP and their like on Windows end a live match in good order: the peers are told, and the files are completed.
 
 use std::sync::{
     Arc,
@@ -6,7 +6,6 @@ use std::sync::{
 };
 
 use anyhow::{Context, Result};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 #[derive(Clone, Default)]
 pub struct Interrupt(Arc<AtomicBool>);
@@ -14,9 +13,7 @@ pub struct Interrupt(Arc<AtomicBool>);
 impl Interrupt {
     pub fn catch() -> Result<Self> {
         let interrupt = Self::default();
-        for signal in [SIGINT, SIGTERM].into_iter().chain(fatal_hangup()) {
-            signal_hook::flag::register(signal, interrupt.0.clone()).context("cannot catch Ctrl-C")?;
-        }
+        raise_on_signals(&interrupt.0).context("cannot catch Ctrl-C")?;
         Ok(interrupt)
     }
 
@@ -31,6 +28,39 @@ impl Interrupt {
     }
 }
 
+#[cfg(unix)]
+fn raise_on_signals(flag: &Arc<AtomicBool>) -> std::io::Result<()> {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+
+    let mut signals = [SIGINT, SIGTERM].into_iter().chain(fatal_hangup());
+    signals.try_for_each(|signal| signal_hook::flag::register(signal, flag.clone()).map(drop))
+}
+
+/// Windows has no SIGTERM. When the console is closed, Tokio's handler holds the system off for the few seconds that it allows.
+#[cfg(windows)]
+fn raise_on_signals(flag: &Arc<AtomicBool>) -> std::io::Result<()> {
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
+
+    let (runtime, flag) = (tokio::runtime::Builder::new_current_thread().enable_io().build()?, flag.clone());
+    let entered = runtime.handle().enter();
+    let (mut interrupt, mut stop, mut close, mut shutdown) =
+        (ctrl_c()?, ctrl_break()?, ctrl_close()?, ctrl_shutdown()?);
+    // It goes on listening, or a second Ctrl-C would end the process before its files are complete.
+    let listen = async move {
+        loop {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = stop.recv() => {}
+                _ = close.recv() => {}
+                _ = shutdown.recv() => {}
+            }
+            flag.store(true, Ordering::Relaxed);
+        }
+    };
+    drop(entered);
+    std::thread::Builder::new().name("console".into()).spawn(move || runtime.block_on(listen)).map(drop)
+}
+
 /// SIGHUP, unless the process was started to ignore it, as by `nohup`.
 #[cfg(target_os = "linux")]
 fn fatal_hangup() -> Option<i32> {
@@ -43,7 +73,7 @@ fn fatal_hangup() -> Option<i32> {
 }
 
 /// Safe code cannot ask other systems whether SIGHUP is ignored, so there it is left as it is.
-#[cfg(not(target_os = "linux"))]
+#[cfg(all(unix, not(target_os = "linux")))]
 fn fatal_hangup() -> Option<i32> {
     None
 }

@@ -2,15 +2,14 @@
 
 use std::{
     fs::{self, File},
-    io::{Read, Write},
+    io::Read,
     path::Path,
 };
 
 use anyhow::{Result, ensure};
 use phalanx_net::quic::Code;
 use phalanx_replays::HASH_LOG_SIGNATURE;
-use phalanx_session::folder::cannot_create;
-use tempfile::NamedTempFile;
+use phalanx_session::folder::{cannot_create, write_private};
 
 /// A process that has just been killed keeps its folder locked for a moment, and a script may start the next one at once.
 pub const LOCK_PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
@@ -54,11 +53,8 @@ pub fn write_secret(path: &Path, text: &str) -> Result<()> {
         if path.exists() && !path.symlink_metadata()?.is_file() {
             return fs::write(path, text);
         }
-        let folder = std::path::absolute(path)?.with_file_name("");
-        fs::create_dir_all(&folder)?;
-        let mut file = NamedTempFile::new_in(folder)?;
-        file.write_all(text.as_bytes())?;
-        Ok(file.persist(path).map(drop)?)
+        fs::create_dir_all(std::path::absolute(path)?.with_file_name(""))?;
+        write_private(path, text)
     };
     Ok(write().map_err(cannot_create(path))?)
 }

@@ -31,6 +31,7 @@ mod server;
 mod settings;
 mod socket;
 mod ticket;
+mod timer;
 mod tls;
 mod traffic;
 

@@ -66,3 +66,23 @@ impl Node {
         timeout(CLOSING_TIME, self.endpoint.wait_idle()).await.ok();
     }
 }
+
+/// An ICMP message fails a later receive, which on Windows happens to every socket, with `WSAECONNRESET` or `WSAENETRESET`.
+/// Quinn's endpoint would end on the second, but its socket for Tokio drops all such errors. This notices if that changes.
+#[cfg(test)]
+#[tokio::test]
+async fn a_failed_receive_does_not_reach_the_endpoint() {
+    let [own, peer] = [(); 2].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
+    let (own_address, peer_address) = (own.local_addr().unwrap(), peer.local_addr().unwrap());
+    drop(peer);
+    // Elsewhere, only a connected socket gets the error.
+    own.connect(peer_address).unwrap();
+    own.send(&[0]).unwrap();
+    let peer = UdpSocket::bind(peer_address).unwrap();
+    peer.send_to(b"still here", own_address).unwrap();
+
+    let (socket, mut bytes, mut metas) = (TokioRuntime.wrap_udp_socket(own).unwrap(), [0; 10], [Default::default()]);
+    let receive = std::future::poll_fn(|cx| socket.poll_recv(cx, &mut [io::IoSliceMut::new(&mut bytes)], &mut metas));
+    timeout(std::time::Duration::from_secs(30), receive).await.unwrap().unwrap();
+    assert_eq!(&bytes, b"still here");
+}

@@ -12,7 +12,7 @@ use std::{
 use quinn::{ConnectionError, RecvStream, SendStream};
 use tokio::{
     sync::{Notify, watch},
-    time::{timeout, timeout_at},
+    time::timeout,
 };
 use tracing::{Instrument, Span};
 
@@ -199,7 +199,7 @@ impl RunningMatch {
         };
         while let Some(alarm) = self.state.lock().ok().map(set_alarm) {
             match alarm {
-                Some(alarm) => timeout_at((self.origin + alarm).into(), self.for_timers.notified()).await.unwrap_or(()),
+                Some(alarm) => super::timer::notified_by(self.origin + alarm, &self.for_timers).await,
                 None => self.for_timers.notified().await,
             }
         }

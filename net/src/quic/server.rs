@@ -276,7 +276,8 @@ async fn admit(
     running.serve(quic, outgoing, incoming, access, link).instrument(span).await;
 }
 
-#[cfg(test)]
+// Only Linux answers on every address of 127.0.0.0/8.
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use quinn::{Connection, ConnectionError, Endpoint};
 
@@ -291,8 +292,6 @@ mod tests {
         from.connect_with(PinnedCertificate::new(relay).client_config(), to, SERVER_NAME).unwrap().await
     }
 
-    // Only Linux answers on every address of 127.0.0.0/8.
-    #[cfg(target_os = "linux")]
     #[tokio::test]
     async fn one_address_cannot_take_every_slot_for_handshakes() {
         let server = Server::bind(&Driver::start().unwrap(), "127.0.0.1:0".parse().unwrap()).unwrap();

@@ -70,13 +70,20 @@ fn error_at(file: &str, position: Position, cause: &str) -> LogicError {
     LogicError { file: shown(file), line: line_of(position), cause: shown(cause) }
 }
 
+/// Logic may need 1 MiB of stack, which is all that a main thread has on Windows. There it gets a new stack if it must.
+fn with_stack<T>(run: impl FnOnce() -> T) -> T {
+    #[cfg(windows)]
+    let run = || stacker::maybe_grow(3 << 19, 8 << 20, run);
+    run()
+}
+
 pub(crate) fn parse(file: &str, source: &str) -> Result<Parsed, LogicError> {
     if source.len() > MAX_LOGIC_BYTES {
         let cause = format!("a file of logic can have at most {} KiB", MAX_LOGIC_BYTES >> 10);
         return Err(error_at(file, Position::START, &cause));
     }
     let (sender, bad_tokens) = mpsc::channel();
-    let ast = engine::parser(move |position, cause| _ = sender.send((position, cause))).compile(source);
+    let ast = with_stack(|| engine::parser(move |position, cause| _ = sender.send((position, cause))).compile(source));
     let ast = ast.map_err(|error| error_at(file, error.position(), &syntax_cause(error.err_type())))?;
     Ok(Parsed { ast, bad_tokens: bad_tokens.try_iter().collect() })
 }
@@ -132,7 +139,7 @@ impl Program {
         let call_levels = restrictions::check(ast, bad_tokens)?;
         let tables = Tables { constants: BTreeMap::new(), call_levels: call_levels.clone() };
         let (meter, mut scope) = (Meter::new(Arc::new(tables), MAX_STEPS_PER_CALL.into()), rhai::Scope::new());
-        METER.set(&meter, || self.engine.run_ast_with_scope(&mut scope, ast)).map_err(|error| {
+        METER.set(&meter, || with_stack(|| self.engine.run_ast_with_scope(&mut scope, ast))).map_err(|error| {
             let (cause, position) = running_cause(&error);
             vec![(position.or_else(meter.position()), cause)]
         })?;
@@ -150,8 +157,8 @@ impl Program {
         let script = &self.scripts[function.file];
         let meter = Meter::new(script.tables.clone(), *steps_left - STEPS_PER_CALL);
         let (options, scope) = (CallFnOptions::new().eval_ast(false), &mut rhai::Scope::new());
-        let answer = METER
-            .set(&meter, || self.engine.call_fn_with_options(options, scope, &script.ast, function.name, arguments));
+        let call = || self.engine.call_fn_with_options(options, scope, &script.ast, function.name, arguments);
+        let answer = METER.set(&meter, || with_stack(call));
         *steps_left = meter.turn_steps();
         // `${}` swallows errors, and may have been the last thing to run.
         let answer = answer.and_then(|answer| Ok(meter.check().map(|()| answer)?));

@@ -4,6 +4,7 @@
 
 mod failures;
 mod lock;
+mod private;
 mod reports;
 mod seat;
 
@@ -17,6 +18,8 @@ pub use failures::{FileFailures, IncompleteFile};
 pub use lock::FolderLock;
 use phalanx_engine::{MAX_PLAYERS, PlayerId};
 use phalanx_replays::Metadata;
+pub use private::write_private;
+pub(crate) use private::{name_draft, private_draft};
 pub use reports::{add_divergence, add_report, write_report};
 pub(crate) use seat::SeatDir;
 

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufReader, Read, Write},
+    io::{self, BufReader, Read},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -12,7 +12,7 @@ use phalanx_engine::{Game, PlayerId, TurnNumber};
 use phalanx_net::{SeatToken, quic::Ticket};
 use phalanx_replays::{PlayerLock, Reader};
 
-use super::{FileFailures, FolderError, OutDir, cannot_create, metadata, set_aside};
+use super::{FileFailures, FolderError, OutDir, cannot_create, metadata, set_aside, write_private};
 use crate::{BackgroundWriter, Line, RecordingError, Session};
 
 const TOKEN_FILE: &str = "seat.token";
@@ -34,21 +34,15 @@ struct Files {
     replay_writer: Option<BackgroundWriter>,
     /// How many of the replay's bytes hold those turns, once it has them all.
     whole_at: Option<u64>,
-    /// They keep a player from watching their own replay before their match is over.
-    _locks: Vec<PlayerLock>,
+    /// The locks keep a player from watching their own replay before their match is over.
+    _lock: Option<PlayerLock>,
+    old_lock: Option<PlayerLock>,
 }
 
 fn read_token(path: &Path, match_id: &str) -> Option<SeatToken> {
     let text = io::read_to_string(File::open(path).ok()?.take(1024)).ok()?;
     let digits = text.trim().strip_prefix(match_id)?.trim();
     HEXLOWER.decode(digits.as_bytes()).ok()?.try_into().ok().map(SeatToken)
-}
-
-/// Only its owner can read the file.
-fn write_token(path: &Path, match_id: &str, token: SeatToken) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
-    writeln!(file, "{match_id} {}", HEXLOWER.encode(&token.0))?;
-    Ok(file.persist(path).map(drop)?)
 }
 
 impl SeatDir {
@@ -62,7 +56,8 @@ impl SeatDir {
         let token = saved.unwrap_or_else(SeatToken::random);
         if saved.is_none() {
             OutDir::claim(path, force)?;
-            write_token(&token_path, &match_id, token).map_err(cannot_create(&token_path))?;
+            let line = format!("{match_id} {}\n", HEXLOWER.encode(&token.0));
+            write_private(&token_path, &line).map_err(cannot_create(&token_path))?;
         }
         Ok(Self { dir, token, is_returning: saved.is_some(), files: None })
     }
@@ -95,8 +90,8 @@ impl SeatDir {
         let old_turns = old.as_ref().map_or(0, count_turns);
         let draft = old.as_ref().map(|_| replay.with_added_extension("new"));
         let new = failures.check(&replay, draft.as_ref().map_or_else(|| File::create_new(&replay), File::create));
-        let to_lock = old.iter().chain(&new).filter(|_| player.is_some());
-        let locks = to_lock.filter_map(|file| PlayerLock::on(file).ok()).collect();
+        let lock_on = |file: &Option<File>| PlayerLock::on(file.as_ref().filter(|_| player.is_some())?).ok();
+        let (old_lock, lock) = (lock_on(&old), lock_on(&new));
         let replay_writer = new.and_then(|file| failures.write_in_background(&replay, Ok(file)));
         if let Some(file) = replay_writer.clone() {
             let mut metadata = metadata();
@@ -106,7 +101,7 @@ impl SeatDir {
         if let Some(file) = failures.write_in_background(&hash_log, File::create_new(&hash_log)) {
             session.log_hashes(file);
         }
-        Files { replay, hash_log, draft, old_turns, replay_writer, whole_at: None, _locks: locks }
+        Files { replay, hash_log, draft, old_turns, replay_writer, whole_at: None, _lock: lock, old_lock }
     }
 
     /// Takes the result of finishing the session. Returns the replay, if this client has written a whole one.
@@ -127,6 +122,8 @@ impl Files {
         let written = self.replay_writer.as_ref().map(|writer| writer.progress().1);
         let is_whole = written.zip(self.whole_at).is_some_and(|(written, needed)| written >= needed);
         if let Some(draft) = self.draft.take_if(|_| is_whole) {
+            // On Windows, only NTFS replaces a file that is open, as the lock keeps it.
+            self.old_lock.take_if(|_| cfg!(windows));
             failures.check(&self.replay, fs::rename(draft, &self.replay));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Write},
+    io::{self, Read},
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},
 };
@@ -49,10 +49,7 @@ impl RelayList {
     fn write(&self, Content { tickets, left_term }: &Content) -> io::Result<()> {
         let tickets = String::from_iter(tickets.iter().map(|ticket| format!("{ticket}\n")));
         let left_term = left_term.map(|term| term.to_string()).unwrap_or_default();
-        // Only its owner can read the file.
-        let mut file = tempfile::NamedTempFile::new_in(self.path.with_file_name(""))?;
-        file.write_all(format!("{} {left_term}\n{tickets}", self.match_id).as_bytes())?;
-        Ok(file.persist(&self.path).map(drop)?)
+        crate::folder::write_private(&self.path, &format!("{} {left_term}\n{tickets}", self.match_id))
     }
 
     pub fn path(&self) -> &Path {

@@ -13,6 +13,8 @@ use etcetera::BaseStrategy;
 use phalanx_engine::PlayerId;
 use phalanx_net::{SeatToken, quic::Ticket};
 
+use crate::folder::{name_draft, private_draft};
+
 /// Another client of the same name may well be running, so the wait for its token is kept short.
 const LONGEST_PATIENCE: Duration = Duration::from_millis(250);
 const BETWEEN_TRIES: Duration = Duration::from_millis(25);
@@ -108,11 +110,11 @@ impl KeptToken {
     /// The file gets its name only once it is locked and written. Only its owner can read it.
     fn create(folder: &Path, prefix: &str) -> io::Result<Self> {
         let record = Record { token: SeatToken::random(), process: std::process::id(), seat: None };
-        let draft = tempfile::NamedTempFile::new_in(folder)?;
+        let draft = private_draft(folder)?;
         draft.as_file().try_lock().ok();
         record.write(draft.as_file())?;
         let path = folder.join(format!("{prefix}{}{SUFFIX}", HEXLOWER.encode(&SeatToken::random().0[..8])));
-        Ok(Self { file: draft.persist(&path)?, path, record, is_old: false })
+        Ok(Self { file: name_draft(draft, &path)?, path, record, is_old: false })
     }
 
     pub fn token(&self) -> SeatToken {

@@ -44,6 +44,7 @@ fn each_game_is_short_passes_the_sync_test_and_is_won_under_rollback_on_a_poor_l
 }
 
 #[test]
+#[cfg(unix)]
 fn a_player_without_the_files_joins_each_game_and_returns_by_snapshot() {
     let check = |game: &str| {
         let desk = desk();

@@ -26,6 +26,8 @@ mod skirmish;
 mod tab;
 mod tiled;
 mod watch;
+#[cfg(windows)]
+mod windows;
 
 use std::{fs, path::PathBuf, process::Command};
 

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use phalanx_engine::Game;
 use quinn::{ConnectionError, RecvStream};
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep};
 use tracing::debug;
 
 use super::{ConnectOptions, Shared, moving::Mover};
@@ -17,6 +17,7 @@ use crate::{
         messages::{self, Sender},
         node::Node,
         settings::{CLOSING_TIME, close_code},
+        timer,
     },
 };
 
@@ -211,7 +212,7 @@ where
     /// Returns once the client has ended.
     async fn send_datagrams(&self) {
         while let Some(alarm) = self.flush() {
-            timeout_at((self.origin + alarm).into(), self.for_datagrams.notified()).await.ok();
+            timer::notified_by(self.origin + alarm, &self.for_datagrams).await;
         }
     }
 

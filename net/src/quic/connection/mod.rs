@@ -191,10 +191,12 @@ impl<G: Game> Connection<G> {
 
     /// Sleeps until a turn is due or something arrives, or for `longest`. A game with a frame loop needs no call of it.
     pub fn wait(&mut self, longest: Duration) {
-        let state = self.shared.state();
-        let until_turn = state.client.next_turn_wake().map_or(longest, |wake| wake.saturating_sub(self.now()));
-        let woken = self.shared.for_game.wait_timeout_while(state, until_turn.min(longest), |it| !it.has_changed);
-        woken.unwrap_or_else(PoisonError::into_inner).0.has_changed = false;
+        let wake = self.shared.state().client.next_turn_wake();
+        let until_turn = wake.map_or(longest, |wake| wake.saturating_sub(self.now()));
+        super::timer::block(until_turn.min(longest), |span| {
+            let woken = self.shared.for_game.wait_timeout_while(self.shared.state(), span, |it| !it.has_changed);
+            std::mem::take(&mut woken.unwrap_or_else(PoisonError::into_inner).0.has_changed)
+        });
     }
 
     /// Why the match was never reached, if it was not.

@@ -156,10 +156,7 @@ where
         let note = Note::decode(self.shared.state().client.handover_note())?;
         (line.link.is_none() && note.addresses.contains(&target.address)).then(|| {
             Task::spawn(async move {
-                if await_refusal(target.address)
-                    .await
-                    .is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
-                {
+                if await_refusal(target.address).await.is_err_and(|error| is_refusal(&error)) {
                     shared.change(|state, now| state.client.lose_relay(now, true));
                     shared.for_moves.notify_one();
                 }
@@ -311,4 +308,20 @@ async fn await_refusal(address: SocketAddr) -> io::Result<()> {
         socket.send(&[0]).await?;
         timeout(TICK, socket.recv(&mut [0])).await.unwrap_or(Ok(0))?;
     }
+}
+
+/// Windows reports a closed UDP port as a reset.
+fn is_refusal(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::ConnectionRefused | io::ErrorKind::ConnectionReset)
+}
+
+#[cfg(test)]
+#[tokio::test]
+async fn a_closed_port_refuses_and_an_open_one_does_not() {
+    let socket = UdpSocket::bind("127.0.0.1:0").await.unwrap();
+    let address = socket.local_addr().unwrap();
+    assert!(timeout(4 * TICK, await_refusal(address)).await.is_err());
+    drop(socket);
+    let error = timeout(Duration::from_secs(30), await_refusal(address)).await.unwrap().unwrap_err();
+    assert!(is_refusal(&error), "{error}");
 }
