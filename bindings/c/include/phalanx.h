@@ -802,7 +802,7 @@ typedef struct {
 extern "C" {
 #endif // __cplusplus
 
-// Runs every turn that is due, and replaces the events. Call it once in each frame. It returns PHX_NONE if nothing was due.
+// Runs the turns that are due, for up to 50 ms, and replaces the events. Call it once in each frame. It returns PHX_NONE if none was.
 //
 // It never waits for the network. After an error a local or online match is over, with its replay whole.
 PhxStatus phx_match_update(PhxMatch *match);

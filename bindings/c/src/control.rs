@@ -22,7 +22,7 @@ pub(crate) fn seat_number(seat: Option<PlayerId>) -> u32 {
     seat.map_or(PHX_NO_PLAYER, |seat| seat.0.into())
 }
 
-/// Runs every turn that is due, and replaces the events. Call it once in each frame. It returns PHX_NONE if nothing was due.
+/// Runs the turns that are due, for up to 50 ms, and replaces the events. Call it once in each frame. It returns PHX_NONE if none was.
 ///
 /// It never waits for the network. After an error a local or online match is over, with its replay whole.
 #[unsafe(no_mangle)]

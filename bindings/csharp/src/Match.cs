@@ -53,7 +53,7 @@ namespace Phalanx
         /// <summary>The paths of the desync reports in the folder, once the match is over.</summary>
         public IReadOnlyList<string> DesyncReports => GetText(TextKind.DesyncReports)?.Split('\n') ?? Array.Empty<string>();
 
-        /// <summary>Runs every turn that is due, and replaces the events. Call it once in each frame.</summary>
+        /// <summary>Runs the turns that are due, for up to 50 ms, and replaces the events. Call it once in each frame.</summary>
         /// <returns>Whether anything was due.</returns>
         /// <exception cref="PhalanxException">A local or online match is then over, with its replay whole.</exception>
         public bool Update() => Check(Native.phx_match_update(Handle));

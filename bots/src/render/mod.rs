@@ -24,6 +24,6 @@ mod units;
 mod view;
 
 pub use events::{EventKind, FlatEvent};
-pub use rts_match::RtsMatch;
+pub use rts_match::{LONGEST_UPDATE, RtsMatch};
 pub use units::{UnitArrays, UnitTracker, unit_flags};
 pub use view::{MAX_FLAT_EVENTS, RenderView};

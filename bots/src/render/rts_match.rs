@@ -11,6 +11,9 @@ use super::bot_thread::BotThread;
 use super::{FlatEvent, RenderView, UnitArrays};
 use crate::{Briefing, Entrant, View};
 
+/// An update begins no further step after this long. So a window still answers while its player catches up on a match.
+pub const LONGEST_UPDATE: Duration = Duration::from_millis(50);
+
 /// An [`AnyMatch`] of the RTS that keeps a [`RenderView`] up to date. In each frame call [`update`](Self::update), and then read
 /// the [`events`](Self::events) and the [`units`](Self::units).
 pub struct RtsMatch<G: RtsGame = World> {
@@ -54,13 +57,18 @@ impl<G: RtsGame> RtsMatch<G> {
         &mut self.game
     }
 
-    /// Takes every step that is due, and replaces the [`events`](Self::events). Returns whether anything changed.
+    /// Takes the steps that are due, for up to [`LONGEST_UPDATE`], and replaces the [`events`](Self::events). Returns whether
+    /// anything changed.
     pub fn update(&mut self) -> Result<bool, MatchError> {
         self.clear_events();
-        let mut has_changed = false;
+        let (began, mut has_changed) = (self.clock.now(), false);
         while self.game.step()? {
             self.follow(true);
             has_changed = true;
+            // The other kinds end a frame by themselves.
+            if self.game.online().is_ok() && self.clock.now() - began >= LONGEST_UPDATE {
+                break;
+            }
         }
         Ok(has_changed)
     }

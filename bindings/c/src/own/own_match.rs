@@ -4,7 +4,7 @@ use std::{ffi::c_void, panic::resume_unwind, ptr, sync::Arc, time::Instant};
 
 use phalanx::{
     AnyMatch, LocalBot, Smoother,
-    bots::render::MAX_FLAT_EVENTS,
+    bots::render::{LONGEST_UPDATE, MAX_FLAT_EVENTS},
     engine::{EventUpdate, Moment, PlayerId, Rng, SyncError, state::ElementType, synctest_with},
 };
 
@@ -62,10 +62,14 @@ impl OwnMatch {
 
     pub fn update(&mut self) -> Result<bool> {
         self.events.clear();
-        let mut has_changed = false;
+        let (began, mut has_changed) = (Instant::now(), false);
         while self.game.step()? {
             self.follow();
             has_changed = true;
+            // The other kinds end a frame by themselves.
+            if self.game.online().is_ok() && began.elapsed() >= LONGEST_UPDATE {
+                break;
+            }
         }
         Ok(has_changed)
     }

@@ -66,6 +66,7 @@ impl Desk {
 
     /// Every finisher has the same hash, and a replay that holds the whole match.
     #[track_caller]
+    #[cfg(unix)]
     pub(super) fn assert_one_match(&self, finishers: &[(&str, &Run)], turns: u32) {
         for (folder, run) in finishers {
             let verified = self.json(&format!("replay verify {folder}/match.replay"));

@@ -32,9 +32,8 @@ fn tickets_tokens_and_keys_are_for_their_owner_alone() {
     let kept = fs::read_dir(desk.path("state/phalanx/seats")).unwrap().map(|entry| entry.unwrap().path());
     let token = kept.filter(|path| path.extension().is_some_and(|it| it == "token")).last().unwrap();
 
-    // Wine makes up the list from a file's Unix mode, and always adds the system's own account.
-    let allowed = [current_process_sid().unwrap().to_string(), "S-1-5-18".into()];
-    let is_private = |name: &str| named_in(&desk, name).iter().all(|who| allowed.contains(who));
+    let user = current_process_sid().unwrap().to_string();
+    let is_private = |name: &str| named_in(&desk, name) == [user.as_str()];
     for name in ["tickets", "tickets.spectators", "hub.key", "a/seat.token", token.to_str().unwrap()] {
         assert!(is_private(name), "{name}: {:?}", named_in(&desk, name));
     }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the checks of the C and the C# package share. It expects `root`, the repository's folder.
+# What the checks of the bindings share. It expects `root`, the repository's folder.
 
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-${root:?}/target}
 
@@ -18,6 +18,31 @@ need() {
 fail() {
     echo "check: $*" >&2
     exit 1
+}
+
+# Puts the .NET 8 SDK on the PATH, and sets `dotnet_runtime` to this machine's name in a package.
+need_dotnet() {
+    export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
+    export DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_SKIP_WORKLOAD_INTEGRITY_CHECK=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=0
+    # shellcheck disable=SC2034 # The checks read it.
+    dotnet_runtime=linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+    # Debian has no .NET. Version 8 of its SDK holds .NET Standard 2.1, for which later ones need NuGet's registry.
+    export PATH=$CARGO_TARGET_DIR/dotnet/lib/dotnet:$PATH
+    if [[ $(dotnet --version 2>/dev/null) != 8.* ]]; then
+        command -v micromamba >/dev/null || fail "install the .NET 8 SDK, or micromamba to fetch it"
+        micromamba create --yes --quiet --prefix "$CARGO_TARGET_DIR/dotnet" --channel conda-forge dotnet-sdk=8
+        hash -r
+    fi
+}
+
+# Puts Mono 6.12 on the PATH. Debian's 6.8 lacks the signature that .NET Standard gives to the indexer of a ReadOnlySpan.
+need_mono() {
+    export PATH=$CARGO_TARGET_DIR/mono/bin:$PATH
+    if [[ $(mono --version=number 2>/dev/null) != 6.1[2-9]* ]]; then
+        command -v micromamba >/dev/null || fail "install Mono 6.12, or micromamba to fetch it"
+        micromamba create --yes --quiet --prefix "$CARGO_TARGET_DIR/mono" --channel conda-forge mono=6.12
+        hash -r
+    fi
 }
 
 # Sets `work` to a new folder outside the checkout. On exit, it is removed and the background jobs are ended.
