@@ -66,7 +66,8 @@ impl<G: RtsGame> RtsMatch<G> {
             self.follow(true);
             has_changed = true;
             // The other kinds end a frame by themselves.
-            if self.game.online().is_ok() && self.clock.now() - began >= LONGEST_UPDATE {
+            let is_online = !matches!(self.game, AnyMatch::Local(_) | AnyMatch::Replay(_));
+            if is_online && self.clock.now() - began >= LONGEST_UPDATE {
                 break;
             }
         }
