@@ -156,6 +156,7 @@
 #define PHX_TEXT_RULES 6
 
 // All that the viewer knows of the RTS, with orders, queues and objectives. It is the JSON of that page's `turn` message.
+// A spectator and a replay have none until `phx_rts_watch` has chosen a player.
 #define PHX_TEXT_VIEW 7
 
 // `player`, or a spectator, said `text` under `name`.
@@ -413,7 +414,7 @@ typedef struct {
   size_t choice_size;
 } PhxSeat;
 
-// One side's own settings. A field that is zero has its default, and null stands for all the defaults.
+// One side's own settings. A field that is zero, or an empty string, has its default. Null stands for all the defaults.
 typedef struct {
   // sizeof(PhxOptions)
   uint32_t size;
@@ -477,7 +478,7 @@ typedef struct {
   size_t data_size;
 } PhxFile;
 
-// What is fixed for a match. A field that is zero has its default.
+// What is fixed for a match. A field that is zero, or an empty string, has its default.
 typedef struct {
   // sizeof(PhxSetup)
   uint32_t size;
@@ -861,8 +862,12 @@ PhxStatus phx_game_free(PhxGame *game);
 // Closes a match as `phx_match_close` does, and frees it, even if that gives an error.
 PhxStatus phx_match_free(PhxMatch *match);
 
-// Frees every match and game, so that the files are complete and the other players are told. Call it before the program exits
-// with a match open, or reloads the code of its callbacks. It gives up on a match that another thread holds for two seconds.
+// Closes every match as `phx_match_close` does. The handles stay valid, so another thread's frame loop sees its match end. It gives
+// up on a match that another thread holds for two seconds.
+PhxStatus phx_close_all(void);
+
+// Like `phx_close_all`, and also frees every match and game. Call it before the program exits with a match open, or reloads the
+// code of its callbacks.
 PhxStatus phx_shutdown(void);
 
 // Says how the match stands.
@@ -1014,7 +1019,7 @@ PhxStatus phx_call_defeat(PhxCall *call,
 // In `bot`: gives a command for the player.
 PhxStatus phx_call_submit(PhxCall *call, const void *data, size_t data_size);
 
-// Gives a command of your own game, as bytes. It comes back to every player's `step` in a coming turn.
+// Gives a command of your own game, as up to 1,000,000 bytes. It comes back to every player's `step` in a coming turn.
 PhxStatus phx_match_submit(PhxMatch *match, const void *data, size_t data_size);
 
 // Gives the object from `create` in the state to draw, or returns PHX_NONE before the match is loaded. It holds that state until

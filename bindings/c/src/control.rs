@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use phalanx::{AnyMatch, bots::Roster, engine::PlayerId};
 
 use crate::{
-    error::{Error, PhxStatus},
+    error::{Error, PHX_ERROR_NETWORK, PHX_ERROR_REFUSED, PhxStatus},
     handles::{PhxMatch, with_match},
     matches::{Kind, any},
     pointers::{narrow, text},
@@ -132,7 +132,11 @@ pub unsafe extern "C" fn phx_match_add_bot(r#match: *mut PhxMatch, name: *const 
             Kind::Rts(rts) => {
                 let roster = Roster::built_in();
                 let bot = roster.find(name).map_err(|error| Error::argument(error.to_string()))?;
-                Ok(rts.add_bot(bot, seat).map(drop)?)
+                rts.add_bot(bot, seat).map(drop).map_err(|error| match Error::from(error) {
+                    // The bot joins in this process, so it is the host's own relay that has no seat for it.
+                    error if error.status == PHX_ERROR_NETWORK => Error::new(PHX_ERROR_REFUSED, error.message),
+                    error => error,
+                })
             }
             Kind::Own(own) => own.add_bot(name, seat),
         }

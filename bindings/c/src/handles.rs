@@ -33,7 +33,7 @@ pub(crate) enum Game {
 type SharedMatch = Arc<Mutex<Option<Match>>>;
 
 const RTS: usize = 1;
-/// How long `phx_shutdown` waits for a match that another thread is using.
+/// How long `close_each` waits for a match that another thread is using.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 static NEXT: AtomicUsize = AtomicUsize::new(RTS + 1);
@@ -102,22 +102,37 @@ pub extern "C" fn phx_match_free(r#match: *mut PhxMatch) -> PhxStatus {
     })
 }
 
-/// Frees every match and game, so that the files are complete and the other players are told. Call it before the program exits
-/// with a match open, or reloads the code of its callbacks. It gives up on a match that another thread holds for two seconds.
+/// Runs `close` on each match, and returns the first error. It gives up on one that another thread holds for too long.
+fn close_each(matches: Vec<SharedMatch>, close: fn(&mut Option<Match>) -> Result) -> Result {
+    let began = Instant::now();
+    let close_when_free = |shared: &SharedMatch| loop {
+        match shared.try_lock() {
+            Ok(mut game) => return close(&mut game),
+            Err(TryLockError::Poisoned(game)) => return close(&mut game.into_inner()),
+            Err(TryLockError::WouldBlock) if began.elapsed() > LONGEST_WAIT => return Ok(()),
+            Err(TryLockError::WouldBlock) => sleep(Duration::from_millis(1)),
+        }
+    };
+    Vec::from_iter(matches.iter().map(close_when_free)).into_iter().collect()
+}
+
+/// Closes every match as `phx_match_close` does. The handles stay valid, so another thread's frame loop sees its match end. It gives
+/// up on a match that another thread holds for two seconds.
+#[unsafe(no_mangle)]
+pub extern "C" fn phx_close_all() -> PhxStatus {
+    boundary(|| {
+        let matches = lock(&MATCHES).values().cloned().collect();
+        close_each(matches, |game| game.as_mut().map_or(Ok(()), Match::close))
+    })
+}
+
+/// Like `phx_close_all`, and also frees every match and game. Call it before the program exits with a match open, or reloads the
+/// code of its callbacks.
 #[unsafe(no_mangle)]
 pub extern "C" fn phx_shutdown() -> PhxStatus {
     boundary(|| {
-        let (matches, began) = (std::mem::take(&mut *lock(&MATCHES)), Instant::now());
+        let matches = std::mem::take(&mut *lock(&MATCHES)).into_values().collect();
         lock(&GAMES).clear();
-        let take = |shared: SharedMatch| loop {
-            match shared.try_lock() {
-                Ok(mut game) => return game.take(),
-                Err(TryLockError::Poisoned(game)) => return game.into_inner().take(),
-                Err(TryLockError::WouldBlock) if began.elapsed() > LONGEST_WAIT => return None,
-                Err(TryLockError::WouldBlock) => sleep(Duration::from_millis(1)),
-            }
-        };
-        let closed = Vec::from_iter(matches.into_values().filter_map(take).map(|mut game| game.close()));
-        closed.into_iter().collect::<Result>()
+        close_each(matches, |game| game.take().map_or(Ok(()), |mut game| game.close()))
     })
 }

@@ -95,9 +95,9 @@ pub struct PhxInfo {
 // SAFETY: it begins with its size.
 unsafe impl Growable for PhxInfo {}
 
-fn describe<G: Game>(game: &mut AnyMatch<G>) -> PhxInfo {
+fn describe<G: Game>(game: &mut AnyMatch<G>, phase: Option<Phase>) -> PhxInfo {
     let mut info = PhxInfo {
-        phase: match game.phase() {
+        phase: match phase.unwrap_or_else(|| game.phase()) {
             Phase::Connecting => PHX_PHASE_CONNECTING,
             Phase::Lobby => PHX_PHASE_LOBBY,
             Phase::Loading => PHX_PHASE_LOADING,
@@ -145,7 +145,8 @@ pub unsafe extern "C" fn phx_match_info(r#match: *mut PhxMatch, info: *mut PhxIn
     with_match(r#match, |it| {
         // SAFETY: the caller passes a struct of the size that it states, or null.
         let out = unsafe { Out::sized(info, "info")? };
-        let mut info = any!(it, game => describe(game));
+        let phase = if let crate::matches::Kind::Rts(rts) = &it.kind { Some(rts.phase()) } else { None };
+        let mut info = any!(it, game => describe(game, phase));
         if it.is_over() {
             let ending = it.finished.as_ref().filter(|_| it.failure.is_none()).map(|finished| &finished.ending);
             let desync_turn = ending.and_then(Ending::differing_turn);
@@ -178,6 +179,7 @@ pub const PHX_TEXT_DESYNC_REPORTS: u32 = 5;
 /// The RTS's rules, factions and map, from the lobby on. It is the JSON of the `start` message in docs/bots.md.
 pub const PHX_TEXT_RULES: u32 = 6;
 /// All that the viewer knows of the RTS, with orders, queues and objectives. It is the JSON of that page's `turn` message.
+/// A spectator and a replay have none until `phx_rts_watch` has chosen a player.
 pub const PHX_TEXT_VIEW: u32 = 7;
 
 fn text_of(it: &mut Match, which: u32) -> Result<Option<String>> {

@@ -14,7 +14,7 @@ use crate::{
     error::{Error, PHX_ERROR_REFUSED, PhxStatus},
     handles::{PhxMatch, with_match},
     matches::{Kind, any},
-    options::{Options, PhxOptions},
+    options::{PhxOptions, read_profile},
     pointers::{Growable, Out, narrow, text},
     rts::check_faction,
 };
@@ -105,7 +105,7 @@ pub unsafe extern "C" fn phx_match_seat(r#match: *mut PhxMatch, index: u32, seat
 pub unsafe extern "C" fn phx_match_set_profile(r#match: *mut PhxMatch, options: *const PhxOptions) -> PhxStatus {
     with_match(r#match, |it| {
         // SAFETY: the caller passes a valid struct or null.
-        let options = unsafe { Options::read(options)? }.online;
+        let options = unsafe { read_profile(options)? };
         if let Kind::Rts(rts) = &mut it.kind
             && !options.seat.choice.is_empty()
         {

@@ -83,7 +83,8 @@ impl Way<'_> {
     unsafe fn enter_rts(self, setup: *const PhxSetup, mut options: Options) -> Result<RtsMatch> {
         let choice = options.online.seat.choice.clone();
         // A guest learns the factions only from the host, and must not be ready before then.
-        let is_picking = matches!(self, Self::Join(_)) && options.online.is_ready && !choice.is_empty();
+        let is_playing = options.online.is_ready && !options.online.spectate;
+        let is_picking = matches!(self, Self::Join(_)) && is_playing && !choice.is_empty();
         let name = String::from_utf8_lossy(&choice);
         let pick = FactionPick::new(is_picking.then_some(&name), &mut options.online);
         let prepare = || {

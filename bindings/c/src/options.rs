@@ -15,7 +15,7 @@ use phalanx::{
 use crate::{
     error::{Error, Result},
     own::Own,
-    pointers::{Growable, array, narrow, optional_text, read_sized, text},
+    pointers::{Growable, array, narrow, read_sized, setting, text},
 };
 
 /// A file in memory. This struct never grows.
@@ -30,7 +30,7 @@ pub struct PhxFile {
     pub data_size: usize,
 }
 
-/// What is fixed for a match. A field that is zero has its default.
+/// What is fixed for a match. A field that is zero, or an empty string, has its default.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct PhxSetup {
@@ -91,7 +91,7 @@ pub const PHX_OPTION_VISIBLE: u32 = 64;
 /// Do not let the match go on at a guest if the host is lost.
 pub const PHX_OPTION_NO_HANDOVER: u32 = 128;
 
-/// One side's own settings. A field that is zero has its default, and null stands for all the defaults.
+/// One side's own settings. A field that is zero, or an empty string, has its default. Null stands for all the defaults.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct PhxOptions {
@@ -144,10 +144,10 @@ pub(crate) unsafe fn read_recipe(setup: *const PhxSetup) -> Result<Recipe> {
         if setup.data_size > 0 {
             return Err(Error::argument("`data` is for a game of your own, and not for the RTS"));
         }
-        let mut recipe = Recipe::new(optional_text(setup.scenario, "scenario")?.unwrap_or("skirmish"));
-        recipe.map = optional_text(setup.map, "map")?.map(Into::into);
-        recipe.rules = optional_text(setup.rules, "rules")?.map(Into::into);
-        recipe.logic = optional_text(setup.logic, "logic")?.map(Into::into);
+        let mut recipe = Recipe::new(setting(setup.scenario, "scenario")?.unwrap_or("skirmish"));
+        recipe.map = setting(setup.map, "map")?.map(Into::into);
+        recipe.rules = setting(setup.rules, "rules")?.map(Into::into);
+        recipe.logic = setting(setup.logic, "logic")?.map(Into::into);
         recipe.teams = array(setup.teams, setup.team_count, "teams")?.into();
         for faction in array(setup.factions, setup.faction_count, "factions")? {
             recipe.factions.push(text(*faction, "factions[i]")?.into());
@@ -184,6 +184,22 @@ pub(crate) unsafe fn read_own_setup(setup: *const PhxSetup) -> Result<MatchSetup
     Ok(setup)
 }
 
+/// The player's name, team, choice and readiness, with defaults for the rest. `options` must be null or valid, with those.
+pub(crate) unsafe fn read_profile(options: *const PhxOptions) -> Result<OnlineOptions> {
+    let mut online = OnlineOptions::new("player");
+    if !options.is_null() {
+        // SAFETY: the caller vouches for the struct, its name and its choice, and all are copied here.
+        let (given, name, choice) = unsafe {
+            let given = read_sized(options, "options")?;
+            (given, setting(given.name, "name")?, array(given.choice.cast::<u8>(), given.choice_size, "choice")?)
+        };
+        (online.name, online.seat.choice) = (name.map_or(online.name, Into::into), choice.into());
+        online.seat.team = (given.flags & PHX_OPTION_TEAM != 0).then(|| narrow(given.team, "team")).transpose()?;
+        online.is_ready = given.flags & PHX_OPTION_NOT_READY == 0;
+    }
+    Ok(online)
+}
+
 /// A caller's options, checked and copied.
 pub(crate) struct Options {
     pub online: OnlineOptions,
@@ -194,35 +210,33 @@ pub(crate) struct Options {
 impl Options {
     /// `options` must be null or valid, with all that it points to.
     pub unsafe fn read(options: *const PhxOptions) -> Result<Self> {
+        // SAFETY: the caller's promise covers it.
+        let mut online = unsafe { read_profile(options)? };
         if options.is_null() {
-            return Ok(Self { online: OnlineOptions::new("player"), seat: PlayerId(0), delay: 0 });
+            return Ok(Self { online, seat: PlayerId(0), delay: 0 });
         }
-        // SAFETY: the caller vouches for the struct, its strings and its choice, and all are copied before this returns.
-        let (given, choice, name, folder, hub, advertise, build) = unsafe {
+        // SAFETY: the caller vouches for the struct and its strings, and all are copied before this returns.
+        let (given, folder, hub, advertise, build) = unsafe {
             let given = read_sized(options, "options")?;
             (
                 given,
-                array(given.choice.cast::<u8>(), given.choice_size, "choice")?,
-                optional_text(given.name, "name")?,
-                optional_text(given.folder, "folder")?,
-                optional_text(given.hub, "hub")?,
-                optional_text(given.advertise, "advertise")?,
-                optional_text(given.build, "build")?,
+                setting(given.folder, "folder")?,
+                setting(given.hub, "hub")?,
+                setting(given.advertise, "advertise")?,
+                setting(given.build, "build")?,
             )
         };
         if given.flags >= PHX_OPTION_NO_HANDOVER << 1 {
             return Err(Error::argument(format!("`flags` is {:#x}, which has an unknown flag", given.flags)));
         }
         let (has, seat) = (|flag: u32| given.flags & flag != 0, PlayerId(narrow(given.seat, "seat")?));
-        let mut online = OnlineOptions::new(name.unwrap_or("player"));
-        online.seat.team = has(PHX_OPTION_TEAM).then(|| narrow(given.team, "team")).transpose()?;
-        online.seat.choice = choice.into();
         (online.required_seat, online.folder) = (has(PHX_OPTION_SEAT).then_some(seat), folder.map(Into::into));
-        (online.spectate, online.is_ready) = (has(PHX_OPTION_SPECTATE), !has(PHX_OPTION_NOT_READY));
+        online.spectate = has(PHX_OPTION_SPECTATE);
         (online.overwrite, online.visible) = (has(PHX_OPTION_OVERWRITE), has(PHX_OPTION_VISIBLE));
         online.handover = !has(PHX_OPTION_NO_HANDOVER);
         online.client.delay = if has(PHX_OPTION_FIXED_DELAY) { Delay::Turns(given.delay) } else { Delay::Auto };
         (online.client.predict, online.client.frame) = (given.predict, Duration::from_millis(given.frame_ms.into()));
+        online.client.check().map_err(|error| Error::argument(error.to_string()))?;
         online.hub = hub.map(|hub| parse(hub, "hub")).transpose()?;
         online.advertise = advertise.map(|address| parse(address, "advertise")).transpose()?;
         online.build = build.map_or(online.build, Into::into);

@@ -151,6 +151,12 @@ pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Re
     })
 }
 
+/// Like [`optional_text`], but an empty string is no value either, as in a field of an editor that was left blank.
+pub(crate) unsafe fn setting<'a>(pointer: *const c_char, name: &str) -> Result<Option<&'a str>> {
+    // SAFETY: the promise is the same.
+    Ok(unsafe { optional_text(pointer, name) }?.filter(|text| !text.is_empty()))
+}
+
 /// Like [`optional_text`], but null is an error.
 pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
     // SAFETY: the promise is the same.

@@ -160,12 +160,20 @@ static void factions_spectators_and_pauses(void) {
     OK(phx_match_free(guest.match));
 
     watcher.flags = PHX_OPTION_SPECTATE;
+    watcher.choice = "wild";
+    watcher.choice_size = 4;
+    watcher.hub = "";
     OK(phx_match_join(phx_rts(), text_of(host.match, PHX_TEXT_SPECTATOR_TICKET), &watcher, &guest.match));
     OK(phx_match_add_bot(host.match, "idle", 1));
     UNTIL(text_of(host.match, PHX_TEXT_RULES)[0]);
+    FAILS(phx_match_add_bot(host.match, "idle", 1), PHX_ERROR_REFUSED, "");
     options.flags = 0;
+    options.hub = "not read";
     OK(phx_match_set_profile(host.match, &options));
-    UNTIL(info_of(guest.match).turns > 0 && info_of(host.match).phase == PHX_PHASE_PLAYING);
+    UNTIL(info_of(host.match).phase == PHX_PHASE_PLAYING);
+    PhxMap map = {.size = sizeof map};
+    EXPECT(phx_rts_map(host.match, &map) == PHX_OK);
+    UNTIL(info_of(guest.match).turns > 0);
     PhxUnits own = {.size = sizeof own}, all = own;
     EXPECT(phx_rts_units(host.match, &own) == PHX_OK && !memchr(own.owners, 1, own.count));
     EXPECT(phx_rts_units(guest.match, &all) == PHX_OK && memchr(all.owners, 1, all.count));

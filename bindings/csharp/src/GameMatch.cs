@@ -25,7 +25,7 @@ namespace Phalanx
             }
         }
 
-        /// <summary>Gives a command. It comes back to every player's simulation in a coming turn.</summary>
+        /// <summary>Gives a command of up to 1,000,000 bytes. It comes back to every player's simulation in a coming turn.</summary>
         /// <returns>False if the match takes no commands now, as in its last turns, or if the turn is full.</returns>
         public bool Submit(ReadOnlySpan<byte> command)
         {

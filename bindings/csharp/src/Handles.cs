@@ -8,10 +8,11 @@ namespace Phalanx
         public static readonly GameHandle Rts = new GameHandle(Native.phx_rts());
 
         // Every match needs a game, so this runs before the first. Finalizers do not run as a process exits, and after Unity
-        // has unloaded its scripts no callback may be called.
+        // has unloaded its scripts no callback may be called. An exit only closes the matches, since a frame loop may still run.
         static GameHandle()
         {
-            AppDomain.CurrentDomain.ProcessExit += (sender, arguments) => _ = Native.phx_shutdown();
+            AppDomain.CurrentDomain.ProcessExit += (sender, arguments) => _ = Native.phx_close_all();
+            AppDomain.CurrentDomain.UnhandledException += (sender, arguments) => _ = arguments.IsTerminating ? Native.phx_close_all() : 0;
             AppDomain.CurrentDomain.DomainUnload += (sender, arguments) => _ = Native.phx_shutdown();
         }
 

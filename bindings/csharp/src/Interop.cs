@@ -15,8 +15,11 @@ namespace Phalanx
         private static PhalanxException Error(int status)
         {
             var code = (ErrorCode)status;
-            var cause = code == ErrorCode.Callback ? Callbacks.TakeException() : null;
-            return new PhalanxException(code, Text(Native.phx_error_message()), cause);
+            string message = Text(Native.phx_error_message());
+            // One that a bot has thrown only made it resign, and is no cause of a later error.
+            Exception thrown = Callbacks.TakeException();
+            bool isCause = code == ErrorCode.Callback && thrown != null && message.Contains(thrown.GetType().Name);
+            return new PhalanxException(code, message, isCause ? thrown : null);
         }
 
         public static string Text(IntPtr text) => *(byte*)text == 0 ? "" : Marshal.PtrToStringUTF8(text);

@@ -16,6 +16,8 @@ namespace Phalanx
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int phx_shutdown();
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int phx_close_all();
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int phx_fail(IntPtr message);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int phx_game_register_with(PhxGameInfo* info, IntPtr catcher, out GameHandle game);

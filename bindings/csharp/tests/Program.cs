@@ -67,7 +67,8 @@ static class Program
                 Layout.Print();
                 break;
             case "exit":
-                RtsTests.ExitInMatch();
+            case "crash":
+                RtsTests.EndInMatch(arguments[0]);
                 break;
             case "abandon":
                 OwnGameTests.AbandonMatch();

@@ -3,6 +3,7 @@ using System.IO;
 using System.Linq;
 using System.Numerics;
 using System.Text;
+using System.Threading;
 using Phalanx;
 using static Program;
 
@@ -143,12 +144,16 @@ static class RtsTests
     }
 
     // `check` then verifies that the replay has its end.
-    public static void ExitInMatch()
+    public static void EndInMatch(string how)
     {
-        var host = RtsMatch.Host("127.0.0.1:0", new RtsSetup { Rate = 120 }, new Options { Folder = "exited" });
+        var host = RtsMatch.Host("127.0.0.1:0", new RtsSetup { Rate = 120 }, new Options { Folder = how });
         host.AddBot("idle");
         UpdateUntil(() => host.Info.Turns > 30, host);
-        Environment.Exit(0);
-        GC.KeepAlive(host);
+        if (how == "crash")
+            throw new InvalidOperationException("a bug in the game");
+        // As with SIGTERM, the frame loop goes on while the process exits.
+        new Thread(() => Environment.Exit(0)).Start();
+        UpdateUntil(() => host.IsOver, host);
+        Thread.Sleep(Timeout.Infinite);
     }
 }

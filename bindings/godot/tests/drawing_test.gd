@@ -58,3 +58,31 @@ func test_units_move_between_turns() -> void:
 		game.fill_multimesh(multimesh, "settler")
 		places[Vector2(multimesh.buffer[3], multimesh.buffer[7])] = true
 	same(places.size(), 3)
+
+
+func test_a_remembered_building_does_not_show_its_owners_research() -> void:
+	var rules := FileAccess.get_file_as_string("res://frontier/rules.toml")
+	rules = rules.replace("[buildings.heart_tree]", '[buildings.heart_tree]\nresearches = ["bark"]')
+	rules += "[research.bark]\ncost = { gold = 1 }\ntime = 1\n"
+	rules += 'effects = [{ types = ["heart_tree"], stat = "hp", percent = 100 }]\n'
+	FileAccess.open(folder + "rules.toml", FileAccess.WRITE).store_string(rules)
+	var scout := new_match()
+	var owner_side := new_match("blue")
+	scout.setup.rules = folder + "rules.toml"
+	scout.setup.rate = 120
+	scout.host()
+	owner_side.join(scout.ticket)
+	await reach_turn(owner_side, 3)
+	var tree := owner_side.get_units(1, "heart_tree")[0]
+	var walker := scout.get_units(0, "settler").slice(0, 1)
+	scout.submit(walker, PhalanxOrder.move(scout.get_start(1)))
+	await until(func() -> bool: return not scout.get_unit(tree).is_empty())
+	scout.submit(walker, PhalanxOrder.move(scout.get_start(0)))
+	await until(func() -> bool: return scout.get_unit(tree).is_remembered)
+	owner_side.submit([tree], PhalanxOrder.research("bark"))
+	await until(func() -> bool: return owner_side.get_unit(tree).hp > scout.get_unit(tree).hp)
+	await reach_turn(scout, owner_side.turn + 1)
+	var multimesh := MultiMesh.new()
+	multimesh.use_custom_data = true
+	scout.fill_multimesh(multimesh, "heart_tree")
+	expect(is_equal_approx(multimesh.buffer[9], 1), str(multimesh.buffer[9]))

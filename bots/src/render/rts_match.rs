@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use phalanx_engine::{Moment, PlayerId, SetupError, TurnNumber};
+use phalanx_net::Phase;
 use phalanx_rts::{RtsGame, World};
 use phalanx_session::{AnyMatch, Clock, Finished, MatchError};
 
@@ -55,6 +56,14 @@ impl<G: RtsGame> RtsMatch<G> {
     /// The match, for commands, the pace, the lobby and saving. Step and seek through this type, so that the view follows.
     pub fn game_mut(&mut self) -> &mut AnyMatch<G> {
         &mut self.game
+    }
+
+    /// The match's phase, except that it is loading for as long as there is nothing to draw.
+    pub fn phase(&self) -> Phase {
+        match self.game.phase() {
+            Phase::Playing | Phase::Watching if self.view.is_none() => Phase::Loading,
+            phase => phase,
+        }
     }
 
     /// Takes the steps that are due, for up to [`LONGEST_UPDATE`], and replaces the [`events`](Self::events). Returns whether

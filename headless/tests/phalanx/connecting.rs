@@ -10,7 +10,7 @@ use phalanx::{
     OnlineError, OnlineOptions, Session,
     engine::{PlayerId, Workers},
     net::{
-        ClientConfig, Identity, Role, SeatToken,
+        ClientConfig, Identity, Phase, Role, SeatToken,
         quic::{
             ConnectOptions, Connection, Driver, FleetConfig, FleetKey, FleetRelay, Hub, HubConfig, HubIdentity,
             RelayStore, Server, Ticket,
@@ -134,4 +134,31 @@ fn a_guest_goes_to_a_successor_only_once_it_has_saved_that_it_left() {
     assert_eq!(step_guest().2, 0);
     disk.0.wait();
     while step_guest().2 == 0 {}
+}
+
+#[test]
+fn a_duel_goes_on_if_its_host_leaves_just_as_the_guest_is_back() {
+    let tokens = tempfile::tempdir().unwrap();
+    let options = |name: &str| {
+        let mut options = OnlineOptions::new(name);
+        options.token_folder = Some(tokens.path().into());
+        options
+    };
+    let turn_of = |side: &Online| side.shown().map_or(0, |it| it.next_turn);
+    let mut setup = setup_for(2);
+    // At this rate the guest's first turn is still far off when it may give commands.
+    (setup.terms.turn_limit, setup.terms.rate) = (100_000, 10.try_into().unwrap());
+    let mut host = Online::host("127.0.0.1:0", &setup, options("host")).unwrap();
+    let ticket = host.ticket().to_string();
+    let mut guest = Online::join(&ticket, options("guest")).unwrap();
+    play_until(&mut [&mut host, &mut guest], |side| turn_of(side) >= 3).unwrap();
+    guest.finish().unwrap();
+    let mut guest = Online::join(&ticket, options("guest")).unwrap();
+    let is_playing = |side: &Online| side.session().line_ref().read_client(|client| client.phase()) == Phase::Playing;
+    play_until(&mut [&mut host, &mut guest], is_playing).unwrap();
+    host.leave();
+    play_until(&mut [&mut host, &mut guest], |side| side.is_over() || is_playing(side)).unwrap();
+    let left_on = turn_of(&guest);
+    play_until(&mut [&mut guest], |side| side.is_over() || turn_of(side) > left_on + 10).unwrap();
+    assert!(!guest.is_over() && guest.hosted().is_some());
 }

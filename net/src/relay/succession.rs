@@ -9,6 +9,7 @@ use super::{
     components::{
         handover::{Doubt, Handover},
         member::{Member, Stage},
+        seat::Seat,
     },
 };
 use crate::{
@@ -82,6 +83,16 @@ impl Relay {
             }
             _ => self.end(Ending::Outvoted),
         }
+    }
+
+    /// Whether a player is on the way back into a match that players can take over. They cannot do so until they are in, so a host
+    /// who leaves should let the relay run until then.
+    pub fn has_returning_player(&self) -> bool {
+        let is_returning = |(player, seat): (PlayerId, &Seat)| {
+            let is_out = !self.log.presence().is_present(player, self.log.agreed());
+            is_out && seat.holder().is_some() && seat.has_vote() && seat.resigned_on().is_none()
+        };
+        self.succession() == Some(Succession::Players) && self.seats.taken().any(is_returning)
     }
 
     /// Whether this is a successor whose match has yet to go on.

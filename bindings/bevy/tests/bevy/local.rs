@@ -22,6 +22,8 @@ fn run_to(clock: &TestClock, app: &mut App, turns: u32) {
     });
 }
 
+type Touched = Or<(Changed<Transform>, Changed<Walker>)>;
+
 #[test]
 fn entities_move_between_turns_and_a_long_jump_snaps() {
     let clock = TestClock::default();
@@ -70,8 +72,7 @@ fn the_component_and_the_rotation_follow_and_what_rests_is_not_marked_as_changed
 
     run_to(&clock, &mut app, 100);
     assert_eq!((transform(&app).rotation, transform(&app).scale), (Quat::from_rotation_z(1.0), Vec3::splat(3.0)));
-    let changed =
-        app.world_mut().register_system(|all: Query<(), Or<(Changed<Transform>, Changed<Walker>)>>| all.count());
+    let changed = app.world_mut().register_system(|all: Query<(), Touched>| all.count());
     assert_eq!(app.world_mut().run_system(changed).unwrap(), 2);
     clock.frame(&mut app, 120);
     assert_eq!(app.world_mut().run_system(changed).unwrap(), 0);

@@ -16,6 +16,9 @@ use crate::{
     pointers::{Growable, Out, array},
 };
 
+/// It fits into a turn with its length, so a refusal of it is only for now.
+const MAX_COMMAND_BYTES: usize = 1_000_000;
+
 pub(crate) struct OwnMatch {
     pub game: AnyMatch<Own>,
     pub events: Vec<EventUpdate<Event>>,
@@ -128,12 +131,17 @@ impl OwnMatch {
     }
 }
 
-/// Gives a command of your own game, as bytes. It comes back to every player's `step` in a coming turn.
+/// Gives a command of your own game, as up to 1,000,000 bytes. It comes back to every player's `step` in a coming turn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_match_submit(r#match: *mut PhxMatch, data: *const c_void, data_size: usize) -> PhxStatus {
     with_match(r#match, |it| {
         // SAFETY: the caller passes that many bytes, or null.
         let command = unsafe { array(data.cast::<u8>(), data_size, "data")? };
+        if command.len() > MAX_COMMAND_BYTES {
+            return Err(Error::argument(format!(
+                "a command can have at most {MAX_COMMAND_BYTES} bytes, not {data_size}"
+            )));
+        }
         Ok(it.own()?.game.submit(&command.to_vec().into())?)
     })
 }

@@ -40,7 +40,7 @@ struct Trail {
 pub struct Looks {
     pub rows: Vec<Look>,
     trails: Vec<Trail>,
-    /// For each owner and type, one over its full hit points.
+    /// For each owner and type, one over its full hit points. A last row has those of the types without research.
     shares: Vec<f32>,
 }
 
@@ -66,6 +66,7 @@ impl Looks {
         for upgrades in (0..=last_owner).map(|owner| shown.state.upgrades(PlayerId(owner))) {
             self.shares.extend(rules.iter().map(|(id, _)| 1.0 / upgrades.full_hp(rules, id).max(1) as f32));
         }
+        self.shares.extend(rules.types.iter().map(|kind| 1.0 / kind.hp.max(1) as f32));
         let types = rules.types.len();
         self.turn_to_targets(game);
 
@@ -94,7 +95,9 @@ impl Looks {
                 facing = if is_same & !has_moved { trail.facing } else { facing };
                 *trail = Trail { id, position, facing };
             }
-            let share = if owners[row] == NEUTRAL.0 { 1.0 } else { shares[usize::from(owners[row]) * types + kind] };
+            // What the owner has researched since a building was last seen must not show through the fog.
+            let owner = if flags & REMEMBERED == 0 { usize::from(owners[row]) } else { usize::from(last_owner) + 1 };
+            let share = if owners[row] == NEUTRAL.0 { 1.0 } else { shares[owner * types + kind] };
             Look { facing, health: (hp[row] as f32 * share).min(1.0), flags }
         }));
     }

@@ -1,6 +1,6 @@
 //! What the node does in each frame, and how its signals and errors go out.
 
-use godot::{classes::node::ProcessMode, global::Error, prelude::*};
+use godot::{global::Error, prelude::*};
 use phalanx::net::Phase;
 
 use super::PhalanxMatch;
@@ -9,29 +9,41 @@ use crate::{
     running::Running,
 };
 
-/// The match steps before the nodes that draw it.
-const PROCESS_PRIORITY: i32 = -100;
+#[godot_api(secondary)]
+impl PhalanxMatch {
+    /// The tree calls it before any node's `_process`, and also while it is paused: the other players would drop one whose pause
+    /// menu stopped the match.
+    #[func(gd_self)]
+    fn _run_frame(mut this: Gd<Self>) {
+        this.bind_mut().run_frame();
+        // The node is not borrowed while a handler runs, since that may free it.
+        while this.is_instance_valid() {
+            let Some((name, arguments)) = this.bind_mut().next_signal() else { return };
+            this.clone().upcast::<Object>().emit_signal(name, &arguments);
+            if this.is_instance_valid() {
+                this.bind_mut().emitting = None;
+            }
+        }
+    }
+}
 
 impl PhalanxMatch {
-    pub(super) fn configure_node(&mut self) {
-        let mut node = self.base_mut();
-        // The other players would drop one whose pause menu stopped the match.
-        if node.get_process_mode() == ProcessMode::INHERIT {
-            node.set_process_mode(ProcessMode::ALWAYS);
+    /// Starts or stops the calls of `_run_frame`.
+    pub(super) fn follow_tree(&mut self, is_inside: bool) {
+        let (mut tree, call) = (self.base().get_tree(), self.base().callable("_run_frame"));
+        if is_inside {
+            tree.connect("process_frame", &call);
+        } else {
+            tree.disconnect("process_frame", &call);
         }
-        if node.get_process_priority() == 0 {
-            node.set_process_priority(PROCESS_PRIORITY);
-        }
-        node.set_process_internal(true);
     }
 
-    pub(super) fn run_frame(&mut self) {
+    fn run_frame(&mut self) {
         self.poll_look_up();
         if self.running.as_ref().is_some_and(|running| !running.has_result) {
             let (is_tree_paused, profile) = (self.base().get_tree().is_paused(), self.profile());
             self.step(|running| running.update(is_tree_paused, &profile));
         }
-        self.emit_signals();
     }
 
     /// Does something that may run turns, and queues the signals that follow. `run` returns whether the view has changed.
@@ -88,11 +100,14 @@ impl PhalanxMatch {
     }
 
     /// A handler's own calls queue their signals behind the others, so the order holds and nothing recurses.
+    fn next_signal(&mut self) -> Option<(&'static str, Vec<Variant>)> {
+        let next = self.emitting.is_none().then(|| self.signals.0.pop_front())??;
+        self.emitting = Some(next.0);
+        Some(next)
+    }
+
     pub(super) fn emit_signals(&mut self) {
-        while self.emitting.is_none()
-            && let Some((name, arguments)) = self.signals.0.pop_front()
-        {
-            self.emitting = Some(name);
+        while let Some((name, arguments)) = self.next_signal() {
             self.base_mut().emit_signal(name, &arguments);
             self.emitting = None;
         }

@@ -161,11 +161,12 @@ pub struct PhalanxMatch {
 
 #[godot_api]
 impl INode for PhalanxMatch {
-    // A script that extends the class can have its own `_process`, so the match runs on the internal one.
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
-            NodeNotification::ENTER_TREE => self.configure_node(),
-            NodeNotification::INTERNAL_PROCESS => self.run_frame(),
+            NodeNotification::ENTER_TREE => self.follow_tree(true),
+            NodeNotification::EXIT_TREE => self.follow_tree(false),
+            // If a handler frees the node in the middle of one of its methods, Godot does not get as far as the drop.
+            NodeNotification::PREDELETE => self.running = None,
             _ => {}
         }
     }

@@ -215,12 +215,11 @@ impl PhalanxMatch {
     #[func]
     fn inject_desync(&mut self, turn: i64, field: GString) -> Error {
         self.attempt(|node| {
-            node.running()?
-                .game
-                .game_mut()
-                .online()?
-                .session_mut()
-                .plan_fault(narrow("turn", turn)?, &field.to_string());
+            let (session, field) = (node.running()?.game.game_mut().online()?.session_mut(), field.to_string());
+            if let Some(simulation) = session.simulation() {
+                simulation.clone().inject_fault(&field).map_err(|it| Failure::of(Error::ERR_INVALID_PARAMETER, &it))?;
+            }
+            session.plan_fault(narrow("turn", turn)?, &field);
             Ok(())
         })
     }

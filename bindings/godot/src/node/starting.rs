@@ -118,6 +118,13 @@ impl PhalanxMatch {
     fn join(&mut self, ticket_or_code: GString) -> Error {
         self.attempt(|node| {
             let (text, mut options) = (ticket_or_code.to_string(), node.online_options()?);
+            let joined = node.running.as_mut().filter(|it| !it.has_result).and_then(Running::online);
+            if joined
+                .zip(text.trim().parse::<Ticket>().ok())
+                .is_some_and(|(online, it)| online.ticket().id() == it.id())
+            {
+                return Err(Failure::unavailable("this node is in that match already"));
+            }
             // A player who asks for a faction is ready only once the host's rules have proved to have it.
             options.is_ready &= options.seat.choice.is_empty();
             let (Ok(code), Some(hub)) = (text.parse::<Code>(), &options.hub) else {
@@ -198,9 +205,16 @@ impl PhalanxMatch {
     }
 
     /// A local match's folder. It is tried now, so that nobody plays a match whose replay cannot be kept.
-    fn claim_folder(&self) -> Result<Option<OutDir>> {
+    fn claim_folder(&mut self) -> Result<Option<OutDir>> {
+        let path = paths::global(&self.folder);
+        if self.running.as_ref().is_some_and(|running| running.saves_in(&path)) {
+            if !self.overwrite {
+                return Err(Failure::invalid("folder is that of the running match: choose another, or set overwrite"));
+            }
+            self.discard();
+        }
         let claim = || {
-            let mut folder = OutDir::claim(&paths::global(&self.folder), self.overwrite)?;
+            let mut folder = OutDir::claim(&path, self.overwrite)?;
             folder.prepare()?;
             folder.lock(Duration::ZERO)?;
             folder.clear().map_err(folder::cannot_create(folder.path())).map(|()| folder)

@@ -75,6 +75,11 @@ impl Running {
         matches!(self.game.game(), AnyMatch::Online(_))
     }
 
+    /// Whether this is a local match that has yet to write its replay into this folder.
+    pub fn saves_in(&self, path: &std::path::Path) -> bool {
+        self.folder.as_ref().is_some_and(|folder| folder.path() == path)
+    }
+
     pub fn is_replay(&self) -> bool {
         self.game.game().length().is_some()
     }
@@ -151,7 +156,7 @@ impl Running {
     }
 
     pub fn phase(&self) -> Phase {
-        if self.stays_open() { Phase::Watching } else { self.game.game().phase() }
+        if self.stays_open() { Phase::Watching } else { self.game.phase() }
     }
 
     pub fn is_over(&self) -> bool {
