@@ -15,5 +15,5 @@ export default [
       ],
     },
   },
-  { files: ["browser/**"], languageOptions: { globals: globals.node } },
+  { files: ["**/browser/**"], languageOptions: { globals: globals.node } },
 ];

@@ -7,6 +7,7 @@ mod handover;
 mod logic;
 mod network;
 mod text;
+mod viewer;
 
 /// A parser or a decoder, and what uses its result.
 pub struct Target {
@@ -19,7 +20,7 @@ pub struct Target {
 }
 
 /// Every fuzz target.
-pub const TARGETS: [Target; 18] = [
+pub const TARGETS: [Target; 19] = [
     Target { name: "map", run: text::map, seeds: text::map_seeds },
     Target { name: "rules", run: text::rules, seeds: text::rules_seeds },
     Target { name: "scenario", run: text::scenario, seeds: text::scenario_seeds },
@@ -38,4 +39,5 @@ pub const TARGETS: [Target; 18] = [
     Target { name: "network", run: network::network, seeds: network::network_seeds },
     Target { name: "handover", run: handover::handover, seeds: handover::handover_seeds },
     Target { name: "hub", run: phalanx::net::quic::fuzz_decoders, seeds: handover::hub_seeds },
+    Target { name: "viewer", run: viewer::requests, seeds: viewer::requests_seeds },
 ];

@@ -39,6 +39,7 @@
 mod bisect;
 mod chunks;
 mod error;
+pub mod evidence;
 mod file;
 mod format;
 mod hash_log;

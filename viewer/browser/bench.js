@@ -1,8 +1,12 @@
 // Times the viewer on a replay, in headless Chromium: `node browser/bench.js REPLAY`. Memory is read as Linux gives it.
+// With `--site` after the replay, it times the static site of `web/build`.
 
 import { readFileSync } from "node:fs";
-import { launchBrowser, startViewer } from "./harness.js";
+import { basename, dirname } from "node:path";
+import { launchBrowser, startSite, startViewer } from "./harness.js";
 
+const [replay, ...flags] = process.argv.slice(2);
+const isSite = flags.includes("--site");
 const STARTS = 5;
 const SEEKS = 60;
 const PLAY_MS = 8000;
@@ -36,8 +40,8 @@ async function open(browser) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
   await page.addInitScript(installWatch);
   const began = Date.now();
-  const viewer = await startViewer(".", ...process.argv.slice(2));
-  await page.goto(viewer.url);
+  const viewer = await (isSite ? startSite(dirname(replay)) : startViewer(".", replay, ...flags));
+  await page.goto(isSite ? `${viewer.url}?replay=../files/${basename(replay)}` : viewer.url);
   return { page, viewer, began, firstPicture: (await page.evaluate(() => window.firstPicture)) - began };
 }
 
@@ -106,8 +110,10 @@ try {
     await page.selectOption("#speed", speed);
     console.log(`at speed ${speed}: ${await timePlay(page)}`);
   }
-  const peak = readFileSync(`/proc/${viewer.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1];
-  console.log(`the command's peak memory: ${((peak * 1024) / 1e6).toFixed(0)} MB`);
+  if (!isSite) {
+    const peak = readFileSync(`/proc/${viewer.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1];
+    console.log(`the command's peak memory: ${((peak * 1024) / 1e6).toFixed(0)} MB`);
+  }
 } finally {
   await viewer.stop();
   await browser.close();

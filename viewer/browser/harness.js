@@ -1,20 +1,38 @@
-// Runs the command and a headless Chromium, for the tests and the benchmark.
-// PHALANX names the binary, and CHROMIUM the browser.
+// Runs the command, a static server and a headless browser, for the tests and the benchmark.
+// PHALANX names the binary, SITE the folder of `web/build`, and CHROMIUM and FIREFOX the browsers.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { createReadStream, existsSync } from "node:fs";
+import { createServer } from "node:http";
+import { basename, delimiter, extname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const PHALANX = resolve(process.env.PHALANX ?? join(import.meta.dirname, "../../target/debug/phalanx"));
 
+export const SITE = resolve(process.env.SITE ?? join(import.meta.dirname, "../../target/web/site"));
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+
+/**
+ * @param {string} variable
+ * @param {string[]} names
+ */
+function findBrowser(variable, ...names) {
+  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  if (!path) throw new Error(`there is no \`${names[0]}\` on the PATH: install it, or set ${variable}`);
+  return path;
+}
+
+/** This channel drives an ordinary Firefox, and not Playwright's own build. */
+export function launchFirefox() {
+  return firefox.launch({ channel: "moz-firefox", executablePath: findBrowser("FIREFOX", "firefox", "firefox-esr") });
+}
+
 /** @param {string[]} [flags] */
 export function launchBrowser(flags = []) {
-  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!executablePath) throw new Error("there is no `chromium` on the PATH: install it, or set CHROMIUM");
+  const executablePath = findBrowser("CHROMIUM", "chromium");
   // A machine without a GPU draws in software.
   return chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader", "--disable-quic", ...flags] });
 }
@@ -33,4 +51,21 @@ export async function startViewer(cwd, ...args) {
   const [url] = await Promise.race([once(createInterface(child.stdout), "line"), closed]);
   if (typeof url !== "string") throw new Error(`phalanx watch ended: ${stderr}`);
   return { url, pid: child.pid, stop: () => (child.kill(), closed) };
+}
+
+/**
+ * Serves the static site under /site/, and a folder's files under /files/, on a free port of loopback. Like the plainest of
+ * hosts, it knows only the commonest types of file.
+ * @param {string} folder
+ */
+export async function startSite(folder) {
+  const server = createServer((request, response) => {
+    const [, top, ...rest] = new URL(request.url, "http://site").pathname.split("/");
+    const path = top === "files" ? join(folder, ...rest) : join(SITE, basename(rest.join("/")) || "index.html");
+    const file = createReadStream(path).on("error", () => response.writeHead(404).end());
+    file.on("open", () => file.pipe(response.setHeader("content-type", TYPES[extname(path)] ?? "application/octet-stream")));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const stop = () => (server.close(), server.closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}/site/`, stop };
 }

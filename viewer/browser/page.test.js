@@ -1,86 +1,15 @@
 // The page, end to end in headless Chromium.
 
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
-import { launchBrowser, PHALANX, startViewer } from "./harness.js";
+import { ALARM, assertAt, awaitFile, BLUE, desk, MARKUP, openViewer, ORANGE, passes, pixelsOf, run, says, start } from "./desk.js";
+import { launchBrowser } from "./harness.js";
 
-const MARKUP = "<img src=x onerror=alert(1)>";
-const [BLUE, ORANGE, ALARM] = [[0x56, 0xb4, 0xe9], [0xe6, 0x9f, 0x00], [0xff, 0x6f, 0xd8]];
 const [WALL, CREEP] = [[0x45, 0x50, 0x5f], [0xb0, 0x55, 0x55]];
-const desk = mkdtempSync(join(tmpdir(), "phalanx-"));
 let browser;
-
-function run(status, words) {
-  const done = spawnSync(PHALANX, words.split(" "), { cwd: desk, encoding: "utf8" });
-  assert.equal(done.status, status, done.stderr);
-  return done.stdout;
-}
-
-function loggedHash(folder, turn) {
-  return readFileSync(join(desk, folder, "player-0.hashlog"), "utf8").match(new RegExp(`^${turn} (\\w+)`, "m"))[1];
-}
-
-/** Opens a page on a viewer of its own. The test fails if the page has an error, or asks anybody else for anything. */
-async function open(context, args, { fragment = "", within = browser } = {}) {
-  const viewer = await startViewer(desk, ...args);
-  const page = await within.newPage({ viewport: { width: 1000, height: 640 } });
-  const faults = [];
-  page.setDefaultTimeout(60_000);
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (line) => {
-    // The browser asks for the icon again when the URL changes, which may be after a test has stopped the viewer.
-    const isFault = (line.type() === "error" || /INVALID/.test(line.text())) && !/ERR_CONNECTION_/.test(line.text());
-    if (isFault) faults.push(line.text());
-  });
-  page.on("request", (request) => request.url().startsWith(viewer.url) || faults.push(request.url()));
-  const sent = [];
-  page.on("websocket", (socket) => {
-    socket.on("framesent", ({ payload }) => sent.push(JSON.parse(payload)));
-    socket.on("framereceived", () => sent.push(null));
-  });
-  context.after(async () => {
-    await Promise.all([page.close(), viewer.stop()]);
-    assert.deepEqual(faults, []);
-  });
-  await page.goto(viewer.url + fragment);
-  return { page, viewer, sent };
-}
-
-function says(page, id, pattern) {
-  return page.locator(`#${id}`, { hasText: pattern }).waitFor();
-}
-
-function passes(page, turn) {
-  return page.waitForFunction((least) => Number(document.getElementById("turn").textContent) > least, turn);
-}
-
-async function assertAt(page, folder, turn) {
-  await says(page, "turn", new RegExp(`^${turn}$`));
-  assert.equal(await page.textContent("#hash"), loggedHash(folder, turn));
-}
-
-/** Where the stage has pixels of a colour, right of the minimap. */
-async function pixelsOf(page, colour) {
-  const bytes = [...await page.locator("#map").screenshot()];
-  return page.evaluate(async ([bytes, colour]) => {
-    const picture = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
-    const canvas = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
-    canvas.drawImage(picture, 0, 0);
-    const { data, width } = canvas.getImageData(0, 0, picture.width, picture.height);
-    const found = [];
-    for (let index = 0; index < data.length / 4; index++) {
-      const [x, y] = [index % width, Math.floor(index / width)];
-      const isMinimap = x < 170 && y > picture.height - 170;
-      if (!isMinimap && colour.every((part, at) => Math.abs(data[4 * index + at] - part) < 6)) found.push({ x, y });
-    }
-    return found;
-  }, [bytes, colour]);
-}
+const open = (...args) => openViewer(browser, ...args);
 
 before(async () => {
   browser = await launchBrowser();
@@ -90,10 +19,7 @@ before(async () => {
   writeFileSync(join(desk, "cut.replay"), readFileSync(join(desk, "battle/match.replay")).subarray(0, -12));
 });
 
-after(async () => {
-  await browser.close();
-  rmSync(desk, { recursive: true });
-});
+after(() => browser.close());
 
 test("it loads, plays and seeks back, and shows the logged hash throughout", async (context) => {
   const { page } = await open(context, ["battle/match.replay"]);
@@ -146,6 +72,7 @@ test("it draws each side, hides one in the other's fog, and shows a clicked unit
   await page.locator("#unit").waitFor({ state: "hidden" });
 
   await page.selectOption("#eye", "0");
+  await page.click("#tabs >> text=Commands");
   await page.waitForFunction(() => document.querySelector('#log [title*="0 · random"]') && !document.querySelector('#log [title*="1 · random"]'));
   assert.deepEqual([(await pixelsOf(page, BLUE)).length > 100, (await pixelsOf(page, ORANGE)).length], [true, 0]);
   await page.waitForURL(/#turn=20&player=0$/);
@@ -164,7 +91,6 @@ test("it plays a match with creeps, flyers and heights to its end, and shows a c
   await says(page, "facts", /creeps/);
   await page.selectOption("#eye", "1");
   await page.keyboard.press("Escape");
-  await page.evaluate(() => document.activeElement.blur());
   await page.keyboard.press("End");
   await passes(page, 690);
 });
@@ -204,16 +130,11 @@ test("a folder's bad replays say what is wrong, and so does a lost connection", 
 });
 
 test("a live match is followed, and its names stay text there and in its replay", async (context) => {
-  const start = (words, ...more) => {
-    const child = spawn(PHALANX, [...words.split(" "), ...more], { cwd: desk, stdio: ["pipe", "ignore", "ignore"] });
-    context.after(() => child.kill());
-    return child;
-  };
-  start("serve --listen 127.0.0.1:0 --bot idle --units 20 --turns 6000 --drop-after 60 --ticket-file ticket --out live");
-  for (let tries = 0; tries < 600 && !existsSync(join(desk, "ticket")); tries++) await sleep(100);
+  start(context, "serve --listen 127.0.0.1:0 --bot idle --units 20 --turns 6000 --drop-after 60 --ticket-file ticket --out live");
+  await awaitFile("ticket.spectators");
   const { page } = await open(context, ["ticket.spectators"]);
   await says(page, "message", "Waiting for the match to start");
-  const guest = start("join ticket --bot idle --console --name", MARKUP);
+  const guest = start(context, "join ticket --bot idle --console --name", MARKUP);
   await passes(page, 30);
   guest.stdin.write("/pause\n");
   await says(page, "message", "paused by player 1");
@@ -228,7 +149,7 @@ test("a live match is followed, and its names stay text there and in its replay"
   assert.ok(Number(await page.textContent("#turn")) >= newest);
   await passes(page, newest + 10);
   guest.stdin.write("/resign\n");
-  await says(page, "status", "player 0 won");
+  await says(page, "status", "won by idle (0)");
   await page.locator('#play[aria-pressed="false"]').waitFor();
   await says(page, "players", MARKUP);
 
@@ -259,7 +180,7 @@ test("what logic tells a player shows in that player's view, as text", async (co
 
 test("without WebGL it says so, and the rest works", async (context) => {
   const within = await launchBrowser(["--disable-3d-apis"]);
-  const { page } = await open(context, ["battle/match.replay"], { fragment: "#turn=77", within });
+  const { page } = await openViewer(within, context, ["battle/match.replay"], { fragment: "#turn=77" });
   context.after(() => within.close());
   await says(page, "message", "this browser has no WebGL 2");
   await assertAt(page, "battle", 77);

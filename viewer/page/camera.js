@@ -15,6 +15,8 @@ export class Camera {
   scale = 1;
   /** The size of the map's canvas, in CSS pixels. @type {Point} */
   size = [1, 1];
+  /** Whether it has left the view in which the page opened. */
+  isMoved = false;
   #match;
 
   /** @param {Match} match */
@@ -39,6 +41,21 @@ export class Camera {
   lookAt([x, y], leastScale = 0) {
     this.centre = [Math.min(Math.max(x, 0), this.#match.width), Math.min(Math.max(y, 0), this.#match.height)];
     this.scale = Math.max(this.scale, leastScale);
+    this.isMoved = true;
+  }
+
+  /** How many cells the screen's shorter side has. Unlike the scale, it gives the same view on another screen. */
+  get cellsShown() {
+    return Math.min(...this.size) / this.scale;
+  }
+
+  /**
+   * @param {Point} centre
+   * @param {number} cellsShown
+   */
+  show(centre, cellsShown) {
+    this.zoom(this.cellsShown / cellsShown);
+    this.lookAt(centre);
   }
 
   /** @param {Point} pixels */

@@ -1,14 +1,20 @@
-// The page's WebSocket to `phalanx watch`.
+// The page's requests to its back end.
 
+import { connect } from "./backend.js";
 import { readFrame } from "./protocol.js";
 
 /** @import { Frame, FrameRequest, Match, Timeline } from "./protocol.js" */
 
-const LOST = "The connection to phalanx watch is lost. Start it again, and reload this page.";
+/**
+ * Starts a back end, and returns the function that sends it a request.
+ * @callback Backend
+ * @param {{onMessage: (data: string | ArrayBuffer) => void, onEnd: (cause: string) => void}} listener
+ * @returns {(request: string) => void}
+ */
 
 /** Sends one request at a time and waits for its answer, so nothing queues up behind a slow tab. */
 export class Connection {
-  #socket;
+  #send;
   #isOver = false;
   /** @type {Match | null} */
   #match = null;
@@ -26,10 +32,7 @@ export class Connection {
       if (!this.#isOver) onEnd(cause);
       this.#isOver = true;
     };
-    this.#socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
-    this.#socket.binaryType = "arraybuffer";
-    this.#socket.onclose = () => end(LOST);
-    this.#socket.onmessage = ({ data }) => {
+    const onMessage = (/** @type {string | ArrayBuffer} */ data) => {
       const message = typeof data === "string" ? JSON.parse(data) : {};
       const onAnswer = this.#onAnswer;
       this.#onAnswer = null;
@@ -37,8 +40,9 @@ export class Connection {
       else if (message.waiting) onWaiting(message.waiting);
       else if (message.welcome) this.#match = message.welcome;
       else if (onAnswer) onAnswer(message.timeline ?? data);
-      else if (this.#match) onWelcome(this.#match, new Uint8Array(data));
+      else if (this.#match && typeof data !== "string") onWelcome(this.#match, new Uint8Array(data));
     };
+    this.#send = connect({ onMessage, onEnd: end });
   }
 
   get isOver() {
@@ -55,12 +59,12 @@ export class Connection {
    */
   askFrame(request, onFrame) {
     this.#onAnswer = (answer) => onFrame(readFrame(/** @type {ArrayBuffer} */ (answer)));
-    this.#socket.send(JSON.stringify({ ask: "frame", ...request }));
+    this.#send(JSON.stringify({ ask: "frame", ...request }));
   }
 
   /** @param {(timeline: Timeline) => void} onTimeline */
   askTimeline(onTimeline) {
     this.#onAnswer = (answer) => onTimeline(/** @type {Timeline} */ (answer));
-    this.#socket.send(JSON.stringify({ ask: "timeline" }));
+    this.#send(JSON.stringify({ ask: "timeline" }));
   }
 }

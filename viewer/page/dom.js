@@ -82,9 +82,9 @@ export function clockTime(seconds) {
 
 const GROUPED = new Intl.NumberFormat("en");
 
-/** @param {number} number */
+/** @param {number | null} number It is null if it is not known yet. */
 export function grouped(number) {
-  return GROUPED.format(number);
+  return number === null ? "–" : GROUPED.format(number);
 }
 
 /**

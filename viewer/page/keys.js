@@ -58,12 +58,28 @@ export function listenToKeys(match, camera, playback, timeline) {
   const actions = new Map(bindings.flatMap(([, , keys]) => Object.entries(keys)));
   document.onkeydown = (event) => {
     const action = actions.get(event.key.toLowerCase());
-    if (!action || event.ctrlKey || event.metaKey || event.altKey || dialog.open || event.target === byId("go-to")) return;
+    if (!action || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]") || isForControl(event)) return;
     event.preventDefault();
     action(event);
   };
-  // Firefox would also press the button that has the focus.
-  document.onkeyup = (event) => {
-    if (event.key === " " && !dialog.open) event.preventDefault();
-  };
+  // A control that the pointer has used gives the focus up, so the shortcuts work again after it.
+  let isPointerLast = false;
+  document.addEventListener("pointerdown", () => (isPointerLast = true));
+  document.addEventListener("keydown", () => (isPointerLast = false));
+  for (const [kind, controls] of [["click", "button, summary, [type=range]"], ["change", "select"]]) {
+    document.addEventListener(kind, () => {
+      const focused = document.activeElement;
+      if (isPointerLast && focused instanceof HTMLElement && focused.matches(controls)) focused.blur();
+    });
+  }
+}
+
+/**
+ * Whether the control that has the focus has a use of its own for a key.
+ * @param {KeyboardEvent} event
+ */
+function isForControl({ target, key }) {
+  if (!(target instanceof Element)) return false;
+  const moves = /^(Arrow|Home$|End$)/.test(key) && target.matches("[type=range], [role=tabpanel]");
+  return moves || target.matches("select, input:not([type=range])") || (key === " " && target.matches("button, summary"));
 }

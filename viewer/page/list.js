@@ -5,6 +5,7 @@ import { byId, clockTime, find, make, setText } from "./dom.js";
 /** @typedef {{date: number | null, map: string, result: string, players: string[], seconds: number}} Facts */
 /** @typedef {{name: string, facts?: Facts, error?: string}} Replay */
 
+const NONE = "There is no .replay file in this folder, nor up to three levels below it.";
 const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {Replay} replay */
@@ -23,12 +24,20 @@ function show({ folder, replays, note }) {
   const rows = replays.sort((a, b) => byName.compare(a.name, b.name)).map(row);
   const filter = find("filter", HTMLInputElement);
   setText(byId("title"), folder);
-  setText(byId("message"), note ?? (rows.length > 0 ? "" : "There is no .replay file in this folder, nor up to three levels below it."));
-  byId("table").hidden = rows.length === 0;
   byId("replays").append(...rows);
-  filter.oninput = () => {
-    for (const line of rows) line.hidden = !line.textContent.toLowerCase().includes(filter.value.trim().toLowerCase());
+  const texts = rows.map((line) => [...line.cells].map((cell) => cell.textContent.toLowerCase()).join("\n"));
+  const applyFilter = () => {
+    const words = filter.value.toLowerCase().split(/\s+/);
+    for (const [index, line] of rows.entries()) line.hidden = !words.every((word) => texts[index].includes(word));
+    const isEmpty = (byId("table").hidden = rows.every((line) => line.hidden));
+    const why = rows.length === 0 ? NONE : `No replay matches “${filter.value.trim()}”. Clear the filter to see all ${rows.length}.`;
+    setText(byId("message"), isEmpty ? why : (note ?? ""));
   };
+  // The URL keeps the filter, so that it is there again after Back.
+  filter.value ||= new URLSearchParams(location.hash.slice(1)).get("filter") ?? "";
+  filter.onchange = () => history.replaceState(null, "", filter.value ? `#${new URLSearchParams({ filter: filter.value })}` : "./");
+  filter.oninput = applyFilter;
+  applyFilter();
 }
 
 fetch("replays").then((response) => response.json()).then(show, () => {

@@ -1,8 +1,10 @@
-// The entry point of the viewer's page. It connects to the server, creates the parts and runs the frame loop.
+// The entry point of the viewer's page. It connects to the back end, creates the parts and runs the frame loop.
 
+import { Address } from "./address.js";
 import { showBoard, showMarkers } from "./board.js";
+import { BuildOrder } from "./build-order.js";
 import { Camera } from "./camera.js";
-import { drawCharts, listenToCharts, moveChartCursors } from "./charts.js";
+import { Charts } from "./charts.js";
 import { Connection } from "./connection.js";
 import { byId, find, make, setList, setText } from "./dom.js";
 import { listenToKeys } from "./keys.js";
@@ -11,14 +13,13 @@ import { Playback } from "./playback.js";
 import { listenToPointer } from "./pointer.js";
 import { spriteBounds } from "./protocol.js";
 import { Renderer } from "./renderer.js";
+import { listenToTabs } from "./tabs.js";
 import { TimelineView } from "./timeline.js";
 
 /** @import { Frame, Match, Timeline } from "./protocol.js" */
 
 /** During play, the panels change at most this often, so that they can be read. */
 const PANEL_INTERVAL_MS = 250;
-/** Browsers limit how often a page may change its URL, and it is the slowest thing that a frame does. */
-const URL_INTERVAL_MS = { paused: 400, playing: 2000 };
 /** CSS pixels for each cell, at which one unit can be made out. */
 const CLOSE_SCALE = 16;
 
@@ -41,6 +42,9 @@ class Page {
   #camera;
   #playback;
   #timelineView;
+  #charts;
+  #buildOrder;
+  #address;
   /** Null if WebGL has failed. Everything but the map still works then. @type {Renderer | null} */
   #renderer = null;
   #isFitted = false;
@@ -49,8 +53,6 @@ class Page {
   #lastTick = performance.now();
   #panelsDue = 0;
   #arePanelsStale = false;
-  #urlWritten = -Infinity;
-  #ownFragment = location.hash;
 
   /**
    * @param {Match} match
@@ -65,14 +67,16 @@ class Page {
     this.#timelineView = new TimelineView(match, playback, camera);
     listenToPointer(match, camera, playback);
     listenToKeys(match, camera, playback, this.#timelineView);
-    listenToCharts(playback);
+    this.#charts = new Charts(match, playback);
+    this.#buildOrder = new BuildOrder(match, playback);
+    this.#address = new Address(match, camera, playback);
+    listenToTabs((panel) => this.#onTab(panel));
     this.#fillHeader();
     byId("deselect").onclick = () => playback.select(null);
     byId("all-fields").ontoggle = () => {
       playback.wantsFields = find("all-fields", HTMLDetailsElement).open;
-      playback.select(playback.selected);
+      playback.refresh();
     };
-    window.onhashchange = () => this.#applyUrl();
     window.onresize = () => this.#onResize();
     this.#onResize();
     this.#begin();
@@ -110,39 +114,22 @@ class Page {
         if (unit !== null) playback.select((this.#unitToCentre = unit));
       };
       showDesync(desync, goTo);
-      goTo(desync.units[0] ?? null);
+      // A link to a moment has a selection and a view of its own.
+      goTo(location.hash ? null : (desync.units[0] ?? null));
     } else if (live) {
       playback.goToEnd();
     } else {
       playback.seek(0);
       playback.play();
     }
-    this.#applyUrl();
+    this.#address.apply();
   }
 
-  #applyUrl() {
-    this.#ownFragment = location.hash;
-    const fields = new URLSearchParams(location.hash.slice(1));
-    const [turn, seat] = ["turn", "player"].map((name) => Number.parseInt(fields.get(name) ?? "", 10));
-    if (turn >= 0) {
-      this.#playback.pause();
-      this.#playback.seek(turn + 1);
-    }
-    const eye = seat in this.#match.players ? seat : null;
-    find("eye", HTMLSelectElement).value = String(eye ?? "");
-    if (eye !== this.#playback.eye) this.#playback.lookThrough(eye);
-  }
-
-  /** @param {number} now */
-  #writeUrl(now) {
-    const { place, eye, isFollowing, isPlaying, shown } = this.#playback;
-    if (!shown || now < this.#urlWritten + URL_INTERVAL_MS[isPlaying ? "playing" : "paused"]) return;
-    const fields = [...(isFollowing || place === 0 ? [] : [`turn=${place - 1}`]), ...(eye === null ? [] : [`player=${eye}`])];
-    const fragment = fields.length > 0 ? `#${fields.join("&")}` : "";
-    // A fragment that the user has just typed must not be overwritten before it has been applied.
-    if (fragment === location.hash || location.hash !== this.#ownFragment) return;
-    history.replaceState(null, "", `${location.pathname}${location.search}${fragment}`);
-    [this.#ownFragment, this.#urlWritten] = [fragment, now];
+  /** @param {string} panel */
+  #onTab(panel) {
+    this.#playback.wantsLog = panel === "commands";
+    if (this.#playback.wantsLog) this.#playback.refresh();
+    this.#onResize();
   }
 
   #onResize() {
@@ -156,7 +143,10 @@ class Page {
     setText(byId("turn"), frame.played > 0 ? String(frame.played - 1) : "start");
     setText(byId("hash"), frame.hash);
     this.#arePanelsStale = true;
-    if (!this.#isFitted) this.#camera.fit(...spriteBounds(frame, this.#match));
+    if (!this.#isFitted && !this.#camera.isMoved) {
+      this.#camera.fit(...spriteBounds(frame, this.#match));
+      this.#camera.isMoved = false;
+    }
     this.#isFitted = true;
     if (this.#playback.wanted !== null) return;
     if (frame.unit?.id === this.#unitToCentre && frame.unit.living) this.#camera.lookAt(frame.unit.living.at, CLOSE_SCALE);
@@ -166,7 +156,7 @@ class Page {
   /** @param {Timeline} timeline */
   #onTimeline(timeline) {
     this.#timelineView.show(timeline);
-    drawCharts(this.#match, timeline);
+    this.#charts.draw(timeline);
     setList(byId("warnings"), timeline.warnings, (warning) => make("li", `${warning}.`));
     this.#arePanelsStale = true;
   }
@@ -178,13 +168,14 @@ class Page {
     this.#lastTick = now;
     this.#tryToDraw(() => this.#renderer?.draw(this.#camera, playback.progress));
     this.#timelineView.update();
-    this.#writeUrl(now);
+    this.#address.update();
     const { shown, timeline, place } = playback;
     if (shown && this.#arePanelsStale && (now >= this.#panelsDue || !playback.isPlaying)) {
       [this.#arePanelsStale, this.#panelsDue] = [false, now + PANEL_INTERVAL_MS];
-      showPanels(this.#match, shown, timeline);
+      showPanels(this.#match, shown, timeline, playback.isPlaying);
       showBoard(this.#match, shown.board);
-      if (timeline) moveChartCursors(timeline, shown.played);
+      if (timeline) this.#charts.moveCursors(timeline, shown.played);
+      if (timeline) this.#buildOrder.show(timeline, shown.played);
     }
     if (shown?.board) showMarkers(this.#match, shown.board, this.#camera);
     const isIndexing = shown && place > Math.max(shown.available, timeline?.available ?? 0);
@@ -199,6 +190,6 @@ const connection = new Connection({
   onWelcome: (match, walls) => new Page(match, walls),
   onEnd: (cause) => {
     fail(cause);
-    byId("controls").inert = byId("eye").inert = true;
+    byId("controls").inert = byId("eye").inert = byId("share").inert = true;
   },
 });

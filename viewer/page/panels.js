@@ -1,6 +1,7 @@
-// Fills the panels beside the map: the players, the selected unit, the commands and the desync.
+// Fills the panels beside the map: the players, their units, the selected unit, the commands and the desync.
 
 import { byId, clockTime, css, grouped, make, setList, setText } from "./dom.js";
+import { labelsOf } from "./labels.js";
 
 /** @import { Desync, Frame, Match, Seat, Timeline } from "./protocol.js" */
 
@@ -25,10 +26,38 @@ export function nameOf(match, seat) {
  * @param {Match} match
  * @param {Frame} frame
  * @param {Timeline | null} timeline
+ * @param {boolean} isPlaying
  */
-export function showPanels(match, frame, timeline) {
+export function showPanels(match, frame, timeline, isPlaying) {
   showPlayers(match, frame, timeline);
   showUnit(match, frame);
+  if (!byId("armies").hidden) showArmies(match, frame);
+  if (!byId("commands").hidden) showCommands(match, frame, isPlaying);
+}
+
+/**
+ * @param {Match} match
+ * @param {Frame} frame
+ */
+function showArmies(match, frame) {
+  const labels = labelsOf(match);
+  const chip = (/** @type {number[]} */ [type, count]) => {
+    const letters = labels[type] ? [Object.assign(make("span", labels[type]), { className: "letters", title: "Its letters on the map" })] : [];
+    return make("li", make("b", grouped(count)), ` ${match.types[type].name}`, ...letters);
+  };
+  setList(byId("armies"), frame.players.map(({ types }, seat) => ({ seat, types })), ({ seat, types }) => {
+    const unitsFirst = types.toSorted(([a], [b]) => Number(match.types[b].mobile) - Number(match.types[a].mobile));
+    return [make("h2", swatch(match.players[seat]), nameOf(match, seat)), make("ul", ...(types.length > 0 ? unitsFirst.map(chip) : [make("li", "nothing")]))];
+  });
+}
+
+/**
+ * @param {Match} match
+ * @param {Frame} frame
+ * @param {boolean} isPlaying
+ */
+function showCommands(match, frame, isPlaying) {
+  setText(byId("log-note"), frame.log.length === 0 ? "No command has been given yet." : isPlaying ? "Pause to see earlier commands." : "");
   setList(byId("log"), frame.log, ({ turn, player, text }) => {
     const line = make("li", make("time", clockTime(turn / match.rate)), swatch(match.players[player]), text);
     line.title = `turn ${turn}, ${nameOf(match, player)}: ${text}`;
@@ -45,8 +74,8 @@ function showPlayers(match, frame, timeline) {
   const statistics = timeline?.statistics;
   const sample = statistics?.played.findLastIndex((played) => played <= frame.played) ?? -1;
   const hasTeams = new Set(match.players.map((seat) => seat.team)).size < match.players.length;
-  const rows = frame.players.map(({ units, stock, supply, defeated }, seat) => {
-    const [income, apm] = [statistics?.income, statistics?.apm].map((lines) => lines?.[seat][sample] ?? 0);
+  const rows = frame.players.map(({ units, stock, supply, defeated, absent }, seat) => {
+    const [income, apm] = [statistics?.income, statistics?.apm].map((lines) => lines?.[seat][sample] ?? null);
     const numbers = (match.economy ? [units, income, apm] : [units, apm]).map(grouped);
     const amounts = stock.map((amount, index) => `${grouped(amount)} ${match.resources[index]}`);
     const details = [
@@ -54,15 +83,16 @@ function showPlayers(match, frame, timeline) {
       ...(hasTeams ? [`team ${match.players[seat].team}`] : []),
       ...(match.economy ? [...amounts, `${supply.join("/")} supply`] : []),
     ];
-    return { seat, numbers, details: details.join(" · "), defeated };
+    return { seat, numbers, details: details.join(" · "), defeated, status: defeated ? " (defeated)" : absent ? " (has left)" : "" };
   });
   const titles = match.economy ? ["", "units", "income", "APM"] : ["", "units", "APM"];
   setList(byId("players"), [null, ...rows], (row) => {
     if (!row) return make("tr", ...titles.map((title) => make("th", title)));
-    const name = make("td", swatch(match.players[row.seat]), nameOf(match, row.seat));
+    const name = make("td", swatch(match.players[row.seat]), nameOf(match, row.seat), row.status);
+    name.classList.toggle("absent", row.status !== "" && !row.defeated);
     const details = Object.assign(make("td", row.details), { className: "stock", colSpan: titles.length });
     const lines = [make("tr", name, ...row.numbers.map((number) => make("td", number))), make("tr", details)];
-    name.title = nameOf(match, row.seat);
+    name.title = nameOf(match, row.seat) + row.status;
     for (const line of lines) line.classList.toggle("defeated", row.defeated);
     return row.details ? lines : lines[0];
   });
@@ -82,7 +112,7 @@ function showUnit(match, { unit }) {
   setList(byId("facts"), [...owner, ...(living?.facts ?? [])], pair);
   setList(byId("orders"), living?.orders ?? [], (order) => make("li", order));
   setList(byId("fields"), living?.fields ?? [], pair);
-  byId("all-fields").hidden = !living;
+  byId("all-fields").hidden = !living || living.remembered;
 }
 
 /**

@@ -23,6 +23,8 @@ export class Playback {
   /** @type {number | null} */
   selected = null;
   wantsFields = false;
+  /** Whether the list of commands is on the screen. In a pause it is then made long. */
+  wantsLog = false;
   speed = 1;
   isPlaying = false;
   /** Whether it keeps up with a live match. */
@@ -94,7 +96,7 @@ export class Playback {
   pause() {
     this.isPlaying = this.isFollowing = false;
     this.#clock = this.shown?.played ?? 0;
-    if (this.wanted === null) this.#want(null);
+    if (this.wanted === null) this.#want(this.wantsLog ? this.place : null);
   }
 
   toggle() {
@@ -114,6 +116,11 @@ export class Playback {
    */
   select(id, click = null) {
     [this.selected, this.#pick] = [id, click];
+    this.#want(this.place);
+  }
+
+  /** Asks for the present frame again, after a change of what is wanted in it. */
+  refresh() {
     this.#want(this.place);
   }
 
@@ -182,7 +189,7 @@ export class Playback {
    */
   #askFrame(place, onFrame) {
     const view = { eye: this.eye, selected: this.selected, pick: this.#pick, fields: this.wantsFields, fog: this.shown?.fog ?? null };
-    this.#connection.askFrame({ ...place, ...view }, onFrame);
+    this.#connection.askFrame({ ...place, ...view, long_log: this.wantsLog && !this.isPlaying }, onFrame);
   }
 
   /** @param {Frame} frame */

@@ -18,8 +18,9 @@
  * @property {number} height
  * @property {number} steps Positions are sent in steps, and a cell has this many.
  * @property {Seat[]} players
- * @property {{look: number, mobile: boolean, half: number, colour: Colour | null}[]} types
+ * @property {{name: string, look: number, mobile: boolean, half: number, colour: Colour | null}[]} types
  * @property {string[]} resources
+ * @property {string[]} research
  * @property {boolean} economy
  * @property {number[]} lives The turns for which each kind of effect shows.
  * @property {Colour} creeps
@@ -31,12 +32,15 @@
  * @typedef {object} Statistics
  * @property {number[]} played The turns played at each sample.
  * @property {number[][]} army By player and sample, like the next two.
- * @property {number[][]} income
- * @property {number[][]} apm
+ * @property {(number | null)[][]} income There is no average in the first seconds.
+ * @property {(number | null)[][]} apm
+ * @property {number[][][]} stock By resource, player and sample.
  * @property {number[]} deaths
  * @property {{first: number, last: number, deaths: number, at: Point}[]} battles
  * @property {{turn: number, player: number, kind: string, text: string}[]} marks
  */
+
+/** @typedef {{turn: number, kind: "building" | "unit" | "research", index: number, count: number, supply: number}} Build */
 
 /**
  * @typedef {object} Timeline
@@ -47,6 +51,7 @@
  * @property {string[]} warnings
  * @property {string | null} wait Why a live match stands still.
  * @property {Statistics} statistics
+ * @property {Build[][]} builds Each player's build order.
  */
 
 /**
@@ -54,6 +59,7 @@
  * @property {string} type
  * @property {number | null} player
  * @property {Point} at
+ * @property {boolean} remembered
  * @property {[string, string][]} facts
  * @property {string[]} orders
  * @property {[string, string][]} fields
@@ -81,7 +87,8 @@
  * @property {number} structures The sprites, at the start, that are buildings and deposits.
  * @property {number} effects
  * @property {string | null} fog The fog's version.
- * @property {{units: number, stock: number[], supply: Point, defeated: boolean}[]} players
+ * @property {{units: number, stock: number[], supply: Point, defeated: boolean, absent: boolean, types: Point[]}[]} players
+ *   Each of `types` is a type's index and a count.
  * @property {Board | null} board
  * @property {{turn: number, player: number, text: string}[]} log
  * @property {{id: number, living: LivingUnit | null} | null} unit
@@ -97,6 +104,7 @@
  * @property {number | null} selected
  * @property {[number, number, number] | null} pick
  * @property {boolean} fields
+ * @property {boolean} long_log
  * @property {string | null} fog
  */
 

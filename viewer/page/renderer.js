@@ -2,6 +2,7 @@
 
 import { byId, find } from "./dom.js";
 import { Program, Target, Texture } from "./gl.js";
+import { drawLabels } from "./labels.js";
 import { RECORD_WORDS } from "./protocol.js";
 import { BACKDROP, BARS, BATCH, DOTS, EFFECTS, FOG, RINGS, ROW, SPRITES, TERRAIN } from "./shaders.js";
 
@@ -15,7 +16,7 @@ const MINIMAP_MARGIN = 12;
 /** Below this radius in CSS pixels, a unit is a dot. */
 const LEAST_SHAPED = 4;
 const GRAIN_SIDE = 64;
-const TEXTURE_UNITS = { records: [0], types: [1], walls: [2], grain: [3], fogBlocks: [4], light: [5], backdrop: [6], floors: [7] };
+const TEXTURE_UNITS = { records: [0], types: [1], walls: [2], grain: [3], fogBlocks: [4], light: [5], backdrop: [6], floors: [7], labels: [8] };
 
 /** @param {Colour} colour */
 function shares(colour) {
@@ -221,7 +222,8 @@ export class Renderer {
  * @param {Match} match
  * @param {Uint8Array} walls
  */
-function uploadMatch(gl, { width, height, types, floors }, walls) {
+function uploadMatch(gl, match, walls) {
+  const { width, height, types, floors } = match;
   /** @type {[number, number, number]} */
   const bytes = [gl.R8, gl.RED, gl.UNSIGNED_BYTE];
   const cells = new Uint8Array(width * height);
@@ -238,6 +240,10 @@ function uploadMatch(gl, { width, height, types, floors }, walls) {
   // Any irregular pattern will do, as long as it is the same in every screenshot.
   const grain = Uint8Array.from({ length: GRAIN_SIDE ** 2 }, (_, index) => Math.abs(Math.sin(index * index) * 1e6));
   new Texture(gl, TEXTURE_UNITS.grain[0], bytes, { filter: gl.LINEAR, wrap: gl.REPEAT }).set(GRAIN_SIDE, GRAIN_SIDE, grain);
+
+  const [side, labels] = drawLabels(match);
+  new Texture(gl, TEXTURE_UNITS.labels[0], bytes, { filter: gl.LINEAR_MIPMAP_LINEAR }).set(side, side, labels);
+  gl.generateMipmap(gl.TEXTURE_2D);
 
   const rows = [...types.map(({ look, half }) => [look, half, 0, 0]), ...types.map(({ colour }) => [...shares(colour ?? [0, 0, 0]), 0])];
   new Texture(gl, TEXTURE_UNITS.types[0], [gl.RGBA32F, gl.RGBA, gl.FLOAT]).set(types.length, 2, new Float32Array(rows.flat()));

@@ -1,5 +1,7 @@
 // The renderer's GLSL shaders. Lengths are in cells or in device pixels, and y points down. Colours are premultiplied.
 
+import { LABELS_ACROSS } from "./labels.js";
+
 /** The records in a row of their texture. */
 export const ROW = 2048;
 /** The quads in one instance. A GPU works on instances of a single quad at a fraction of its speed. */
@@ -109,12 +111,14 @@ export const SPRITES = { vertex: `${RECORDS}${SPRITE_FLAGS}
 out vec2 local;
 flat out vec3 tint;
 flat out float radius;
+flat out vec2 label;
 flat out int look;
 flat out uint flags;
 void main() {
   bool isReal = read();
   vec4 type = texelFetch(types, ivec2(bytes.x, 0), 0), seat = palette[bytes.y & 15u];
   look = int(type.x);
+  label = vec2(bytes.x % ${LABELS_ACROSS}u, bytes.x / ${LABELS_ACROSS}u);
   tint = look == DEPOSIT ? texelFetch(types, ivec2(bytes.x, 1), 0).rgb : seat.rgb;
   flags = bytes.y | (bytes.w & 192u) << 2 | (look != DEPOSIT && seat.a > 0.0 ? HOLLOW : 0u);
   radius = max(type.y * scale, pixelRatio);
@@ -123,9 +127,11 @@ void main() {
   vec2 turned = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * local;
   gl_Position = isReal ? project(mix(from, to, progress), turned) : NOWHERE;
 }`, fragment: `${COMMON}${SPRITE_FLAGS}
+uniform sampler2D labels;
 in vec2 local;
 flat in vec3 tint;
 flat in float radius;
+flat in vec2 label;
 flat in int look;
 flat in uint flags;
 out vec4 colour;
@@ -157,16 +163,20 @@ void main() {
     body = max(diamond - 0.86, max(a.x, a.y) - 0.92);
     fill *= diamond < 0.36 ? 0.95 : 0.56 - 0.1 * sign(p.x) - 0.14 * sign(p.y);
   } else {
-    body = box(p, vec2(0.96), 0.16);
-    float inner = cover(box(p, vec2(0.8), 0.08));
-    fill = mix(tint, mix(DARK, tint, 0.3), inner * detail);
-    emblem = look == DEPOT ? diamond - 0.4 : look == TOWER ? reach - 0.42 : box(p, vec2(0.34), 0.06);
+    body = look == TOWER ? reach - 0.98 : box(p, vec2(0.96), 0.16);
+    if (look == DEPOT) body = max(body, diamond - 1.05);
+    fill = mix(tint, mix(DARK, tint, 0.3), cover(body + 0.16) * detail);
+    vec2 inLabel = (label + clamp(p / 2.0 + 0.5, 0.0, 1.0)) / ${LABELS_ACROSS}.0;
+    float pixelsInLabel = float(textureSize(labels, 0).x / ${LABELS_ACROSS});
+    float letters = textureLod(labels, inLabel, log2(pixelsInLabel / radius) - 1.5).r;
+    fill = mix(fill, mix(tint, vec3(1.0), 0.75), letters * detail);
     ink = tint;
     if (look == OPEN_GATE) body = max(body, 0.55 - min(a.x, a.y));
-    if ((flags & UNFINISHED) != 0u) emblem = max(abs(fract((p.x + p.y) * 1.5) - 0.5) / 2.0 - 0.05, body + 0.1);
+    if ((flags & UNFINISHED) != 0u) emblem = max(abs(fract((p.x + p.y) * 1.5) - 0.5) / 2.0 - 0.05, 0.4 - a.y);
   }
   fill = mix(fill, ink, cover(emblem) * detail);
-  if ((flags & HOLLOW) != 0u) fill = mix(fill, DARK, cover(reach - 0.36));
+  // A building's centre has its letters, so there the mark of the later seats is a dark line inside the rim.
+  if ((flags & HOLLOW) != 0u) fill = mix(fill, DARK, cover(look < BUILDING ? reach - 0.36 : abs(body + 0.1) - 0.04));
   colour = over(vec4(DARK, 1.0) * 0.7 * detail * inside(body * radius - pixelRatio), fill, cover(body));
   if ((flags & (REMEMBERED | CLOAKED)) != 0u) colour *= 0.45;
 }` };

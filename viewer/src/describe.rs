@@ -1,11 +1,22 @@
 //! Describes players, commands and notices in words.
 
 use phalanx_engine::{Notice, PlayerId};
-use phalanx_replays::Metadata;
+use phalanx_replays::{Conclusion, Metadata};
 use phalanx_rts::{Command, Order, Rules, Target, UnitTypeId};
 
 pub fn name_of(metadata: &Metadata, seat: PlayerId) -> String {
     metadata.players.get(seat.index()).filter(|name| !name.is_empty()).cloned().unwrap_or(format!("player {seat}"))
+}
+
+/// Bots often share a name, so each winner's seat is given too.
+pub fn result(conclusion: Conclusion, metadata: &Metadata) -> String {
+    let Conclusion::Decided(outcome) = conclusion else { return conclusion.to_string() };
+    let winner = |seat: PlayerId| match metadata.players.get(seat.index()).filter(|name| !name.is_empty()) {
+        Some(name) => format!("{name} ({seat})"),
+        None => name_of(metadata, seat),
+    };
+    let winners = Vec::from_iter(outcome.winners().map(winner));
+    if winners.is_empty() { conclusion.to_string() } else { format!("won by {}", winners.join(", ")) }
 }
 
 pub fn order(order: Order, rules: &Rules) -> String {

@@ -12,7 +12,11 @@ use phalanx_rts::RtsGame;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use crate::{describe::name_of, index::MatchIndex, match_info::DesyncInfo};
+use crate::{
+    describe::{self, name_of},
+    index::MatchIndex,
+    match_info::DesyncInfo,
+};
 
 const MAX_REPLAYS: usize = 10_000;
 const MAX_ENTRIES: usize = 200_000;
@@ -95,7 +99,9 @@ fn replay_facts<G: RtsGame>(path: &Path) -> Result<Value, ReplayError> {
     let mut reader = open_replay(path)?;
     reader.setup::<G>()?;
     let result = match reader.skim() {
-        Ok(summary) => summary.conclusion.map_or("cut short".into(), |conclusion| conclusion.to_string()),
+        Ok(summary) => {
+            summary.conclusion.map_or("cut short".into(), |it| describe::result(it, &reader.header().metadata))
+        }
         Err(error) => error.to_string(),
     };
     let (header, metadata) = (reader.header(), &reader.header().metadata);

@@ -32,6 +32,9 @@ pub struct FrameRequest {
     /// Whether the selected unit's fields are wanted. They cost a walk over the whole state.
     #[serde(default)]
     fields: bool,
+    /// Whether the list of commands is to be long enough to scroll through.
+    #[serde(default)]
+    long_log: bool,
     /// The version of the fog that the page has.
     fog: Option<String>,
 }
@@ -61,18 +64,18 @@ pub fn answer(playhead: &mut Playhead, request: &FrameRequest) -> Result<Vec<u8>
         eye.filter(|_| simulation.context().rules().fog).and_then(|eye| world.fog(eye)).map(|it| fog_bytes(it, map));
     let fog_version = fog.as_ref().map(|bytes| format!("{:016x}", XxHash3_64::oneshot(bytes)));
 
-    let (available, is_complete) = {
+    let (available, is_complete, absent) = {
         let data = index.lock();
-        (data.available, data.result.is_some())
+        (data.available, data.result.is_some(), data.absent_after(simulation.next_turn()))
     };
     let head = json!({
         "played": simulation.next_turn(), "span": draw_list.span, "hash": simulation.hash().to_string(),
         "available": available, "complete": is_complete, "settled": is_settled,
         "sprites": draw_list.sprites.len(), "effects": draw_list.effects.len(), "fog": fog_version,
         "structures": structures,
-        "players": standings(simulation),
+        "players": standings(simulation, absent),
         "board": boards(simulation, eye),
-        "log": recent_commands(index, simulation, eye),
+        "log": recent_commands(index, simulation, eye, request.long_log),
         "unit": selected.map(|id| inspect(simulation, id, eye, request.fields)).transpose()?,
     });
     let mut head = head.to_string().into_bytes();
@@ -126,12 +129,20 @@ fn fog_bytes(fog: &Fog, map: &Map) -> Vec<u8> {
     blocks.into_flattened()
 }
 
-/// Each player's row in the page's table.
-fn standings(simulation: &Simulation) -> Vec<Value> {
-    let players = simulation.terms().seats().filter_map(|seat| simulation.state().player(seat));
-    let standing = |player: &phalanx_rts::Player| {
-        let supply = [player.supply_used, player.supply_limit(simulation.context().rules())];
-        json!({"units": player.units, "stock": player.stock, "supply": supply, "defeated": player.defeated})
+/// Each player's row in the page's table. `absent` has a bit for each seat whose player is out of the match.
+fn standings(simulation: &Simulation, absent: u16) -> Vec<Value> {
+    let (world, rules, seats) = (simulation.state(), simulation.context().rules(), simulation.terms().players);
+    let mut counts = vec![vec![0; rules.types.len()]; seats.into()];
+    for unit in world.units().filter(|unit| unit.player.0 < seats) {
+        counts[unit.player.index()][usize::from(unit.unit_type.0)] += 1;
+    }
+    let standing = |(seat, counts): (PlayerId, Vec<u32>)| {
+        let player = world.player(seat)?;
+        Some(json!({
+            "units": player.units, "stock": player.stock, "supply": [player.supply_used, player.supply_limit(rules)],
+            "defeated": player.defeated, "absent": absent >> seat.0 & 1 == 1,
+            "types": Vec::from_iter(counts.into_iter().enumerate().filter(|(_, count)| *count > 0)),
+        }))
     };
-    players.map(standing).collect()
+    simulation.terms().seats().zip(counts).filter_map(standing).collect()
 }

@@ -6,11 +6,13 @@ use std::{
     time::Duration,
 };
 
-use phalanx_engine::{MatchSetup, SimulationError, TurnNumber, Workers};
-use phalanx_replays::{CompressedSnapshot, SnapshotIndex};
+use phalanx_engine::{MatchSetup, Notice, PlayerId, SimulationError, TurnNumber, Workers};
+use phalanx_replays::{CompressedSnapshot, Conclusion, SnapshotIndex};
 use phalanx_rts::{RtsGame, Setup};
 
 use crate::{
+    build_order::BuildOrders,
+    describe,
     match_info::MatchInfo,
     statistics::Statistics,
     types::{Simulation, Turn, decode_input, encode_input, shown_turn},
@@ -68,6 +70,11 @@ pub(crate) struct IndexData {
     command_bytes: usize,
     snapshots: SnapshotIndex<()>,
     pub statistics: Statistics,
+    pub builds: BuildOrders,
+    /// A bit for each seat whose player was out of the match when the viewer joined it.
+    absent_at_start: u16,
+    /// The turns in which players were dropped or returned, each with the seats that have been and of those the ones that are out.
+    absences: Vec<(TurnNumber, u16, u16)>,
     pub warnings: Vec<String>,
     /// Why a live match stands still, if it does.
     pub wait: Option<String>,
@@ -87,6 +94,9 @@ impl IndexData {
             command_bytes: 0,
             snapshots: SnapshotIndex::new(CompressedSnapshot::of(simulation)?, (), SNAPSHOT_INTERVAL, SNAPSHOT_BUDGET),
             statistics: Statistics::new(simulation),
+            builds: BuildOrders::new(simulation),
+            absent_at_start: 0,
+            absences: Vec::new(),
             warnings: Vec::new(),
             wait: None,
             result: None,
@@ -107,6 +117,20 @@ impl IndexData {
         let end = self.turns_with_input.partition_point(|(number, _)| *number < played);
         let (inputs, decode) = (Vec::from(&self.turns_with_input[end.saturating_sub(most)..end]), self.decode);
         inputs.into_iter().rev().map(move |(number, bytes)| decode(number, &bytes))
+    }
+
+    /// A bit for each seat whose player is out of the match once this many turns have run.
+    pub fn absent_after(&self, played: TurnNumber) -> u16 {
+        let known = self.absences[..self.absences.partition_point(|(turn, ..)| *turn < played)].last();
+        known.map_or(self.absent_at_start, |(_, changed, absent)| self.absent_at_start & !changed | absent)
+    }
+
+    fn follow_absences(&mut self, turn: &Turn) {
+        for (player, notice) in turn.notices.iter().filter(|(_, it)| matches!(it, Notice::Dropped | Notice::Returned)) {
+            let ((_, changed, absent), seat) = (self.absences.last().copied().unwrap_or_default(), 1 << player.0);
+            let absent = if *notice == Notice::Dropped { absent | seat } else { absent & !seat };
+            self.absences.push((turn.number, changed | seat, absent));
+        }
     }
 
     pub fn snapshot_before(&self, played: TurnNumber) -> CompressedSnapshot {
@@ -159,6 +183,10 @@ impl MatchIndex {
         let is_short = |data: &mut IndexData| data.available < played && data.result.is_none();
         let mut data = self.lock();
         data.wanted = data.wanted.max(played);
+        // A browser's worker has one thread, so nothing could grow the index meanwhile.
+        if cfg!(target_family = "wasm") {
+            return data;
+        }
         self.0.grown.wait_timeout_while(data, timeout, is_short).unwrap_or_else(PoisonError::into_inner).0
     }
 }
@@ -195,7 +223,10 @@ impl IndexWriter {
         if let Some(snapshot) = snapshot {
             data.snapshots.add(snapshot, ());
         }
-        data.statistics.add(&shown_turn::<G>(turn), simulation);
+        let shown = shown_turn::<G>(turn);
+        data.statistics.add(&shown, simulation);
+        data.builds.add(simulation);
+        data.follow_absences(&shown);
         data.warnings.extend(simulation.state().world().logic_fault().map(ToString::to_string));
         data.available = played;
         self.0.0.grown.notify_all();
@@ -205,7 +236,14 @@ impl IndexWriter {
     /// Forgets the match so far, and goes on from this state.
     pub fn restart<G: RtsGame>(&mut self, simulation: &phalanx_engine::Simulation<G>) -> Result<(), IndexError> {
         let (fresh, mut data) = (IndexData::starting_at(simulation)?, self.0.lock());
-        *data = IndexData { restarts: data.restarts + 1, warnings: std::mem::take(&mut data.warnings), ..fresh };
+        let (warnings, absences) = (std::mem::take(&mut data.warnings), std::mem::take(&mut data.absences));
+        *data = IndexData {
+            restarts: data.restarts + 1,
+            warnings,
+            absences,
+            absent_at_start: data.absent_at_start,
+            ..fresh
+        };
         Ok(())
     }
 
@@ -217,6 +255,17 @@ impl IndexWriter {
     /// Sets the reason that the page gives for a live match's standing still, or clears it.
     pub fn set_wait(&mut self, wait: Option<String>) {
         self.0.lock().wait = wait;
+    }
+
+    /// Names the players who had left a live match before the index began.
+    pub fn set_absent_at_start(&mut self, players: &[PlayerId]) {
+        self.0.lock().absent_at_start = players.iter().fold(0, |seats, it| seats | 1u16.unbounded_shl(it.0.into()));
+    }
+
+    /// Finishes the index with the match's result, in which the page names the winners.
+    pub fn conclude(self, conclusion: Conclusion) {
+        let result = describe::result(conclusion, &self.0.info().metadata);
+        self.finish(result);
     }
 
     /// Finishes the index. The page shows `result` as the match's result.

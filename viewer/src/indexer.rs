@@ -1,84 +1,76 @@
-//! Builds the [`MatchIndex`] of a replay, by playing it on a thread of its own.
+//! Builds the [`MatchIndex`] of a replay, a turn at a time.
 
-use std::{
-    fs::File,
-    io::{self, BufReader},
-    ops::Range,
-    path::Path,
-    thread,
-    time::{Duration, Instant},
-};
+use std::io::Read;
 
 use phalanx_engine::Workers;
-use phalanx_replays::{Playback, ReplayError, count_turns, open_replay};
+use phalanx_replays::{Playback, ReplayError};
 use phalanx_rts::RtsGame;
 
 use crate::{
     index::{IndexWriter, MatchIndex},
-    match_info::{DesyncInfo, MatchInfo},
+    match_info::MatchInfo,
 };
 
-/// Indexing pauses during this time after its start, unless a tab waits for it, so that the browser has every core to
-/// load the page. A short replay is fully indexed before the pause.
-const PAGE_LOAD: Range<Duration> = Duration::from_millis(100)..Duration::from_millis(1200);
-const PAUSE_STEP: Duration = Duration::from_millis(5);
-
-impl MatchIndex {
-    /// Indexes a replay's file on a background thread, and returns as soon as its match has started.
-    ///
-    /// The index grows until the file ends or every clone is dropped. Anything that is wrong with the turns becomes one
-    /// of its [`warnings`](Self::warnings). The page shows `title`, and opens on `desync` if there is one.
-    pub fn from_replay<G: RtsGame>(
-        path: &Path,
-        title: String,
-        desync: Option<DesyncInfo>,
-        workers: &Workers,
-    ) -> Result<Self, ReplayError> {
-        // One core is left for the tabs and the browser.
-        let fewer = Workers::new((workers.threads() - 1).max(1), workers.vectors()).map_err(io::Error::other)?;
-        let playback = Playback::<G, _>::start(open_replay(path)?, &fewer)?;
-        // If the file is damaged, the playback reports that when it gets there.
-        let length = count_turns(path).map(|count| count.intact);
-        let metadata = playback.reader().header().metadata.clone();
-        let info = MatchInfo { title, metadata, length, is_live: false, desync };
-        let (index, writer) = Self::begin(playback.setup(), playback.simulation(), info, workers)?;
-        thread::Builder::new().name("phalanx-index".into()).spawn(move || index_turns(playback, writer))?;
-        Ok(index)
-    }
+/// Plays a replay into its index. Anything that is wrong with the turns becomes one of the index's [`warnings`](MatchIndex::warnings).
+pub struct ReplayIndexer<G: RtsGame, R> {
+    playback: Playback<G, R>,
+    /// There is none once the index is finished.
+    writer: Option<IndexWriter>,
+    mismatch: Option<ReplayError>,
 }
 
-fn index_turns<G: RtsGame>(mut playback: Playback<G, BufReader<File>>, mut writer: IndexWriter) {
-    let (mut mismatch, mut has_diverged, began) = (None, false, Instant::now());
-    let failure = loop {
-        while PAGE_LOAD.contains(&began.elapsed()) && writer.is_ahead_of_tabs() {
-            thread::sleep(PAUSE_STEP);
-        }
-        let step = playback.step_regardless(&mut mismatch);
-        if let Some(error) = mismatch.as_ref().filter(|_| !has_diverged) {
-            has_diverged = true;
+impl<G: RtsGame, R: Read> ReplayIndexer<G, R> {
+    /// Begins the index of a playback that has run no turn. `workers` run the tabs' simulations.
+    pub fn begin(
+        playback: Playback<G, R>,
+        info: MatchInfo,
+        workers: &Workers,
+    ) -> Result<(MatchIndex, Self), ReplayError> {
+        let (index, writer) = MatchIndex::begin(playback.setup(), playback.simulation(), info, workers)?;
+        Ok((index, Self { playback, writer: Some(writer), mismatch: None }))
+    }
+
+    /// Whether a tab has asked for a turn that the index has yet to reach.
+    pub fn is_awaited(&self) -> bool {
+        self.writer.as_ref().is_some_and(|writer| !writer.is_ahead_of_tabs())
+    }
+
+    /// Indexes one turn. Returns false once the index is finished, or nobody can read it any more.
+    pub fn step(&mut self) -> bool {
+        let Some(writer) = self.writer.as_mut().filter(|writer| !writer.is_abandoned()) else { return false };
+        let had_diverged = self.mismatch.is_some();
+        let step = self.playback.step_regardless(&mut self.mismatch);
+        if let Some(error) = self.mismatch.as_ref().filter(|_| !had_diverged) {
             let is_lasting = matches!(error, ReplayError::Diverged { .. });
             writer.warn(format!(
                 "{error}{}",
                 if is_lasting { ". Later turns may not be what the players saw" } else { "" }
             ));
         }
-        match step.map(|turn| turn.map(|turn| writer.add(&turn, playback.simulation()))) {
-            Ok(Some(Ok(()))) if writer.is_abandoned() => return,
-            Ok(Some(Ok(()))) => {}
-            Ok(Some(Err(error))) => break Some(error.to_string()),
-            Ok(None) => break None,
-            Err(error) => break Some(error.to_string()),
-        }
-    };
-    let summary = playback.reader().summary();
-    // A match that has diverged may end before its file does.
-    let is_cut = !(has_diverged && playback.simulation().is_over());
-    match (failure, summary.conclusion) {
-        (Some(cause), _) => writer.warn(format!("{cause}, and plays only that far")),
-        (None, None) if is_cut => {
-            writer.warn(format!("the replay is cut short after {} turns, and plays only that far", summary.turns))
-        }
-        _ => {}
+        let failure = match step.map(|turn| turn.map(|turn| writer.add(&turn, self.playback.simulation()))) {
+            Ok(Some(Ok(()))) => return true,
+            Ok(Some(Err(error))) => Some(error.to_string()),
+            Ok(None) => None,
+            Err(error) => Some(error.to_string()),
+        };
+        self.finish(failure);
+        false
     }
-    writer.finish(summary.conclusion.map_or("result unknown".into(), |conclusion| conclusion.to_string()));
+
+    fn finish(&mut self, failure: Option<String>) {
+        let (Some(mut writer), summary) = (self.writer.take(), self.playback.reader().summary()) else { return };
+        // A match that has diverged may end before its file does.
+        let is_cut = !(self.mismatch.is_some() && self.playback.simulation().is_over());
+        match (failure, summary.conclusion) {
+            (Some(cause), _) => writer.warn(format!("{cause}, and plays only that far")),
+            (None, None) if is_cut => {
+                writer.warn(format!("the replay is cut short after {} turns, and plays only that far", summary.turns))
+            }
+            _ => {}
+        }
+        match summary.conclusion {
+            Some(conclusion) => writer.conclude(conclusion),
+            None => writer.finish("result unknown".into()),
+        }
+    }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{describe, types::Simulation};
 
-/// The unit's facts as JSON. `living` is null if the unit is dead, or if the fog hides it from `eye`.
+/// The unit's facts as JSON. `living` is null if the unit is dead, or if `eye` neither sees nor remembers it.
 pub fn inspect(
     simulation: &Simulation,
     id: UnitId,
@@ -15,7 +15,10 @@ pub fn inspect(
 ) -> Result<Value, SimulationError> {
     let (world, context) = (simulation.state(), simulation.context());
     let seen = world.unit(id).filter(|_| eye.is_none_or(|eye| world.can_see(context, eye, id)));
-    let Some(unit) = seen else { return Ok(json!({"id": id, "living": null})) };
+    let Some(unit) = seen else {
+        let remembered = eye.and_then(|eye| world.remembered(eye).find(|unit| unit.id == id));
+        return Ok(json!({"id": id, "living": remembered.map(|unit| as_remembered(simulation, &unit))}));
+    };
     let (rules, [x, y]) = (context.rules(), unit.position.to_f32());
     let (kind, resource) = (&rules[unit.unit_type], |index: u8| &rules.resources[usize::from(index)].name);
 
@@ -42,11 +45,29 @@ pub fn inspect(
         "type": kind.name,
         "player": (unit.player != NEUTRAL).then_some(unit.player),
         "at": [x, y],
+        "remembered": false,
         "facts": facts,
         "orders": orders,
         "fields": if wants_fields { simulation.fields()?.owned_by("unit", id.0.into()) } else { Vec::new() },
     });
     Ok(json!({"id": id, "living": living}))
+}
+
+/// Only what the team knew when it last saw a building or a deposit.
+fn as_remembered(simulation: &Simulation, unit: &Unit) -> Value {
+    let (rules, [x, y]) = (simulation.context().rules(), unit.position.to_f32());
+    let kind = &rules[unit.unit_type];
+    let amount = kind.resource().map_or("health", |index| &rules.resources[usize::from(index)].name);
+    let seen = if unit.finished { "in the fog, as last seen" } else { "in the fog, and unfinished when last seen" };
+    json!({
+        "type": kind.name,
+        "player": (unit.player != NEUTRAL).then_some(unit.player),
+        "at": [x, y],
+        "facts": [("shown", seen.to_string()), (amount, unit.hp.to_string()), ("position", format!("{x:.2}, {y:.2}"))],
+        "remembered": true,
+        "orders": [],
+        "fields": [],
+    })
 }
 
 /// What research, statuses and passengers have made of a unit. A stat that is as in its type is left out.

@@ -42,6 +42,9 @@
 //! `phalanx watch` indexes with one thread fewer than `--threads`. A seek past the indexed part shows the newest turn
 //! until the index gets there.
 //!
+//! A [`Tab`] answers one page's requests. Neither it nor a [`ReplayIndexer`] has a thread, a clock or a file, so in `web` the two
+//! run in a browser's worker, behind the same page. Only the page's `backend.js` differs there.
+//!
 //! The page keeps the time. It asks for the next frame only when it has shown the last, so a slow tab skips turns and
 //! nothing queues up. A frame has 12 bytes for each unit: its previous and present position, type, owner, health and
 //! heading. Those bytes go to the GPU unchanged, and the shaders interpolate. The messages are private to one build,
@@ -59,7 +62,7 @@
 //! | A folder | 10,000 replays among 200,000 files, up to three folders down | the list says that it is partial |
 //! | Samples in a chart; battles; other marks | 600; 200; 1,000 | samples thin out, battles merge, and later marks are left off |
 //!
-//! The page lists up to 30 recent commands. For a desync it lists the first 200 differing values, and marks the units
+//! The page lists up to 30 recent commands, and 500 in a pause. A build order has up to 2,000 lines. For a desync it lists the first 200 differing values, and marks the units
 //! of the first 100,000. After 40 minutes the charts' samples thin out, and their 20 s averages widen to match. A
 //! battle lasts until nobody has died for 5 s. A folder's two last opened replays stay indexed without a tab.
 //!
@@ -75,26 +78,38 @@
 //! ```
 
 mod boards;
+mod build_order;
 mod command_log;
 mod describe;
 mod draw_list;
 mod effects;
+#[cfg(not(target_family = "wasm"))]
 mod folder;
 mod frame;
 mod index;
 mod indexer;
+#[cfg(not(target_family = "wasm"))]
+mod indexer_thread;
 mod inspect;
 mod match_info;
+#[cfg(not(target_family = "wasm"))]
 mod picture;
 mod playhead;
+#[cfg(not(target_family = "wasm"))]
 mod server;
 mod statistics;
 mod style;
+mod tab;
 mod types;
 mod welcome;
 
+#[cfg(not(target_family = "wasm"))]
 pub use folder::ReplayFolder;
 pub use index::{IndexError, IndexWriter, MatchIndex};
+pub use indexer::ReplayIndexer;
 pub use match_info::{DesyncInfo, MatchInfo};
+#[cfg(not(target_family = "wasm"))]
 pub use picture::{Area, PICTURE_SIZES, PictureError, PictureOptions, PngRenderer, RgbImage, render_rgb};
+#[cfg(not(target_family = "wasm"))]
 pub use server::{Source, Viewer};
+pub use tab::{Answer, MAX_REQUEST_BYTES, Tab, TabError};

@@ -1,10 +1,6 @@
 //! One tab's own simulation, which seeks to any turn of a [`MatchIndex`].
 
-use std::{
-    any::Any,
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::{any::Any, collections::VecDeque, time::Duration};
 
 use phalanx_engine::{SimulationError, TurnNumber};
 use phalanx_replays::{CompressedSnapshot, Seekable, seek};
@@ -29,12 +25,13 @@ pub struct Playhead {
     checkpoints: VecDeque<(TurnNumber, Box<dyn Any + Send>)>,
     /// The index's count of restarts at the last seek. When it changes, the state and the checkpoints are out of date.
     restarts: u32,
+    clock: fn() -> Duration,
 }
 
 impl Playhead {
-    pub fn new(index: MatchIndex) -> Result<Self, SimulationError> {
+    pub fn new(index: MatchIndex, clock: fn() -> Duration) -> Result<Self, SimulationError> {
         let simulation = index.start()?;
-        Ok(Self { index, simulation, animator: Animator::default(), checkpoints: VecDeque::new(), restarts: 0 })
+        Ok(Self { index, simulation, animator: Animator::default(), checkpoints: VecDeque::new(), restarts: 0, clock })
     }
 
     /// Seeks to where `wanted` turns have been played, or as near as the index and the time limit allow. Units are
@@ -57,7 +54,7 @@ impl Playhead {
         } else if here == to {
             return Ok(is_final);
         }
-        let deadline = Instant::now() + SIMULATION_TIME_LIMIT;
+        let deadline = (self.clock)() + SIMULATION_TIME_LIMIT;
         seek(&mut FrameSeek { playhead: self, snapshot, motion_from: from, effects_from, is_stale, deadline }, to)?;
         Ok(is_final && self.simulation.next_turn() == to)
     }
@@ -86,7 +83,7 @@ struct FrameSeek<'a> {
     effects_from: TurnNumber,
     /// Whether the index has restarted since the playhead's state was computed.
     is_stale: bool,
-    deadline: Instant,
+    deadline: Duration,
 }
 
 enum RestorePoint {
@@ -127,7 +124,7 @@ impl Seekable for FrameSeek<'_> {
         }
         animator.reset();
         // Restoring does not count against the time limit.
-        self.deadline = Instant::now() + SIMULATION_TIME_LIMIT;
+        self.deadline = (self.playhead.clock)() + SIMULATION_TIME_LIMIT;
         Ok(())
     }
 
@@ -145,7 +142,7 @@ impl Seekable for FrameSeek<'_> {
         if (played + 1).is_multiple_of(playhead.simulation.terms().rate.per_second() / 4) {
             playhead.save_checkpoint();
         }
-        if played < self.effects_from && Instant::now() > self.deadline {
+        if played < self.effects_from && (playhead.clock)() > self.deadline {
             playhead.animator.reset();
             return Ok(false);
         }
@@ -173,10 +170,9 @@ mod tests {
             writer.add(&turn, &simulation).unwrap();
         }
 
-        let mut playhead = Playhead::new(index).unwrap();
+        let mut playhead = Playhead::new(index, Duration::default).unwrap();
         for played in [1, 2, 125, 124, 123, 50, 49, 130, 0, 77, 78] {
-            // A seek that runs out of time is asked again, as the page does.
-            while !playhead.seek_to(played, played).unwrap() {}
+            assert!(playhead.seek_to(played, played).unwrap());
             assert_eq!(playhead.simulation.hash(), hashes[played as usize], "{played}");
             // Units move over one turn, wherever the seek started.
             assert_eq!(playhead.animator.draw_list(&*playhead.simulation, None).span, played.min(1), "{played}");

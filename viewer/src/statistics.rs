@@ -18,6 +18,8 @@ const MAX_BATTLES: usize = 200;
 const MAX_MARKS: usize = 1000;
 /// Income and APM are averaged over this many seconds.
 const RATE_SECONDS: u32 = 20;
+/// With less than this to go by, as at the start, there is no average yet.
+const LEAST_RATE_SECONDS: u32 = 5;
 /// A battle is over when nobody has died for this long.
 const BATTLE_GAP_SECONDS: u32 = 5;
 
@@ -35,10 +37,11 @@ pub struct Statistics {
     marks: Vec<Mark>,
 }
 
-/// The size of each army and the running totals, once `played` turns had run.
+/// The size of each army, the stocks and the running totals, once `played` turns had run.
 struct Sample {
     played: TurnNumber,
     armies: Vec<u32>,
+    stocks: Vec<Vec<u32>>,
     totals: Vec<Totals>,
     deaths: u64,
 }
@@ -154,33 +157,51 @@ impl Statistics {
             armies[unit.player.index()] += u32::from(is_soldier[usize::from(unit.unit_type.0)]);
         }
         let (played, totals, deaths) = (simulation.next_turn(), self.totals.clone(), self.deaths);
-        self.samples.push(Sample { played, armies, totals, deaths });
+        let players = simulation.terms().seats().filter_map(|seat| simulation.state().player(seat));
+        let stocks = players.map(|player| player.stock.clone()).collect();
+        self.samples.push(Sample { played, armies, stocks, totals, deaths });
         if self.samples.len() > MAX_SAMPLES {
             self.samples = std::mem::take(&mut self.samples).into_iter().step_by(2).collect();
             self.interval *= 2;
         }
     }
 
-    /// For each sample, how much a count grew per minute over the `window` samples before it.
-    fn per_minute(&self, window: usize, count: impl Fn(&Sample) -> u64) -> Vec<u64> {
+    /// For each sample, how much a count grew per minute over the `window` samples before it, or over those that there are.
+    /// There is no figure for a stretch of fewer than `least` turns.
+    fn per_minute(&self, window: usize, least: TurnNumber, count: impl Fn(&Sample) -> u64) -> Vec<Option<u64>> {
         let rate = |(index, sample): (usize, &Sample)| {
             let earlier = &self.samples[index.saturating_sub(window)];
-            // Dividing by only a few turns would make a spike at the start or the end of the match.
-            let turns = (sample.played - earlier.played).max(window as TurnNumber * self.interval / 2).max(1);
-            (count(sample) - count(earlier)) * u64::from(60 * self.rate) / u64::from(turns)
+            let turns = sample.played - earlier.played;
+            (turns >= least).then(|| (count(sample) - count(earlier)) * u64::from(60 * self.rate) / u64::from(turns))
         };
         self.samples.iter().enumerate().map(rate).collect()
+    }
+
+    /// The deaths since the sample before.
+    fn deaths_by_sample(&self) -> impl Iterator<Item = u64> {
+        std::iter::once(0).chain(self.samples.windows(2).map(|pair| pair[1].deaths - pair[0].deaths))
     }
 
     pub fn to_json(&self) -> Value {
         let (seats, window) = (0..self.totals.len(), (RATE_SECONDS * self.rate).div_ceil(self.interval) as usize);
         let army = |seat: usize| Vec::from_iter(self.samples.iter().map(|sample| sample.armies[seat]));
+        let stock = |resource: usize| {
+            Vec::from_iter(
+                seats.clone().map(|seat| Vec::from_iter(self.samples.iter().map(|it| it.stocks[seat][resource]))),
+            )
+        };
+        let average = |count: fn(Totals) -> u64| {
+            let of_seat =
+                |seat: usize| self.per_minute(window, LEAST_RATE_SECONDS * self.rate, |it| count(it.totals[seat]));
+            Vec::from_iter(seats.clone().map(of_seat))
+        };
         json!({
             "played": Vec::from_iter(self.samples.iter().map(|sample| sample.played)),
             "army": Vec::from_iter(seats.clone().map(army)),
-            "income": Vec::from_iter(seats.clone().map(|seat| self.per_minute(window, |it| it.totals[seat].income))),
-            "apm": Vec::from_iter(seats.map(|seat| self.per_minute(window, |it| it.totals[seat].commands))),
-            "deaths": self.per_minute(1, |it| it.deaths),
+            "stock": Vec::from_iter((0..self.samples[0].stocks[0].len()).map(stock)),
+            "income": average(|totals| totals.income),
+            "apm": average(|totals| totals.commands),
+            "deaths": Vec::from_iter(self.deaths_by_sample()),
             "battles": self.battles,
             "marks": self.marks,
         })
@@ -198,6 +219,22 @@ mod tests {
     use phalanx_rts::{Map, Rules, Setup, World};
 
     use super::*;
+
+    #[test]
+    fn averages_are_right_from_their_first_figure() {
+        let setup =
+            MatchSetup::new::<World>(2, Setup::battle(Map::open(99, 99).unwrap(), Rules::built_in(), 2, 2).unwrap());
+        let mut simulation = phalanx_engine::Simulation::<World>::start(&setup, &Workers::single()).unwrap();
+        let mut statistics = Statistics::new(&simulation);
+        for number in 0..500 {
+            simulation.step(&phalanx_engine::Turn::empty(number)).unwrap();
+            let mut turn = Turn::empty(number);
+            // Two commands in five turns, at 20 Hz.
+            turn.commands.extend((number % 5 < 2).then(|| (PlayerId(1), crate::types::Input::Own(String::new()))));
+            statistics.add(&turn, &simulation);
+        }
+        assert_eq!(statistics.to_json()["apm"][1], json!([vec![None; 5], vec![Some(480); 21]].concat()));
+    }
 
     #[test]
     fn battles_merge_past_their_limit_and_keep_every_death() {

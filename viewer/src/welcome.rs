@@ -23,7 +23,7 @@ pub fn welcome(index: &MatchIndex) -> Value {
     let kind = |kind: &UnitType| {
         let (appearance, half, colour) =
             (Appearance::of(kind) as u8, style::half_width(kind), style::resource_colour(kind));
-        json!({"look": appearance, "mobile": kind.is_unit(), "half": half, "colour": colour})
+        json!({"name": kind.name, "look": appearance, "mobile": kind.is_unit(), "half": half, "colour": colour})
     };
     let has_economy = setup.game.armies.iter().any(|army| {
         rules.find(&army.unit_type).is_ok_and(|kind| rules[kind].is_worker() || !rules[kind].trains.is_empty())
@@ -34,6 +34,7 @@ pub fn welcome(index: &MatchIndex) -> Value {
         "players": Vec::from_iter(setup.terms.seats().zip(setup.teams()).map(player)),
         "types": Vec::from_iter(rules.types.iter().map(kind)),
         "resources": Vec::from_iter(rules.resources.iter().map(|resource| &resource.name)),
+        "research": Vec::from_iter(rules.research.iter().map(|research| &research.name)),
         "economy": has_economy,
         "lives": EffectKind::ALL.map(|kind| kind.lifetime(setup.terms.rate)),
         "creeps": style::CREEPS, "floors": style::floor_palette(), "wall": style::WALL,

@@ -7,7 +7,7 @@ mod turns;
 
 use std::{collections::VecDeque, io::Write, ops::DerefMut, time::Duration};
 
-use phalanx_engine::{Forecast, Game, MatchSetup, Simulation, SimulationError, Turn, TurnNumber, Workers};
+use phalanx_engine::{Forecast, Game, MatchSetup, PlayerId, Simulation, SimulationError, Turn, TurnNumber, Workers};
 use phalanx_net::{Client, Ending, sim::Peer};
 use phalanx_replays::{DesyncReport, Metadata};
 pub use recording::RecordingError;
@@ -76,6 +76,7 @@ pub struct Session<G: Game, L = Client<G>> {
     /// Newest first.
     divergences: VecDeque<Divergence>,
     snapshot_error: Option<SimulationError>,
+    absent_at_join: Vec<PlayerId>,
     faults: Vec<(TurnNumber, String)>,
 }
 
@@ -94,6 +95,7 @@ impl<G: Game, L: Line<G>> Session<G, L> {
             recent_states: RecentStates::default(),
             divergences: VecDeque::new(),
             snapshot_error: None,
+            absent_at_join: Vec::new(),
             faults: Vec::new(),
         }
     }

@@ -1,6 +1,6 @@
 //! What a session does at the relay's request: loading, snapshots and healing.
 
-use phalanx_engine::{Game, Simulation, SimulationError, TurnNumber, state::StateHash};
+use phalanx_engine::{Game, Notice, PlayerId, Simulation, SimulationError, TurnNumber, state::StateHash};
 use phalanx_net::Task;
 use phalanx_replays::DesyncReport;
 
@@ -64,7 +64,14 @@ impl<G: Game, L: Line<G>> Session<G, L> {
                 let snapshot = simulation.snapshot()?;
                 self.line.client().share_snapshot(snapshot);
             }
-            (Task::Backfill(turns), _) => self.recording.backfill(turns),
+            (Task::Backfill(turns), _) => {
+                let notices = turns.iter().flat_map(|(turn, _)| &turn.notices);
+                for (player, notice) in notices.filter(|(_, it)| matches!(it, Notice::Dropped | Notice::Returned)) {
+                    self.absent_at_join.retain(|absent| absent != player);
+                    self.absent_at_join.extend((*notice == Notice::Dropped).then_some(*player));
+                }
+                self.recording.backfill(turns)
+            }
             (Task::GiveUpBackfill, _) => self.recording.give_up_backfill(),
             // No correct relay asks for anything else before the setup is loaded.
             _ => {}
@@ -78,6 +85,12 @@ impl<G: Game, L: Line<G>> Session<G, L> {
         tracing::warn!(%error, "snapshot refused");
         self.snapshot_error = Some(error);
         false
+    }
+
+    /// The players who were out of the match at the turn where this session joined it by a snapshot. That is known once the relay
+    /// has sent the earlier turns, a moment after the join.
+    pub fn absent_at_join(&self) -> &[PlayerId] {
+        &self.absent_at_join
     }
 
     /// Why the last snapshot that this session was sent could not be used, if that has not been read yet. The relay then asks

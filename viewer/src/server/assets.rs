@@ -17,8 +17,9 @@ const FILES: &[(&str, &str, &str)] = files! {
     "text/css": "style.css";
     "image/svg+xml": "icon.svg";
     "text/javascript":
-        "board.js" "camera.js" "charts.js" "connection.js" "dom.js" "gl.js" "keys.js" "list.js" "main.js"
-        "panels.js" "playback.js" "pointer.js" "protocol.js" "renderer.js" "shaders.js" "timeline.js";
+        "address.js" "backend.js" "board.js" "build-order.js" "camera.js" "charts.js" "connection.js" "dom.js" "gl.js"
+        "keys.js" "labels.js" "list.js" "main.js" "panels.js" "playback.js" "pointer.js" "protocol.js" "renderer.js"
+        "shaders.js" "tabs.js" "timeline.js";
 };
 
 /// Responds with the file of this name, or with 404.

@@ -64,8 +64,8 @@ async fn list_replays(server: &ServerState) -> Response {
 async fn open_socket(server: Arc<ServerState>, mut request: Parts, replay: Option<String>) -> Response {
     match WebSocketUpgrade::from_request_parts(&mut request, &()).await {
         Ok(upgrade) => upgrade
-            .max_message_size(tab::MAX_REQUEST_BYTES)
-            .max_frame_size(tab::MAX_REQUEST_BYTES)
+            .max_message_size(crate::MAX_REQUEST_BYTES)
+            .max_frame_size(crate::MAX_REQUEST_BYTES)
             .on_upgrade(|socket| tab::serve(socket, server, replay)),
         Err(rejection) => rejection.into_response(),
     }

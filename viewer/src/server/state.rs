@@ -12,6 +12,7 @@ pub const MAX_TABS: usize = 16;
 
 /// What a [`Viewer`](crate::Viewer) shows.
 #[derive(Clone)]
+#[non_exhaustive]
 pub enum Source {
     /// One match.
     Match(MatchIndex),
@@ -19,6 +20,8 @@ pub enum Source {
     Folder(Arc<ReplayFolder>),
     /// No match yet. The page shows this text while it waits.
     Waiting(String),
+    /// There will be no match. The page shows this cause.
+    Failed(String),
 }
 
 pub struct ServerState {

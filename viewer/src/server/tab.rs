@@ -1,10 +1,13 @@
 //! Serves one tab over its WebSocket. The page sends a request and waits for the answer, so nothing queues up behind a
 //! slow tab.
 
-use std::{fmt::Display, sync::Arc, time::Duration};
+use std::{
+    fmt::Display,
+    sync::{Arc, LazyLock},
+    time::{Duration, Instant},
+};
 
 use axum::extract::ws::{Message, WebSocket};
-use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
@@ -12,23 +15,10 @@ use super::{
     blocking::run_blocking,
     state::{MAX_TABS, ServerState, Source},
 };
-use crate::{
-    frame::{self, FrameRequest},
-    index::MatchIndex,
-    playhead::Playhead,
-    welcome::{walls, welcome},
-};
+use crate::{Answer, MatchIndex, Tab};
 
-pub const MAX_REQUEST_BYTES: usize = 4096;
 /// How often a tab that waits for a match checks whether there is one.
 const WAIT_INTERVAL: Duration = Duration::from_millis(200);
-
-#[derive(Deserialize)]
-#[serde(tag = "ask", rename_all = "lowercase")]
-enum Request {
-    Frame(FrameRequest),
-    Timeline,
-}
 
 /// Why the connection ends, as a message for the page.
 struct Failure(String);
@@ -57,35 +47,29 @@ async fn answer_requests(socket: &mut WebSocket, server: &ServerState, replay: O
     let too_many = |_| format!("the viewer serves at most {MAX_TABS} tabs: close one, and reload this");
     let _permit = server.tabs.try_acquire().map_err(too_many)?;
     let index = wait_for_match(socket, server, replay).await?;
-    socket.send(text(welcome(&index))).await?;
-    let (walls, playhead) = run_blocking(move || (walls(&index.setup().game.map), Playhead::new(index))).await?;
-    socket.send(Message::Binary(walls.into())).await?;
-
-    let mut playhead = playhead?;
+    let (mut tab, greeting) = run_blocking(move || Tab::open(index, clock)).await??;
+    for answer in greeting {
+        socket.send(message_of(answer)).await?;
+    }
     while let Some(message) = socket.recv().await {
         let Message::Text(request) = message? else { continue };
-        let request = serde_json::from_str(&request).map_err(|error| format!("the request is malformed: {error}"))?;
         let answer;
-        (answer, playhead) = run_blocking(move || (answer_to(&request, &mut playhead), playhead)).await?;
-        socket.send(answer?).await?;
+        (answer, tab) = run_blocking(move || (tab.answer(request.as_bytes()), tab)).await?;
+        socket.send(message_of(answer?)).await?;
     }
     Ok(())
 }
 
-fn answer_to(request: &Request, playhead: &mut Playhead) -> Result<Message, Failure> {
-    Ok(match request {
-        Request::Frame(request) => Message::Binary(frame::answer(playhead, request)?.into()),
-        Request::Timeline => text(timeline(&playhead.index)),
-    })
+fn clock() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
 }
 
-fn timeline(index: &MatchIndex) -> Value {
-    let data = index.lock();
-    let length = index.info().length.filter(|_| data.result.is_none()).unwrap_or(0).max(data.available);
-    json!({"timeline": {
-        "first": data.first, "available": data.available, "length": length,
-        "result": data.result, "warnings": data.warnings, "wait": data.wait, "statistics": data.statistics.to_json(),
-    }})
+fn message_of(answer: Answer) -> Message {
+    match answer {
+        Answer::Text(text) => Message::Text(text.into()),
+        Answer::Bytes(bytes) => Message::Binary(bytes.into()),
+    }
 }
 
 /// Waits until the viewer has a match to show, and meanwhile tells the page why it has none.
@@ -100,6 +84,7 @@ async fn wait_for_match(
             Source::Folder(folder) => {
                 return Ok(run_blocking(move || folder.open(&replay.unwrap_or_default())).await??);
             }
+            Source::Failed(cause) => return Err(Failure(cause)),
             Source::Waiting(reason) => socket.send(text(json!({"waiting": reason}))).await?,
         }
         sleep(WAIT_INTERVAL).await;

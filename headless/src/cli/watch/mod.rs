@@ -60,6 +60,9 @@ impl Watch {
             self.subject =
                 self.desync.pop_if(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("replay")));
         }
+        for given in &self.desync {
+            given.metadata().with_context(|| format!("--desync: cannot read {}", given.display()))?;
+        }
         let workers = self.tuning.workers()?;
         let path = self.subject.clone().unwrap_or_else(|| desync::replay_beside(&self.desync[0]));
         let ticket = ticket_in(&path)?;
@@ -70,20 +73,20 @@ impl Watch {
             return spectator::watch::<G>(ticket, &workers, |source| self.serve(source, output))
                 .map(|()| Verdict::Fine);
         }
-        let (source, tape) = if path.is_dir() {
+        let (source, index) = if path.is_dir() {
             path.read_dir().with_context(|| format!("cannot read {}", path.display()))?;
             (Source::Folder(Arc::new(ReplayFolder::new::<G>(&path, &workers))), None)
         } else {
             let find = || desync::find::<G>(&self.desync, &path, self.tuning);
             let desync = (!self.desync.is_empty()).then(find).transpose()?;
-            let tape =
+            let index =
                 in_file(&path, MatchIndex::from_replay::<G>(&path, path.display().to_string(), desync, &workers))?;
-            (Source::Match(tape.clone()), Some(tape))
+            (Source::Match(index.clone()), Some(index))
         };
         let (interrupt, _viewer) = (Interrupt::catch()?, self.serve(source, output)?);
         let mut said = 0;
         while !interrupt.is_raised() {
-            for warning in tape.iter().flat_map(MatchIndex::warnings).skip(said) {
+            for warning in index.iter().flat_map(MatchIndex::warnings).skip(said) {
                 note(format_args!("warning: {}: {warning}", path.display()));
                 said += 1;
             }

@@ -1,6 +1,6 @@
 //! `phalanx watch TICKET`
 
-use std::thread;
+use std::{thread, time::Duration};
 
 use anyhow::Result;
 use phalanx_engine::{Simulation, Workers};
@@ -12,11 +12,13 @@ use phalanx_rts::RtsGame;
 use phalanx_viewer::{IndexError, IndexWriter, MatchIndex, MatchInfo, Source, Viewer};
 
 use crate::{
-    OnlineMatch, OnlineOptions, Session,
+    OnlineError, OnlineMatch, OnlineOptions, Session,
     cli::{commentary::Commentary, live::LONGEST_SLEEP},
     conclusion_of,
-    tools::{interrupt::Interrupt, output::note},
+    tools::{failure::Outside, interrupt::Interrupt, output::note},
 };
+
+const TIME_TO_TELL_TABS: Duration = Duration::from_millis(600);
 
 type Spectator<G> = Session<G, Connection<G>>;
 
@@ -37,22 +39,32 @@ pub fn watch<G: RtsGame>(
         online.wait(LONGEST_SLEEP);
     }
     let (interrupt, viewer) = (Interrupt::catch()?, serve(Source::Waiting("Waiting for the match to start".into()))?);
-    let (mut feed, mut commentary) = (None::<IndexWriter>, Commentary::new());
+    let (mut writer, mut commentary) = (None::<IndexWriter>, Commentary::new());
     let trouble = loop {
         if interrupt.is_raised() {
             online.client().leave();
         }
-        let has_moved = online.step()?;
+        let has_moved = match online.step() {
+            Err(OnlineError::NotReached(cause)) => {
+                let cause = format!("the match was called off before it began: {cause}");
+                viewer.show(Source::Failed(cause.clone()));
+                // The server ends with this process, so a tab that waits must first have been told.
+                thread::sleep(TIME_TO_TELL_TABS);
+                return Err(Outside(cause).into());
+            }
+            stepped => stepped?,
+        };
         commentary.follow(online.session_mut());
-        if feed.is_none() && online.client().has_started() {
-            feed = begin(online.session_mut(), &viewer, workers)?;
+        if writer.is_none() && online.client().has_started() {
+            writer = begin(online.session_mut(), &viewer, workers)?;
         }
-        if let Some(Err(error)) = feed.as_mut().filter(|_| has_moved).map(|feed| pass_on(&mut online, feed)) {
+        if let Some(Err(error)) = writer.as_mut().filter(|_| has_moved).map(|writer| pass_on(&mut online, writer)) {
             online.client().leave();
             break Some(error.to_string());
         }
-        if let Some(feed) = &mut feed {
-            feed.set_wait(commentary.notable_wait());
+        if let Some(writer) = &mut writer {
+            writer.set_absent_at_start(online.session().absent_at_join());
+            writer.set_wait(commentary.notable_wait());
         }
         let ending = online.client().ending().cloned();
         match ending {
@@ -66,15 +78,15 @@ pub fn watch<G: RtsGame>(
     if interrupt.is_raised() {
         return Ok(());
     }
-    let Some(mut feed) = feed else { return Ok(()) };
+    let Some(mut writer) = writer else { return Ok(()) };
     if let Some(trouble) = trouble {
         note(format_args!("warning: {trouble}"));
-        feed.warn(trouble);
+        writer.warn(trouble);
     }
-    let result = conclusion_of(online.client().ending()).to_string();
+    let result = conclusion_of(online.client().ending());
     note(format_args!("the match is over: {result}. The page still shows it"));
-    feed.set_wait(None);
-    feed.finish(result);
+    writer.set_wait(None);
+    writer.conclude(result);
     while !interrupt.is_raised() {
         thread::sleep(LONGEST_SLEEP);
     }
@@ -82,26 +94,26 @@ pub fn watch<G: RtsGame>(
 }
 
 fn begin<G: RtsGame>(session: &mut Spectator<G>, viewer: &Viewer, workers: &Workers) -> Result<Option<IndexWriter>> {
-    let (mut label, client) =
+    let (mut info, client) =
         (MatchInfo { title: "Live match".into(), is_live: true, ..MatchInfo::default() }, session.client());
-    label.metadata.map = client.title().into();
+    info.metadata.map = client.title().into();
     let seats = client.lobby().iter();
-    label.metadata.players =
+    info.metadata.players =
         seats.map(|seat| seat.as_ref().map(|it| it.profile.name.clone()).unwrap_or_default()).collect();
     drop(client);
     let Some((setup, present)) = session.setup().zip(session.simulation()) else { return Ok(None) };
     // The step that saw the match start may have run its first turn too.
     let opening = (present.next_turn() == 1).then(|| Simulation::<G>::start(setup, workers)).transpose()?;
-    let (tape, feed) = MatchIndex::begin(setup, opening.as_ref().unwrap_or(present), label, workers)?;
-    viewer.show(Source::Match(tape));
-    Ok(Some(feed))
+    let (index, writer) = MatchIndex::begin(setup, opening.as_ref().unwrap_or(present), info, workers)?;
+    viewer.show(Source::Match(index));
+    Ok(Some(writer))
 }
 
 /// A spectator's step runs one turn, or else a referee has replaced its state.
-fn pass_on<G: RtsGame>(online: &mut OnlineMatch<G>, feed: &mut IndexWriter) -> Result<(), IndexError> {
+fn pass_on<G: RtsGame>(online: &mut OnlineMatch<G>, writer: &mut IndexWriter) -> Result<(), IndexError> {
     let (has_diverged, session) = (online.poll_divergence().is_some(), online.session());
     match (session.new_turns(), session.simulation()) {
-        ([turn], Some(simulation)) if !has_diverged => feed.add(turn, simulation),
-        (_, simulation) => simulation.map_or(Ok(()), |simulation| feed.restart(simulation)),
+        ([turn], Some(simulation)) if !has_diverged => writer.add(turn, simulation),
+        (_, simulation) => simulation.map_or(Ok(()), |simulation| writer.restart(simulation)),
     }
 }

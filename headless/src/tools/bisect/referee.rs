@@ -4,13 +4,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use phalanx_engine::{Game, TurnNumber, Workers};
-use phalanx_replays::Split;
+use phalanx_replays::{
+    Split,
+    evidence::{Findings, NamedReport, bisect_named, check_same_commands},
+};
 use tempfile::NamedTempFile;
 
-use super::{
-    findings::Findings,
-    inputs::{Inputs, Named, check_same_commands, compare_logs, open_log},
-};
+use super::inputs::{Inputs, open_log};
 use crate::tools::{failure::Outside, replay_file::warn_if_cut, rerun::Rerun};
 
 const THIS_BUILD: &str = "this build";
@@ -21,14 +21,14 @@ pub fn consult<G: Game>(
     workers: &Workers,
     inputs: &Inputs,
     findings: &mut Findings,
-) -> Result<Option<Named>> {
+) -> Result<Option<NamedReport>> {
     let cannot = || Outside("cannot write a temporary file".into());
     let own_log = NamedTempFile::new().with_context(cannot)?;
     let mut rerun = Rerun::<G>::start(replay, workers)?;
     rerun.log_to(own_log.reopen().with_context(cannot)?, own_log.path())?;
 
     let last_of_files = findings.files.iter().filter_map(|file| file.turns).map(|(_, last)| last).max();
-    let last_reported = inputs.reports.iter().map(|(_, report)| report.state_turn).max();
+    let last_reported = inputs.evidence.reports().iter().map(|(_, report)| report.state_turn).max();
     let last = findings.turn.or(last_of_files).max(last_reported).unwrap_or(0);
     let (mut agreeing, mut opponent, mut damage) = (Vec::new(), None, None);
     while rerun.playback.simulation().next_turn() <= last
@@ -37,7 +37,7 @@ pub fn consult<G: Game>(
         if findings.turn == Some(turn) {
             findings.show_commands_of(&rerun.report()?);
         }
-        for named in inputs.reports.iter().filter(|(_, report)| report.state_turn == turn) {
+        for named in inputs.evidence.reports().iter().filter(|(_, report)| report.state_turn == turn) {
             if named.1.hash == rerun.playback.simulation().hash() {
                 agreeing.push(named.0.clone());
             } else if opponent.is_none() {
@@ -61,14 +61,16 @@ pub fn consult<G: Game>(
         findings.show_commands_of(&again.report()?);
     }
     allies.append(&mut agreeing);
-    let reaches_reports = inputs.reports.iter().any(|(_, report)| report.state_turn < played);
-    let can_judge = reaches_reports || !inputs.logs.is_empty() && findings.turn.is_none_or(|turn| turn < played);
+    let reaches_reports = inputs.evidence.reports().iter().any(|(_, report)| report.state_turn < played);
+    let can_judge = reaches_reports || !inputs.log_paths.is_empty() && findings.turn.is_none_or(|turn| turn < played);
     findings.this_build_agrees_with = can_judge.then_some(allies);
     if findings.turn.or(last_of_files).max(last_reported).is_some_and(|turn| played <= turn) {
         findings.notes.push(format!("the replay has only {played} turns, so this build says nothing of later ones"));
     }
     match damage {
-        Some(error) if findings.turn.is_none() && inputs.reports.len() < 2 && opponent.is_none() => return Err(error),
+        Some(error) if findings.turn.is_none() && inputs.evidence.reports().len() < 2 && opponent.is_none() => {
+            return Err(error);
+        }
         Some(error) => findings.notes.push(format!("{error:#}")),
         None => {}
     }
@@ -81,7 +83,7 @@ fn judge_logs(replay: &Path, own_log: &Path, inputs: &Inputs, findings: &mut Fin
     let mut earliest: Option<(TurnNumber, Split, String)> = None;
     for path in &inputs.log_paths {
         let names = [path.as_path(), replay].map(|path| path.display().to_string());
-        let found = compare_logs(&mut [open_log(path)?, open_log(own_log)?], &names)?;
+        let found = bisect_named(&mut [open_log(path)?, open_log(own_log)?], &names)?;
         findings.compared_turns = findings.compared_turns.max(found.compared);
         let ([name, _], last_shared) = (names, found.spans.iter().flatten().map(|(_, last)| *last).min());
         match (found.split, last_shared) {

@@ -87,14 +87,14 @@ fn the_charts_and_marks_follow_the_match_and_stay_bounded() {
     desk.exits(0, "play --units 4 --script script --rate 5 --turns 4000 --out peace");
     let viewer = desk.watch("watch", ".");
     let war = viewer.tab("?replay=war/match.replay").0.whole_timeline()["statistics"].take();
-    let most = |line: &Value| line.as_array().unwrap().iter().map(number).fold(0.0, f64::max);
+    let most = |line: &Value| line.as_array().unwrap().iter().filter_map(Value::as_f64).fold(0.0, f64::max);
     assert_eq!(war["army"][0][0], 0);
     assert!(most(&war["army"][1]) >= 3.0 && most(&war["income"][0]) > 300.0 && most(&war["apm"][0]) > 5.0, "{war}");
     assert!(number(&war["battles"][0]["first"]) > 300.0 && most(&war["deaths"]) > 0.0, "{war}");
 
     let peace = viewer.tab("?replay=peace/match.replay").0.whole_timeline();
     let played = peace["statistics"]["played"].as_array().unwrap();
-    assert_eq!((played.len(), played.last(), &peace["result"]), (392, Some(&json!(3901)), &json!("player 0 won")));
+    assert_eq!((played.len(), played.last(), &peace["result"]), (392, Some(&json!(3901)), &json!("won by random (0)")));
     assert_eq!(peace["statistics"]["marks"], json!([{"turn": 3900, "player": 1, "kind": "drop", "text": "resigns"}]));
     assert_eq!(peace["statistics"]["battles"], json!([]));
 }
@@ -216,11 +216,31 @@ fn a_live_match_is_shown_from_the_lobby_or_from_a_late_start_and_stays_after_its
     for (mut tab, is_early) in [(first_tab, true), (late_tab, false)] {
         let timeline = tab.whole_timeline();
         let [first, length] = ["first", "length"].map(|key| number(&timeline[key]) as usize);
-        assert!(timeline["result"] == "player 0 won" && (first == 0 || !is_early), "{timeline}");
+        assert!(timeline["result"] == "won by random (0)" && (first == 0 || !is_early), "{timeline}");
         desk.await_turns("host/player-0.hashlog", length);
         let log = desk.hashes("host/player-0.hashlog");
         for turn in [length - 1, first, (first + length) / 2] {
             assert_shows_hash(&mut tab, &log, turn);
         }
     }
+}
+
+#[test]
+fn a_building_in_the_fog_is_named_as_it_was_last_seen() {
+    let desk = Desk::new();
+    let army =
+        |player: u8, kind: &str, x: u8| format!("[[army]]\nplayer = {player}\ntype = {kind:?}\nat = [{x}, 20]\n");
+    desk.write(
+        "open.map",
+        format!("type octile\nheight 40\nwidth 80\nmap\n{}", format!("{}\n", ".".repeat(80)).repeat(40)),
+    );
+    desk.write("a.toml", format!("map = 'open.map'\n{}{}", army(0, "worker", 55), army(1, "house", 60)));
+    desk.write("script", r#"{"turn": 1, "player": 0, "order": "move", "units": [0], "to": [5, 20]}"#);
+    desk.exits(0, "play --scenario a.toml --script script --turns 200 --out out");
+    let viewer = desk.watch("watch", "out/match.replay");
+    let mut tab = viewer.tab("").0;
+    tab.whole_timeline();
+    let house = tab.frame(json!({"played": 200, "eye": 0, "pick": [60, 20, 1]})).head["unit"]["living"].take();
+    assert_eq!((&house["type"], &house["player"], &house["remembered"]), (&json!("house"), &json!(1), &json!(true)));
+    assert!(desk.exits(2, "watch --desync missing").stderr.contains("--desync: cannot read missing"));
 }

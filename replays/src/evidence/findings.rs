@@ -1,54 +1,72 @@
-//! What `bisect` has found, as JSON and in words.
-
-use std::io::{self, Write};
+//! What a comparison of hash logs and desync reports has found, as data and in words.
 
 use phalanx_engine::{PlayerId, TurnNumber, state::Difference};
-use phalanx_replays::DesyncReport;
 use serde::Serialize;
 
-use crate::tools::output::plain;
+use crate::DesyncReport;
 
 const SHOWN_COMMANDS: usize = 10;
 const SHOWN_SECTIONS: usize = 40;
 
+/// What [`Evidence`](super::Evidence) shows. It serializes to the JSON of `phalanx bisect`.
 #[derive(Default, Serialize)]
+#[non_exhaustive]
 pub struct Findings {
+    /// The match that the files are of, if any says so.
     #[serde(skip)]
     pub match_id: Option<String>,
+    /// The first differing turn, if there is one.
     pub turn: Option<TurnNumber>,
+    /// The sections of the state that differ after that turn.
     pub sections: Vec<String>,
+    /// The files, grouped by their hash of that turn.
     pub sides: Vec<Side>,
     /// False if the files may have parted before `turn`.
     pub exact: bool,
+    /// A later turn on which the logs agree again.
     pub agrees_again: Option<TurnNumber>,
+    /// How many turns were in at least two files.
     pub compared_turns: u64,
     /// With a replay, the files that have this build's hash.
     pub this_build_agrees_with: Option<Vec<String>>,
+    /// The values that differ between the reports.
     pub fields: Vec<Field>,
-    /// The turn of the fields, the file of each of their values, and how many differ in all.
+    /// The turn after which the fields had those values.
     pub fields_turn: Option<TurnNumber>,
+    /// The file of each of a field's values.
     pub fields_from: Vec<String>,
+    /// How many fields differ in all.
     pub field_count: u64,
+    /// The last commands up to the turn.
     pub commands: Vec<RecentCommand>,
+    /// What each file says of itself.
     pub files: Vec<Source>,
+    /// Doubts and advice.
     pub notes: Vec<String>,
 }
 
+/// The files that agree on a turn.
 #[derive(Serialize)]
 pub struct Side {
+    /// Their hash, in hex.
     pub hash: String,
+    /// Their names.
     pub files: Vec<String>,
 }
 
+/// A value that differs.
 #[derive(Serialize)]
 pub struct Field {
     path: String,
     values: Vec<Option<String>>,
+    /// The id of the unit, or other thing, that it belongs to.
     pub id: Option<u64>,
+    /// Its path and its values, as one line.
     #[serde(skip)]
     pub text: String,
 }
 
+/// A command, as a report describes it.
 #[derive(Serialize)]
 pub struct RecentCommand {
     turn: TurnNumber,
@@ -56,14 +74,15 @@ pub struct RecentCommand {
     command: String,
 }
 
+/// Where a file comes from.
 #[derive(Serialize)]
 pub struct Source {
-    pub file: String,
-    pub build: Option<String>,
-    pub platform: Option<String>,
-    pub threads: Option<String>,
-    pub simd: Option<String>,
-    /// The first and the last.
+    pub(super) file: String,
+    pub(super) build: Option<String>,
+    pub(super) platform: Option<String>,
+    pub(super) threads: Option<String>,
+    pub(super) simd: Option<String>,
+    /// The first and the last turn that it has.
     pub turns: Option<(TurnNumber, TurnNumber)>,
 }
 
@@ -75,17 +94,14 @@ impl From<Difference> for Field {
 }
 
 impl Findings {
+    /// Takes the last commands from this report.
     pub fn show_commands_of(&mut self, report: &DesyncReport) {
         let last = report.commands.iter().skip(report.commands.len().saturating_sub(SHOWN_COMMANDS)).cloned();
         self.commands = last.map(|(turn, player, command)| RecentCommand { turn, player, command }).collect();
     }
 
-    /// Most of it comes from users' files, so every line is made plain and cut to a length.
-    pub fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.lines().iter().try_for_each(|line| writeln!(out, "{:.1000}", plain(line)))
-    }
-
-    fn lines(&self) -> Vec<String> {
+    /// The findings in words. Most of the text comes from the files, so it may be long and have control characters.
+    pub fn lines(&self) -> Vec<String> {
         let mut lines = vec![match self.turn {
             Some(turn) if self.exact => format!("first difference: turn {turn}"),
             Some(turn) => format!("first difference: turn {turn} or earlier"),
@@ -105,7 +121,7 @@ impl Findings {
             lines.push(format!("fields after turn {turn}, in {}:", self.fields_from.join(" vs ")));
             lines.extend(self.fields.iter().map(|field| format!("  {}", field.text)));
             let more = self.field_count - self.fields.len() as u64;
-            lines.extend((more > 0).then(|| format!("  and {more} more: raise --limit to see them")));
+            lines.extend((more > 0).then(|| format!("  and {more} more, past the limit")));
         }
         lines.extend((!self.commands.is_empty()).then(|| "the commands just before:".into()));
         lines
