@@ -3,16 +3,8 @@
 
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-${root:?}/target}
 
-# Installs the Debian packages whose commands, of the same names, are missing.
 need() {
-    local missing=() as_root=() package
-    for package in "$@"; do
-        command -v "$package" >/dev/null || missing+=("$package")
-    done
-    ((${#missing[@]} > 0)) || return 0
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    "$root/tools/need" "$@"
 }
 
 fail() {

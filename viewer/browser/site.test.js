@@ -106,7 +106,7 @@ test("each bad file and dead link gets a message that stays text, and a way on",
   writeFileSync(join(desk, "stub.replay"), readFileSync(join(desk, "cut.replay")).subarray(0, 40));
   for (const [files, expected] of [
     [[MARKUP], new RegExp(`^${MARKUP.replace(/[()]/g, "\\$&")}: .*not a .*replay`)],
-    [["stub.replay"], /stub.replay: .*cut short/],
+    [["stub.replay"], "stub.replay: the replay ends before its setup does"],
     [["desync/player-0.hashlog"], "takes two hash logs"],
     [["cut.replay", "battle/match.replay"], "both replays"],
     [["battle/player-0.hashlog", "desync/player-1.hashlog"], "different matches"],
