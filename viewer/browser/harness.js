@@ -25,7 +25,7 @@ function findBrowser(variable, ...names) {
   return path;
 }
 
-/** This channel drives an ordinary Firefox, and not Playwright's own build. */
+/** This channel drives an ordinary Firefox. Playwright is pinned, since later versions send a command that Firefox ESR lacks. */
 export function launchFirefox() {
   return firefox.launch({ channel: "moz-firefox", executablePath: findBrowser("FIREFOX", "firefox", "firefox-esr") });
 }

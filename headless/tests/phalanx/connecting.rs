@@ -160,5 +160,5 @@ fn a_duel_goes_on_if_its_host_leaves_just_as_the_guest_is_back() {
     play_until(&mut [&mut host, &mut guest], |side| side.is_over() || is_playing(side)).unwrap();
     let left_on = turn_of(&guest);
     play_until(&mut [&mut guest], |side| side.is_over() || turn_of(side) > left_on + 10).unwrap();
-    assert!(!guest.is_over() && guest.hosted().is_some());
+    assert!(!guest.is_over() && guest.is_host());
 }
