@@ -94,7 +94,7 @@ fn the_charts_and_marks_follow_the_match_and_stay_bounded() {
 
     let peace = viewer.tab("?replay=peace/match.replay").0.whole_timeline();
     let played = peace["statistics"]["played"].as_array().unwrap();
-    assert_eq!((played.len(), played.last(), &peace["result"]), (392, Some(&json!(3901)), &json!("won by random (0)")));
+    assert_eq!((played.len(), played.last(), &peace["result"]), (392, Some(&json!(3901)), &json!("won by idle (0)")));
     assert_eq!(peace["statistics"]["marks"], json!([{"turn": 3900, "player": 1, "kind": "drop", "text": "resigns"}]));
     assert_eq!(peace["statistics"]["battles"], json!([]));
 }
