@@ -20,11 +20,14 @@ need_dotnet() {
     dotnet_runtime=linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
     # Debian has no .NET. Version 8 of its SDK holds .NET Standard 2.1, for which later ones need NuGet's registry.
     export PATH=$CARGO_TARGET_DIR/dotnet/lib/dotnet:$PATH
-    if [[ $(dotnet --version 2>/dev/null) != 8.* ]]; then
-        command -v micromamba >/dev/null || fail "install the .NET 8 SDK, or micromamba to fetch it"
-        micromamba create --yes --quiet --prefix "$CARGO_TARGET_DIR/dotnet" --channel conda-forge dotnet-sdk=8
-        hash -r
-    fi
+    (
+        # Another check may be in the middle of installing it.
+        flock 9
+        if [[ $(dotnet --version 2>/dev/null) != 8.* ]]; then
+            command -v micromamba >/dev/null || fail "install the .NET 8 SDK, or micromamba to fetch it"
+            micromamba create --yes --quiet --prefix "$CARGO_TARGET_DIR/dotnet" --channel conda-forge dotnet-sdk=8 9<&-
+        fi
+    ) 9<"$root/bindings/check-helpers.sh"
 }
 
 # Puts Mono 6.12 on the PATH. Debian's 6.8 lacks the signature that .NET Standard gives to the indexer of a ReadOnlySpan.
