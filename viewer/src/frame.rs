@@ -66,14 +66,15 @@ pub fn answer(playhead: &mut Playhead, request: &FrameRequest) -> Result<Vec<u8>
 
     let (available, is_complete, absent) = {
         let data = index.lock();
-        (data.available, data.result.is_some(), data.absent_after(simulation.next_turn()))
+        let absent = simulation.terms().seats().filter(|seat| data.absences.is_absent(*seat, simulation.next_turn()));
+        (data.available, data.result.is_some(), Vec::from_iter(absent))
     };
     let head = json!({
         "played": simulation.next_turn(), "span": draw_list.span, "hash": simulation.hash().to_string(),
         "available": available, "complete": is_complete, "settled": is_settled,
         "sprites": draw_list.sprites.len(), "effects": draw_list.effects.len(), "fog": fog_version,
         "structures": structures,
-        "players": standings(simulation, absent),
+        "players": standings(simulation, &absent),
         "board": boards(simulation, eye),
         "log": recent_commands(index, simulation, eye, request.long_log),
         "unit": selected.map(|id| inspect(simulation, id, eye, request.fields)).transpose()?,
@@ -129,8 +130,8 @@ fn fog_bytes(fog: &Fog, map: &Map) -> Vec<u8> {
     blocks.into_flattened()
 }
 
-/// Each player's row in the page's table. `absent` has a bit for each seat whose player is out of the match.
-fn standings(simulation: &Simulation, absent: u16) -> Vec<Value> {
+/// Each player's row in the page's table. The `absent` players are out of the match.
+fn standings(simulation: &Simulation, absent: &[PlayerId]) -> Vec<Value> {
     let (world, rules, seats) = (simulation.state(), simulation.context().rules(), simulation.terms().players);
     let mut counts = vec![vec![0; rules.types.len()]; seats.into()];
     for unit in world.units().filter(|unit| unit.player.0 < seats) {
@@ -140,7 +141,7 @@ fn standings(simulation: &Simulation, absent: u16) -> Vec<Value> {
         let player = world.player(seat)?;
         Some(json!({
             "units": player.units, "stock": player.stock, "supply": [player.supply_used, player.supply_limit(rules)],
-            "defeated": player.defeated, "absent": absent >> seat.0 & 1 == 1,
+            "defeated": player.defeated, "absent": absent.contains(&seat),
             "types": Vec::from_iter(counts.into_iter().enumerate().filter(|(_, count)| *count > 0)),
         }))
     };

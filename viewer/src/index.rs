@@ -6,11 +6,12 @@ use std::{
     time::Duration,
 };
 
-use phalanx_engine::{MatchSetup, Notice, PlayerId, SimulationError, TurnNumber, Workers};
+use phalanx_engine::{MatchSetup, PlayerId, SimulationError, TurnNumber, Workers};
 use phalanx_replays::{CompressedSnapshot, Conclusion, SnapshotIndex};
 use phalanx_rts::{RtsGame, Setup};
 
 use crate::{
+    absences::Absences,
     build_order::BuildOrders,
     describe,
     match_info::MatchInfo,
@@ -71,10 +72,7 @@ pub(crate) struct IndexData {
     snapshots: SnapshotIndex<()>,
     pub statistics: Statistics,
     pub builds: BuildOrders,
-    /// A bit for each seat whose player was out of the match when the viewer joined it.
-    absent_at_start: u16,
-    /// The turns in which players were dropped or returned, each with the seats that have been and of those the ones that are out.
-    absences: Vec<(TurnNumber, u16, u16)>,
+    pub absences: Absences,
     pub warnings: Vec<String>,
     /// Why a live match stands still, if it does.
     pub wait: Option<String>,
@@ -95,8 +93,7 @@ impl IndexData {
             snapshots: SnapshotIndex::new(CompressedSnapshot::of(simulation)?, (), SNAPSHOT_INTERVAL, SNAPSHOT_BUDGET),
             statistics: Statistics::new(simulation),
             builds: BuildOrders::new(simulation),
-            absent_at_start: 0,
-            absences: Vec::new(),
+            absences: Absences::default(),
             warnings: Vec::new(),
             wait: None,
             result: None,
@@ -117,20 +114,6 @@ impl IndexData {
         let end = self.turns_with_input.partition_point(|(number, _)| *number < played);
         let (inputs, decode) = (Vec::from(&self.turns_with_input[end.saturating_sub(most)..end]), self.decode);
         inputs.into_iter().rev().map(move |(number, bytes)| decode(number, &bytes))
-    }
-
-    /// A bit for each seat whose player is out of the match once this many turns have run.
-    pub fn absent_after(&self, played: TurnNumber) -> u16 {
-        let known = self.absences[..self.absences.partition_point(|(turn, ..)| *turn < played)].last();
-        known.map_or(self.absent_at_start, |(_, changed, absent)| self.absent_at_start & !changed | absent)
-    }
-
-    fn follow_absences(&mut self, turn: &Turn) {
-        for (player, notice) in turn.notices.iter().filter(|(_, it)| matches!(it, Notice::Dropped | Notice::Returned)) {
-            let ((_, changed, absent), seat) = (self.absences.last().copied().unwrap_or_default(), 1 << player.0);
-            let absent = if *notice == Notice::Dropped { absent | seat } else { absent & !seat };
-            self.absences.push((turn.number, changed | seat, absent));
-        }
     }
 
     pub fn snapshot_before(&self, played: TurnNumber) -> CompressedSnapshot {
@@ -226,7 +209,7 @@ impl IndexWriter {
         let shown = shown_turn::<G>(turn);
         data.statistics.add(&shown, simulation);
         data.builds.add(simulation);
-        data.follow_absences(&shown);
+        data.absences.add(&shown);
         data.warnings.extend(simulation.state().world().logic_fault().map(ToString::to_string));
         data.available = played;
         self.0.0.grown.notify_all();
@@ -237,13 +220,7 @@ impl IndexWriter {
     pub fn restart<G: RtsGame>(&mut self, simulation: &phalanx_engine::Simulation<G>) -> Result<(), IndexError> {
         let (fresh, mut data) = (IndexData::starting_at(simulation)?, self.0.lock());
         let (warnings, absences) = (std::mem::take(&mut data.warnings), std::mem::take(&mut data.absences));
-        *data = IndexData {
-            restarts: data.restarts + 1,
-            warnings,
-            absences,
-            absent_at_start: data.absent_at_start,
-            ..fresh
-        };
+        *data = IndexData { restarts: data.restarts + 1, warnings, absences, ..fresh };
         Ok(())
     }
 
@@ -259,7 +236,7 @@ impl IndexWriter {
 
     /// Names the players who had left a live match before the index began.
     pub fn set_absent_at_start(&mut self, players: &[PlayerId]) {
-        self.0.lock().absent_at_start = players.iter().fold(0, |seats, it| seats | 1u16.unbounded_shl(it.0.into()));
+        self.0.lock().absences.at_start = players.into();
     }
 
     /// Finishes the index with the match's result, in which the page names the winners.

@@ -77,6 +77,7 @@
 //! npm test         # end to end, in headless Chromium
 //! ```
 
+mod absences;
 mod boards;
 mod build_order;
 mod command_log;
