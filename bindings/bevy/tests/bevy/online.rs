@@ -58,7 +58,13 @@ fn a_rollback_undoes_a_birth_and_a_death_and_its_correction_fades() {
     run_until(&mut [&mut host, &mut guest], |app| turn(app) > 0);
     let survivor = walker(&guest, 0).unwrap();
     let lead = |app: &App| x_of(app, 0) - turn(app) as f32;
-    run_until(&mut [&mut guest], |app| walker(app, 2).is_some() && lead(app) > GUESSED_LEAD as f32 - 1.0);
+    // An earlier wrong guess must have faded first, or the two corrections add up to one that snaps.
+    let mut steady_frames = 0;
+    run_until(&mut [&mut guest], |app| {
+        let is_ahead = walker(app, 2).is_some() && lead(app) > GUESSED_LEAD as f32 - 1.0;
+        steady_frames = if is_ahead { steady_frames + 1 } else { 0 };
+        steady_frames == 20
+    });
     let phantom = walker(&guest, 2).unwrap();
     assert_eq!(walker(&guest, 1), None);
 
