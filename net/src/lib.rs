@@ -11,6 +11,7 @@
 //!
 //! It must not damage either, and it must say truly who sent each.
 
+pub mod browser;
 mod channel;
 mod client;
 mod delay;

@@ -80,6 +80,9 @@ pub struct Identity {
     /// What an earlier client of this seat last gave as its [`left_term`](crate::Client::left_term). With it, a relay that has been
     /// replaced cannot take this player's return as a sign that the match is still its own.
     pub left_term: Option<u32>,
+    /// Whether the client could reach another relay if this one were lost, as by default. One that cannot has no vote in a
+    /// [handover](crate::Relay::allow_handover), so that the others can go on without it.
+    pub can_follow: bool,
 }
 
 impl Identity {
@@ -90,6 +93,7 @@ impl Identity {
             preferred_seat: None,
             required_seat: None,
             left_term: None,
+            can_follow: true,
             profile: Profile { name: name.into(), is_ready: true, ..Profile::default() },
         }
     }

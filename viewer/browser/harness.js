@@ -5,7 +5,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createReadStream, existsSync } from "node:fs";
 import { createServer } from "node:http";
-import { basename, delimiter, extname, join, resolve } from "node:path";
+import { delimiter, extname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium, firefox } from "playwright-core";
 
@@ -30,11 +30,16 @@ export function launchFirefox() {
   return firefox.launch({ channel: "moz-firefox", executablePath: findBrowser("FIREFOX", "firefox", "firefox-esr") });
 }
 
+/** The browser that BROWSER names, which is Chromium by default. */
+export function launchChosen() {
+  return process.env.BROWSER === "firefox" ? launchFirefox() : launchBrowser();
+}
+
 /** @param {string[]} [flags] */
 export function launchBrowser(flags = []) {
   const executablePath = findBrowser("CHROMIUM", "chromium");
   // A machine without a GPU draws in software.
-  return chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader", "--disable-quic", ...flags] });
+  return chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader", ...flags] });
 }
 
 /**
@@ -57,11 +62,12 @@ export async function startViewer(cwd, ...args) {
  * Serves the static site under /site/, and a folder's files under /files/, on a free port of loopback. Like the plainest of
  * hosts, it knows only the commonest types of file.
  * @param {string} folder
+ * @param {string} [site]
  */
-export async function startSite(folder) {
+export async function startSite(folder, site = SITE) {
   const server = createServer((request, response) => {
     const [, top, ...rest] = new URL(request.url, "http://site").pathname.split("/");
-    const path = top === "files" ? join(folder, ...rest) : join(SITE, basename(rest.join("/")) || "index.html");
+    const path = top === "files" ? join(folder, ...rest) : join(site, rest.join("/") || "index.html");
     const file = createReadStream(path).on("error", () => response.writeHead(404).end());
     file.on("open", () => file.pipe(response.setHeader("content-type", TYPES[extname(path)] ?? "application/octet-stream")));
   });

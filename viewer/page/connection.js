@@ -1,7 +1,8 @@
 // The page's requests to its back end.
 
 import { connect } from "./backend.js";
-import { readFrame } from "./protocol.js";
+import { unpack } from "./packet.js";
+import { withRecords } from "./protocol.js";
 
 /** @import { Frame, FrameRequest, Match, Timeline } from "./protocol.js" */
 
@@ -58,7 +59,7 @@ export class Connection {
    * @param {(frame: Frame) => void} onFrame
    */
   askFrame(request, onFrame) {
-    this.#onAnswer = (answer) => onFrame(readFrame(/** @type {ArrayBuffer} */ (answer)));
+    this.#onAnswer = (answer) => onFrame(withRecords(...unpack(/** @type {ArrayBuffer} */ (answer))));
     this.#send(JSON.stringify({ ask: "frame", ...request }));
   }
 

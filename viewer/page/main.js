@@ -14,6 +14,7 @@ import { listenToPointer } from "./pointer.js";
 import { spriteBounds } from "./protocol.js";
 import { Renderer } from "./renderer.js";
 import { listenToTabs } from "./tabs.js";
+import { offerTakeOver } from "./take-over.js";
 import { TimelineView } from "./timeline.js";
 
 /** @import { Frame, Match, Timeline } from "./protocol.js" */
@@ -72,6 +73,7 @@ class Page {
     this.#address = new Address(match, camera, playback);
     listenToTabs((panel) => this.#onTab(panel));
     this.#fillHeader();
+    offerTakeOver(match, playback);
     byId("deselect").onclick = () => playback.select(null);
     byId("all-fields").ontoggle = () => {
       playback.wantsFields = find("all-fields", HTMLDetailsElement).open;
@@ -190,6 +192,6 @@ const connection = new Connection({
   onWelcome: (match, walls) => new Page(match, walls),
   onEnd: (cause) => {
     fail(cause);
-    byId("controls").inert = byId("eye").inert = byId("share").inert = true;
+    byId("controls").inert = byId("eye").inert = byId("share").inert = byId("take-over").inert = true;
   },
 });

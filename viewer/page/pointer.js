@@ -21,6 +21,7 @@ export function onDrag(element, onPoint) {
     onPoint([event.offsetX / element.clientWidth, event.offsetY / element.clientHeight]);
   };
   element.onpointerdown = (event) => {
+    if (event.button !== 0) return;
     element.setPointerCapture(event.pointerId);
     const { left, top, width, height } = element.getBoundingClientRect();
     onPoint([(event.clientX - left) / width, (event.clientY - top) / height]);
@@ -58,6 +59,15 @@ export function listenToPointer(match, camera, playback) {
     if (travelled <= CLICK_SLACK) playback.select(null, [...camera.cellAt([x, y]), CLICK_REACH / camera.scale]);
   };
   map.onlostpointercapture = (event) => fingers.delete(event.pointerId);
+  listenToWheelAndMinimap(match, camera);
+}
+
+/**
+ * @param {Match} match
+ * @param {Camera} camera
+ */
+export function listenToWheelAndMinimap(match, camera) {
+  const map = byId("map");
   map.oncontextmenu = (event) => event.preventDefault();
   map.addEventListener("wheel", (event) => {
     event.preventDefault();

@@ -1,5 +1,5 @@
-// The types of the server's messages, and the decoder of its binary frames. `src/welcome.rs` and `src/frame.rs` write
-// them.
+// The types of the server's messages, and the decoder of its binary frames. `src/welcome.rs`, `src/frame.rs` and
+// `src/records.rs` write them.
 // A position in a match is a count of turns `played`, so the state after turn N is at N + 1.
 
 /** @typedef {[number, number, number]} Colour */
@@ -76,17 +76,25 @@
  */
 
 /**
- * @typedef {object} Head
+ * The part of a frame's head that describes its bytes.
+ * @typedef {object} Layout
  * @property {number} played
  * @property {number} span The turns over which its units move.
  * @property {string} hash
- * @property {number} available
- * @property {boolean} complete
- * @property {boolean} settled False if asking again would get nearer to the place that was asked for.
  * @property {number} sprites
  * @property {number} structures The sprites, at the start, that are buildings and deposits.
  * @property {number} effects
+ * @property {boolean} rings Whether any sprite is selected or differs.
  * @property {string | null} fog The fog's version.
+ */
+
+/** @typedef {Layout & {records: Uint32Array, fogBlocks: Uint32Array}} Drawing */
+
+/**
+ * @typedef {object} Head
+ * @property {number} available
+ * @property {boolean} complete
+ * @property {boolean} settled False if asking again would get nearer to the place that was asked for.
  * @property {{units: number, stock: number[], supply: Point, defeated: boolean, absent: boolean, types: Point[]}[]} players
  *   Each of `types` is a type's index and a count.
  * @property {Board | null} board
@@ -94,7 +102,7 @@
  * @property {{id: number, living: LivingUnit | null} | null} unit
  */
 
-/** @typedef {Head & {records: Uint32Array, fogBlocks: Uint32Array}} Frame */
+/** @typedef {Head & Drawing} Frame */
 
 /**
  * @typedef {object} FrameRequest
@@ -110,24 +118,21 @@
 
 export const RECORD_WORDS = 3;
 
-const decoder = new TextDecoder();
-
 /**
- * @param {ArrayBuffer} bytes
- * @returns {Frame}
+ * @template {Layout} T
+ * @param {T} head
+ * @param {Uint8Array} bytes
+ * @returns {T & Drawing}
  */
-export function readFrame(bytes) {
-  const headBytes = new DataView(bytes).getUint32(0, true);
-  /** @type {Head} */
-  const head = JSON.parse(decoder.decode(new Uint8Array(bytes, 4, headBytes)));
-  const words = new Uint32Array(bytes, 4 + headBytes);
+export function withRecords(head, bytes) {
+  const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
   const recordWords = (head.sprites + head.effects) * RECORD_WORDS;
   return { ...head, records: words.subarray(0, recordWords), fogBlocks: words.subarray(recordWords) };
 }
 
 /**
  * The corners of the rectangle that holds a frame's sprites, in cells.
- * @param {Frame} frame
+ * @param {Drawing} frame
  * @param {Match} match
  * @returns {[Point, Point]}
  */

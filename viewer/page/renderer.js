@@ -7,7 +7,7 @@ import { RECORD_WORDS } from "./protocol.js";
 import { BACKDROP, BARS, BATCH, DOTS, EFFECTS, FOG, RINGS, ROW, SPRITES, TERRAIN } from "./shaders.js";
 
 /** @import { Camera } from "./camera.js" */
-/** @import { Colour, Frame, Match } from "./protocol.js" */
+/** @import { Colour, Drawing, Match } from "./protocol.js" */
 /** @typedef {typeof FOG} Sources */
 
 /** In CSS pixels. */
@@ -39,7 +39,7 @@ export class Renderer {
   #backdropDrawn = "";
   #largestUnit;
   #paddedRecords = new Uint32Array();
-  /** @type {Frame | null} */
+  /** @type {Drawing | null} */
   #frame = null;
   /** What the canvas shows, so that a still picture costs nothing. */
   #drawn = "";
@@ -84,7 +84,7 @@ export class Renderer {
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
   }
 
-  /** @param {Frame} frame */
+  /** @param {Drawing} frame */
   load(frame) {
     [this.#frame, this.#drawn] = [frame, ""];
     if (frame.records.length > this.#paddedRecords.length) {
@@ -114,7 +114,7 @@ export class Renderer {
   }
 
   /**
-   * @param {Frame} frame
+   * @param {Drawing} frame
    * @param {Camera} camera
    * @param {Record<string, number[]>} moment
    */
@@ -141,7 +141,7 @@ export class Renderer {
   }
 
   /**
-   * @param {Frame} frame
+   * @param {Drawing} frame
    * @param {Camera} camera
    * @param {Record<string, number[]>} moment
    */
@@ -165,10 +165,10 @@ export class Renderer {
 
   /**
    * @param {Record<string, number[]>} uniforms
-   * @param {Frame} frame
+   * @param {Drawing} frame
    */
   #drawRings(uniforms, frame) {
-    if (frame.unit || this.#match.desync) this.#drawRecords(RINGS, uniforms, 0, frame.sprites);
+    if (frame.rings) this.#drawRecords(RINGS, uniforms, 0, frame.sprites);
   }
 
   /**

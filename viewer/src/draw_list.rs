@@ -65,6 +65,17 @@ impl Animator {
         }
     }
 
+    /// For a match that is being played, whose last state is gone. It makes the sprites move from the positions that `saved` has,
+    /// and then gives that the present ones.
+    pub fn trade_positions(&mut self, saved: &mut Self, simulation: &Simulation) {
+        std::mem::swap(&mut self.earlier, &mut saved.earlier);
+        self.earlier_played = saved.earlier_played;
+        if self.earlier_played.map(|played| played + 1) != Some(simulation.next_turn()) {
+            self.reset();
+        }
+        saved.save_positions(simulation);
+    }
+
     /// Adds the effects of the turn that `simulation` has just run.
     pub fn follow(&mut self, turn: &Turn, simulation: &Simulation) {
         effects::follow(&mut self.effects, turn, simulation);

@@ -44,10 +44,15 @@ pub enum IndexError {
 }
 
 type Start = dyn Fn(&Workers) -> Result<Box<Simulation>, SimulationError> + Send + Sync;
+#[cfg(not(target_family = "wasm"))]
+type TakeOver = dyn Fn(&MatchIndex, &[u8]) -> Result<Box<dyn phalanx_web::Backend + Send>, String> + Send + Sync;
 
 struct Shared {
     setup: MatchSetup<Setup>,
     start: Box<Start>,
+    /// The static site has another module for that.
+    #[cfg(not(target_family = "wasm"))]
+    take_over: Box<TakeOver>,
     info: MatchInfo,
     workers: Workers,
     data: Mutex<IndexData>,
@@ -131,17 +136,34 @@ impl MatchIndex {
         workers: &Workers,
     ) -> Result<(Self, IndexWriter), SimulationError> {
         let (data, grown) = (Mutex::new(IndexData::starting_at(simulation)?), Condvar::new());
-        let (whole, setup) = (setup.clone(), G::world_setup(setup));
-        let start = Box::new(move |workers: &Workers| {
-            Ok(Box::new(phalanx_engine::Simulation::<G>::start_unchecked(&whole, workers)?) as Box<Simulation>)
-        });
-        let index = Self(Arc::new(Shared { setup, start, info, workers: workers.clone(), data, grown }));
+        let (whole, setup) = (Arc::new(setup.clone()), G::world_setup(setup));
+        let index = Self(Arc::new(Shared {
+            #[cfg(not(target_family = "wasm"))]
+            take_over: Box::new({
+                let whole = whole.clone();
+                move |index, request| crate::take_over::start::<G>(index, &whole, request)
+            }),
+            start: Box::new(move |workers| {
+                Ok(Box::new(phalanx_engine::Simulation::<G>::start_unchecked(&whole, workers)?))
+            }),
+            setup,
+            info,
+            workers: workers.clone(),
+            data,
+            grown,
+        }));
         Ok((index.clone(), IndexWriter(index)))
     }
 
     /// What is wrong with the match's record, such as damage or a hash that differs. The list only grows.
     pub fn warnings(&self) -> Vec<String> {
         self.lock().warnings.clone()
+    }
+
+    /// The back end of a playing page that takes this match over, as its first request says.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn take_over(&self, request: &[u8]) -> Result<Box<dyn phalanx_web::Backend + Send>, String> {
+        (self.0.take_over)(self, request)
     }
 
     pub(crate) fn setup(&self) -> &MatchSetup<Setup> {

@@ -45,10 +45,12 @@
 //! A [`Tab`] answers one page's requests. Neither it nor a [`ReplayIndexer`] has a thread, a clock or a file, so in `web` the two
 //! run in a browser's worker, behind the same page. Only the page's `backend.js` differs there.
 //!
+//! The playing page, `play.html`, draws with the same code. Its back end is a client of `phalanx-web` with an [`RtsScreen`].
+//!
 //! The page keeps the time. It asks for the next frame only when it has shown the last, so a slow tab skips turns and
 //! nothing queues up. A frame has 12 bytes for each unit: its previous and present position, type, owner, health and
 //! heading. Those bytes go to the GPU unchanged, and the shaders interpolate. The messages are private to one build,
-//! and `frame.rs` has their layout.
+//! and `frame.rs` and `records.rs` have their layout.
 //!
 //! If the connection is lost, the page says so and keeps its picture. Without WebGL 2 it shows everything but the map.
 //!
@@ -95,12 +97,16 @@ mod inspect;
 mod match_info;
 #[cfg(not(target_family = "wasm"))]
 mod picture;
+mod play;
 mod playhead;
+mod records;
 #[cfg(not(target_family = "wasm"))]
 mod server;
 mod statistics;
 mod style;
 mod tab;
+#[cfg(not(target_family = "wasm"))]
+mod take_over;
 mod types;
 mod welcome;
 
@@ -109,8 +115,10 @@ pub use folder::ReplayFolder;
 pub use index::{IndexError, IndexWriter, MatchIndex};
 pub use indexer::ReplayIndexer;
 pub use match_info::{DesyncInfo, MatchInfo};
+pub use phalanx_web::Answer;
 #[cfg(not(target_family = "wasm"))]
 pub use picture::{Area, PICTURE_SIZES, PictureError, PictureOptions, PngRenderer, RgbImage, render_rgb};
+pub use play::RtsScreen;
 #[cfg(not(target_family = "wasm"))]
 pub use server::{Source, Viewer};
-pub use tab::{Answer, MAX_REQUEST_BYTES, Tab, TabError};
+pub use tab::{MAX_REQUEST_BYTES, Tab, TabError};

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use phalanx_engine::SimulationError;
+use phalanx_web::Answer;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -21,14 +22,6 @@ pub const MAX_REQUEST_BYTES: usize = 4096;
 enum Request {
     Frame(FrameRequest),
     Timeline,
-}
-
-/// A message for the page.
-pub enum Answer {
-    /// JSON.
-    Text(String),
-    /// A frame, or the map.
-    Bytes(Vec<u8>),
 }
 
 /// Why a [`Tab`] cannot answer.
@@ -50,7 +43,10 @@ impl Tab {
     /// Returns the tab, and the two messages that its page gets first. `clock` gives the time since any fixed moment, so that
     /// a slow seek can show how far it has come.
     pub fn open(index: MatchIndex, clock: fn() -> Duration) -> Result<(Self, [Answer; 2]), TabError> {
-        let greeting = [Answer::Text(welcome(&index).to_string()), Answer::Bytes(walls(&index.setup().game.map))];
+        let greeting = [
+            Answer::Text(json!({"welcome": welcome(index.setup(), index.info())}).to_string()),
+            Answer::Bytes(walls(&index.setup().game.map)),
+        ];
         Ok((Self(Playhead::new(index, clock)?), greeting))
     }
 

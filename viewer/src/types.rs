@@ -108,7 +108,7 @@ pub fn decode_input<G: RtsGame>(number: TurnNumber, bytes: &[u8]) -> Turn {
     shown_turn::<G>(&decode::<G>(number, bytes))
 }
 
-fn decode<G: RtsGame>(number: TurnNumber, bytes: &[u8]) -> phalanx_engine::Turn<G::Command> {
+pub fn decode<G: RtsGame>(number: TurnNumber, bytes: &[u8]) -> phalanx_engine::Turn<G::Command> {
     let mut turn = phalanx_engine::Turn::empty(number);
     (turn.commands, turn.notices) = wire::decode(bytes).expect("this index encoded it");
     turn

@@ -1,19 +1,18 @@
 //! Describes a match to a tab that has just connected: its players, types, colours and walls.
 
-use phalanx_engine::PlayerId;
+use phalanx_engine::{MatchSetup, PlayerId};
 use phalanx_rts::{Cell, Map, Setup, UnitType};
 use serde_json::{Value, json};
 
 use crate::{
     describe::name_of,
     effects::EffectKind,
-    frame::steps_per_cell,
-    index::MatchIndex,
+    match_info::MatchInfo,
+    records::steps_per_cell,
     style::{self, Appearance},
 };
 
-pub fn welcome(index: &MatchIndex) -> Value {
-    let (setup, info) = (index.setup(), index.info());
+pub fn welcome(setup: &MatchSetup<Setup>, info: &MatchInfo) -> Value {
     let (map, rules) = (&setup.game.map, &setup.game.rules);
     let player = |(seat, team): (PlayerId, u8)| {
         let (colour, is_hollow) = (style::colour_of(seat), style::is_hollow(seat));
@@ -28,7 +27,7 @@ pub fn welcome(index: &MatchIndex) -> Value {
     let has_economy = setup.game.armies.iter().any(|army| {
         rules.find(&army.unit_type).is_ok_and(|kind| rules[kind].is_worker() || !rules[kind].trains.is_empty())
     });
-    json!({"welcome": {
+    json!({
         "title": info.title, "map": info.metadata.map, "live": info.is_live, "desync": info.desync,
         "rate": setup.terms.rate, "width": map.width(), "height": map.height(), "steps": steps_per_cell(map),
         "players": Vec::from_iter(setup.terms.seats().zip(setup.teams()).map(player)),
@@ -38,7 +37,7 @@ pub fn welcome(index: &MatchIndex) -> Value {
         "economy": has_economy,
         "lives": EffectKind::ALL.map(|kind| kind.lifetime(setup.terms.rate)),
         "creeps": style::CREEPS, "floors": style::floor_palette(), "wall": style::WALL,
-    }})
+    })
 }
 
 /// A bit for each cell, row by row and from the lowest bit up, which is set for a wall. Unless the map is plain, a byte

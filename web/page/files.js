@@ -69,12 +69,28 @@ export async function chooseFiles() {
 export async function offerFiles(files) {
   if (files.length === 0) return;
   if (onChoice) return onChoice(files);
-  checkSize(files);
+  await stash(checkSize(files));
+  history.pushState(null, "", location.pathname);
+  location.reload();
+}
+
+/**
+ * Opens a page in a new tab, which gets these files. That begins with a copy of this one's session storage.
+ * @param {string} url
+ * @param {File[]} files
+ */
+export async function openWith(url, files) {
+  if (files.length > 0) await stash(files);
+  // A browser may refuse a new tab.
+  if (window.open(url)) sessionStorage.removeItem(STASH_KEY);
+  else location.assign(url);
+}
+
+/** @param {File[]} files */
+async function stash(files) {
   const key = String(Math.random());
   await inStash((store) => store.put(files, key));
   sessionStorage.setItem(STASH_KEY, key);
-  history.pushState(null, "", location.pathname);
-  location.reload();
 }
 
 /** Takes the files that the page before this one has left. */

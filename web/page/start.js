@@ -31,6 +31,7 @@ export function showStart({ problem, findings }) {
     ...(problem ? [Object.assign(make("p", problem), { id: "problem", role: "alert" })] : []),
     ...(findings ? [Object.assign(make("pre", findings.join("\n")), { id: "findings", className: "code", tabIndex: 0 })] : []),
     Object.assign(make("div", make("b", "Drop a replay here"), pick, input, sample), { className: "target" }),
+    Object.assign(make("a", make("b", "Play a match"), "against a bot, or online with friends"), { className: "play", href: "play.html" }),
     make("p", "To find a desync, drop two hash logs or two desync reports. Add their replay to see it on the map."),
     make("p", "The match runs in your browser. No file leaves your machine."),
   );

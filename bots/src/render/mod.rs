@@ -18,11 +18,13 @@
 
 #[cfg(feature = "quic")]
 mod bot_thread;
+mod controls;
 mod events;
 mod rts_match;
 mod units;
 mod view;
 
+pub use controls::{Controls, UnitAction};
 pub use events::{EventKind, FlatEvent};
 pub use rts_match::{LONGEST_UPDATE, RtsMatch};
 pub use units::{UnitArrays, UnitTracker, unit_flags};

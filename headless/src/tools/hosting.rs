@@ -22,6 +22,7 @@ use super::{
     output::{Output, note},
     publishing::{Entrances, Publishing},
     served::Served,
+    web_option::WebOption,
 };
 
 const MAX_MATCHES: i64 = 10_000;
@@ -46,8 +47,10 @@ pub struct Hosting {
     #[arg(long)]
     map_port: bool,
     /// Have a relay of the hub's fleet run the match, and exit once it has
-    #[arg(long, conflicts_with_all = ["listen", "advertise", "map_port", "out", "metrics", "referee", "resume"])]
+    #[arg(long, conflicts_with_all = ["listen", "advertise", "map_port", "out", "metrics", "referee", "resume", "web"])]
     pub on_fleet: bool,
+    #[command(flatten)]
+    pub web: WebOption,
     #[command(flatten)]
     pub publishing: Publishing,
     #[command(flatten)]
@@ -79,6 +82,9 @@ impl Hosting {
         check_advertised(&self.advertise)?;
         self.publishing.check()?;
         self.hub.get()?;
+        if self.publishing.site.is_some() && self.web.web.is_none() {
+            self.hub.require("without --web, --site")?;
+        }
         self.publishing.code_file.iter().try_for_each(|_| self.hub.require("--code-file").map(drop))?;
         Ok(self.folders().try_for_each(|path| OutDir::claim(&path, self.force).map(drop))?)
     }
@@ -150,7 +156,7 @@ impl Hosting {
             });
             setup.seed = setup.seed.wrapping_add(1);
         }
-        self.publishing.publish(&placed, prefixes)?;
+        self.publishing.publish(&placed, prefixes, None)?;
         output.print(&json!({ "placed": placed.len() }), |out| {
             writeln!(out, "matches opened on the fleet: {}", placed.len())
         })?;

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
-use phalanx_net::quic::{Address, Hub, HubAddress, HubConfig, HubIdentity, HubStats};
+use phalanx_net::quic::{Address, Gateway, Hub, HubAddress, HubConfig, HubIdentity, HubStats};
 use serde_json::json;
 
 use super::{
@@ -15,6 +15,7 @@ use super::{
     metrics::{Metric, MetricsOption},
     out_file::{start_of, write_secret},
     output::{Output, note},
+    web_option::WebOption,
 };
 
 #[derive(Args)]
@@ -41,6 +42,8 @@ pub struct RunHub {
     #[arg(long, value_name = "N", default_value_t = 256, value_parser = value_parser!(u32).range(1..=10_000_000))]
     per_address: u32,
     #[command(flatten)]
+    web: WebOption,
+    #[command(flatten)]
     metrics: MetricsOption,
 }
 
@@ -61,9 +64,17 @@ impl RunHub {
         let identity = if has_key { parse_file(&key_file)? } else { HubIdentity::random()? };
         let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
         let hub = Arc::new(listen_on(&self.listen, |address| Hub::bind(&driver, address, &identity, config))?);
-        let (watched, capacity) = (Arc::downgrade(&hub), self.capacity);
+        let gateway = self.web.open(|address, mut config| {
+            config.per_address = self.per_address as usize;
+            Gateway::for_hub(&hub, &self.advertise, address, config)
+        })?;
+        let gateway = Arc::new(gateway);
+        let (watched, watched_gateway, capacity) = (Arc::downgrade(&hub), Arc::downgrade(&gateway), self.capacity);
         let _metrics = self.metrics.serve(move || {
-            watched.upgrade().map(|hub| (hub.is_healthy(), figures(hub.stats(), capacity))).unwrap_or_default()
+            let (is_healthy, mut figures) =
+                watched.upgrade().map(|hub| (hub.is_healthy(), figures(hub.stats(), capacity))).unwrap_or_default();
+            figures.extend(watched_gateway.upgrade().and_then(|gateway| gateway.as_ref().as_ref().map(gateway_figure)));
+            (is_healthy, figures)
         })?;
         if !has_key {
             write_secret(&key_file, &identity.to_string())?;
@@ -73,7 +84,7 @@ impl RunHub {
         note(format_args!("listening on {}: {line}", hub.address()));
         interrupt.wait();
         let stats = hub.stats();
-        drop(hub);
+        drop((hub, gateway));
         driver.goodbyes().wait(Duration::from_secs(1));
         let result = json!({ "forwarded_packets": stats.forwarded_packets, "forwarded_bytes": stats.forwarded_bytes });
         output.print(&result, |out| {
@@ -81,6 +92,10 @@ impl RunHub {
         })?;
         Ok(Verdict::Fine)
     }
+}
+
+fn gateway_figure(gateway: &Gateway) -> Metric {
+    ("hub_browsers", "Browsers that are connected to the hub's gateway.", gateway.channels() as u64)
 }
 
 fn figures(stats: HubStats, capacity: u32) -> Vec<Metric> {

@@ -32,6 +32,7 @@ mod synctest;
 mod terms;
 pub(crate) mod tuning;
 pub(crate) mod verify;
+mod web_option;
 
 use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 

@@ -36,11 +36,12 @@ pub fn create_playback_log(path: &Path) -> Result<File> {
     Ok(created.map_err(cannot_create(path))?)
 }
 
-/// Refuses a file that holds anything but old tickets or codes.
+/// Refuses a file that holds anything but old tickets, codes or links.
 pub fn check_ticket_file(path: &Path) -> Result<()> {
     let start = start_of(path)?;
     let is_spare = start.trim().is_empty()
         || start.starts_with("phx")
+        || start.lines().next().is_some_and(|line| line.starts_with("http") && line.contains("/play.html#join="))
         || start.lines().next().is_some_and(|line| line.parse::<Code>().is_ok());
     ensure!(is_spare, "{} already exists and holds no tickets, so it is not overwritten", path.display());
     Ok(())

@@ -1,4 +1,4 @@
-//! Where the tickets and codes of `serve` go.
+//! Where the tickets, codes and links of `serve` go.
 
 use std::path::{PathBuf, absolute};
 
@@ -22,6 +22,22 @@ pub struct Publishing {
     /// Write the codes that the hub gives here likewise [default: to stderr]
     #[arg(long, value_name = "FILE")]
     pub code_file: Option<PathBuf>,
+    /// The URL of the site that `web/build` made. Each match then has a link to it: through --web, or else through the site's hub
+    #[arg(long, value_name = "URL", value_parser = parse_site)]
+    pub site: Option<String>,
+    /// Write those links here, one a line [default: the ticket file's name with .links added, or to stderr]
+    #[arg(long, value_name = "FILE", requires = "site")]
+    link_file: Option<PathBuf>,
+}
+
+fn parse_site(text: &str) -> Result<String> {
+    let url = text.trim();
+    let is_plain = !url.contains(|symbol: char| symbol.is_whitespace() || symbol.is_control() || "#?".contains(symbol));
+    let has_scheme =
+        url.split_once("://").is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()));
+    ensure!(is_plain && has_scheme, "it must be the URL of a folder, such as https://example.org/game/");
+    let folder = if url.ends_with(".html") { url.rsplit_once('/').map_or(url, |(folder, _)| folder) } else { url };
+    Ok(folder.trim_end_matches('/').into())
 }
 
 /// The ways into one match.
@@ -33,24 +49,55 @@ pub struct Entrances {
 
 impl Publishing {
     pub fn check(&self) -> Result<()> {
-        let files = [self.ticket_file.clone(), self.spectator_file(), self.code_file.clone()];
-        let [tickets, spectators, codes] = files.clone().map(|file| absolute(file?).ok());
+        let files = [self.ticket_file.clone(), self.spectator_file(), self.code_file.clone(), self.link_file()];
+        let [tickets, spectators, codes, links] = files.clone().map(|file| absolute(file?).ok());
         ensure!(tickets.is_none() || tickets != spectators, "--ticket-file and --spectator-file must differ");
         ensure!(
             codes.is_none() || codes != tickets && codes != spectators,
             "--code-file must differ from the files of tickets"
         );
+        ensure!(
+            links.is_none() || ![tickets, spectators, codes].contains(&links),
+            "--link-file must differ from the files of tickets and codes"
+        );
         files.iter().flatten().try_for_each(|path| check_ticket_file(path))
     }
 
     /// A ticket file that is a pipe or a device has no place for another beside it.
-    fn spectator_file(&self) -> Option<PathBuf> {
+    fn beside_tickets(&self, extension: &str) -> Option<PathBuf> {
         let plain = self.ticket_file.as_ref().filter(|file| file.symlink_metadata().ok().is_none_or(|it| it.is_file()));
-        self.spectator_file.clone().or(plain.map(|file| file.with_added_extension("spectators")))
+        plain.map(|file| file.with_added_extension(extension))
+    }
+
+    fn spectator_file(&self) -> Option<PathBuf> {
+        self.spectator_file.clone().or(self.beside_tickets("spectators"))
+    }
+
+    fn link_file(&self) -> Option<PathBuf> {
+        self.link_file.clone().or(self.beside_tickets("links")).filter(|_| self.site.is_some())
+    }
+
+    /// The secret is in the fragment, which a browser sends to no web server.
+    fn publish_links(&self, matches: &[Entrances], gateway: Option<&str>) -> Result<()> {
+        let Some(site) = &self.site else { return Ok(()) };
+        let link = |it: &Entrances| match gateway {
+            Some(gateway) => Some(format!("{site}/play.html#join={}&at={gateway}\n", it.ticket)),
+            None => it.code.map(|code| format!("{site}/play.html#join={code}\n")),
+        };
+        let links = String::from_iter(matches.iter().filter_map(link));
+        match self.link_file() {
+            Some(path) => {
+                write_secret(&path, &links)?;
+                note(format_args!("the link for browsers is in {}", path.display()));
+            }
+            None => print_lines("link: ", &links),
+        }
+        Ok(())
     }
 
     /// Without a file, each ticket goes to stderr after a prefix: the first for players, and the second for spectators.
-    pub fn publish(&self, matches: &[Entrances], prefixes: [&str; 2]) -> Result<()> {
+    pub fn publish(&self, matches: &[Entrances], prefixes: [&str; 2], gateway: Option<&str>) -> Result<()> {
+        self.publish_links(matches, gateway)?;
         let lines = |line: fn(&Entrances) -> Option<String>| {
             String::from_iter(matches.iter().filter_map(line).map(|it| it + "\n"))
         };

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc, thread::sleep, time::Duration};
 use anyhow::{Result, bail};
 use clap::{Args, value_parser};
 use phalanx_engine::Game;
-use phalanx_net::quic::{Address, FleetConfig, FleetRelay, FleetStats, HubError, HubRefusal, Server};
+use phalanx_net::quic::{Address, FleetConfig, FleetRelay, FleetStats, Gateway, HubError, HubRefusal, Server};
 use serde_json::json;
 
 use super::{
@@ -15,6 +15,7 @@ use super::{
     listen::{check_advertised, listen_on, start_driver},
     metrics::{Metric, MetricsOption},
     output::{Output, note},
+    web_option::WebOption,
 };
 
 #[derive(Args)]
@@ -37,6 +38,8 @@ pub struct RunRelay {
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = value_parser!(u32).range(1..=10_000))]
     capacity: u32,
     #[command(flatten)]
+    web: WebOption,
+    #[command(flatten)]
     metrics: MetricsOption,
 }
 
@@ -48,7 +51,9 @@ impl RunRelay {
         let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
         let mut server = listen_on(&self.listen, |address| Server::bind(&driver, address))?;
         server.advertise(self.advertise);
-        let address = server.address();
+        let (address, gateway) =
+            (server.address(), self.web.open(|at, config| Gateway::for_server(&server, at, config))?);
+        config.gateway = gateway.as_ref().map(|gateway| gateway.line().into());
         let relay = Arc::new(FleetRelay::start::<G>(server, config)?);
         note(format_args!("listening on {address}"));
         let watched = Arc::downgrade(&relay);
@@ -60,7 +65,7 @@ impl RunRelay {
         follow_status(&relay, &interrupt)?;
         let stats = relay.stats();
         let lost_lobbies = relay.drain().wait();
-        drop(relay);
+        drop((relay, gateway));
         driver.goodbyes().wait(Duration::from_secs(1));
         output.print(
             &json!({ "handed_on": stats.matches - lost_lobbies as u64, "lost_lobbies": lost_lobbies }),

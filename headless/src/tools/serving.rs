@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use phalanx_engine::Game;
 use phalanx_net::{
     Relay, Traffic,
-    quic::{Announcer, Driver, HostedMatch, PortMapping, Server},
+    quic::{Announcer, Driver, Gateway, HostedMatch, PortMapping, Server},
 };
 use phalanx_session::folder::FolderLock;
 use serde_json::json;
@@ -41,6 +41,7 @@ pub struct Serving<G> {
     load: Arc<Mutex<(u64, u64)>>,
     _metrics: Option<Metrics>,
     server: Server,
+    gateway: Option<Gateway>,
     mapping: Option<PortMapping>,
     driver: Driver,
     _lock: Option<FolderLock>,
@@ -64,6 +65,7 @@ impl<G: Game> Serving<G> {
     ) -> Result<Self> {
         let (interrupt, driver) = (Interrupt::catch()?, start_driver()?);
         let ((mut server, mapping), load) = (hosting.bind(&driver)?, Arc::<Mutex<(u64, u64)>>::default());
+        let gateway = hosting.web.open(|address, config| Gateway::for_server(&server, address, config))?;
         let announcer = hosting
             .visible
             .then(Announcer::start)
@@ -92,10 +94,11 @@ impl<G: Game> Serving<G> {
         }
         let has_hub = hosting.has_hub()?;
         let entrances = matches.iter().map(|served| entrances_of(&served.hosted, has_hub, &interrupt));
-        hosting.publishing.publish(&entrances.collect::<Result<Vec<_>>>()?, announcement.ticket_prefixes)?;
+        let entrances = entrances.collect::<Result<Vec<_>>>()?;
+        hosting.publishing.publish(&entrances, announcement.ticket_prefixes, gateway.as_ref().map(Gateway::line))?;
         note(format_args!("listening on {}: {}", server.address(), announcement.description));
         let matches = matches.into_iter().map(|served| Mutex::new(Some(served))).collect();
-        Ok(Self { interrupt, matches, load, _metrics, server, mapping, driver, _lock: lock })
+        Ok(Self { interrupt, matches, load, _metrics, server, gateway, mapping, driver, _lock: lock })
     }
 
     fn lock(&self, number: usize) -> MutexGuard<'_, Option<Served<G>>> {
@@ -131,7 +134,7 @@ impl<G: Game> Serving<G> {
 
     /// Closes the socket, and prints the reports.
     pub fn conclude(self, played: Vec<Played>, output: Output) -> Result<Verdict> {
-        drop((self.server, self.mapping));
+        drop((self.server, self.gateway, self.mapping));
         self.driver.goodbyes().wait(LONGEST_GOODBYE);
         let (reports, written): (Vec<_>, Vec<_>) = played.into_iter().unzip();
         match &reports[..] {

@@ -135,10 +135,10 @@ pub(super) async fn dial(ticket: &Ticket, others: &[Ticket], node: Option<Arc<No
     };
     let Some((hub, id)) = &ticket.hub else { return directly().await };
     if ticket.addresses.is_empty() && others.is_empty() {
-        return dial_through(hub, *id, node).await;
+        return dial_through(hub, *id, node.clone(), node).await;
     }
     // A link never shares a socket with a plain connection, since it would claim that peer's packets as its own.
-    let through_hub = dial_through(hub, *id, None);
+    let through_hub = dial_through(hub, *id, None, None);
     let later = async {
         sleep(HUB_HEAD_START).await;
         directly().await
@@ -156,9 +156,14 @@ pub(super) async fn dial(ticket: &Ticket, others: &[Ticket], node: Option<Arc<No
     }
 }
 
-async fn dial_through(hub: &HubAddress, id: MatchId, node: Option<Arc<Node>>) -> Result<Dialled, ConnectError> {
-    let given = node.clone();
-    let node = if let Some(node) = node { node } else { node_for(hub).await? };
+/// The hub is reached from `for_hub`, and a relay of its fleet from `for_fleet`. Without a node, each gets a new one.
+pub(super) async fn dial_through(
+    hub: &HubAddress,
+    id: MatchId,
+    for_hub: Option<Arc<Node>>,
+    for_fleet: Option<Arc<Node>>,
+) -> Result<Dialled, ConnectError> {
+    let node = if let Some(node) = for_hub { node } else { node_for(hub).await? };
     let (handle, link) = (node.hub(hub).handle(), LinkId::from_le_bytes(prefix(random_bytes())));
     let question = Question::Open(link, id);
     let (mut relay, quic) = introduce(&handle, &question).await?;
@@ -173,7 +178,7 @@ async fn dial_through(hub: &HubAddress, id: MatchId, node: Option<Arc<Node>>) ->
             true => dial_any(vec![Target::new(guard.address, fingerprint)], Some(node.clone())),
             false => dial_any(
                 addresses.into_iter().map(|address| Target::new(address, fingerprint)).collect(),
-                given.clone(),
+                for_fleet.clone(),
             ),
         };
         let answer = async {

@@ -7,6 +7,8 @@
 //!
 //! A [`Hub`] gives a match a short [`Code`], gets its players through their NATs, and places matches on [`FleetRelay`]s.
 //!
+//! A `Gateway`, behind the feature `gateway`, lets [browsers](crate::browser) into the matches of a server or a hub.
+//!
 //! `RUST_LOG=phalanx_net=debug` logs inside a `tracing` span for each match and connection.
 
 mod address;
@@ -14,8 +16,9 @@ mod connection;
 mod dial;
 mod driver;
 mod fleet;
+#[cfg(feature = "gateway")]
+mod gateway;
 mod goodbyes;
-mod handshakes;
 mod hosted;
 mod hub;
 #[cfg(feature = "lan")]
@@ -29,6 +32,7 @@ mod registration;
 mod running_match;
 mod server;
 mod settings;
+mod slots;
 mod socket;
 mod ticket;
 mod timer;
@@ -40,8 +44,9 @@ pub use connection::{ClientGuard, ConnectOptions, Connection, RelayStore, Route}
 pub use dial::{CONNECT_TIMEOUT, ConnectError};
 pub use driver::Driver;
 pub use fleet::{FleetConfig, FleetRelay, FleetStats, PlacedMatch};
+#[cfg(feature = "gateway")]
+pub use gateway::{Gateway, GatewayConfig};
 pub use goodbyes::Goodbyes;
-pub use handshakes::{MAX_HANDSHAKES, MAX_HANDSHAKES_PER_ADDRESS};
 pub use hosted::HostedMatch;
 pub use hub::{
     CODE_LIFETIME, Code, CodeError, FleetKey, Hub, HubAddress, HubAddressError, HubConfig, HubError, HubIdentity,
@@ -51,6 +56,7 @@ pub use hub::{
 pub use lan::{Announcer, PortMapping, find_on_lan};
 pub use pending::Pending;
 pub use server::Server;
+pub use slots::{MAX_HANDSHAKES, MAX_HANDSHAKES_PER_ADDRESS};
 pub use socket::SmallBuffer;
 pub use ticket::{Ticket, TicketError};
 
@@ -67,5 +73,7 @@ impl SeatToken {
 #[doc(hidden)]
 pub fn fuzz_decoders(bytes: &[u8]) -> bool {
     let is_founding = phalanx_engine::wire::decode::<fleet::Founding>(bytes).is_ok();
+    #[cfg(feature = "gateway")]
+    let is_founding = is_founding | gateway::fuzz(bytes);
     hub::fuzz(bytes) | links::fuzz(bytes) | note::Note::decode(bytes).is_some() | is_founding
 }

@@ -20,7 +20,6 @@ use super::{
     Address, CONNECT_TIMEOUT, Driver, HostedMatch, HubAddress, SmallBuffer, Ticket,
     address::{from_inside, own_addresses},
     driver::{KeepAlive, Task, lock},
-    handshakes::{HandshakeSlot, Handshakes},
     hub::protocol::{MatchKey, id_of},
     messages,
     node::Node,
@@ -28,6 +27,7 @@ use super::{
     registration::Claim,
     running_match::RunningMatch,
     settings::{close_code, transport},
+    slots::{Slot, Slots},
     socket,
     ticket::{Pass, Secret, pass_of},
     tls::{Credentials, Fingerprint, random_bytes},
@@ -238,19 +238,14 @@ impl Drop for Server {
 }
 
 async fn accept_all(node: Arc<Node>, doors: Arc<Mutex<Doors>>) {
-    let handshakes = Handshakes::default();
+    let handshakes = Slots::for_handshakes();
     while let Some((incoming, slot)) = handshakes.accept(&node.endpoint).await {
         tokio::spawn(admit(incoming, slot, node.socket.clone(), doors.clone()));
     }
 }
 
 /// Finishes a handshake, reads the ticket's secret, and hands the connection to that match.
-async fn admit(
-    incoming: Incoming,
-    slot: HandshakeSlot,
-    socket: Arc<super::links::LinkSocket>,
-    doors: Arc<Mutex<Doors>>,
-) {
+async fn admit(incoming: Incoming, slot: Slot, socket: Arc<super::links::LinkSocket>, doors: Arc<Mutex<Doors>>) {
     let (remote, link) = (incoming.remote_address(), socket.hold(incoming.remote_address()));
     drop(socket);
     let greet = async {

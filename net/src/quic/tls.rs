@@ -32,7 +32,7 @@ pub(super) type Fingerprint = [u8; 32];
 
 /// This provider lacks post-quantum key exchange, which would add 2 kB to a handshake that guards a game's commands.
 #[allow(deprecated)]
-fn provider() -> CryptoProvider {
+pub(super) fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 

@@ -33,7 +33,7 @@ impl Relay {
     /// process, or if the match has started.
     pub fn remove_player(&mut self, player: PlayerId) -> bool {
         let is_open = player.0 < self.terms().players && self.scheduler.timetable().is_none() && !self.is_gathering();
-        let holder = is_open.then(|| self.seats.get(player).filter(|seat| seat.has_vote())?.holder()).flatten();
+        let holder = is_open.then(|| self.seats.get(player).filter(|seat| seat.is_guest)?.holder()).flatten();
         holder.inspect(|id| self.drop_member(*id, DropReason::Removed)).is_some()
     }
 
@@ -108,7 +108,7 @@ impl Relay {
                     self.seats[player].set_vote(false);
                     return Ok(Some(player));
                 }
-                let (own, has_vote) = (self.seats.with_token(token), !self.seats.is_reserved_for(token));
+                let (own, is_guest) = (self.seats.with_token(token), !self.seats.is_reserved_for(token));
                 if let Some(player) = own {
                     if !self.seats[player].may_return() {
                         return Err(JoinRefusal::SeatClosed);
@@ -121,13 +121,15 @@ impl Relay {
                     }
                     if self.scheduler.timetable().is_some() {
                         self.seats[player].reconnect(id);
+                        self.seats[player].set_vote(hello.identity.can_follow);
                         return Ok(Some(player));
                     }
                 }
                 let player = own.map_or_else(|| self.seats.choose(&hello.identity), Ok)?;
                 let profile = hello.identity.profile.clone();
                 self.seats.fill(player, Seat::new(token.hash(), profile, id, self.info.first_turn()));
-                self.seats[player].set_vote(has_vote);
+                self.seats[player].is_guest = is_guest;
+                self.seats[player].set_vote(is_guest && hello.identity.can_follow);
                 Ok(Some(player))
             }
         }

@@ -224,6 +224,29 @@ impl<G: Game> LocalMatch<G> {
         Ok(())
     }
 
+    /// Runs a replay's turn as the next one, in the place of what was submitted for it. After some of those, the player and the bots
+    /// play on from there. So call it before a [bot](Self::set_bot) is seated. Players who had left return after the last.
+    pub fn repeat(&mut self, turn: Turn<G::Command>) -> Result<(), SimulationError> {
+        let returning =
+            self.stepper.coming().take(1).flat_map(|it| &it.notices).filter(|(_, it)| *it == Notice::Returned);
+        let mut next = Turn::empty(turn.number.saturating_add(1));
+        next.notices.extend(returning);
+        for (seat, notice) in &turn.notices {
+            if matches!(notice, Notice::Dropped | Notice::Returned | Notice::Resigned) {
+                next.notices.retain(|(other, _)| other != seat);
+            }
+            next.notices.extend((*notice == Notice::Dropped).then_some((*seat, Notice::Returned)));
+            self.resigned.extend((*notice == Notice::Resigned).then_some(*seat));
+        }
+        let (expected, given) = (self.simulation().next_turn(), turn.number);
+        if given != expected {
+            return Err(SimulationError::OutOfOrder { expected, given });
+        }
+        self.stepper.schedule(turn)?;
+        self.advance()?;
+        self.stepper.schedule(next)
+    }
+
     /// Fails if the game has panicked or failed in a turn. The state is then that of no turn, and only the replay is of use.
     fn check_last_turn_ran(&self) -> Result<(), SimulationError> {
         let turn = self.simulation().next_turn();

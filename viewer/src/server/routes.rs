@@ -13,10 +13,10 @@ use super::{
     blocking::run_blocking,
     guard,
     state::{ServerState, Source},
-    tab,
+    tab::{self, Page},
 };
 
-/// Answers any request. Four routes need no `Router`, whose generic code is slow to compile.
+/// Answers any request. Five routes need no `Router`, whose generic code is slow to compile.
 pub async fn respond(State(server): State<Arc<ServerState>>, request: Request) -> Response {
     let (request, _) = request.into_parts();
     let mut response = match guard::refusal(&server.hosts, &request.headers) {
@@ -36,7 +36,8 @@ async fn route(server: Arc<ServerState>, request: Parts) -> Response {
         "/" if replay.is_none() && matches!(server.source(), Source::Folder(_)) => assets::respond("list.html"),
         "/" => assets::respond("index.html"),
         "/replays" => list_replays(&server).await,
-        "/socket" => open_socket(server, request, replay).await,
+        "/socket" => open_socket(server, request, replay, Page::Watching).await,
+        "/play/socket" => open_socket(server, request, replay, Page::Playing).await,
         path => assets::respond(path.strip_prefix('/').unwrap_or(path)),
     }
 }
@@ -61,12 +62,12 @@ async fn list_replays(server: &ServerState) -> Response {
     }
 }
 
-async fn open_socket(server: Arc<ServerState>, mut request: Parts, replay: Option<String>) -> Response {
+async fn open_socket(server: Arc<ServerState>, mut request: Parts, replay: Option<String>, page: Page) -> Response {
     match WebSocketUpgrade::from_request_parts(&mut request, &()).await {
         Ok(upgrade) => upgrade
             .max_message_size(crate::MAX_REQUEST_BYTES)
             .max_frame_size(crate::MAX_REQUEST_BYTES)
-            .on_upgrade(|socket| tab::serve(socket, server, replay)),
+            .on_upgrade(move |socket| tab::serve(socket, server, replay, page)),
         Err(rejection) => rejection.into_response(),
     }
 }

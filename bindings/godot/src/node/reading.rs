@@ -106,7 +106,7 @@ impl PhalanxMatch {
     /// and the requirements that are `missing`. `kind` is the method of PhalanxOrder, and `target` is `none`, `point` or `unit`.
     #[func]
     fn get_actions(&self, units: PackedInt64Array) -> Array<VarDictionary> {
-        self.sight().zip(self.seat()).map(|(sight, seat)| sight.actions(seat, &known_ids(&units))).unwrap_or_default()
+        self.sight().zip(self.seat()).map(|(sight, seat)| sight.actions(seat, known_ids(&units))).unwrap_or_default()
     }
 
     /// The order for a right click on a place, and on the unit there if there is one: to move, attack, gather, help to build,
@@ -118,9 +118,8 @@ impl PhalanxMatch {
         place: Vector2,
         #[opt(default = -1)] target: i64,
     ) -> Option<Gd<PhalanxOrder>> {
-        let order =
-            self.sight()?.suggest(self.seat()?, &known_ids(&units), position(place).ok()?, unit_id(target).ok());
-        order.map(PhalanxOrder::of)
+        let controls = self.sight()?.controls(self.seat()?, known_ids(&units));
+        controls.suggest(position(place).ok()?, unit_id(target).ok()).map(PhalanxOrder::of)
     }
 
     /// Where a building would stand if it were ordered at a place. `area` is its square, and `refusal` is empty if the player knows of nothing in the way.

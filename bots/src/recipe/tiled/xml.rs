@@ -175,6 +175,9 @@ fn from_base64(content: &str, compression: &str, most: u64) -> Result<Vec<u32>, 
         "" => Box::new(&packed[..]),
         "zlib" => Box::new(flate2::bufread::ZlibDecoder::new(&packed[..])),
         "gzip" => Box::new(flate2::bufread::GzDecoder::new(&packed[..])),
+        #[cfg(target_family = "wasm")]
+        "zstd" => return Err("a browser cannot read zstd: save the map with another compression".into()),
+        #[cfg(not(target_family = "wasm"))]
         "zstd" => Box::new(zstd::Decoder::with_buffer(&packed[..]).map_err(damaged)?),
         other => return Err(format!("the compression {:?} is none of zlib, gzip and zstd", format!("{other:.40}"))),
     };

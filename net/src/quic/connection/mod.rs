@@ -1,6 +1,6 @@
 //! [`Connection`], which carries one client's datagrams and messages over QUIC in the background.
 
-mod carrying;
+pub(super) mod carrying;
 mod moving;
 
 use std::{

@@ -262,7 +262,10 @@ where
 }
 
 /// Connects to a successor, greets it, and waits for its first message.
-async fn greet<G: Game>(shared: &Shared<G>, place: &Place) -> Option<(Opened, Vec<u8>)> {
+async fn greet<G: Game>(shared: &Shared<G>, place: &Place) -> Option<(Opened, Vec<u8>)>
+where
+    Client<G>: Send,
+{
     let dialled = match place {
         Place::Own(ticket) => dial(ticket, &[], None).await,
         Place::Player(ticket, node) => {

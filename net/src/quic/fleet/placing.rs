@@ -50,35 +50,57 @@ impl HubAddress {
         config: RelayConfig,
         is_public: bool,
     ) -> Result<Pending<Result<PlacedMatch, HubError>>, SetupError> {
-        let (hub, charter, key) = (self.clone(), Relay::charter::<G>(setup, config)?, random_bytes());
-        let (note, for_spectators) = Note::random();
-        let (secret, note, game) = (note.secret, Note { key: Some(key), is_public, ..note }, G::game_id().name);
+        let (hub, charter) = (self.clone(), Relay::charter::<G>(setup, config)?);
         Ok(Pending::start(driver, async move {
             let node = node_for(&hub).await?;
-            let (fingerprint, code) = place(&node.hub(&hub).handle(), game, None, note, || Some(charter)).await?;
-            let ticket = Ticket { addresses: Vec::new(), fingerprint, secret, hub: Some((hub, id_of(&key))) };
-            Ok(PlacedMatch { spectator_ticket: Ticket { secret: for_spectators, ..ticket.clone() }, ticket, code })
+            place_new(&node.hub(&hub).handle(), hub, G::game_id().name, is_public, || Some(charter)).await
         }))
     }
 }
 
-/// Makes sure that a match which has lost its relay has one again.
-pub async fn place_again(
-    hub: &HubAddress,
+/// A match's charter, which is fetched only if the relay asks for it.
+pub trait Upload: Send {
+    /// Sends its compressed pieces.
+    fn send(self, sender: &mut Sender) -> impl Future<Output = Option<()>> + Send;
+}
+
+impl<F: FnOnce() -> Option<Vec<u8>> + Send> Upload for F {
+    async fn send(self, sender: &mut Sender) -> Option<()> {
+        let charter = self()?;
+        for piece in spawn_blocking(move || pack_all(&charter)).await.ok()? {
+            sender.send(&piece).await?;
+        }
+        Some(())
+    }
+}
+
+/// Opens a lobby. Its tickets name the hub by `line`.
+pub async fn place_new(
+    hub: &HubHandle,
+    line: HubAddress,
     game: &str,
-    note: Note,
-    charter: impl FnOnce() -> Option<Vec<u8>>,
-) -> Result<(), HubError> {
+    is_public: bool,
+    charter: impl Upload,
+) -> Result<PlacedMatch, HubError> {
+    let ((note, for_spectators), key) = (Note::random(), random_bytes());
+    let (secret, note) = (note.secret, Note { key: Some(key), is_public, ..note });
+    let (fingerprint, code) = place(hub, game, None, note, charter).await?;
+    let ticket = Ticket { addresses: Vec::new(), fingerprint, secret, hub: Some((line, id_of(&key))) };
+    Ok(PlacedMatch { spectator_ticket: Ticket { secret: for_spectators, ..ticket.clone() }, ticket, code })
+}
+
+/// Makes sure that a match which has lost its relay has one again.
+pub async fn place_again(hub: &HubAddress, game: &str, note: Note, charter: impl Upload) -> Result<(), HubError> {
     let node = node_for(hub).await?;
     place(&node.hub(hub).handle(), game, Some(note.region.clone()), note, charter).await.map(drop)
 }
 
-pub(super) async fn place(
+pub async fn place(
     hub: &HubHandle,
     game: &str,
     region: Option<String>,
     note: Note,
-    charter: impl FnOnce() -> Option<Vec<u8>>,
+    charter: impl Upload,
 ) -> Result<(Fingerprint, Code), HubError> {
     let (key, patience) =
         (note.key.ok_or(HubRefusal::Malformed)?, region.as_ref().map_or(UPLOAD_TIME, |_| PATIENCE_WHEN_MOVING));
@@ -98,10 +120,7 @@ pub(super) async fn place(
         sender.send(&encode(&Founding { permit: offer.permit, note })).await?;
         let mut reply = wire::decode(&messages::receive(&mut incoming).await?).ok()?;
         if let Reply::Send = reply {
-            let charter = charter()?;
-            for piece in spawn_blocking(move || pack_all(&charter)).await.ok()? {
-                sender.send(&piece).await?;
-            }
+            charter.send(&mut sender).await?;
             sender.send(&[]).await?;
             reply = wire::decode(&messages::receive(&mut incoming).await?).ok()?;
         }

@@ -59,12 +59,14 @@ pub struct FleetConfig {
     pub region: String,
     /// The most matches at once: 200 by default.
     pub capacity: u32,
+    /// The line of the relay's own gateway, if it has one. The hub's gateway then sends browsers there, which is the shorter way.
+    pub gateway: Option<String>,
 }
 
 impl FleetConfig {
     /// The defaults, for this hub.
     pub fn new(hub: HubAddress, key: FleetKey) -> Self {
-        Self { hub, key, region: String::new(), capacity: 200 }
+        Self { hub, key, region: String::new(), capacity: 200, gateway: None }
     }
 }
 
@@ -198,6 +200,7 @@ impl Shared {
                 fingerprint,
                 addresses: found.take(crate::MAX_ADDRESSES).collect(),
                 capacity,
+                gateway: self.config.gateway.clone(),
             };
             let result = self.hub.ask(&Question::Enlist(enlistment)).await;
             lock(&self.state).enlisted = Some(result.as_ref().map(|_| capacity).map_err(HubError::clone));

@@ -4,6 +4,8 @@
 mod address;
 mod code;
 mod identity;
+#[cfg(feature = "gateway")]
+pub(super) mod inside;
 pub(super) mod protocol;
 mod queries;
 mod registry;

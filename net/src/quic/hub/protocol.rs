@@ -132,6 +132,7 @@ pub struct Enlistment {
     pub addresses: Vec<SocketAddr>,
     /// It is 0 for a relay that is about to stop.
     pub capacity: u32,
+    pub gateway: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -18,14 +18,12 @@ impl HubAddress {
     /// Asks for the ticket that a code stands for. The ticket names only this hub, and none of the host's addresses.
     pub fn look_up(&self, driver: &Driver, code: Code) -> Pending<Result<Ticket, HubError>> {
         let hub = self.clone();
-        Pending::start(driver, async move {
-            match hub.ask_once(&Question::LookUp(code)).await? {
-                Answer::Found(id, fingerprint, secret) => {
-                    Ok(Ticket { addresses: Vec::new(), fingerprint, secret, hub: Some((hub, id)) })
-                }
-                _ => Err(HubRefusal::Malformed.into()),
-            }
-        })
+        Pending::start(driver, async move { hub.ticket_in(hub.ask_once(&Question::LookUp(code)).await?) })
+    }
+
+    pub(in crate::quic) fn ticket_in(&self, answer: Answer) -> Result<Ticket, HubError> {
+        let Answer::Found(id, fingerprint, secret) = answer else { return Err(HubRefusal::Malformed.into()) };
+        Ok(Ticket { addresses: Vec::new(), fingerprint, secret, hub: Some((self.clone(), id)) })
     }
 
     /// Asks for up to 256 of a game's public matches that have yet to start.

@@ -73,6 +73,7 @@ mod tests {
                 fingerprint: [0; 32],
                 addresses,
                 capacity: 10,
+                gateway: None,
             };
             FleetRelay { enlistment, matches, offered: 0 }
         };

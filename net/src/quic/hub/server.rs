@@ -22,10 +22,10 @@ use crate::{
     MAX_ADDRESSES,
     quic::{
         Address, CONNECT_TIMEOUT, Driver,
-        address::own_addresses,
+        address::{canonical, own_addresses},
         driver::{KeepAlive, Task, lock},
-        handshakes::{HandshakeSlot, Handshakes},
         settings::{CLOSING_TIME, close_code, hub_transport},
+        slots::{Slot, Slots},
         socket,
         tls::{Fingerprint, prefix},
     },
@@ -38,22 +38,24 @@ const PING_SLACK: Duration = Duration::from_millis(600);
 
 /// The public server through which a game's players find each other. It runs in the background until it is dropped.
 pub struct Hub {
-    driver: Driver,
+    pub(in crate::quic) driver: Driver,
     endpoint: Endpoint,
     bound: SocketAddr,
     fingerprint: Fingerprint,
-    shared: Arc<Shared>,
+    pub(super) shared: Arc<Shared>,
     _tasks: [Task; 2],
     _keep_alive: KeepAlive,
 }
 
-struct Shared {
+pub(super) struct Shared {
     origin: Instant,
-    state: Mutex<State>,
+    pub state: Mutex<State>,
 }
 
-struct State {
-    registry: Registry,
+pub(super) struct State {
+    pub registry: Registry,
+    /// For each socket of the hub's gateway, the browser that it stands for.
+    pub browsers: HashMap<SocketAddr, SocketAddr>,
     connections: HashMap<ClientId, Connection>,
     swept_at: Instant,
 }
@@ -77,7 +79,8 @@ impl Hub {
             identity.secret("codes"),
             SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(),
         );
-        let state = Mutex::new(State { registry, connections: HashMap::new(), swept_at: Instant::now() });
+        let (browsers, connections) = Default::default();
+        let state = Mutex::new(State { registry, browsers, connections, swept_at: Instant::now() });
         let shared = Arc::new(Shared { origin: Instant::now(), state });
         let _tasks = [Task::spawn(shared.clone().accept_all(endpoint.clone())), Task::spawn(shared.clone().sweep())];
         let fingerprint = identity.0.fingerprint();
@@ -143,7 +146,7 @@ impl Shared {
     }
 
     async fn accept_all(self: Arc<Self>, endpoint: Endpoint) {
-        let handshakes = Handshakes::default();
+        let handshakes = Slots::for_handshakes();
         while let Some((incoming, slot)) = handshakes.accept(&endpoint).await {
             // QUIC would send an unproven address up to three times what it got. A retry is shorter than what causes it.
             match incoming.remote_address_validated() {
@@ -153,12 +156,13 @@ impl Shared {
         }
     }
 
-    async fn serve(self: Arc<Self>, incoming: Incoming, slot: HandshakeSlot) {
+    async fn serve(self: Arc<Self>, incoming: Incoming, slot: Slot) {
         let Ok(Ok(quic)) = timeout(CONNECT_TIMEOUT, incoming).await else { return };
         drop(slot);
         let id = {
             let mut state = lock(&self.state);
-            let Some(id) = state.registry.connect(self.now(), quic.remote_address()) else {
+            let address = state.browsers.get(&canonical(quic.remote_address())).copied();
+            let Some(id) = state.registry.connect(self.now(), address.unwrap_or(quic.remote_address())) else {
                 return quic.close(close_code::BUSY, b"");
             };
             state.connections.insert(id, quic.clone());

@@ -113,6 +113,12 @@ impl LinkSocket {
         lock(&self.state).table.advertised = addresses;
     }
 
+    /// Keeps this node's links on the hub. A host then learns none of its addresses, and cannot make it send anywhere else.
+    #[cfg(feature = "gateway")]
+    pub fn stay_with_hub(&self) {
+        lock(&self.state).table.may_probe = false;
+    }
+
     pub fn has_links(&self) -> bool {
         !lock(&self.state).table.is_empty()
     }

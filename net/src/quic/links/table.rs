@@ -62,13 +62,16 @@ pub struct Table {
     /// Where the hub sees this node, then where a router or its user says that it is, then its interfaces.
     own: Vec<SocketAddr>,
     pub advertised: Vec<SocketAddr>,
+    /// Whether its guests look for a direct path.
+    pub may_probe: bool,
     pub outgoing: Vec<Outgoing>,
 }
 
 impl Table {
     pub fn new(bound: SocketAddr) -> Self {
         let (links, by_address, key) = (HashMap::new(), HashMap::new(), random_bytes());
-        Self { links, by_address, made: 0, key, bound, own: Vec::new(), advertised: Vec::new(), outgoing: Vec::new() }
+        let (own, advertised, outgoing) = Default::default();
+        Self { links, by_address, made: 0, key, bound, own, advertised, may_probe: true, outgoing }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -120,13 +123,13 @@ impl Table {
     /// Takes what the hub has forwarded. Returns the address that QUIC is to see, if the packet is QUIC's.
     pub fn take_forwarded(&mut self, now: Micros, id: LinkId, packet: &[u8]) -> Option<SocketAddr> {
         let seen_as = self.own.first().map_or(self.bound.ip(), SocketAddr::ip);
-        let link = self.add(now, id)?;
+        let (may_probe, link) = (self.may_probe, self.add(now, id)?);
         if is_quic(packet) {
             link.was_forwarded = true;
             return Some(link.address);
         }
         link.paths.set_candidates(now, decode_addresses(packet)?, seen_as);
-        link.is_open |= link.is_guest;
+        link.is_open |= link.is_guest && may_probe;
         self.tick_link(now, id);
         None
     }

@@ -48,7 +48,9 @@ pub struct Seat {
     command_rate_limit: TokenBucket,
     account: HoldupAccount,
     avoids_snapshots: bool,
-    /// It has none while its holder is in the relay's own process.
+    /// Whether it was taken in the lobby, from outside the relay's own process.
+    pub is_guest: bool,
+    /// It has none while its holder is in the relay's own process, or cannot follow the match to another relay.
     has_vote: bool,
     /// A former host has a vote only in the turns after their drop.
     votes_from: TurnNumber,
@@ -90,6 +92,7 @@ impl Seat {
             command_rate_limit: TokenBucket::new(2 * MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES_PER_SECOND * 5 / 4),
             account: HoldupAccount::new(),
             avoids_snapshots: false,
+            is_guest: false,
             has_vote: false,
             votes_from: 0,
             is_lost: false,

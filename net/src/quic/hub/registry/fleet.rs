@@ -29,6 +29,12 @@ impl Registry {
         Ok(Answer::Done)
     }
 
+    /// The line of the gateway of the relay that has a match, if that relay is of the fleet and has one.
+    #[cfg(feature = "gateway")]
+    pub fn gateway_of(&self, id: &super::MatchId) -> Option<String> {
+        self.fleet.0.get(&self.holder_of(id)?)?.enlistment.gateway.clone()
+    }
+
     /// Offers the relay that has the match, or else one that is to have it.
     pub(super) fn place(
         &mut self,

@@ -21,8 +21,8 @@ use super::{
 use crate::{
     quic::{
         address::canonical,
-        handshakes::site_of,
         links::LinkId,
+        slots::site_of,
         tls::{prefix, sign},
     },
     time::{Micros, SECOND},

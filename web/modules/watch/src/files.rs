@@ -9,14 +9,13 @@ use phalanx_replays::{
 };
 use phalanx_rts::World;
 use phalanx_viewer::{DesyncInfo, MatchIndex, MatchInfo, ReplayIndexer};
+use phalanx_web::File;
 
 /// As in `phalanx bisect`.
 const LISTED_FIELDS: usize = 20;
 /// The units of this many differing values are marked on the map.
 const MARKED_FIELDS: usize = 100_000;
 
-/// A name and its bytes.
-type File = (String, Vec<u8>);
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 pub type Indexer = ReplayIndexer<World, Cursor<Vec<u8>>>;
 

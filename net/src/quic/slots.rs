@@ -1,4 +1,4 @@
-//! Counts the connections that have yet to show a ticket, so that no address can take every slot.
+//! Counts connections, such as those that have yet to show a ticket, so that no address can take every slot.
 
 use std::{
     collections::HashMap,
@@ -13,8 +13,12 @@ pub const MAX_HANDSHAKES: usize = 1024;
 /// The most of those from one address. An IPv6 site counts as one, by the first 48 bits.
 pub const MAX_HANDSHAKES_PER_ADDRESS: usize = 256;
 
-#[derive(Clone, Default)]
-pub(super) struct Handshakes(Arc<Mutex<Counts>>);
+#[derive(Clone)]
+pub(super) struct Slots {
+    most: usize,
+    most_per_site: usize,
+    counts: Arc<Mutex<Counts>>,
+}
 
 #[derive(Default)]
 struct Counts {
@@ -22,9 +26,9 @@ struct Counts {
     by_site: HashMap<IpAddr, usize>,
 }
 
-/// One handshake's slot, until it is dropped.
-pub(super) struct HandshakeSlot {
-    handshakes: Handshakes,
+/// One connection's slot, until it is dropped.
+pub(super) struct Slot {
+    slots: Slots,
     site: IpAddr,
 }
 
@@ -35,25 +39,38 @@ pub(super) enum NoSlot {
     Full,
 }
 
-impl Handshakes {
+impl Slots {
+    pub fn new(most: usize, most_per_site: usize) -> Self {
+        Self { most, most_per_site, counts: Arc::default() }
+    }
+
+    pub fn for_handshakes() -> Self {
+        Self::new(MAX_HANDSHAKES, MAX_HANDSHAKES_PER_ADDRESS)
+    }
+
+    #[cfg(feature = "gateway")]
+    pub fn taken(&self) -> usize {
+        self.counts().total
+    }
+
     /// Only half of the slots go to senders that have not proved their address. So forged packets can take neither all
     /// slots nor all of another address's.
-    pub fn take_slot(&self, address: IpAddr, is_proven: bool) -> Result<HandshakeSlot, NoSlot> {
+    pub fn take_slot(&self, address: IpAddr, is_proven: bool) -> Result<Slot, NoSlot> {
         let (site, mut counts) = (site_of(address), self.counts());
         let of_site = counts.by_site.get(&site).copied().unwrap_or(0);
-        if !is_proven && (counts.total >= MAX_HANDSHAKES / 2 || of_site >= MAX_HANDSHAKES_PER_ADDRESS / 2) {
+        if !is_proven && (counts.total >= self.most / 2 || of_site >= self.most_per_site / 2) {
             return Err(NoSlot::Unproven);
         }
-        if counts.total >= MAX_HANDSHAKES || of_site >= MAX_HANDSHAKES_PER_ADDRESS {
+        if counts.total >= self.most || of_site >= self.most_per_site {
             return Err(NoSlot::Full);
         }
         counts.total += 1;
         counts.by_site.insert(site, of_site + 1);
-        Ok(HandshakeSlot { handshakes: self.clone(), site })
+        Ok(Slot { slots: self.clone(), site })
     }
 
     /// The next connection for which there is a slot. There is none once the endpoint is closed.
-    pub async fn accept(&self, endpoint: &quinn::Endpoint) -> Option<(quinn::Incoming, HandshakeSlot)> {
+    pub async fn accept(&self, endpoint: &quinn::Endpoint) -> Option<(quinn::Incoming, Slot)> {
         loop {
             let incoming = endpoint.accept().await?;
             match self.take_slot(incoming.remote_address().ip(), incoming.remote_address_validated()) {
@@ -65,13 +82,13 @@ impl Handshakes {
     }
 
     fn counts(&self) -> MutexGuard<'_, Counts> {
-        lock(&self.0)
+        lock(&self.counts)
     }
 }
 
-impl Drop for HandshakeSlot {
+impl Drop for Slot {
     fn drop(&mut self) {
-        let mut counts = self.handshakes.counts();
+        let mut counts = self.slots.counts();
         counts.total -= 1;
         if let Some(of_site @ 2..) = counts.by_site.remove(&self.site) {
             counts.by_site.insert(self.site, of_site - 1);
@@ -93,7 +110,7 @@ pub(super) fn site_of(address: IpAddr) -> IpAddr {
 mod tests {
     use super::*;
 
-    fn fill(handshakes: &Handshakes, address: &str, is_proven: bool) -> (Vec<HandshakeSlot>, NoSlot) {
+    fn fill(handshakes: &Slots, address: &str, is_proven: bool) -> (Vec<Slot>, NoSlot) {
         let mut slots = Vec::new();
         loop {
             match handshakes.take_slot(address.parse().unwrap(), is_proven) {
@@ -105,7 +122,7 @@ mod tests {
 
     #[test]
     fn an_address_gets_its_share_and_gets_it_back() {
-        let handshakes = Handshakes::default();
+        let handshakes = Slots::for_handshakes();
         let (forged, refusal) = fill(&handshakes, "192.0.2.1", false);
         assert_eq!((forged.len(), refusal), (128, NoSlot::Unproven));
         let (proven, refusal) = fill(&handshakes, "::ffff:192.0.2.1", true);
@@ -117,7 +134,7 @@ mod tests {
 
     #[test]
     fn an_ipv6_site_is_one_address_and_four_sites_fill_the_server() {
-        let handshakes = Handshakes::default();
+        let handshakes = Slots::for_handshakes();
         let sites = ["2001:db8:1::1", "2001:db8:2::1", "192.0.2.1"].map(|address| fill(&handshakes, address, true).0);
         assert_eq!(sites.each_ref().map(Vec::len), [256; 3]);
         assert_eq!(fill(&handshakes, "2001:db8:1:ffff::2", true).0.len(), 0);

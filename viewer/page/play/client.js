@@ -1,0 +1,120 @@
+// The playing page's requests to its back end. `web/src/request.rs` and `web/src/status.rs` have the same types.
+
+import { unpack } from "../packet.js";
+
+/** @typedef {{name: string, team: number | null, choice: string, ready: boolean}} Profile */
+/** @typedef {{winners: number[] | null, text: string, hash: string | null, has_replay: boolean, has_desync_report: boolean}} Result */
+
+/**
+ * @typedef {object} Status
+ * @property {"connecting" | "lobby" | "loading" | "catching-up" | "playing" | "watching" | "ended"} stage
+ * @property {string} title
+ * @property {number | null} seat
+ * @property {((Profile & {ping: number | null}) | null)[]} seats
+ * @property {{teams: boolean, names: string[]}} choices
+ * @property {number} played How many turns have run.
+ * @property {number} rate Turns a second.
+ * @property {boolean} paused
+ * @property {string | null} waiting
+ * @property {{from: string | null, text: string}[]} news
+ * @property {{channel: number | null, ping: number | null, delay: number, stalls: number} | null} link Only an online match has one.
+ * @property {Result | null} result
+ */
+
+/** @typedef {{fields: any, bytes: Uint8Array<ArrayBuffer>}} Picture */
+
+/**
+ * What a game's `open` is given.
+ * @typedef {object} Table
+ * @property {HTMLElement} stage It fills the page between the two others.
+ * @property {HTMLElement} readouts The middle of the top bar.
+ * @property {HTMLElement} panel The bottom bar.
+ * @property {(input: unknown) => void} send Gives the screen some input.
+ * @property {(text: string, isBad?: boolean) => void} tell Shows the player a line for a few seconds.
+ */
+
+/**
+ * What it returns.
+ * @typedef {object} GameView
+ * @property {(picture: Picture) => void} show Takes each picture.
+ * @property {(progress: number) => void} draw Called in each frame, with the share of the last turn's time that has passed.
+ */
+
+/**
+ * An entry of a game's list of matches.
+ * @typedef {{title: string, text: string, game: string, players?: number, teams?: number[], files?: string[]}} Offer
+ */
+
+/**
+ * Where the match runs.
+ * @typedef {object} Link
+ * @property {(request: string) => void} send
+ * @property {(channel: number | null) => string} transportOf
+ * @property {() => [string, string][]} invitations Each has a label, and a link or a code.
+ * @property {((replay: File) => void) | null} watch
+ */
+
+/** @typedef {{onMessage: (data: string | ArrayBuffer) => void, onEnd: (cause: string) => void}} Listener */
+
+/** Has one request under way at a time, so nothing queues up behind a slow tab. What the player does leaves as soon as it can. */
+export class Client {
+  /** @type {((request: string) => void) | null} */
+  #send = null;
+  /** @type {unknown[]} */
+  #acts = [];
+  #isWaiting = false;
+  /** @type {((bytes: Uint8Array<ArrayBuffer>) => void) | null} */
+  #onFile = null;
+  #onAnswer;
+
+  /** @param {(status: Status, kind: string, picture: Picture) => void} onAnswer */
+  constructor(onAnswer) {
+    this.#onAnswer = onAnswer;
+  }
+
+  /** @param {((request: string) => void) | null} send It is null once the back end has failed. */
+  use(send) {
+    this.#send = send;
+  }
+
+  /** @param {ArrayBuffer} packet */
+  receive(packet) {
+    const [{ status, kind, fields }, bytes] = unpack(packet);
+    this.#isWaiting = false;
+    if (kind === "file") this.#onFile?.(bytes);
+    this.#onAnswer(status, kind, { fields, bytes });
+    if (this.#acts.length > 0) this.poll();
+  }
+
+  poll() {
+    if (this.#isWaiting || !this.#send) return;
+    this.#isWaiting = true;
+    // `phalanx watch` takes requests of up to 4 KiB.
+    this.#send(JSON.stringify(this.#acts.splice(0, 8)));
+  }
+
+  /** @param {unknown} act */
+  #act(act) {
+    if (this.#send) this.#acts.push(act);
+    this.poll();
+  }
+
+  /** @param {unknown} input */
+  input(input) {
+    this.#act({ input });
+  }
+
+  /** @param {"resign" | "leave" | {profile: Profile} | {chat: string} | {pause: boolean} | {speed: number}} control */
+  control(control) {
+    this.#act({ control });
+  }
+
+  /**
+   * @param {"replay" | "desync-report"} download
+   * @param {(bytes: Uint8Array<ArrayBuffer>) => void} onFile
+   */
+  download(download, onFile) {
+    this.#onFile = onFile;
+    this.#act({ download });
+  }
+}
