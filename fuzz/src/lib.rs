@@ -2,6 +2,7 @@
 //! usable.
 
 mod binary;
+mod browser;
 mod fixtures;
 mod handover;
 mod logic;
@@ -20,7 +21,7 @@ pub struct Target {
 }
 
 /// Every fuzz target.
-pub const TARGETS: [Target; 19] = [
+pub const TARGETS: [Target; 22] = [
     Target { name: "map", run: text::map, seeds: text::map_seeds },
     Target { name: "rules", run: text::rules, seeds: text::rules_seeds },
     Target { name: "scenario", run: text::scenario, seeds: text::scenario_seeds },
@@ -40,4 +41,7 @@ pub const TARGETS: [Target; 19] = [
     Target { name: "handover", run: handover::handover, seeds: handover::handover_seeds },
     Target { name: "hub", run: phalanx::net::quic::fuzz_decoders, seeds: handover::hub_seeds },
     Target { name: "viewer", run: viewer::requests, seeds: viewer::requests_seeds },
+    Target { name: "take_over", run: viewer::take_over, seeds: viewer::take_over_seeds },
+    Target { name: "gateway", run: phalanx::net::quic::fuzz_gateway, seeds: browser::gateway_seeds },
+    Target { name: "guest", run: browser::guest, seeds: browser::guest_seeds },
 ];

@@ -17,7 +17,8 @@
 //! |---|---|
 //! | `fixed` | conversions between [`Fx`](engine::math::Fx) and the `fixed` crate's `I16F16` |
 //! | `quic` | matches over UDP |
-//! | `tools` | `quic`, and [`tools`] for a game's replays, desyncs and relay |
+//! | `gateway` | `quic`, and the gateway through which browsers join |
+//! | `tools` | `gateway`, and [`tools`] for a game's replays, desyncs and relay |
 //! | `rts` | the RTS simulation, with its [`Recipe`], [`bots`], [`DirectMatch`], [`tournament`]s and benchmark [`scenes`] |
 //! | `json` | `rts`, and its views and orders as JSON, in `bots::protocol` |
 //! | `cli`, the default | all of those, the [`viewer`], and the `phalanx` command as [`cli`] |

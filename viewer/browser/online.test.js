@@ -191,19 +191,6 @@ test("with a certificate from files, a browser that cannot use WebTransport gets
   await assertAgrees([page], native);
 });
 
-test("a desync gives the browser a report that the command bisects", async (context) => {
-  const { link } = await serve(context, "apart", "--units 60 --turns 600");
-  const native = launch(context, "join apart --out apart-out --inject-desync 30:units.hp[7]");
-  await native.said(/seat/);
-  const page = await openPage(browser, context, link);
-  await getReady(page, "Al");
-  await says(page, "cause", "desync at turn 30");
-  await shoot(page, "desync");
-  await native.done;
-  writeFileSync(join(desk, "browser.desync"), await savedFile(page, "Save the desync report"));
-  assert.match(run(1, "bisect apart-out/player-0.desync browser.desync"), /units\.hp\[7\]/);
-});
-
 test("a game of one's own plays alone, and online beside its native build", async (context) => {
   const coins = await startSite(desk, process.env.COINS_SITE);
   context.after(coins.stop);

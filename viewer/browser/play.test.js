@@ -105,6 +105,7 @@ test("each of the games starts, shows its logic's text and takes its commands", 
       await page.keyboard.press(",");
       await page.keyboard.press("a");
       await page.mouse.click(900, 300);
+      await says(page, "chosen", /\d{3} soldier/);
     },
   };
   for (const [title, step] of Object.entries(steps)) {

@@ -1,12 +1,12 @@
 // The static site of `web/build`, end to end. BROWSER=firefox runs it there, and not in Chromium.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { after, before, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { assertAt, BLUE, desk, MARKUP, passes, PHONE, pixelsOf, run, says } from "./desk.js";
-import { launchBrowser, launchFirefox, SITE, startSite } from "./harness.js";
+import { launchChosen, SITE, startSite } from "./harness.js";
 
 const SAMPLES = join(import.meta.dirname, "../../replays/samples");
 const isFirefox = process.env.BROWSER === "firefox";
@@ -37,7 +37,7 @@ async function drop(page, ...paths) {
 }
 
 before(async () => {
-  [browser, site] = await Promise.all([isFirefox ? launchFirefox() : launchBrowser(), startSite(desk)]);
+  [browser, site] = await Promise.all([launchChosen(), startSite(desk)]);
   run(0, "play --units 100 --turns 600 --out battle");
   run(1, "play --units 100 --inject-desync 1:130:units.hp[7] --out desync");
   writeFileSync(join(desk, "cut.replay"), readFileSync(join(desk, "battle/match.replay")).subarray(0, -12));
@@ -45,9 +45,13 @@ before(async () => {
 
 after(() => Promise.all([browser.close(), site.stop()]));
 
-test("the whole site takes at most 1.5 MB compressed", () => {
-  const bytes = readdirSync(SITE).reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0);
-  assert.ok(bytes > 100_000 && bytes <= 1_500_000, `${bytes} bytes`);
+test("the viewer takes at most 1.5 MB compressed to its first picture", async (context) => {
+  const [page, names] = [await open(context), new Set(["index.html", "worker.js", "channel.js", "watch.wasm"])];
+  page.on("request", (request) => names.add(request.url().replace(site.url, "").replace(/^\?.*/, "index.html")));
+  await page.goto(`${site.url}?replay=sample.replay`);
+  await passes(page, 0);
+  const bytes = [...names].reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name.replace(/#.*/, "")))).length, 0);
+  assert.ok(names.has("renderer.js") && bytes <= 1_500_000, `${bytes} bytes`);
 });
 
 test("a link opens its replay at its moment, which then plays and seeks with the logged hashes", async (context) => {

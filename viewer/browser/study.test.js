@@ -147,3 +147,18 @@ test("a lobby that is called off says so", async (context) => {
   serve.kill();
   await says(page, "message", "the match was called off");
 });
+
+test("a replay is taken over at a turn, and the command plays the match", async (context) => {
+  run(0, "play --scenario skirmish --bots rush,boom --turns 300 --out past");
+  const { page: viewer } = await openViewer(browser, context, ["past/match.replay"], { fragment: "#turn=199" });
+  await says(viewer, "turn", /^199$/);
+  await viewer.click("#take-over");
+  const [page] = await Promise.all([viewer.waitForEvent("popup"), viewer.click("text=Play on")]);
+  await page.locator('#map[data-played="200"]').waitFor();
+  await page.click("#pause");
+  for (const key of "/q") await page.keyboard.press(key);
+  await says(page, "queue", "worker");
+  await page.click("#open-menu");
+  await page.click("#leave");
+  await says(page, "final", /hash \w+/);
+});

@@ -15,7 +15,7 @@ export const SMALL = { viewport: { width: 860, height: 560 } };
 /** The test fails if the page has an error, or asks another web server for anything. */
 export async function openPage(browser, context, url, screen = {}) {
   const [page, faults] = [await (await browser.newContext({ ...SMALL, ...screen })).newPage(), []];
-  page.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
+  page.setDefaultTimeout(60_000);
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => dialog.accept());
   page.on("request", (request) => request.url().replace(/^blob:/, "").startsWith(new URL(url).origin) || faults.push(request.url()));

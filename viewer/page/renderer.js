@@ -25,6 +25,8 @@ function shares(colour) {
 
 /** Draws the map and the minimap. A frame's records go to the GPU as they came, and the shaders unpack and move them. */
 export class Renderer {
+  /** A player selects whole crowds, whose rings would hide them. */
+  areRingsBelow = false;
   #canvas = find("map", HTMLCanvasElement);
   #gl;
   #match;
@@ -133,11 +135,12 @@ export class Renderer {
     this.#fillViewport(BACKDROP, view);
 
     const shaped = this.#largestUnit * scale < LEAST_SHAPED ? frame.structures : frame.sprites;
+    if (this.areRingsBelow) this.#drawRings(view, frame);
     this.#drawRecords(SPRITES, view, 0, shaped);
     this.#drawDots(view, shaped, frame.sprites);
     this.#drawRecords(EFFECTS, view, frame.sprites, frame.effects);
     this.#drawRecords(BARS, view, 0, shaped);
-    this.#drawRings(view, frame);
+    if (!this.areRingsBelow) this.#drawRings(view, frame);
   }
 
   /**
@@ -157,7 +160,7 @@ export class Renderer {
     this.#gl.viewport(margin, margin, viewport[0], viewport[1]);
     this.#fillViewport(TERRAIN, view);
     this.#drawDots(view, 0, frame.sprites);
-    this.#drawRings(view, frame);
+    if (!this.areRingsBelow) this.#drawRings(view, frame);
     const [left, top] = camera.cellAt([0, 0]).map((part) => `${part * scale}px`);
     const [across, down] = camera.size.map((side) => `${(side / camera.scale) * scale}px`);
     Object.assign(byId("window").style, { left, top, width: across, height: down });

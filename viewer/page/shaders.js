@@ -36,7 +36,7 @@ void main() {
   ivec2 at = ivec2(gl_FragCoord.xy);
   uvec4 block = texelFetch(fogBlocks, at >> 3, 0);
   uvec2 bits = ((at.y & 4) == 0 ? block.xz : block.yw) >> uint((at.y & 3) * 8 + (at.x & 7)) & 1u;
-  colour = vec4(bits.x == 1u ? 1.0 : bits.y == 1u ? 0.58 : 0.24);
+  colour = vec4(bits.x == 1u ? 1.0 : bits.y == 1u ? 0.66 : 0.36);
 }` };
 
 export const TERRAIN = { vertex: WHOLE_VIEWPORT, fragment: `${COMMON}

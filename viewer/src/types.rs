@@ -27,6 +27,7 @@ pub trait Shown {
     fn next_turn(&self) -> TurnNumber;
     fn is_over(&self) -> bool;
     fn hash(&self) -> StateHash;
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only a picture's caption has it"))]
     fn match_id(&self) -> MatchId;
     fn fields(&self) -> Result<Fields, SimulationError>;
 

@@ -79,7 +79,9 @@ pub struct Choices {
 #[derive(Deserialize)]
 #[non_exhaustive]
 pub struct Wish {
-    /// The entry's `game`.
+    /// The entry's `title`.
+    pub title: String,
+    /// Its `game`.
     pub game: String,
     /// Its `players`.
     pub players: Option<u8>,

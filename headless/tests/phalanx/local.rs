@@ -259,3 +259,24 @@ fn a_speed_that_the_machine_cannot_reach_leaves_time_to_draw() {
         assert_eq!(milliseconds.load(Ordering::Relaxed) - began, 30);
     }
 }
+
+#[test]
+fn a_match_goes_on_from_repeated_turns_and_those_who_had_left_return() {
+    use phalanx::engine::Notice::{Dropped, Resigned, Returned};
+
+    let mut game = Local::start(&MatchSetup::new::<TugOfWar>(4, 1_000_000), LocalOptions::new("red")).unwrap();
+    let past = [vec![(1, Dropped), (2, Dropped), (3, Dropped)], vec![(2, Returned), (3, Resigned)], vec![]];
+    let mut turns = Vec::from_iter((0..4).map(Turn::<u8>::empty));
+    for (turn, notices) in turns.iter_mut().zip(past) {
+        turn.notices.extend(notices.into_iter().map(|(seat, notice)| (PlayerId(seat), notice)));
+        game.submit(&9).unwrap();
+        game.repeat(turn.clone()).unwrap();
+    }
+    assert!(game.repeat(Turn::empty(7)).is_err());
+    game.submit(&5).unwrap();
+    game.advance().unwrap();
+    turns[3].commands.push((PlayerId(0), 5));
+    turns[3].notices.push((PlayerId(1), Returned));
+    let replay = game.write_replay(Vec::new()).unwrap();
+    assert_eq!(Reader::open(&replay[..]).unwrap().next_chunk::<u8>().unwrap().unwrap().turns, turns);
+}

@@ -3,6 +3,8 @@
 #[cfg(feature = "rts")]
 mod bots;
 #[cfg(feature = "cli")]
+mod browser;
+#[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "quic")]
 mod connecting;

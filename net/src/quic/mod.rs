@@ -45,7 +45,7 @@ pub use dial::{CONNECT_TIMEOUT, ConnectError};
 pub use driver::Driver;
 pub use fleet::{FleetConfig, FleetRelay, FleetStats, PlacedMatch};
 #[cfg(feature = "gateway")]
-pub use gateway::{Gateway, GatewayConfig};
+pub use gateway::{Gateway, GatewayConfig, fuzz_gateway};
 pub use goodbyes::Goodbyes;
 pub use hosted::HostedMatch;
 pub use hub::{
@@ -73,7 +73,5 @@ impl SeatToken {
 #[doc(hidden)]
 pub fn fuzz_decoders(bytes: &[u8]) -> bool {
     let is_founding = phalanx_engine::wire::decode::<fleet::Founding>(bytes).is_ok();
-    #[cfg(feature = "gateway")]
-    let is_founding = is_founding | gateway::fuzz(bytes);
     hub::fuzz(bytes) | links::fuzz(bytes) | note::Note::decode(bytes).is_some() | is_founding
 }

@@ -29,7 +29,7 @@ import { unpack } from "../packet.js";
  * @property {HTMLElement} stage It fills the page between the two others.
  * @property {HTMLElement} readouts The middle of the top bar.
  * @property {HTMLElement} panel The bottom bar.
- * @property {(input: unknown) => void} send Gives the screen some input.
+ * @property {(input: unknown) => Promise<void>} send Gives the screen some input. It resolves once the picture after that is shown.
  * @property {(text: string, isBad?: boolean) => void} tell Shows the player a line for a few seconds.
  */
 
@@ -60,9 +60,10 @@ import { unpack } from "../packet.js";
 export class Client {
   /** @type {((request: string) => void) | null} */
   #send = null;
-  /** @type {unknown[]} */
+  /** @type {{act: unknown, onDone: () => void}[]} */
   #acts = [];
-  #isWaiting = false;
+  /** Those of the request that is under way, if one is. @type {{onDone: () => void}[] | null} */
+  #sent = null;
   /** @type {((bytes: Uint8Array<ArrayBuffer>) => void) | null} */
   #onFile = null;
   #onAnswer;
@@ -80,28 +81,34 @@ export class Client {
   /** @param {ArrayBuffer} packet */
   receive(packet) {
     const [{ status, kind, fields }, bytes] = unpack(packet);
-    this.#isWaiting = false;
+    for (const { onDone } of this.#sent ?? []) onDone();
+    this.#sent = null;
     if (kind === "file") this.#onFile?.(bytes);
     this.#onAnswer(status, kind, { fields, bytes });
     if (this.#acts.length > 0) this.poll();
   }
 
   poll() {
-    if (this.#isWaiting || !this.#send) return;
-    this.#isWaiting = true;
+    if (this.#sent || !this.#send) return;
     // `phalanx watch` takes requests of up to 4 KiB.
-    this.#send(JSON.stringify(this.#acts.splice(0, 8)));
+    const acts = (this.#sent = this.#acts.splice(0, 8));
+    this.#send(JSON.stringify(acts.map(({ act }) => act)));
   }
 
-  /** @param {unknown} act */
+  /**
+   * @param {unknown} act
+   * @returns {Promise<void>}
+   */
   #act(act) {
-    if (this.#send) this.#acts.push(act);
-    this.poll();
+    return new Promise((onDone) => {
+      if (this.#send) this.#acts.push({ act, onDone });
+      this.poll();
+    });
   }
 
   /** @param {unknown} input */
   input(input) {
-    this.#act({ input });
+    return this.#act({ input });
   }
 
   /** @param {"resign" | "leave" | {profile: Profile} | {chat: string} | {pause: boolean} | {speed: number}} control */

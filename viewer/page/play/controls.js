@@ -48,6 +48,8 @@ export class Controls {
   #arrows = new Set();
   /** Where the mouse is, in CSS pixels. @type {Point | null} */
   #hover = null;
+  /** Resolves once the player's keys and clicks so far have had their effect. @type {Promise<unknown>} */
+  #steps = Promise.resolve();
   #sentSite = "null";
   #lastTick = performance.now();
   #lastPress = { what: "", at: 0 };
@@ -81,7 +83,7 @@ export class Controls {
     minimap.oncontextmenu = (event) => event.preventDefault();
     minimap.onpointerdown = (event) => {
       const at = [(event.offsetX / minimap.clientWidth) * match.width, (event.offsetY / minimap.clientHeight) * match.height, 0];
-      if (event.button === 2) this.#onRightClick(at, event.shiftKey);
+      if (event.button === 2) this.#inOrder(() => this.#onRightClick(at, event.shiftKey));
       else if (this.armed) this.#aim(this.armed, at, event.shiftKey);
       else look?.call(minimap, event);
     };
@@ -110,9 +112,17 @@ export class Controls {
     this.#sentSite = JSON.stringify(site);
   }
 
+  /**
+   * A quick player presses a group, an order's key and a place within one frame. So each step waits for the selection before it.
+   * @param {() => unknown} step
+   */
+  #inOrder(step) {
+    this.#steps = this.#steps.then(step).catch(reportError);
+  }
+
   /** @param {unknown} select */
   select(select) {
-    this.#table.send({ select });
+    this.#inOrder(() => this.#table.send({ select }));
   }
 
   /** @param {number} number */
@@ -175,7 +185,8 @@ export class Controls {
 
   /** @param {PointerEvent} event */
   #onDown(event) {
-    if (event.button === 2) return this.#onRightClick(this.#pointed(event), event.shiftKey);
+    const at = this.#pointed(event);
+    if (event.button === 2) return this.#inOrder(() => this.#onRightClick(at, event.shiftKey));
     byId("map").setPointerCapture(event.pointerId);
     /** @type {Point} */
     const first = [event.offsetX, event.offsetY];
@@ -204,12 +215,23 @@ export class Controls {
     const [mode, at, add, camera] = [this.#drags.get(event.pointerId)?.mode, this.#pointed(event), event.shiftKey, this.#camera];
     if (mode === "box" && this.#marks.box) return this.select({ box: { area: this.#marks.box, add } });
     if (mode !== "undecided") return;
-    if (this.armed) return this.#aim(this.armed, at, add);
-    const isTwice = this.#isRepeated(`click ${at.slice(0, 2).map((part) => Math.round(part / 2))}`);
-    if (isTwice || event.ctrlKey) return this.select({ kin: { at, area: [camera.cellAt([0, 0]), camera.cellAt(camera.size)] } });
-    if (event.pointerType !== "touch") return this.select({ pick: { at, add } });
-    this.#table.send({ tap: at });
-    this.#marks.order([at[0], at[1]]);
+    const wantsKin = this.#isRepeated(`click ${at.slice(0, 2).map((part) => Math.round(part / 2))}`) || event.ctrlKey;
+    const area = [camera.cellAt([0, 0]), camera.cellAt(camera.size)];
+    this.#inOrder(() => {
+      if (this.armed) return this.#aim(this.armed, at, add);
+      if (wantsKin || event.pointerType !== "touch") return this.#table.send({ select: wantsKin ? { kin: { at, area } } : { pick: { at, add } } });
+      this.#marks.order([at[0], at[1]]);
+      return this.#table.send({ tap: at });
+    });
+  }
+
+  /**
+   * @param {string} key
+   * @param {boolean} queued
+   */
+  #onLetter(key, queued) {
+    const action = this.actions.find((it) => it.key === key.toUpperCase());
+    if (action) this.press(action, queued);
   }
 
   /** @param {KeyboardEvent} event */
@@ -218,17 +240,17 @@ export class Controls {
     const isForControl = target instanceof Element && (target.matches("input, select") || (key === " " && target.matches("button")));
     if (isForControl || event.altKey || document.querySelector("dialog[open]") || !byId("lobby").hidden) return;
     const [digit, hasControl] = [code.match(/^Digit(\d)$/)?.[1], event.ctrlKey || event.metaKey];
-    const action = this.actions.find((it) => it.key === key.toUpperCase());
     if (digit && hasControl) this.select({ "set-group": Number(digit) });
     else if (hasControl) return;
+    // On some keyboards these share a key with a digit.
+    else if (key in FINDERS) this.select(FINDERS[key]);
     else if (digit && shiftKey) this.select({ "add-to-group": Number(digit) });
     else if (digit) this.recall(Number(digit));
     else if (key in ARROWS) this.#arrows.add(key);
-    else if (key in FINDERS) this.select(FINDERS[key]);
     else if (key === " ") this.#camera.lookAt(this.#marks.lastAlert ?? this.#match.home ?? this.#camera.centre);
     else if (key === "Escape" && this.armed) this.#arm(null);
     else if (key === "Escape") this.select("nothing");
-    else if (action) event.repeat || this.press(action, shiftKey);
+    else if (/^[a-z]$/i.test(key)) event.repeat || this.#inOrder(() => this.#onLetter(key, shiftKey));
     else return;
     event.preventDefault();
   }

@@ -86,6 +86,7 @@ export function open({ fields, bytes }, table) {
   };
   try {
     renderer = new Renderer(match, bytes, () => cannotDraw("the browser has taken WebGL away. Reload the page"));
+    renderer.areRingsBelow = true;
   } catch (error) {
     cannotDraw(`${error instanceof Error ? error.message : error}. Turn it on, or try another browser`);
   }

@@ -66,7 +66,7 @@ function showWaiting({ stage, waiting, paused, link }, waited) {
 /** @param {string} cause */
 function fail(cause) {
   client.use(null);
-  if (!isOver) showFailure(cause);
+  if (!isOver) showFailure(cause, view !== null);
   isOver = true;
 }
 

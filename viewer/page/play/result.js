@@ -32,9 +32,12 @@ function open(verdict, cause, ways) {
   dialog.showModal();
 }
 
-/** @param {string} cause */
-export function showFailure(cause) {
-  open("The match cannot go on", cause, [button("Try again", () => location.reload())]);
+/**
+ * @param {string} cause
+ * @param {boolean} hasBegun
+ */
+export function showFailure(cause, hasBegun) {
+  open(hasBegun ? "The match cannot go on" : "The match cannot begin", cause, [button("Try again", () => location.reload())]);
 }
 
 /** @param {File} file */
@@ -65,6 +68,6 @@ export function showResult({ seat, seats, played, rate, link: online }, { winner
   byId("standings").replaceChildren(...(winners ? seats.map(line) : []));
   setText(byId("final"), hash ? `${clockTime(played / rate)} · ${played} turns · hash ${hash}` : "");
   const decided = winners?.length === 0 ? "Draw" : seat === null ? "The match is over" : winners?.includes(seat) ? "Victory" : "Defeat";
-  const broken = has_desync_report ? "Desync" : hash ? "You are out of the match" : "You cannot join the match";
+  const broken = has_desync_report ? "Desync" : hash ? "Out of the match" : "You cannot join the match";
   open(winners ? decided : broken, text, ways.filter((way) => way instanceof HTMLElement));
 }

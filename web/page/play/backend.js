@@ -19,14 +19,14 @@ async function siteHub() {
 }
 
 /** @param {Offer} offer */
-async function wishFor({ game, players, teams, files = [] }) {
+async function wishFor({ title, game, players, teams, files = [] }) {
   const download = async (/** @type {string} */ name) => {
     const response = await fetch(name.split("/").map(encodeURIComponent).join("/")).catch(() => null);
     if (!response?.ok) throw new Error(`${name} cannot be fetched from this site. Reload the page.`);
     return new File([await response.blob()], name);
   };
   const [seed] = crypto.getRandomValues(new Uint32Array(1));
-  return { wish: { game, players, teams, seed }, files: await Promise.all(files.map(download)) };
+  return { wish: { title, game, players, teams, seed }, files: await Promise.all(files.map(download)) };
 }
 
 /**

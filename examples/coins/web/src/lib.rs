@@ -38,7 +38,7 @@ impl Screen for Field {
 fn prepare(wish: Wish) -> Result<NewMatch<Coins>, String> {
     let mut setup = MatchSetup::new::<Coins>(wish.players.unwrap_or(2), ());
     setup.seed = wish.seed;
-    Ok(NewMatch { setup, title: "Coins".into(), bots: vec!["runner".into()] })
+    Ok(NewMatch { setup, title: wish.title, bots: vec!["runner".into()] })
 }
 
 phalanx_web::export_player!(Field, prepare);

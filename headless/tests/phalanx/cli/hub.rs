@@ -100,3 +100,19 @@ fn a_fleet_keeps_its_matches_when_a_relay_is_stopped_and_when_one_is_killed() {
         assert_eq!((&player["relay_changes"], &player["commands_run"]), (&2.into(), &player["commands_sent"]));
     }
 }
+
+#[test]
+fn the_options_for_browsers_name_what_is_wrong_and_a_link_stays_with_its_ticket() {
+    let desk = Desk::new();
+    desk.write("notes", "a letter");
+    let serve = "serve --listen 127.0.0.1:0 --web 127.0.0.1:0";
+    desk.refuses(&format!("{serve} --site example.org"), "the URL of a folder");
+    desk.refuses(&format!("{serve} --site https://example.org --link-file notes"), "is not overwritten");
+    desk.refuses(&format!("{serve} --web-cert notes --web-key notes"), "notes: it holds no certificate");
+    desk.refuses("serve --listen 127.0.0.1:0 --site https://example.org", "--site needs a hub");
+    let (relay, tickets) = desk.serve("--web 127.0.0.1:0 --site https://example.org/game/index.html");
+    let link = desk.await_text("ticket.links");
+    assert!(link.starts_with(&format!("https://example.org/game/play.html#join={}&at=", tickets[0])), "{link}");
+    relay.says("listening on");
+    assert!(!relay.text("err").contains(&tickets[0]));
+}

@@ -186,6 +186,7 @@ impl Listeners {
 }
 
 /// Gives the fuzzer what a gateway decodes. Returns whether any decoder accepts the bytes.
-pub(super) fn fuzz(bytes: &[u8]) -> bool {
+#[doc(hidden)]
+pub fn fuzz_gateway(bytes: &[u8]) -> bool {
     webtransport::fuzz(bytes) | websocket::fuzz(bytes) | visit::fuzz(bytes)
 }

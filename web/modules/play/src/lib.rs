@@ -14,7 +14,7 @@ fn prepare(wish: Wish) -> Result<NewMatch<World>, String> {
     recipe.files = FileSource::in_memory(wish.files.into_iter().map(|(name, bytes)| (name.into(), bytes)).collect());
     let prepared = recipe.prepare_with_bots().map_err(|error| error.to_string())?;
     let bots = if prepared.bots.is_empty() { vec![USUAL_BOT.into()] } else { prepared.bots };
-    Ok(NewMatch { setup: prepared.setup, title: prepared.map_name, bots })
+    Ok(NewMatch { setup: prepared.setup, title: format!("{} · {}", wish.title, prepared.map_name), bots })
 }
 
 phalanx_web::export_player!(RtsScreen<World>, prepare);
