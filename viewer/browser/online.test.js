@@ -82,7 +82,11 @@ test("a reload and a broken connection each get the seat back, and a page that d
   const { link } = await serve(context, "back", "--scenario skirmish --late wait --drop-after 2 --turns 6000");
   const proxy = await tcpOnly(context, link.match(/\d+$/)[0]);
   const native = launch(context, "join back --bot idle --console");
-  const page = await openPage(browser, context, link.replace(/\d+$/, proxy.port));
+  const way = link.replace(/\d+$/, proxy.port);
+  let page = await openPage(browser, context, way);
+  await page.locator("#ready").waitFor();
+  proxy.cut();
+  await says(page, "wait-text", "Connecting");
   await getReady(page, "Al");
   await playsOn(page);
   // A hidden tab gets no frames.
@@ -102,7 +106,17 @@ test("a reload and a broken connection each get the seat back, and a page that d
   proxy.cut();
   await says(page, "message", "Connecting again");
   await playsOn(page);
+  await page.click("#open-menu");
+  await page.click("#leave");
+  await says(page, "ways-on", "Join again");
+  assert.doesNotMatch(await page.textContent("#ways-on"), /replay/);
+  // Another gateway is not shown the seat's token, and a new tab gets the seat of one that is closed.
   await page.goto(link);
+  await says(page, "cause", "the match is full");
+  const closed = page;
+  page = (await closed.context().newPage()).on("dialog", (dialog) => dialog.accept());
+  await closed.close();
+  await page.goto(way);
   await playsOn(page);
   await page.click("#open-menu");
   await page.click("#resign");

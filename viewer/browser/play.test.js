@@ -150,6 +150,7 @@ test("a replay is taken over at a turn, and goes on from that state with its pas
   await viewer.selectOption("#taken-seat", "1");
   await shoot(viewer, "take-over");
   const [page] = await Promise.all([viewer.context().waitForEvent("page"), viewer.click("text=Play on")]);
+  page.on("dialog", (dialog) => dialog.accept());
   await says(page, "message", "Paused");
   await page.locator('#map[data-played="390"]').waitFor();
   await page.click("#pause");

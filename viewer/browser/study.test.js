@@ -158,6 +158,7 @@ test("a replay is taken over at a turn, and the command plays the match", async 
   await page.click("#pause");
   for (const key of "/q") await page.keyboard.press(key);
   await says(page, "queue", "worker");
+  page.on("dialog", (dialog) => dialog.accept());
   await page.click("#open-menu");
   await page.click("#leave");
   await says(page, "final", /hash \w+/);

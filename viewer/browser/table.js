@@ -16,9 +16,11 @@ export const SMALL = { viewport: { width: 860, height: 560 } };
 export async function openPage(browser, context, url, screen = {}) {
   const [page, faults] = [await (await browser.newContext({ ...SMALL, ...screen })).newPage(), []];
   page.setDefaultTimeout(60_000);
-  page.on("pageerror", (error) => faults.push(error.message));
+  // Firefox counts a WebSocket to a gateway as a request, and its failure as an error of the page.
+  const isGateway = (text) => /(^|at )(http|ws)s?:\/\/127\.0\.0\.1:\d+\/\.?$/.test(text);
+  page.on("pageerror", (error) => isGateway(error.message) || faults.push(error.message));
   page.on("dialog", (dialog) => dialog.accept());
-  page.on("request", (request) => request.url().replace(/^blob:/, "").startsWith(new URL(url).origin) || faults.push(request.url()));
+  page.on("request", (request) => request.url().replace(/^blob:/, "").startsWith(new URL(url).origin) || isGateway(request.url()) || faults.push(request.url()));
   context.after(async () => {
     await page.context().close();
     assert.deepEqual(faults, []);

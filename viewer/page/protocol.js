@@ -94,6 +94,7 @@
  * @typedef {object} Head
  * @property {number} available
  * @property {boolean} complete
+ * @property {boolean} decided
  * @property {boolean} settled False if asking again would get nearer to the place that was asked for.
  * @property {{units: number, stock: number[], supply: Point, defeated: boolean, absent: boolean, types: Point[]}[]} players
  *   Each of `types` is a type's index and a count.

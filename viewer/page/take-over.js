@@ -25,6 +25,8 @@ export function offerTakeOver(match, playback) {
     setText(byId("taken-at"), clockTime(played / match.rate));
     const open = shown.players.flatMap(({ defeated }, index) => (defeated ? [] : new Option(nameOf(match, index), String(index), false, index === eye)));
     seat.replaceChildren(...open);
+    find("play-on", HTMLButtonElement).disabled = shown.decided;
+    setText(byId("taken-note"), shown.decided ? "The match is decided by now. Go back to an earlier turn." : "It opens in a new tab, and the replay stays as it is.");
     dialog.returnValue = "";
     dialog.showModal();
   };

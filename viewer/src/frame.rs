@@ -2,7 +2,7 @@
 //!
 //! A frame is a length, a head of that many bytes of JSON, and the [records](crate::records). Each part begins at a multiple of 4.
 
-use phalanx_engine::{PlayerId, SimulationError, TurnNumber};
+use phalanx_engine::{Game, PlayerId, SimulationError, TurnNumber};
 use phalanx_rts::UnitId;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -62,6 +62,7 @@ pub fn answer(playhead: &mut Playhead, request: &FrameRequest) -> Result<Vec<u8>
     };
     let head = json!({
         "available": available, "complete": is_complete, "settled": is_settled,
+        "decided": simulation.state().outcome().is_some(),
         "players": standings(simulation, &absent),
         "board": boards(simulation, eye),
         "log": recent_commands(index, simulation, eye, request.long_log),

@@ -9,6 +9,9 @@ import { showStart } from "./start.js";
 /** The files that are open, unless the URL names them. @type {File[]} */
 let ownFiles = [];
 
+// A match's link without the playing page's name still leads there.
+if (/[#&]join=/.test(location.hash)) location.replace(`play.html${location.hash}`);
+
 /** @type {Backend} */
 export function connect({ onMessage, onEnd }) {
   const fail = (/** @type {string} */ problem) => {

@@ -110,7 +110,7 @@ export class Channel {
   /** @param {string} line */
   async #open(line) {
     const [, fingerprint, place, host] = line.match(LINE) ?? [];
-    if (!place) throw new Error("the link is mangled: a part of its server's address is missing. Ask for it again");
+    if (!place) throw new Error("the link is mangled: its server's address is cut short or mistyped. Ask for it again");
     // A browser takes a fingerprint only for WebTransport, and nothing travels unencrypted unless it stays on this machine.
     const socketUrl = !fingerprint ? `wss://${place}/` : /^(localhost|127\.[\d.]+|\[::1\])$/i.test(host) ? `ws://${place}/` : null;
     if (!socketUrl && typeof WebTransport === "undefined") {

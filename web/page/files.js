@@ -4,6 +4,8 @@
 const MAX_BYTES = 256 * 2 ** 20;
 const TOO_LARGE = `too large for a browser's tab, which takes ${MAX_BYTES / 2 ** 20} MiB. Use the phalanx command on your own machine.`;
 const STASH_KEY = "phalanx-stash";
+/** Files that were handed to a page are deleted once others are, if they are older than this. */
+const STASHED_MS = 3600_000;
 
 /** Its message is for the user. */
 export class FileError extends Error {}
@@ -80,30 +82,34 @@ export async function offerFiles(files) {
  * @param {File[]} files
  */
 export async function openWith(url, files) {
+  const own = sessionStorage.getItem(STASH_KEY) ?? "{}";
   if (files.length > 0) await stash(files);
   // A browser may refuse a new tab.
-  if (window.open(url)) sessionStorage.removeItem(STASH_KEY);
+  if (window.open(url)) sessionStorage.setItem(STASH_KEY, own);
   else location.assign(url);
 }
 
 /** @param {File[]} files */
 async function stash(files) {
-  const key = String(Math.random());
-  await inStash((store) => store.put(files, key));
-  sessionStorage.setItem(STASH_KEY, key);
+  const key = Date.now() + Math.random();
+  await inStash((store) => (store.delete(IDBKeyRange.upperBound(key - STASHED_MS)), store.put(files, key)));
+  sessionStorage.setItem(STASH_KEY, JSON.stringify({ key, isNew: true }));
 }
 
-/** Takes the files that the page before this one has left. */
-export async function stashedFiles() {
-  const key = sessionStorage.getItem(STASH_KEY);
-  if (key === null) return null;
+export function forgetStash() {
   sessionStorage.removeItem(STASH_KEY);
-  /** @type {File[]} */
-  const stored = (await inStash((store) => store.get(key))) ?? [];
-  // A file from the database may not outlive its entry.
-  const files = await Promise.all(stored.map(async (file) => new File([await file.arrayBuffer()], file.name)));
-  await inStash((store) => store.delete(key));
-  return files.length > 0 ? files : null;
+}
+
+/** The files that the page before this one has left, or that this one had before a reload. */
+export async function stashedFiles() {
+  const { key, isNew } = JSON.parse(sessionStorage.getItem(STASH_KEY) ?? "{}");
+  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  forgetStash();
+  if (!key || !(isNew || navigation?.type === "reload")) return null;
+  sessionStorage.setItem(STASH_KEY, JSON.stringify({ key }));
+  /** @type {File[] | undefined} */
+  const files = await inStash((store) => store.get(key));
+  return files ?? null;
 }
 
 /**

@@ -1,7 +1,7 @@
 // The screen that asks for files. It also says why the last ones did not open, or what they have shown.
 
 import { make } from "./dom.js";
-import { FileError, offerFiles } from "./files.js";
+import { FileError, forgetStash, offerFiles } from "./files.js";
 
 /** @param {FileList | null | undefined} files */
 function offer(files) {
@@ -17,7 +17,7 @@ document.ondrop = (event) => {
   offer(event.dataTransfer?.files);
 };
 // A new page is given new files by a change of the URL, which Back must undo.
-window.onpopstate = () => location.search === openedWith || location.reload();
+window.onpopstate = () => location.search === openedWith || (forgetStash(), location.reload());
 const openedWith = location.search;
 
 /** @param {{problem?: string, findings?: string[]}} outcome */

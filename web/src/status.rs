@@ -89,6 +89,9 @@ pub struct MatchResult {
     winners: Option<Vec<PlayerId>>,
     pub text: String,
     hash: Option<String>,
+    /// Whether the page was ever let in, and whether joining again may get it back in.
+    pub was_in: bool,
+    pub may_return: bool,
     pub has_replay: bool,
     pub has_desync_report: bool,
 }
@@ -103,6 +106,14 @@ impl MatchResult {
             other => (None, other.to_string()),
         };
         let hash = simulation.map(|it| it.hash().to_string());
-        Self { winners, text, hash, has_replay: simulation.is_some(), has_desync_report: false }
+        Self {
+            winners,
+            text,
+            hash,
+            was_in: true,
+            may_return: false,
+            has_replay: simulation.is_some(),
+            has_desync_report: false,
+        }
     }
 }

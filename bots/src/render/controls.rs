@@ -21,6 +21,8 @@ pub struct UnitAction<'a> {
     pub energy: u32,
     /// The names of the buildings and the research that the player still lacks for it.
     pub missing: Vec<&'a str>,
+    /// Whether it is research that the player has begun or done. It stays listed, so that the other buttons keep their places.
+    pub is_begun: bool,
 }
 
 /// Some of a player's units. It tells nothing that the player may not know.
@@ -54,7 +56,8 @@ impl<'a> Controls<'a> {
         let mut add = |order, name: &'a str, target, cost: &'a [u32], energy, needs: &[Requirement]| {
             if !actions.iter().any(|it| (it.order, it.name) == (order, name)) {
                 let missing = needs.iter().filter(|it| !tech.meets(**it)).map(|it| it.name(rules)).collect();
-                actions.push(UnitAction { order, name, target, cost, energy, missing });
+                let is_begun = order == "research" && rules.find_research(name).is_ok_and(|id| tech.has_begun(id));
+                actions.push(UnitAction { order, name, target, cost, energy, missing, is_begun });
             }
         };
         for kind in kinds.into_iter().map(|kind| &rules[kind]) {
@@ -64,7 +67,7 @@ impl<'a> Controls<'a> {
             for made in kind.trains.iter().map(|id| &rules[*id]) {
                 add("train", &made.name, TargetKind::None, &made.cost, 0, &made.requires);
             }
-            for research in kind.researches.iter().filter(|id| !tech.has_begun(**id)).map(|id| &rules[*id]) {
+            for research in kind.researches.iter().map(|id| &rules[*id]) {
                 add("research", &research.name, TargetKind::None, &research.cost, 0, &research.requires);
             }
             for ability in kind.abilities.iter().map(|id| &rules[*id]) {

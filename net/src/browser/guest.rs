@@ -57,6 +57,7 @@ pub struct Guest<G: Game> {
     actions: VecDeque<Action>,
     channels_made: ChannelId,
     failure: Option<String>,
+    is_refused: bool,
     is_match_gone: bool,
 }
 
@@ -84,6 +85,7 @@ impl<G: Game> Guest<G> {
             actions: VecDeque::new(),
             channels_made: 0,
             failure: None,
+            is_refused: false,
             is_match_gone: false,
         })
     }
@@ -105,6 +107,11 @@ impl<G: Game> Guest<G> {
     /// that guest watches instead. It closes this one's channels.
     pub fn rejoin(&mut self, now: Duration) -> Result<Self, SetupError> {
         let mut identity = Identity { left_term: self.client.left_term(), ..self.identity.clone() };
+        if let Some((seat, Some(taken))) =
+            self.client.player().and_then(|it| Some((it, self.client.lobby().get(it.index())?)))
+        {
+            (identity.preferred_seat, identity.profile) = (Some(seat), taken.profile.clone());
+        }
         if self.client.ending() == Some(&Ending::Refused(JoinRefusal::SpectatorsOnly)) {
             identity.role = Role::Spectator;
         }
@@ -145,6 +152,11 @@ impl<G: Game> Guest<G> {
         self.failure.as_deref()
     }
 
+    /// Whether that [failure](Self::failure) is a gateway's answer, and not the lack of one.
+    pub fn is_refused(&self) -> bool {
+        self.is_refused
+    }
+
     /// Whether the relay has closed the match for good.
     pub fn is_match_gone(&self) -> bool {
         self.is_match_gone
@@ -159,7 +171,10 @@ impl<G: Game> Guest<G> {
             Frame::Datagram(datagram) if self.channel() == Some(channel) => self.client.handle_datagram(now, datagram),
             Frame::Message(message) if self.channel() == Some(channel) => self.client.handle_message(now, message),
             Frame::Control(Reply::Closed(closure)) if self.channel() == Some(channel) => self.lose_line(now, closure),
-            Frame::Control(Reply::Refused(cause)) => self.handle_close(now, channel, &cause),
+            Frame::Control(Reply::Refused(cause)) => {
+                self.handle_close(now, channel, &cause);
+                self.is_refused = self.failure.is_some();
+            }
             Frame::Datagram(_) => {}
             frame => {
                 if let Some(attempt) = self.take_attempt(channel) {

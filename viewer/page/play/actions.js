@@ -20,9 +20,14 @@ const PLAIN = {
 /** The others take these in turn. The logic's take them from the end, so that they stay the same whatever is selected. */
 const FREE_KEYS = [..."QWERTYUIOZCVBN"];
 
+/** @param {string} names As the rules spell them. */
+export function spaced(names) {
+  return names.replaceAll("_", " ");
+}
+
 /** @param {Action} action */
 export function labelOf({ order, name }) {
-  const words = name?.replaceAll("_", " ") ?? PLAIN[order][0];
+  const words = name === undefined ? PLAIN[order][0] : spaced(name);
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 

@@ -3,7 +3,7 @@
 import { unpack } from "../packet.js";
 
 /** @typedef {{name: string, team: number | null, choice: string, ready: boolean}} Profile */
-/** @typedef {{winners: number[] | null, text: string, hash: string | null, has_replay: boolean, has_desync_report: boolean}} Result */
+/** @typedef {{winners: number[] | null, text: string, hash: string | null, was_in: boolean, may_return: boolean, has_replay: boolean, has_desync_report: boolean}} Result */
 
 /**
  * @typedef {object} Status

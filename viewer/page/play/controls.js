@@ -2,7 +2,7 @@
 
 import { byId } from "../dom.js";
 import { listenToWheelAndMinimap } from "../pointer.js";
-import { labelOf, withKeys } from "./actions.js";
+import { labelOf, spaced, withKeys } from "./actions.js";
 
 /** @import { Camera } from "../camera.js" */
 /** @import { Point } from "../protocol.js" */
@@ -136,8 +136,8 @@ export class Controls {
    * @param {boolean} queued
    */
   press(action, queued) {
-    const { order, name, target, missing } = action;
-    if (missing?.length) return this.#table.tell(`${labelOf(action)} needs ${missing.join(" and ")}`, true);
+    const { order, name, target, hindrance } = action;
+    if (hindrance) return this.#table.tell(`${labelOf(action)}: ${spaced(hindrance)}`, true);
     const wasArmed = this.armed?.order === order && this.armed.name === name;
     this.#arm(target === "none" || wasArmed ? null : action);
     if (target === "none") this.#table.send({ order: { order, name, queued: queued && order === "cast" } });

@@ -5,6 +5,7 @@ import { showBoard, showMarkers } from "../board.js";
 import { byId, make } from "../dom.js";
 import { withRecords } from "../protocol.js";
 import { Renderer } from "../renderer.js";
+import { spaced } from "./actions.js";
 import { Controls } from "./controls.js";
 import { Marks } from "./marks.js";
 import { Panel } from "./panel.js";
@@ -12,7 +13,7 @@ import { Panel } from "./panel.js";
 /** @import { Board, Drawing, Match, Point } from "../protocol.js" */
 /** @import { GameView, Picture, Table } from "./client.js" */
 
-/** @typedef {{order: string, name?: string, target: "none" | "point" | "unit", cost?: number[], energy?: number, missing?: string[]}} Action */
+/** @typedef {{order: string, name?: string, target: "none" | "point" | "unit", cost?: number[], energy?: number, hindrance?: string | null}} Action */
 /** @typedef {Match & {seat: number | null, home: Point | null, logic: Action[]}} Welcome */
 /** @typedef {{stock: number[], supply: Point, units: number, idle: number}} Holdings */
 
@@ -99,7 +100,7 @@ export function open({ fields, bytes }, table) {
       renderer?.load(frame);
       if (frame.focus) camera.lookAt(frame.focus);
       for (const { text, at, defeated, is_bad } of frame.alerts) {
-        tell(defeated === null ? text : defeated === match.seat ? "you are defeated" : `${match.players[defeated]?.name} is defeated`, is_bad);
+        tell(defeated === null ? spaced(text) : defeated === match.seat ? "you are defeated" : `${match.players[defeated]?.name} is defeated`, is_bad);
         if (at) marks.alert(at, is_bad);
       }
       controls.follow(frame);

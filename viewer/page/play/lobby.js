@@ -27,12 +27,15 @@ export class Lobby {
   #team = find("team", HTMLSelectElement);
   #isReady = false;
   #isFilled = false;
+  /** What the player had chosen before a reload, until the lobby offers it again. @type {{choice: string, team: string} | null} */
+  #earlier = history.state;
 
   /** @param {Client} client */
   constructor(client) {
     const send = (/** @type {boolean} */ ready) => {
       const [name, team] = [fitName(this.#name.value), this.#team.value ? Number(this.#team.value) : null];
       saveName(name);
+      history.replaceState({ choice: this.#choice.value, team: this.#team.value }, "");
       client.control({ profile: { name, team, choice: this.#choice.value, ready } });
     };
     byId("profile").onchange = () => send(false);
@@ -54,7 +57,7 @@ export class Lobby {
     const own = seat === null ? null : seats[seat];
     if (own && !this.#isFilled) [this.#name.value, this.#isFilled] = [own.name, true];
     this.#isReady = own?.ready ?? false;
-    byId("profile").hidden = !own;
+    byId("own-choices").hidden = byId("ready").hidden = !own;
     setText(byId("lobby-title"), status.title || "Lobby");
     setText(byId("ready"), !status.link ? "Start" : this.#isReady ? "Not ready" : "Ready");
     byId("ready").className = this.#isReady ? "" : "main";
@@ -62,6 +65,10 @@ export class Lobby {
     const teams = choices.teams ? [null, ...seats.keys()] : [];
     setList(this.#team, teams, (team) => (team === null ? new Option("none", "") : new Option(String(team + 1), String(team))));
     for (const select of [this.#choice, this.#team]) /** @type {HTMLElement} */ (select.parentElement).hidden = select.length === 0;
+    if (own && this.#earlier && this.#choice.length + this.#team.length > 0) {
+      [this.#choice.value, this.#team.value, this.#earlier] = [this.#earlier.choice, this.#earlier.team, null];
+      byId("profile").dispatchEvent(new Event("change"));
+    }
 
     setList(byId("seats"), [...seats.entries()], ([index, taken]) => {
       if (!taken) return Object.assign(make("li", "Waiting for a player"), { className: "free" });
@@ -71,6 +78,6 @@ export class Lobby {
       return make("li", make("b", make("bdi", taken.name)), make("small", make("bdi", facts.filter(Boolean).join(" · "))), state);
     });
     setList(byId("invitation"), link.invitations(), copyField);
-    byId("invitation").hidden = !status.link;
+    byId("invitation").hidden = !status.link || !own;
   }
 }

@@ -45,7 +45,7 @@ function onAnswer(next, kind, picture) {
   chat.show(next);
   menu.show(next, link);
   showWaiting(next, now - waitBegan);
-  setText(byId("time"), view && next.rate > 0 ? clockTime(next.played / next.rate) : "");
+  if (kind === "frame") setText(byId("time"), clockTime(next.played / next.rate));
   if (next.result && !isOver) showResult(next, next.result, client, link);
   isOver ||= next.result !== null;
 }

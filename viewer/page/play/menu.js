@@ -9,6 +9,7 @@ export class Menu {
   speed = 1;
   #isPaused = false;
   #hasEnded = false;
+  #isOnline = false;
 
   /**
    * @param {Client} client
@@ -21,7 +22,7 @@ export class Menu {
     byId("pause").onclick = () => client.control({ pause: !this.#isPaused });
     speed.onchange = () => client.control({ speed: (this.speed = Number(speed.value)) });
     byId("resign").onclick = () => confirm("Resign from the match?") && client.control("resign");
-    byId("leave").onclick = () => client.control("leave");
+    byId("leave").onclick = () => confirm(this.#isOnline ? "Leave the match? Its link takes you back." : "End the match here?") && client.control("leave");
     dialog.onclose = () => byId("open-menu").blur();
     // A button that the pointer has used gives the focus up, so that Enter and the space bar do not press it again.
     document.addEventListener("click", ({ detail, target }) => detail > 0 && target instanceof Element && target.closest("button")?.blur());
@@ -31,9 +32,11 @@ export class Menu {
    * @param {Status} status
    * @param {Link} backend
    */
-  show({ stage, title, paused, link }, backend) {
-    [this.#isPaused, this.#hasEnded] = [paused, stage === "ended"];
-    byId("pause").hidden = byId("resign").hidden = stage !== "playing";
+  show({ stage, title, paused, link, seat }, backend) {
+    [this.#isPaused, this.#hasEnded, this.#isOnline] = [paused, stage === "ended", link !== null];
+    byId("resign").hidden = stage !== "playing";
+    // A player who comes back to a paused match gets the seat only once it runs again.
+    byId("pause").hidden = stage !== "playing" && !(paused && seat !== null && !this.#hasEnded);
     byId("open-menu").hidden = stage === "lobby";
     byId("speed-field").hidden = link !== null;
     byId("pause").className = paused ? "main" : "";

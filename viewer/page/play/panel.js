@@ -2,7 +2,7 @@
 
 import { grouped, make, setList } from "../dom.js";
 import { swatch } from "../panels.js";
-import { labelOf } from "./actions.js";
+import { labelOf, spaced } from "./actions.js";
 
 /** @import { Table } from "./client.js" */
 /** @import { Controls } from "./controls.js" */
@@ -107,27 +107,27 @@ export class Panel {
     // The bars change often, and a button that is replaced between a press and a release is not clicked.
     setList(this.#chosen, types.map(([type, count]) => [type, only ? null : count, owner]), ([type, count]) => {
       const { name, colour } = match.types[type ?? 0];
-      if (count !== null) return button("Select only these", () => controls.select({ type }), make("b", grouped(count)), ` ${name}`, bar(100));
+      if (count !== null) return button("Select only these", () => controls.select({ type }), make("b", grouped(count)), ` ${spaced(name)}`, bar(100));
       const seat = owner === null ? undefined : match.players[owner];
       const dot = swatch(seat ?? { name: "", faction: null, team: 0, colour: colour ?? match.creeps, hollow: false });
-      return make("h2", dot, make("bdi", name), make("small", make("bdi", seat?.name ?? "")));
+      return make("h2", dot, make("bdi", spaced(name)), make("small", make("bdi", seat?.name ?? "")));
     });
     types.forEach(([, , health], index) => this.#chosen.children[index].querySelector("i")?.style.setProperty("width", `${health}%`));
     setList(this.#facts, only?.facts ?? [], ([name, value]) => [make("dt", name), make("dd", value)]);
     setList(this.#progress, work ? [work.percent] : [], bar);
     const cancel = (/** @type {number} */ entry) => () => this.#table.send({ order: { order: "cancel", entry } });
-    setList(this.#queue, work?.finished ? [...work.queue.entries()] : [], ([entry, name]) => button("Cancel this", cancel(entry), `${name} ×`));
+    setList(this.#queue, work?.finished ? [...work.queue.entries()] : [], ([entry, name]) => button("Cancel this", cancel(entry), `${spaced(name)} ×`));
   }
 
   /** @param {Action & {key: string}} action */
   #actionButton(action) {
-    const { order, name, key, cost = [], energy = 0, missing = [] } = action;
+    const { order, name, key, cost = [], energy = 0, hindrance } = action;
     const { resources } = this.#match;
     const prices = cost.flatMap((amount, index) => (amount > 0 ? `${amount} ${resources[index]}` : []));
-    const note = missing.length > 0 ? `needs ${missing.join(", ")}` : [...prices, ...(energy > 0 ? [`${energy} energy`] : [])].join(" ");
+    const note = hindrance ? spaced(hindrance) : [...prices, ...(energy > 0 ? [`${energy} energy`] : [])].join(" ");
     const title = [name === undefined || order === "logic" ? labelOf(action) : `${order} ${name}`, note].filter(Boolean).join(": ");
     const made = button(title, ({ shiftKey }) => this.#controls.press(action, shiftKey), make("kbd", key), make("b", labelOf(action)), make("small", note));
-    made.className = `${name === undefined ? "plain" : order}${missing.length > 0 ? " locked" : ""}`;
+    made.className = `${name === undefined ? "plain" : order}${hindrance ? " locked" : ""}`;
     return made;
   }
 }

@@ -53,12 +53,12 @@ function save(file) {
  * @param {Client} client
  * @param {Link} link
  */
-export function showResult({ seat, seats, played, rate, link: online }, { winners, text, hash, has_replay, has_desync_report }, client, { watch }) {
+export function showResult({ seat, seats, played, rate }, { winners, text, hash, was_in, may_return, has_replay, has_desync_report }, client, { watch }) {
   const withReplay = (/** @type {(file: File) => void} */ use) => () => client.download("replay", (bytes) => use(new File([bytes], "match.replay")));
   const saveReport = () => client.download("desync-report", (bytes) => save(new File([bytes], `player-${seat ?? "watching"}.desync`)));
   const ways = [
     has_desync_report && button("Save the desync report", saveReport),
-    online && !winners && !has_desync_report && button(hash ? "Join again" : "Try again", () => location.reload()),
+    may_return && button(was_in ? "Join again" : "Try again", () => location.reload()),
     has_replay && watch && button("Watch the replay", withReplay(watch)),
     has_replay && button("Save the replay", withReplay(save)),
     hash && button("Look around", () => find("result", HTMLDialogElement).close()),
@@ -68,6 +68,6 @@ export function showResult({ seat, seats, played, rate, link: online }, { winner
   byId("standings").replaceChildren(...(winners ? seats.map(line) : []));
   setText(byId("final"), hash ? `${clockTime(played / rate)} · ${played} turns · hash ${hash}` : "");
   const decided = winners?.length === 0 ? "Draw" : seat === null ? "The match is over" : winners?.includes(seat) ? "Victory" : "Defeat";
-  const broken = has_desync_report ? "Desync" : hash ? "Out of the match" : "You cannot join the match";
+  const broken = has_desync_report ? "Desync" : was_in ? "Out of the match" : "You cannot join the match";
   open(winners ? decided : broken, text, ways.filter((way) => way instanceof HTMLElement));
 }

@@ -95,8 +95,20 @@ pub(super) fn actions(sight: &Sight<'_>, controls: &Controls<'_>) -> Vec<Value> 
         .into_iter()
         .filter(|(.., is_so)| *is_so)
         .map(|(order, target, _)| json!({"order": order, "target": target}));
-    let named = controls.actions().into_iter().map(|UnitAction { order, name, target, cost, energy, missing, .. }| {
-        json!({"order": order, "name": name, "target": target.name(), "cost": cost, "energy": energy, "missing": missing})
+    let can_cast = |name: &str| {
+        let can = |unit: &Unit, id| {
+            rules[unit.unit_type].abilities.contains(&id)
+                && sight.simulation.state().condition(rules, unit.id).is_some_and(|it| it.can_cast(rules, id))
+        };
+        rules.find_ability(name).is_ok_and(|id| controls.units().iter().any(|unit| can(unit, id)))
+    };
+    let named = controls.actions().into_iter().map(|UnitAction { order, name, target, cost, energy, missing, is_begun, .. }| {
+        let hindrance = match () {
+            () if is_begun => Some("taken".into()),
+            () if !missing.is_empty() => Some(format!("needs {}", missing.join(", "))),
+            () => (order == "cast" && !can_cast(name)).then(|| "not ready".into()),
+        };
+        json!({"order": order, "name": name, "target": target.name(), "cost": cost, "energy": energy, "hindrance": hindrance})
     });
     plain.chain(named).collect()
 }

@@ -49,17 +49,19 @@ async function plan(onProgress) {
     const files = (await stashedFiles()) ?? (await linkedFiles(onProgress)) ?? [];
     return { request: { "take-over": takeOver }, files };
   }
-  const [gateway, key] = [fragment().get("at") ?? (await siteHub()), fragment().get("join")];
-  const guest = (/** @type {Seat} */ { token, left_term }) => ({ gateway, name: savedName(), token, left_term });
+  // A link in a sentence may have taken its punctuation along.
+  const [at, key] = ["at", "join"].map((name) => fragment().get(name)?.replace(/[\s.,;!?)>'"]+$/, "") ?? null);
+  const gateway = at ?? (await siteHub());
+  const guest = (/** @type {Seat} */ { saved: { token, left_term } }) => ({ gateway, name: savedName(), token, left_term });
   if (key !== null) {
     if (!gateway) throw new Error("This link names no server, and this site has none of its own. Ask for the whole link.");
-    const seat = await Seat.open(key);
-    return { request: { join: { guest: guest(seat), key: seat.key ?? key.toWellFormed() } }, files: [], seat };
+    const seat = await Seat.open(gateway, key);
+    return { request: { join: { guest: guest(seat), key: seat.saved.key ?? key.toWellFormed() } }, files: [], seat };
   }
   const { offer, bot, isOnline } = await chooseMatch(gateway !== "");
   const { wish, files } = await wishFor(offer);
   if (!isOnline) return { request: { alone: { wish, name: savedName(), bot } }, files };
-  const seat = new Seat();
+  const seat = new Seat(gateway);
   return { request: { host: { guest: guest(seat), wish } }, files, seat };
 }
 
@@ -79,7 +81,7 @@ export async function connect({ onMessage, onEnd }) {
     else if (!keep) onMessage(data);
     else ownSeat?.keep(keep);
     // A reload then joins the match, and does not open another.
-    if (keep?.code) history.replaceState(null, "", linkTo(keep.code));
+    if (keep?.code) history.replaceState(history.state, "", linkTo(keep.code));
   };
   const { request, files, seat } = await plan((waiting) => onMessage(JSON.stringify({ waiting })));
   ownSeat = seat;
@@ -88,7 +90,7 @@ export async function connect({ onMessage, onEnd }) {
   const invitations = () => {
     const key = fragment().get("join") ?? "";
     /** @type {[string, string][]} */
-    const all = [["Whoever has this link can join", key && location.href], ["Or they type this code", /^phx/i.test(key) ? "" : key], ["This link only watches", seat?.spectators ? linkTo(seat.spectators) : ""]];
+    const all = [["Whoever has this link can join", key && location.href], ["Or they type this code", /^phx/i.test(key) ? "" : key], ["This link only watches", seat?.saved.spectators ? linkTo(seat.saved.spectators) : ""]];
     return all.filter(([, text]) => text);
   };
   const watch = "HAS_VIEWER" in game ? (/** @type {File} */ replay) => void openWith("./", [replay]) : null;

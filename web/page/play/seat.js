@@ -4,7 +4,7 @@ const PREFIX = "phalanx-seat ";
 /** No match lasts as long. */
 const KEPT_MS = 2 * 24 * 3600 * 1000;
 
-/** @typedef {{token: number[], key?: string, left_term?: number | null, spectators?: string | null, time: number}} Saved */
+/** @typedef {{token: number[], ids: string[], key?: string, left_term?: number | null, spectators?: string | null, time: number}} Saved `key` is a ticket, which outlasts a code. */
 
 /**
  * A browser may forbid storage, or have none left. The seat then lasts as long as the page.
@@ -32,58 +32,73 @@ function claim(token) {
   });
 }
 
-/** @param {string} key */
-function nameFor(key) {
-  return PREFIX + key.toLowerCase().replace(/[^a-z0-9]/g, "");
+/**
+ * What tells matches apart. A token is shown only to the gateway at which it was first used, since a link can name any.
+ * @param {string} gateway
+ * @param {string} key
+ */
+function idOf(gateway, key) {
+  const text = key.toLowerCase().replace(/[^a-z0-9]/g, "");
+  // A match's tickets differ in their addresses, and have their secret at this place.
+  return `${gateway.trim().toLowerCase()} ${text.startsWith("phx") ? text.slice(56, 80) : text}`;
+}
+
+/**
+ * The seats in a storage, newest first. It forgets those that are old.
+ * @param {Storage} storage
+ * @returns {Saved[]}
+ */
+function savedIn(storage) {
+  const seats = Object.keys(storage).filter((name) => name.startsWith(PREFIX)).flatMap((name) => {
+    const saved = JSON.parse(storage[name]);
+    return Date.now() - saved.time < KEPT_MS ? [saved] : (storage.removeItem(name), []);
+  });
+  return seats.sort((a, b) => b.time - a.time);
 }
 
 export class Seat {
-  token = [...crypto.getRandomValues(new Uint8Array(16))];
-  /** A ticket, which outlasts a code. @type {string | undefined} */
-  key = undefined;
-  /** @type {number | null | undefined} */
-  left_term = undefined;
-  /** @type {string | null | undefined} */
-  spectators = undefined;
-  /** Its name in the storage, once the match has a key. */
-  #name = "";
+  /** @type {Saved} */
+  saved = { token: [...crypto.getRandomValues(new Uint8Array(16))], ids: [], time: 0 };
+  #gateway;
+
+  /** @param {string} gateway */
+  constructor(gateway) {
+    this.#gateway = gateway;
+  }
 
   /**
-   * The seat that this tab had in the match, or else the one of a tab that is closed, or else a new one. So two tabs are two players.
+   * The seat that this tab had in the match, or else the last one of a tab that is closed, or else a new one. So two tabs are two players.
+   * @param {string} gateway
    * @param {string} key
    */
-  static async open(key) {
-    const seat = new Seat();
-    seat.#name = nameFor(key);
-    /** @type {(storage: () => Storage) => Saved | null} */
-    const read = (storage) => tryStorage(() => JSON.parse(storage().getItem(seat.#name) ?? "null"));
-    const [own, shared] = [read(() => sessionStorage), read(() => localStorage)];
-    const saved = own ?? (shared && (await claim(shared.token)) ? shared : null);
-    if (saved) [seat.token, seat.key, seat.left_term, seat.spectators] = [saved.token, saved.key, saved.left_term, saved.spectators];
-    if (saved === null || own) await claim(seat.token);
+  static async open(gateway, key) {
+    const [seat, id] = [new Seat(gateway), idOf(gateway, key)];
+    /** @type {(storage: () => Storage) => Saved[]} */
+    const read = (storage) => tryStorage(() => savedIn(storage()).filter(({ ids }) => ids.includes(id))) ?? [];
+    let [found] = read(() => sessionStorage);
+    for (const shared of read(() => localStorage)) {
+      if (!found && (await claim(shared.token))) found = shared;
+    }
+    seat.saved = found ?? { ...seat.saved, ids: [id] };
     // Before it joins, so that no reload can come between taking a seat and being able to take it back.
     seat.#save(() => sessionStorage);
     return seat;
   }
 
-  /** @param {{key: string, left_term: number | null, code: string | null, spectators: string | null}} news */
+  /**
+   * Call it once the page has its seat, again as the match starts, and whenever the match moves.
+   * @param {{key: string, left_term: number | null, code: string | null, spectators: string | null}} news
+   */
   keep({ key, left_term, code, spectators }) {
-    [this.key, this.left_term, this.spectators] = [key, left_term, spectators ?? this.spectators];
-    if (!this.#name) claim(this.token);
-    this.#name ||= nameFor(code ?? key);
+    const ids = [...new Set([...this.saved.ids, ...[key, code ?? key].map((it) => idOf(this.#gateway, it))])];
+    this.saved = { ...this.saved, ids, key, left_term, spectators: spectators ?? this.saved.spectators };
+    claim(this.saved.token);
     this.#save(() => sessionStorage);
-    tryStorage(() => {
-      for (const name of Object.keys(localStorage).filter((it) => it.startsWith(PREFIX))) {
-        if (!(Date.now() - JSON.parse(localStorage[name]).time < KEPT_MS)) localStorage.removeItem(name);
-      }
-      // A second tab, which may only be refused, must not take the place of the first.
-      const shared = JSON.parse(localStorage.getItem(this.#name) ?? "null");
-      if (!shared || String(shared.token) === String(this.token)) this.#save(() => localStorage);
-    });
+    this.#save(() => localStorage);
   }
 
   /** @param {() => Storage} storage */
   #save(storage) {
-    tryStorage(() => storage().setItem(this.#name, JSON.stringify({ ...this, time: Date.now() })));
+    tryStorage(() => storage().setItem(PREFIX + this.saved.token.slice(0, 4), JSON.stringify({ ...this.saved, time: Date.now() })));
   }
 }

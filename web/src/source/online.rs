@@ -23,9 +23,10 @@ use crate::{
     status::{Link, MatchResult, NewsLine, SeatStatus, Stage, Status},
 };
 
-const REJOIN_GAP: Duration = Duration::from_secs(1);
-/// After this many tries in a row that did not get the seat back, it is for the player to try again.
-const MAX_REJOINS: u32 = 6;
+/// The seconds before each try to get the seat back. After the last, it is for the player to try again.
+const REJOIN_GAPS: [u64; 10] = [1, 1, 2, 4, 8, 8, 8, 8, 10, 10];
+/// A gateway that answers knows of the match soon or never.
+const REJOINS_IF_REFUSED: usize = 3;
 /// While the tab is hidden, older lines are lost.
 const MAX_UNREAD_NEWS: usize = 256;
 /// How soon to look again whether the channel has room for a message.
@@ -50,12 +51,13 @@ pub struct Online<S: Screen> {
     clock: Clock,
     choices: Option<Choices>,
     news: VecDeque<NewsLine>,
-    /// Whether this page has been in the running match.
-    has_played: bool,
-    rejoins: u32,
+    /// Whether this page has been in the lobby or the match.
+    has_entered: bool,
+    has_resigned: bool,
+    rejoins: usize,
     rejoin_at: Option<Duration>,
-    /// What the page was last told to keep for a reload.
-    kept: Value,
+    /// The key and the left term that the page last kept for a reload, and whether the match had started by then.
+    kept: Option<(String, Option<u32>, bool)>,
 }
 
 fn milliseconds(time: Duration) -> u32 {
@@ -65,14 +67,16 @@ fn milliseconds(time: Duration) -> u32 {
 impl<S: Screen> Online<S> {
     pub fn new(guest: Guest<S::Game>, clock: Clock) -> Self {
         let (session, replay) = Self::session_of(guest, &clock);
-        let (choices, news, has_played, rejoins, rejoin_at, kept) = Default::default();
-        Self { session, replay, clock, choices, news, has_played, rejoins, rejoin_at, kept }
+        let (choices, news, has_entered, has_resigned, rejoins, rejoin_at, kept) = Default::default();
+        Self { session, replay, clock, choices, news, has_entered, has_resigned, rejoins, rejoin_at, kept }
     }
 
     fn session_of(guest: Guest<S::Game>, clock: &Clock) -> (Session<S::Game, Guest<S::Game>>, SharedBytes) {
         let (mut session, replay) = (Session::new(guest, &Workers::single()), SharedBytes::default());
         session.set_clock(clock.clone());
-        session.record_replay(replay.clone(), Metadata::default());
+        let mut metadata = Metadata::default();
+        metadata.build = session.build().into();
+        session.record_replay(replay.clone(), metadata);
         (session, replay)
     }
 
@@ -90,15 +94,19 @@ impl<S: Screen> Online<S> {
         let is_passing = match self.client().ending() {
             Some(Ending::Refused(JoinRefusal::Moving)) => true,
             Some(Ending::Dropped(DropReason::Outage | DropReason::TooSlow) | Ending::RelaySilent(_)) => true,
-            Some(Ending::Disconnected) => self.has_played && !self.session.line_ref().is_match_gone(),
+            Some(Ending::Disconnected) => self.has_entered && !self.session.line_ref().is_match_gone(),
             _ => false,
         };
-        is_passing && self.rejoins < MAX_REJOINS
+        is_passing
+            && self.rejoins < if self.session.line_ref().is_refused() { REJOINS_IF_REFUSED } else { REJOIN_GAPS.len() }
     }
 
     fn rejoin_if_due(&mut self, now: Duration) -> Result<(), String> {
         let is_watcher = self.client().ending() == Some(&Ending::Refused(JoinRefusal::SpectatorsOnly));
-        if is_watcher || self.should_rejoin() && now >= *self.rejoin_at.get_or_insert(now + REJOIN_GAP) {
+        if is_watcher
+            || self.should_rejoin()
+                && now >= *self.rejoin_at.get_or_insert(now + Duration::from_secs(REJOIN_GAPS[self.rejoins]))
+        {
             let guest = self.session.line().rejoin(now).map_err(text)?;
             (self.session, self.replay) = Self::session_of(guest, &self.clock);
             (self.rejoins, self.rejoin_at) = (self.rejoins + 1, None);
@@ -133,6 +141,11 @@ impl<S: Screen> Online<S> {
             format!("{}'s {}", self.name_of(seat), if cause == Cause::Cpu { "machine" } else { "connection" })
         };
         match waiting {
+            Waiting::Paused(seat)
+                if self.seat().is_some() && !self.has_resigned && self.client().phase() != Phase::Playing =>
+            {
+                format!("{} has paused the match. You have your seat back once it goes on", self.name_of(seat))
+            }
             Waiting::Paused(seat) => format!("{} has paused the match", self.name_of(seat)),
             Waiting::Players(seats) => {
                 format!("waiting for {}", Vec::from_iter(seats.into_iter().map(late)).join(", "))
@@ -150,7 +163,12 @@ impl<S: Screen> Online<S> {
             Ending::Disconnected if guest.is_match_gone() => result.text = "the host has closed the match".into(),
             _ => result.text = guest.failure().map_or(result.text, Into::into),
         }
-        result.has_replay &= self.session.is_replay_whole();
+        let is_over =
+            matches!(ending, Ending::Completed(..) | Ending::Desync(_) | Ending::Abandoned | Ending::RefereeFailed(_));
+        result.may_return = !(is_over || guest.is_match_gone() || self.has_resigned);
+        // A replay lifts the fog.
+        result.has_replay &= self.session.is_replay_whole() && !(result.may_return && self.seat().is_some());
+        result.was_in = self.has_entered;
         result.has_desync_report = ending.differing_turn().is_some();
         Some(result)
     }
@@ -161,8 +179,11 @@ impl<S: Screen> Source<S> for Online<S> {
         let now = self.clock.now();
         let has_moved = self.session.step(now).map_err(text)?;
         self.read_news();
-        if matches!(self.client().phase(), Phase::Playing | Phase::Watching) {
-            (self.has_played, self.rejoins) = (true, 0);
+        // One who returns to a running match passes through the lobby's phase, so that does not count as being back.
+        let is_waiting = self.client().phase() == Phase::Lobby
+            && self.client().lobby().iter().any(|it| it.as_ref().is_none_or(|it| !it.profile.is_ready));
+        if is_waiting || matches!(self.client().phase(), Phase::Playing | Phase::Watching) {
+            (self.has_entered, self.rejoins) = (true, 0);
         }
         self.rejoin_if_due(now).map(|()| has_moved)
     }
@@ -192,18 +213,21 @@ impl<S: Screen> Source<S> for Online<S> {
             Control::Pause(true) => client.pause(now).map_err(text),
             Control::Pause(false) => client.resume(now).map_err(text),
             Control::Speed(_) => Err("the relay paces an online match".into()),
-            Control::Resign => client.resign(None).map_err(text),
+            Control::Resign => client.resign(None).map(|()| self.has_resigned = true).map_err(text),
             Control::Leave => {
                 client.leave();
-                self.rejoins = MAX_REJOINS;
+                self.rejoins = REJOIN_GAPS.len();
                 Ok(())
             }
         }
     }
 
     fn download(&mut self, file: Download) -> Result<Vec<u8>, String> {
-        self.result().ok_or("the match has yet to end")?;
+        let result = self.result().ok_or("the match has yet to end")?;
         match file {
+            Download::Replay if !result.has_replay => {
+                Err("there is no replay while you can return to the match".into())
+            }
             Download::Replay => {
                 // A replay that is cut short is still worth having, and says so when it is opened.
                 self.session.close().ok();
@@ -258,14 +282,15 @@ impl<S: Screen> Source<S> for Online<S> {
     }
 
     fn poll_notice(&mut self) -> Option<Value> {
-        let guest = self.session.line_ref();
-        let (key, left_term) = guest.channel().map(|_| (guest.key(), self.client().left_term()))?;
-        let is_kept = self.kept["key"] == key && self.kept["left_term"] == json!(left_term);
-        (!is_kept).then(|| {
-            let (code, spectators) = guest.invitation().map(|it| (&it.code, &it.spectator_ticket)).unzip();
-            self.kept = json!({"key": key, "left_term": left_term, "code": code, "spectators": spectators});
-            json!({"keep": self.kept})
-        })
+        let (guest, client) = (self.session.line_ref(), self.client());
+        let news = client.player().map(|_| (guest.key(), client.left_term(), client.has_started()))?;
+        if self.kept.as_ref().is_some_and(|(key, left_term, has_started)| (&**key, *left_term, *has_started) == news) {
+            return None;
+        }
+        let (code, spectators) = guest.invitation().map(|it| (&it.code, &it.spectator_ticket)).unzip();
+        let notice = json!({"keep": {"key": news.0, "left_term": news.1, "code": code, "spectators": spectators}});
+        self.kept = Some((news.0.into(), news.1, news.2));
+        Some(notice)
     }
 
     fn receive(&mut self, channel: ChannelId, frame: Result<&[u8], &str>) {

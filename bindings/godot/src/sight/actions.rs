@@ -34,7 +34,7 @@ impl<'a> Sight<'a> {
                 "missing": strings(action.missing),
             }
         };
-        self.controls(player, units).actions().into_iter().map(describe).collect()
+        self.controls(player, units).actions().into_iter().filter(|action| !action.is_begun).map(describe).collect()
     }
 
     /// The square that a building would take if it were ordered there.

@@ -111,7 +111,7 @@ fn the_options_for_browsers_name_what_is_wrong_and_a_link_stays_with_its_ticket(
     desk.refuses(&format!("{serve} --web-cert notes --web-key notes"), "notes: it holds no certificate");
     desk.refuses("serve --listen 127.0.0.1:0 --site https://example.org", "--site needs a hub");
     let (relay, tickets) = desk.serve("--web 127.0.0.1:0 --site https://example.org/game/index.html");
-    let link = desk.await_text("ticket.links");
+    let link = desk.await_text("tickets.links");
     assert!(link.starts_with(&format!("https://example.org/game/play.html#join={}&at=", tickets[0])), "{link}");
     relay.says("listening on");
     assert!(!relay.text("err").contains(&tickets[0]));
