@@ -25,9 +25,11 @@ function findBrowser(variable, ...names) {
   return path;
 }
 
-/** This channel drives an ordinary Firefox. Playwright is pinned, since later versions send a command that Firefox ESR lacks. */
+/** This channel drives an ordinary Firefox. Playwright is pinned, since later versions send a command that Firefox ESR lacks.
+ * Firefox has WebGL only with a display, which `web/check` gives it. */
 export function launchFirefox() {
-  return firefox.launch({ channel: "moz-firefox", executablePath: findBrowser("FIREFOX", "firefox", "firefox-esr") });
+  const executablePath = findBrowser("FIREFOX", "firefox", "firefox-esr");
+  return firefox.launch({ channel: "moz-firefox", executablePath, headless: !process.env.DISPLAY });
 }
 
 /** The browser that BROWSER names, which is Chromium by default. */

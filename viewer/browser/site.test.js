@@ -9,7 +9,6 @@ import { assertAt, BLUE, desk, MARKUP, passes, PHONE, pixelsOf, run, says } from
 import { launchChosen, SITE, startSite } from "./harness.js";
 
 const SAMPLES = join(import.meta.dirname, "../../replays/samples");
-const isFirefox = process.env.BROWSER === "firefox";
 let browser, site;
 
 /** The test fails if the page has an error, or asks another server for anything. */
@@ -58,8 +57,7 @@ test("a link opens its replay at its moment, which then plays and seeks with the
   const page = await open(context, "?replay=../files/battle/match.replay#turn=321&unit=7");
   await assertAt(page, "battle", 321);
   await says(page, "unit-name", /nit 7\b/);
-  // Firefox has no WebGL without a display.
-  if (!isFirefox) assert.ok((await pixelsOf(page, BLUE)).length > 20);
+  assert.ok((await pixelsOf(page, BLUE)).length > 20);
   await page.keyboard.press("Space");
   await passes(page, 330);
   await page.keyboard.press("End");
