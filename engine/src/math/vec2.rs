@@ -80,7 +80,7 @@ impl Vec2 {
         // Scaled to 15 bits, the root and the divisions are 32-bit ones, which cost half as much.
         let shift = longest.leading_zeros();
         let (short_x, short_y) = (x.unsigned_abs() << shift >> 17, y.unsigned_abs() << shift >> 17);
-        let length = (short_x * short_x + short_y * short_y).isqrt();
+        let length = root_of_scaled(short_x * short_x + short_y * short_y);
         let part = |short: u32, sign: i32| ((short << 16) / length) as i32 * sign.signum();
         (Self::from_bits(part(short_x, x), part(short_y, y)), Fx::saturate(i64::from(length) << 17 >> shift))
     }
@@ -96,6 +96,25 @@ impl Vec2 {
     pub fn perpendicular(self) -> Self {
         Self::new(-self.y, self.x)
     }
+}
+
+/// The square roots of the multiples of 2^22, in 16ths.
+const ROOTS: [u32; 513] = {
+    let (mut table, mut index) = ([0; 513], 0);
+    while index < table.len() {
+        table[index] = ((index as u64) << 30).isqrt() as u32;
+        index += 1;
+    }
+    table
+};
+
+/// What `isqrt` gives for a number from 2^28 to below 2^31, without its divisions.
+#[inline]
+fn root_of_scaled(square: u32) -> u32 {
+    let (index, fraction) = (square as usize >> 22 & 511, square >> 6 & 0xffff);
+    // A chord lies below the curve, here by less than 1.
+    let root = (ROOTS[index] + (((ROOTS[index + 1] - ROOTS[index]) * fraction) >> 16)) >> 4;
+    root + u32::from((root + 1).pow(2) <= square)
 }
 
 impl Add for Vec2 {
@@ -153,5 +172,16 @@ where
     #[inline]
     fn div(self, divisor: T) -> Self {
         Self::new(self.x / divisor, self.y / divisor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_quick_root_is_exact_on_both_sides_of_every_square() {
+        let squares = (1u32 << 14..46_341).flat_map(|root| [root * root, root * root + root, root * root + 2 * root]);
+        for square in squares.filter(|square| *square < 1 << 31) {
+            assert_eq!(super::root_of_scaled(square), square.isqrt());
+        }
     }
 }

@@ -46,6 +46,12 @@ impl CachedField {
         })
     }
 
+    /// The field, if it has been computed.
+    #[inline]
+    pub fn built(&self) -> Option<&Field> {
+        self.field.get()
+    }
+
     /// Does this turn's part of the work, for a group that will set out so many turns from now.
     fn prepare(&mut self, ground: &GroundCache, turns_left: u8) {
         let Some((walkers, route)) = self.source.as_ref().filter(|_| self.field.get().is_none()) else { return };

@@ -7,7 +7,8 @@ use phalanx_engine::{
 };
 
 use crate::{
-    context::{Context, Effects},
+    context::{CachedField, Context, Effects},
+    map::Cell,
     movement::{Actor, Intent, Mover, SweepInput, find_contact},
     neighbours::{Contact, take, with_vectors},
     orders::UnitId,
@@ -62,6 +63,7 @@ impl<'a> Batch<'a> {
             let count = self.x.len().min(BLOCK);
             let mut block = self.split_off(count);
             let (intents, contacts) = (&mut intents[..count], &mut contacts[..count]);
+            block.load_flows(input, first);
             block.decide(input, first, intents, effects);
             for (index, (intent, contact)) in intents.iter().zip(contacts.iter_mut()).enumerate() {
                 let heading = [block.heading_x[index], block.heading_y[index]];
@@ -80,6 +82,18 @@ impl<'a> Batch<'a> {
             }
             first += count;
         }
+    }
+
+    /// Brings each walker's cell of its flow field into the cache. In this short loop the misses overlap.
+    #[inline(always)]
+    fn load_flows(&self, input: &SweepInput<'_>, first: usize) {
+        let mut sum = 0;
+        for (slot, group) in (first..).zip(&*self.group) {
+            if let Some(field) = input.fields.get(*group as usize).and_then(CachedField::built) {
+                sum ^= field.cells.get(field.index_of(Cell::of(input.position(slot)))).map_or(0, |cell| cell[0]);
+            }
+        }
+        std::hint::black_box(sum);
     }
 
     /// Most units of a turn rest, work, or wait for their weapon between two strikes at one unit. This gives such a unit what an

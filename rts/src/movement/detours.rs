@@ -46,6 +46,7 @@ impl Detour {
 impl World {
     /// Whether the unit in a slot stands so that this group's members cannot push past. They fight enemies instead,
     /// unless their order is to ignore those.
+    #[inline]
     fn blocks(&self, context: &Context, group: &Group, slot: usize) -> bool {
         let units = &self.units;
         if context.team_of(units.owner[slot]) == context.team_of(group.owner) {
@@ -71,9 +72,13 @@ impl World {
             };
             let Some(group) = self.groups.get(index).filter(is_due) else { continue };
             budget.spend(group.owner, (STEPS_PER_LOOK + group.blockers.len() / 4) as u32);
-            let near = context.grid.within(coarse(at.x), coarse(at.y), coarse(NOTICED)).map(|it| it.slot as usize);
-            let met = near.filter(|other| self.blocks(context, group, *other)).map(|other| self.units.id(other));
-            let mut blockers: Vec<u32> = met.chain(self.standing_blockers(context, group)).map(|id| id.0).collect();
+            let mut blockers = Vec::from_iter(self.standing_blockers(context, group).map(|id| id.0));
+            // Unlike `for`, this runs the search's rows as plain loops.
+            context.grid.within(coarse(at.x), coarse(at.y), coarse(NOTICED)).for_each(|other| {
+                if self.blocks(context, group, other.slot as usize) {
+                    blockers.push(self.units.id(other.slot as usize).0);
+                }
+            });
             blockers.sort_unstable();
             blockers.dedup();
             if let Some(group) =

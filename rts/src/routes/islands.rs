@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{
     layer::{BLOCK_SIDE, Block, Layer},
-    sector::{Region, RegionId},
+    sector::RegionId,
 };
 use crate::map::{Cell, Footprint, SizeClass};
 
@@ -41,31 +41,40 @@ impl Block {
         [sector.x - self.origin.x, sector.y - self.origin.y].iter().all(|offset| (0..BLOCK_SIDE).contains(offset))
     }
 
-    fn region_mut(&mut self, id: RegionId) -> &mut Region {
-        let index = self.index_of(id.sector());
-        &mut self.sectors[index].regions[id.number()]
-    }
-
     fn find_districts(&mut self) {
-        for region in self.sectors.iter_mut().flat_map(|sector| &mut sector.regions) {
-            region.district = NO_DISTRICT;
+        // Each sector's regions follow those of the sectors before it.
+        let (mut firsts, mut found) = (Vec::with_capacity(self.sectors.len()), Vec::new());
+        for sector in &self.sectors {
+            firsts.push(found.len());
+            found.extend(sector.regions.iter().map(|_| NO_DISTRICT));
         }
         self.districts.clear();
         let mut stack = Vec::new();
         for index in 0..self.sectors.len() {
-            for number in 0..self.sectors[index].regions.len() as u8 {
+            for number in 0..self.sectors[index].regions.len() {
+                if found[firsts[index] + number] != NO_DISTRICT {
+                    continue;
+                }
                 let (district, mut cells) = (self.districts.len() as u16, 0);
-                let first_region = RegionId::new(self.place_of(index), number);
+                let first_region = RegionId::new(self.place_of(index), number as u8);
                 stack.push(first_region);
                 while let Some(id) = stack.pop() {
-                    let region = self.region_mut(id);
-                    if region.district == NO_DISTRICT {
-                        (region.district, cells) = (district, cells + u32::from(region.cells));
-                        let sides = self.sectors[self.index_of(id.sector())].sides_of(id);
-                        stack.extend(sides.filter(|next| self.holds(next.sector())));
+                    let index = self.index_of(id.sector());
+                    let (sector, entry) = (&self.sectors[index], &mut found[firsts[index] + id.number()]);
+                    if *entry == NO_DISTRICT {
+                        (*entry, cells) = (district, cells + u32::from(sector.regions[id.number()].cells));
+                        stack.extend(sector.sides_of(id).filter(|next| self.holds(next.sector())));
                     }
                 }
-                self.districts.extend((cells > 0).then_some(Island { first_region, cells }));
+                self.districts.push(Island { first_region, cells });
+            }
+        }
+        for (sector, first) in self.sectors.iter_mut().zip(firsts) {
+            // A sector that stays as it is stays shared.
+            if sector.regions.iter().zip(&found[first..]).any(|(region, district)| region.district != *district) {
+                for (region, district) in Arc::make_mut(sector).regions.iter_mut().zip(&found[first..]) {
+                    region.district = *district;
+                }
             }
         }
     }

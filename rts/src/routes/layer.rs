@@ -12,13 +12,13 @@ use crate::map::{Cell, Footprint};
 /// The sectors along a side of a block.
 pub(super) const BLOCK_SIDE: i32 = 16;
 
-/// Up to 16 x 16 sectors. Copies of a layer share a block until one of them changes it.
+/// Up to 16 x 16 sectors. Copies of a layer share a block, and then each of its sectors, until one of them changes it.
 #[derive(Clone, PartialEq)]
 pub(super) struct Block {
     /// Its first sector, and how many it has in a row.
     pub origin: Cell,
     pub across: i32,
-    pub sectors: Vec<Sector>,
+    pub sectors: Vec<Arc<Sector>>,
     /// What each [district](super::islands) would be as an island of its own.
     pub districts: Vec<Island>,
 }
@@ -54,7 +54,8 @@ impl Layer {
             for x in (0..=grid.last.x).step_by(BLOCK_SIDE as usize) {
                 let [across, down] = [grid.last.x - x, grid.last.y - y].map(|rest| (rest + 1).min(BLOCK_SIDE));
                 let mut block = Block { origin: Cell::new(x, y), across, sectors: Vec::new(), districts: Vec::new() };
-                block.sectors = (0..(across * down) as usize).map(|it| Sector::new(block.place_of(it), fits)).collect();
+                block.sectors =
+                    (0..(across * down) as usize).map(|it| Sector::new(block.place_of(it), fits).into()).collect();
                 blocks.push(Arc::new(block));
             }
         }
@@ -159,7 +160,7 @@ impl Layer {
         let index = self.block_of(place);
         let block = Arc::make_mut(&mut self.blocks[index]);
         let index = block.index_of(place);
-        &mut block.sectors[index]
+        Arc::make_mut(&mut block.sectors[index])
     }
 
     /// There is none for an id from before a change, if its sector now has fewer regions.
