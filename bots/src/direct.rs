@@ -53,6 +53,13 @@ impl DirectMatch {
         self
     }
 
+    /// Hashes the state only after each so many turns, which makes a small match much faster. A hash that is asked for in between is
+    /// still right.
+    pub fn with_hash_interval(mut self, turns: u32) -> Self {
+        self.stepper.set_hash_interval(turns);
+        self
+    }
+
     /// Gives a command for the next turn, or for the one that the delay allows.
     pub fn submit(&mut self, player: PlayerId, command: Command) {
         self.stepper.open_turn().commands.push((player, command));

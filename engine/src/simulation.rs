@@ -1,5 +1,9 @@
 //! Runs a game turn by turn, hashes each state, and takes and restores snapshots.
 
+#![expect(clippy::disallowed_types, reason = "a `OnceLock` here holds a cache, which any thread fills alike")]
+
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -16,6 +20,8 @@ pub struct Simulation<G: Game> {
     context: G::Context,
     events: Vec<G::Event>,
     hasher: Hasher,
+    /// While `hasher` is behind the state, this stands in for it. It is filled when it is first read.
+    late_hasher: Option<OnceLock<Box<Hasher>>>,
     workers: Workers,
     terms: Terms,
     id: MatchId,
@@ -32,6 +38,7 @@ impl<G: Game<Context: Clone>> Clone for Simulation<G> {
             context: self.context.clone(),
             events: self.events.clone(),
             hasher: self.hasher.clone(),
+            late_hasher: self.late_hasher.clone(),
             workers: self.workers.clone(),
             damage: self.damage.clone(),
             ..*self
@@ -139,6 +146,7 @@ impl<G: Game> Simulation<G> {
             context,
             events: Vec::new(),
             hasher,
+            late_hasher: None,
             workers: workers.clone(),
             terms: setup.terms,
             id: setup.id()?,
@@ -149,10 +157,18 @@ impl<G: Game> Simulation<G> {
 
     /// Runs the next turn and hashes the state.
     pub fn step(&mut self, turn: &Turn<G::Command>) -> Result<StateHash, SimulationError> {
+        self.step_unhashed(turn)?;
+        self.rehash()
+    }
+
+    /// Runs the next turn without the hash, which is a quarter of a small match's time. [`hash`](Self::hash) is still right, but then
+    /// costs more than [`step`](Self::step) would have. Only `step` reports a state that cannot be hashed.
+    pub fn step_unhashed(&mut self, turn: &Turn<G::Command>) -> Result<(), SimulationError> {
         self.check_next(turn.number)?;
         self.events.clear();
         self.state.step(&mut self.context, turn, &mut self.events);
-        self.end_turn()
+        (self.next_turn, self.late_hasher) = (self.next_turn + 1, Some(OnceLock::new()));
+        Ok(())
     }
 
     pub(crate) fn check_next(&self, turn: TurnNumber) -> Result<(), SimulationError> {
@@ -169,17 +185,23 @@ impl<G: Game> Simulation<G> {
     pub(crate) fn adopt(&mut self, state: &mut G, events: &mut Vec<G::Event>) -> Result<StateHash, SimulationError> {
         std::mem::swap(&mut self.state, state);
         std::mem::swap(&mut self.events, events);
-        self.end_turn()
-    }
-
-    fn end_turn(&mut self) -> Result<StateHash, SimulationError> {
         self.next_turn += 1;
         self.rehash()
     }
 
     fn rehash(&mut self) -> Result<StateHash, SimulationError> {
+        self.late_hasher = None;
         self.state.run_pass(Pass::to_hash(&mut self.hasher, &self.workers))?;
         Ok(self.hasher.total())
+    }
+
+    fn hasher(&self) -> &Hasher {
+        let Some(late) = &self.late_hasher else { return &self.hasher };
+        late.get_or_init(|| {
+            let mut hasher = Box::new(self.hasher.clone());
+            _ = self.state.run_pass(Pass::to_hash(&mut hasher, &self.workers));
+            hasher
+        })
     }
 
     pub(crate) fn context_mut(&mut self) -> &mut G::Context {
@@ -203,12 +225,12 @@ impl<G: Game> Simulation<G> {
 
     /// The hash of the present state.
     pub fn hash(&self) -> StateHash {
-        self.hasher.total()
+        self.hasher().total()
     }
 
     /// The name and hash of each section of the present state.
     pub fn sections(&self) -> impl Iterator<Item = (&str, StateHash)> {
-        self.hasher.sections()
+        self.hasher().sections()
     }
 
     /// The number of the next turn, which is also how many have run.
@@ -233,14 +255,14 @@ impl<G: Game> Simulation<G> {
 
     /// The length of the present state's [bytes](state::encode).
     pub fn state_size(&self) -> usize {
-        self.hasher.sizes().iter().sum()
+        self.hasher().sizes().iter().sum()
     }
 
     /// Replaces a buffer's contents with the present state's [bytes](state::encode), using the simulation's threads.
     /// Unlike a [`snapshot`](Self::snapshot), they have no header.
     pub fn encode_state(&self, bytes: &mut Vec<u8>) {
         // Only hashing can fail.
-        _ = self.state.run_pass(Pass::to_encode(&self.hasher, &self.workers, bytes));
+        _ = self.state.run_pass(Pass::to_encode(self.hasher(), &self.workers, bytes));
     }
 
     /// The present state as bytes that any platform can [`restore`](Self::restore).

@@ -41,7 +41,8 @@ pub struct RecordedMatch {
 
 impl RecordedMatch {
     pub fn start(setup: &Setup, seed: u64, seats: &Seats, delay: u32) -> PyResult<Self> {
-        let direct = DirectMatch::start(&setup.seeded(seed), &Workers::single()).map_err(failed)?.with_delay(delay);
+        let direct = DirectMatch::start(&setup.seeded(seed), &Workers::single()).map_err(failed)?;
+        let direct = direct.with_delay(delay).with_hash_interval(setup.parts.terms.rate.per_second());
         let mut pilots = Vec::new();
         for (seat, name) in setup.parts.terms.seats().zip(seats) {
             if let Some(name) = name {
@@ -58,7 +59,7 @@ impl RecordedMatch {
 
     pub fn step(&mut self) -> PyResult<()> {
         let turn = self.direct.play_turn(&mut self.pilots).map_err(failed)?;
-        self.history.add(&turn, self.direct.simulation().hash())?;
+        self.record(&turn)?;
         if self.direct.setup().game.rules.logic.is_empty() { Ok(()) } else { self.report_logic(turn.number) }
     }
 
@@ -77,7 +78,7 @@ impl RecordedMatch {
 
     pub fn replay(&self, players: Vec<String>) -> PyResult<Vec<u8>> {
         let mut recorder = Recorder::<World, _>::new(Vec::new(), self.direct.setup(), self.setup.metadata(players))?;
-        self.history.record_into(&mut recorder)?;
+        self.history.record_into(&mut recorder, self.direct.simulation().hash())?;
         let undecided = if self.direct.is_over() { Conclusion::TurnLimit } else { Conclusion::Abandoned };
         Ok(recorder.finish(self.direct.outcome().map_or(undecided, Conclusion::Decided))?)
     }
@@ -122,7 +123,13 @@ impl RecordedMatch {
         for pilot in &mut self.pilots {
             pilot.observe(&turn, self.direct.simulation());
         }
-        Ok(self.history.add(&turn, self.direct.simulation().hash())?)
+        self.record(&turn)
+    }
+
+    /// A replay stores one hash a second, so no other is computed.
+    fn record(&mut self, turn: &Turn<Command>) -> PyResult<()> {
+        let is_second_up = self.turn().is_multiple_of(self.setup.parts.terms.rate.per_second());
+        Ok(self.history.add(turn, is_second_up.then(|| self.direct.simulation().hash()))?)
     }
 
     /// Schedules the turns in the second half of a [`SavedMatch`] again.

@@ -104,6 +104,11 @@ impl<G: Game, W: Write> Recorder<G, W> {
         Ok(self.chunks.out)
     }
 
+    /// Stores the last turn's hash now. That happens by itself after a second of turns, or sooner if those have very many commands.
+    pub fn store_hash(&mut self) -> io::Result<()> {
+        if self.head.turns > 0 { self.write_turns() } else { Ok(()) }
+    }
+
     fn write_turns(&mut self) -> io::Result<()> {
         if !self.notices.is_empty() {
             self.chunks.write(kind::NOTICES, &encode(&std::mem::take(&mut self.notices))?)?;

@@ -14,13 +14,14 @@ use super::bot::{LocalBot, let_bots_act};
 pub struct Stepper<G: Game> {
     simulation: Simulation<G>,
     delay: u32,
+    hash_interval: u32,
     /// The turns from the next on, as far as any has a command or a notice.
     coming: VecDeque<Turn<G::Command>>,
 }
 
 impl<G: Game<Context: Clone>> Clone for Stepper<G> {
     fn clone(&self) -> Self {
-        Self { simulation: self.simulation.clone(), delay: self.delay, coming: self.coming.clone() }
+        Self { simulation: self.simulation.clone(), coming: self.coming.clone(), ..*self }
     }
 }
 
@@ -36,7 +37,7 @@ pub struct StepperCheckpoint<G, C> {
 impl<G: Game> Stepper<G> {
     /// It has no input delay.
     pub fn new(simulation: Simulation<G>) -> Self {
-        Self { simulation, delay: 0, coming: VecDeque::new() }
+        Self { simulation, delay: 0, hash_interval: 1, coming: VecDeque::new() }
     }
 
     /// Makes commands wait this many turns, as on a network, and at most as long as there. If the match
@@ -49,6 +50,11 @@ impl<G: Game> Stepper<G> {
             notices.retain(|(_, notice)| !matches!(notice, Notice::Allowance(_)));
             notices.extend(self.simulation.terms().seats().map(|player| (player, allowance)));
         }
+    }
+
+    /// Hashes the state only after each so many turns, and [otherwise when asked](Simulation::step_unhashed).
+    pub fn set_hash_interval(&mut self, turns: u32) {
+        self.hash_interval = turns;
     }
 
     /// The input delay, in turns.
@@ -102,7 +108,11 @@ impl<G: Game> Stepper<G> {
         turn: &Turn<G::Command>,
         bots: impl IntoIterator<Item = &'a mut B>,
     ) -> Result<(), SimulationError> {
-        self.simulation.step(turn)?;
+        if turn.number.wrapping_add(1).is_multiple_of(self.hash_interval) {
+            self.simulation.step(turn)?;
+        } else {
+            self.simulation.step_unhashed(turn)?;
+        }
         for bot in bots {
             bot.observe(turn, &self.simulation);
             if self.simulation.is_over() {
