@@ -54,7 +54,7 @@ impl Bot for RandomBot {
         self.has_acted = true;
         let now = self.ticks_before(turn + 1);
         for _ in 0..std::iter::from_fn(|| self.take_tick_before(now)).count().min(MAX_ORDERS) {
-            orders.give(self.select(&view.own), self.choose_order(view));
+            orders.give(select(&mut self.rng, &view.own), self.choose_order(view));
         }
         let due = ((self.burst.start + 1) * self.turns_per_minute).saturating_sub(1).checked_div(self.apm * HASTE);
         orders.sleep(due.map_or(u32::MAX, |due| due.saturating_sub(turn) as u32));
@@ -87,42 +87,50 @@ impl RandomBot {
         (self.burst.start < now).then(|| self.burst.next())?
     }
 
-    fn pick<T: Copy>(&mut self, items: &[T]) -> Option<T> {
-        items.get(self.rng.below(items.len() as u32) as usize).copied()
-    }
-
-    fn select(&mut self, own: &[Unit]) -> Vec<UnitId> {
-        let Some(centre) = self.pick(own).map(|unit| unit.position) else { return Vec::new() };
-        let count = (self.selection_size() as usize).min(own.len());
-        let nearness = |unit: &Unit| ((unit.position - centre).length_squared_bits(), unit.id);
-        let mut ranked: Vec<_> = own.iter().map(nearness).collect();
-        ranked.select_nth_unstable(count - 1);
-        ranked[..count].iter().map(|(_, id)| *id).collect()
-    }
-
-    /// Each size is as likely as its reciprocal.
-    fn selection_size(&mut self) -> u32 {
-        loop {
-            let size = 1 + self.rng.below(LARGEST_SELECTION);
-            if self.rng.below(size) == 0 {
-                return size;
-            }
-        }
-    }
-
     fn choose_order(&mut self, view: &View) -> Order {
-        let map = &view.briefing.map;
-        let anywhere = Cell::new(self.rng.below(map.width()) as i32, self.rng.below(map.height()) as i32).centre();
-        match (self.rng.below(20), self.pick(&view.enemies)) {
-            (0, _) => Order::Stop,
-            (1, _) => Order::Hold,
-            (2..=3, Some(enemy)) => Order::Attack(enemy.id),
-            (2..=7, _) => Order::Move(Point::near(anywhere)),
-            (_, Some(enemy)) => Order::AttackMove(Point::near(enemy.position)),
-            (_, None) => {
-                let places: Vec<Vec2> = view.enemy_starts().filter(|start| !view.fog.shows(*start, Fx::HALF)).collect();
-                Order::AttackMove(Point::near(self.pick(&places).unwrap_or(anywhere)))
-            }
+        let (map, rng) = (&view.briefing.map, &mut self.rng);
+        let anywhere = Cell::new(rng.below(map.width()) as i32, rng.below(map.height()) as i32).centre();
+        let hidden_starts = view.enemy_starts().filter(|start| !view.fog.shows(*start, Fx::HALF));
+        choose_order(rng, anywhere, &view.enemies, hidden_starts)
+    }
+}
+
+fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> Option<T> {
+    items.get(rng.below(items.len() as u32) as usize).copied()
+}
+
+pub(crate) fn select(rng: &mut Rng, own: &[Unit]) -> Vec<UnitId> {
+    let Some(centre) = pick(rng, own).map(|unit| unit.position) else { return Vec::new() };
+    let count = (selection_size(rng) as usize).min(own.len());
+    let nearness = |unit: &Unit| ((unit.position - centre).length_squared_bits(), unit.id);
+    let mut ranked: Vec<_> = own.iter().map(nearness).collect();
+    ranked.select_nth_unstable(count - 1);
+    ranked[..count].iter().map(|(_, id)| *id).collect()
+}
+
+/// Each size is as likely as its reciprocal.
+fn selection_size(rng: &mut Rng) -> u32 {
+    loop {
+        let size = 1 + rng.below(LARGEST_SELECTION);
+        if rng.below(size) == 0 {
+            return size;
         }
+    }
+}
+
+/// `enemies` are those in sight, and `hidden_starts` the enemies' starts in the fog.
+pub(crate) fn choose_order(
+    rng: &mut Rng,
+    anywhere: Vec2,
+    enemies: &[Unit],
+    hidden_starts: impl Iterator<Item = Vec2>,
+) -> Order {
+    match (rng.below(20), pick(rng, enemies)) {
+        (0, _) => Order::Stop,
+        (1, _) => Order::Hold,
+        (2..=3, Some(enemy)) => Order::Attack(enemy.id),
+        (2..=7, _) => Order::Move(Point::near(anywhere)),
+        (_, Some(enemy)) => Order::AttackMove(Point::near(enemy.position)),
+        (_, None) => Order::AttackMove(Point::near(pick(rng, &Vec::from_iter(hidden_starts)).unwrap_or(anywhere))),
     }
 }

@@ -6,6 +6,8 @@ use phalanx_rts::{
     World,
 };
 
+use super::battle::Battle;
+
 const WARM_UP_TURNS: TurnNumber = 12;
 const GROUP_SIZE: u32 = 200;
 const TURNS_BETWEEN_ORDERS: u32 = 200;
@@ -21,6 +23,7 @@ pub struct Scene {
 enum Orders {
     Once { turn: TurnNumber, commands: Vec<(PlayerId, Command)> },
     March { groups: Vec<Selection>, places: Vec<Cell>, far: i32, rng: Rng },
+    Battle(Battle),
 }
 
 impl Scene {
@@ -65,6 +68,15 @@ impl Scene {
         Ok(Self { setup: MatchSetup::new::<World>(1, Setup::new(map, Rules::built_in(), armies)), orders })
     }
 
+    /// The [march](Self::march), in which only one group in ten gets orders. The others rest.
+    pub fn rest(units: u32, map: Option<Map>) -> Result<Self, SetupError> {
+        let mut scene = Self::march(units, map)?;
+        if let Orders::March { groups, .. } = &mut scene.orders {
+            *groups = std::mem::take(groups).into_iter().step_by(10).collect();
+        }
+        Ok(scene)
+    }
+
     /// The soldiers of the [march](Self::march), who are all sent to the middle of the map in the first measured turn.
     pub fn converge(units: u32, map: Option<Map>) -> Result<Self, SetupError> {
         let setup = Self::march(units, map)?.setup;
@@ -73,6 +85,13 @@ impl Scene {
         let goal = RouteFinder::new(map).mainland_near(middle).unwrap_or(middle);
         let command = Command::new(select(0..units), Order::Move(Point::near(goal.centre())));
         Ok(Self { setup, orders: Orders::Once { turn: WARM_UP_TURNS, commands: vec![(PlayerId(0), command)] } })
+    }
+
+    /// Four armies of soldiers, knights and tanks on a map of rooms and chokes, which march, collide and die. Each gets 600 orders a
+    /// minute, of the kind that the bot `random` gives. The map has one such battle for about each 10,000 units, among up to 16 players.
+    pub fn battle(units: u32, map: Option<Map>) -> Result<Self, SetupError> {
+        check_count(units, 4)?;
+        Battle::new(units, map).map(|(setup, battle)| Self { setup, orders: Orders::Battle(battle) })
     }
 
     /// The match to start.
@@ -85,6 +104,7 @@ impl Scene {
         match self.orders {
             Orders::Once { .. } => WARM_UP_TURNS,
             Orders::March { .. } => TURNS_BETWEEN_ORDERS,
+            Orders::Battle(_) => 0,
         }
     }
 
@@ -93,6 +113,7 @@ impl Scene {
         let commands = match &mut self.orders {
             Orders::Once { turn, commands } if *turn == number => std::mem::take(commands),
             Orders::Once { .. } => Vec::new(),
+            Orders::Battle(battle) => battle.commands(number, world),
             Orders::March { groups, places, far, rng } => {
                 let first_due = |turn: u32| (turn * groups.len() as u32).div_ceil(TURNS_BETWEEN_ORDERS) as usize;
                 let turn = number % TURNS_BETWEEN_ORDERS;

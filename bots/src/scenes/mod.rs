@@ -1,6 +1,7 @@
 //! The benchmark scenes. `phalanx bench` and the criterion benchmarks run the same ones.
 
 mod armies;
+mod battle;
 mod duel;
 mod rollback;
 

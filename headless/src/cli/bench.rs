@@ -36,10 +36,10 @@ pub struct Bench {
     /// Units in all, for every scene but `duel` and `replay` [default: 10000]
     #[arg(long, value_name = "N")]
     units: Option<u32>,
-    /// A Moving AI map for `march`, `converge` or `duel` [default: a generated one]
+    /// A Moving AI map for `battle`, `march`, `rest`, `converge` or `duel` [default: a generated one]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// Turns or rollbacks to measure, after the warm-up [default: 600 or 300, fewer for large armies; 3,000 for `converge`; 200,000 for `duel`; all of a replay]
+    /// Turns or rollbacks to measure, after the warm-up [default: 600 or 300, fewer for large armies; 2,400 for `battle`; 3,000 for `converge`; 200,000 for `duel`; all of a replay]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     turns: Option<u32>,
     #[command(flatten)]
@@ -48,10 +48,14 @@ pub struct Bench {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum SceneName {
+    /// Four armies that are ordered about, march through chokes, collide and die
+    Battle,
     /// Two teams in alternating ranks, all fighting and none dying
     Melee,
     /// Groups of 200, each sent far across a map every 200 turns
     March,
+    /// The march, with nine groups in ten at rest
+    Rest,
     /// The same groups, all sent to the middle of the map by one order
     Converge,
     /// The melee with a wrong guess on every turn: go back, and run 8 turns again
@@ -139,6 +143,10 @@ impl Bench {
         let (mut run, mut timings) = (Run::start(scene, workers)?, Timings::default());
         for _ in 0..self.turns.unwrap_or(usual_turns) {
             timings.add(run.step()?, run.simulation());
+            // Only a battle can be decided.
+            if run.simulation().is_over() {
+                break;
+            }
         }
         Ok(timings)
     }
@@ -218,8 +226,10 @@ impl Bench {
         let map = self.map.as_deref().map(read_map).transpose()?;
         let turns = (18_000_000 / units.max(1)).clamp(60, 600);
         let Timings { mut times_ms, unit_turns, last_hash, rollback, logic } = match self.scene {
+            SceneName::Battle => self.time_scene(Scene::battle(units, map)?, 2400, &workers)?,
             SceneName::Melee => self.time_scene(Scene::melee(units)?, turns, &workers)?,
             SceneName::March => self.time_scene(Scene::march(units, map)?, turns, &workers)?,
+            SceneName::Rest => self.time_scene(Scene::rest(units, map)?, turns, &workers)?,
             SceneName::Converge => self.time_scene(Scene::converge(units, map)?, 3000, &workers)?,
             SceneName::Rollback => self.time_rollbacks(units, &workers)?,
             SceneName::Duel => self.time_duel(Duel::start(map, &workers)?)?,

@@ -2,12 +2,21 @@ use super::{Desk, number};
 
 #[test]
 fn a_bench_keeps_all_its_units_and_one_hash_under_any_tuning() {
-    for scene in ["melee", "march", "converge", "rollback"] {
+    for scene in ["melee", "march", "rest", "converge", "rollback"] {
         let bench = |tuning: &str| Desk::new().json(&format!("bench {scene} --units 600 --turns 50 {tuning}"));
         let (plain, tuned) = (bench("--threads 1 --simd off"), bench("--threads 2"));
         assert_eq!((&plain["final_hash"], number(&plain["mean_units"])), (&tuned["final_hash"], 600.0));
         assert!(number(&plain["p99_ms"]) <= number(&plain["max_ms"]));
     }
+}
+
+#[test]
+fn units_die_in_the_battle_and_its_hash_is_one_under_any_tuning() {
+    let bench = |tuning: &str| Desk::new().json(&format!("bench battle --units 800 --turns 900 {tuning}"));
+    let (plain, tuned) = (bench("--threads 1 --simd off"), bench("--threads 2"));
+    assert_eq!(plain["final_hash"], tuned["final_hash"]);
+    assert!((200.0..760.0).contains(&number(&plain["mean_units"])), "{plain}");
+    Desk::new().refuses("bench battle --units 3", "this scene needs from 4 to");
 }
 
 #[test]
