@@ -71,7 +71,7 @@ mod witness;
 pub use bot::{Bot, IdleBot};
 pub use briefing::{Briefing, DEFAULT_APM, DEFAULT_TIME_LIMIT};
 pub use built_in::BuiltInBot;
-pub use commander::Commander;
+pub use commander::{Commander, Veteran};
 pub use direct::{Checkpoint, DirectMatch};
 pub use guarded::Guarded;
 #[cfg(feature = "quic")]

@@ -65,7 +65,7 @@ impl UnknownBot {
 }
 
 impl Roster {
-    /// `random`, `idle`, `rush`, `boom` and `marksman`.
+    /// `random`, `idle`, `rush`, `boom`, `veteran` and `marksman`.
     pub fn built_in() -> Self {
         Self { entrants: MAKERS.into_iter().map(|(name, make)| Entrant::trusted(name, make)).collect() }
     }

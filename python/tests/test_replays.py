@@ -67,7 +67,7 @@ def test_the_units_and_players_are_those_of_the_match(episode):
     assert units["id"][own].tolist() == [unit.id for unit in view.own]
     assert np.allclose(units["x"][own], [unit.x for unit in view.own])
     assert set(seen["id"]) == {unit.id for unit in view.own + view.enemies + view.deposits}
-    assert set(seen["id"]) < set(units["id"])
+    assert set(replay.units(0, 1, eye=1)["id"]) < set(replay.units(0, 1)["id"])
     assert {name: players[f"stock {name}"][1] for name in view.stock} == view.stock
 
 

@@ -4,6 +4,7 @@
 export const BOTS = [
   ["rush", "attacks early"],
   ["boom", "builds up first"],
+  ["veteran", "is the strongest"],
   ["random", "gives random orders"],
   ["idle", "does nothing"],
 ];

@@ -838,7 +838,7 @@ PhxStatus phx_match_save_replay(PhxMatch *match,
 
 // Lets a bot play `seat`, or with PHX_NO_PLAYER the first free one.
 //
-// The RTS has the bots "rush", "boom", "marksman", "random" and "idle". Online, its host can add them to the lobby, or let one
+// The RTS has the bots "rush", "boom", "veteran", "marksman", "random" and "idle". Online, its host can add them to the lobby, or let one
 // stand in for a dropped player. In a local match of your own game, the `bot` callback plays under this name.
 PhxStatus phx_match_add_bot(PhxMatch *match,
                             const char *name,

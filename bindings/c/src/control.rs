@@ -120,7 +120,7 @@ pub unsafe extern "C" fn phx_match_save_replay(r#match: *mut PhxMatch, path: *co
 
 /// Lets a bot play `seat`, or with PHX_NO_PLAYER the first free one.
 ///
-/// The RTS has the bots "rush", "boom", "marksman", "random" and "idle". Online, its host can add them to the lobby, or let one
+/// The RTS has the bots "rush", "boom", "veteran", "marksman", "random" and "idle". Online, its host can add them to the lobby, or let one
 /// stand in for a dropped player. In a local match of your own game, the `bot` callback plays under this name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_match_add_bot(r#match: *mut PhxMatch, name: *const c_char, seat: u32) -> PhxStatus {

@@ -88,7 +88,7 @@ namespace Phalanx
         }
 
         /// <summary>
-        /// Lets a bot play this seat, or the first free one. The RTS has "rush", "boom", "marksman", "random" and "idle", and its
+        /// Lets a bot play this seat, or the first free one. The RTS has "rush", "boom", "veteran", "marksman", "random" and "idle", and its
         /// host can add them online too. In a local match of your own game, the <see cref="IBot"/> plays under this name.
         /// </summary>
         public void AddBot(string name, int? seat = null)

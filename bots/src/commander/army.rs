@@ -3,9 +3,12 @@
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_rts::{Cell, Command, Medium, Order, Point, Selection, Unit, Visibility};
 
-use super::{Census, Commander, distance, is_near};
+use super::{Census, Commander, distance, is_near, veteran::power};
 use crate::{Orders, View};
 
+/// A raid this near to the post is fought whatever its strength. One farther off is met only at these odds.
+const POST_RADIUS: i32 = 7;
+const SALLY_ODDS: f64 = 1.2;
 /// An enemy this near to a building is an attack on it.
 const PERIMETER: i32 = 11;
 /// With no income for this many seconds, there is nothing to wait for.
@@ -30,10 +33,18 @@ impl Commander {
             |enemy: &&Unit| census.buildings.iter().any(|it| is_near(it.position, enemy.position, PERIMETER));
         let is_threat =
             |enemy: &&Unit| Some(enemy.player) != view.briefing.creeps || view.rules()[enemy.unit_type].is_unit();
-        let intruders: Vec<&Unit> = view.enemies.iter().filter(is_threat).filter(is_intruder).collect();
+        // On a small map the enemy's whole base lies within the perimeter.
+        let is_at_its_home = |enemy: &&Unit| {
+            let (kind, here) = (&view.rules()[enemy.unit_type], distance(enemy.position, census.home));
+            (kind.is_worker() || kind.is_building())
+                && view.enemy_starts().any(|it| distance(it, enemy.position) < here)
+        };
+        let intruders: Vec<&Unit> =
+            view.enemies.iter().filter(is_threat).filter(is_intruder).filter(|it| !is_at_its_home(it)).collect();
         let Some(place) = intruders.iter().map(|it| it.position).min_by_key(|it| distance(*it, census.home)) else {
             return;
         };
+        let place = self.stand(view, census, &intruders, place);
         let at_home =
             |unit: &mut &Unit| self.away.binary_search(&unit.id).is_err() || is_near(unit.position, place, 20);
         let guards: Vec<&Unit> = census.fighters.extract_if(.., at_home).collect();
@@ -42,10 +53,19 @@ impl Commander {
 
         let raiders = intruders.iter().filter(|it| is_near(it.position, place, 8) && !flies(view, it)).count();
         let militia = census.workers.iter().filter(|it| matches!(it.order, Some(Order::AttackMove(_)))).count();
-        let wanted = (3 * raiders).saturating_sub(3 * guards.len() + militia);
+        let is_in_range = self.militia_range.is_none_or(|range| is_near(place, census.home, range));
+        let wanted = if is_in_range { (3 * raiders).saturating_sub(3 * guards.len() + militia) } else { 0 };
         let drafted: Vec<_> =
             (0..wanted).map_while(|_| census.draft(place, |it| is_near(it.position, place, 12))).collect();
         orders.give(drafted.iter().map(|worker| worker.id), Order::AttackMove(Point::near(place)));
+    }
+
+    /// Where to meet a raid that has come to `place`: under the towers of its post, if the raid is the stronger and has not reached them.
+    fn stand(&self, view: &View, census: &Census<'_>, raid: &[&Unit], place: Vec2) -> Vec2 {
+        let Some(post) = self.post else { return place };
+        let strength = |units: &[&Unit]| units.iter().map(|unit| power(view, unit)).sum::<f64>();
+        let is_upon_it = [post, census.home].into_iter().any(|it| is_near(place, it, POST_RADIUS));
+        if is_upon_it || strength(&census.fighters) > SALLY_ODDS * strength(raid) { place } else { post }
     }
 
     /// One worker looks at the nearest enemy's start, and at the ground to either side, where free deposits tend to be.
@@ -65,16 +85,20 @@ impl Commander {
         }
     }
 
+    /// Whether waiting would make its army no larger.
+    pub(super) fn cannot_grow(&self, view: &View, census: &Census<'_>) -> bool {
+        let rate = view.briefing.terms.rate.per_second();
+        let is_spent = census.buildings.is_empty() || view.turn > self.last_income + PATIENCE * rate;
+        is_spent || view.player.supply_used + 4 >= view.rules().max_supply
+    }
+
     pub(super) fn attack(&mut self, view: &View, census: &Census<'_>, orders: &mut Orders) {
         self.away.retain(|id| {
             view.own.binary_search_by_key(&id.slot(), |unit| unit.id.slot()).is_ok_and(|it| view.own[it].id == *id)
         });
         let is_away = |unit: &&&Unit| self.away.binary_search(&unit.id).is_ok();
         let waiting: Vec<&Unit> = census.fighters.iter().filter(|unit| !is_away(unit)).copied().collect();
-        let rate = view.briefing.terms.rate.per_second();
-        let is_spent = census.buildings.is_empty() || view.turn > self.last_income + PATIENCE * rate;
-        let is_full = view.player.supply_used + 4 >= view.rules().max_supply;
-        if waiting.len() >= self.plan.wave || is_spent || is_full || self.away.len() >= self.plan.wave {
+        if waiting.len() >= self.plan.wave || self.cannot_grow(view, census) || self.away.len() >= self.plan.wave {
             self.away.extend(waiting.iter().map(|unit| unit.id));
             self.away.sort_unstable();
         }

@@ -57,8 +57,11 @@ impl Commander {
         // Every third is of the next kind.
         let school =
             roles.schools.get(if schools % 3 == 2 { (schools / 3 + 1) % roles.schools.len().max(1) } else { 0 });
+        let teaches =
+            |school: &&UnitTypeId| self.favourites.first().is_some_and(|it| rules[**school].trains.contains(it));
+        let school = school.filter(teaches).or(roles.schools.iter().find(teaches)).or(school);
         let school = school.copied().filter(|kind| {
-            let due = (census.worker_count / plan.workers_per_school).min(if plan.towers > 0 { 3 } else { 2 });
+            let due = (census.worker_count / plan.workers_per_school).min(self.schools_wanted);
             schools < due || schools < MOST_SCHOOLS && purse.overflows(&rules[*kind].cost)
         });
         let is_allowed = |kind: &UnitTypeId| view.tech.allows(&rules[*kind].requires);
@@ -118,11 +121,15 @@ impl Commander {
         let (rules, map) = (view.rules(), &view.briefing.map);
         let widest = rules[kind].trains.iter().map(|unit| rules[*unit].radius()).max();
         let lane = if widest.is_some_and(|radius| radius > Fx::HALF) { 3 } else { 1 };
-        (0..TRIES).find_map(|tried| {
-            let (direction, reach) = (Angle(self.rng.next_u64() as u16).direction(), 5 + tried / 2);
-            let site = Footprint::around(census.home + direction * reach, rules[kind].size()?);
-            let is_open = view.deposits.iter().all(|deposit| !is_near(deposit.position, site.centre(), 6))
-                && (0..reach).all(|step| map.is_walkable(Cell::of(census.home + direction * step)))
+        let post = self.post.filter(|_| rules[kind].damage > 0);
+        // A small map has no site that is far from every deposit.
+        let mut tries = [6, 3].into_iter().flat_map(|clearance| (0..TRIES).map(move |tried| (clearance, tried)));
+        tries.find_map(|(clearance, tried)| {
+            let (origin, reach) = post.map_or((census.home, 5 + tried / 2), |post| (post, tried / 4));
+            let direction = Angle(self.rng.next_u64() as u16).direction();
+            let site = Footprint::around(origin + direction * reach, rules[kind].size()?);
+            let is_open = view.deposits.iter().all(|deposit| !is_near(deposit.position, site.centre(), clearance))
+                && (0..reach).all(|step| map.is_walkable(Cell::of(origin + direction * step)))
                 && has_room(view, census, site, lane);
             is_open.then(|| site.centre())
         })

@@ -42,13 +42,18 @@ impl Commander {
         }
         self.resume_building(census, orders);
         self.build_essentials(view, census, &mut purse, supply, orders);
+        let wanted = self.wanted_units(view, census);
+        if self.is_arming {
+            self.train(view, census, &mut purse, &wanted, orders);
+        }
         if let Some(worker) = self.roles.worker.filter(|_| census.worker_count < self.plan.workers) {
             self.train(view, census, &mut purse, &[worker], orders);
         }
         self.build_by_plan(view, census, &mut purse, orders);
         self.climb_tech_tree(view, census, &mut purse, orders);
-        let wanted = self.wanted_units(view, census);
-        self.train(view, census, &mut purse, &wanted, orders);
+        if !self.is_arming {
+            self.train(view, census, &mut purse, &wanted, orders);
+        }
     }
 
     /// Keeps every building that trains one of these types busy. A type that is listed twice is twice as likely.
@@ -107,8 +112,13 @@ impl Commander {
             gatherers[resource] += 1;
         }
         let depots = census.buildings.iter().filter(|it| it.finished && rules[it.unit_type].depot);
+        // Workers who are sent to the enemy's own deposits die there.
+        let is_safe = |deposit: &&Unit| {
+            let home = distance(census.home, deposit.position);
+            !view.enemy_starts().any(|it| is_near(it, deposit.position, 7) && distance(it, deposit.position) < home)
+        };
         for worker in spare.into_iter().take(MOST_HIRED) {
-            let rated = view.deposits.iter().filter_map(|deposit| {
+            let rated = view.deposits.iter().filter(is_safe).filter_map(|deposit| {
                 let resource = resource_of(deposit).filter(|it| rules[worker.unit_type].gathers[*it] > 0)?;
                 let depot = depots.clone().map(|it| it.position).min_by_key(|it| distance(*it, deposit.position))?;
                 let haul =

@@ -6,6 +6,7 @@ mod economy;
 mod roles;
 mod support;
 mod tech;
+mod veteran;
 
 use std::collections::BTreeSet;
 
@@ -16,6 +17,7 @@ use phalanx_engine::{
 use phalanx_rts::{Cell, Order, Unit, UnitId, UnitTypeId};
 use serde::{Deserialize, Serialize};
 
+pub use self::veteran::Veteran;
 use self::{roles::Roles, tech::Threats};
 use super::{
     Bot, Briefing, Orders, View,
@@ -50,6 +52,16 @@ pub struct Commander {
     /// The last turn on which a worker carried a load.
     last_income: u32,
     threats: Threats,
+    /// The fighters to train, the best first, and each as often as it should be picked. If it is empty, all are as likely.
+    favourites: Vec<UnitTypeId>,
+    /// Whether fighters are paid for before workers and buildings.
+    is_arming: bool,
+    /// Where its towers stand and its army waits. Without one, towers stand anywhere at home.
+    post: Option<Vec2>,
+    /// It builds more buildings that train fighters only when its stock piles up.
+    schools_wanted: usize,
+    /// How far from home its workers may be called to fight, in cells.
+    militia_range: Option<i32>,
 }
 
 impl Commander {
@@ -61,6 +73,11 @@ impl Commander {
     /// Many workers, a tower and a second base, and then one large army.
     pub fn boom(briefing: &Briefing) -> Self {
         Self::new(briefing, Plan { workers: 18, workers_per_school: 6, towers: 1, depots: 2, scouts_at: 45, wave: 16 })
+    }
+
+    /// The same bot, which trains no other fighter than this. Such narrow opponents show whether a bot can adapt.
+    pub fn training_only(self, fighter: UnitTypeId) -> Self {
+        Self { favourites: vec![fighter], ..self }
     }
 
     fn new(briefing: &Briefing, plan: Plan) -> Self {
@@ -75,7 +92,29 @@ impl Commander {
             has_scouted: false,
             away: Vec::new(),
             last_income: 0,
+            favourites: Vec::new(),
+            is_arming: false,
+            post: None,
+            schools_wanted: if plan.towers > 0 { 3 } else { 2 },
+            militia_range: None,
         }
+    }
+
+    fn learn(&mut self, view: &View) {
+        // Logic can give it units of any type, at any time.
+        let is_new = |unit: &&Unit| self.first_types.binary_search(&unit.unit_type).is_err();
+        let learns = self.first_types.is_empty() || !view.rules().logic.is_empty();
+        let new_types =
+            BTreeSet::from_iter(view.own.iter().take_while(|_| learns).filter(is_new).map(|it| it.unit_type));
+        if !self.roles.is_known || !new_types.is_empty() {
+            self.first_types.extend(new_types);
+            self.first_types.sort_unstable();
+            self.roles = Roles::new(view, &self.first_types);
+        }
+        if view.own.iter().any(|unit| unit.load.is_some()) {
+            self.last_income = view.turn;
+        }
+        self.threats.update(view);
     }
 
     fn anywhere(&mut self, view: &View) -> Cell {
@@ -99,20 +138,7 @@ impl Bot for Commander {
 
     fn act(&mut self, view: &View, orders: &mut Orders) {
         orders.sleep(view.briefing.terms.rate.per_second() / 2);
-        // Logic can give it units of any type, at any time.
-        let is_new = |unit: &&Unit| self.first_types.binary_search(&unit.unit_type).is_err();
-        let learns = self.first_types.is_empty() || !view.rules().logic.is_empty();
-        let new_types =
-            BTreeSet::from_iter(view.own.iter().take_while(|_| learns).filter(is_new).map(|it| it.unit_type));
-        if !self.roles.is_known || !new_types.is_empty() {
-            self.first_types.extend(new_types);
-            self.first_types.sort_unstable();
-            self.roles = Roles::new(view, &self.first_types);
-        }
-        if view.own.iter().any(|unit| unit.load.is_some()) {
-            self.last_income = view.turn;
-        }
-        self.threats.update(view);
+        self.learn(view);
         // What it has ordered does not show in the view yet, so it would order the same again.
         if !view.pending.is_empty() {
             return;

@@ -67,12 +67,8 @@ impl Roles {
             cheapest_first(&|id, unit| suits(unit) && own().any(|(_, it)| it.is_worker() && it.builds.contains(&id)))
         };
         let schools = buildings(&|unit| unit.trains.iter().any(|kind| fighters.contains(kind)));
-        let (house, school) = (buildings(&|unit| unit.provides > 0).first().copied(), schools.first().copied());
-        let basket = [(worker, 4), (fighters.first().copied(), 8), (house, 2), (school, 2)];
-        let appetite = |resource: usize| -> u64 {
-            basket.iter().filter_map(|(kind, count)| Some(u64::from(rules[(*kind)?].cost[resource]) * count)).sum()
-        };
-        Self {
+        let cheapest = fighters.first().copied();
+        let mut roles = Self {
             is_known: true,
             worker,
             helpers: cheapest_first(&|_, unit| {
@@ -81,11 +77,22 @@ impl Roles {
             }),
             buildings: buildings(&|_| true),
             depot: buildings(&|unit| unit.depot).first().copied(),
-            house,
+            house: buildings(&|unit| unit.provides > 0).first().copied(),
             towers: buildings(&|unit| unit.damage > 0),
-            appetite: (0..rules.resources.len()).map(|resource| appetite(resource).max(1)).collect(),
+            appetite: Vec::new(),
             schools,
             fighters,
-        }
+        };
+        roles.budget_for(rules, cheapest);
+        roles
+    }
+
+    /// Sets the appetite for an army of this type.
+    pub fn budget_for(&mut self, rules: &Rules, fighter: Option<UnitTypeId>) {
+        let basket = [(self.worker, 4), (fighter, 8), (self.house, 2), (self.schools.first().copied(), 2)];
+        let appetite = |resource: usize| -> u64 {
+            basket.iter().filter_map(|(kind, count)| Some(u64::from(rules[(*kind)?].cost[resource]) * count)).sum()
+        };
+        self.appetite = (0..rules.resources.len()).map(|resource| appetite(resource).max(1)).collect();
     }
 }

@@ -46,7 +46,8 @@ impl Threats {
 impl Commander {
     /// The types to train, each as often as it should be picked.
     pub(super) fn wanted_units(&self, view: &View, census: &Census<'_>) -> Vec<UnitTypeId> {
-        let (rules, mut wanted) = (view.rules(), self.roles.fighters.clone());
+        let rules = view.rules();
+        let mut wanted = if self.favourites.is_empty() { &self.roles.fighters } else { &self.favourites }.clone();
         let count = |holds: fn(&UnitType) -> bool| {
             census.fighters.iter().chain(&census.helpers).filter(|it| holds(&rules[it.unit_type])).count()
         };

@@ -40,7 +40,7 @@ pub struct Join {
     /// Reach the relay here, and not at the ticket's address
     #[arg(long, value_name = "HOST:PORT")]
     via: Option<Address>,
-    /// The bot that plays: random, idle, rush, boom, marksman or exec:COMMAND [default: random, or marksman on the range]
+    /// The bot that plays: random, idle, rush, boom, veteran, marksman or exec:COMMAND [default: random, or marksman on the range]
     #[arg(long, value_name = "NAME")]
     bot: Option<String>,
     /// Play on this team, unless the match has fixed its teams [default: alone]

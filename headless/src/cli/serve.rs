@@ -31,7 +31,7 @@ use crate::tools::{
 
 #[derive(Args)]
 pub struct Serve {
-    /// Take a seat with this bot, whose hash log goes to --out too: random, idle, rush, boom, marksman or exec:COMMAND [default: only relay]
+    /// Take a seat with this bot, whose hash log goes to --out too: random, idle, rush, boom, veteran, marksman or exec:COMMAND [default: only relay]
     #[arg(long, value_name = "NAME", conflicts_with = "on_fleet")]
     bot: Option<String>,
     /// The bot's name, up to 64 bytes [default: that of --bot]

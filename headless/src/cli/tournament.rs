@@ -32,7 +32,7 @@ use crate::{
 
 #[derive(Args)]
 pub struct Contest {
-    /// Two or more bots: random, idle, rush, boom, marksman or exec:COMMAND
+    /// Two or more bots: random, idle, rush, boom, veteran, marksman or exec:COMMAND
     #[arg(long, value_name = "A,B,...", required = true)]
     bots: Vec<String>,
     /// Matches for each pair. Game G has the seed --seed + G, and the two change seats from one to the next

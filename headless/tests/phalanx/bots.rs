@@ -52,6 +52,33 @@ fn rush_and_boom_beat_random_and_decide_their_own_matches() {
 }
 
 #[test]
+fn the_veteran_beats_rush_and_boom() {
+    for opponent in ["rush", "boom"] {
+        let tournament = Tournament::new(skirmish(96, 2), ["veteran", opponent].map(built_in).into(), 6).unwrap();
+        let first = tournament.standings(&results(&tournament, 2)).remove(0);
+        assert!(first.bot == "veteran" && first.wins >= 5, "{first:?}");
+    }
+}
+
+#[test]
+fn a_match_that_seldom_hashes_still_gives_every_hash() {
+    let setup = skirmish(64, 2);
+    let mut games = [1, 7].map(|turns| {
+        let pilots = [0, 1].map(|seat| built_in("rush").pilot(Briefing::new(&setup, PlayerId(seat))));
+        (DirectMatch::start(&setup, &Workers::single()).unwrap().with_hash_interval(turns), pilots)
+    });
+    for _ in 0..60 {
+        let [every, seldom] = games.each_mut().map(|(game, pilots)| {
+            game.play_turn(pilots).unwrap();
+            let (copy, mut bytes) = (game.clone(), Vec::new());
+            game.simulation().encode_state(&mut bytes);
+            (copy.simulation().hash(), game.simulation().snapshot().unwrap(), bytes)
+        });
+        assert_eq!(every, seldom);
+    }
+}
+
+#[test]
 fn they_also_fight_without_an_economy_and_in_teams() {
     let battle = Setup::battle(Map::generate(128, 0).unwrap(), Rules::built_in(), 2, 40).unwrap();
     let (mut battle, mut teams) = (MatchSetup::new::<World>(2, battle), skirmish(128, 4));

@@ -4,7 +4,7 @@ extends Control
 
 const MAPS: PackedStringArray = ["highlands", "fords"]
 const FACTIONS: PackedStringArray = ["settlers", "wild"]
-const BOTS: PackedStringArray = ["boom", "rush", "random", "idle"]
+const BOTS: PackedStringArray = ["boom", "rush", "veteran", "random", "idle"]
 const LISTED_REPLAYS := 7
 
 var _launcher: Launcher

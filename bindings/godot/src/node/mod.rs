@@ -29,7 +29,7 @@ pub struct PhalanxMatch {
     /// What `start_local` and `host` play.
     #[export]
     setup: Option<Gd<PhalanxSetup>>,
-    /// The bots of a local match: one name for all other seats, or one for each seat. The names are `boom`, `rush`, `random`,
+    /// The bots of a local match: one name for all other seats, or one for each seat. The names are `veteran`, `boom`, `rush`, `random`,
     /// `marksman` and `idle`. If it is empty they are the scenario's, or else `random`.
     #[export]
     bots: PackedStringArray,

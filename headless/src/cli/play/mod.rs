@@ -39,7 +39,7 @@ const MAX_SIMULATED_UNITS: u64 = 16_000_000;
 
 #[derive(Args)]
 pub struct Play {
-    /// A bot for each seat, or one for all: random, idle, rush, boom, marksman or exec:COMMAND [default: the
+    /// A bot for each seat, or one for all: random, idle, rush, boom, veteran, marksman or exec:COMMAND [default: the
     /// scenario's, or random, marksman on the range, or idle with --script]
     #[arg(long, value_name = "A,B,...")]
     bots: Vec<String>,

@@ -73,7 +73,7 @@ fn options_outside_their_limits_are_refused_by_name() {
         ("--copies 9", "copies must be from 1 to 8"),
         ("--threads 0", "threads must be from 1 to 256"),
         ("--bots idle,idle,idle", "--bots names 3 bots"),
-        ("--bots clever", "the bots are random, idle, rush, boom, marksman, or exec:COMMAND"),
+        ("--bots clever", "the bots are random, idle, rush, boom, veteran, marksman, or exec:COMMAND"),
         ("--bots exec:", "`exec:` needs a command"),
         ("--bots exec:./missing", "is no program"),
         ("--teams 0,1,1 --players 2", "`teams` must have a number for each of 2 players"),
