@@ -1,7 +1,7 @@
 """Train and script bots for Phalanx, a deterministic real-time strategy engine.
 
-`Env`, `parallel_env` and `VectorEnv` are for learning. A scripted `Bot` plays in a `Match`, in a `tournament` or, by
-`join`, in a live match. A `Replay` gives any match back as arrays.
+`Env`, `parallel_env`, `UnitEnv` and `VectorEnv` are for learning. A scripted `Bot` plays in a `Match`, in a
+`tournament` or, by `join`, in a live match. A `Replay` gives any match back as arrays.
 """
 
 import gymnasium
@@ -13,6 +13,7 @@ from ._envs.parallel import ParallelEnv, parallel_env
 from ._envs.policy import PolicyBot
 from ._envs.single import Env
 from ._envs.spaces import ActionSpace
+from ._envs.units import UnitEnv
 from ._envs.vector import VectorEnv
 from ._match import Match
 from ._native import ORDERS, VERSION, Orders, Unit, View
@@ -44,6 +45,7 @@ __all__ = [
     "SetupLike",
     "Standing",
     "Unit",
+    "UnitEnv",
     "VectorEnv",
     "View",
     "join",
@@ -66,6 +68,7 @@ for _class in (
     Results,
     Setup,
     Standing,
+    UnitEnv,
     VectorEnv,
 ):
     _class.__module__ = __name__

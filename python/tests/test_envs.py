@@ -8,7 +8,7 @@ import phalanx
 
 
 def test_an_agent_sees_exactly_its_fogged_view():
-    env = phalanx.Env("squads", opponent="rush", player=1)
+    env = phalanx.Env("squads", opponent="rush", player=1, mirror=False)
     observation, _ = env.reset(seed=3)
     counts, is_over = set(), False
     while not is_over:

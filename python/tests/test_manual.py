@@ -10,11 +10,11 @@ BLOCKS = re.findall(r"^```python\n(.*?)^```", (PACKAGE.parent / "docs" / "python
 
 
 def test_the_manuals_code_runs(tmp_path, monkeypatch):
-    """All but what needs other machines, which has tests of its own."""
+    """All but what needs other machines or Stable-Baselines3, which has tests of its own."""
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "manual"}
     for block in BLOCKS:
-        if "phalanx.join(" not in block and "ray.init(" not in block:
+        if not any(sign in block for sign in ("phalanx.join(", "ray.init(", "phalanx.sb3")):
             exec(block, names)
     assert (tmp_path / "out" / "episode.replay").exists()
 

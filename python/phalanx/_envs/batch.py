@@ -2,6 +2,7 @@
 
 import copy
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias, TypedDict
 
@@ -19,6 +20,8 @@ MAX_FRAME_SKIP = 1000
 MAX_ROWS = 1024
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
+Scores: TypeAlias = tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], NDArray[np.int8]]
+"""Each agent's reward, whether its episode is terminated or truncated, and its result."""
 
 
 class Options(TypedDict, total=False):
@@ -28,6 +31,7 @@ class Options(TypedDict, total=False):
     delay: int
     shaping: float
     max_units: int | None
+    mirror: bool
     render_mode: str | None
     render_size: int
 
@@ -37,6 +41,7 @@ DEFAULTS: Options = {
     "delay": 0,
     "shaping": 0.0,
     "max_units": None,
+    "mirror": True,
     "render_mode": None,
     "render_size": 512,
 }
@@ -70,9 +75,15 @@ def with_defaults(given: Options) -> Options:
         "delay": check.whole("delay", options["delay"], 0, check.MAX_DELAY),
         "shaping": check.finite("shaping", options["shaping"], 0, 1e6),
         "max_units": check.whole_or_none("max_units", options["max_units"], 1, MAX_ROWS),
+        "mirror": check.instance("mirror", options["mirror"], bool),
         "render_mode": options["render_mode"],
         "render_size": check.picture_size("render_size", options["render_size"]),
     }
+
+
+def arrays_of(out: Observation | None) -> Observation:
+    """The dict that a call fills: the caller's, or a new one."""
+    return {} if out is None else check.instance("out", out, dict)
 
 
 class Batch:
@@ -87,11 +98,12 @@ class Batch:
         self.setup, self.seats, self.count, self.threads = setup, seats, count, threads
         self.options = chosen = with_defaults(options)
         pace = (chosen["frame_skip"], chosen["delay"], chosen["shaping"])
-        self.native = _native.EnvironmentBatch(setup._native, count, seats, *pace, chosen["max_units"], threads)
+        form = (chosen["max_units"], chosen["mirror"])
+        self.native = _native.EnvironmentBatch(setup._native, count, seats, *pace, *form, threads)
         self.names = Names(**self.native.names())
         self.rows = self.native.rows()
 
-    def observation_space(self, *leading: int) -> spaces.Space[Any]:
+    def observation_space(self, *leading: int) -> spaces.Dict:
         (width, height), names = self.setup.size, self.names
         shapes = {
             "action_mask": (self.rows, len(names.actions)),
@@ -100,7 +112,7 @@ class Batch:
             "player": (len(names.player),),
             "units": (self.rows, len(names.features)),
         }
-        return observation_space({key: (*leading, *shape) for key, shape in shapes.items()})
+        return observation_space({key: (*leading, *shape) for key, shape in shapes.items()}, len(names.types))
 
     def action_space(self, *leading: int) -> ActionSpace:
         return ActionSpace(np.full((*leading, self.rows), len(self.names.actions)))
@@ -108,10 +120,22 @@ class Batch:
     def actions(self, name: str, given: ArrayLike, *leading: int) -> NDArray[np.int64]:
         return check.integers(name, given, (*leading, self.rows))
 
-    def reset(self, seed: int | None) -> Observation:
-        if seed is None and not self.native.has_started():
-            seed = secrets.randbits(64)
-        return self.native.reset(seed)
+    def reset(self, seeds: Mapping[int, int | None], out: Observation | None = None) -> Observation:
+        """Starts the matches that `seeds` names anew."""
+        out = arrays_of(out)
+        if not self.native.has_started():
+            seeds = {index: secrets.randbits(64) if seed is None else seed for index, seed in seeds.items()}
+        self.native.reset(dict(seeds), out)
+        return out
+
+    def step(self, actions: NDArray[np.int64], out: Observation | None = None) -> tuple[Observation, Scores]:
+        out = arrays_of(out)
+        return out, self.native.step(actions, out)
+
+    def observe(self, out: Observation | None = None) -> Observation:
+        out = arrays_of(out)
+        self.native.observe(out)
+        return out
 
     def replay(self, index: int) -> Replay:
         return Replay(self.native.replay(index, [bot or "agent" for bot in self.seats]))
@@ -141,7 +165,9 @@ class Batch:
 
     @classmethod
     def from_saved(cls, state: dict[str, Any]) -> Self:
-        batch = cls(*check.pickled(state)["arguments"])
+        setup, seats, count, threads, options = check.pickled(state)["arguments"]
+        # Release 0.1.0 did not mirror.
+        batch = cls(setup, seats, count, threads, {"mirror": False} | options)
         if state["matches"]:
             batch.native.load(state["matches"])
         return batch

@@ -1,4 +1,4 @@
-"""The base class and the helpers that the three environments share."""
+"""The base class and the helpers that the environments share."""
 
 import copy
 from typing import Any, Self
@@ -77,5 +77,5 @@ class BatchedEnv:
         return self._batch.to_saved() | {"others": {key: it for key, it in vars(self).items() if key not in known}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._open(Batch.from_saved(state))
         vars(self).update(state["others"])
+        self._open(Batch.from_saved(state))

@@ -4,108 +4,64 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Unpack, cast
 
 import numpy as np
-import pettingzoo
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _checks as check
-from .._bots import seated
-from .._replay import Replay
-from .._setup import SetupLike, as_setup
-from .batch import Batch, Observation, Options
-from .common import BatchedEnv, checked_seed, observation_at
-from .spaces import ActionSpace
-
-Infos = dict[str, dict[str, Any]]
+from .._setup import SetupLike
+from .batch import Observation, Options
+from .common import observation_at
+from .multi_agent import Infos, MultiAgentEnv
+from .spaces import ActionSpace, flat_space, flatten
 
 
-class ParallelEnv(BatchedEnv, pettingzoo.ParallelEnv[str, Observation, ArrayLike]):
+class ParallelEnv(MultiAgentEnv):
     """The agents are "player_0", "player_1" and so on. `bots` may give seats to built-in bots, as [None, "rush", None].
 
     All agents stay until the episode ends, even one that has lost its last unit.
+
+    With `flat=True`, an observation is one float32 vector, as most of SuperSuit's wrappers need it. It has `enemies`,
+    `grid`, `player` and `units` end to end, with each plane of the grid scaled to lie from 0 to 1. The mask is then
+    `action_mask` in the agent's info.
     """
 
-    metadata = {"name": "phalanx_v0", "render_modes": ["rgb_array"]}  # noqa: RUF012
+    _is_flat = False
+    _parts: spaces.Dict
 
     def __init__(
-        self, setup: SetupLike = "duel", *, bots: Sequence[str | None] | None = None, **options: Unpack[Options]
+        self,
+        setup: SetupLike = "duel",
+        *,
+        bots: Sequence[str | None] | None = None,
+        flat: bool = False,
+        **options: Unpack[Options],
     ) -> None:
-        setup = as_setup(setup)
-        given = seated(bots, setup.players)
-        seats = [None if bot is None else check.instance("each of bots", bot, str) for bot in given]
-        if None not in seats:
-            raise ValueError("bots must leave a seat to an agent, with None")
-        self._open(Batch(setup, seats, 1, 1, options))
-        # The environment does not use this generator, but wrappers such as SuperSuit's frame skip do.
-        self.np_random = np.random.default_rng()
+        self._is_flat = check.instance("flat", flat, bool)
+        super().__init__(setup, bots, options)
 
     def _derived(self) -> dict[str, Any]:
-        agents = [f"player_{seat}" for seat, bot in enumerate(self._batch.seats) if bot is None]
-        return super()._derived() | {
-            "possible_agents": agents,
-            "observation_spaces": {agent: self._batch.observation_space() for agent in agents},
-            "action_spaces": {agent: self._batch.action_space() for agent in agents},
-        }
+        return super()._derived() | {"_parts": self._batch.observation_space()}
 
-    @property
-    def agents(self) -> list[str]:  # type: ignore[override]
-        """All the agents while an episode runs, and otherwise none."""
-        is_running = self._batch.native.has_started() and not self._batch.native.is_over(0)
-        return list(self.possible_agents) if is_running else []
+    def _agent_names(self, seat: int) -> list[str]:
+        return [f"player_{seat}"]
 
-    def _known(self, agent: str) -> str:
-        if agent not in self.possible_agents:
-            raise ValueError(f"there is no agent {agent!r}: the agents are {', '.join(self.possible_agents)}")
-        return agent
+    def _spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        parts = self._batch.observation_space()
+        return flat_space(parts) if self._is_flat else parts, self._batch.action_space()
 
-    def _by_agent(self, observations: Observation) -> dict[str, Observation]:
-        return {agent: observation_at(observations, index) for index, agent in enumerate(self.possible_agents)}
+    def _by_agent(self, observations: Observation) -> tuple[dict[str, Any], Infos]:
+        each = {agent: observation_at(observations, index) for index, agent in enumerate(self.possible_agents)}
+        if not self._is_flat:
+            return each, {agent: {} for agent in each}
+        flat = {agent: flatten(observation, self._parts) for agent, observation in each.items()}
+        return flat, {agent: {"action_mask": observation["action_mask"]} for agent, observation in each.items()}
 
-    def observation_space(self, agent: str) -> spaces.Space[Any]:
-        """The space of an agent's observations, which has the same shapes for every agent."""
-        return self.observation_spaces[self._known(agent)]
+    def _joined(self, actions: Mapping[str, ArrayLike]) -> NDArray[np.int64]:
+        return np.concatenate([self._batch.actions(f"actions[{it!r}]", actions[it]) for it in self.possible_agents])
 
     def action_space(self, agent: str) -> ActionSpace:
         """The space of an agent's actions, which has the same shape for every agent."""
-        return cast(ActionSpace, self.action_spaces[self._known(agent)])
-
-    def reset(
-        self, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[dict[str, Observation], Infos]:
-        """Starts a match with this seed, or with the next one that follows from the last. It ignores `options`."""
-        if (seed := checked_seed(seed)) is not None:
-            self.np_random = np.random.default_rng(seed)
-        return self._by_agent(self._batch.reset(seed)), {agent: {} for agent in self.possible_agents}
-
-    def step(
-        self, actions: Mapping[str, ArrayLike]
-    ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
-        """Takes every agent's actions. The last infos have `result`: 1 for a win, -1 for a loss, 0 for a draw."""
-        self._expect_running()
-        agents = self.possible_agents
-        if not isinstance(actions, Mapping):
-            raise check.wrong_type("actions", "a dict by agent", actions)
-        if missing := sorted(set(agents) - set(map(self._known, actions))):
-            raise ValueError(f"actions has nothing for {missing[0]}")
-        flat = np.concatenate([self._batch.actions(f"actions[{agent!r}]", actions[agent]) for agent in agents])
-        observations, *scores = self._batch.native.step(flat)
-        rewards, terminated, truncated, results = (
-            dict(zip(agents, np.asarray(it).tolist(), strict=True)) for it in scores
-        )
-        infos = {it: {"result": results[it]} if terminated[it] or truncated[it] else {} for it in agents}
-        return self._by_agent(observations), rewards, terminated, truncated, infos
-
-    def observe(self) -> dict[str, Observation]:
-        """The present observations again, as are needed after `restore`."""
-        return self._by_agent(self._batch.native.observe())
-
-    def render(self) -> NDArray[np.uint8] | None:
-        """With the render mode `rgb_array`, a picture of the match without fog."""
-        return self._batch.render(0) if self.render_mode else None
-
-    def replay(self) -> Replay:
-        """The episode so far."""
-        return self._batch.replay(0)
+        return cast(ActionSpace, super().action_space(agent))
 
 
 parallel_env = ParallelEnv

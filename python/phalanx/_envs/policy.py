@@ -22,13 +22,14 @@ class PolicyBot:
         *,
         frame_skip: int = DEFAULTS["frame_skip"],
         max_units: int | None = None,
+        mirror: bool = DEFAULTS["mirror"],
     ) -> None:
         if not callable(policy):
             raise check.wrong_type("policy", "a function from an observation to an action", policy)
-        options = with_defaults({"frame_skip": frame_skip, "max_units": max_units})
+        options = with_defaults({"frame_skip": frame_skip, "max_units": max_units, "mirror": mirror})
         self._policy, self._setup = policy, as_setup(setup)
-        self._frame_skip, self._max_units = options["frame_skip"], options["max_units"]
-        self._adapter = _native.PolicyAdapter(self._setup._native, self._frame_skip, self._max_units)
+        self._frame_skip, self._max_units, self._mirror = options["frame_skip"], options["max_units"], mirror
+        self._adapter = _native.PolicyAdapter(self._setup._native, self._frame_skip, self._max_units, mirror)
         self._rows: _native._Rows | None = None
 
     def act(self, view: _native.View, orders: _native.Orders) -> None:
@@ -40,8 +41,10 @@ class PolicyBot:
 
     def __getstate__(self) -> dict[str, Any]:
         arguments = {"setup": self._setup, "frame_skip": self._frame_skip, "max_units": self._max_units}
+        arguments["mirror"] = self._mirror
         return {"format": check.PICKLE_FORMAT, "policy": self._policy, "arguments": arguments, "rows": self._rows}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        PolicyBot.__init__(self, check.pickled(state)["policy"], **state["arguments"])
+        # Release 0.1.0 did not mirror.
+        PolicyBot.__init__(self, check.pickled(state)["policy"], **{"mirror": False} | state["arguments"])
         self._rows = state["rows"]

@@ -20,7 +20,7 @@ class Env(BatchedEnv, gymnasium.Env[Observation, ArrayLike]):
     wrapper, `names`, `replay` and `clone` are on `env.unwrapped`, and so is the action space whose `sample` takes a
     mask as an array. An environment serves one Python thread at a time.
 
-    All three environments take these options:
+    All environments take these options:
 
     - `frame_skip` is the number of turns in a step, up to 1,000. The default is 4, and a second has 20 turns.
     - `delay` is the number of turns before an order runs, up to 600. The default is 0.
@@ -28,6 +28,8 @@ class Env(BatchedEnv, gymnasium.Env[Observation, ArrayLike]):
       start, and adds it to the reward. It counts units in the fog too. The default is 0.
     - `max_units` is the number of rows for own units, and for enemies, up to 1,024. The default is the largest army, up
       to 256, and at least 64 with an economy. A unit without a row gets no orders until one is free.
+    - `mirror` flips the map for each later seat, so that its start lies nearest to that of seat 0. Positions, the grid
+      and the directions of actions are all flipped, so one policy plays from any seat. The default is true.
     - `render_mode="rgb_array"` lets `render` draw the match, `render_size` pixels along its longer side. The default
       size is 512.
 
@@ -45,7 +47,7 @@ class Env(BatchedEnv, gymnasium.Env[Observation, ArrayLike]):
       and `stock RESOURCE`.
     - `action_mask` (rows x actions, int8) is 1 where a row's unit can take an action.
 
-    North is the top of the map, where y is 0. Nothing is mirrored for the second seat.
+    North is the top of the map as the agent sees it, where y is 0.
 
     An action has one number for each row of `units`. A setup has only the actions that its types can take.
 
@@ -87,19 +89,22 @@ class Env(BatchedEnv, gymnasium.Env[Observation, ArrayLike]):
         """Starts a match with this seed, or with the next one that follows from the last. It ignores `options`."""
         seed = checked_seed(seed)
         super().reset(seed=seed)
-        return observation_at(self._batch.reset(seed), 0), {}
+        return observation_at(self._batch.reset({0: seed}), 0), {}
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Takes an action for each row. The last step's info has `result`: 1 for a win, -1 for a loss, 0 for a draw."""
         self._expect_running()
-        observations, *scores = self._batch.native.step(self._batch.actions("action", action))
-        reward, terminated, truncated, result = (np.asarray(score).item() for score in scores)
-        info = {"result": result} if terminated or truncated else {}
-        return observation_at(observations, 0), reward, terminated, truncated, info
+        observations, (reward, terminated, truncated, result) = self._batch.step(self._batch.actions("action", action))
+        info = {"result": result.item()} if terminated[0] or truncated[0] else {}
+        return observation_at(observations, 0), reward.item(), terminated.item(), truncated.item(), info
 
     def observe(self) -> Observation:
         """The present observation again, as is needed after `restore`."""
-        return observation_at(self._batch.native.observe(), 0)
+        return observation_at(self._batch.observe(), 0)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The present `action_mask` with its rows end to end, as sb3-contrib's MaskablePPO asks for it."""
+        return self.observe()["action_mask"].astype(np.bool_).ravel()
 
     def render(self) -> NDArray[np.uint8] | None:
         """With the render mode `rgb_array`, a picture of the match without fog."""

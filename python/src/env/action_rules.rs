@@ -23,8 +23,7 @@ const MOVE_OVERSHOOT: Fx = Fx::from_int(2);
 /// How many rings of cells round a builder are searched for a site.
 const SITE_RINGS: i32 = 6;
 
-fn towards(unit: &Unit, direction: u8, distance: Fx) -> Point {
-    let [x, y] = DIRECTIONS[usize::from(direction)].1;
+fn towards(unit: &Unit, [x, y]: [i32; 2], distance: Fx) -> Point {
     let length = if x != 0 && y != 0 { distance * DIAGONAL } else { distance };
     Point::near(unit.position + Vec2::from_ints(x, y) * length)
 }
@@ -42,8 +41,10 @@ fn sites<'a>(view: &'a View, builder: &'a UnitType) -> impl Iterator<Item = &'a 
 }
 
 /// The nearest building site with a free cell all round it, so that an agent cannot wall itself in by chance.
-fn free_site(view: &View, builder: &Unit, building: UnitTypeId) -> Option<Point> {
-    let ring = |radius: i32| DIRECTIONS.map(|(_, [x, y])| builder.position + Vec2::from_ints(x * radius, y * radius));
+fn free_site(Agent { view, mirror, .. }: &Agent, builder: &Unit, building: UnitTypeId) -> Option<Point> {
+    let directions = (0..DIRECTIONS.len() as u8).map(|direction| mirror.direction(direction));
+    let ring =
+        |radius: i32| directions.clone().map(move |[x, y]| builder.position + Vec2::from_ints(x * radius, y * radius));
     let has_lane = |site: &Footprint| view.obstacles().all(|other| !other.overlaps(site.grown(1)));
     let mut sites = (0..=SITE_RINGS).flat_map(ring).filter_map(|at| view.can_place(building, at).ok());
     sites.find(has_lane).map(|site| Point::near(site.centre()))
@@ -167,18 +168,20 @@ impl Action {
             Self::Continue => return None,
             Self::Stop => Order::Stop,
             Self::Hold => Order::Hold,
-            Self::Move(direction) => Order::Move(towards(unit, direction, stride)),
-            Self::AttackMove(direction) => Order::AttackMove(towards(unit, direction, stride)),
+            Self::Move(direction) => Order::Move(towards(unit, agent.mirror.direction(direction), stride)),
+            Self::AttackMove(direction) => Order::AttackMove(towards(unit, agent.mirror.direction(direction), stride)),
             Self::Attack(row) => Order::Attack(enemy(row)?.id),
             Self::Gather(resource) => Order::Gather(Point::near(nearest(unit, deposits(view, resource))?.position)),
             Self::Train(made) => Order::Train(made),
-            Self::Build(made) => Order::Build(made, free_site(view, unit, made)?),
+            Self::Build(made) => Order::Build(made, free_site(agent, unit, made)?),
             Self::Assist => {
                 nearest(unit, sites(view, kind)).map(|site| Order::Build(site.unit_type, Point::near(site.position)))?
             }
             Self::Cancel => Order::Cancel(None),
             Self::Shoot(row) => Order::AimedShot(Point::near(enemy(row)?.position), view.claim(given)),
-            Self::Teleport(direction) => Order::Teleport(towards(unit, direction, kind.teleport?.range)),
+            Self::Teleport(direction) => {
+                Order::Teleport(towards(unit, agent.mirror.direction(direction), kind.teleport?.range))
+            }
             Self::Stance(other) => Order::Stance(other),
             Self::Research(research) => Order::Research(research),
             Self::Cast(id) => {

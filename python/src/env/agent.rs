@@ -8,7 +8,7 @@ use phalanx::{
     },
 };
 
-use super::{layout::Layout, rows::Rows};
+use super::{layout::Layout, mirror::Mirror, rows::Rows};
 use crate::recorded_match::RecordedMatch;
 
 /// The unit id in each of an agent's rows: first the rows of its own units, then those of its enemies.
@@ -19,6 +19,7 @@ pub struct Agent {
     pub view: View,
     pub own: Rows,
     pub enemies: Rows,
+    pub mirror: Mirror,
 }
 
 impl Agent {
@@ -26,23 +27,25 @@ impl Agent {
         let mut view = View::new(Briefing::new(game.direct.setup(), player));
         view.delay = game.delay;
         let mut agent = Self::resume(view, None, layout);
-        agent.refresh(game);
+        agent.refresh(game, layout);
         agent
     }
 
     /// An agent with this view, whose units keep the rows that they had before, if `rows` are given.
     pub fn resume(view: View, rows: Option<&SavedRows>, layout: &Layout) -> Self {
-        let mut agent = Self { view, own: Rows::new(layout.rows), enemies: Rows::new(layout.rows) };
+        let mirror = layout.mirror(view.briefing.player);
+        let mut agent = Self { view, own: Rows::new(layout.rows), enemies: Rows::new(layout.rows), mirror };
         if let Some(rows) = rows {
             agent.restore(rows);
         }
-        agent.update_rows();
+        agent.update_rows(layout);
         agent
     }
 
-    fn update_rows(&mut self) {
-        self.own.update(&self.view.own);
-        self.enemies.update(&self.view.enemies);
+    fn update_rows(&mut self, layout: &Layout) {
+        let ranks = layout.ranks(self.player());
+        self.own.update(&self.view.own, ranks);
+        self.enemies.update(&self.view.enemies, ranks);
     }
 
     pub fn player(&self) -> PlayerId {
@@ -50,9 +53,9 @@ impl Agent {
     }
 
     /// Brings the view and the rows up to date with the match.
-    pub fn refresh(&mut self, game: &RecordedMatch) {
+    pub fn refresh(&mut self, game: &RecordedMatch, layout: &Layout) {
         self.view.refresh(game.direct.simulation());
-        self.update_rows();
+        self.update_rows(layout);
         // Only aimed shots need the pending commands, so that a new shot does not reuse an attack id.
         let shots = game.direct.pending(self.player()).filter(|command| matches!(command.order, Order::AimedShot(..)));
         self.view.pending = shots.cloned().collect();

@@ -137,7 +137,7 @@ impl Environment {
             }
         }
         for agent in &mut self.agents {
-            agent.refresh(&self.game);
+            agent.refresh(&self.game, &config.layout);
         }
         let (is_terminated, is_over) = (self.is_decided(config), self.is_over(config));
         for ((agent, score), before) in self.agents.iter().zip(scores).zip(leads) {

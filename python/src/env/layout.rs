@@ -3,14 +3,21 @@
 use std::collections::BTreeSet;
 
 use phalanx::engine::{
-    MatchSetup,
-    math::Fx,
+    MatchSetup, PlayerId, Workers,
+    math::{Fx, Vec2},
     rts::{Effect, Rules, Setup, UnitType, UnitTypeId},
 };
+use phalanx::{DirectMatch, bots::Briefing};
 use pyo3::PyResult;
 
-use super::actions::{Action, DIRECTIONS};
-use crate::{errors::invalid, planes::cells};
+use super::{
+    actions::{Action, DIRECTIONS},
+    mirror::Mirror,
+};
+use crate::{
+    errors::{failed, invalid},
+    planes::cells,
+};
 
 /// The first columns of a unit's row. A one-hot column for each type follows them.
 pub const FEATURES: [&str; 9] = ["present", "x", "y", "health", "finished", "busy", "fighting", "loaded", "queue"];
@@ -36,6 +43,8 @@ pub struct Layout {
     pub height: usize,
     pub walls: Vec<u8>,
     pub step_seconds: Fx,
+    /// Each seat's mirror and its [`Mirror::counterparts`]. It is empty if nothing is mirrored.
+    mirrors: Vec<(Mirror, Vec<u32>)>,
 }
 
 fn reachable_types(setup: &Setup) -> Vec<UnitTypeId> {
@@ -83,8 +92,20 @@ fn list_actions(rules: &Rules, types: &[UnitTypeId], rows: usize) -> Vec<Action>
     actions
 }
 
+fn mirrors(setup: &MatchSetup<Setup>, walls: &[u8]) -> PyResult<Vec<(Mirror, Vec<u32>)>> {
+    let (width, height) = (setup.game.map.width(), setup.game.map.height());
+    let units = Vec::from_iter(DirectMatch::start(setup, &Workers::single()).map_err(failed)?.world().units());
+    let starts = Briefing::new(setup, PlayerId(0)).starts;
+    let of_seat = |start: &Option<Vec2>| {
+        let mirror = start.zip(starts[0]).map(|(start, first)| Mirror::between(start, first, walls, width as usize));
+        let mirror = mirror.unwrap_or_default();
+        (mirror, mirror.counterparts(&units, Vec2::from_ints(width as i32, height as i32)))
+    };
+    Ok(starts.iter().map(of_seat).collect())
+}
+
 impl Layout {
-    pub fn new(setup: &MatchSetup<Setup>, rows: Option<usize>, frame_skip: u32) -> Self {
+    pub fn new(setup: &MatchSetup<Setup>, rows: Option<usize>, frame_skip: u32, is_mirrored: bool) -> PyResult<Self> {
         let (Setup { rules, map, .. }, types) = (&setup.game, reachable_types(&setup.game));
         let has_economy = types.iter().any(|id| !rules[*id].trains.is_empty() || !rules[*id].builds.is_empty());
         let armies = Setup::starting_armies(setup).map(|(_, army)| army);
@@ -96,18 +117,21 @@ impl Layout {
         for (id, index) in types.iter().zip(0..=u8::MAX) {
             type_indices[usize::from(id.0)] = index;
         }
-        Self {
+        let (walls, width) =
+            (Vec::from_iter(cells(map).map(|cell| u8::from(!map.is_walkable(cell)))), map.width() as usize);
+        Ok(Self {
+            mirrors: if is_mirrored { mirrors(setup, &walls)? } else { Vec::new() },
             rows,
             owned_types: types.iter().filter(|id| rules[**id].resource().is_none()).count(),
             type_indices,
             actions: list_actions(rules, &types, rows),
             types,
             resources: rules.resources.len(),
-            width: map.width() as usize,
+            width,
             height: map.height() as usize,
-            walls: cells(map).map(|cell| u8::from(!map.is_walkable(cell))).collect(),
+            walls,
             step_seconds: Fx::ratio(frame_skip as i32, setup.terms.rate.per_second() as i32),
-        }
+        })
     }
 
     /// Checks and copies the actions of some agents. The copy is needed because another Python thread could change the
@@ -122,6 +146,20 @@ impl Layout {
             return Err(invalid(format!("the action for row {row}{of} must be from 0 to {last}, not {action}")));
         }
         Ok(actions.iter().map(|action| *action as u16).collect())
+    }
+
+    pub fn mirror(&self, seat: PlayerId) -> Mirror {
+        self.mirrors.get(seat.index()).map_or_else(Mirror::default, |(mirror, _)| *mirror)
+    }
+
+    pub fn ranks(&self, seat: PlayerId) -> &[u32] {
+        self.mirrors.get(seat.index()).map_or(&[], |(_, ranks)| ranks)
+    }
+
+    /// A place as an agent sees it, from 0 to 1 along each side of the map.
+    pub fn shares(&self, at: Vec2, mirror: Mirror) -> [f32; 2] {
+        let [x, y] = mirror.point(at, Vec2::from_ints(self.width as i32, self.height as i32)).to_f32();
+        [x / self.width as f32, y / self.height as f32]
     }
 
     pub fn features(&self) -> usize {

@@ -6,12 +6,14 @@ mod actions;
 mod agent;
 mod environment;
 mod layout;
+mod mirror;
 mod observations;
 mod policy;
 mod rows;
+mod state;
 mod threads;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use environment::{EnvConfig, Environment, SavedEnvironment, StepResult};
 use layout::{FEATURES, Layout, PLANES, TOTALS};
@@ -37,6 +39,7 @@ const MAX_UNITS: usize = 4_000_000;
 pub struct EnvironmentBatch {
     config: Arc<EnvConfig>,
     count: usize,
+    starting_rows: Arc<[Vec<Option<u32>>]>,
     /// Empty until the first reset.
     environments: Vec<Environment>,
     threads: Threads,
@@ -60,28 +63,29 @@ impl EnvironmentBatch {
         self.environments.get(index).ok_or_else(|| PyRuntimeError::new_err("there is no episode yet: call reset()"))
     }
 
-    /// Runs `work` on each environment with its job, and writes that environment's observations on the same thread.
-    fn run<'py, J: Send>(
+    /// Runs `work` on each environment with its job. If that returns true, it writes the environment's observations into
+    /// `out`, on the same thread.
+    fn run<J: Send>(
         &mut self,
-        py: Python<'py>,
+        out: &Bound<'_, PyDict>,
         jobs: impl ExactSizeIterator<Item = J> + Send,
-        work: impl Fn(&mut Environment, J) -> PyResult<()> + Sync,
-    ) -> PyResult<Bound<'py, PyDict>> {
+        work: impl Fn(&mut Environment, J) -> PyResult<bool> + Sync,
+    ) -> PyResult<()> {
         self.environment(0)?;
         let (agents, layout) = (self.agents(), &self.config.layout);
-        let mut observations = Observations::new(layout, self.count * agents);
-        py.detach(|| {
-            let mut slices = observations.slices();
+        let mut observations = Observations::new(out, layout, self.count * agents)?;
+        let mut slices = observations.slices()?;
+        out.py().detach(|| {
             let jobs = self.environments.iter_mut().zip(slices.chunks_mut(agents)).zip(jobs);
             self.threads.try_for_each(jobs, |((environment, slices), job)| {
-                work(environment, job)?;
-                for (slices, agent) in slices.iter_mut().zip(&environment.agents) {
-                    slices.fill(agent, layout);
+                if work(environment, job)? {
+                    for (slices, agent) in slices.iter_mut().zip(&environment.agents) {
+                        slices.fill(agent, layout);
+                    }
                 }
                 Ok(())
             })
-        })?;
-        observations.into_dict(py, layout)
+        })
     }
 
     fn replace(&mut self, py: Python<'_>, make: impl Fn(usize) -> PyResult<Environment> + Sync) -> PyResult<()> {
@@ -106,9 +110,10 @@ impl EnvironmentBatch {
         delay: u32,
         shaping: f64,
         rows: Option<usize>,
+        mirror: bool,
         threads: Option<usize>,
     ) -> PyResult<Self> {
-        let (layout, teams) = (Layout::new(&setup.parts, rows, frame_skip), setup.parts.teams());
+        let (layout, teams) = (Layout::new(&setup.parts, rows, frame_skip, mirror)?, setup.parts.teams());
         let config = EnvConfig { setup: setup.clone(), seats, teams, frame_skip, delay, shaping, layout };
         let bytes = count * config.agents().count() * config.layout.bytes();
         let units = count * setup.parts.game.armies.iter().map(|army| army.count as usize).sum::<usize>();
@@ -125,7 +130,14 @@ impl EnvironmentBatch {
         if let Some(seat) = config.agents().find(|seat| first.game.direct.world().units_of(*seat) == 0) {
             return Err(invalid(format!("an agent cannot be player {seat}, who has no units: players count from 0")));
         }
-        Ok(Self { config: config.into(), count, environments: Vec::new(), threads: Threads::new(threads, count)? })
+        let starting_rows = state::starting_rows(&first, &config).into();
+        Ok(Self {
+            config: config.into(),
+            count,
+            starting_rows,
+            environments: Vec::new(),
+            threads: Threads::new(threads, count)?,
+        })
     }
 
     fn rows(&self) -> usize {
@@ -146,40 +158,69 @@ impl EnvironmentBatch {
         }
     }
 
-    /// Starts new episodes. With a seed, match K gets `seed + K`. Without one, each environment draws its next seed.
-    fn reset<'py>(&mut self, py: Python<'py>, seed: Option<u64>) -> PyResult<Bound<'py, PyDict>> {
+    /// Starts a new episode in each of the matches that `seeds` names. One without a seed draws its next.
+    fn reset(&mut self, seeds: BTreeMap<usize, Option<u64>>, out: &Bound<'_, PyDict>) -> PyResult<()> {
         let config = self.config.clone();
-        if let Some(seed) = seed {
-            self.replace(py, |index| Environment::start(&config, seed.wrapping_add(index as u64)))?;
+        if self.environments.is_empty() {
+            let missing = || PyRuntimeError::new_err("the first reset must start every environment");
+            let seed = |index| seeds.get(&index).copied().flatten().ok_or_else(missing);
+            self.replace(out.py(), |index| Environment::start(&config, seed(index)?))?;
+            return self.observe(out);
         }
-        self.run(py, 0..self.count, |environment, _| if seed.is_none() { environment.restart(&config) } else { Ok(()) })
+        self.run(out, (0..self.count).map(|index| seeds.get(&index)), |environment, seed| {
+            match seed {
+                Some(Some(seed)) => *environment = Environment::start(&config, *seed)?,
+                Some(None) => environment.restart(&config)?,
+                None => {}
+            }
+            Ok(true)
+        })
     }
 
-    fn observe<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        self.run(py, 0..self.count, |_, _| Ok(()))
+    /// Starts the matches that are over anew. `out` must have the last observations, since only theirs are written.
+    fn restart_finished(&mut self, out: &Bound<'_, PyDict>) -> PyResult<()> {
+        let config = self.config.clone();
+        self.run(out, 0..self.count, |environment, _| {
+            if environment.is_over(&config) { environment.restart(&config).map(|()| true) } else { Ok(false) }
+        })
     }
 
-    /// Returns the observations, and arrays of the rewards, terminations, truncations and results. A match that was over
-    /// starts anew in place of a step.
+    fn observe(&mut self, out: &Bound<'_, PyDict>) -> PyResult<()> {
+        self.run(out, 0..self.count, |_, _| Ok(true))
+    }
+
+    fn state<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Any<'py>> {
+        let state = state::state(self.environment(index)?, &self.config, &self.starting_rows);
+        let length = state.len();
+        array(py, state, &[length])
+    }
+
+    fn state_length(&self) -> usize {
+        self.starting_rows.len() * self.rows() * (state::STATE_FEATURES + self.config.layout.owned_types)
+    }
+
+    /// Returns arrays of the rewards, terminations, truncations and results. A match that was over starts anew in place of
+    /// a step.
     fn step<'py>(
         &mut self,
         py: Python<'py>,
         actions: PyReadonlyArray1<'py, i64>,
-    ) -> PyResult<(Bound<'py, PyDict>, Any<'py>, Any<'py>, Any<'py>, Any<'py>)> {
+        out: &Bound<'py, PyDict>,
+    ) -> PyResult<(Any<'py>, Any<'py>, Any<'py>, Any<'py>)> {
         let (config, agents) = (self.config.clone(), self.agents());
         let (total, rows) = (self.count * agents, config.layout.rows);
         let choices = config.layout.choices(actions.as_slice()?, total)?;
         let mut scores = vec![StepResult::default(); total];
         let jobs = choices.chunks(agents * rows).zip(scores.chunks_mut(agents));
-        let observations = self.run(py, jobs, |environment, (choices, scores)| {
+        self.run(out, jobs, |environment, (choices, scores)| {
             if environment.is_over(&config) {
-                environment.restart(&config)
+                environment.restart(&config)?;
             } else {
-                environment.step(&config, choices, scores)
+                environment.step(&config, choices, scores)?;
             }
+            Ok(true)
         })?;
         Ok((
-            observations,
             array(py, scores.iter().map(|score| score.reward).collect(), &[total])?,
             array(py, scores.iter().map(|score| score.is_terminated).collect(), &[total])?,
             array(py, scores.iter().map(|score| score.is_truncated).collect(), &[total])?,
@@ -193,6 +234,10 @@ impl EnvironmentBatch {
 
     fn is_over(&self, index: usize) -> PyResult<bool> {
         Ok(self.environment(index)?.is_over(&self.config))
+    }
+
+    fn first_finished(&self) -> Option<usize> {
+        self.environments.iter().position(|environment| environment.is_over(&self.config))
     }
 
     fn replay(&self, py: Python<'_>, index: usize, players: Vec<String>) -> PyResult<Vec<u8>> {

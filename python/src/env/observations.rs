@@ -1,5 +1,6 @@
 //! Writes agents' views into the NumPy arrays of an observation.
 
+use numpy::{Element, PyArrayDyn, PyArrayMethods, PyReadwriteArrayDyn, PyUntypedArrayMethods};
 use phalanx::{
     bots::View,
     engine::rts::{Cell, MAX_PRODUCTION_QUEUE, Unit},
@@ -11,19 +12,19 @@ use super::{
     agent::Agent,
     layout::{FEATURES, Layout, PLANES},
 };
-use crate::{convert::array, planes::draw_fog};
+use crate::{errors::invalid, planes::draw_fog};
 
-/// The arrays of many agents, one after the other. They are made anew for each step, so Python can keep them.
-pub struct Observations {
+/// The arrays of many agents, one after the other, while they are written.
+pub struct Observations<'py> {
     count: usize,
-    units: Vec<f32>,
-    enemies: Vec<f32>,
-    grid: Vec<u8>,
-    player: Vec<f32>,
-    mask: Vec<i8>,
+    units: PyReadwriteArrayDyn<'py, f32>,
+    enemies: PyReadwriteArrayDyn<'py, f32>,
+    grid: PyReadwriteArrayDyn<'py, u8>,
+    player: PyReadwriteArrayDyn<'py, f32>,
+    mask: PyReadwriteArrayDyn<'py, i8>,
 }
 
-/// One agent's part of each array. It starts as zeros.
+/// One agent's part of each array.
 pub struct AgentSlices<'a> {
     units: &'a mut [f32],
     enemies: &'a mut [f32],
@@ -32,38 +33,54 @@ pub struct AgentSlices<'a> {
     mask: &'a mut [i8],
 }
 
-impl Observations {
-    pub fn new(layout: &Layout, count: usize) -> Self {
-        Self {
-            count,
-            units: vec![0.0; count * layout.rows * layout.features()],
-            enemies: vec![0.0; count * layout.rows * layout.features()],
-            grid: vec![0; count * PLANES.len() * layout.walls.len()],
-            player: vec![0.0; count * layout.totals()],
-            mask: vec![0; count * layout.rows * layout.actions.len()],
+/// The array of this name in `arrays`. If there is none, a new one is put there.
+fn borrow<'py, T: Element>(
+    arrays: &Bound<'py, PyDict>,
+    name: &str,
+    shape: &[usize],
+) -> PyResult<PyReadwriteArrayDyn<'py, T>> {
+    let array = match arrays.get_item(name)? {
+        Some(given) => given,
+        None => {
+            let new = PyArrayDyn::<T>::zeros(arrays.py(), shape, false).into_any();
+            arrays.set_item(name, &new)?;
+            new
         }
+    };
+    let fits =
+        |array: &&Bound<'py, PyArrayDyn<T>>| array.shape() == shape && array.is_c_contiguous() && array.is_aligned();
+    array.cast().ok().filter(fits).and_then(|array| array.try_readwrite().ok()).ok_or_else(|| {
+        let kind = numpy::dtype::<T>(arrays.py());
+        invalid(format!(
+            "out[\"{name}\"] must be a writable C-contiguous array of its own, of {kind} and the shape {shape:?}"
+        ))
+    })
+}
+
+impl<'py> Observations<'py> {
+    /// Takes the arrays that `arrays` has, and adds those that it lacks.
+    pub fn new(arrays: &Bound<'py, PyDict>, layout: &Layout, count: usize) -> PyResult<Self> {
+        Ok(Self {
+            count,
+            mask: borrow(arrays, "action_mask", &[count, layout.rows, layout.actions.len()])?,
+            enemies: borrow(arrays, "enemies", &[count, layout.rows, layout.features()])?,
+            grid: borrow(arrays, "grid", &[count, PLANES.len(), layout.height, layout.width])?,
+            player: borrow(arrays, "player", &[count, layout.totals()])?,
+            units: borrow(arrays, "units", &[count, layout.rows, layout.features()])?,
+        })
     }
 
-    pub fn slices(&mut self) -> Vec<AgentSlices<'_>> {
+    pub fn slices(&mut self) -> PyResult<Vec<AgentSlices<'_>>> {
         fn parts<T>(all: &mut [T], count: usize) -> impl Iterator<Item = &mut [T]> {
             all.chunks_exact_mut(all.len() / count)
         }
         let count = self.count;
-        let tables = parts(&mut self.units, count).zip(parts(&mut self.enemies, count));
-        let rest = parts(&mut self.grid, count).zip(parts(&mut self.player, count)).zip(parts(&mut self.mask, count));
+        let tables = parts(self.units.as_slice_mut()?, count).zip(parts(self.enemies.as_slice_mut()?, count));
+        let rest = parts(self.grid.as_slice_mut()?, count).zip(parts(self.player.as_slice_mut()?, count));
+        let rest = rest.zip(parts(self.mask.as_slice_mut()?, count));
         let agent_slices =
             |((units, enemies), ((grid, player), mask))| AgentSlices { units, enemies, grid, player, mask };
-        tables.zip(rest).map(agent_slices).collect()
-    }
-
-    pub fn into_dict<'py>(self, py: Python<'py>, layout: &Layout) -> PyResult<Bound<'py, PyDict>> {
-        let (dict, count, rows) = (PyDict::new(py), self.count, layout.rows);
-        dict.set_item("action_mask", array(py, self.mask, &[count, rows, layout.actions.len()])?)?;
-        dict.set_item("enemies", array(py, self.enemies, &[count, rows, layout.features()])?)?;
-        dict.set_item("grid", array(py, self.grid, &[count, PLANES.len(), layout.height, layout.width])?)?;
-        dict.set_item("player", array(py, self.player, &[count, layout.totals()])?)?;
-        dict.set_item("units", array(py, self.units, &[count, rows, layout.features()])?)?;
-        Ok(dict)
+        Ok(tables.zip(rest).map(agent_slices).collect())
     }
 }
 
@@ -73,6 +90,10 @@ fn health(unit: &Unit, view: &View) -> f32 {
 
 impl AgentSlices<'_> {
     pub fn fill(&mut self, agent: &Agent, layout: &Layout) {
+        self.units.fill(0.0);
+        self.enemies.fill(0.0);
+        self.grid.fill(0);
+        self.mask.fill(0);
         fill_rows(self.units, agent.own.units(), agent, layout);
         fill_rows(self.enemies, agent.enemies.units(), agent, layout);
         self.fill_grid(agent, layout);
@@ -102,18 +123,18 @@ impl AgentSlices<'_> {
         }
     }
 
-    fn fill_totals(&mut self, Agent { view, .. }: &Agent, layout: &Layout) {
-        let [x, y] = view.briefing.starts[view.briefing.player.index()].unwrap_or_default().to_f32();
+    fn fill_totals(&mut self, Agent { view, mirror, .. }: &Agent, layout: &Layout) {
+        let [x, y] = layout.shares(view.briefing.starts[view.briefing.player.index()].unwrap_or_default(), *mirror);
         let time = view.turn as f32 / view.briefing.terms.turn_limit as f32;
         let counts = [view.player.supply_used, view.player.supply_limit(view.rules())];
         let counts = counts.iter().chain(&view.player.stock).map(|count| *count as f32);
-        let values = [time, x / layout.width as f32, y / layout.height as f32].into_iter().chain(counts);
+        let values = [time, x, y].into_iter().chain(counts);
         for (total, value) in self.player.iter_mut().zip(values) {
             *total = value;
         }
     }
 
-    fn fill_grid(&mut self, Agent { view, .. }: &Agent, layout: &Layout) {
+    fn fill_grid(&mut self, Agent { view, mirror, .. }: &Agent, layout: &Layout) {
         let area = layout.walls.len();
         let (walls, rest) = self.grid.split_at_mut(area);
         let (fog, rest) = rest.split_at_mut(area);
@@ -143,17 +164,20 @@ impl AgentSlices<'_> {
                 None => mark(Cell::of(unit.position)),
             }
         }
+        for plane in self.grid.chunks_exact_mut(area) {
+            mirror.flip_plane(plane, layout.width);
+        }
     }
 }
 
 fn fill_rows(table: &mut [f32], units: &[Option<Unit>], agent: &Agent, layout: &Layout) {
     for (row, unit) in table.chunks_exact_mut(layout.features()).zip(units) {
         let Some(unit) = unit else { continue };
-        let [x, y] = unit.position.to_f32();
+        let [x, y] = layout.shares(unit.position, agent.mirror);
         let values: [f32; FEATURES.len()] = [
             1.0,
-            x / layout.width as f32,
-            y / layout.height as f32,
+            x,
+            y,
             health(unit, &agent.view),
             unit.finished.into(),
             unit.is_busy().into(),

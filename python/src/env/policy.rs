@@ -21,8 +21,8 @@ pub struct PolicyAdapter {
 #[pymethods]
 impl PolicyAdapter {
     #[new]
-    fn new(setup: &Setup, frame_skip: u32, rows: Option<usize>) -> Self {
-        Self { setup: setup.clone(), layout: Layout::new(&setup.parts, rows, frame_skip) }
+    fn new(setup: &Setup, frame_skip: u32, rows: Option<usize>, mirror: bool) -> PyResult<Self> {
+        Ok(Self { setup: setup.clone(), layout: Layout::new(&setup.parts, rows, frame_skip, mirror)? })
     }
 
     fn observe<'py>(
@@ -36,11 +36,11 @@ impl PolicyAdapter {
             return Err(invalid("this match has another map or other rules than the policy's setup"));
         }
         let agent = Agent::resume(view.view.clone(), rows.as_ref(), layout);
-        let mut observations = Observations::new(layout, 1);
-        for slices in &mut observations.slices() {
+        let arrays = PyDict::new(py);
+        for slices in &mut Observations::new(&arrays, layout, 1)?.slices()? {
             slices.fill(&agent, layout);
         }
-        Ok((observations.into_dict(py, layout)?, agent.save()))
+        Ok((arrays, agent.save()))
     }
 
     /// `rows` are those that `observe` gave for the view of these orders.

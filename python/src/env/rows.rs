@@ -22,8 +22,9 @@ impl Rows {
         Self { units, is_placed: Vec::new() }
     }
 
-    /// Frees the rows of units that have left the view, and gives free rows to units that have entered it.
-    pub fn update(&mut self, present: &[Unit]) {
+    /// Frees the rows of units that have left the view, and gives free rows to units that have entered it. Those
+    /// come in the order of their slots' entries in `ranks`, or else of their slots.
+    pub fn update(&mut self, present: &[Unit], ranks: &[u32]) {
         self.is_placed.clear();
         self.is_placed.resize(present.len(), false);
         for row in &mut self.units {
@@ -31,7 +32,9 @@ impl Rows {
             *row = index.map(|index| present[index]);
         }
         let newcomers = present.iter().zip(&self.is_placed).filter(|(_, is_placed)| !**is_placed);
-        for (row, (unit, _)) in self.units.iter_mut().filter(|row| row.is_none()).zip(newcomers) {
+        let mut newcomers = Vec::from_iter(newcomers.map(|(unit, _)| unit));
+        newcomers.sort_by_key(|unit| ranks.get(unit.id.slot()).map_or(unit.id.slot(), |rank| *rank as usize));
+        for (row, unit) in self.units.iter_mut().filter(|row| row.is_none()).zip(newcomers) {
             *row = Some(*unit);
         }
     }
