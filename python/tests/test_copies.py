@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from helpers import Charger, busy_policy, trace
+from helpers import PACKAGE, Charger, busy_policy, trace
 
 import phalanx
 
@@ -89,3 +89,15 @@ def test_a_copy_of_a_match_goes_on_alike(bot, copier):
     assert other.play() == match.play()
     assert (other.turn, other.hash) == (match.turn, match.hash)
     assert match.turn > 100
+
+
+def test_the_pickles_of_the_first_release_open_and_go_on_alike():
+    stored = pickle.loads((PACKAGE.parent / "replays" / "samples" / "python.pickle").read_bytes())
+    for name, (saved, digests) in stored["envs"].items():
+        env = pickle.loads(saved)
+        assert trace(env, env.observe(), len(digests)) == digests, name
+    parallel, units = pickle.loads(stored["parallel"][0]), stored["parallel"][1]
+    assert {agent: it["units"].tolist() for agent, it in parallel.observe().items()} == units
+    match, state_hash = pickle.loads(stored["match"][0]), stored["match"][1]
+    assert match.hash == pickle.loads(stored["replay"]).final_hash == state_hash
+    assert match.setup == pickle.loads(stored["setup"]) and match.setup.revision == 1
