@@ -9,7 +9,7 @@ import { desk } from "./desk.js";
 import { launchChosen, startSite } from "./harness.js";
 import { contentsOf, getReady, launch, openPage, playsOn } from "./table.js";
 
-const TURNS = 600;
+const TURNS = 300;
 
 /** Returns the port that leads to `port`, for one client. */
 async function slowLink(context, port, milliseconds) {
@@ -42,7 +42,7 @@ for (const [late, latency] of [["wait", 1], ["wait", 45], ["defer", 1], ["defer"
       facts = await page.textContent("#link-facts");
       await sleep(170);
     }
-    const [{ input_delay_ms: delay, stalls }] = (await native.done).report.players;
-    console.log(`native: ${delay} ms, ${stalls} late turns. Browser: ${facts}`);
+    const [{ mean_delay_ms: delay, stall_share: stalls }] = (await native.done).report.players;
+    console.log(`native: ${delay.toFixed(0)} ms, ${Math.round(stalls * TURNS)} late turns. Browser: ${facts}`);
   });
 }
