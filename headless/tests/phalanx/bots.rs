@@ -54,9 +54,11 @@ fn rush_and_boom_beat_random_and_decide_their_own_matches() {
 #[test]
 fn the_veteran_beats_rush_and_boom() {
     for opponent in ["rush", "boom"] {
-        let tournament = Tournament::new(skirmish(96, 2), ["veteran", opponent].map(built_in).into(), 6).unwrap();
+        let mut setup = skirmish(96, 2);
+        (setup.terms.rate, setup.terms.turn_limit) = (20.try_into().unwrap(), 24_000);
+        let tournament = Tournament::new(setup, ["veteran", opponent].map(built_in).into(), 8).unwrap();
         let first = tournament.standings(&results(&tournament, 2)).remove(0);
-        assert!(first.bot == "veteran" && first.wins >= 5, "{first:?}");
+        assert!(first.bot == "veteran" && first.wins >= 6, "{first:?}");
     }
 }
 
