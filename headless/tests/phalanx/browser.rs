@@ -16,7 +16,7 @@ use phalanx::{
     net::{
         Relay, RelayConfig, Succession,
         browser::{Action, MAX_FRAME_BYTES},
-        quic::{Driver, Gateway, GatewayConfig, HostedMatch, Hub, HubConfig, HubIdentity, Server},
+        quic::{Driver, Gateway, GatewayConfig, HostedMatch, Server},
     },
     replays::DesyncReport,
     viewer::RtsScreen,
@@ -220,6 +220,8 @@ fn a_gateway_refuses_what_is_malformed_too_long_or_too_many() {
 #[test]
 #[cfg(target_os = "linux")]
 fn wrong_codes_count_against_the_browser_that_tried_them() {
+    use phalanx::net::quic::{Hub, HubConfig, HubIdentity};
+
     let driver = Driver::start().unwrap();
     let hub = Hub::bind(&driver, FREE, &HubIdentity::random().unwrap(), HubConfig::default()).unwrap();
     let gateway = Gateway::for_hub(&hub, &[], FREE, GatewayConfig::default()).unwrap();
