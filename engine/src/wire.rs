@@ -44,6 +44,7 @@ pub(crate) fn are_reordered(first: &[u8], second: &[u8]) -> bool {
 pub struct Bytes<'a>(pub &'a [u8]);
 
 impl Serialize for Bytes<'_> {
+    #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(self.0)
     }

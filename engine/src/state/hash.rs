@@ -56,8 +56,6 @@ pub(crate) struct Hasher {
 struct Sections {
     hashes: Vec<[u8; 8]>,
     sizes: Vec<usize>,
-    /// Whether the present section has had a leaf.
-    open: bool,
     gathered: Vec<u8>,
     stream: Option<RawHasher<&'static [u8; DEFAULT_SECRET_LENGTH]>>,
     streamed: usize,
@@ -151,8 +149,13 @@ impl Sections {
         (*begun, self.kept_count) = (self.begun, self.kept_count + 1);
     }
 
+    /// Whether the present section has had a leaf.
+    fn is_open(&self) -> bool {
+        self.streamed + self.gathered.len() > 0
+    }
+
     fn close(&mut self) {
-        if std::mem::take(&mut self.open) {
+        if self.is_open() {
             let hash = match &mut self.stream {
                 Some(stream) => {
                     stream.write(&self.gathered);
@@ -180,7 +183,6 @@ impl Sink for Sections {
 
     #[inline(always)]
     fn leaf(&mut self, _: Path<'_>, leaf: Leaf<'_>) {
-        self.open = true;
         match leaf {
             Leaf::Bytes(bytes, _) if bytes.len() >= IN_PLACE_BYTES => self.hash_in_place(bytes),
             _ => leaf.encode(&mut self.gathered),
@@ -201,7 +203,7 @@ impl Sink for Naming<'_> {
 
     #[inline(never)]
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
-        if !self.sections.open {
+        if !self.sections.is_open() {
             self.names.push(path.section().to_string());
         }
         self.sections.leaf(path, leaf);

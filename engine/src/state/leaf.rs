@@ -162,12 +162,8 @@ impl Leaf<'_> {
             Self::Signed(value, _) => push_varint((value << 1 ^ value >> 63) as u64, out),
             Self::Length(length) => push_varint(length as u64, out),
             Self::Variant(index, _) => push_varint(index.into(), out),
-            Self::Bytes(bytes, _) => {
-                push_varint(bytes.len() as u64, out);
-                if !bytes.is_empty() {
-                    out.extend_from_slice(bytes);
-                }
-            }
+            Self::Bytes([], _) => out.push(0),
+            Self::Bytes(bytes, _) => push_bytes(bytes, out),
             _ => {
                 postcard::to_io(&self, out).expect("a plain value always encodes, and a Vec always takes it");
             }
@@ -198,11 +194,20 @@ fn short_varint(value: u64) -> Option<([u8; 8], usize)> {
     (length <= 5).then(|| ((groups | 0x80_8080_8080 >> (8 * (6 - length))).to_le_bytes(), length))
 }
 
+#[inline(never)]
+fn push_bytes(bytes: &[u8], out: &mut Vec<u8>) {
+    push_varint(bytes.len() as u64, out);
+    out.extend_from_slice(bytes);
+}
+
 #[inline(always)]
-fn push_varint(mut value: u64, out: &mut Vec<u8>) {
-    if value >= 0x80
-        && let Some((bytes, length)) = short_varint(value)
-    {
+fn push_varint(value: u64, out: &mut Vec<u8>) {
+    if value < 0x80 && out.len() < out.capacity() { out.push(value as u8) } else { push_long_varint(value, out) }
+}
+
+#[inline(never)]
+fn push_long_varint(mut value: u64, out: &mut Vec<u8>) {
+    if let Some((bytes, length)) = short_varint(value) {
         out.extend_from_slice(&bytes);
         return out.truncate(out.len() - bytes.len() + length);
     }

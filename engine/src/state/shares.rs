@@ -30,12 +30,13 @@ pub(super) struct Share<'a, S> {
     sink: &'a mut S,
     wanted: Range<usize>,
     section: usize,
+    is_wanted: bool,
     has_leaf: bool,
 }
 
 impl<'a, S> Share<'a, S> {
     pub fn new(sink: &'a mut S, wanted: Range<usize>) -> Self {
-        Self { sink, wanted, section: 0, has_leaf: false }
+        Self { sink, is_wanted: wanted.contains(&0), wanted, section: 0, has_leaf: false }
     }
 }
 
@@ -47,18 +48,19 @@ impl<S: Sink> Sink for Share<'_, S> {
 
     fn begin_section(&mut self) {
         self.section += usize::from(std::mem::take(&mut self.has_leaf));
+        self.is_wanted = self.wanted.contains(&self.section);
         self.sink.begin_section();
     }
 
     fn has_section(&mut self) -> bool {
-        self.has_leaf = self.wanted.contains(&self.section) && self.sink.has_section();
+        self.has_leaf = self.is_wanted && self.sink.has_section();
         self.has_leaf
     }
 
     #[inline(always)]
     fn leaf(&mut self, path: Path<'_>, leaf: Leaf<'_>) {
         self.has_leaf = true;
-        if self.wanted.contains(&self.section) {
+        if self.is_wanted {
             self.sink.leaf(path, leaf);
         }
     }

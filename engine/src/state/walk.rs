@@ -15,7 +15,7 @@ use super::{
 };
 
 pub(super) trait Sink {
-    /// Whether the sink reads paths. If not, every path is empty, also in an error, and the walk is faster.
+    /// Whether the sink reads paths, formats and keys. If not, every path is empty, also in an error, and the walk is faster.
     fn wants_paths(&self) -> bool {
         true
     }
@@ -67,8 +67,7 @@ fn walk_with<S: Sink + ?Sized>(
     let path = &mut Vec::from_iter(root.map(Step::Field));
     sink.begin_section();
     // An error leaves the path as it stood, which is where the trouble is.
-    let depth = path.len();
-    let result = value.serialize(&mut Walker { path, sink, depth, field_depth: depth, format: None, has_ended: false });
+    let result = value.serialize(&mut Walker { path, sink, is_in_fields: true, format: None, has_ended: false });
     result.map_err(|error| {
         let is_custom = matches!(*error.0, Cause::Custom(_));
         StateError { is_custom, ..StateError::new(Path(path), error.to_string()) }
@@ -114,10 +113,8 @@ type WalkResult = Result<(), WalkError>;
 struct Walker<'a, S: ?Sized> {
     path: &'a mut Vec<Step>,
     sink: &'a mut S,
-    /// The steps of the path, whether or not they are kept.
-    depth: usize,
-    /// How many steps at the start of the path are struct fields.
-    field_depth: usize,
+    /// Whether every step so far has been a struct's field, so that the next field begins a section.
+    is_in_fields: bool,
     format: FormatName,
     /// An [`Added`](super::Added) was absent, which only the end of the bytes can say.
     has_ended: bool,
@@ -135,33 +132,42 @@ impl<'a, S: Sink + ?Sized> Walker<'a, S> {
 
     #[inline(always)]
     fn descend<T: Serialize + ?Sized>(&mut self, step: Step, value: &T) -> WalkResult {
-        let is_section = matches!(step, Step::Field(_)) && self.field_depth == self.depth;
-        if is_section {
-            self.sink.begin_section();
-            if self.sink.has_section() {
-                return Ok(());
-            }
+        let is_field = matches!(step, Step::Field(_));
+        if is_field && self.is_in_fields && self.passes_over_section() {
+            return Ok(());
         }
-        self.field_depth += usize::from(is_section);
+        let outside = self.place();
         self.enter(step);
         self.sink.begin_value(Path(self.path), type_name::<T>());
         value.serialize(&mut *self)?;
-        self.return_to(self.depth - 1);
-        self.field_depth -= usize::from(is_section);
+        self.return_to(outside.0, if is_field { self.is_in_fields } else { outside.1 });
         Ok(())
+    }
+
+    /// Begins a section, and returns whether the sink has it already.
+    #[inline(never)]
+    fn passes_over_section(&mut self) -> bool {
+        self.sink.begin_section();
+        self.sink.has_section()
     }
 
     #[inline(always)]
     fn enter(&mut self, step: Step) {
-        self.depth += 1;
+        self.is_in_fields &= matches!(step, Step::Field(_));
         if self.sink.wants_paths() {
             self.path.push(step);
         }
     }
 
+    /// What [`return_to`](Self::return_to) takes to come back here.
     #[inline(always)]
-    fn return_to(&mut self, depth: usize) {
-        self.depth = depth;
+    fn place(&self) -> (usize, bool) {
+        (self.path.len(), self.is_in_fields)
+    }
+
+    #[inline(always)]
+    fn return_to(&mut self, depth: usize, is_in_fields: bool) {
+        self.is_in_fields = is_in_fields;
         if self.sink.wants_paths() {
             self.path.truncate(depth);
         }
@@ -169,7 +175,7 @@ impl<'a, S: Sink + ?Sized> Walker<'a, S> {
 
     #[inline]
     fn compound(&mut self) -> Result<Compound<'_, 'a, S>, WalkError> {
-        Ok(Compound { depth: self.depth, walker: self, index: 0 })
+        Ok(Compound { outside: self.place(), walker: self, index: 0 })
     }
 
     fn counted(&mut self, length: Option<usize>) -> Result<Compound<'_, 'a, S>, WalkError> {
@@ -264,6 +270,7 @@ impl<'w, 'a, S: Sink + ?Sized> ser::Serializer for &'w mut Walker<'a, S> {
         self.leaf(Leaf::Bytes(bytes, self.format))
     }
 
+    #[inline]
     fn serialize_none(self) -> WalkResult {
         self.leaf(Leaf::Present(false))
     }
@@ -288,6 +295,10 @@ impl<'w, 'a, S: Sink + ?Sized> ser::Serializer for &'w mut Walker<'a, S> {
 
     #[inline(always)]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> WalkResult {
+        if !self.sink.wants_paths() {
+            self.sink.begin_value(Path(self.path), type_name::<T>());
+            return value.serialize(self);
+        }
         self.format = name.strip_prefix("column:").or_else(|| name.strip_prefix("fixed:"));
         if name == KEY {
             self.sink.begin_key();
@@ -374,8 +385,8 @@ impl<'w, 'a, S: Sink + ?Sized> ser::Serializer for &'w mut Walker<'a, S> {
 
 struct Compound<'w, 'a, S: ?Sized> {
     walker: &'w mut Walker<'a, S>,
-    /// The length of the path outside this value.
-    depth: usize,
+    /// The walker's place outside this value.
+    outside: (usize, bool),
     index: usize,
 }
 
@@ -387,8 +398,9 @@ macro_rules! compounds {
 
             compounds!(@ $($methods)*);
 
+            #[inline(always)]
             fn end(self) -> WalkResult {
-                self.walker.return_to(self.depth);
+                self.walker.return_to(self.outside.0, self.outside.1);
                 Ok(())
             }
         }

@@ -327,6 +327,18 @@ macro_rules! arenas {
 
 arenas!(slab::Slab<u8>, slotmap::SlotMap<slotmap::DefaultKey, u8>, slotmap::DenseSlotMap<slotmap::DefaultKey, u8>);
 
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Wrapped(slab::Slab<u8>);
+
+arenas!(Wrapped);
+
+#[test]
+fn a_newtype_does_not_hide_a_slab() {
+    let setup = MatchSetup::new::<Played<Wrapped>>(1, ());
+    let error = Simulation::<Played<Wrapped>>::start(&setup, &Workers::single()).err().unwrap();
+    assert_says(error, "has a free list that serde does not carry");
+}
+
 #[test]
 fn slabs_and_slot_maps_do_lose_their_free_lists_and_are_refused_at_the_start() {
     macro_rules! check {
