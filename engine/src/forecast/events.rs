@@ -76,7 +76,8 @@ struct Announced<E> {
 /// An announced event whose turn was rolled back. It waits for the new run to give an event with the same key.
 struct Unmatched<E> {
     announced: Option<Announced<E>>,
-    next_with_key: Option<u32>,
+    /// It means something only while a later event with its key is indexed.
+    next_with_key: u32,
 }
 
 pub(super) struct EventTracker<G: Game> {
@@ -84,43 +85,55 @@ pub(super) struct EventTracker<G: Game> {
     /// The announced events of the predicted turns, in order.
     announced: VecDeque<Announced<G::Event>>,
     unmatched: Vec<Unmatched<G::Event>>,
-    first_with_key: HashMap<u64, Option<u32>>,
+    /// How many of the unmatched the new run has come to.
+    passed: usize,
+    /// Of those that it has passed over, the first and the last with each key.
+    with_key: HashMap<u64, [u32; 2]>,
     ids_given: u64,
 }
 
 impl<G: Game> EventTracker<G> {
     pub fn new() -> Self {
-        let (announced, first_with_key) = (VecDeque::new(), HashMap::new());
-        Self { updates: Vec::new(), announced, unmatched: Vec::new(), first_with_key, ids_given: 0 }
+        let (announced, with_key) = (VecDeque::new(), HashMap::new());
+        Self { updates: Vec::new(), announced, unmatched: Vec::new(), passed: 0, with_key, ids_given: 0 }
     }
 
     /// The turns from this one on will run again.
     pub fn roll_back_to(&mut self, turn: TurnNumber) {
         let first = self.announced.partition_point(|announced| announced.turn < turn);
         self.unmatched.extend(
-            self.announced
-                .drain(first..)
-                .map(|announced| Unmatched { announced: Some(announced), next_with_key: None }),
+            self.announced.drain(first..).map(|announced| Unmatched { announced: Some(announced), next_with_key: 0 }),
         );
-        self.index_unmatched();
+        self.forget_matched();
     }
 
-    /// Events with one key are paired off in their order.
-    fn index_unmatched(&mut self) {
+    fn forget_matched(&mut self) {
         self.unmatched.retain(|waiting| waiting.announced.is_some());
-        self.first_with_key.clear();
-        for (index, Unmatched { announced, next_with_key }) in self.unmatched.iter_mut().enumerate().rev() {
-            *next_with_key = announced
-                .as_ref()
-                .and_then(|announced| self.first_with_key.insert(announced.key, Some(index as u32))?);
-        }
+        self.with_key.clear();
+        self.passed = 0;
     }
 
+    /// Events with one key are paired off in their order. A new run mostly gives the same events in the same order, so only those
+    /// that it passes over are indexed.
     fn take_unmatched(&mut self, key: u64) -> Option<EventId> {
-        let first = self.first_with_key.get_mut(&key)?;
-        let waiting = &mut self.unmatched[(*first)? as usize];
-        *first = waiting.next_with_key;
-        waiting.announced.take().map(|announced| announced.id)
+        if let Some([first, last]) = self.with_key.get_mut(&key) {
+            let waiting = &mut self.unmatched[*first as usize];
+            if std::mem::replace(first, waiting.next_with_key) == *last {
+                self.with_key.remove(&key);
+            }
+            return waiting.announced.take().map(|announced| announced.id);
+        }
+        while let Some(Unmatched { announced, .. }) = self.unmatched.get_mut(self.passed) {
+            let index = self.passed as u32;
+            self.passed += 1;
+            if let Some(found) = announced.take_if(|announced| announced.key == key) {
+                return Some(found.id);
+            }
+            let Some(other_key) = announced.as_ref().map(|announced| announced.key) else { continue };
+            let [_, last] = self.with_key.entry(other_key).or_insert([index; 2]);
+            self.unmatched[std::mem::replace(last, index) as usize].next_with_key = index;
+        }
+        None
     }
 
     /// Takes the events of a turn that has just run, after every turn that is already here.
@@ -164,7 +177,7 @@ impl<G: Game> EventTracker<G> {
             }
         }
         if !self.unmatched.is_empty() {
-            self.index_unmatched();
+            self.forget_matched();
         }
     }
 }
