@@ -71,7 +71,8 @@ impl<'de> Deserialize<'de> for Whole {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = deserializer.deserialize_f64(Number)?;
         let whole = Some(Self(value as u32)).filter(|whole| f64::from(whole.0) == value);
-        whole.ok_or_else(|| de::Error::custom(format_args!("{value:?} is not a whole number from 0 to {}", u32::MAX)))
+        let fault = if value > f64::from(u32::MAX) { "is too large" } else { "is not a whole number of 0 or more" };
+        whole.ok_or_else(|| de::Error::custom(format_args!("{value:?} {fault}")))
     }
 }
 

@@ -115,7 +115,7 @@ fn bad_rules_give_their_line_and_cause() {
         ("= 4\n", "= 1e9\n", 3, "out of range"),
         ("= 40", "= 4.5", 4, "not a whole number"),
         ("= 40", "= -1", 4, "not a whole number"),
-        ("= 40", "= 99999999999999999999", 4, "not a whole number"),
+        ("= 40", "= 99999999999999999999", 4, "is too large"),
     ];
     assert_refused(Rules::from_toml, RULES, &cases);
 }
