@@ -162,13 +162,16 @@ impl<'a> Actor<'a> {
     pub(super) fn choose_target(&self, group: Option<&Group>) -> Option<Enemy<'a>> {
         let is_rooted = self.has(flag::HOLDING) || !self.stats.can_move();
         let range = if is_rooted { self.stats.range } else { self.stats.sight };
+        let (input, probe) = (self.input, self.input.probe(self.slot));
+        // Most units are far from every enemy.
+        [input.grid, input.air, input.buildings].iter().any(|grid| grid.may_have_enemy(probe, range)).then_some(())?;
         let may_walk = !is_rooted || !self.input.behaviour.ranks_targets;
         let can_get_at = |enemy: &Enemy<'_>| {
             self.sees(*enemy)
                 && (self.can_strike(*enemy)
                     || may_walk && self.may_chase(*enemy, group) && self.can_charge(*enemy, None))
         };
-        let (input, nearest) = (self.input, self.nearest_unit(range));
+        let nearest = self.nearest_unit(range);
         if !input.behaviour.ranks_targets {
             return nearest.filter(can_get_at).or_else(|| self.nearest_in(input.buildings, range).filter(can_get_at));
         }
@@ -190,8 +193,7 @@ impl<'a> Actor<'a> {
                 if can_get_at(&enemy) { best = Some((appeal, enemy)) } else { failures += 1 }
             }
         };
-        let (present, probe) =
-            (self.look_up_enemy(self.target).filter(|it| it.is_within(range)), input.probe(self.slot));
+        let present = self.look_up_enemy(self.target).filter(|it| it.is_within(range));
         for enemy in [present, nearest].into_iter().flatten() {
             weigh(enemy.id.slot());
         }

@@ -51,7 +51,7 @@ impl World {
             let mut way_back =
                 (0..(length * 2).floor().max(1)).map(|half_cells| landing + back * Fx::ratio(half_cells, 2));
             let landing = way_back.find(|at| context.terrain().admits(Cell::of(*at), body.class)).unwrap_or(from);
-            Vec2 { x: self.units.x[slot], y: self.units.y[slot] } = context.terrain().clear_of_walls(landing, body);
+            self.units.put_at(slot, context.terrain().clear_of_walls(landing, body));
             // Several may land on one point, and must be able to part.
             self.units.flags[slot] = self.units.flags[slot] & !(flag::HOLDING | flag::DIRECT) | flag::FRESH;
             (self.units.stalled[slot], self.units.status[slot], self.units.post[slot]) = (0, 0, Post::NONE.0);
@@ -121,7 +121,7 @@ impl World {
 
     fn keep_off_walls(&mut self, context: &Context, slot: usize) {
         let (position, body) = (self.units.position(slot), context.stats(self.units.kind[slot]).body);
-        Vec2 { x: self.units.x[slot], y: self.units.y[slot] } = context.terrain().clear_of_walls(position, body);
+        self.units.put_at(slot, context.terrain().clear_of_walls(position, body));
     }
 
     pub(crate) fn move_gates(

@@ -15,6 +15,7 @@ use crate::{
     world::{GroupOrder, Groups},
 };
 
+const GROUPS_PER_JOB: usize = 1024;
 const MAX_RETIRED: usize = 64;
 /// 16 MiB of fields.
 const MAX_RETIRED_SECTORS: usize = 1 << 15;
@@ -33,6 +34,8 @@ pub(crate) struct CachedField {
     field: OnceLock<Field>,
     /// The partly built field, while the group waits to set out.
     builder: Option<Box<FieldBuilder>>,
+    /// During a refresh, whether its group now wants another.
+    is_stale: bool,
 }
 
 impl CachedField {
@@ -127,8 +130,12 @@ impl FieldCache {
                 cached.prepare(ground, group.musters_for);
             }
         }
-        let mut stale: Vec<_> =
-            self.by_group.iter_mut().enumerate().filter(|(index, cached)| !cached.is_of(wanted(*index))).collect();
+        workers.for_each(self.by_group.chunks_mut(GROUPS_PER_JOB).enumerate(), |(job, fields)| {
+            for (index, cached) in (job * GROUPS_PER_JOB..).zip(fields) {
+                cached.is_stale = !cached.is_of(wanted(index));
+            }
+        });
+        let mut stale: Vec<_> = self.by_group.iter_mut().enumerate().filter(|(_, cached)| cached.is_stale).collect();
         if self.has_gone_back && !stale.is_empty() {
             let outdated = stale.iter_mut().map(|(_, cached)| CachedField { builder: None, ..std::mem::take(*cached) });
             for cached in outdated.filter(|cached| cached.source.is_some()) {

@@ -179,6 +179,6 @@ impl World {
             self.note_jump(slot);
         }
         let moved = position + best.map_or(Vec2::ZERO, |(.., cell)| cell.centre() - here.centre());
-        Vec2 { x: self.units.x[slot], y: self.units.y[slot] } = context.terrain().clear_of_walls(moved, body);
+        self.units.put_at(slot, context.terrain().clear_of_walls(moved, body));
     }
 }

@@ -117,7 +117,7 @@ impl World {
         self.leave_hold(slot);
         self.units.flags[slot] |= flag::BODY;
         self.clear_orders(slot);
-        Vec2 { x: self.units.x[slot], y: self.units.y[slot] } = at;
+        self.units.put_at(slot, at);
         let is_cloaked = self.is_cloaked(context.rules(), slot);
         self.hide(slot, if is_cloaked { !(1 << context.team_of(self.units.owner[slot])) } else { 0 });
         self.note_jump(slot);

@@ -97,7 +97,8 @@ impl Host<'_> {
             for (&slot, at) in alike.iter().zip(places) {
                 self.world.clear_orders(slot);
                 let units = &mut self.world.units;
-                (units.x[slot], units.y[slot], units.post[slot]) = (at.x, at.y, Post::NONE.0);
+                units.put_at(slot, at);
+                units.post[slot] = Post::NONE.0;
                 self.world.note_jump(slot);
                 self.events.push(Event::Teleported(self.world.unit_in(slot)));
             }

@@ -145,6 +145,8 @@ pub(crate) struct Actor<'a> {
     pub has_caught_up: bool,
     /// What `WINDING_UP` will be in the next.
     pub is_winding_up: bool,
+    /// Whether it would decide the same until it leaves its cell or looks around.
+    pub is_on_course: bool,
     /// It means something only if the unit has a turn rate.
     pub facing: Angle,
     pub post: Post,

@@ -75,6 +75,7 @@ impl World {
         };
         let mut sorted_members: Vec<Member> = slots.iter().map(member).collect();
         sorted_members.sort_unstable();
+        let charges = context.behaviour.charges_at_once && matches!(task.aim, GroupOrder::Attack(_));
         let middle = task.pace.map(|_| self.middle_of(slots));
         for formation in sorted_members.chunk_by(|a, b| a.smallest_class_island == b.smallest_class_island) {
             let mut spots = vec![[0, 0]; formation.len()];
@@ -90,7 +91,11 @@ impl World {
                     Group { members: count, first_members: count, room, radius, waiting_since: Some(now), ..group };
                 let index = self.groups.add(group, first_free_group);
                 for (member, spot) in members.iter().zip(&mut spots) {
-                    self.start_or_queue_order(member.slot as usize, index, spot);
+                    let slot = member.slot as usize;
+                    self.start_or_queue_order(slot, index, spot);
+                    if charges && self.units.group[slot] == index {
+                        self.units.flags[slot] |= flag::FRESH;
+                    }
                 }
             }
         }

@@ -7,17 +7,21 @@ use phalanx_engine::{
     math::{Fx, Vec2},
 };
 
-use super::travel::nearest_around;
+use super::{actor::Actor, travel::nearest_around};
 use crate::{
     context::{Budget, Context},
     map::{Cell, Footprint},
+    neighbours::{BLOCKER_MARGIN, Neighbour, blockers_around, with_vectors},
     orders::UnitId,
     routes::Layer,
     rules::coarse,
     world::{Group, GroupOrder, World, flag},
 };
 
-/// A unit that is held up takes note of those who stand within this distance.
+/// A group reviews its blockers at one look in so many, because each change costs a whole new route. In between, a unit that is
+/// held up blames only those who stand right beside it.
+const LOOKS_PER_REVIEW: u32 = 16;
+/// It then takes note of all who stand within this distance.
 const NOTICED: Fx = Fx::from_int(6);
 /// A goal among blockers is moved by this many cells at most.
 const MAX_GOAL_SHIFT: u8 = 4;
@@ -43,6 +47,20 @@ impl Detour {
     }
 }
 
+fn is_review_due(group: &Group, turn: TurnNumber, turns_between_looks: u32) -> bool {
+    (turn / turns_between_looks).wrapping_add(group.leader).is_multiple_of(LOOKS_PER_REVIEW)
+}
+
+impl Actor<'_> {
+    /// Whether a unit that is held up may have anything to tell its group. Most only stand in a queue.
+    #[inline(never)]
+    pub(super) fn may_have_news_of_blockers(&self, group: &Group) -> bool {
+        let (input, probe) = (self.input, self.input.probe(self.slot));
+        is_review_due(group, input.turn, input.look_mask + 1)
+            || with_vectors!(input.vectors, simd => blockers_around(simd, input.grid, probe, self.stats)).are_near
+    }
+}
+
 impl World {
     /// Whether the unit in a slot stands so that this group's members cannot push past. They fight enemies instead,
     /// unless their order is to ignore those.
@@ -63,15 +81,24 @@ impl World {
         let (mut last_group, mut budget) = (None, None);
         for slot in held_up.map(|slot| slot as usize) {
             let (index, at) = (self.units.group[slot], self.units.position(slot));
-            let (is_new, budget) = (
-                last_group.replace(index) != Some(index),
-                budget.get_or_insert_with(|| Budget::for_looking_round(&self.players)),
-            );
+            let budget = budget.get_or_insert_with(|| Budget::for_looking_round(&self.players));
+            let is_new = last_group != Some(index);
             let is_due = |group: &&Group| {
                 is_new && !group.class.flies() && group.waiting_since.is_none() && budget.has_room(group.owner)
             };
             let Some(group) = self.groups.get(index).filter(is_due) else { continue };
             budget.spend(group.owner, (STEPS_PER_LOOK + group.blockers.len() / 4) as u32);
+            let is_unknown = |other: &Neighbour| {
+                self.blocks(context, group, other.slot as usize)
+                    && group.blockers.binary_search(&self.units.id(other.slot as usize).0).is_err()
+            };
+            let beside = BLOCKER_MARGIN + context.stats(self.units.kind[slot]).radius;
+            if !is_review_due(group, now, context.turns_between_looks())
+                && context.grid.within(coarse(at.x), coarse(at.y), beside).filter(is_unknown).count() == 0
+            {
+                continue;
+            }
+            last_group = Some(index);
             let mut blockers = Vec::from_iter(self.standing_blockers(context, group).map(|id| id.0));
             // Unlike `for`, this runs the search's rows as plain loops.
             context.grid.within(coarse(at.x), coarse(at.y), coarse(NOTICED)).for_each(|other| {

@@ -6,7 +6,9 @@
 //!   room. If it reaches back to a gap, the last units may stay on the near side of the gap.
 //! - A unit that is stuck near its spot for two seconds or more has arrived.
 //! - Routes ignore traffic. They go round units who stand and will not make way, once those have held a member of the
-//!   group up for a second.
+//!   group up for a second. One who is held up farther back in a queue notices them within 6.4 seconds.
+//! - A unit that nothing has moved has *settled*. It feels pushes when it touches one that has not, and otherwise at least
+//!   every 1.6 seconds, so a crowd at rest costs little.
 //! - The match's seed decides every tie that could favour a side: the edge of a starting army, when each unit looks for
 //!   enemies, and which way units turn to pass.
 //!
@@ -26,6 +28,7 @@ mod actor;
 mod approach;
 mod assign;
 mod breach;
+mod decide;
 mod detours;
 mod follow_up;
 mod parties;
@@ -35,4 +38,4 @@ mod travel;
 
 pub(crate) use actor::{Actor, Intent, SweepInput};
 pub(crate) use assign::Task;
-pub(crate) use steer::{Mover, find_contact};
+pub(crate) use steer::Mover;

@@ -83,15 +83,7 @@ impl World {
         if waiting.is_empty() {
             return false;
         }
-        let mut members: Vec<Option<Vec<u32>>> = vec![None; self.groups.0.len()];
-        for (.., index) in waiting.iter() {
-            members[*index as usize] = Some(Vec::new());
-        }
-        for (slot, group) in (0..).zip(self.units.group.iter()) {
-            if let Some(Some(members)) = members.get_mut(*group as usize) {
-                members.push(slot);
-            }
-        }
+        let mut members = self.members_of(waiting.iter().map(|(.., index)| *index));
         // Groups can share a leader, and their indices depend on what other players have ordered.
         let first_member = |index: u32| members[index as usize].as_ref()?.first().copied();
         waiting.sort_by_cached_key(|&(since, leader, index)| {
@@ -113,6 +105,23 @@ impl World {
             }
         }
         pass.first_free_group != first_free_before
+    }
+
+    /// For each of the world's groups, the slots of those who now have its order, if it is one of these.
+    fn members_of(&self, wanted: impl Iterator<Item = u32>) -> Vec<Option<Vec<u32>>> {
+        let count = self.groups.0.len();
+        // The last stands for no group, which spares the loop a branch that cannot be predicted.
+        let (mut members, mut is_wanted) = (vec![None; count], vec![false; count + 1]);
+        for index in wanted.map(|index| index as usize) {
+            let expected = self.groups.get(index as u32).map_or(0, |group| group.members);
+            (members[index], is_wanted[index]) = (Some(Vec::with_capacity(expected as usize)), true);
+        }
+        for (slot, group) in (0..).zip(self.units.group.iter().map(|group| (*group as usize).min(count))) {
+            if is_wanted[group] {
+                members[group].get_or_insert_default().push(slot);
+            }
+        }
+        members
     }
 
     /// Returns the steps that it took. `members` are those for whom the order is no longer queued.
@@ -175,7 +184,12 @@ impl World {
             return Some(0);
         }
         let slots = members.iter().map(|slot| *slot as usize);
-        if group.aim.is_march() && members.len() <= SMALL_GROUP && group.route.is_none() && group.blockers.is_empty() {
+        let is_charge = context.behaviour.charges_at_once
+            && matches!(group.aim, GroupOrder::Attack(_))
+            && group.goal == group.aimed_at
+            && slots.clone().all(|slot| units.has(slot, flag::FRESH));
+        let is_small = members.len() <= SMALL_GROUP && group.route.is_none() && group.blockers.is_empty();
+        if is_small && (group.aim.is_march() || is_charge) {
             let spot = |slot: usize| spot_offset(units.spot_x[slot], units.spot_y[slot]);
             if slots
                 .clone()

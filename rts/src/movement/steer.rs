@@ -1,5 +1,7 @@
 //! Turns what a unit wants and what its neighbours do to it into a new position.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::Simd;
 use phalanx_engine::{
     Rng,
@@ -9,7 +11,7 @@ use phalanx_engine::{
 use super::actor::{Intent, SweepInput};
 use crate::{
     map::Cell,
-    neighbours::{Contact, FULL_BRAKE, Probe, blockers_around, standing_contact, walking_contact},
+    neighbours::{Contact, FULL_BRAKE, Probe, blockers_around},
     rules::{Stats, coarse},
 };
 
@@ -17,23 +19,6 @@ use crate::{
 const SECONDS_PER_SIDE: u32 = 10;
 /// The pressure above which a standing unit is squeezed off a wall.
 const WALL_PRESSURE: i32 = 128;
-
-#[inline(always)]
-pub(crate) fn find_contact<S: Simd>(
-    simd: S,
-    input: &SweepInput<'_>,
-    slot: usize,
-    intent: Intent,
-    heading: [i8; 2],
-) -> Contact {
-    let (probe, stats) = (input.probe(slot), input.stats_of(slot));
-    let grid = input.grid_of(stats);
-    match intent {
-        Intent::Stay => Contact::default(),
-        Intent::Stand | Intent::Fight => standing_contact(simd, grid, probe, stats, matches!(intent, Intent::Stand)),
-        Intent::Walk(..) | Intent::Flow(_) => walking_contact(simd, grid, probe, stats, heading),
-    }
-}
 
 /// One unit while it moves.
 pub(crate) struct Mover<'a> {
@@ -51,6 +36,7 @@ impl<'a> Mover<'a> {
         Self { input, stats: input.stats_of(slot), slot, position: input.position(slot), intrusion: None }
     }
 
+    /// Moves a unit that wants to walk.
     #[inline(always)]
     pub fn carry_out<S: Simd>(
         &mut self,
@@ -62,8 +48,7 @@ impl<'a> Mover<'a> {
         stalled: &mut u16,
     ) {
         let (direction, limit, field) = match intent {
-            Intent::Stay => return,
-            Intent::Stand | Intent::Fight => return self.stand(contact),
+            Intent::Stay | Intent::Stand | Intent::Fight => return,
             Intent::Walk(direction, limit) => (direction, limit, None),
             Intent::Flow(direction) => (direction, Fx::MAX, Some(group)),
         };
@@ -77,10 +62,11 @@ impl<'a> Mover<'a> {
             }
             is_stuck
         } else {
-            if contact.brake > 0 && (is_arriving || !contact.is_pushing_idle) {
-                // A unit that is squeezed waits, or each rank would add its weight to the squeeze.
-                contact.brake = contact.brake.max(contact.pressure).min(FULL_BRAKE);
-            } else if self.insists(contact, *stalled) {
+            // A unit that is squeezed waits, or each rank would add its weight to the squeeze.
+            let waits = (contact.brake > 0) & (is_arriving | !contact.is_pushing_idle);
+            contact.brake = contact.brake.max(contact.pressure * i32::from(waits)).min(FULL_BRAKE);
+            let is_hemmed_in = (*stalled >= self.input.turns_per_second) | contact.is_pushing_idle;
+            if !waits & is_hemmed_in && self.insists(contact, *stalled) {
                 // Otherwise two units abreast would wedge in a doorway, and one unit would drive idle ones down a corridor.
                 contact.push = Vec2::ZERO;
             }
@@ -94,13 +80,12 @@ impl<'a> Mover<'a> {
             self.walk(simd, direction, direction, limit, contact, field)
         };
         // A queue moves on in the end, and a unit that gave up in one would plug it.
-        let is_queueing = contact.brake > 0 && !(contact.blocked || contact.is_pushing_idle || is_arriving);
-        if is_stuck || is_arriving && contact.is_pushing_idle && contact.brake > FULL_BRAKE / 4 {
-            *stalled = (*stalled).min(if is_queueing { 1 } else { 16 } * self.input.turns_per_second) + 1;
-        } else if !is_arriving || contact.pressure < FULL_BRAKE {
-            // In the crush at a goal, a lurch forwards is no sign of getting there.
-            *stalled = stalled.saturating_sub(1);
-        }
+        let is_queueing = (contact.brake > 0) & !(contact.blocked | contact.is_pushing_idle | is_arriving);
+        let longer = (*stalled).min((16 - 15 * u16::from(is_queueing)) * self.input.turns_per_second) + 1;
+        // In the crush at a goal, a lurch forwards is no sign of getting there.
+        let shorter = stalled.saturating_sub(u16::from(!is_arriving | (contact.pressure < FULL_BRAKE)));
+        let is_held = is_stuck | is_arriving & contact.is_pushing_idle & (contact.brake > FULL_BRAKE / 4);
+        *stalled = select_unpredictable(is_held, longer, shorter);
     }
 
     /// Whether a unit that is stuck, or that idle friends squeeze, ignores their pushes in this turn. It does half of the time.
@@ -117,8 +102,9 @@ impl<'a> Mover<'a> {
         (is_stuck || contact.is_pushing_idle && contact.pressure > FULL_BRAKE) && self.random_draw().is_multiple_of(2)
     }
 
+    /// Moves a unit that wants to stand.
     #[inline(always)]
-    fn stand(&mut self, mut contact: Contact) {
+    pub fn stand(&mut self, mut contact: Contact) {
         let static_friction = self.stats.static_friction;
         if contact.pressure > WALL_PRESSURE {
             // Walls push back, or those who are pressed against one would lie along it in a heap.
@@ -178,7 +164,11 @@ impl<'a> Mover<'a> {
             Some(percent) => (self.stats.stride * percent / 100, self.stats.strides),
         };
         let mut length = stride.min(limit);
-        self.step(simd, course * (length * throttle) + self.push_of(contact));
+        let (stretch, push) = (scaled(course, product(length, throttle)), self.push_of(contact));
+        self.step(
+            simd,
+            Vec2::from_bits(stretch.x.to_bits() + push.x.to_bits(), stretch.y.to_bits() + push.y.to_bits()),
+        );
         for _ in 1..strides {
             if let Some(group) = field {
                 let field = self.input.fields[group as usize].get(self.input.known_to(self.slot));
@@ -191,7 +181,10 @@ impl<'a> Mover<'a> {
             length += stride;
             self.step(simd, course * (stride * throttle));
         }
-        (self.position - start).dot(direction) * 4 < length
+        let along =
+            |end: Fx, start: Fx, part: Fx| i64::from(end.to_bits() - start.to_bits()) * i64::from(part.to_bits());
+        let headway = along(self.position.x, start.x, direction.x) + along(self.position.y, start.y, direction.y);
+        headway / 65_536 * 4 < length.to_bits().into()
     }
 
     /// Takes as much of a stride as does not bring it farther in among those who block.
@@ -245,4 +238,15 @@ fn sidestep(input: &SweepInput<'_>, direction: Vec2, away: Vec2, stalled: u16) -
     }
     let along = side.dot(direction);
     side * if along < Fx::ZERO { along.min(-Fx::HALF) } else { along.max(Fx::HALF) }
+}
+
+/// What `*` gives for lengths of a few cells, without its checks for overflow.
+#[inline(always)]
+fn product(a: Fx, b: Fx) -> Fx {
+    Fx::from_bits((i64::from(a.to_bits()) * i64::from(b.to_bits()) / 65_536) as i32)
+}
+
+#[inline(always)]
+fn scaled(vector: Vec2, factor: Fx) -> Vec2 {
+    Vec2::new(product(vector.x, factor), product(vector.y, factor))
 }

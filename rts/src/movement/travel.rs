@@ -105,6 +105,8 @@ impl Actor<'_> {
             self.arrive(group);
             return Intent::Stand;
         }
+        self.is_on_course =
+            !near && group.pace.is_none() && group.aim != GroupOrder::Patrol && self.stats.turn_step == 0;
         Intent::Flow(direction)
     }
 

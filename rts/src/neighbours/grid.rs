@@ -3,14 +3,17 @@
 //! A bucket is one cell wide and two high. The table of buckets is sized by the number of units and wraps around the
 //! map, so a turn costs nothing for empty ground. Far-off units that share a bucket fail the distance tests.
 
-use std::ops::Range;
+use std::{hint::select_unpredictable, ops::Range};
 
 use phalanx_engine::{Workers, math::Fx};
 
-use super::{presence::Presence, sizes::Sizes};
+use super::{
+    presence::{Presence, root_of_power},
+    sizes::Sizes,
+};
 use crate::{
     rules::{Stats, coarse},
-    world::{Units, flag},
+    world::{Units, flag, status},
 };
 
 pub(crate) const LANES: usize = 8;
@@ -23,6 +26,8 @@ const MAX_BANDS: usize = 8;
 const UNITS_PER_BAND: usize = 8192;
 /// A band finds the buckets of this many units in a loop that vectorises, and passes over them if none is its own.
 const CHUNK: usize = 32;
+/// A unit up to this coarse radius finds those like it in two rows of three buckets.
+const USUAL_RADIUS: i32 = 128;
 const NO_BUCKET: u32 = u32::MAX;
 
 /// The layout of [`Grid::traits`].
@@ -34,6 +39,14 @@ pub(crate) mod traits {
     pub const FIRM: i32 = 1 << 15;
     pub const HEADING_X_SHIFT: u32 = 16;
     pub const HEADING_Y_SHIFT: u32 = 24;
+    /// What a settled unit has for a heading. No real one is that long.
+    pub const SETTLED: [i8; 2] = [i8::MIN, 0];
+
+    #[inline(always)]
+    pub fn of(radius: i32, team: u8, is_firm: bool, [x, y]: [i8; 2]) -> i32 {
+        let heading = i32::from(x as u8) << HEADING_X_SHIFT | i32::from(y) << HEADING_Y_SHIFT;
+        radius | i32::from(team) << TEAM_SHIFT | (i32::from(is_firm) * FIRM) | heading
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -46,7 +59,7 @@ impl TableShape {
     fn for_slots(slots: usize) -> Self {
         let buckets = (slots * 3 / 2).next_power_of_two().max(LEAST_BUCKETS) as u32;
         // Square on the ground, and odd, so that armies a round number of cells apart do not share buckets.
-        Self { mask: buckets - 1, row_length: (2 * buckets).isqrt() | 1 }
+        Self { mask: buckets - 1, row_length: root_of_power(2 * buckets as usize) as u32 | 1 }
     }
 
     /// The bucket in a column of cells and a row of buckets.
@@ -60,7 +73,7 @@ impl TableShape {
 #[derive(Clone, Default)]
 struct Band {
     buckets: Range<usize>,
-    /// The slot and the bucket, counted from the band's first, of each of its units; then leftovers.
+    /// The slot and the bucket, counted from the band's first, of each of its units; then leftovers. Sorting replaces the bucket with the entry.
     members: Vec<(u32, u32)>,
     count: usize,
     smallest_radius: i32,
@@ -88,6 +101,8 @@ pub(crate) struct Grid {
     /// Whether it keeps `sizes`, while it is mixed.
     is_local: bool,
     sizes: Sizes,
+    /// For each bucket, whether a unit of more than the usual radius can touch a usual one there. It may be empty.
+    is_by_large: Vec<bool>,
 }
 
 /// The unit whose neighbours are wanted. `x` and `y` are coarse.
@@ -132,6 +147,24 @@ impl Grid {
         self.sizes.largest_near(x, y).unwrap_or(self.largest_radius)
     }
 
+    /// The same for a unit of this coarse radius, which lets it look less far.
+    #[inline(always)]
+    pub fn largest_radius_touching(&self, x: i32, y: i32, radius: i32) -> i32 {
+        let largest = self.largest_radius_near(x, y);
+        match self.is_by_large.get(self.shape.bucket(x >> 8, y >> 9) as usize) {
+            Some(is_by_large) => {
+                select_unpredictable(is_by_large | (radius > USUAL_RADIUS), largest, largest.min(USUAL_RADIUS))
+            }
+            None => largest,
+        }
+    }
+
+    /// True only if every unit that can touch one at a coarse point is [settled](status::SETTLED).
+    #[inline(always)]
+    pub fn is_calm(&self, x: i32, y: i32) -> bool {
+        self.largest_radius == 0 || self.presence.is_calm(x, y)
+    }
+
     /// Fills the grid with the units that are `wanted`: those that have this bit in this column.
     pub fn rebuild(
         &mut self,
@@ -163,13 +196,37 @@ impl Grid {
         self.largest_radius = self.bands.iter().map(|band| band.largest_radius).max().unwrap_or(0);
         let smallest = self.bands.iter().map(|band| band.smallest_radius).min().unwrap_or(0);
         self.is_mixed = smallest < self.largest_radius * 3 / 4;
-        // With so few units, the wider search finds the same and costs less than the table.
+        self.is_by_large.clear();
+        // With fewer units, wider searches find the same and cost less than the tables.
+        if first > MAX_CROWD {
+            self.presence.find_calm();
+        }
         if self.is_mixed && self.is_local && first > MAX_CROWD {
-            let entries = self.x.iter().zip(&self.y).zip(&self.traits[..first]);
-            self.sizes.rebuild(units.slots(), smallest, entries.map(|((x, y), it)| (*x, *y, it & traits::RADIUS)));
+            self.note_sizes(units.slots(), first, smallest);
         } else {
             self.sizes.clear();
         }
+    }
+
+    /// Notes where the larger of the first `count` entries are.
+    fn note_sizes(&mut self, slots: usize, count: usize, smallest: i32) {
+        let entries = self.x.iter().zip(&self.y).zip(&self.traits[..count]);
+        let entries = entries.map(|((x, y), it)| (*x, *y, it & traits::RADIUS));
+        let large = entries.clone().filter(|(.., radius)| *radius > USUAL_RADIUS);
+        // Where many are large, nearly every bucket would be marked.
+        if large.clone().count() > count / 4 || self.largest_radius <= USUAL_RADIUS {
+            return self.sizes.rebuild(slots, smallest, entries);
+        }
+        self.is_by_large.resize(self.shape.mask as usize + 1, false);
+        let marked = large.inspect(|&(x, y, radius)| {
+            let reach = radius + USUAL_RADIUS;
+            for row in Self::rows(y, reach) {
+                for column in (x - reach) >> 8..((x + reach) >> 8) + 1 {
+                    self.is_by_large[self.shape.bucket(column, row) as usize] = true;
+                }
+            }
+        });
+        self.sizes.rebuild(slots, USUAL_RADIUS, marked);
     }
 
     /// Gives each band about as many units as the others, going by the last turn.
@@ -185,6 +242,7 @@ impl Grid {
         let count = threads.min(slots / UNITS_PER_BAND).clamp(1, MAX_BANDS);
         let total = self.ends[buckets] as usize;
         let edge = |band: usize| match band {
+            0 => 0,
             _ if band == count => buckets,
             _ => self.ends[..buckets].partition_point(|end| (*end as usize) < total * band / count),
         };
@@ -274,25 +332,32 @@ impl Band {
         }
         self.presence.clear(units.slots());
         let (mut smallest, mut largest) = (i32::MAX, 0);
-        let [x, y, all_traits, slots] = out;
-        for &(slot, bucket) in &self.members[..self.count] {
-            let (slot, next) = (slot as usize, &mut table[bucket as usize]);
-            let entry = *next as usize - first;
-            *next += 1;
-            let stats = &stats[usize::from(units.kind[slot])];
-            let firm = units.flags[slot] & (flag::HOLDING | flag::FIGHTING) != 0 || stats.stride == Fx::ZERO;
-            x[entry] = coarse(units.x[slot]);
-            y[entry] = coarse(units.y[slot]);
-            slots[entry] = slot as i32;
-            let team = teams[usize::from(units.owner[slot])];
-            self.presence.mark(x[entry], y[entry], team);
-            (smallest, largest) = (smallest.min(stats.radius), largest.max(stats.radius));
-            all_traits[entry] = stats.radius
-                | i32::from(team) << traits::TEAM_SHIFT
-                | if firm { traits::FIRM } else { 0 }
-                | i32::from(units.heading_x[slot] as u8) << traits::HEADING_X_SHIFT
-                | i32::from(units.heading_y[slot]) << traits::HEADING_Y_SHIFT;
+        let ([xs, ys, all_traits, slots], count) = (out, self.count);
+        let (xs, ys, all_traits, slots) =
+            (&mut xs[..count], &mut ys[..count], &mut all_traits[..count], &mut slots[..count]);
+        for (_, place) in &mut self.members[..count] {
+            let next = &mut table[*place as usize];
+            (*place, *next) = (*next - first as u32, *next + 1);
         }
+        let length = units.slots();
+        let (unit_x, unit_y, kind, owner) =
+            (&units.x[..length], &units.y[..length], &units.kind[..length], &units.owner[..length]);
+        let (flags, statuses) = (&units.flags[..length], &units.status[..length]);
+        let (heading_x, heading_y) = (&units.heading_x[..length], &units.heading_y[..length]);
+        let mut presence = std::mem::take(&mut self.presence);
+        for &(slot, entry) in &self.members[..count] {
+            let (slot, entry) = (slot as usize, entry as usize);
+            let (stats, team) = (&stats[usize::from(kind[slot])], teams[usize::from(owner[slot])]);
+            let firm = (flags[slot] & (flag::HOLDING | flag::FIGHTING) != 0) | (stats.stride == Fx::ZERO);
+            let (x, y) = (coarse(unit_x[slot]), coarse(unit_y[slot]));
+            let is_settled = statuses[slot] & status::SETTLED != 0;
+            let heading = select_unpredictable(is_settled, traits::SETTLED, [heading_x[slot], heading_y[slot]]);
+            let traits = traits::of(stats.radius, team, firm, heading);
+            presence.mark(x, y, team, !is_settled);
+            (xs[entry], ys[entry], all_traits[entry], slots[entry]) = (x, y, traits, slot as i32);
+            (smallest, largest) = (smallest.min(stats.radius), largest.max(stats.radius));
+        }
+        self.presence = presence;
         (self.smallest_radius, self.largest_radius) = (smallest, largest);
     }
 }

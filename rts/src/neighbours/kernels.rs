@@ -1,4 +1,4 @@
-//! The loops over a unit's neighbours, eight at a time.
+//! The searches for a unit's enemies and for those who block it, eight neighbours at a time.
 //!
 //! One generic source serves AVX2, NEON and scalar code. It uses only integer operations, and combines lanes by sums,
 //! minima and maxima, so the instruction set cannot change a result.
@@ -14,33 +14,9 @@ use crate::rules::Stats;
 /// A unit that chooses a target looks at no more entries of a row than this. Only a heap has as many.
 const MAX_ROW_IN_SIGHT: usize = 1024;
 /// Offsets are cut to this before squaring. It is beyond any range or sight.
-const FAR: i32 = 1 << 14;
-/// The coarse distance, squared, below which two units are on one point and have no direction to part in.
-const COINCIDENT: i32 = 8 * 8;
-/// [`Contact::brake`] of a unit that cannot advance.
-pub(crate) const FULL_BRAKE: i32 = 256;
-/// Idle friends slow a unit by no more than this, so they can never shut a corridor.
-const IDLE_BRAKE: i32 = 144;
-/// The overlap with the friend in front that a unit puts up with. Without it, a queue at a gap would crawl.
-const QUEUE_SLACK: i32 = 30;
+pub(super) const FAR: i32 = 1 << 14;
 /// The coarse gap within which a blocked unit steers away from others that block.
-const BLOCKER_MARGIN: i32 = 256;
-
-/// What a unit's neighbours do to it in one turn.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Contact {
-    pub push: Vec2,
-    /// How much those in front slow the unit: 0 to [`FULL_BRAKE`].
-    pub brake: i32,
-    /// Whether what slows it most will not give way, so it should go round.
-    pub blocked: bool,
-    pub coincident: bool,
-    /// Whether what slows it most is an idle friend.
-    pub is_pushing_idle: bool,
-    /// How hard it is squeezed: the sum of its neighbours' pushes whatever their directions, on the scale of an
-    /// overlap.
-    pub pressure: i32,
-}
+pub(crate) const BLOCKER_MARGIN: i32 = 256;
 
 /// Up to eight entries of the grid, as the probe sees them.
 struct Lanes<S: Simd> {
@@ -125,116 +101,6 @@ fn scan_bodies<S: Simd>(
     }
 }
 
-/// Calls `respond` with each vector of neighbours and their overlap, from 0 for none to 256 for the whole body.
-/// It returns how much each pushes, in halves: 0, 1, 2 or 4.
-#[inline(always)]
-fn sum_contacts<S: Simd>(
-    simd: S,
-    grid: &Grid,
-    probe: Probe,
-    stats: &Stats,
-    mut respond: impl FnMut(&Lanes<S>, i32x8<S>) -> i32x8<S>,
-) -> Contact {
-    let zero = i32x8::splat(simd, 0);
-    let (mut push_x, mut push_y, mut nearest) = (zero, zero, i32x8::splat(simd, i32::MAX));
-    let mut pressure = zero;
-    scan_bodies(
-        simd,
-        grid,
-        probe,
-        stats,
-        0,
-        #[inline(always)]
-        |lanes: Lanes<S>, touching: i32x8<S>| {
-            let overlap = (touching * touching - lanes.distance_squared).max(0);
-            let mut overlap = (overlap * stats.softness) >> 16;
-            if grid.is_mixed {
-                // Softness suits a neighbour of the same size. Corrected for others, both of a pair get about the same
-                // overlap.
-                overlap = touching.simd_gt(stats.radius * 12 / 5).select(overlap >> 1, overlap);
-                overlap = touching.simd_lt(stats.radius * 17 / 10).select(overlap << 1, overlap);
-            }
-            let overlap = overlap.min(256);
-            // The push is this times the offset, so this must soar as the offset shrinks, or pairs would fuse.
-            let stiffness = overlap.max((overlap << 2) - 256).max((overlap << 4) - 2560);
-            let force = (stiffness * respond(&lanes, overlap)) >> 1;
-            pressure += force;
-            push_x += lanes.dx * force;
-            push_y += lanes.dy * force;
-            nearest = nearest.min(lanes.distance_squared);
-        },
-    );
-    if !(pressure.simd_gt(0) | nearest.simd_lt(COINCIDENT)).any_true() {
-        return Contact::default();
-    }
-    // An eighth closes half of an overlap each turn. More would make packed crowds shiver.
-    let push = Vec2::from_bits(push_x.reduce_sum() / 8, push_y.reduce_sum() / 8);
-    Contact {
-        push,
-        pressure: pressure.reduce_sum(),
-        coincident: nearest.simd_lt(COINCIDENT).any_true(),
-        ..Contact::default()
-    }
-}
-
-/// The pushes on a standing unit. It makes way for walking friends if it `yields`, and never for walking enemies.
-#[inline(always)]
-pub(crate) fn standing_contact<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats, yields: bool) -> Contact {
-    let splat = |value: i32| i32x8::splat(simd, value);
-    sum_contacts(
-        simd,
-        grid,
-        probe,
-        stats,
-        #[inline(always)]
-        |lanes, _| {
-            let standing = (lanes.traits >> traits::HEADING_X_SHIFT).simd_eq(0);
-            standing.select(splat(2), lanes.enemy.select(splat(0), splat(if yields { 4 } else { 1 })))
-        },
-    )
-}
-
-/// The pushes and the braking on a walking unit. It queues behind friends going its way instead of pressing on them, so
-/// crowds keep their spacing at a choke. It slips past friends going the other way, so columns never lock.
-#[inline(always)]
-pub(crate) fn walking_contact<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats, heading: [i8; 2]) -> Contact {
-    let splat = |value: i32| i32x8::splat(simd, value);
-    let [our_x, our_y] = heading.map(i32::from);
-    let mut brakes = splat(0);
-    let contact = sum_contacts(
-        simd,
-        grid,
-        probe,
-        stats,
-        #[inline(always)]
-        |lanes, overlap| {
-            let their_x = (lanes.traits << (24 - traits::HEADING_X_SHIFT)) >> 24;
-            let their_y = lanes.traits >> traits::HEADING_Y_SHIFT;
-            let our_lead = lanes.dx * our_x + lanes.dy * our_y;
-            // Judged along both headings, exactly one of a pair is behind.
-            let behind = (our_lead + lanes.dx * their_x + lanes.dy * their_y).simd_lt(0);
-            let queueing = behind & (their_x * our_x + their_y * our_y).simd_gt(0);
-            let blocking = lanes.blocking();
-            let idle = (lanes.traits >> traits::HEADING_X_SHIFT).simd_eq(0);
-            // Four times the brake, plus 2 for one who blocks or 1 for one who is idle.
-            let by_friend = idle.select(
-                (overlap << 3).min(4 * IDLE_BRAKE) | overlap.min(1),
-                queueing.select((overlap - QUEUE_SLACK).max(0) << 4, splat(0)),
-            );
-            // One who blocks and is more than grazed comes before any friend.
-            let by_blocker = overlap << 3 | overlap.min(1) << 1 | (overlap >> 5).min(1) << 16;
-            // A friend counts only within 45 degrees of the way, so that files beside each other keep moving.
-            let lead = (our_lead >> 7).abs().min(FAR);
-            let is_ahead = (lead * lead).simd_gt(lanes.distance_squared >> 1);
-            let brake = blocking.select(by_blocker, is_ahead.select(by_friend, splat(0)));
-            brakes = brakes.max(our_lead.simd_lt(0).select(brake, splat(0)));
-            (idle & !blocking).select(splat(1), splat(2))
-        },
-    );
-    let brake = brakes.reduce_max() & 0xffff;
-    Contact { brake: (brake / 4).min(FULL_BRAKE), blocked: brake % 4 == 2, is_pushing_idle: brake % 4 == 1, ..contact }
-}
-
 /// The enemies and the firm friends around a place.
 pub(crate) struct Blockers {
     /// The direction away from them, of no set length. It includes those a little way off, so that a rank of them acts
@@ -242,6 +108,8 @@ pub(crate) struct Blockers {
     pub away: Vec2,
     /// Above 0 if the unit would be nearer to one than 13/16 of their two radii, and the more the nearer.
     pub intrusion: i32,
+    /// Whether any is within [`BLOCKER_MARGIN`].
+    pub are_near: bool,
 }
 
 /// Finds the blockers around a place. It is seldom called, but from several places, so it is not inlined.
@@ -256,7 +124,7 @@ pub(crate) fn blockers_around<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats
 #[inline(always)]
 fn sum_up_blockers<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats) -> Blockers {
     let zero = i32x8::splat(simd, 0);
-    let (mut x, mut y, mut intrusion) = (zero, zero, zero);
+    let (mut x, mut y, mut intrusion, mut weights) = (zero, zero, zero, zero);
     scan_bodies(
         simd,
         grid,
@@ -268,12 +136,17 @@ fn sum_up_blockers<S: Simd>(simd: S, grid: &Grid, probe: Probe, stats: &Stats) -
             let (noticed, closest) = (touching + BLOCKER_MARGIN, (touching * 13) >> 4);
             let blocking = lanes.blocking();
             let weight = blocking.select((noticed * noticed - lanes.distance_squared).max(0) >> 12, zero);
+            weights |= weight;
             x += lanes.dx * weight;
             y += lanes.dy * weight;
             intrusion = intrusion.max(blocking.select(closest * closest - lanes.distance_squared, zero));
         },
     );
-    Blockers { away: Vec2::from_bits(x.reduce_sum(), y.reduce_sum()), intrusion: intrusion.reduce_max() }
+    Blockers {
+        away: Vec2::from_bits(x.reduce_sum(), y.reduce_sum()),
+        intrusion: intrusion.reduce_max(),
+        are_near: weights.simd_gt(0).any_true(),
+    }
 }
 
 /// The slot of the enemy with the nearest centre, of those whose edge is within a coarse `range`. Ties go to the

@@ -16,7 +16,7 @@ impl Sizes {
         self.largest.clear();
     }
 
-    /// `units` gives each one's coarse `x`, `y` and radius, and `smallest` is the least of those radii.
+    /// `units` gives each one's coarse `x`, `y` and radius, but may leave out those whose radius is at most `smallest`.
     pub fn rebuild(&mut self, slots: usize, smallest: i32, units: impl Iterator<Item = (i32, i32, i32)>) {
         self.shape = TileShape::for_slots(slots);
         self.largest.clear();
@@ -25,18 +25,7 @@ impl Sizes {
             let largest = &mut self.largest[self.shape.index_at(x, y)];
             *largest = (radius as i16).max(*largest);
         }
-        for step in [1, self.shape.row_length()] {
-            self.spare.clone_from(&self.largest);
-            for shift in [step, self.spare.len() - step] {
-                let (head, tail) = self.spare.split_at(shift);
-                let (front, back) = self.largest.split_at_mut(tail.len());
-                for (largest, others) in [(front, tail), (back, head)] {
-                    for (largest, other) in largest.iter_mut().zip(others) {
-                        *largest = (*other).max(*largest);
-                    }
-                }
-            }
-        }
+        self.shape.spread(&mut self.largest, &mut self.spare, i16::max);
     }
 
     /// At least the coarse radius of any unit within 16 cells of a coarse point, if the table is in use.

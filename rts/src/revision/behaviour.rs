@@ -60,6 +60,10 @@ behaviours! {
     works_steadily since 2,
     /// A large unit widens the search for neighbours only where it is.
     searches_locally since 2,
+    /// A marcher keeps its course within a cell until it next looks around, and settled units seldom feel each other.
+    keeps_routines since 2,
+    /// Units that are told to attack look at once whether they can charge, and a small group that can needs no route.
+    charges_at_once since 2,
     /// The rules can have research, abilities, flying units and all else that came with those, and maps can have relief.
     knows_newer_keys since 2,
 }

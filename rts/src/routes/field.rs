@@ -55,6 +55,15 @@ const DIRECTIONS: [Vec2; 256] = {
     table
 };
 
+/// The direction that a field gave, from the heading to which it was rounded. The difference of its parts is its slant.
+#[inline(always)]
+pub(crate) fn direction_of_heading(x: i8, y: i8) -> Vec2 {
+    let difference = i32::from(x.unsigned_abs()) - i32::from(y.unsigned_abs());
+    // This rounds `difference * 31 / 127`: a heading has 127 steps to each side, and a slant 31.
+    let slant = ((difference * 250 + 512) >> 10) + DIAGONAL;
+    DIRECTIONS[usize::from(slant as u8 | u8::from(x < 0) << 6 | u8::from(y < 0) << 7)]
+}
+
 impl Field {
     /// A field with a tile for each of the route's sectors, and no direction yet.
     pub(crate) fn blank(grid: SectorGrid, route: &Route) -> Self {
@@ -112,5 +121,19 @@ impl Field {
     /// leads away from a wall.
     pub fn shift(&self) -> Vec2 {
         self.shift
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::movement::Intent;
+
+    #[test]
+    fn a_heading_gives_its_direction_back_exactly() {
+        for direction in DIRECTIONS.into_iter().filter(|direction| *direction != Vec2::ZERO) {
+            let [x, y] = Intent::Flow(direction).heading();
+            assert_eq!(direction_of_heading(x, y), direction);
+        }
     }
 }

@@ -22,7 +22,7 @@ mod terrain;
 mod walk;
 
 pub(crate) use corridor::{CorridorSearch, RouteLimits};
-pub(crate) use field::{Field, Flow};
+pub(crate) use field::{Field, Flow, direction_of_heading};
 pub(crate) use field_builder::FieldBuilder;
 pub(crate) use formation::{FormationUnit, assign_spots, index_of, keep_shape, sort_key};
 pub(crate) use islands::Island;

@@ -45,6 +45,10 @@ pub(crate) mod status {
     pub const IN_PLACE: u8 = 1 << 2;
     /// Its `cooldown` is that of a wind-up, at the end of which it strikes.
     pub const WINDING_UP: u8 = 1 << 3;
+    /// It stood last turn, and nothing moved it.
+    pub const SETTLED: u8 = 1 << 4;
+    /// Its heading is what its group's flow field said for the cell that it is still in.
+    pub const ON_COURSE: u8 = 1 << 5;
 }
 
 /// Where a unit stood before it went after an enemy unasked: `x` and `y` in 16ths of a cell, 16 bits each.
@@ -157,6 +161,12 @@ impl Units {
     #[inline]
     pub fn position(&self, slot: usize) -> Vec2 {
         Vec2::new(self.x[slot], self.y[slot])
+    }
+
+    /// Moves a unit otherwise than by its own steps.
+    pub fn put_at(&mut self, slot: usize, position: Vec2) {
+        (self.x[slot], self.y[slot]) = (position.x, position.y);
+        self.status[slot] &= !(status::SETTLED | status::ON_COURSE);
     }
 
     /// Where the slot's unit is, if it has one.

@@ -28,6 +28,7 @@ mod memory;
 mod movement;
 mod queries;
 mod queues;
+mod resting;
 mod routes;
 mod rules;
 mod selection;

@@ -136,3 +136,21 @@ fn the_largest_values_work_in_the_corners_of_the_largest_map() {
     game.run_until(800, |game| game.world().units_alive() < 20);
     assert!(game.world().units_alive() > 10 && game.world().units().all(|unit| unit.hp == 1_000_000_000));
 }
+
+#[test]
+fn an_attack_over_open_ground_is_a_straight_charge_from_its_first_turn() {
+    let (start, target) = ((10.2, 10.9), (16.9, 13.1));
+    for wait in 0..8 {
+        let mut game = Match::new(open(40, 40), vec![army(0, "knight", 1, start), army(1, "worker", 1, target)]);
+        game.order(0, [0], Order::Hold);
+        game.order(1, [1], Order::Hold);
+        game.run(1 + wait);
+        let (start, target) = (game.at(0), game.at(1));
+        game.order(0, [0], Order::Attack(phalanx_rts::UnitId(1)));
+        for _ in 0..8 {
+            game.step();
+            let detour = distance(start, game.at(0)) + distance(game.at(0), target) - distance(start, target);
+            assert!(game.at(0) != start && detour < 0.0001, "it strays to {:?}", game.at(0));
+        }
+    }
+}

@@ -25,6 +25,23 @@ fn an_army_takes_another_door_when_one_is_held() {
 }
 
 #[test]
+fn one_who_queues_behind_stuck_tanks_takes_a_door_that_they_do_not_fit() {
+    let places = [(27.5, 9.5), (14.5, 9.5), (12.0, 9.5), (9.5, 9.5)];
+    let armies = places.into_iter().map(|at| army(0, "tank", 1, at)).chain([army(0, "soldier", 1, (2.5, 9.5))]);
+    let mut map = open(50, 30);
+    for rows in [0..8, 11..26, 27..30] {
+        paint(&mut map, 18..30, rows, false);
+    }
+    let mut game = Match::new(map, armies.collect());
+    game.order(0, [0], Order::Hold);
+    game.order(0, 1..4, go((42.5, 8.5)));
+    game.run(200);
+    game.order(0, [4], go((42.5, 8.5)));
+    game.run_until(1200, |game| distance(game.at(4), (42.5, 8.5)) < 1.0);
+    assert!((1..4).all(|id| game.at(id).0 < 27.5));
+}
+
+#[test]
 fn an_army_waits_at_its_only_door_until_the_holder_makes_way() {
     for stage in stages(40) {
         let armies = vec![army(0, "knight", 1, (20.5, 10.5)), army(0, "dummy", 5, (8.5, 8.5))];
