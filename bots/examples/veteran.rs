@@ -25,7 +25,7 @@ fn play(scenario: &str, games: u64, opponent: impl Fn(&Briefing) -> Commander) -
             Pilot::new(bot, briefing)
         };
         let mut pilots = Vec::from_iter(setup.terms.seats().map(pilot));
-        let mut game = DirectMatch::start(&setup, &Workers::single())?.with_delay(DELAY);
+        let mut game = DirectMatch::start(&setup, &Workers::single())?.with_delay(DELAY).with_hash_interval(u32::MAX);
         while !game.is_over() {
             game.play_turn(&mut pilots)?;
         }

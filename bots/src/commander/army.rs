@@ -3,7 +3,7 @@
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_rts::{Cell, Command, Medium, Order, Point, Selection, Unit, Visibility};
 
-use super::{Census, Commander, distance, is_near, veteran::power};
+use super::{Census, Commander, distance, is_near, power::power};
 use crate::{Orders, View};
 
 /// A raid this near to the post is fought whatever its strength. One farther off is met only at these odds.
@@ -63,7 +63,7 @@ impl Commander {
     /// Where to meet a raid that has come to `place`: under the towers of its post, if the raid is the stronger and has not reached them.
     fn stand(&self, view: &View, census: &Census<'_>, raid: &[&Unit], place: Vec2) -> Vec2 {
         let Some(post) = self.post else { return place };
-        let strength = |units: &[&Unit]| units.iter().map(|unit| power(view, unit)).sum::<f64>();
+        let strength = |units: &[&Unit]| power(view, units.iter().copied());
         let is_upon_it = [post, census.home].into_iter().any(|it| is_near(place, it, POST_RADIUS));
         if is_upon_it || strength(&census.fighters) > SALLY_ODDS * strength(raid) { place } else { post }
     }

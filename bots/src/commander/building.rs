@@ -69,7 +69,9 @@ impl Commander {
         let answers = |kind: &UnitTypeId| self.threats.is_answered_by(&rules[*kind]);
         let mut towers = roles.towers.iter().copied().filter(is_allowed);
         let answer = towers.clone().find(answers).filter(|_| census.count(|kind| answers(&kind)) == 0);
-        let tower = towers.next().filter(|tower| schools > 0 && census.count(|kind| kind == *tower) < plan.towers);
+        let tower = towers.next().filter(|tower| {
+            (schools > 0 || self.builds_tower_first) && census.count(|kind| kind == *tower) < plan.towers
+        });
         let tower = answer.or(tower);
         let depots = census.buildings.iter().filter(|it| rules[it.unit_type].depot);
         let in_reach = view

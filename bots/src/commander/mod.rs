@@ -3,6 +3,7 @@
 mod army;
 mod building;
 mod economy;
+mod power;
 mod roles;
 mod support;
 mod tech;
@@ -62,6 +63,8 @@ pub struct Commander {
     schools_wanted: usize,
     /// How far from home its workers may be called to fight, in cells.
     militia_range: Option<i32>,
+    /// Whether a tower comes before its first building that trains fighters.
+    builds_tower_first: bool,
 }
 
 impl Commander {
@@ -97,6 +100,7 @@ impl Commander {
             post: None,
             schools_wanted: if plan.towers > 0 { 3 } else { 2 },
             militia_range: None,
+            builds_tower_first: false,
         }
     }
 

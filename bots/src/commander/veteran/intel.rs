@@ -8,13 +8,14 @@ use phalanx_engine::{TurnNumber, math::Fx};
 use phalanx_rts::{Event, Rules, Unit, UnitId, UnitType, UnitTypeId};
 use serde::{Deserialize, Serialize};
 
-use super::super::roles::price;
+use super::super::{
+    power::{power, power_of},
+    roles::price,
+};
 use crate::View;
 
 /// A unit that has not been seen for this many seconds may have died unseen.
 const REMEMBERED_SECONDS: u32 = 600;
-/// What each cell of range adds to a unit's worth, since more of those can strike at once, and sooner.
-const RANGE_BONUS: f64 = 0.12;
 /// When it chooses what to train, each cell by which a type outranges the enemy adds this, and a cell of splash counts as four.
 const REACH_BONUS: f64 = 0.06;
 /// What a type loses against splash, for a radius of one cell. Smaller bodies stand closer, and lose more.
@@ -23,24 +24,16 @@ const BUNCHING_LOSS: f64 = 0.2;
 const BEST_SHARE: usize = 3;
 const NEARLY: f64 = 0.75;
 
+/// The power of the enemies' towers that it knows of.
+pub fn tower_power(view: &View) -> f64 {
+    power(view, view.enemy_buildings.iter().filter(|it| Some(it.player) != view.briefing.creeps))
+}
+
 /// The damage in a second.
 pub fn harm(rules: &Rules, attacker: UnitTypeId, target: UnitTypeId) -> f64 {
     let (kind, medium) = (&rules[attacker], rules[target].medium);
     let damage = if kind.damage > 0 && kind.can_strike(medium) { rules.damage(attacker, target) } else { 0 };
     f64::from(damage) / f64::from(kind.reload).max(0.05)
-}
-
-fn power_of(rules: &Rules, id: UnitTypeId, hp: f64) -> f64 {
-    let kind = &rules[id];
-    let share = if kind.is_worker() { 0.3 } else { 1.0 };
-    share
-        * (hp.max(0.0) * f64::from(kind.damage) / f64::from(kind.reload).max(0.05)).sqrt()
-        * (1.0 + RANGE_BONUS * f64::from(kind.range))
-}
-
-/// By Lanchester's square law, the army with the larger sum of these wins.
-pub fn power(view: &View, unit: &Unit) -> f64 {
-    if unit.finished { power_of(view.rules(), unit.unit_type, unit.hp.into()) } else { 0.0 }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -71,12 +64,6 @@ impl Intel {
 
     pub fn army_power(&self, view: &View) -> f64 {
         self.types().map(|kind| power_of(view.rules(), kind, view.rules()[kind].hp.into())).sum()
-    }
-
-    /// With the towers that it knows of.
-    pub fn whole_power(&self, view: &View) -> f64 {
-        let towers = view.enemy_buildings.iter().filter(|it| Some(it.player) != view.briefing.creeps);
-        self.army_power(view) + towers.map(|tower| power(view, tower)).sum::<f64>()
     }
 
     /// Those of its own fighters that do best for their price against what it has seen, the best first, and each as often as it should be trained.

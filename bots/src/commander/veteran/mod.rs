@@ -10,9 +10,11 @@ use phalanx_engine::{
 use phalanx_rts::{Order, Point, Unit};
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::intel::power;
-use self::{intel::Intel, tactics::Tactics};
-use super::{Census, Commander, Plan, distance, is_near};
+use self::{
+    intel::{Intel, tower_power},
+    tactics::Tactics,
+};
+use super::{Census, Commander, Plan, distance, is_near, power::power};
 use crate::{
     Bot, Briefing, Orders, View,
     bot::{decode, encode},
@@ -22,9 +24,11 @@ use crate::{
 const FIGHT_RADIUS: i32 = 14;
 /// It looks at the enemy's base again after this many seconds.
 const SCOUTING_GAP: u32 = 75;
-/// It attacks with at least this many fighters, whose power is this many times all that it knows of.
+/// It attacks with at least this many fighters, at these odds against the towers and the army that it knows of. An army has grown since
+/// it was seen, and grows on while the attack is on its way.
 const SMALLEST_ARMY: usize = 4;
-const ATTACK_ODDS: f64 = 1.1;
+const ODDS_AGAINST_TOWERS: f64 = 1.1;
+const ODDS_AGAINST_ARMY: f64 = 1.8;
 /// It retreats from enemies who have this many times its power.
 const RETREAT_ODDS: f64 = 2.0;
 /// A fighter that is this far ahead of the army's middle waits for it.
@@ -46,6 +50,7 @@ struct Opening {
     post_distance: i32,
     militia_range: Option<i32>,
     scouts: bool,
+    builds_tower_first: bool,
 }
 
 const FROM_AFAR: Opening = Opening {
@@ -55,8 +60,9 @@ const FROM_AFAR: Opening = Opening {
     post_distance: 5,
     militia_range: None,
     scouts: true,
+    builds_tower_first: false,
 };
-/// It arms at once, and keeps its workers out of a brawl with the neighbour's.
+/// It arms at once. A tower decides a brawl of workers, which would otherwise be a matter of luck.
 const BESIDE_A_NEIGHBOUR: Opening = Opening {
     workers_per_school: 3,
     first_workers: 3,
@@ -64,6 +70,7 @@ const BESIDE_A_NEIGHBOUR: Opening = Opening {
     post_distance: 2,
     militia_range: Some(8),
     scouts: false,
+    builds_tower_first: true,
 };
 
 /// A bot that scouts, trains what counters the enemies that it has seen, focuses its fire, and retreats from a fight that it would lose.
@@ -100,8 +107,7 @@ impl Veteran {
     fn plan(&mut self, view: &View, orders: &mut Orders) {
         let (Self { commander, memory }, rate) = (&mut *self, view.briefing.terms.rate.per_second());
         let Some(mut census) = Census::take(view, &commander.roles) else { return };
-        let (own, enemy) =
-            (census.fighters.iter().map(|unit| power(view, unit)).sum::<f64>(), memory.intel.army_power(view));
+        let (own, enemy) = (power(view, census.fighters.iter().copied()), memory.intel.army_power(view));
         commander.favourites = memory.intel.counters(view, &commander.roles.fighters);
         commander.roles.budget_for(view.rules(), commander.favourites.first().copied());
         let enemy_start = view.enemy_starts().min_by_key(|it| distance(*it, census.home)).unwrap_or(census.home);
@@ -113,6 +119,7 @@ impl Veteran {
             Some(census.home + (enemy_start - census.home).limited_to(Fx::from_int(opening.post_distance)));
         (commander.plan.workers_per_school, commander.militia_range) =
             (opening.workers_per_school, opening.militia_range);
+        commander.builds_tower_first = opening.builds_tower_first;
         if commander.has_scouted
             && !memory.is_attacking
             && view.turn >= (commander.plan.scouts_at + SCOUTING_GAP) * rate
@@ -137,14 +144,9 @@ impl Veteran {
         let (Self { commander, memory }, rate) = (&mut *self, view.briefing.terms.rate.per_second());
         let Some(centre) = middle(&census.fighters) else { return };
         let must_attack = commander.cannot_grow(view, census) || !view.board.markers.is_empty();
-        let own: f64 = census
-            .fighters
-            .iter()
-            .filter(|it| is_near(it.position, centre, FIGHT_RADIUS))
-            .map(|it| power(view, it))
-            .sum();
-        let near_enemy: f64 =
-            view.enemies.iter().filter(|it| is_near(it.position, centre, FIGHT_RADIUS)).map(|it| power(view, it)).sum();
+        let is_in_fight = |unit: &&Unit| is_near(unit.position, centre, FIGHT_RADIUS);
+        let own = power(view, census.fighters.iter().copied().filter(is_in_fight));
+        let near_enemy = power(view, view.enemies.iter().filter(is_in_fight));
         let is_outmatched = near_enemy > RETREAT_ODDS * own && !is_near(centre, census.home, FIGHT_RADIUS);
         let post = commander.post.unwrap_or(census.home);
         if memory.is_attacking && is_outmatched && !must_attack {
@@ -152,7 +154,8 @@ impl Veteran {
             commander.away.clear();
             return orders.give(census.fighters.iter().map(|unit| unit.id), Order::Move(Point::near(post)));
         }
-        let is_stronger = census.fighters.len() >= SMALLEST_ARMY && own > ATTACK_ODDS * memory.intel.whole_power(view);
+        let needed = ODDS_AGAINST_TOWERS * tower_power(view) + ODDS_AGAINST_ARMY * memory.intel.army_power(view);
+        let is_stronger = census.fighters.len() >= SMALLEST_ARMY && own > needed;
         memory.is_attacking |= must_attack || is_stronger && view.turn >= memory.retreats_until;
         if !memory.is_attacking {
             let strays = census

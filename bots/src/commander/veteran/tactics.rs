@@ -14,8 +14,6 @@ use crate::{Orders, View};
 
 /// With more pairs of a fighter and an enemy than this, the units are left to choose for themselves.
 const MAX_PAIRS: usize = 40_000;
-/// Those with less range are left to choose for themselves too, or they would get in each other's way.
-const LEAST_RANGE: Fx = Fx::from_int(2);
 /// A unit with less than this share of its hit points steps back by so many cells, for so many seconds.
 const WOUNDED: f64 = 0.8;
 const STEP_BACK: i32 = 3;
@@ -52,7 +50,6 @@ impl Tactics {
             return;
         }
         let mut fighters = Vec::from_iter(view.own.iter().filter(is_free).filter(|unit| !is_ordered(unit)));
-        fighters.retain(|unit| view.rules()[unit.unit_type].range >= LEAST_RANGE);
         self.dodge(view, &mut fighters, orders);
         focus_fire(view, &fighters, orders);
     }
