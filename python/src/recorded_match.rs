@@ -39,10 +39,15 @@ pub struct RecordedMatch {
     history: History,
 }
 
+/// A replay stores one hash a second, so no other is computed.
+fn turns_between_hashes(setup: &Setup) -> u32 {
+    setup.parts.terms.rate.per_second()
+}
+
 impl RecordedMatch {
     pub fn start(setup: &Setup, seed: u64, seats: &Seats, delay: u32) -> PyResult<Self> {
         let direct = DirectMatch::start(&setup.seeded(seed), &Workers::single()).map_err(failed)?;
-        let direct = direct.with_delay(delay).with_hash_interval(setup.parts.terms.rate.per_second());
+        let direct = direct.with_delay(delay).with_hash_interval(turns_between_hashes(setup));
         let mut pilots = Vec::new();
         for (seat, name) in setup.parts.terms.seats().zip(seats) {
             if let Some(name) = name {
@@ -126,10 +131,9 @@ impl RecordedMatch {
         self.record(&turn)
     }
 
-    /// A replay stores one hash a second, so no other is computed.
     fn record(&mut self, turn: &Turn<Command>) -> PyResult<()> {
-        let is_second_up = self.turn().is_multiple_of(self.setup.parts.terms.rate.per_second());
-        Ok(self.history.add(turn, is_second_up.then(|| self.direct.simulation().hash()))?)
+        let is_hashed = self.turn().is_multiple_of(turns_between_hashes(&self.setup));
+        Ok(self.history.add(turn, is_hashed.then(|| self.direct.simulation().hash()))?)
     }
 
     /// Schedules the turns in the second half of a [`SavedMatch`] again.
