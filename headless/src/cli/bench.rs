@@ -36,7 +36,7 @@ pub struct Bench {
     /// Units in all, for every scene but `duel` and `replay` [default: 10000]
     #[arg(long, value_name = "N")]
     units: Option<u32>,
-    /// A Moving AI map for `battle`, `march`, `rest`, `converge` or `duel` [default: a generated one]
+    /// A Tiled or a Moving AI map for `battle`, `march`, `rest`, `converge` or `duel` [default: a generated one]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
     /// Turns or rollbacks to measure, after the warm-up [default: 600 or 300, fewer for large armies; 2,400 for `battle`; 3,000 for `converge`; 200,000 for `duel`; all of a replay]

@@ -20,8 +20,11 @@ use crate::tools::{
 
 #[derive(Args)]
 pub struct Check {
-    /// A scenario, or a .rhai file of logic for `battle`
+    /// A scenario, or a .rhai file of logic or a .tmx or .map file for `battle`
     file: PathBuf,
+    /// A rules file to use in place of the scenario's
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
 }
 
 #[derive(Default, Serialize)]
@@ -56,8 +59,11 @@ impl Check {
 
     fn load<G: RtsGame>(&self, roster: &Roster) -> Result<Prepared> {
         let mut recipe = Recipe::new(&self.file);
-        if self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rhai")) {
-            (recipe.scenario, recipe.logic) = (BATTLE.into(), Some(self.file.clone()));
+        recipe.rules.clone_from(&self.rules);
+        match self.file.extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase()).as_deref() {
+            Some("rhai") => (recipe.scenario, recipe.logic) = (BATTLE.into(), Some(self.file.clone())),
+            Some("tmx" | "map") => (recipe.scenario, recipe.map) = (BATTLE.into(), Some(self.file.clone())),
+            _ => {}
         }
         let prepared = prepare(&recipe)?;
         for name in &prepared.bots {

@@ -81,7 +81,11 @@ impl Join {
     fn entrance(&self) -> Result<Entrance> {
         let typed = Vec::from_iter(self.ticket.iter().map(|word| word.to_string_lossy())).join(" ");
         let path = Path::new(&typed);
-        let text = if path.is_file() { read_text(path).unwrap_or_default() } else { typed.clone() };
+        let text = if path.is_file() {
+            read_text(path).with_context(|| format!("cannot read {typed}"))?
+        } else {
+            typed.clone()
+        };
         let looks_like_code =
             Code::may_be_meant(&text) && !text.contains(['.', '/', '\\']) && (path.is_file() || !path.exists());
         match text.parse::<Code>() {

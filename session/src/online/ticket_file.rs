@@ -32,9 +32,10 @@ pub enum TicketFileError {
 ///
 /// A program should take its ticket in this way, because other users of a machine can read its arguments.
 pub fn read_ticket(file_or_ticket: impl AsRef<Path>) -> Result<Ticket, TicketFileError> {
-    let (path, mut bytes) = (file_or_ticket.as_ref(), Vec::new());
-    let Err(unreadable) = File::open(path).and_then(|file| file.take(MAX_READ_BYTES).read_to_end(&mut bytes)) else {
-        return String::from_utf8_lossy(&bytes).parse().map_err(|error| TicketFileError::Content(path.into(), error));
+    let path = file_or_ticket.as_ref();
+    let unreadable = match File::open(path).and_then(|file| io::read_to_string(file.take(MAX_READ_BYTES))) {
+        Ok(text) => return text.parse().map_err(|error| TicketFileError::Content(path.into(), error)),
+        Err(error) => error,
     };
     let text = path.to_string_lossy();
     text.parse().map_err(|error| {

@@ -7,11 +7,16 @@ use tiled::PropertyValue;
 /// The tables to look in, of which the first that has a name decides.
 pub struct Properties<'a>(pub Vec<&'a tiled::Properties>);
 
+/// People write `blocks_sight` as `blocks sight` and `blocksSight` too.
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|it| !it.is_whitespace() && !matches!(it, '_' | '-')).map(|it| it.to_ascii_lowercase())
+}
+
 impl Properties<'_> {
     fn find(&self, name: &str) -> Option<&PropertyValue> {
         self.0.iter().find_map(|table| {
-            // The table has no order, so the spelling decides between names that differ only in case.
-            let matches = table.iter().filter(|(key, _)| key.trim().eq_ignore_ascii_case(name));
+            // The table has no order, so the spelling decides between names that differ only in case or separators.
+            let matches = table.iter().filter(|(key, _)| letters(key).eq(letters(name)));
             matches.max_by_key(|(key, _)| *key).map(|(_, value)| value)
         })
     }

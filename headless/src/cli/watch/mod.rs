@@ -131,6 +131,7 @@ fn ticket_in(subject: &Path) -> Result<Option<Ticket>> {
     }
     match read_ticket(subject) {
         Err(TicketFileError::Content(_, TicketError::NotATicket)) => Ok(None),
+        Err(TicketFileError::Unreadable(_, error)) if error.kind() == std::io::ErrorKind::InvalidData => Ok(None),
         Err(TicketFileError::Unreadable(path, error)) => {
             Err(error).with_context(|| format!("cannot read {}", path.display()))
         }

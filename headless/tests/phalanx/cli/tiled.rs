@@ -14,7 +14,7 @@ const TILES: &str = r#"name="ground" tilewidth="8" tileheight="8" tilecount="5" 
     <tile id="1"><properties><property name="blocked" type="bool" value="true"/></properties></tile>
     <tile id="2"><properties><property name="height" type="int" value="1"/></properties></tile>
     <tile id="3"><properties><property name="Speed" value=" 50"/></properties></tile>
-    <tile id="4"><properties><property name="blocks_sight" type="bool" value="true"/></properties></tile>
+    <tile id="4"><properties><property name="Blocks sight" type="bool" value="true"/></properties></tile>
     <image source="none.png" width="40" height="8"/></tileset>"#;
 /// The ids 0 to 5 in each row. In the second row, they have the four flags of flipping and rotating.
 const CSV: &str = r#"<data encoding="csv">0,1,2,3,4,5,
@@ -121,4 +121,16 @@ fn a_bad_map_is_refused_with_its_file_its_place_and_the_cause() {
         let error = read(&good.replace(right, wrong)).expect_err(wrong);
         assert!(error.contains("a.tmx") && words.iter().all(|word| error.contains(word)), "{error}");
     }
+}
+
+#[test]
+fn check_takes_a_map_or_rules_without_a_scenario() {
+    let desk = Desk::new();
+    desk.write("sets/ground.tsx", format!("<tileset {TILES}"));
+    desk.write("a.TMX", tmx(&layer(CSV)));
+    desk.write("cut.map", "type octile\nheight 2\nwidth 2\nmap\n..\n");
+    desk.write("rules.toml", "[units.ant]\nradius = 0.5\nhp = -1\n");
+    assert_eq!(desk.json("check a.TMX")["faults"], serde_json::json!([]));
+    desk.refuses("check cut.map", "the map ends after 1 of its 2 rows");
+    desk.refuses("check battle --rules rules.toml", "rules.toml: line 3");
 }
