@@ -84,7 +84,8 @@ fn a_match_that_seldom_hashes_still_gives_every_hash() {
 fn they_also_fight_without_an_economy_and_in_teams() {
     let battle = Setup::battle(Map::generate(128, 0).unwrap(), Rules::built_in(), 2, 40).unwrap();
     let (mut battle, mut teams) = (MatchSetup::new::<World>(2, battle), skirmish(128, 4));
-    (battle.terms.turn_limit, teams.game.teams) = (6000, vec![0, 0, 1, 1]);
+    // The last survivors can search for each other for many minutes.
+    (battle.terms.turn_limit, teams.game.teams) = (24_000, vec![0, 0, 1, 1]);
     for setup in [battle, teams] {
         let tournament = Tournament::new(setup, ["rush", "boom"].map(built_in).into(), 1).unwrap();
         assert!(results(&tournament, 1)[0].winner.is_some());
