@@ -31,7 +31,8 @@ fn a_fight_with_projectiles_splash_and_a_history_allocates_nothing() {
     };
     let mut game = Match::start(&setup(open(48, 32), rules, [side(0, 18.0), side(1, 30.0)].concat(), 20));
     game.order(0, 0..45, charge((40.0, 16.0)));
-    game.run(600);
+    // The buffers grow until the busiest turn has come.
+    game.run(1200);
     assert!(runs_without_allocating(&mut game, 200) > 300);
 }
 
