@@ -126,3 +126,8 @@ def test_a_picture_follows_the_match():
     env.step(all_rows(env, "move e"))
     assert (first.shape, first.dtype) == ((200, 200, 3), np.uint8)
     assert not np.array_equal(first, env.render())
+
+
+def test_both_seats_begin_with_the_same_fog_and_cells():
+    first, second = (phalanx.Env("squads", player=seat).reset(seed=0)[0]["grid"] for seat in (0, 1))
+    assert np.array_equal(first, second)

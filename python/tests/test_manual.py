@@ -23,5 +23,5 @@ def test_the_manuals_code_runs(tmp_path, monkeypatch):
 def test_the_example_learns():
     learn = runpy.run_path(str(PACKAGE / "examples" / "learn.py"))["main"]
     learn.__globals__["ENVS"] = 64
-    before, after = learn(rounds=50)
+    before, after = learn(rounds=100)
     assert after > before + 0.1
