@@ -847,7 +847,7 @@ PhxStatus phx_match_add_bot(PhxMatch *match,
 // The message of this thread's last error, in UTF-8. It is never null, and lasts until the thread's next error.
 const char *phx_error_message(void);
 
-// The library's version, such as "0.1.0".
+// The library's version, such as "0.2.0".
 const char *phx_version(void);
 
 // Takes the next event of the last update, or returns PHX_NONE. An update keeps up to 1,048,576.
