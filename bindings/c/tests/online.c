@@ -59,7 +59,7 @@ static void lobby_code_and_prediction(const PhxGame *game, const char *hub) {
     red.predict = 8;
     red.flags = PHX_OPTION_FIXED_DELAY;
     blue.flags = PHX_OPTION_NOT_READY;
-    open_lobby(game, 120, &red);
+    open_lobby(game, 240, &red);
     UNTIL(text_of(host.match, PHX_TEXT_CODE)[0]);
     OK(phx_match_join(game, text_of(host.match, PHX_TEXT_CODE), &blue, &guest.match));
     PhxSeat seat = {.size = sizeof seat};
@@ -77,14 +77,21 @@ static void lobby_code_and_prediction(const PhxGame *game, const char *hub) {
     OK(phx_match_set_profile(guest.match, &blue));
 
     UNTIL(info_of(host.match).turns > 0 && info_of(guest.match).turns > 0);
-    for (int i = 0; i < 5; i++)
-        OK(phx_match_submit(host.match, "\x01", 1));
     OK(phx_match_submit(guest.match, "\x02", 1));
+    // A turn may be confirmed before it is shown. So the host gives commands, while the guest lags, until one is predicted.
+    int given = 0;
+    for (; host.predictions == 0; given++, update(&guest)) {
+        OK(phx_match_submit(host.match, "\x01", 1));
+        for (int frame = 0; frame < 20 && host.predictions == 0; frame++, wait_a_moment())
+            update(&host);
+    }
     UNTIL(is_over(&host) && is_over(&guest));
     void *shown;
     OK(phx_match_simulation(host.match, &shown));
-    EXPECT(((Tally *)shown)->sums[0] == 5 && ((Tally *)shown)->sums[1] == 9 + 2);
-    EXPECT(host.predictions > 0 && host.open_predictions == 0 && host.new_events == 6 && guest.new_events == 6);
+    EXPECT(((Tally *)shown)->sums[0] == given && ((Tally *)shown)->sums[1] == 9 + 2);
+    EXPECT(host.open_predictions == 0);
+    EXPECT(host.new_events == given + 1);
+    EXPECT(guest.new_events == given + 1);
     EXPECT(phx_match_seat(host.match, 1, &seat) == PHX_OK && seat.team == 4 && seat.choice_size == 1);
     EXPECT(verify(game, text_of(guest.match, PHX_TEXT_REPLAY)).hash == info_of(host.match).hash);
     free_both();
