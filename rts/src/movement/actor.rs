@@ -13,7 +13,7 @@ use crate::{
     revision::Behaviour,
     routes::{Field, Terrain},
     rules::{Stats, coarse},
-    world::{Group, Groups, LOWEST_PRIORITY, NO_GROUP, Post, Team, flag},
+    world::{Group, Groups, LOWEST_PRIORITY, NO_GROUP, Post, Team, flag, status},
 };
 
 /// What every unit may read during the sweep: the world as it was when the sweep began.
@@ -76,6 +76,25 @@ impl<'a> SweepInput<'a> {
             Some(entry) => &self.modified.0[*entry as usize],
             None => &self.stats[usize::from(self.kind[slot])],
         }
+    }
+
+    /// Whether this is the turn of a unit with these flags for a costly check that it makes on every `nth` look, a power of two.
+    #[inline(always)]
+    pub fn is_check_due(&self, flags: u16, nth: u32) -> bool {
+        let cycle = (self.look_mask + 1) * nth;
+        (self.turn as u16).wrapping_add(flags & flag::PHASE) & (cycle - 1) as u16 == 0
+    }
+
+    /// The most of `stalled` that a unit keeps far from its goal. Time spent queueing on the way is no reason to give up on arrival.
+    #[inline(always)]
+    pub fn longest_stall_on_the_way(&self) -> u16 {
+        2 * self.turns_per_second
+    }
+
+    /// The status of a unit that has settled. In revision 1 none does.
+    #[inline(always)]
+    pub fn settled_status(&self) -> u8 {
+        u8::from(self.behaviour.keeps_routines) * status::SETTLED
     }
 
     /// The grid of those whom a unit with these stats bumps into.
@@ -186,11 +205,10 @@ impl<'a> Actor<'a> {
         self.flags = self.flags & !flag | if on { flag } else { 0 };
     }
 
-    /// Whether this is the unit's turn for a costly check that it makes on every `nth` look, a power of two.
+    /// See [`SweepInput::is_check_due`].
     #[inline]
     pub fn is_check_due(&self, nth: u32) -> bool {
-        let cycle = (self.input.look_mask + 1) * nth;
-        (self.input.turn + u32::from(self.flags & flag::PHASE)) & (cycle - 1) == 0
+        self.input.is_check_due(self.flags, nth)
     }
 
     /// Whether a unit on a straight line should check that it is still clear, though nothing has stopped it.

@@ -21,7 +21,7 @@ use crate::{
 /// A group reviews its blockers at one look in so many, because each change costs a whole new route. In between, a unit that is
 /// held up blames only those who stand right beside it.
 const LOOKS_PER_REVIEW: u32 = 16;
-/// It then takes note of all who stand within this distance.
+/// When a member is held up, its group takes note of all who stand within this distance of it.
 const NOTICED: Fx = Fx::from_int(6);
 /// A goal among blockers is moved by this many cells at most.
 const MAX_GOAL_SHIFT: u8 = 4;

@@ -38,4 +38,4 @@ mod travel;
 
 pub(crate) use actor::{Actor, Intent, SweepInput};
 pub(crate) use assign::Task;
-pub(crate) use steer::Mover;
+pub(crate) use steer::{Course, Mover};

@@ -20,6 +20,33 @@ const SECONDS_PER_SIDE: u32 = 10;
 /// The pressure above which a standing unit is squeezed off a wall.
 const WALL_PRESSURE: i32 = 128;
 
+/// Where a unit walks in this turn.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Course {
+    pub direction: Vec2,
+    /// The farthest that it wants to go.
+    pub limit: Fx,
+    /// The group whose flow field it follows, if it takes several strides.
+    pub field: Option<u32>,
+}
+
+impl Course {
+    #[inline(always)]
+    pub fn along_field(direction: Vec2, group: u32) -> Self {
+        Self { direction, limit: Fx::MAX, field: Some(group) }
+    }
+
+    /// There is none for a unit that does not walk.
+    #[inline(always)]
+    pub fn of(intent: Intent, group: u32) -> Option<Self> {
+        match intent {
+            Intent::Stay | Intent::Stand | Intent::Fight => None,
+            Intent::Walk(direction, limit) => Some(Self { direction, limit, field: None }),
+            Intent::Flow(direction) => Some(Self::along_field(direction, group)),
+        }
+    }
+}
+
 /// One unit while it moves.
 pub(crate) struct Mover<'a> {
     input: &'a SweepInput<'a>,
@@ -41,17 +68,11 @@ impl<'a> Mover<'a> {
     pub fn carry_out<S: Simd>(
         &mut self,
         simd: S,
-        intent: Intent,
+        Course { direction, limit, field }: Course,
         mut contact: Contact,
-        group: u32,
         is_arriving: bool,
         stalled: &mut u16,
     ) {
-        let (direction, limit, field) = match intent {
-            Intent::Stay | Intent::Stand | Intent::Fight => return,
-            Intent::Walk(direction, limit) => (direction, limit, None),
-            Intent::Flow(direction) => (direction, Fx::MAX, Some(group)),
-        };
         let is_stuck = if contact.blocked {
             let start = self.position;
             let is_stuck = self.walk_round(simd, direction, limit, contact, *stalled);
@@ -65,8 +86,7 @@ impl<'a> Mover<'a> {
             // A unit that is squeezed waits, or each rank would add its weight to the squeeze.
             let waits = (contact.brake > 0) & (is_arriving | !contact.is_pushing_idle);
             contact.brake = contact.brake.max(contact.pressure * i32::from(waits)).min(FULL_BRAKE);
-            let is_hemmed_in = (*stalled >= self.input.turns_per_second) | contact.is_pushing_idle;
-            if !waits & is_hemmed_in && self.insists(contact, *stalled) {
+            if self.insists(contact, *stalled) && !waits {
                 // Otherwise two units abreast would wedge in a doorway, and one unit would drive idle ones down a corridor.
                 contact.push = Vec2::ZERO;
             }
@@ -164,11 +184,7 @@ impl<'a> Mover<'a> {
             Some(percent) => (self.stats.stride * percent / 100, self.stats.strides),
         };
         let mut length = stride.min(limit);
-        let (stretch, push) = (scaled(course, product(length, throttle)), self.push_of(contact));
-        self.step(
-            simd,
-            Vec2::from_bits(stretch.x.to_bits() + push.x.to_bits(), stretch.y.to_bits() + push.y.to_bits()),
-        );
+        self.step(simd, course * (length * throttle) + self.push_of(contact));
         for _ in 1..strides {
             if let Some(group) = field {
                 let field = self.input.fields[group as usize].get(self.input.known_to(self.slot));
@@ -181,10 +197,7 @@ impl<'a> Mover<'a> {
             length += stride;
             self.step(simd, course * (stride * throttle));
         }
-        let along =
-            |end: Fx, start: Fx, part: Fx| i64::from(end.to_bits() - start.to_bits()) * i64::from(part.to_bits());
-        let headway = along(self.position.x, start.x, direction.x) + along(self.position.y, start.y, direction.y);
-        headway / 65_536 * 4 < length.to_bits().into()
+        (self.position - start).dot(direction) * 4 < length
     }
 
     /// Takes as much of a stride as does not bring it farther in among those who block.
@@ -238,15 +251,4 @@ fn sidestep(input: &SweepInput<'_>, direction: Vec2, away: Vec2, stalled: u16) -
     }
     let along = side.dot(direction);
     side * if along < Fx::ZERO { along.min(-Fx::HALF) } else { along.max(Fx::HALF) }
-}
-
-/// What `*` gives for lengths of a few cells, without its checks for overflow.
-#[inline(always)]
-fn product(a: Fx, b: Fx) -> Fx {
-    Fx::from_bits((i64::from(a.to_bits()) * i64::from(b.to_bits()) / 65_536) as i32)
-}
-
-#[inline(always)]
-fn scaled(vector: Vec2, factor: Fx) -> Vec2 {
-    Vec2::new(product(vector.x, factor), product(vector.y, factor))
 }

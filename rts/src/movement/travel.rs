@@ -54,8 +54,7 @@ impl Actor<'_> {
         // A unit may stop short only within the part of the formation that has filled.
         let filled = if near { reach * group.share_gone() } else { Fx::ZERO };
         if !near {
-            // Time spent queueing on the way is no reason to give up on arrival.
-            self.stalled = self.stalled.min(2 * self.input.turns_per_second);
+            self.stalled = self.stalled.min(self.input.longest_stall_on_the_way());
         }
         let rechecks = if self.has(flag::DIRECT) {
             self.is_check_due(1) && (self.stalled > 0 || self.has_news())

@@ -25,7 +25,7 @@ const IDLE_BRAKE: i32 = 144;
 const QUEUE_SLACK: i32 = 30;
 const MAX_ROWS: usize = 128;
 const MAX_PAIRS: usize = 64;
-/// The bit of [`Body::manner`] for a walker. Below it is the unit's index in the block, and above it its softness.
+/// The bit of [`Searcher::tag`] for a walker. Below it is the unit's index in the block, and above it its softness.
 const WALKS: i32 = BLOCK as i32;
 const SOFTNESS_SHIFT: u32 = WALKS.ilog2() + 1;
 
@@ -61,7 +61,7 @@ pub(crate) struct Contact {
 
 /// How a unit meets its neighbours.
 #[derive(Clone, Copy)]
-pub(crate) struct Bearing {
+pub(crate) struct Motion {
     /// A walker queues behind friends going its way instead of pressing on them, so crowds keep their spacing at a choke. It
     /// slips past friends going the other way, so columns never lock.
     pub walks: bool,
@@ -70,13 +70,14 @@ pub(crate) struct Bearing {
     pub is_firm: bool,
 }
 
+/// A unit whose contacts are wanted.
 #[derive(Clone, Copy, Default)]
-struct Body {
+struct Searcher {
     x: i32,
     y: i32,
     slot: i32,
     traits: i32,
-    manner: i32,
+    tag: i32,
 }
 
 /// The entries of the grid that a unit has yet to look at in one row.
@@ -103,12 +104,12 @@ type PairColumn = [i32; MAX_PAIRS + LANES];
 
 /// Give it each unit of a block with [`add`](Self::add), and then [`finish`](Self::finish).
 pub(crate) struct ContactSearch {
-    bodies: [Body; BLOCK],
+    searchers: [Searcher; BLOCK],
     rows: [Row; MAX_ROWS],
     row_count: usize,
-    /// For each pair: the neighbour's entry in the grid times [`BLOCK`], plus the unit's index. It then becomes the unit's manner.
+    /// For each pair: the neighbour's entry in the grid times [`BLOCK`], plus the unit's index. It then becomes the unit's [tag](Searcher::tag).
     pairs: PairColumn,
-    /// The offset from the neighbour to the unit, and the traits of both.
+    /// The offset from the neighbour to the unit, and the traits of both. [`weigh_pairs`](Self::weigh_pairs) overwrites them with its results.
     dx: PairColumn,
     dy: PairColumn,
     theirs: PairColumn,
@@ -123,7 +124,7 @@ impl ContactSearch {
     pub fn new() -> Self {
         let column = [0; MAX_PAIRS + LANES];
         Self {
-            bodies: [Body::default(); BLOCK],
+            searchers: [Searcher::default(); BLOCK],
             rows: [Row::default(); MAX_ROWS],
             row_count: 0,
             pairs: column,
@@ -138,14 +139,14 @@ impl ContactSearch {
 
     /// Adds the unit with this index in the block. Until the next [`finish`](Self::finish), the grid must be the same.
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, grid: &Grid, index: usize, probe: Probe, stats: &Stats, bearing: Bearing) {
+    pub fn add<S: Simd>(&mut self, simd: S, grid: &Grid, index: usize, probe: Probe, stats: &Stats, motion: Motion) {
         let unit = index % BLOCK;
-        self.bodies[unit] = Body {
+        self.searchers[unit] = Searcher {
             x: probe.x,
             y: probe.y,
             slot: probe.slot,
-            traits: traits::of(stats.radius, probe.team, bearing.is_firm, bearing.heading),
-            manner: (stats.softness << SOFTNESS_SHIFT) | (i32::from(bearing.walks) * WALKS) | unit as i32,
+            traits: traits::of(stats.radius, probe.team, motion.is_firm, motion.heading),
+            tag: (stats.softness << SOFTNESS_SHIFT) | (i32::from(motion.walks) * WALKS) | unit as i32,
         };
         self.sums[unit] = Sums::default();
         self.coincident &= !(1 << unit);
@@ -214,11 +215,11 @@ impl ContactSearch {
         while rows > 0 {
             let count = std::mem::take(&mut rows).min(MAX_ROWS);
             for row in &mut self.rows[..count] {
-                let body = &self.bodies[usize::from(row.unit) % BLOCK];
-                let across = (splat(body.x) - load(xs, *row)).abs().min(FAR);
-                let down = (splat(body.y) - load(ys, *row)).abs().min(FAR);
-                let touching = (load(all_traits, *row) & traits::RADIUS) + (splat(body.traits) & traits::RADIUS);
-                let is_other = lane.simd_lt(i32::from(row.count)) & !load(slots, *row).simd_eq(body.slot);
+                let searcher = &self.searchers[usize::from(row.unit) % BLOCK];
+                let across = (splat(searcher.x) - load(xs, *row)).abs().min(FAR);
+                let down = (splat(searcher.y) - load(ys, *row)).abs().min(FAR);
+                let touching = (load(all_traits, *row) & traits::RADIUS) + (splat(searcher.traits) & traits::RADIUS);
+                let is_other = lane.simd_lt(i32::from(row.count)) & !load(slots, *row).simd_eq(searcher.slot);
                 row.touches =
                     (is_other & (across * across + down * down).simd_lt(touching * touching)).to_bitmask() as u8;
             }
@@ -246,9 +247,10 @@ impl ContactSearch {
         let (ys, all_traits) = (&grid.y[..xs.len()], &grid.traits[..xs.len()]);
         for index in 0..count {
             let pair = self.pairs[index] as usize;
-            let (body, entry) = (&self.bodies[pair % BLOCK], pair / BLOCK);
-            (self.dx[index], self.dy[index]) = (body.x - xs[entry], body.y - ys[entry]);
-            (self.theirs[index], self.ours[index], self.pairs[index]) = (all_traits[entry], body.traits, body.manner);
+            let (searcher, entry) = (&self.searchers[pair % BLOCK], pair / BLOCK);
+            (self.dx[index], self.dy[index]) = (searcher.x - xs[entry], searcher.y - ys[entry]);
+            (self.theirs[index], self.ours[index], self.pairs[index]) =
+                (all_traits[entry], searcher.traits, searcher.tag);
         }
         simd.vectorize(
             #[inline(always)]
@@ -272,10 +274,10 @@ impl ContactSearch {
         let (splat, lanes) = (|value: i32| i32x8::splat(simd, value), first..first + LANES);
         let load = |column: &PairColumn| i32x8::from_slice(simd, &column[lanes.clone()]);
         let (dx, dy, theirs, ours) = (load(&self.dx), load(&self.dy), load(&self.theirs), load(&self.ours));
-        let (manner, radius) = (load(&self.pairs), ours & traits::RADIUS);
+        let (tag, radius) = (load(&self.pairs), ours & traits::RADIUS);
         let (distance_squared, touching) = (dx * dx + dy * dy, radius + (theirs & traits::RADIUS));
         // An overlap runs from 0 for none to 256 for the whole body.
-        let mut overlap = ((touching * touching - distance_squared) * (manner >> SOFTNESS_SHIFT)) >> 16;
+        let mut overlap = ((touching * touching - distance_squared) * (tag >> SOFTNESS_SHIFT)) >> 16;
         if is_mixed {
             // Softness suits a neighbour of the same size. Corrected for others, both of a pair get about the same overlap.
             overlap = (touching * 5).simd_gt(radius * 12).select(overlap >> 1, overlap);
@@ -287,7 +289,7 @@ impl ContactSearch {
             (theirs >> traits::HEADING_X_SHIFT).simd_eq(traits::of(0, 0, false, heading) >> traits::HEADING_X_SHIFT)
         };
         let (is_enemy, is_settled) = (is_set(theirs ^ ours, traits::TEAM), has_heading(traits::SETTLED));
-        let (is_idle, walks) = (is_settled | has_heading([0, 0]), is_set(manner, WALKS));
+        let (is_idle, walks) = (is_settled | has_heading([0, 0]), is_set(tag, WALKS));
         let blocks = is_enemy | is_set(theirs, traits::FIRM);
 
         let heading = |of: i32x8<S>| ((of << (24 - traits::HEADING_X_SHIFT)) >> 24, of >> traits::HEADING_Y_SHIFT);
@@ -322,7 +324,7 @@ impl ContactSearch {
 
         let mut coincident = distance_squared.simd_lt(COINCIDENT).to_bitmask() & ((1 << count.min(LANES)) - 1);
         while coincident != 0 {
-            self.coincident |= 1 << (manner.as_slice()[coincident.trailing_zeros() as usize] as usize % BLOCK);
+            self.coincident |= 1 << (tag.as_slice()[coincident.trailing_zeros() as usize] as usize % BLOCK);
             coincident &= coincident - 1;
         }
     }

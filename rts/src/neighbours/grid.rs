@@ -7,10 +7,7 @@ use std::{hint::select_unpredictable, ops::Range};
 
 use phalanx_engine::{Workers, math::Fx};
 
-use super::{
-    presence::{Presence, root_of_power},
-    sizes::Sizes,
-};
+use super::{presence::Presence, sizes::Sizes};
 use crate::{
     rules::{Stats, coarse},
     world::{Units, flag, status},
@@ -59,7 +56,7 @@ impl TableShape {
     fn for_slots(slots: usize) -> Self {
         let buckets = (slots * 3 / 2).next_power_of_two().max(LEAST_BUCKETS) as u32;
         // Square on the ground, and odd, so that armies a round number of cells apart do not share buckets.
-        Self { mask: buckets - 1, row_length: root_of_power(2 * buckets as usize) as u32 | 1 }
+        Self { mask: buckets - 1, row_length: (2 * buckets).isqrt() | 1 }
     }
 
     /// The bucket in a column of cells and a row of buckets.
@@ -218,15 +215,15 @@ impl Grid {
             return self.sizes.rebuild(slots, smallest, entries);
         }
         self.is_by_large.resize(self.shape.mask as usize + 1, false);
-        let marked = large.inspect(|&(x, y, radius)| {
+        for (x, y, radius) in large.clone() {
             let reach = radius + USUAL_RADIUS;
             for row in Self::rows(y, reach) {
                 for column in (x - reach) >> 8..((x + reach) >> 8) + 1 {
                     self.is_by_large[self.shape.bucket(column, row) as usize] = true;
                 }
             }
-        });
-        self.sizes.rebuild(slots, USUAL_RADIUS, marked);
+        }
+        self.sizes.rebuild(slots, USUAL_RADIUS, large);
     }
 
     /// Gives each band about as many units as the others, going by the last turn.

@@ -6,12 +6,6 @@ const TILE_SHIFT: u32 = 8 + 4;
 /// The bit of a tile, above those of the teams, for a unit that has not settled.
 const RESTLESS: u32 = 1 << u16::BITS;
 
-/// The whole square root of a power of two up to 2^30. `isqrt` would be a noticeable part of a tiny match's turn.
-pub(super) fn root_of_power(power: usize) -> usize {
-    let (half, is_odd) = (power.ilog2() / 2, power.ilog2() % 2 == 1);
-    if is_odd { 46_340 >> (15 - half) } else { 1 << half }
-}
-
 /// The layout of a table of tiles.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct TileShape {
@@ -22,7 +16,7 @@ pub(crate) struct TileShape {
 impl TileShape {
     pub fn for_slots(slots: usize) -> Self {
         let tiles = (slots / 8).max(slots.clamp(16, 256)).next_power_of_two();
-        Self { mask: tiles - 1, row_length: root_of_power(tiles) | 1 }
+        Self { mask: tiles - 1, row_length: tiles.isqrt() | 1 }
     }
 
     pub fn tiles(self) -> usize {
@@ -108,15 +102,5 @@ impl Presence {
         let tiles = |centre: i32| (centre - reach) >> TILE_SHIFT..((centre + reach) >> TILE_SHIFT) + 1;
         tiles(y)
             .any(|row| tiles(x).any(|column| self.tiles[self.shape.index(column, row)] & !(1 << team | RESTLESS) != 0))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_root_of_each_power_of_two_is_exact() {
-        for power in (0..=30).map(|bits| 1usize << bits) {
-            assert_eq!(super::root_of_power(power), power.isqrt());
-        }
     }
 }

@@ -6,7 +6,7 @@ use phalanx_engine::math::Fx;
 use super::plans::members;
 use crate::{
     context::Effects,
-    movement::{Intent, SweepInput},
+    movement::{Course, SweepInput},
     neighbours::{BLOCK, ContactSearch, take},
     routes::direction_of_heading,
 };
@@ -51,7 +51,7 @@ impl<'a> Batch<'a> {
     /// predicts its branches.
     #[inline(always)]
     pub fn run<S: Simd>(&mut self, simd: S, input: &SweepInput<'_>, mut first: usize, effects: &mut Effects) {
-        let (mut intents, mut search) = ([Intent::Stay; BLOCK], ContactSearch::new());
+        let (mut courses, mut search) = ([Course::default(); BLOCK], ContactSearch::new());
         while !self.x.is_empty() {
             let count = self.x.len().min(BLOCK);
             let mut block = self.split_off(count);
@@ -59,13 +59,14 @@ impl<'a> Batch<'a> {
             block.y.copy_from_slice(&input.y[first..first + count]);
             let (undecided, mut plans) = block.follow_routines(simd, input, first);
             for index in members(plans.walking) {
-                intents[index] = Intent::Flow(direction_of_heading(block.heading_x[index], block.heading_y[index]));
+                let direction = direction_of_heading(block.heading_x[index], block.heading_y[index]);
+                courses[index] = Course::along_field(direction, block.group[index]);
             }
             block.load_flows(input, first, plans.changing_course);
             let undecided = undecided & !block.reload(input, first, &mut plans);
-            block.decide(input, first, undecided, &mut intents, &mut plans, effects);
+            block.decide(input, first, undecided, &mut courses, &mut plans, effects);
             block.find_contacts(simd, input, first, &mut plans, &mut search);
-            block.walk(simd, input, first, &plans, &intents, &search);
+            block.walk(simd, input, first, &plans, &courses, &search);
             block.stand(input, first, &plans, &search);
             first += count;
         }

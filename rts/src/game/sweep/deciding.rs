@@ -9,7 +9,7 @@ use super::{
 use crate::{
     context::{CachedField, Effects},
     map::Cell,
-    movement::{Actor, Intent, SweepInput},
+    movement::{Actor, Course, Intent, SweepInput},
     neighbours::BLOCK,
     orders::UnitId,
     world::{NO_GROUP, Post, flag, status},
@@ -36,13 +36,14 @@ impl Batch<'_> {
         input: &SweepInput<'_>,
         first: usize,
         units: UnitSet,
-        intents: &mut [Intent; BLOCK],
+        courses: &mut [Course; BLOCK],
         plans: &mut Plans,
         effects: &mut Effects,
     ) {
         for index in members(units) {
             let intent = self.intent_of(input, first + index, index, effects);
-            let walks = matches!(intent, Intent::Walk(..) | Intent::Flow(_));
+            let course = Course::of(intent, self.group[index]);
+            let walks = course.is_some();
             plans.walking |= UnitSet::from(walks) << index;
             plans.standing |= UnitSet::from(matches!(intent, Intent::Stand | Intent::Fight)) << index;
             plans.fighting |= UnitSet::from(matches!(intent, Intent::Fight)) << index;
@@ -51,8 +52,8 @@ impl Batch<'_> {
             // One that has just stopped is still a walker to its neighbours.
             let is_still = !walks & (plans.changing_course >> index & 1 == 0);
             let settles = is_still & (!may_be_pushed | (plans.may_sleep >> index & 1 == 1));
-            self.status[index] |= u8::from(settles & input.behaviour.keeps_routines) * status::SETTLED;
-            intents[index] = intent;
+            self.status[index] |= u8::from(settles) * input.settled_status();
+            courses[index] = course.unwrap_or_default();
         }
     }
 

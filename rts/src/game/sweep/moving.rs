@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     map::Cell,
-    movement::{Intent, Mover, SweepInput},
-    neighbours::{BLOCK, Bearing, Contact, ContactSearch},
+    movement::{Course, Mover, SweepInput},
+    neighbours::{BLOCK, Contact, ContactSearch, Motion},
     orders::UnitId,
     rules::coarse,
     world::{flag, status},
@@ -42,12 +42,12 @@ impl Batch<'_> {
                     left |= 1 << index;
                     continue;
                 }
-                let bearing = Bearing {
+                let motion = Motion {
                     walks: plans.walking >> index & 1 == 1,
                     heading: [self.heading_x[index], self.heading_y[index]],
                     is_firm: plans.fighting >> index & 1 == 1,
                 };
-                search.add(simd, grid, index, input.probe(first + index), stats, bearing);
+                search.add(simd, grid, index, input.probe(first + index), stats, motion);
             }
             search.finish(simd, grid);
         }
@@ -60,13 +60,13 @@ impl Batch<'_> {
         input: &SweepInput<'_>,
         first: usize,
         plans: &Plans,
-        intents: &[Intent; BLOCK],
+        courses: &[Course; BLOCK],
         search: &ContactSearch,
     ) {
         for index in members(plans.walking) {
             let (mut mover, contact) = (Mover::new(input, first + index), search.contact(index));
             let (start, is_arriving) = (Cell::of(mover.position), self.flags[index] & flag::ARRIVING != 0);
-            mover.carry_out(simd, intents[index], contact, self.group[index], is_arriving, &mut self.stalled[index]);
+            mover.carry_out(simd, courses[index], contact, is_arriving, &mut self.stalled[index]);
             let end = Cell::of(mover.position);
             self.status[index] &= !(u8::from((end.x != start.x) | (end.y != start.y)) * status::ON_COURSE);
             self.end_move(input, index, mover.position, contact);

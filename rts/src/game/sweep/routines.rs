@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A settled unit feels for pushes at one look in so many, in case a death or a wall has upset its balance.
-const LOOKS_PER_WAKING: u16 = 4;
+const LOOKS_PER_WAKING: u32 = 4;
 
 impl Batch<'_> {
     /// Deals with the empty slots, the units at rest and those that keep their course, in a loop without branches. Returns the others.
@@ -38,15 +38,13 @@ impl Batch<'_> {
         let (status, cooldown, stalled) =
             (&mut self.status[..count], &mut self.cooldown[..count], &mut self.stalled[..count]);
         let (heading_x, heading_y) = (&mut self.heading_x[..count], &mut self.heading_y[..count]);
-        let (turn, look_mask, longest_stall) = (input.turn as u16, input.look_mask as u16, 2 * input.turns_per_second);
-        let wake_mask = (look_mask + 1) * LOOKS_PER_WAKING - 1;
-        let settled = if input.behaviour.keeps_routines { status::SETTLED } else { 0 };
+        let longest_stall = input.longest_stall_on_the_way();
+        let settled = input.settled_status();
         let [mut undecided, mut resting, mut walking, mut may_sleep, mut walked, mut reloading, mut holding] =
             [[0i8; BLOCK]; 7];
         for index in 0..count {
             let (flags, was) = (flags[index], status[index]);
-            let clock = turn.wrapping_add(flags & flag::PHASE);
-            let looks = clock & look_mask == 0;
+            let looks = input.is_check_due(flags, 1);
             let is_undisturbed = flags & (flag::BODY | flag::OF_ORDER & !flag::HOLDING) == flag::BODY;
             let is_free = is_undisturbed & !looks & !must_decide[index] & (target[index] == UnitId::NONE.0);
             let (has_order, holds) = (group[index] != NO_GROUP, flags & flag::HOLDING != 0);
@@ -67,7 +65,7 @@ impl Batch<'_> {
                 | (u8::from(walks) * status::ON_COURSE);
             undecided[index] = -i8::from(!(rests | walks | is_absent));
             (resting[index], walking[index]) = (-i8::from(rests & !holds), -i8::from(walks));
-            may_sleep[index] = -i8::from((was & status::SETTLED != 0) & (clock & wake_mask != 0));
+            may_sleep[index] = -i8::from((was & status::SETTLED != 0) & !input.is_check_due(flags, LOOKS_PER_WAKING));
         }
         let set = |marks: &[i8; BLOCK]| i8x64::from_slice(simd, marks).simd_lt(0).to_bitmask();
         (
@@ -87,7 +85,7 @@ impl Batch<'_> {
     /// Lets those who wait for their weapon stand by, if their target is still the best. Returns them.
     #[inline(never)]
     pub(super) fn reload(&mut self, input: &SweepInput<'_>, first: usize, plans: &mut Plans) -> UnitSet {
-        let (mut kept, settled) = (0, u8::from(input.behaviour.keeps_routines) * status::SETTLED);
+        let (mut kept, settled) = (0, input.settled_status());
         for index in members(plans.reloading) {
             let (slot, aim) = (first + index, input.groups.get(self.group[index]).map(|group| &group.aim));
             let stats = input.stats_of(slot);
