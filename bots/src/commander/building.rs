@@ -4,7 +4,7 @@ use phalanx_engine::math::{Angle, Fx, Vec2};
 use phalanx_rts::{Cell, Footprint, Order, Point, Unit, UnitTypeId};
 
 use super::{
-    Census, Commander, distance,
+    Census, Commander,
     economy::{Purse, SHORT_HAUL},
     is_near,
 };
@@ -88,8 +88,11 @@ impl Commander {
             roles.depot.filter(|depot| (runs_low || can_spare) && !census.planned.iter().any(|it| it.0 == *depot));
         if let Some(kind) = tower.or(school) {
             self.build(view, census, purse, kind, orders);
-        } else if let Some(kind) = depot.filter(|_| free_deposit(view, census).is_some()) {
-            self.build(view, census, purse, kind, orders);
+        } else if let Some(kind) = depot {
+            match self.free_deposit(view, census) {
+                Some(_) => self.build(view, census, purse, kind, orders),
+                None => self.clear_camp(view, census, orders),
+            }
         }
     }
 
@@ -107,7 +110,7 @@ impl Commander {
         }
         let is_expansion =
             rules[kind].depot && Some(kind) != self.roles.house && census.count(|it| rules[it].depot) > 0;
-        let beside_deposits = rules[kind].depot.then(|| site_for_depot(view, census, kind)).flatten();
+        let beside_deposits = rules[kind].depot.then(|| self.site_for_depot(view, census, kind)).flatten();
         let Some(at) = beside_deposits.or_else(|| self.site_at_home(view, census, kind).filter(|_| !is_expansion))
         else {
             return;
@@ -139,29 +142,11 @@ impl Commander {
 }
 
 /// Whether the site is explored and free, and the lane around it is free.
-fn has_room(view: &View, census: &Census<'_>, site: Footprint, lane: u8) -> bool {
+pub(super) fn has_room(view: &View, census: &Census<'_>, site: Footprint, lane: u8) -> bool {
     let (map, around) = (&view.briefing.map, site.grown(lane));
     let planned =
         census.planned.iter().filter_map(|(kind, at)| Some(Footprint::around(*at, view.rules()[*kind].size()?)));
     !view.obstacles().chain(planned).any(|other| other.overlaps(around))
         && around.cells().all(|cell| map.is_walkable(cell))
         && view.fog.check_site(map, [], site).is_ok()
-}
-
-/// The nearest deposit that no known depot serves.
-fn free_deposit<'a>(view: &'a View, census: &Census<'_>) -> Option<&'a Unit> {
-    let known = census.buildings.iter().copied().chain(&view.allies).chain(&view.enemy_buildings);
-    let depots = known.filter(|unit| view.rules()[unit.unit_type].depot);
-    let free =
-        view.deposits.iter().filter(|it| !depots.clone().any(|depot| is_near(depot.position, it.position, SHORT_HAUL)));
-    free.min_by_key(|deposit| distance(deposit.position, census.home))
-}
-
-fn site_for_depot(view: &View, census: &Census<'_>, kind: UnitTypeId) -> Option<Vec2> {
-    let (first, size) = (free_deposit(view, census)?.position, view.rules()[kind].size()?);
-    let field = view.deposits.iter().filter(|deposit| is_near(deposit.position, first, SHORT_HAUL));
-    let mut places: Vec<Vec2> = Footprint::around(first, 17).cells().map(Cell::centre).collect();
-    places.sort_by_cached_key(|at| field.clone().map(|deposit| distance(deposit.position, *at)).sum::<u64>());
-    let mut sites = places.into_iter().map(|at| Footprint::around(at, size));
-    sites.find(|site| has_room(view, census, *site, 2)).map(Footprint::centre)
 }

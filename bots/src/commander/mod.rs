@@ -3,6 +3,7 @@
 mod army;
 mod building;
 mod economy;
+mod expansion;
 mod power;
 mod roles;
 mod support;
@@ -19,7 +20,7 @@ use phalanx_rts::{Cell, Order, Unit, UnitId, UnitTypeId};
 use serde::{Deserialize, Serialize};
 
 pub use self::veteran::Veteran;
-use self::{roles::Roles, tech::Threats};
+use self::{expansion::CreepCamps, roles::Roles, tech::Threats};
 use super::{
     Bot, Briefing, Orders, View,
     bot::{decode, encode},
@@ -53,6 +54,7 @@ pub struct Commander {
     /// The last turn on which a worker carried a load.
     last_income: u32,
     threats: Threats,
+    camps: CreepCamps,
     /// The fighters to train, the best first, and each as often as it should be picked. If it is empty, all are as likely.
     favourites: Vec<UnitTypeId>,
     /// Whether fighters are paid for before workers and buildings.
@@ -91,6 +93,7 @@ impl Commander {
             roles: Roles::default(),
             first_types: Vec::new(),
             threats: Threats::default(),
+            camps: CreepCamps::default(),
             rng,
             has_scouted: false,
             away: Vec::new(),
@@ -119,6 +122,7 @@ impl Commander {
             self.last_income = view.turn;
         }
         self.threats.update(view);
+        self.camps.update(view);
     }
 
     fn anywhere(&mut self, view: &View) -> Cell {
@@ -129,12 +133,14 @@ impl Commander {
 
 impl Bot for Commander {
     fn save(&mut self) -> Vec<u8> {
-        encode(&(self.plan, &self.first_types, &self.rng, self.has_scouted, &self.away, self.last_income, self.threats))
+        let known = (self.threats, &self.camps);
+        encode(&(self.plan, &self.first_types, &self.rng, self.has_scouted, &self.away, self.last_income, known))
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), String> {
-        (self.plan, self.first_types, self.rng, self.has_scouted, self.away, self.last_income, self.threats) =
-            decode(saved)?;
+        let known;
+        (self.plan, self.first_types, self.rng, self.has_scouted, self.away, self.last_income, known) = decode(saved)?;
+        (self.threats, self.camps) = known;
         self.plan.workers_per_school = self.plan.workers_per_school.max(1);
         self.roles = Roles::default();
         Ok(())

@@ -44,6 +44,18 @@ fn its_own_bots_research_and_finish_a_match_on_each_map_and_the_dump_plays_again
 }
 
 #[test]
+fn boom_does_not_send_one_builder_after_another_to_the_ogres() {
+    let desk = desk();
+    let options = "--scenario scenario.toml --bots boom,boom --factions settlers,settlers --rate 10 --turns 4000";
+    desk.exits(0, &format!("tournament {options} --games 4 --seed 9000 --out out"));
+    let counts = [0, 1, 2, 3].map(|game| {
+        let dump = desk.json(&format!("replay dump out/match-{game}.replay"));
+        dump.as_array().unwrap().iter().filter(|it| it["order"] == "build" && it["type"] == "town_hall").count()
+    });
+    assert!(counts.iter().all(|count| *count < 10) && counts != [0; 4], "{counts:?}");
+}
+
+#[test]
 fn it_passes_the_sync_test_in_a_skirmish_and_in_a_battle() {
     let desk = desk();
     desk.exits(0, "synctest --scenario scenario.toml --rate 5 --turns 1500");
