@@ -4,6 +4,7 @@
 #![allow(clippy::disallowed_types, clippy::disallowed_methods, clippy::disallowed_macros)]
 
 mod forecast;
+mod lossy_round_trip;
 mod math;
 mod rewind;
 mod round_trip;
