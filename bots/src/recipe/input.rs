@@ -103,10 +103,15 @@ pub fn read_map(path: &Path) -> Result<Map, RecipeError> {
 }
 
 pub(super) fn read_map_with_objects(files: &FileSource, path: &Path) -> Result<(Map, MapObjects), RecipeError> {
-    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tmx")) {
+    match is_tiled_map(path) {
         true => tiled::read(files, path),
         false => Ok((parse_from(files, path, MAX_MAP_BYTES, Map::from_moving_ai)?, MapObjects::default())),
     }
+}
+
+/// Tiled's JSON is not read, but its reader says how to save the map instead.
+fn is_tiled_map(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["tmx", "tmj"].iter().any(|it| extension.eq_ignore_ascii_case(it)))
 }
 
 /// Reads a rules file of up to 1 MiB, and the logic that it names.

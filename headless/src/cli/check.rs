@@ -62,7 +62,7 @@ impl Check {
         recipe.rules.clone_from(&self.rules);
         match self.file.extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase()).as_deref() {
             Some("rhai") => (recipe.scenario, recipe.logic) = (BATTLE.into(), Some(self.file.clone())),
-            Some("tmx" | "map") => (recipe.scenario, recipe.map) = (BATTLE.into(), Some(self.file.clone())),
+            Some("tmx" | "tmj" | "map") => (recipe.scenario, recipe.map) = (BATTLE.into(), Some(self.file.clone())),
             _ => {}
         }
         let prepared = prepare(&recipe)?;

@@ -81,6 +81,11 @@ pub struct MatchOptions {
     max_allowance: Option<u64>,
 }
 
+/// For the help of a command that always plays from the start.
+pub fn without_resume(argument: clap::Arg) -> clap::Arg {
+    if ["resume", "at"].contains(&argument.get_id().as_str()) { argument.hide(true) } else { argument }
+}
+
 pub fn prepare(recipe: &Recipe) -> Result<Prepared> {
     recipe.prepare_with_bots().map_err(|error| match error {
         RecipeError::Logic(lines) => Lines(lines.replace('\n', "\nerror: ")).into(),

@@ -66,6 +66,7 @@ enum Command {
     /// List the visible matches on the LAN and on a hub
     Matches(matches::Matches),
     /// Play every pair of bots against each other, on all cores
+    #[command(mut_args = match_options::without_resume)]
     Tournament(Box<tournament::Contest>),
     /// Watch a replay, a folder of them or a live match in the browser
     Watch(watch::Watch),
@@ -75,6 +76,7 @@ enum Command {
     /// Find the turn, the sections and the fields in which players' states differ
     Bisect(bisect::Bisect),
     /// Look for nondeterminism on this machine, by running each turn in five ways
+    #[command(mut_args = match_options::without_resume)]
     Synctest(synctest::Synctest),
     /// List what is wrong with a scenario, its rules, its map and its logic, without playing
     Check(check::Check),

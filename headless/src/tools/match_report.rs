@@ -1,7 +1,7 @@
 //! The summary of a match that was played.
 
 // A game's own tools only relay, so they report on no player.
-#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+#![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command reads all of a report"))]
 
 use std::{
     io::{self, Write},

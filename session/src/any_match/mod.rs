@@ -104,12 +104,12 @@ impl<G: Game> From<ReplayMatch<G>> for AnyMatch<G> {
 macro_rules! by_kind {
     ($any:expr, $game:ident => $local:expr, $online:expr, $replay:expr) => {
         match $any {
-            #[allow(unused_variables)]
+            #[allow(unused_variables, reason = "some kinds answer without the match")]
             AnyMatch::Local($game) => $local,
             #[cfg(feature = "quic")]
-            #[allow(unused_variables)]
+            #[allow(unused_variables, reason = "some kinds answer without the match")]
             AnyMatch::Online($game) => $online,
-            #[allow(unused_variables)]
+            #[allow(unused_variables, reason = "some kinds answer without the match")]
             AnyMatch::Replay($game) => $replay,
         }
     };

@@ -23,6 +23,9 @@ pub enum TicketFileError {
     /// It is no ticket, and the file of that name cannot be read.
     #[error("this is not a ticket, and the file {} cannot be read", .0.display())]
     Unreadable(PathBuf, #[source] io::Error),
+    /// The file is not text, or has another encoding.
+    #[error("{}: this is not UTF-8 text: save the ticket as UTF-8", .0.display())]
+    NotText(PathBuf),
     /// The file does not hold one sound ticket.
     #[error("{}", .0.display())]
     Content(PathBuf, #[source] TicketError),
@@ -35,6 +38,7 @@ pub fn read_ticket(file_or_ticket: impl AsRef<Path>) -> Result<Ticket, TicketFil
     let path = file_or_ticket.as_ref();
     let unreadable = match File::open(path).and_then(|file| io::read_to_string(file.take(MAX_READ_BYTES))) {
         Ok(text) => return text.parse().map_err(|error| TicketFileError::Content(path.into(), error)),
+        Err(error) if error.kind() == io::ErrorKind::InvalidData => return Err(TicketFileError::NotText(path.into())),
         Err(error) => error,
     };
     let text = path.to_string_lossy();

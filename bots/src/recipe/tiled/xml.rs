@@ -36,6 +36,7 @@ fn number(tag: &BytesStart<'_>, name: &str) -> Result<u64, String> {
 
 #[derive(Default)]
 struct Checker {
+    has_element: bool,
     depth: usize,
     map_size: [u64; 2],
     cells: u64,
@@ -52,6 +53,9 @@ pub fn normalise(text: &str) -> Result<String, FileError> {
         let event = reader.read_event().map_err(|error| fault(format!("this is not well-formed XML: {error}")))?;
         match &event {
             Event::Eof if checker.depth > 0 => return Err(fault("the file is cut short".into())),
+            Event::Eof if !checker.has_element => {
+                return Err(FileError::new(1, "there is no XML in it: save it from Tiled as .tmx, .tsx or .tx"));
+            }
             Event::Eof => return Ok(out + &text[copied..]),
             Event::Start(tag) | Event::Empty(tag) if tag.name().as_ref() == b"data" && !checker.layer.is_empty() => {
                 let content = matches!(event, Event::Start(_)).then(|| reader.read_text(tag.name())).transpose();
@@ -63,6 +67,7 @@ pub fn normalise(text: &str) -> Result<String, FileError> {
                 (copied, checker.layer) = (reader.buffer_position(), String::new());
             }
             Event::Start(tag) | Event::Empty(tag) => {
+                checker.has_element = true;
                 checker.depth += usize::from(matches!(event, Event::Start(_)));
                 checker.check(tag).map_err(fault)?;
             }

@@ -4,15 +4,17 @@ mod desync;
 mod spectator;
 
 use std::{
+    fs::File,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener},
     path::{Path, PathBuf},
     sync::Arc,
     thread,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use phalanx_net::quic::{Address, Ticket, TicketError};
+use phalanx_replays::{Reader, ReplayError};
 use phalanx_rts::RtsGame;
 use phalanx_viewer::{MatchIndex, ReplayFolder, Source, Viewer};
 use serde_json::json;
@@ -131,7 +133,12 @@ fn ticket_in(subject: &Path) -> Result<Option<Ticket>> {
     }
     match read_ticket(subject) {
         Err(TicketFileError::Content(_, TicketError::NotATicket)) => Ok(None),
-        Err(TicketFileError::Unreadable(_, error)) if error.kind() == std::io::ErrorKind::InvalidData => Ok(None),
+        Err(TicketFileError::NotText(_)) => match Reader::open(File::open(subject)?) {
+            Err(ReplayError::NotAReplay) => {
+                bail!("{}: this is not a Phalanx replay, nor a ticket in UTF-8 text", subject.display())
+            }
+            _ => Ok(None),
+        },
         Err(TicketFileError::Unreadable(path, error)) => {
             Err(error).with_context(|| format!("cannot read {}", path.display()))
         }

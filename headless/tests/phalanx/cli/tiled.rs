@@ -131,6 +131,10 @@ fn check_takes_a_map_or_rules_without_a_scenario() {
     desk.write("cut.map", "type octile\nheight 2\nwidth 2\nmap\n..\n");
     desk.write("rules.toml", "[units.ant]\nradius = 0.5\nhp = -1\n");
     assert_eq!(desk.json("check a.TMX")["faults"], serde_json::json!([]));
+    desk.write("a.tmj", r#"{"type": "map", "width": 6}"#);
+    desk.refuses("check a.tmj", "a.tmj: line 1: there is no XML in it: save it from Tiled as .tmx");
+    desk.write("sets/ground.tsx", "");
+    desk.refuses("check a.TMX", "ground.tsx: line 1: there is no XML in it");
     desk.refuses("check cut.map", "the map ends after 1 of its 2 rows");
     desk.refuses("check battle --rules rules.toml", "rules.toml: line 3");
 }
