@@ -75,8 +75,8 @@ fn probe() -> Result<(), Failure> {
         SAMPLES
             .iter()
             .filter_map(|(file, _)| file.strip_suffix(".replay"))
-            // Its log is of the player who went wrong.
-            .filter(|name| *name != "desync")
+            // The log of each is of the player who went wrong.
+            .filter(|name| !name.ends_with("desync"))
             .try_for_each(|name| play(name, &workers))?;
     }
     Ok(())

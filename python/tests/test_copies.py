@@ -91,8 +91,13 @@ def test_a_copy_of_a_match_goes_on_alike(bot, copier):
     assert match.turn > 100
 
 
-def test_the_pickles_of_the_first_release_open_and_go_on_alike():
-    stored = pickle.loads((PACKAGE.parent / "replays" / "samples" / "python.pickle").read_bytes())
+def released(file):
+    return pickle.loads((PACKAGE.parent / "replays" / "samples" / file).read_bytes())
+
+
+@pytest.mark.parametrize(("file", "revision"), [("python.pickle", 1), ("0.2.0/python.pickle", 2)])
+def test_the_pickles_of_each_release_open_and_go_on_alike(file, revision):
+    stored = released(file)
     for name, (saved, digests) in stored["envs"].items():
         env = pickle.loads(saved)
         assert trace(env, env.observe(), len(digests)) == digests, name
@@ -100,4 +105,9 @@ def test_the_pickles_of_the_first_release_open_and_go_on_alike():
     assert {agent: it["units"].tolist() for agent, it in parallel.observe().items()} == units
     match, state_hash = pickle.loads(stored["match"][0]), stored["match"][1]
     assert match.hash == pickle.loads(stored["replay"]).final_hash == state_hash
-    assert match.setup == pickle.loads(stored["setup"]) and match.setup.revision == 1
+    assert match.setup == pickle.loads(stored["setup"]) and match.setup.revision == revision
+
+
+def test_a_released_pickle_of_a_unit_env_has_its_state():
+    saved, state = released("0.2.0/python.pickle")["units"]
+    assert pickle.loads(saved).state().tolist() == state

@@ -8,7 +8,7 @@ import pytest
 import phalanx
 
 FRONTIER = Path(__file__).parents[2] / "games/frontier/scenario.toml"
-EVERY_TYPE = Path(__file__).parents[2] / "replays/samples/unreleased/frontier.toml"
+EVERY_TYPE = Path(__file__).parents[2] / "replays/samples/0.2.0/frontier.toml"
 
 
 def test_a_setup_fixes_factions_and_a_pickle_keeps_them():

@@ -84,7 +84,7 @@ test("it draws each side, hides one in the other's fog, and shows a clicked unit
 });
 
 test("it plays a match with creeps, flyers and heights to its end, and shows a creep", async (context) => {
-  const { page } = await open(context, [join(import.meta.dirname, "../../replays/samples/unreleased/frontier.replay")], { fragment: "#turn=0" });
+  const { page } = await open(context, [join(import.meta.dirname, "../../replays/samples/0.2.0/frontier.replay")], { fragment: "#turn=0" });
   await says(page, "turn", /^0$/);
   await page.locator("text=settlers").first().waitFor();
   await page.click("#map", { position: (await pixelsOf(page, CREEP))[0] });

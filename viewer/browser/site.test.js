@@ -69,7 +69,7 @@ test("a link opens its replay at its moment, which then plays and seeks with the
 
 test("the samples of every revision, and of logic, end on the hashes of the command", async (context) => {
   const page = await open(context);
-  for (const name of ["orders", "range", "unreleased/frontier", "unreleased/logic", "unreleased/mission"]) {
+  for (const name of ["orders", "range", "0.2.0/frontier", "0.2.0/logic", "0.2.0/mission"]) {
     writeFileSync(join(desk, "sample.replay"), readFileSync(join(SAMPLES, `${name}.replay`)));
     const { final_hash: hash } = JSON.parse(run(0, `replay verify ${relative(desk, join(SAMPLES, name))}.replay --json`));
     await page.goto(`${site.url}?replay=../files/sample.replay%3F${name}#turn=999999`);

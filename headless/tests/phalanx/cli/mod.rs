@@ -21,6 +21,7 @@ mod replay;
 mod resume;
 mod rights;
 mod samples;
+mod samples_0_2;
 mod script;
 mod skirmish;
 mod tab;

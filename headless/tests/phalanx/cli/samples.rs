@@ -46,17 +46,6 @@ fn the_replays_play_to_their_hash_logs() {
     }
 }
 
-/// After a change that is meant to alter the newest revision, run `replays/samples/unreleased/record`.
-#[test]
-fn the_newest_revision_plays_its_samples() {
-    let (desk, folder) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../replays/samples/unreleased"));
-    for name in ["battle.replay", "frontier.replay", "siege.replay", "skirmish.replay"] {
-        desk.write(name, fs::read(folder.join(name)).unwrap());
-        assert_eq!(desk.json(&format!("replay info {name}"))["revision"], phalanx::engine::rts::NEWEST_REVISION);
-        assert_eq!(desk.json(&format!("replay verify {name}"))["complete"], true);
-    }
-}
-
 #[test]
 fn the_stored_script_plays_as_it_did_in_its_own_revision() {
     let desk = desk();
@@ -115,9 +104,9 @@ fn the_text_files_give_the_match_that_they_gave_and_it_has_every_order() {
     desk.write("wrong.jsonl", r#"{"turn": 0, "player": 0, "order": "dance"}"#);
     let message = desk.exits(2, "play --script wrong.jsonl").stderr.replace(" or ", ", ");
     let known: BTreeSet<&str> = message.trim().rsplit_once("expected ").unwrap().1.split(", ").collect();
-    desk.write("siege.replay", include_bytes!("../../../../replays/samples/unreleased/siege.replay"));
-    desk.write("frontier.replay", include_bytes!("../../../../replays/samples/unreleased/frontier.replay"));
-    desk.write("defence.replay", include_bytes!("../../../../replays/samples/unreleased/defence.replay"));
+    desk.write("siege.replay", include_bytes!("../../../../replays/samples/0.2.0/siege.replay"));
+    desk.write("frontier.replay", include_bytes!("../../../../replays/samples/0.2.0/frontier.replay"));
+    desk.write("defence.replay", include_bytes!("../../../../replays/samples/0.2.0/defence.replay"));
     let newer = ["siege", "frontier", "defence"].map(|name| desk.json(&format!("replay dump {name}.replay")));
     let used = [&then.1, &newer[0], &newer[1], &newer[2]]
         .into_iter()
