@@ -176,6 +176,7 @@ impl Recipe {
     fn factions(&self, scenario: Option<&Scenario>, rules: &Rules) -> Result<Vec<String>, RecipeError> {
         let Some((names, line)) = scenario.and_then(|file| file.factions.as_ref()).filter(|_| self.factions.is_empty())
         else {
+            self.factions.iter().try_for_each(|name| rules.find_faction(name).map(drop))?;
             return Ok(self.factions.clone());
         };
         let checked = names.iter().try_for_each(|name| rules.find_faction(name).map(drop));

@@ -65,6 +65,9 @@ fn it_passes_the_sync_test_in_a_skirmish_and_in_a_battle() {
 #[test]
 fn an_unknown_faction_is_refused_with_those_that_there_are() {
     desk().refuses("play --scenario scenario.toml --factions pirates", "only settlers, wild");
+    let mut recipe = Recipe::new("skirmish");
+    recipe.factions = vec!["wild".into()];
+    assert!(recipe.prepare().is_err_and(|error| error.to_string().contains("no faction")));
 }
 
 #[test]
