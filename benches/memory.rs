@@ -57,6 +57,7 @@ fn endless_skirmish() -> Result<MatchSetup<Setup>, Box<dyn Error>> {
 fn main() -> Result<(), Box<dyn Error>> {
     at_a_million("melee", Scene::melee(UNITS)?, 60);
     at_a_million("march", Scene::march(UNITS, None)?, 240);
+    at_a_million("battle", Scene::battle(UNITS, None)?, 240);
 
     let scene = Scene::march(2000, None)?;
     let mut orders = Scene::march(2000, None)?;
