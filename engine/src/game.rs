@@ -25,7 +25,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync {
     /// What happened, for sound and pictures. The simulation never reads it.
     type Event: Clone;
 
-    /// The game's name, and the revisions that this build can play.
+    /// The game's name, and the revisions that this build can play. Define this or [`game_id`](Self::game_id).
     const ID: GameId = panic!("a game must define `ID` or `game_id`");
 
     /// The name and the revisions, which are [`ID`](Self::ID) by default. A game that learns them at run time, such as
@@ -57,7 +57,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync {
     }
 
     /// Hashes or copies the state. Rust compiles this default with each crate that runs the game. To have it compiled once, with
-    /// the optimisation of the game's own crate, repeat it there.
+    /// the optimisation of the game's own crate, override it there with the same body, `pass.run(self)`.
     fn run_pass(&self, pass: Pass<'_>) -> Result<(), StateError> {
         pass.run(self)
     }

@@ -1,6 +1,8 @@
 //! Phalanx is a deterministic lockstep engine for real-time strategy games.
 //!
 //! This crate is the front door. It gives the other crates' items the paths that games use, and holds the `phalanx` command.
+//! Examples name the inner crates. With only this one as a dependency, write `phalanx` for `phalanx_session`, `phalanx::engine::rts`
+//! for `phalanx_rts`, and `phalanx::engine`, `net`, `replays` or `bots` for the others.
 //!
 //! | Part | What it does |
 //! |---|---|
@@ -18,8 +20,10 @@
 //! | `fixed` | conversions between [`Fx`](engine::math::Fx) and the `fixed` crate's `I16F16` |
 //! | `quic` | matches over UDP |
 //! | `gateway` | `quic`, and the gateway through which browsers join |
-//! | `tools` | `gateway`, and [`tools`] for a game's replays, desyncs and relay |
+//! | `lan` | `quic`, finding matches on the LAN, and asking a router for a port |
+//! | `tools` | `gateway`, `lan`, and [`tools`] for a game's replays, desyncs and relay |
 //! | `rts` | the RTS simulation, with its [`Recipe`], [`bots`], [`DirectMatch`], [`tournament`]s and benchmark [`scenes`] |
+//! | `logic` | `rts`, and game logic in Rhai |
 //! | `json` | `rts`, and its views and orders as JSON, in `bots::protocol` |
 //! | `cli`, the default | all of those, the [`viewer`], and the `phalanx` command as [`cli`] |
 //!
@@ -66,9 +70,13 @@
 //! | keep a defeated player from pausing | `Game::is_defeated` |
 //! | learn at once that the disk is full | `online.poll_incomplete_file()` |
 //! | connect friends by a code | `options.hub`, `online.code()`, and [`OnlineMatch::join`] with that code |
-//! | fill or lend a seat with a bot | `online.add_player(options)` and `online.stand_in(player, options)` |
+//! | fill or lend a seat with a bot | `online.add_player(options)` and `online.stand_in(player, options)`. Each returns that seat's own match, which gets the bot's commands. For the RTS, `bots::SessionBot` gives them |
+//! | play alone against a bot of the RTS | [`LocalMatch::set_bot`] with a `bots::Pilot` |
 //! | let somebody watch | `online.spectator_ticket()` and `options.spectate` |
 //! | use a socket that the game has bound | [`OnlineMatch::host_on`] and [`OnlineMatch::join_on`] |
+//! | use a transport of your own | [`Session`] |
+//! | change the rules and keep old replays | a new revision in `Game::ID` |
+//! | find the cause of a panic in `step` | the replay, which ends with the fatal turn |
 //! | play a replay in the game | [`ReplayMatch`], with pause, speed and seeking. [`replays::Playback`] and [`replays::Seeker`] have no clock |
 //! | draw the RTS from flat arrays | `bots::render::RtsMatch` |
 //! | name a game or describe its state at run time | `Game::game_id` and [`engine::state::Arrays`] |

@@ -25,7 +25,7 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | hear what happened | `Simulation::events`, or in a match `Session::events`: spawned, built, fired, hit, died, delivered, refused, defeated, judged, teleported, changed |
+//! | hear what happened | `Simulation::events`, or in a match `Session::events`. [`Event`] lists them |
 //! | draw | `World::units`, `deposits`, `projectiles`, `production`, `used_gear` and `player`; `fog`, `can_see` and `remembered` |
 //! | show what the logic tells a player | `World::board`, and `World::logic_fault` once the match is over |
 //! | find units by area, owner and type | `World::find(Query::near(point, radius).owned_by(player))`, or an `AreaIndex` for many queries |

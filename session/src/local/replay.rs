@@ -16,7 +16,8 @@ impl<T: Read + Seek + Send + Sync> Source for T {}
 
 /// A replay with the calls of a frame loop, and with pause, speed and seeking. It checks every hash in the file.
 ///
-/// A file that was cut short or damaged plays as far as it is whole.
+/// A file that was cut short or damaged plays as far as it is whole. Draw `simulation().state()`, or make an
+/// [`AnyMatch`](crate::AnyMatch) of it, which has `shown`.
 pub struct ReplayMatch<G: Game> {
     seeker: Seeker<G, Box<dyn Source>>,
     length: TurnNumber,

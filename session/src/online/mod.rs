@@ -235,7 +235,7 @@ impl<G: Game> OnlineMatch<G> {
         self.session.line_ref().now()
     }
 
-    /// For the lobby, chat, pauses, resigning and news of the others. Nothing is sent while this is held, so drop it soon.
+    /// For the lobby, chat and news of the others. Nothing is sent while this is held, so drop it soon.
     pub fn client(&mut self) -> ClientGuard<'_, G> {
         self.session.line().client()
     }

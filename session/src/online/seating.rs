@@ -41,7 +41,8 @@ where
         self.with_hosted(|hosted| hosted.with_relay(|relay| relay.free_seats())).unwrap_or(0)
     }
 
-    /// Fills a free seat with another player in the host's process, such as a bot. Step the result as you do this match.
+    /// Fills a free seat with another player in the host's process, such as a bot. Step the result as you do this match, and submit
+    /// that player's commands to it.
     pub fn add_player(&mut self, options: OnlineOptions) -> Result<Self, OnlineError> {
         self.with_hosted(|hosted| Self::join_hosted(&hosted.driver(), hosted, options)).ok_or(OnlineError::NotHost)?
     }
@@ -51,8 +52,8 @@ where
         self.with_hosted(|hosted| hosted.with_relay(|relay| relay.vacant_seats())).unwrap_or_default()
     }
 
-    /// Lets a bot play a [vacant](Self::vacant_seats) seat. Step the result as you do this match. It is over when the seat's player
-    /// returns.
+    /// Joins a [vacant](Self::vacant_seats) seat from the host's process, for a bot. Use the result as that of
+    /// [`add_player`](Self::add_player). It is over when the seat's player returns.
     pub fn stand_in(&mut self, player: PlayerId, options: OnlineOptions) -> Result<Self, OnlineError> {
         self.with_hosted(|hosted| Self::stand_in_hosted(hosted, player, options)).ok_or(OnlineError::NotHost)?
     }
