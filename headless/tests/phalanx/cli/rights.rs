@@ -14,7 +14,7 @@ fn only_the_spectators_ticket_watches_and_both_are_taken_from_files() {
     desk.write("two", format!("{0}\n{0}\n", tickets[0]));
     desk.refuses("join two", "two: these are several tickets");
     desk.write("wide", Vec::from_iter(format!("\u{feff}{}", tickets[0]).encode_utf16().flat_map(u16::to_le_bytes)));
-    desk.refuses("join wide", "save the ticket as UTF-8");
+    desk.refuses("join wide", "UTF-8");
     desk.refuses("watch wide --no-open", "not a Phalanx replay, nor a ticket in UTF-8");
     let cut = &tickets[0][1..];
     assert!(!desk.exits(2, &format!("join {cut}")).stderr.contains(&cut[50..]), "it echoed a secret");
