@@ -71,10 +71,11 @@ def test_the_units_and_players_are_those_of_the_match(episode):
     assert {name: players[f"stock {name}"][1] for name in view.stock} == view.stock
 
 
-@pytest.mark.parametrize("sample", sorted(PACKAGE.parent.glob("replays/samples/*.replay")), ids=lambda it: it.name)
+@pytest.mark.parametrize("sample", sorted(PACKAGE.parent.glob("replays/samples/**/*.replay")), ids=lambda it: it.name)
 def test_the_projects_samples_open(sample):
     replay = phalanx.Replay(sample)
-    assert 0 < replay.commands()["turn"].max() < replay.turns
+    turns = replay.commands()["turn"]
+    assert (turns < replay.turns).all() and (len(turns) == 0) == (sample.stem == "logic")
     assert len(replay.players(0, 10)["turn"]) == 10 * replay.setup.players
 
 

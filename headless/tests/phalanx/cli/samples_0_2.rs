@@ -3,11 +3,11 @@
 use std::{collections::BTreeSet, path::Path};
 
 use phalanx::{
-    LocalMatch, LocalOptions,
+    LocalBot, LocalMatch, LocalOptions,
     bots::{Briefing, Roster},
     engine::{
-        PlayerId, Simulation, Workers,
-        rts::{Setup, World},
+        Moment, PlayerId, Simulation, Workers,
+        rts::{self, Setup, World},
         state,
     },
     replays::{Playback, Reader},
@@ -124,10 +124,16 @@ fn the_desync_report_and_its_log_name_the_field() {
     assert_eq!((&found["turn"], &found["fields"][0]["path"]), (&30.into(), &"units.hp[7]".into()));
 }
 
-fn seat_bots(game: &mut LocalMatch<World>, names: [&str; 2]) {
-    for (seat, name) in [0, 1].map(PlayerId).into_iter().zip(names) {
-        let pilot = Roster::built_in().find(name).unwrap().pilot(Briefing::new(game.setup(), seat));
-        game.set_bot(seat, name, pilot).unwrap();
+/// Refuses whatever it is given to load, and so shows that it was given something.
+struct Refuser;
+
+impl LocalBot<World> for Refuser {
+    fn act(&mut self, _: Moment<'_, World>, _: u32, _: &mut Vec<rts::Command>) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), String> {
+        if saved.is_empty() { Ok(()) } else { Err("it has a memory".into()) }
     }
 }
 
@@ -145,7 +151,12 @@ fn the_saved_games_go_on_give_their_whole_replays_and_give_their_bots_their_memo
         assert_eq!(game.simulation().hash().to_string(), hash);
         game.save_replay_to(desk.path("whole.replay")).unwrap();
         assert_eq!(desk.json("replay verify whole.replay")["final_hash"], hash);
-        seat_bots(&mut load().unwrap(), bots);
+        for (seat, name) in [0, 1].map(PlayerId).into_iter().zip(bots) {
+            let refused = load().unwrap().set_bot(seat, name, Refuser).unwrap_err();
+            assert!(refused.to_string().contains("it has a memory"), "{refused}");
+            let pilot = Roster::built_in().find(name).unwrap().pilot(Briefing::new(game.setup(), seat));
+            load().unwrap().set_bot(seat, name, pilot).unwrap();
+        }
     }
 }
 
