@@ -78,7 +78,7 @@ static void lobby_code_and_prediction(const PhxGame *game, const char *hub) {
 
     UNTIL(info_of(host.match).turns > 0 && info_of(guest.match).turns > 0);
     OK(phx_match_submit(guest.match, "\x02", 1));
-    // A turn may be confirmed before it is shown. So the host gives commands, while the guest lags, until one is predicted.
+    // A turn may be confirmed before it is shown, so the host gives commands until one is predicted.
     int given = 0;
     for (; host.predictions == 0; given++, update(&guest)) {
         OK(phx_match_submit(host.match, "\x01", 1));
