@@ -22,11 +22,20 @@ fn is_heading_for(unit: &Unit, place: Vec2) -> bool {
     matches!(unit.order, Some(Order::AttackMove(point)) if is_near(point.position(), place, 5))
 }
 
+pub(super) fn is_idle(unit: &Unit) -> bool {
+    unit.order.is_none() && unit.target.is_none()
+}
+
 fn flies(view: &View, unit: &Unit) -> bool {
     view.rules()[unit.unit_type].medium == Medium::Air
 }
 
 impl Commander {
+    /// Whether a fighter has set out with a wave.
+    pub(super) fn is_away(&self, unit: &Unit) -> bool {
+        self.away.binary_search(&unit.id).is_ok()
+    }
+
     /// Those at home meet the nearest intruder. Workers join in when there are too few.
     pub(super) fn defend(&mut self, view: &View, census: &mut Census<'_>, orders: &mut Orders) {
         let is_intruder =
@@ -45,8 +54,7 @@ impl Commander {
             return;
         };
         let place = self.stand(view, census, &intruders, place);
-        let at_home =
-            |unit: &mut &Unit| self.away.binary_search(&unit.id).is_err() || is_near(unit.position, place, 20);
+        let at_home = |unit: &mut &Unit| !self.is_away(unit) || is_near(unit.position, place, 20);
         let guards: Vec<&Unit> = census.fighters.extract_if(.., at_home).collect();
         let called = guards.iter().filter(|unit| unit.target.is_none() && !is_heading_for(unit, place));
         orders.give(called.map(|unit| unit.id), Order::AttackMove(Point::near(place)));
@@ -96,15 +104,12 @@ impl Commander {
         self.away.retain(|id| {
             view.own.binary_search_by_key(&id.slot(), |unit| unit.id.slot()).is_ok_and(|it| view.own[it].id == *id)
         });
-        let is_away = |unit: &&&Unit| self.away.binary_search(&unit.id).is_ok();
-        let waiting: Vec<&Unit> = census.fighters.iter().filter(|unit| !is_away(unit)).copied().collect();
+        let waiting: Vec<&Unit> = census.fighters.iter().filter(|unit| !self.is_away(unit)).copied().collect();
         if waiting.len() >= self.plan.wave || self.cannot_grow(view, census) || self.away.len() >= self.plan.wave {
             self.away.extend(waiting.iter().map(|unit| unit.id));
             self.away.sort_unstable();
         }
-        let is_free =
-            |unit: &&Unit| unit.order.is_none() && unit.target.is_none() && self.away.binary_search(&unit.id).is_ok();
-        let free: Vec<&Unit> = census.fighters.iter().copied().filter(is_free).collect();
+        let free: Vec<&Unit> = census.fighters.iter().copied().filter(|it| is_idle(it) && self.is_away(it)).collect();
         let Some(from) = free.first().map(|unit| unit.position) else { return };
         let ids = |party: &[&Unit]| party.iter().map(|unit| unit.id).collect::<Vec<_>>();
         // A game's logic says with a marker where the match is decided.

@@ -4,7 +4,7 @@ use phalanx_engine::math::Vec2;
 use phalanx_rts::{Cell, Footprint, Order, Point, Unit, UnitTypeId, Visibility};
 use serde::{Deserialize, Serialize};
 
-use super::{Census, Commander, building::has_room, distance, economy::SHORT_HAUL, is_near};
+use super::{Census, Commander, army::is_idle, building::has_room, distance, economy::SHORT_HAUL, is_near};
 use crate::{Orders, View};
 
 /// Creeps this near to each other are one camp.
@@ -49,9 +49,9 @@ impl Commander {
         let Some(camp) = self.camps.0.iter().filter(guards).min_by_key(|it| distance(**it, census.home)) else {
             return;
         };
-        let is_idle = |it: &Unit| it.order.is_none() && it.target.is_none() && self.away.binary_search(&it.id).is_err();
-        if census.fighters.iter().filter(|it| is_idle(it)).count() >= self.plan.wave / 2 {
-            let party = census.fighters.extract_if(.., |it| is_idle(it));
+        let waits = |it: &Unit| is_idle(it) && !self.is_away(it);
+        if census.fighters.iter().filter(|it| waits(it)).count() >= self.plan.wave / 2 {
+            let party = census.fighters.extract_if(.., |it| waits(it));
             orders.give(party.map(|it| it.id), Order::AttackMove(Point::near(*camp)));
         }
     }

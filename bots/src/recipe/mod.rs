@@ -174,13 +174,13 @@ impl Recipe {
     }
 
     fn factions(&self, scenario: Option<&Scenario>, rules: &Rules) -> Result<Vec<String>, RecipeError> {
+        let check = |names: &[String]| names.iter().try_for_each(|name| rules.find_faction(name).map(drop));
         let Some((names, line)) = scenario.and_then(|file| file.factions.as_ref()).filter(|_| self.factions.is_empty())
         else {
-            self.factions.iter().try_for_each(|name| rules.find_faction(name).map(drop))?;
+            check(&self.factions)?;
             return Ok(self.factions.clone());
         };
-        let checked = names.iter().try_for_each(|name| rules.find_faction(name).map(drop));
-        checked.map_err(|error| {
+        check(names).map_err(|error| {
             RecipeError::from(error).prefixed(&format!("{}: line {line}: ", self.scenario.display()))
         })?;
         Ok(names.clone())
