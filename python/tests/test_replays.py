@@ -75,7 +75,12 @@ def test_the_units_and_players_are_those_of_the_match(episode):
 def test_the_projects_samples_open(sample):
     replay = phalanx.Replay(sample)
     turns = replay.commands()["turn"]
-    assert (turns < replay.turns).all() and (len(turns) == 0) == (sample.stem == "logic")
+    if sample.stem == "logic":
+        assert len(turns) == 0
+    elif sample.stem == "siege":
+        assert turns.max() == 0
+    else:
+        assert 0 < turns.max() < replay.turns
     assert len(replay.players(0, 10)["turn"]) == 10 * replay.setup.players
 
 

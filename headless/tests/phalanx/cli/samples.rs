@@ -69,16 +69,20 @@ fn bench_times_the_turns_of_a_replay() {
     desk.refuses("bench melee duel.replay", "only `bench replay` takes a file");
 }
 
-#[test]
-fn the_snapshot_plays_on_to_the_replays_last_hash() {
-    let desk = desk();
-    let replay = desk.read("duel.replay");
+/// `NAME.snapshot` is the state of `NAME.replay` before `turn`.
+pub fn assert_snapshot_plays_on(desk: &Desk, name: &str, turn: usize) {
+    let replay = desk.read(&format!("{name}.replay"));
     let mut reader = Reader::open(&replay[..]).unwrap();
     let mut simulation = Simulation::<World>::start(&reader.setup::<World>().unwrap(), &Workers::single()).unwrap();
-    simulation.restore(&desk.read("duel.snapshot")).unwrap();
-    let turns = std::iter::from_fn(|| reader.next_chunk().unwrap()).flat_map(|stretch| stretch.turns);
-    let last = turns.skip(150).map(|turn| simulation.step(&turn).unwrap()).last();
+    simulation.restore(&desk.read(&format!("{name}.snapshot"))).unwrap();
+    let turns = std::iter::from_fn(|| reader.next_chunk().unwrap()).flat_map(|chunk| chunk.turns);
+    let last = turns.skip(turn).map(|turn| simulation.step(&turn).unwrap()).last();
     assert_eq!(last.unwrap(), reader.summary().final_hash.unwrap());
+}
+
+#[test]
+fn the_snapshot_plays_on_to_the_replays_last_hash() {
+    assert_snapshot_plays_on(&desk(), "duel", 150);
 }
 
 #[test]

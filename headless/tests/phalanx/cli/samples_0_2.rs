@@ -6,7 +6,7 @@ use phalanx::{
     LocalBot, LocalMatch, LocalOptions,
     bots::{Briefing, Roster},
     engine::{
-        Moment, PlayerId, Simulation, Workers,
+        Moment, PlayerId, Workers,
         rts::{self, Setup, World},
         state,
     },
@@ -68,6 +68,7 @@ fn the_replays_play_to_their_hashes_and_show_every_mechanic() {
             kinds.extend(texts.map(|text| String::from_iter(text.chars().take_while(char::is_ascii_alphabetic))));
         }
         assert!(playback.verified_turns() > 0, "{name}");
+        assert_eq!(desk.json(&format!("replay verify {name}.replay"))["complete"], true, "{name}");
     }
     let wanted = "Affected Built Cast Changed Defeated Delivered Died Entered Fired Hit Judged Refused Removed Researched Rewarded \
         Spawned Teleported Told Unloaded";
@@ -108,14 +109,7 @@ fn the_stored_script_plays_as_it_did() {
 
 #[test]
 fn the_snapshot_plays_on_to_the_replays_last_hash() {
-    let desk = desk();
-    let replay = desk.read("frontier.replay");
-    let mut reader = Reader::open(&replay[..]).unwrap();
-    let mut simulation = Simulation::<World>::start(&reader.setup::<World>().unwrap(), &Workers::single()).unwrap();
-    simulation.restore(&desk.read("frontier.snapshot")).unwrap();
-    let turns = std::iter::from_fn(|| reader.next_chunk().unwrap()).flat_map(|chunk| chunk.turns);
-    let last = turns.skip(50).map(|turn| simulation.step(&turn).unwrap()).last();
-    assert_eq!(last.unwrap(), reader.summary().final_hash.unwrap());
+    samples::assert_snapshot_plays_on(&desk(), "frontier", 50);
 }
 
 #[test]
